@@ -1,0 +1,23 @@
+# A folder may include only those that come before it here. tools/check_includes.py reads this list.
+paddle_module(utils LINK fmt::fmt glog::glog Threads::Threads)
+paddle_module(math LINK paddle_utils hwy::hwy dnnl PkgConfig::openblas OpenMP::OpenMP_CXX)
+paddle_module(parameter LINK paddle_math paddle_proto)
+paddle_module(optimizer LINK paddle_parameter)
+paddle_module(graph LINK paddle_parameter)
+paddle_module(layers LINK paddle_graph)
+paddle_module(evaluators LINK paddle_layers)
+paddle_module(machine LINK paddle_evaluators)
+paddle_module(data LINK paddle_math paddle_proto)
+paddle_module(trainer LINK paddle_machine paddle_optimizer paddle_data gflags)
+
+# Kernels are built for AVX-512, AVX2, NEON and plain C++. Vec cannot wrap SVE's sizeless vectors.
+target_compile_definitions(paddle_math PUBLIC
+  "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SSE4|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128)")
+if(NOT PADDLE_SANITIZE)
+  target_compile_options(paddle_math PRIVATE $<$<CONFIG:Release>:-O3> -ffp-contract=fast)
+endif()
+target_compile_definitions(paddle_trainer PRIVATE PADDLE_VERSION="${PROJECT_VERSION}")
+
+add_executable(paddle_trainer_main trainer/main.cpp)
+set_target_properties(paddle_trainer_main PROPERTIES OUTPUT_NAME paddle_trainer)
+target_link_libraries(paddle_trainer_main PRIVATE paddle_trainer)
