@@ -1,0 +1,113 @@
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "paddle/math/cpu/Update.cpp"
+#include <hwy/foreach_target.h>
+
+#include <utility>
+
+#include "paddle/math/cpu/Vec-inl.h"
+#include "paddle/math/kernels/Update.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace paddle::cpu::HWY_NAMESPACE {
+
+#include "paddle/math/formulas/Update-inl.h"
+
+/// Notices values that are not finite: 0 times one of those is NaN, which sticks to a sum.
+struct Watch {
+  HWY_INLINE Watch() : sum(0.F) {}
+
+  template <class At>
+  HWY_INLINE void see(At at, Vec w) {
+    sum = sum + 0 * at.pad(w, 0);
+  }
+  HWY_INLINE void report(int32_t* diverged) const {
+    if (std::isnan(sumOfLanes(sum))) *diverged = 1;
+  }
+
+  Vec sum;
+};
+
+/// The same arrays, from element `offset` on.
+HWY_INLINE UpdateState from(const UpdateState& s, int64_t offset) {
+  const auto moved = [offset](auto* array) { return array ? array + offset : nullptr; };
+  return {moved(s.value), moved(s.momentum), moved(s.history), moved(s.history2),
+          moved(s.rate),  moved(s.sum),      moved(s.mask)};
+}
+
+template <class M>
+void updateDenseWith(M method, const kernel::UpdateDense k) {
+  const Lapse lapse = k.step.lapseSince(k.step.denseClock());
+  const UpdateState state = from(k.state, k.elements.begin);
+  Watch watch;
+  forEachVec(k.elements.size(), [&](auto at) {
+    Vec g = 0;
+    for (const float* gradient : k.gradients) g = g + at.load(gradient + k.elements.begin);
+    watch.see(at, update(method, k.step, state, lapse, at, g));
+  });
+  watch.report(k.diverged);
+}
+
+void updateDense(const kernel::UpdateDense& k) {
+  std::visit([&](auto method) { updateDenseWith(method, k); }, k.step.method);
+}
+
+HWY_INLINE void prefetchState(const kernel::UpdateRows& k, int64_t row) {
+  const int64_t width = k.gradient.sums.cols;
+  const UpdateState& s = k.state;
+  for (const float* array : {s.value, s.momentum, s.history, s.history2, s.rate, s.sum}) {
+    if (array) prefetchRow(array + row * width, width);
+  }
+  if (k.clocks) __builtin_prefetch(k.clocks + row);
+}
+
+template <class M>
+void updateRowsWith(M method, const kernel::UpdateRows k) {
+  const int64_t width = k.gradient.sums.cols;
+  const int64_t count = *k.gradient.count;
+  const int64_t lookAhead = std::clamp<int64_t>(256 / width, 2, 16);
+  int64_t fetched = 0;
+  Lapse lapse = k.step.lapseSince(k.step.denseClock());
+  Watch watch;
+  for (int64_t i = 0; i < count; ++i) {
+    for (; fetched < std::min(i + 1 + lookAhead, count); ++fetched) {
+      prefetchState(k, k.gradient.rows[fetched]);
+    }
+    const int64_t row = k.gradient.rows[i];
+    if (k.clocks)
+      lapse = k.step.lapseSince(std::exchange(k.clocks[row], {k.step.batch, k.step.batch}));
+    const UpdateState state = from(k.state, row * width);
+    const float* g = k.gradient.sums.row(i);
+    forEachVec(width, [&](auto at) {
+      watch.see(at, update(method, k.step, state, lapse, at, at.load(g)));
+    });
+  }
+  watch.report(k.diverged);
+}
+
+void updateRows(const kernel::UpdateRows& k) {
+  std::visit([&](auto method) { updateRowsWith(method, k); }, k.step.method);
+}
+
+void settleRows(const kernel::SettleRows k) {
+  const uint32_t now = k.step.batch;
+  for (int64_t row = k.rows.begin; row < k.rows.end; ++row) {
+    if (k.completesSweep && k.clocks[row].touched == now) continue;
+    const bool owesSum = k.clocks && !k.completesSweep;
+    const uint32_t settled = owesSum ? std::exchange(k.clocks[row].settled, now) : now;
+    if (settled == now && k.step.shrinkBatches <= 0) continue;
+    const Lapse lapse = k.step.lapseSince({.touched = now - 1, .settled = settled});
+    const UpdateState state = from(k.state, row * k.width);
+    forEachVec(k.width, [&](auto at) { settle<Vec>(k.step, state, lapse, at); });
+  }
+}
+
+}  // namespace paddle::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace paddle::cpu {
+PADDLE_CPU_KERNEL(UpdateDense, updateDense)
+PADDLE_CPU_KERNEL(UpdateRows, updateRows)
+PADDLE_CPU_KERNEL(SettleRows, settleRows)
+}  // namespace paddle::cpu
+#endif

@@ -1,0 +1,117 @@
+// The update of a parameter's elements. Included like Functions-inl.h, and after it.
+//
+// `at` stands for the elements in hand: `at.load(array)` reads them from one of the parameter's
+// arrays, and `at.store(array, x)` writes them.
+
+/// Stores kept · old + added in a running sum, and returns it.
+template <class At, class V>
+PADDLE_FORMULA V accumulate(At at, float* array, float kept, V added) {
+  const V total = kept * at.load(array) + added;
+  at.store(array, total);
+  return total;
+}
+
+// The element's own rate r, given its gradient g.
+
+template <class At, class V>
+PADDLE_FORMULA V ownRate(method::AdaGrad m, const UpdateState& s, const Lapse&, At at, V g) {
+  return 1 / sqrt(accumulate(at, s.history, 1, g * g) + m.epsilon);
+}
+
+template <class At, class V>
+PADDLE_FORMULA V ownRate(method::DecayedAdaGrad m, const UpdateState& s, const Lapse& lapse, At at,
+                         V g) {
+  return 1 /
+         sqrt(accumulate(at, s.history, lapse.historyKept, lapse.newWeight * g * g) + m.epsilon);
+}
+
+template <class At, class V>
+PADDLE_FORMULA V ownRate(method::RmsProp m, const UpdateState& s, const Lapse& lapse, At at, V g) {
+  const V square = accumulate(at, s.history, lapse.historyKept, lapse.newWeight * g * g);
+  const V mean = accumulate(at, s.history2, lapse.historyKept, (1 - m.rho) * g);
+  // Under a steady gradient, rounding can take the variance below 0.
+  return 1 / sqrt(atLeast(square - mean * mean, V(0)) + m.epsilon);
+}
+
+template <class At, class V>
+PADDLE_FORMULA V ownRate(method::AdaDelta m, const UpdateState& s, const Lapse&, At at, V g) {
+  const V square = accumulate(at, s.history, m.rho, (1 - m.rho) * g * g);
+  const V r = sqrt((at.load(s.history2) + m.epsilon) / (square + m.epsilon));
+  accumulate(at, s.history2, m.rho, (1 - m.rho) * (r * g) * (r * g));
+  return r;
+}
+
+template <class At, class V>
+PADDLE_FORMULA V ownRate(method::Momentum, const UpdateState&, const Lapse&, At, V) {
+  return 1;
+}
+
+// A method's step: moves w, and returns r.
+
+/// v ← μ·v − η·r·(g + λ2·w), w ← w + v
+template <class M, class At, class V>
+PADDLE_FORMULA V takeStep(M m, const UpdateStep& step, const UpdateState& s, const Lapse& lapse,
+                          At at, V g, V& w) {
+  const V r = ownRate(m, s, lapse, at, g);
+  V v = -step.stepRate * r * (g + step.l2InStep * w);
+  if (s.momentum) {
+    w = w + lapse.drift * at.load(s.momentum);
+    v = accumulate(at, s.momentum, lapse.velocityKept, v);
+  }
+  w = w + v;
+  return r;
+}
+
+template <class At, class V>
+PADDLE_FORMULA V takeStep(method::Adam m, const UpdateStep& step, const UpdateState& s,
+                          const Lapse&, At at, V g, V& w) {
+  const V mean = accumulate(at, s.momentum, m.beta1, (1 - m.beta1) * g);
+  const V square = accumulate(at, s.history, m.beta2, (1 - m.beta2) * g * g);
+  w = w - step.stepRate * mean / (sqrt(square) + m.epsilon);
+  return 1;
+}
+
+template <class At, class V>
+PADDLE_FORMULA V takeStep(method::Adamax m, const UpdateStep& step, const UpdateState& s,
+                          const Lapse&, At at, V g, V& w) {
+  const V mean = accumulate(at, s.momentum, m.beta1, (1 - m.beta1) * g);
+  const V peak = atLeast(abs(g), m.beta2 * at.load(s.history));
+  at.store(s.history, peak);
+  w = w - select(peak == 0, V(0), step.stepRate * mean / peak);
+  return 1;
+}
+
+/// L1 moves w towards 0 and stops there; L2 divides.
+template <class V>
+PADDLE_FORMULA V shrunk(const UpdateStep& step, const Lapse& lapse, V r, V w) {
+  const V rate = lapse.shrinkRate * r;
+  const V reach = step.l1 * rate;
+  return (w - atMost(atLeast(w, -reach), reach)) / (1 + step.l2 * rate);
+}
+
+/// All that one batch does to the elements. Returns their new value.
+template <class M, class At, class V>
+PADDLE_FORMULA V update(M m, const UpdateStep& step, const UpdateState& s, const Lapse& lapse,
+                        At at, V g) {
+  V w = at.load(s.value);
+  if (s.mask) g = g * at.load(s.mask);
+  if (step.clip > 0) g = clamped(g, -step.clip, step.clip);
+  const V r = takeStep(m, step, s, lapse, at, g, w);
+  if (step.shrinkBatches != 0) w = shrunk(step, lapse, r, w);
+  if (s.sum) accumulate(at, s.sum, 1, lapse.summed * w);
+  if (s.rate) at.store(s.rate, r);
+  at.store(s.value, w);
+  return w;
+}
+
+/// What batches that did not touch the elements still do to them.
+template <class V, class At>
+PADDLE_FORMULA void settle(const UpdateStep& step, const UpdateState& s, const Lapse& lapse,
+                           At at) {
+  V w = at.load(s.value);
+  if (step.shrinkBatches != 0) {
+    w = shrunk(step, lapse, s.rate ? at.load(s.rate) : V(1), w);
+    at.store(s.value, w);
+  }
+  if (lapse.summed > 0 && s.sum) accumulate(at, s.sum, 1, lapse.summed * w);
+}

@@ -1,0 +1,59 @@
+#pragma once
+
+#include "paddle/math/kernels/Kinds.h"
+
+namespace paddle::kernel {
+
+/// A softmax never falls below about exp(kLowestLogit) / N, which caps the cross entropy.
+inline constexpr float kLowestLogit = -64;
+
+/// Runs of rows in a single column.
+struct Segments {
+  int64_t count = 0;
+  const int32_t* starts = nullptr;
+};
+
+/// y = e / Σ e, e = exp(max(x − max x, kLowestLogit)), over each row or else each segment.
+struct Softmax {
+  ConstMatrix x;
+  Segments segments;
+  Matrix y;
+};
+
+/// dx = y ∘ (dy − Σ dy ∘ y)
+struct SoftmaxGradient {
+  ConstMatrix y;
+  ConstMatrix dy;
+  Segments segments;
+  Sink dx;
+};
+
+/// cost = −ln p[label], for each row.
+struct CrossEntropy {
+  ConstMatrix p;
+  const int32_t* labels = nullptr;
+  float* cost = nullptr;
+};
+
+/// The gradient at p, or if `throughSoftmax` at the logits behind it: dCost · (p − onehot(label)).
+struct CrossEntropyGradient {
+  ConstMatrix p;
+  const int32_t* labels = nullptr;
+  const float* dCost = nullptr;
+  bool throughSoftmax = false;
+  Sink dx;
+};
+
+/// For each row, 0 if its label is among the `topK` largest scores and 1 if not. Of equal scores
+/// the one in the lower column counts as larger.
+struct MissesTopK {
+  ConstMatrix scores;
+  const int32_t* labels = nullptr;
+  int topK = 1;
+  float* misses = nullptr;
+};
+
+using ClassificationKernels =
+    List<Softmax, SoftmaxGradient, CrossEntropy, CrossEntropyGradient, MissesTopK>;
+
+}  // namespace paddle::kernel

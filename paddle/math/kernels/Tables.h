@@ -1,0 +1,51 @@
+#pragma once
+
+#include <span>
+
+#include "paddle/math/kernels/Kinds.h"
+
+// The gradient of a table touches few of its rows, and travels as RowTerms. These kernels cost
+// what the terms cost, whatever the table's size, and add in the order given.
+
+namespace paddle::kernel {
+
+/// Writes a term for each entry of x, whose source is `firstSource` plus the entry's row.
+struct ListTerms {
+  SparseRows x;
+  int32_t firstSource = 0;
+  int32_t* rows = nullptr;
+  int32_t* sources = nullptr;
+  float* scales = nullptr;
+};
+
+/// Distinct rows of a table, with a gradient for each.
+struct MergedRows {
+  int32_t* count = nullptr;
+  int32_t* rows = nullptr;
+  Matrix sums;  // With room for every term.
+};
+
+/// Sums the terms of each row. Every row belongs to one `share`, and the others skip it.
+struct MergeTerms {
+  std::span<const RowTerms> terms;
+  Share share;
+  MergedRows merged;
+};
+
+/// Adds those terms that lie within `rows` to a gradient as large as the table.
+struct AddTerms {
+  std::span<const RowTerms> terms;
+  Range rows;
+  Matrix table;
+};
+
+/// Zeroes the rows that AddTerms wrote to.
+struct ClearTerms {
+  std::span<const RowTerms> terms;
+  Range rows;
+  Matrix table;
+};
+
+using TablesKernels = List<ListTerms, MergeTerms, AddTerms, ClearTerms>;
+
+}  // namespace paddle::kernel

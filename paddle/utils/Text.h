@@ -1,0 +1,21 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace paddle {
+
+/// `text` without the blanks at its ends.
+std::string_view trimmed(std::string_view text);
+
+/// The pieces between the separators, empty ones included.
+std::vector<std::string_view> split(std::string_view text, char separator);
+
+/// The candidate that `word` is most likely a misspelling of, or "" if none is close.
+std::string nearestWord(std::string_view word, const std::vector<std::string>& candidates);
+
+/// The strings as C wants an `argv`.
+std::vector<char*> nullTerminated(std::vector<std::string>& strings);
+
+}  // namespace paddle

@@ -1,0 +1,112 @@
+#include <set>
+
+#include "paddle/utils/Random.h"
+#include "paddle/utils/Text.h"
+#include "paddle/utils/ThreadTeam.h"
+#include "paddle/utils/tests/TestSupport.h"
+
+namespace paddle {
+namespace {
+
+TEST(ThreadTeam, EachJobSeesAllThatTheLastOneWrote) {
+  for (const int size : {1, 2, 5}) {
+    ThreadTeam team(size);
+    std::vector<int> counts(size);
+    for (int round = 0; round < 1000; ++round) {
+      team.run([&](Share share) { ++counts[(share.index + round) % share.count]; });
+    }
+    EXPECT_THAT(counts, testing::Each(1000));
+  }
+}
+
+TEST(ThreadTeam, WakesThreadsThatHaveGoneToSleep) {
+  ThreadTeam team(3);
+  std::atomic<int> calls = 0;
+  for (int round = 0; round < 3; ++round) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(5));
+    team.run([&](Share share) {
+      if (share.index == round) std::this_thread::sleep_for(std::chrono::milliseconds(5));
+      ++calls;
+    });
+  }
+  EXPECT_EQ(calls, 9);
+}
+
+TEST(ThreadTeam, RethrowsTheFirstMembersErrorAndGoesOn) {
+  ThreadTeam team(4);
+  const auto failing = [](Share share) {
+    if (share.index >= 2) fail("member {}", share.index);
+  };
+  EXPECT_EQ(refusalOf([&] { team.run(failing); }), "member 2");
+  EXPECT_NO_THROW(team.run([](Share) {}));
+}
+
+TEST(Share, PartsCoverTheWholeInOrder) {
+  Dice dice;
+  for (int trial = 0; trial < 200; ++trial) {
+    const int total = dice.roll(0, 99);
+    const int count = dice.roll(1, 9);
+    const int grain = dice.roll(1, 16);
+    int64_t reached = 0;
+    for (int index = 0; index < count; ++index) {
+      const Range part = Share{index, count}.of(total, grain);
+      EXPECT_EQ(part.begin, reached);
+      EXPECT_TRUE(part.end % grain == 0 || part.end == total);
+      reached = part.end;
+    }
+    EXPECT_EQ(reached, total);
+  }
+}
+
+TEST(RandomKey, DrawsHaveTheRightMoments) {
+  constexpr int kDraws = 40000;
+  const RandomKey key = RandomKey(7)["test"];
+  double uniform = 0;
+  double neighbours = 0;
+  double squares = 0;
+  for (int i = 0; i < kDraws; ++i) {
+    uniform += key.uniform(i) / kDraws;
+    neighbours += key.uniform(i) * key.uniform(i + 1) / kDraws;
+    squares += key.normal(i) * key.normal(i) / kDraws;
+  }
+  EXPECT_NEAR(uniform, 0.5, 0.01);
+  EXPECT_NEAR(neighbours, 0.25, 0.01);
+  EXPECT_NEAR(squares, 1, 0.03);
+}
+
+TEST(RandomKey, EveryPathGivesAnotherKey) {
+  std::set<uint64_t> keys;
+  for (int i = 0; i < 1000; ++i) keys.insert(RandomKey(i / 100)[i / 10 % 10][i % 10].bits());
+  EXPECT_EQ(keys.size(), 1000);
+}
+
+TEST(Text, SuggestsOnlyCloseWords) {
+  EXPECT_EQ(nearestWord("num_pases", {"start_pass", "num_passes"}), "num_passes");
+  EXPECT_EQ(nearestWord("colour", {"start_pass", "num_passes"}), "");
+}
+
+TEST(Files, AnUntidyListReadsLikeATidyOne) {
+  const TemporaryFolder folder;
+  writeFile(folder / "list", "\xEF\xBB\xBF one.txt \r\n\r\n\ttwo words\rthree");
+  EXPECT_THAT(readList(folder / "list"), ElementsAre("one.txt", "two words", "three"));
+  EXPECT_THAT(refusalOf([&] { readList(folder / "absent"); }),
+              AllOf(HasSubstr("absent"), HasSubstr("No such file")));
+}
+
+TEST(Files, AStagedFolderReplacesTheOldOneOnlyWhenPublished) {
+  const TemporaryFolder root;
+  const auto stage = [&](const char* text, bool publishes) {
+    StagedFolder staged(root / "model");
+    writeFile(staged.path() / "file", text);
+    if (publishes) staged.publish();
+  };
+  stage("first", true);
+  stage("abandoned", false);
+  EXPECT_EQ(readFile(root / "model/file"), "first");
+  stage("second", true);
+  EXPECT_EQ(readFile(root / "model/file"), "second");
+  EXPECT_EQ(std::distance(std::filesystem::directory_iterator(root.path()), {}), 1);
+}
+
+}  // namespace
+}  // namespace paddle
