@@ -1,0 +1,69 @@
+#include "paddle/optimizer/Averaging.h"
+
+#include "paddle/math/kernels/Elementwise.h"
+
+namespace paddle::averaging {
+namespace {
+
+/// A cache-sized piece of every buffer. SUM2 and SUM3 exist only once they are needed.
+struct Piece {
+  const Parameter& parameter;
+  Device& device;
+  Range range;
+
+  Matrix of(ParameterType type) const {
+    return {parameter.buffer(type) + range.begin, 1, range.size()};
+  }
+
+  void copy(ParameterType from, ParameterType to) const {
+    device.copy(of(from).data, of(to).data, range.size() * sizeof(float));
+  }
+  void add(ParameterType from, ParameterType to) const {
+    if (parameter.buffer(from)) device.run(kernel::Map{.x = of(from), .y = addTo(of(to))});
+  }
+  void zero(ParameterType type) const {
+    if (parameter.buffer(type)) device.run(kernel::Fill{.value = 0, .y = storeIn(of(type))});
+  }
+};
+
+template <class Body>
+void forEachPiece(const Parameter& parameter, Device& device, Share share, const Body& body) {
+  inPieces(share.of(parameter.size()), [&](Range range) { body(Piece{parameter, device, range}); });
+}
+
+}  // namespace
+
+void fold(const Parameter& parameter, Device& device, Share share) {
+  forEachPiece(parameter, device, share, [](const Piece& piece) {
+    piece.add(PARAMETER_SUM1, PARAMETER_SUM2);
+    piece.zero(PARAMETER_SUM1);
+  });
+}
+
+void closeWindow(const Parameter& parameter, Device& device, Share share) {
+  forEachPiece(parameter, device, share, [](const Piece& piece) {
+    piece.copy(PARAMETER_SUM1, PARAMETER_SUM3);
+    piece.add(PARAMETER_SUM2, PARAMETER_SUM3);
+    piece.zero(PARAMETER_SUM1);
+    piece.zero(PARAMETER_SUM2);
+  });
+}
+
+void apply(const Parameter& parameter, int64_t length, Device& device, Share share) {
+  forEachPiece(parameter, device, share, [&](const Piece& piece) {
+    piece.copy(PARAMETER_VALUE, PARAMETER_APPLY);
+    piece.copy(PARAMETER_SUM1, PARAMETER_VALUE);
+    piece.add(PARAMETER_SUM2, PARAMETER_VALUE);
+    piece.add(PARAMETER_SUM3, PARAMETER_VALUE);
+    const Matrix value = piece.of(PARAMETER_VALUE);
+    const fn::Linear divide{.slope = 1 / static_cast<float>(length)};
+    device.run(kernel::Map{.function = divide, .x = value, .y = storeIn(value)});
+  });
+}
+
+void restore(const Parameter& parameter, Device& device, Share share) {
+  forEachPiece(parameter, device, share,
+               [](const Piece& piece) { piece.copy(PARAMETER_APPLY, PARAMETER_VALUE); });
+}
+
+}  // namespace paddle::averaging

@@ -1,0 +1,198 @@
+#include "paddle/optimizer/ParameterOptimizer.h"
+
+#include "paddle/math/kernels/Tables.h"
+#include "paddle/math/kernels/Update.h"
+#include "paddle/optimizer/Pruning.h"
+
+namespace paddle {
+namespace {
+
+constexpr int64_t kFloatsPerCacheLine = 16;
+
+/// The least R with μ^−R > 10^6.
+uint32_t driftPeriod(double momentum) {
+  return static_cast<uint32_t>(std::floor(std::log(1e6) / -std::log(momentum))) + 1;
+}
+
+}  // namespace
+
+ParameterOptimizer::ParameterOptimizer(Parameter& parameter, const LearningMethod& method,
+                                       const OptimizationConfig& config, bool keepsRates)
+    : parameter_(&parameter),
+      method_(&method),
+      isSparse_(parameter.isSparse()),
+      mask_(parameter.device()),
+      clocks_(parameter.device()) {
+  const ParameterConfig& own = parameter.config();
+  if (isSparse_ && !method.allowsSparse) {
+    fail(
+        "parameter '{}' has sparse_update, which learning method '{}' cannot do; drop "
+        "sparse_update, or use AdaGrad, RMSProp or momentum",
+        parameter.name(), method.name);
+  }
+  const double clip = own.gradient_clipping_threshold() > 0 ? own.gradient_clipping_threshold()
+                                                            : config.gradient_clipping_threshold();
+  step_ = {.method = method.formula,
+           .momentum = method.hasOwnMomentum ? 0 : static_cast<float>(own.momentum()),
+           .rho = method.rho,
+           .clip = static_cast<float>(clip)};
+  if (isSparse_ && method.drifts && step_.momentum != 0) {
+    if (step_.momentum < 0 || step_.momentum >= 1) {
+      fail("parameter '{}' has momentum {}, but sparse momentum must be from 0 to below 1",
+           parameter.name(), own.momentum());
+    }
+    step_.driftPeriod = driftPeriod(step_.momentum);
+  }
+  chooseDecay();
+  mask_.upload(prune(parameter));
+  enableBuffers(config.average_window() > 0, keepsRates);
+}
+
+void ParameterOptimizer::chooseDecay() {
+  const ParameterConfig& own = parameter_->config();
+  const auto l1 = static_cast<float>(own.decay_rate_l1());
+  const auto l2 = static_cast<float>(own.decay_rate());
+  if (l1 < 0 || l2 < 0) fail("parameter '{}' has a negative l1_rate or l2_rate", own.name());
+  if (l1 == 0 && l2 == 0) return;
+
+  const char* cause = nullptr;
+  if (own.num_batches_regularization() > 1) {
+    decay_ = Decay::kPeriodically;
+    cause = "num_batches_regularization";
+  } else if (isSparse_) {
+    decay_ = Decay::kLazily;
+    step_.shrinkBatches = -1;
+    cause = "sparse_update";
+  } else if (l1 > 0) {
+    decay_ = Decay::kEveryBatch;
+    step_.shrinkBatches = 1;
+    cause = "l1_rate";
+  } else {
+    step_.l2InStep = l2;
+    return;
+  }
+  if (step_.momentum != 0) {
+    fail(
+        "parameter '{}' has momentum {} and regularization, which do not go together under {}; "
+        "give it ParamAttr(momentum=0), or no regularization",
+        own.name(), own.momentum(), cause);
+  }
+  step_.l1 = l1;
+  step_.l2 = l2;
+}
+
+void ParameterOptimizer::enableBuffers(bool averages, bool keepsRates) {
+  const auto enableIf = [&](bool needed, ParameterType type) {
+    return needed ? parameter_->enable(type) : nullptr;
+  };
+  state_ = {
+      .value = parameter_->buffer(PARAMETER_VALUE),
+      .momentum = enableIf(method_->hasOwnMomentum || step_.momentum != 0, PARAMETER_MOMENTUM),
+      .history = method_->history ? parameter_->enable(*method_->history) : nullptr,
+      .history2 = method_->history2 ? parameter_->enable(*method_->history2) : nullptr,
+      .rate =
+          enableIf(method_->hasOwnRates && (shrinksLater() || keepsRates), PARAMETER_LEARNING_RATE),
+      .sum = enableIf(averages, PARAMETER_SUM1),
+      .mask = mask_.data()};
+  if (isSparse_ && (averages || shrinksLater() || step_.rho > 0 || step_.driftPeriod > 0)) {
+    clocks_.reserve(parameter_->rows());
+  }
+}
+
+std::vector<ParameterOptimizer::Array> ParameterOptimizer::arrays() const {
+  const size_t bytes = parameter_->size() * sizeof(float);
+  std::vector<Array> arrays = {{"value", state_.value, bytes},
+                               {"momentum", state_.momentum, bytes},
+                               {"history", state_.history, bytes},
+                               {"history2", state_.history2, bytes},
+                               {"rate", shrinksLater() ? state_.rate : nullptr, bytes},
+                               {"sum1", state_.sum, bytes},
+                               {"sum2", parameter_->buffer(PARAMETER_SUM2), bytes},
+                               {"sum3", parameter_->buffer(PARAMETER_SUM3), bytes},
+                               {"mask", mask_.data(), bytes},
+                               {"clocks", clocks_.data(), clocks_.size() * sizeof(RowClock)}};
+  std::erase_if(arrays, [](const Array& array) { return !array.data; });
+  return arrays;
+}
+
+void ParameterOptimizer::startBatch(const Batch& batch) {
+  const ParameterConfig& own = parameter_->config();
+  const double rate = batch.rate * own.learning_rate();
+  const auto t = static_cast<double>(batch.number);
+  step_.batch = static_cast<uint32_t>(batch.number);
+  step_.rate = static_cast<float>(rate);
+  step_.stepRate = static_cast<float>(
+      method_->correction ? rate * method_->correction(t, own.momentum()) : rate);
+  if (decay_ == Decay::kPeriodically) {
+    ++unshrunkBatches_;
+    const bool isDue = batch.numberInPass % own.num_batches_regularization() == 0;
+    step_.shrinkBatches = isDue ? std::exchange(unshrunkBatches_, 0) : 0;
+  }
+}
+
+void ParameterOptimizer::sweep(SweepScratch& scratch, int32_t* diverged, Device& device,
+                               Share share) const {
+  isSparse_ ? sweepRows(scratch, diverged, device, share)
+            : sweepDense(scratch, diverged, device, share);
+}
+
+void ParameterOptimizer::sweepDense(SweepScratch& scratch, int32_t* diverged, Device& device,
+                                    Share share) const {
+  const auto update = [&](Range elements) {
+    device.run(kernel::UpdateDense{.step = step_,
+                                   .state = state_,
+                                   .gradients = scratch.denseParts,
+                                   .elements = elements,
+                                   .diverged = diverged});
+  };
+  if (scratch.termParts.empty()) return update(share.of(parameter_->size(), kFloatsPerCacheLine));
+
+  const Range rows = share.of(parameter_->rows());
+  const Matrix table = parameter_->matrix(PARAMETER_GRADIENT);
+  scratch.denseParts.push_back(table.data);
+  device.run(kernel::AddTerms{.terms = scratch.termParts, .rows = rows, .table = table});
+  update({rows.begin * table.cols, rows.end * table.cols});
+  device.run(kernel::ClearTerms{.terms = scratch.termParts, .rows = rows, .table = table});
+}
+
+void ParameterOptimizer::sweepRows(SweepScratch& scratch, int32_t* diverged, Device& device,
+                                   Share share) const {
+  int64_t terms = 0;
+  for (const RowTerms& part : scratch.termParts) terms += part.count;
+  const int64_t mostRows = std::min(terms, parameter_->rows());
+  const int64_t width = parameter_->width();
+  const kernel::MergedRows merged{
+      .count = scratch.rowCount.data(),
+      .rows = scratch.rows.reserve(mostRows),
+      .sums = {scratch.sums.reserve(mostRows * width), mostRows, width}};
+  device.run(kernel::MergeTerms{.terms = scratch.termParts, .share = share, .merged = merged});
+  device.run(kernel::UpdateRows{.step = step_,
+                                .state = state_,
+                                .gradient = merged,
+                                .clocks = clocks_.data(),
+                                .diverged = diverged});
+}
+
+kernel::SettleRows ParameterOptimizer::settling(Share share) const {
+  return {.step = step_,
+          .state = state_,
+          .width = parameter_->width(),
+          .rows = share.of(parameter_->rows()),
+          .clocks = clocks_.data()};
+}
+
+void ParameterOptimizer::completeShrink(Device& device, Share share) const {
+  kernel::SettleRows untouched = settling(share);
+  untouched.completesSweep = true;
+  device.run(untouched);
+}
+
+bool ParameterOptimizer::startCatchUp() {
+  if (decay_ == Decay::kPeriodically) step_.shrinkBatches = std::exchange(unshrunkBatches_, 0);
+  return (isSparse_ && state_.sum) || decay_ == Decay::kLazily ||
+         (decay_ == Decay::kPeriodically && step_.shrinkBatches > 0);
+}
+
+void ParameterOptimizer::catchUp(Device& device, Share share) const { device.run(settling(share)); }
+
+}  // namespace paddle

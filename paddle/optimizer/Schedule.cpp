@@ -1,0 +1,96 @@
+#include "paddle/optimizer/Schedule.h"
+
+#include <glog/logging.h>
+
+#include <charconv>
+#include <cmath>
+#include <vector>
+
+#include "paddle/utils/Error.h"
+#include "paddle/utils/Text.h"
+
+namespace paddle {
+namespace {
+
+struct Segment {
+  double last = 0;
+  double factor = 0;
+};
+
+bool parseNumber(std::string_view text, double& number) {
+  const auto [end, problem] = std::from_chars(text.begin(), text.end(), number);
+  return problem == std::errc() && end == text.end() && std::isfinite(number);
+}
+
+std::vector<Segment> parseSegments(const std::string& text) {
+  std::vector<Segment> segments;
+  for (const std::string_view piece : split(text, ',')) {
+    if (trimmed(piece).empty() && !segments.empty()) continue;
+    const std::vector<std::string_view> parts = split(piece, ':');
+    Segment& segment = segments.emplace_back();
+    if (parts.size() != 2 || !parseNumber(trimmed(parts[0]), segment.last) ||
+        !parseNumber(trimmed(parts[1]), segment.factor)) {
+      fail(
+          "learning_rate_args is '{}', but a manual schedule takes LIMIT:FACTOR pairs such as "
+          "'1000:1.0,5000:0.1'",
+          text);
+    }
+  }
+  return segments;
+}
+
+Schedule manual(double rate, const std::string& args, bool byPass) {
+  return
+      [=, segments = parseSegments(args), current = size_t{0}](int64_t samples, int pass) mutable {
+        const auto position = static_cast<double>(byPass ? pass : samples);
+        size_t index = 0;
+        while (index + 1 < segments.size() && position > segments[index].last) ++index;
+        const double scheduled = rate * segments[index].factor;
+        LOG_IF(INFO, index != current) << " learning_rate changes to " << scheduled;
+        current = index;
+        return scheduled;
+      };
+}
+
+Schedule caffePoly(double rate, double end, double power) {
+  if (end <= 0) fail("learning_rate_schedule 'caffe_poly' needs a learning_rate_decay_a above 0");
+  return [=, warned = false](int64_t samples, int) mutable {
+    const double left = 1 - static_cast<double>(samples) / end;
+    if (left >= 0) return rate * std::pow(left, power);
+    LOG_IF(WARNING, !warned) << "The caffe_poly schedule has passed learning_rate_decay_a=" << end
+                             << " samples, so the learning rate is 0 from here on";
+    warned = true;
+    return 0.0;
+  };
+}
+
+}  // namespace
+
+Schedule makeSchedule(const OptimizationConfig& config) {
+  const std::string& name = config.learning_rate_schedule();
+  const double rate = config.learning_rate();
+  const double a = config.learning_rate_decay_a();
+  const double b = config.learning_rate_decay_b();
+  const auto bySamples = [](auto formula) {
+    return [=](int64_t samples, int) { return formula(static_cast<double>(samples)); };
+  };
+
+  if ((name == "exp" || name == "discexp") && b == 0) {
+    fail("learning_rate_schedule '{}' divides by learning_rate_decay_b, which is 0", name);
+  }
+  if (name == "constant") return bySamples([=](double) { return rate; });
+  if (name == "poly") return bySamples([=](double s) { return rate * std::pow(1 + a * s, -b); });
+  if (name == "exp") return bySamples([=](double s) { return rate * std::pow(a, s / b); });
+  if (name == "discexp")
+    return bySamples([=](double s) { return rate * std::pow(a, std::floor(s / b)); });
+  if (name == "linear") return bySamples([=](double s) { return std::max(rate - a * s, b); });
+  if (name == "caffe_poly") return caffePoly(rate, a, b);
+  if (name == "manual") return manual(rate, config.learning_rate_args(), false);
+  if (name == "pass_manual") return manual(rate, config.learning_rate_args(), true);
+  fail(
+      "unknown learning_rate_schedule '{}'; the choices are constant, poly, caffe_poly, exp, "
+      "discexp, linear, manual and pass_manual",
+      name);
+}
+
+}  // namespace paddle

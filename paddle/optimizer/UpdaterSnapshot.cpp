@@ -1,0 +1,97 @@
+// The part of SgdThreadUpdater that saves and resumes its state.
+
+#include <glog/logging.h>
+
+#include "paddle/optimizer/SgdThreadUpdater.h"
+
+namespace paddle {
+namespace {
+
+/// These two come into being as training goes on, so having them says nothing about the rules.
+std::optional<ParameterType> lateBuffer(const UpdaterState::Array& array) {
+  if (array.name() == "sum2") return PARAMETER_SUM2;
+  if (array.name() == "sum3") return PARAMETER_SUM3;
+  return std::nullopt;
+}
+
+std::vector<std::string> layoutOf(const UpdaterState& state, bool withLateBuffers) {
+  std::vector<std::string> layout{state.learning_method()};
+  for (const UpdaterState::Array& array : state.arrays()) {
+    if (withLateBuffers || !lateBuffer(array)) layout.push_back(array.SerializeAsString());
+  }
+  return layout;
+}
+
+}  // namespace
+
+UpdaterState SgdThreadUpdater::snapshot() const {
+  CHECK(!isApplied_) << "the averaged values are in place";
+  UpdaterState state;
+  state.set_learning_method(method_.name);
+  state.set_batches(batch_.number);
+  state.set_batches_in_pass(batch_.numberInPass);
+  state.set_samples(samples_);
+  state.set_open_window(window_.counters().open);
+  state.set_closed_window(window_.counters().closed);
+  state.set_shortest_window(window_.counters().shortest);
+  state.set_longest_window(window_.counters().longest);
+  for (const Entry& entry : entries_) {
+    state.add_unshrunk_batches(entry.optimizer.unshrunkBatches());
+    for (const ParameterOptimizer::Array& array : entry.optimizer.arrays()) {
+      UpdaterState::Array& listed = *state.add_arrays();
+      listed.set_parameter(entry.optimizer.parameter().name());
+      listed.set_name(array.name);
+      listed.set_bytes(array.bytes);
+    }
+  }
+  state.set_rate(batch_.rate);
+  return state;
+}
+
+void SgdThreadUpdater::writeArrays(File& file) const {
+  for (const Entry& entry : entries_) {
+    Device& device = entry.optimizer.parameter().device();
+    for (const ParameterOptimizer::Array& array : entry.optimizer.arrays()) {
+      inPieces({0, static_cast<int64_t>(array.bytes)}, [&](Range piece) {
+        const std::vector<char> bytes =
+            toHost(device, static_cast<char*>(array.data) + piece.begin, piece.size());
+        file.write(std::span(bytes));
+      });
+    }
+  }
+}
+
+bool SgdThreadUpdater::resume(const UpdaterState& saved, File& file) {
+  if (layoutOf(saved, false) != layoutOf(snapshot(), false)) return false;
+  for (const ParameterType type : {PARAMETER_SUM2, PARAMETER_SUM3}) {
+    if (std::ranges::count(saved.arrays(), type, lateBuffer) == 0) continue;
+    for (const Entry& entry : entries_) entry.optimizer.parameter().enable(type);
+  }
+  if (layoutOf(saved, true) != layoutOf(snapshot(), true) ||
+      saved.unshrunk_batches_size() != std::ssize(entries_) || saved.batches() < 0 ||
+      saved.batches_in_pass() < 0 || saved.open_window() < 0 || saved.closed_window() < 0) {
+    fail("{} is damaged", file.path().string());
+  }
+
+  batch_ = {saved.batches(), saved.batches_in_pass(), saved.rate()};
+  samples_ = saved.samples();
+  window_.resume({saved.open_window(), saved.closed_window(), saved.shortest_window(),
+                  saved.longest_window()});
+  for (int i = 0; i < std::ssize(entries_); ++i) {
+    ParameterOptimizer& optimizer = entries_[i].optimizer;
+    // A catch-up may come before the next batch, and it uses the last batch's rate.
+    optimizer.startBatch(batch_);
+    optimizer.setUnshrunkBatches(saved.unshrunk_batches(i));
+    for (const ParameterOptimizer::Array& array : optimizer.arrays()) {
+      inPieces({0, static_cast<int64_t>(array.bytes)}, [&](Range piece) {
+        std::vector<char> bytes(piece.size());
+        file.read(std::span(bytes));
+        optimizer.parameter().device().upload(
+            bytes.data(), static_cast<char*>(array.data) + piece.begin, bytes.size());
+      });
+    }
+  }
+  return true;
+}
+
+}  // namespace paddle

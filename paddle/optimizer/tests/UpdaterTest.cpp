@@ -1,0 +1,257 @@
+#include <numeric>
+
+#include "paddle/math/cpu/CpuDevice.h"
+#include "paddle/math/kernels/Elementwise.h"
+#include "paddle/optimizer/Averaging.h"
+#include "paddle/optimizer/SgdThreadUpdater.h"
+#include "paddle/optimizer/tests/ReferenceUpdater.h"
+#include "paddle/parameter/tests/TestParameters.h"
+#include "paddle/utils/tests/TestSupport.h"
+
+namespace paddle {
+namespace {
+
+/// How a parameter's gradient arrives, and which rule it follows.
+enum class Form { kDense, kTableUnderDenseRule, kSparse };
+enum class Averaging { kNone, kByPass, kLimited };
+enum class Decay { kNone, kL2, kL1AndL2, kPeriodic };
+
+OptimizationConfig settingsFor(const std::string& method) {
+  OptimizationConfig settings;
+  settings.set_learning_method(method);
+  settings.set_learning_rate(0.05);
+  settings.set_learning_rate_schedule("poly");
+  settings.set_ada_epsilon(0.01);
+  settings.set_ada_rou(0.8);
+  return settings;
+}
+
+/// An updater over one parameter, with made-up gradients.
+struct Rig {
+  Rig(const OptimizationConfig& settings, const ParameterConfig& own, int threads,
+      const std::vector<float>& start)
+      : workers(cpuDevices(threads)) {
+    parameters.emplace_back(own, workers.device()).setValues(start);
+    for (int i = 0; i < threads; ++i)
+      gradients.push_back(gradientsFor(parameters, workers.device(i)));
+    updater.emplace(settings, parameters, workers);
+  }
+
+  Parameter& parameter() { return parameters[0]; }
+
+  /// Gives some threads a gradient, updates, and lets `reference` follow.
+  void step(Dice& dice, bool dense, ReferenceUpdater* reference = nullptr) {
+    const int64_t width = parameter().width();
+    std::vector<double> total(parameter().size());
+    std::set<int> touched;
+    for (Gradients& own : gradients) {
+      own[0].clear();
+      const int64_t count = dense ? parameter().rows() : dice.roll(0, 3);
+      std::vector<int32_t> ids = dice.ints(count, -1, static_cast<int>(parameter().rows()) - 2);
+      if (dense) std::iota(ids.begin(), ids.end(), 0);
+      const std::vector<float> dy = dice.floats(count * width);
+      for (int64_t i = 0; i < count * width; ++i) {
+        if (ids[i / width] >= 0) total[ids[i / width] * width + i % width] += dy[i];
+      }
+      touched.insert(ids.begin(), ids.end());
+      if (dense) {
+        workers.device().run(kernel::Map{.x = {dy.data(), count, width}, .y = own[0].nextDense()});
+      } else {
+        own[0].addRows({.rows = count, .entries = count, .columns = ids.data()},
+                       {dy.data(), count, width});
+      }
+      own[0].finish();
+    }
+    updater->update(gradients, 4, 0);
+    if (reference) reference->update(total, touched, 4);
+  }
+
+  Workers workers;
+  Parameters parameters;
+  std::vector<Gradients> gradients;
+  std::optional<SgdThreadUpdater> updater;
+};
+
+void expectTheReferencesNumbers(const std::string& method, Form form, Averaging averaging,
+                                Decay decay, int threads, Dice& dice) {
+  OptimizationConfig settings = settingsFor(method);
+  settings.set_learning_rate_decay_a(0.02);
+  settings.set_learning_rate_decay_b(0.5);
+  if (averaging != Averaging::kNone) settings.set_average_window(0.5);
+  if (averaging == Averaging::kLimited) settings.set_max_average_window(4);
+
+  const int width = std::vector{1, 3, 17, 45, 67}[dice.roll(0, 4)];
+  ParameterConfig own = parameterConfig("w", 7, width);
+  own.set_sparse_update(form == Form::kSparse);
+  own.set_learning_rate(dice.roll(1, 2));
+  if (dice.roll(0, 1)) own.set_gradient_clipping_threshold(0.6);
+  if (decay != Decay::kNone) own.set_decay_rate(0.2);
+  if (decay == Decay::kL1AndL2 || decay == Decay::kPeriodic) own.set_decay_rate_l1(0.05);
+  if (decay == Decay::kPeriodic) own.set_num_batches_regularization(3);
+  if (decay == Decay::kNone || (decay == Decay::kL2 && form != Form::kSparse))
+    own.set_momentum(0.4);
+  SCOPED_TRACE(fmt::format("{} threads, form {}\n{}{}", threads, static_cast<int>(form),
+                           settings.DebugString(), own.DebugString()));
+
+  const std::vector<float> start = dice.floats(7 * width);
+  Rig rig(settings, own, threads, start);
+  ReferenceUpdater reference(settings, own, start);
+  const auto expectSame = [&](bool averaged) {
+    EXPECT_THAT(rig.parameter().values(), Pointwise(FloatNear(1e-4), reference.values(averaged)));
+  };
+  for (int batch = 1; batch <= 21; ++batch) {
+    rig.step(dice, form == Form::kDense, &reference);
+    if (batch % 7 == 0) {
+      rig.updater->finishPass();
+      reference.finishPass();
+    }
+    if (batch != 11 && batch != 21) continue;
+    expectSame(false);
+    rig.updater->catchUp();
+    reference.catchUp();
+    const std::vector<float> raw = rig.parameter().values();
+    rig.updater->apply();
+    expectSame(true);
+    rig.updater->restore();
+    EXPECT_EQ(rig.parameter().values(), raw);
+  }
+  EXPECT_EQ(reference.windowsClosed() > 0, averaging != Averaging::kNone);
+}
+
+class EveryMethod : public testing::TestWithParam<std::string> {};
+INSTANTIATE_TEST_SUITE_P(Updater, EveryMethod,
+                         testing::Values("momentum", "torch_momentum", "sparse_momentum", "adagrad",
+                                         "decayed_adagrad", "rmsprop", "adadelta", "adam",
+                                         "adamax"));
+
+TEST_P(EveryMethod, AgreesWithAPlainModelOfTheRules) {
+  Dice dice;
+  const bool allowsSparse = learningMethod(settingsFor(GetParam())).allowsSparse;
+  for (const Form form : {Form::kDense, Form::kTableUnderDenseRule, Form::kSparse}) {
+    for (const Averaging averaging : {Averaging::kNone, Averaging::kByPass, Averaging::kLimited}) {
+      for (const Decay decay : {Decay::kNone, Decay::kL2, Decay::kL1AndL2, Decay::kPeriodic}) {
+        for (int threads = 1; threads <= 4 && (allowsSparse || form != Form::kSparse); ++threads) {
+          expectTheReferencesNumbers(GetParam(), form, averaging, decay, threads, dice);
+          if (HasFailure()) return;
+        }
+      }
+    }
+  }
+}
+
+TEST_P(EveryMethod, GoesOnFromASnapshotBitForBit) {
+  OptimizationConfig settings = settingsFor(GetParam());
+  settings.set_average_window(0.5);
+  settings.set_max_average_window(3);
+  ParameterConfig own = parameterConfig("w", 7, 5);
+  own.set_sparse_update(learningMethod(settings).allowsSparse);
+  own.set_decay_rate(0.1);
+  own.set_num_batches_regularization(4);
+  own.add_update_hooks()->set_type("pruning");
+
+  Dice dice;
+  Rig unbroken(settings, own, 2, dice.floats(35));
+  for (int batch = 0; batch < 7; ++batch) unbroken.step(dice, false);
+  const TemporaryFolder folder;
+  File out = File::create(folder / "arrays");
+  unbroken.updater->writeArrays(out);
+  out.sync();
+
+  Rig resumed(settings, own, 2, dice.floats(35));
+  File in = File::open(folder / "arrays");
+  ASSERT_TRUE(resumed.updater->resume(unbroken.updater->snapshot(), in));
+  for (Rig* rig : {&unbroken, &resumed}) {
+    Dice same(5);
+    rig->updater->catchUp();
+    for (int batch = 0; batch < 4; ++batch) rig->step(same, false);
+    rig->updater->apply();
+  }
+  EXPECT_EQ(resumed.parameter().values(), unbroken.parameter().values());
+}
+
+std::vector<int> buffersAfterAStep(const OptimizationConfig& settings, const ParameterConfig& own) {
+  Dice dice;
+  Rig rig(settings, own, 2, dice.floats(own.size()));
+  rig.step(dice, !own.sparse_update());
+  std::vector<int> types;
+  for (int type = 0; type < NUM_PARAMETER_TYPES; ++type) {
+    if (rig.parameter().buffer(static_cast<ParameterType>(type))) types.push_back(type);
+  }
+  return types;
+}
+
+TEST(Updater, AllocatesOnlyWhatTheRuleNeeds) {
+  ParameterConfig own = parameterConfig("w", 4, 3);
+  EXPECT_THAT(buffersAfterAStep(settingsFor("momentum"), own), ElementsAre(0));
+  EXPECT_THAT(buffersAfterAStep(settingsFor("adam"), own), ElementsAre(0, 2, 14));
+  own.set_sparse_update(true);
+  EXPECT_THAT(buffersAfterAStep(settingsFor("adagrad"), own), ElementsAre(0, 10));
+  own.set_momentum(0.9);
+  EXPECT_THAT(buffersAfterAStep(settingsFor("momentum"), own), ElementsAre(0, 2));
+}
+
+TEST(Updater, PrunedWeightsOfASparseTableStayZero) {
+  ParameterConfig own = parameterConfig("w", 4, 5);
+  own.set_sparse_update(true);
+  own.add_update_hooks()->set_type("pruning");
+  Dice dice;
+  Rig rig(settingsFor("adagrad"), own, 1, dice.floats(20));
+  for (int batch = 0; batch < 20; ++batch) rig.step(dice, false);
+  EXPECT_EQ(std::ranges::count(rig.parameter().values(), 0), 13);
+}
+
+TEST(Updater, ADenseGradientTouchesEveryRowOfASparseTable) {
+  ParameterConfig own = parameterConfig("w", 4, 5);
+  own.set_sparse_update(true);
+  own.set_decay_rate(0.3);
+  Dice dice;
+  const std::vector<float> start = dice.floats(20);
+  Rig rig(settingsFor("momentum"), own, 2, start);
+  ReferenceUpdater reference(settingsFor("momentum"), own, start);
+  for (int batch = 0; batch < 3; ++batch) rig.step(dice, true, &reference);
+  EXPECT_THAT(rig.parameter().values(), Pointwise(FloatNear(1e-6), reference.values(false)));
+}
+
+TEST(Updater, AWindowLongerThanTheFoldPeriodAveragesRightly) {
+  OptimizationConfig settings = settingsFor("momentum");
+  settings.set_average_window(2);
+  settings.set_learning_rate(0);
+  Rig rig(settings, parameterConfig("w", 1, 1), 1, {0.75});
+  for (int batch = 0; batch < averaging::kFoldPeriod + 1000; ++batch)
+    rig.updater->update(rig.gradients, 1, 0);
+  ASSERT_NE(rig.parameter().buffer(PARAMETER_SUM2), nullptr);
+  rig.updater->apply();
+  EXPECT_FLOAT_EQ(rig.parameter().values()[0], 0.75);
+}
+
+TEST(Updater, NamesAParameterThatStopsBeingFinite) {
+  OptimizationConfig settings = settingsFor("momentum");
+  settings.set_learning_rate(1e38);
+  Dice dice;
+  Rig rig(settings, parameterConfig("w", 3, 11), 3, dice.floats(33));
+  EXPECT_EQ(rig.updater->diverged(), nullptr);
+  for (int batch = 0; batch < 30; ++batch) rig.step(dice, true);
+  EXPECT_EQ(rig.updater->diverged(), &rig.parameter());
+}
+
+TEST(Updater, RefusesAtStartUpWhatCannotWork) {
+  ParameterConfig own = parameterConfig("table", 2, 2);
+  own.set_sparse_update(true);
+  const auto refusal = [&](const OptimizationConfig& settings) {
+    return refusalOf([&] { Rig(settings, own, 1, {}); });
+  };
+  EXPECT_THAT(refusal(settingsFor("adam")),
+              AllOf(HasSubstr("'table'"), HasSubstr("sparse_update")));
+  EXPECT_THAT(refusal(settingsFor("adamm")), HasSubstr("'adamm'"));
+  for (const char* schedule : {"exp", "discexp", "manual", "cosine"}) {
+    OptimizationConfig settings = settingsFor("momentum");
+    settings.set_learning_rate_schedule(schedule);
+    EXPECT_THAT(refusal(settings), HasSubstr(schedule));
+  }
+  own.set_momentum(0.9);
+  own.set_decay_rate(0.1);
+  EXPECT_THAT(refusal(settingsFor("momentum")), HasSubstr("momentum=0"));
+}
+
+}  // namespace
+}  // namespace paddle

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <map>
+#include <vector>
+
+#include "paddle/parameter/Parameter.h"
+
+namespace paddle {
+
+/// What one thread's slice of a batch adds to a parameter's gradient. Ops that read all of the
+/// parameter write a dense part. Ops that read a few of its rows only list terms, which costs
+/// nothing for the other rows. Memory is taken for a part when it is first used.
+class alignas(64) Gradient {
+ public:
+  Gradient(const Parameter& parameter, Device& device);
+
+  void clear();
+
+  /// Where the next contribution to the dense part goes.
+  Sink nextDense();
+  /// Adds xᵀ · dy.
+  void addRows(const SparseRows& x, const ConstMatrix& dy);
+
+  /// Null if nothing was written to it.
+  const float* dense() const { return hasDense_ ? dense_.data() : nullptr; }
+  RowTerms terms() const;
+
+  /// Call after the last contribution. A `sparse_update` parameter's dense part, if it has one,
+  /// becomes terms that touch every row.
+  void finish();
+
+  void addOnHost(std::map<int64_t, std::vector<float>>& rows) const;
+
+ private:
+  const Parameter* parameter_;
+  Device* device_;
+  DeviceArray<float> dense_;
+  bool hasDense_ = false;
+
+  DeviceArray<int32_t> rows_;
+  DeviceArray<int32_t> sources_;
+  DeviceArray<float> scales_;
+  DeviceArray<float> vectors_;
+  int64_t termCount_ = 0;
+  int64_t vectorCount_ = 0;
+  DeviceArray<int32_t> everyRow_;
+};
+
+/// One thread's, in the order of the parameters.
+using Gradients = std::vector<Gradient>;
+
+/// The sum of all threads' gradients of one parameter, on the host: the rows that have any.
+std::map<int64_t, std::vector<float>> sumOnHost(std::span<const Gradients> threads,
+                                                size_t parameter);
+
+/// The same with every row.
+std::vector<float> denseSumOnHost(std::span<const Gradients> threads, size_t index,
+                                  const Parameter& parameter);
+
+Gradients gradientsFor(const Parameters& parameters, Device& device);
+
+}  // namespace paddle

@@ -1,0 +1,60 @@
+#include "paddle/parameter/Parameter.h"
+
+#include <glog/logging.h>
+
+#include <limits>
+
+namespace paddle {
+namespace {
+
+constexpr uint64_t kMostRows = std::numeric_limits<int32_t>::max();
+constexpr uint64_t kMostValues = uint64_t{1} << 60;
+
+int64_t rowsOf(const ParameterConfig& config) {
+  if (config.is_sparse()) {
+    fail("parameter '{}': weights that are stored sparsely (is_sparse) are not supported",
+         config.name());
+  }
+  const uint64_t rows = config.dims().empty() ? 1 : config.dims(0);
+  if (rows == 0 || config.size() == 0 || config.size() % rows != 0) {
+    fail("parameter '{}' has {} values, which do not make {} rows", config.name(), config.size(),
+         rows);
+  }
+  if (rows > kMostRows || config.size() > kMostValues) {
+    fail("parameter '{}' has {} rows and takes {:.0f} bytes; the limit is {} rows", config.name(),
+         rows, static_cast<double>(config.size()) * sizeof(float), kMostRows);
+  }
+  return static_cast<int64_t>(rows);
+}
+
+}  // namespace
+
+Parameter::Parameter(const ParameterConfig& config, Device& device)
+    : config_(config),
+      device_(&device),
+      rows_(rowsOf(config)),
+      width_(static_cast<int64_t>(config.size()) / rows_) {
+  for (int type = 0; type < NUM_PARAMETER_TYPES; ++type) buffers_.emplace_back(device);
+  enable(PARAMETER_VALUE);
+}
+
+float* Parameter::enable(ParameterType type) {
+  if (!buffer(type)) buffers_[type] = newArray(*device_);
+  return buffer(type);
+}
+
+DeviceArray<float> Parameter::newArray(Device& device) const {
+  try {
+    return DeviceArray<float>(device, size());
+  } catch (const OutOfMemory& error) {
+    fail("parameter '{}' ({} x {}) does not fit in memory: {}", name(), rows_, width_,
+         error.what());
+  }
+}
+
+void Parameter::setValues(std::span<const float> values, int64_t first) {
+  CHECK_LE(first + std::ssize(values), size());
+  buffers_[PARAMETER_VALUE].upload(values, first);
+}
+
+}  // namespace paddle

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "paddle/math/DeviceArray.h"
+#include "paddle/parameter/ParameterType.h"
+#include "paddle/proto/ParameterConfig.pb.h"
+
+namespace paddle {
+
+/// A matrix of weights, and whichever buffers of the same size have been asked for.
+class Parameter {
+ public:
+  /// The values start at 0.
+  Parameter(const ParameterConfig& config, Device& device);
+
+  const ParameterConfig& config() const { return config_; }
+  const std::string& name() const { return config_.name(); }
+  Device& device() const { return *device_; }
+  int64_t size() const { return rows_ * width_; }
+  int64_t rows() const { return rows_; }
+  int64_t width() const { return width_; }
+
+  /// Whether a batch updates only the rows that it touches. The buffers are full size even so.
+  bool isSparse() const { return config_.sparse_update() || config_.sparse_remote_update(); }
+
+  /// Allocates the buffer, zeroed, unless it exists. It then stays where it is.
+  float* enable(ParameterType type);
+  /// Null if it was never enabled.
+  float* buffer(ParameterType type) const { return buffers_[type].data(); }
+  Matrix matrix(ParameterType type = PARAMETER_VALUE) const {
+    return {buffer(type), rows_, width_};
+  }
+
+  /// A further array of the parameter's size. If it does not fit, the error names the parameter.
+  DeviceArray<float> newArray(Device& device) const;
+
+  std::vector<float> values() const { return buffers_[PARAMETER_VALUE].download(); }
+  void setValues(std::span<const float> values, int64_t first = 0);
+
+ private:
+  ParameterConfig config_;
+  Device* device_;
+  int64_t rows_;
+  int64_t width_;
+  std::vector<DeviceArray<float>> buffers_;
+};
+
+/// In the order of the model's config.
+using Parameters = std::vector<Parameter>;
+
+/// Calls `body(Range)` for consecutive pieces of `whole` that are small enough to copy to the host.
+template <class Body>
+void inPieces(Range whole, const Body& body) {
+  constexpr int64_t kPiece = 1 << 18;
+  for (int64_t begin = whole.begin; begin < whole.end; begin += kPiece) {
+    body(Range{begin, std::min(begin + kPiece, whole.end)});
+  }
+}
+
+}  // namespace paddle

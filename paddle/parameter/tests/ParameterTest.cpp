@@ -1,0 +1,86 @@
+#include <cmath>
+
+#include "paddle/math/Magnitudes.h"
+#include "paddle/math/cpu/CpuDevice.h"
+#include "paddle/parameter/Initialization.h"
+#include "paddle/parameter/ParameterFile.h"
+#include "paddle/parameter/tests/TestParameters.h"
+#include "paddle/utils/tests/TestSupport.h"
+
+namespace paddle {
+namespace {
+
+template <class T>
+std::string bytesOf(const std::vector<T>& items) {
+  return {reinterpret_cast<const char*>(items.data()), items.size() * sizeof(T)};
+}
+
+template <class T>
+std::string fileOf(int32_t format, const std::vector<T>& values) {
+  return bytesOf<int32_t>({format, sizeof(T)}) + bytesOf<uint64_t>({values.size()}) +
+         bytesOf(values);
+}
+
+class ParameterFile : public testing::Test {
+ protected:
+  std::vector<float> load(const std::string& bytes) {
+    writeFile(folder / "w", bytes);
+    File file = File::open(folder / "w");
+    readValues(file, parameter);
+    return parameter.values();
+  }
+
+  TemporaryFolder folder;
+  CpuDevice device;
+  Parameter parameter{parameterConfig("w", 2, 3), device};
+  const std::vector<float> values{1, 2, 3, 4, 5, 6};
+};
+
+TEST_F(ParameterFile, IsWrittenAsV1WritesIt) {
+  parameter.setValues(values);
+  File file = File::create(folder / "w");
+  writeValues(file, parameter);
+  file.sync();
+  EXPECT_EQ(readFile(folder / "w"), fileOf(0, values));
+}
+
+TEST_F(ParameterFile, DoubleAndTransposedFilesAreConverted) {
+  EXPECT_EQ(load(fileOf<double>(0, {1, 2, 3, 4, 5, 6})), values);
+  EXPECT_EQ(load(fileOf<float>(1, {1, 4, 2, 5, 3, 6})), values);
+}
+
+TEST_F(ParameterFile, DamageIsNamed) {
+  const std::string whole = fileOf(0, values);
+  for (const size_t length : {0, 15, 16, 39}) {
+    EXPECT_THAT(refusalOf([&] { load(whole.substr(0, length)); }),
+                HasSubstr(fmt::format("expected 40 bytes, found {}", length)));
+  }
+  EXPECT_THAT(refusalOf([&] {
+                load(fileOf<float>(0, {1, 2}));
+              }),
+              AllOf(HasSubstr("2 values"), HasSubstr("has 6")));
+  EXPECT_THAT(refusalOf([&] { load(fileOf(2, values)); }), HasSubstr("format 2"));
+  EXPECT_THAT(refusalOf([&] {
+                load(fileOf<double>(0, {1, 2, 3, 1e300, 5, 6}));
+              }),
+              HasSubstr("not finite"));
+}
+
+TEST(Initialization, FollowsTheConfigWhateverTheThreadCount) {
+  const auto draw = [](int strategy, int threads) {
+    Workers workers(cpuDevices(threads));
+    ParameterConfig config = parameterConfig("w", 100, 101);
+    config.set_initial_std(2);
+    config.set_initial_strategy(strategy);
+    Parameter parameter(config, workers.device());
+    randomize(parameter, RandomKey(1), workers);
+    return parameter.values();
+  };
+  EXPECT_EQ(draw(0, 1), draw(0, 3));
+  EXPECT_NEAR(Magnitudes::of(draw(0, 1)).mean(), 2 * std::sqrt(2 / M_PI), 0.04);
+  EXPECT_NEAR(Magnitudes::of(draw(1, 1)).mean(), 1, 0.02);
+  EXPECT_LE(Magnitudes::of(draw(1, 1)).largest, 2);
+}
+
+}  // namespace
+}  // namespace paddle
