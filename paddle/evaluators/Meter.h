@@ -1,0 +1,41 @@
+#pragma once
+
+#include "paddle/evaluators/Tally.h"
+#include "paddle/graph/Executor.h"
+#include "paddle/math/kernels/Reductions.h"
+
+namespace paddle {
+
+/// Collects one evaluator's Tally on one thread. Sums can stay on the device until they are taken,
+/// so that a step need not wait for it.
+class Meter {
+ public:
+  static constexpr int kDeviceSums = 2;
+
+  Meter(const Executor& executor, Device& device)
+      : executor_(executor), device_(device), deviceSums_(device, kDeviceSums) {}
+
+  const Tensor& value(ValueId id) const { return executor_.value(id); }
+  Tally& tally() { return tally_; }
+
+  /// Adds all of x to one of the first kDeviceSums sums.
+  void addOnDevice(int sum, const ConstMatrix& x) {
+    device_.run(kernel::AddToTotal{.x = x, .total = deviceSums_.data() + sum});
+  }
+
+  /// Returns what was collected, and starts again.
+  Tally take() {
+    const std::vector<double> sums = deviceSums_.download();
+    for (size_t i = 0; i < sums.size(); ++i) tally_.add(i, sums[i]);
+    deviceSums_.upload(std::vector<double>(kDeviceSums));
+    return std::exchange(tally_, {});
+  }
+
+ private:
+  const Executor& executor_;
+  Device& device_;
+  DeviceArray<double> deviceSums_;
+  Tally tally_;
+};
+
+}  // namespace paddle

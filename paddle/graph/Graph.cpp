@@ -1,0 +1,41 @@
+#include "paddle/graph/Graph.h"
+
+#include "paddle/parameter/Parameter.h"
+
+namespace paddle {
+namespace {
+
+Value addValue(Graph& graph, ValueInfo info) {
+  graph.values.push_back(std::move(info));
+  return {&graph, static_cast<ValueId>(graph.values.size() - 1)};
+}
+
+}  // namespace
+
+std::string Origin::describe() const {
+  const std::string named = fmt::format("{} '{}'", kind, name);
+  return sourceLine.empty() ? named : fmt::format("{} ({})", named, sourceLine);
+}
+
+Value Graph::addSlot(int slot, Type type) { return addValue(*this, {.type = type, .slot = slot}); }
+
+Value Graph::addParameter(int index, const Parameter& parameter) {
+  return addValue(*this, {.type = {Kind::kDense, parameter.width()},
+                          .parameter = index,
+                          .isTrained = !parameter.config().is_static()});
+}
+
+std::vector<Value> Graph::addNode(std::shared_ptr<const Op> op, const std::vector<Value>& inputs,
+                                  const std::vector<Type>& outputs) {
+  Node node{.op = std::move(op), .origin = origin};
+  for (const Value& input : inputs) node.inputs.push_back(input.id);
+  std::vector<Value> results;
+  for (const Type& type : outputs) {
+    results.push_back(addValue(*this, {.type = type}));
+    node.outputs.push_back(results.back().id);
+  }
+  nodes.push_back(std::move(node));
+  return results;
+}
+
+}  // namespace paddle

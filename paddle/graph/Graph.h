@@ -1,0 +1,82 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "paddle/graph/Op.h"
+#include "paddle/math/Type.h"
+
+namespace paddle {
+
+class Parameter;
+
+using ValueId = int32_t;
+
+/// The place in the config that a node comes from.
+struct Origin {
+  std::string kind;  // "layer" or "evaluator"
+  std::string name;
+  std::string sourceLine;
+
+  /// Such as "layer 'hidden' (config.py:12)".
+  std::string describe() const;
+};
+
+struct Node {
+  std::shared_ptr<const Op> op;
+  std::vector<ValueId> inputs;
+  std::vector<ValueId> outputs;
+  Origin origin;
+
+  /// Null if it is another kind of op.
+  template <class T>
+  const T* as() const {
+    return dynamic_cast<const T*>(op.get());
+  }
+};
+
+struct ValueInfo {
+  static constexpr int kNone = -1;
+
+  Type type;
+  int slot = kNone;       // Set for an input of the network,
+  int parameter = kNone;  // and this for a parameter. Nodes make the rest.
+  bool isTrained = false;
+  bool isPinned = false;  // It is read after the step, so it is neither fused away nor overwritten.
+  std::vector<IdLimit> idLimits;
+};
+
+struct Graph;
+
+/// A handle with which layers build the graph, as in `map(fn::Tanh{}, product(x, w) + y)`.
+struct Value {
+  Graph* graph = nullptr;
+  ValueId id = 0;
+
+  ValueInfo& info() const;
+  Type type() const { return info().type; }
+  int64_t width() const { return info().type.width; }
+};
+
+/// What a network computes, as nodes in an order in which they can run.
+struct Graph {
+  std::vector<ValueInfo> values;
+  std::vector<Node> nodes;
+  Origin origin;  // That of the nodes to come.
+
+  Value addSlot(int slot, Type type);
+  Value addParameter(int index, const Parameter& parameter);
+  std::vector<Value> addNode(std::shared_ptr<const Op> op, const std::vector<Value>& inputs,
+                             const std::vector<Type>& outputs);
+};
+
+inline ValueInfo& Value::info() const { return graph->values[id]; }
+
+/// Adds a node with one output.
+template <class T>
+Value emit(T op, const std::vector<Value>& inputs, Type output) {
+  return inputs[0].graph->addNode(std::make_shared<T>(std::move(op)), inputs, {output})[0];
+}
+
+}  // namespace paddle

@@ -1,0 +1,32 @@
+#pragma once
+
+namespace paddle {
+
+class OpContext;
+
+/// A computation with a gradient. It holds only its settings, so that every thread and time step
+/// can share it; what belongs to one run is in the OpContext.
+class Op {
+ public:
+  virtual ~Op() = default;
+
+  virtual void forward(OpContext& context) const = 0;
+
+  /// Called only if some output has a gradient. It must write one for each input that it passes
+  /// gradients to and that wants one, and there is at least one such input.
+  virtual void backward(OpContext& /*context*/) const {}
+
+  virtual bool passesGradientTo(int /*input*/) const { return true; }
+
+  /// Whether the backward pass begins here. Such an op takes no gradient at its output.
+  virtual bool startsGradient() const { return false; }
+
+  /// Whether, for the values of the last forward pass, the gradient is deliberately not the
+  /// derivative. Only --job=checkgrad asks.
+  virtual bool departsFromDerivative(OpContext& /*context*/) const { return false; }
+
+  /// Whether output 0 is input 0 itself, in the same memory.
+  virtual bool aliasesInput() const { return false; }
+};
+
+}  // namespace paddle

@@ -1,0 +1,107 @@
+#include "paddle/graph/OpContext.h"
+
+#include <glog/logging.h>
+
+#include "paddle/math/kernels/Elementwise.h"
+
+namespace paddle {
+
+DeviceArray<std::byte>& OpContext::nextTemporary() {
+  auto& temporaries = executor_.temporaries_;
+  if (temporariesInUse_ == temporaries.size()) temporaries.emplace_back(device());
+  return temporaries[temporariesInUse_++];
+}
+
+const std::byte* OpContext::mirror(std::span<const std::byte> bytes) {
+  return nextTemporary().mirror(bytes);
+}
+
+Matrix OpContext::scratch(int64_t rows, int64_t cols) {
+  const int64_t bytes = rows * cols * static_cast<int64_t>(sizeof(float));
+  return {reinterpret_cast<float*>(nextTemporary().reserve(bytes)), rows, cols};
+}
+
+void OpContext::writeFromHost(const std::vector<float>& values, const Sink& sink) {
+  CHECK_EQ(std::ssize(values), sink.size());
+  run(kernel::Map{.x = {onDevice(values), sink.rows, sink.cols}, .y = sink});
+}
+
+const RandomKey* OpContext::rowKeys(const Tensor& tensor, RandomKey op) {
+  const RandomKey batch = executor_.randomness_.batch[op.bits()];
+  const Sequences* sequences = tensor.sequences;
+  std::vector<RandomKey>& keys = executor_.rowKeys_;
+  keys.clear();
+  for (int64_t sample = 0; sample < (sequences ? sequences->count() : tensor.rows); ++sample) {
+    const RandomKey key = batch[executor_.randomness_.firstSample + sample];
+    const int32_t steps = sequences ? sequences->starts[sample + 1] - sequences->starts[sample] : 1;
+    for (int32_t step = 0; step < steps; ++step) keys.push_back(key[step]);
+  }
+  return onDevice(keys);
+}
+
+const Tensor& OpContext::commonRows() const {
+  const Tensor& first = input(0);
+  for (const ValueId id : node_.inputs) {
+    const Tensor& other = executor_.values_[id];
+    if (other.rows == first.rows || info(id).parameter != ValueInfo::kNone) continue;
+    fail(
+        "its inputs must have the same number of rows, but in this batch one has {} ({}) and "
+        "another {} ({})",
+        first.rows, describe(first.type.kind, first.type.level), other.rows,
+        describe(other.type.kind, other.type.level));
+  }
+  return first;
+}
+
+Matrix OpContext::newOutput(int i) {
+  const Tensor& first = commonRows();
+  const int64_t width = info(node_.outputs[i]).type.width;
+  return newOutput(i, first.rows, width == kVariableWidth ? first.type.width : width,
+                   first.sequences);
+}
+
+int32_t* OpContext::newIdOutput(int i) {
+  const Tensor& first = commonRows();
+  Tensor& tensor = outputTensor(i);
+  const Type type = tensor.type;
+  auto* ids = reinterpret_cast<int32_t*>(newOutput(i, first.rows, 1, first.sequences).data);
+  tensor = {.type = type, .rows = first.rows, .ids = ids, .sequences = first.sequences};
+  return ids;
+}
+
+Matrix OpContext::newOutput(int i, int64_t rows, int64_t cols, const Sequences* sequences) {
+  const ValueId id = node_.outputs[i];
+  Tensor& tensor = executor_.values_[id];
+  DeviceArray<float>& buffer = executor_.buffers_[executor_.plan_.storage[id].valueBuffer];
+  const Matrix matrix{buffer.reserve(rows * cols), rows, cols};
+  tensor.type.width = cols;
+  tensor.rows = rows;
+  tensor.values = matrix.data;
+  tensor.sequences = sequences;
+  return matrix;
+}
+
+void OpContext::aliasInput() { executor_.values_[node_.outputs[0]] = input(0); }
+
+Matrix OpContext::outputGradient(int i) {
+  CHECK(executor_.hasGradient_[node_.outputs[i]]) << origin().describe();
+  return executor_.gradients_[node_.outputs[i]];
+}
+
+Sink OpContext::inputGradient(int i) {
+  const ValueId id = node_.inputs[i];
+  if (info(id).parameter != ValueInfo::kNone) return parameterGradient(i).nextDense();
+
+  Matrix& gradient = executor_.gradients_[id];
+  if (std::exchange(executor_.hasGradient_[id], true)) return addTo(gradient);
+  const ConstMatrix value = matrix(i);
+  DeviceArray<float>& buffer = executor_.buffers_[executor_.plan_.storage[id].gradientBuffer];
+  gradient = {buffer.reserve(value.size()), value.rows, value.cols};
+  return storeIn(gradient);
+}
+
+Gradient& OpContext::parameterGradient(int i) const {
+  return (*executor_.parameterGradients_)[info(node_.inputs[i]).parameter];
+}
+
+}  // namespace paddle

@@ -1,0 +1,78 @@
+#pragma once
+
+#include "paddle/graph/Executor.h"
+
+namespace paddle {
+
+/// All that an op can reach while it runs.
+class OpContext {
+ public:
+  OpContext(Executor& executor, const Node& node) : executor_(executor), node_(node) {}
+
+  Device& device() const { return executor_.device_; }
+  template <class K>
+  void run(const K& kernel) const {
+    device().run(kernel);
+  }
+  const Origin& origin() const { return node_.origin; }
+
+  int inputCount() const { return static_cast<int>(node_.inputs.size()); }
+  const Tensor& input(int i) const { return executor_.values_[node_.inputs[i]]; }
+  ConstMatrix matrix(int i) const { return input(i).matrix(); }
+  /// Waits for the device.
+  Column inputOnHost(int i) const { return toHost(device(), input(i)); }
+
+  /// Where kernels can read a host array, until the op returns.
+  template <class T>
+  const T* onDevice(const std::vector<T>& items) {
+    return reinterpret_cast<const T*>(mirror(std::as_bytes(std::span(items))));
+  }
+
+  /// Working memory, until the op returns.
+  Matrix scratch(int64_t rows, int64_t cols);
+
+  /// For an op that computes on the host: sends its packed result to a sink on the device.
+  void writeFromHost(const std::vector<float>& values, const Sink& sink);
+
+  /// On the device, a key for each row of `tensor` that depends on the batch, the row's sample,
+  /// its place in that sample, and `op`.
+  const RandomKey* rowKeys(const Tensor& tensor, RandomKey op);
+
+  // ---- Forward
+
+  /// Sizes a dense output of an op that works row by row. The inputs, but for parameters, must
+  /// have the same number of rows, and the output takes the first one's sequences.
+  Matrix newOutput(int i = 0);
+  /// The same for an output of ids.
+  int32_t* newIdOutput(int i = 0);
+  /// A dense output of any shape. `cols` may differ from the type's only if that is kVariableWidth.
+  Matrix newOutput(int i, int64_t rows, int64_t cols, const Sequences* sequences);
+  /// For an op that puts an output together by itself, from memory that its other outputs hold.
+  Tensor& outputTensor(int i = 0) const { return executor_.values_[node_.outputs[i]]; }
+  void aliasInput();
+
+  // ---- Backward
+
+  ConstMatrix output(int i = 0) const { return outputTensor(i).matrix(); }
+  bool hasOutputGradient(int i) const { return executor_.hasGradient_[node_.outputs[i]]; }
+  /// The sum from all readers. The op may overwrite it.
+  Matrix outputGradient(int i = 0);
+
+  bool wantsGradient(int i) const { return executor_.plan_.storage[node_.inputs[i]].wantsGradient; }
+  /// Where the op's share of an input's gradient goes. It must then write all of it.
+  Sink inputGradient(int i);
+  /// For an input that is a parameter, of which the op read only some rows.
+  Gradient& parameterGradient(int i) const;
+
+ private:
+  const ValueInfo& info(ValueId id) const { return executor_.plan_.graph.values[id]; }
+  const Tensor& commonRows() const;
+  DeviceArray<std::byte>& nextTemporary();
+  const std::byte* mirror(std::span<const std::byte> bytes);
+
+  Executor& executor_;
+  const Node& node_;
+  size_t temporariesInUse_ = 0;
+};
+
+}  // namespace paddle

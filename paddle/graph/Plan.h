@@ -1,0 +1,28 @@
+#pragma once
+
+#include "paddle/graph/Graph.h"
+
+namespace paddle {
+
+enum class Mode { kTrain, kTest };
+
+/// A graph that is ready to run. Threads share it.
+struct Plan {
+  static constexpr int kNoBuffer = -1;
+
+  struct Storage {
+    bool wantsGradient = false;
+    int valueBuffer = kNoBuffer;
+    int gradientBuffer = kNoBuffer;
+  };
+
+  /// Without `optimize`, the graph runs as it was lowered, and every value keeps its own memory.
+  Plan(Graph lowered, Mode mode, bool optimize);
+
+  Graph graph;
+  std::vector<Storage> storage;    // For each value.
+  std::vector<int> backwardOrder;  // The nodes that have a gradient to pass on.
+  int bufferCount = 0;
+};
+
+}  // namespace paddle

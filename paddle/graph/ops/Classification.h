@@ -1,0 +1,39 @@
+#pragma once
+
+#include "paddle/graph/Graph.h"
+
+namespace paddle {
+
+Value softmax(Value x);
+
+/// The softmax of a single column, down each innermost sequence.
+Value sequenceSoftmax(Value x);
+
+/// −ln p[label], for each row.
+Value crossEntropy(Value p, Value labels);
+
+/// For each row, 0 if its label is among the `topK` largest scores, else 1. It has no gradient.
+Value missesTopK(Value scores, Value labels, int topK);
+
+struct SoftmaxOp : Op {
+  explicit SoftmaxOp(bool sequences) : overSequences(sequences) {}
+  void forward(OpContext& context) const override;
+  void backward(OpContext& context) const override;
+  bool departsFromDerivative(OpContext& context) const override;
+
+  bool overSequences;
+};
+
+/// If p is a softmax, its logits may be given as a third input, and get the gradient in p's stead.
+struct CrossEntropyOp : Op {
+  enum Input { kP, kLabels, kLogits };
+
+  explicit CrossEntropyOp(bool hasLogits) : target(hasLogits ? kLogits : kP) {}
+  void forward(OpContext& context) const override;
+  void backward(OpContext& context) const override;
+  bool passesGradientTo(int input) const override { return input == target; }
+
+  Input target;
+};
+
+}  // namespace paddle

@@ -1,0 +1,53 @@
+#include "paddle/graph/ops/Columns.h"
+
+#include "paddle/graph/OpContext.h"
+#include "paddle/math/kernels/Elementwise.h"
+#include "paddle/math/kernels/Reductions.h"
+
+namespace paddle {
+namespace {
+
+struct ConcatOp : Op {
+  void forward(OpContext& context) const override {
+    const Matrix y = context.newOutput();
+    for (int i = 0; i < context.inputCount(); ++i) {
+      context.run(kernel::Map{.x = context.matrix(i), .y = storeIn(y.columnRange(columns[i]))});
+    }
+  }
+
+  void backward(OpContext& context) const override {
+    const Matrix dy = context.outputGradient();
+    for (int i = 0; i < context.inputCount(); ++i) {
+      if (!context.wantsGradient(i)) continue;
+      context.run(kernel::Map{.x = dy.columnRange(columns[i]), .y = context.inputGradient(i)});
+    }
+  }
+
+  std::vector<Range> columns;
+};
+
+struct SumEachRowOp : Op {
+  void forward(OpContext& context) const override {
+    context.run(kernel::SumEachRow{.x = context.matrix(0), .y = storeIn(context.newOutput())});
+  }
+
+  void backward(OpContext& context) const override {
+    context.run(kernel::RepeatColumn{.x = context.outputGradient(), .y = context.inputGradient(0)});
+  }
+};
+
+}  // namespace
+
+Value concat(const std::vector<Value>& parts) {
+  ConcatOp op;
+  int64_t width = 0;
+  for (const Value& part : parts) {
+    op.columns.push_back({width, width + part.width()});
+    width += part.width();
+  }
+  return emit(op, parts, parts[0].type().dense(width));
+}
+
+Value sumEachRow(Value x) { return emit(SumEachRowOp{}, {x}, x.type().dense(1)); }
+
+}  // namespace paddle

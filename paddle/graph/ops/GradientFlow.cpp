@@ -1,0 +1,98 @@
+#include "paddle/graph/ops/GradientFlow.h"
+
+#include <glog/logging.h>
+
+#include <numeric>
+
+#include "paddle/graph/OpContext.h"
+#include "paddle/graph/ops/Elementwise.h"
+#include "paddle/math/Magnitudes.h"
+#include "paddle/math/kernels/Elementwise.h"
+
+namespace paddle {
+namespace {
+
+struct PassThroughOp : Op {
+  void forward(OpContext& context) const override { context.aliasInput(); }
+  bool aliasesInput() const override { return true; }
+};
+
+struct ObjectiveOp : PassThroughOp {
+  explicit ObjectiveOp(float factor) : coeff(factor) {}
+  bool startsGradient() const override { return true; }
+  void backward(OpContext& context) const override {
+    context.run(kernel::Fill{coeff, context.inputGradient(0)});
+  }
+
+  float coeff;
+};
+
+struct StopGradientOp : PassThroughOp {
+  bool passesGradientTo(int /*input*/) const override { return false; }
+  bool departsFromDerivative(OpContext& /*context*/) const override { return true; }
+};
+
+struct ClipGradientOp : PassThroughOp {
+  ClipGradientOp(float limit, bool verbose) : threshold(limit), logs(verbose) {}
+
+  bool departsFromDerivative(OpContext& /*context*/) const override { return true; }
+
+  void backward(OpContext& context) const override {
+    const ConstMatrix dy = context.outputGradient();
+    if (logs) {
+      const Magnitudes error = Magnitudes::of(toHost(context.device(), dy.data, dy.size()));
+      LOG_IF(INFO, error.largest > threshold)
+          << " layer=" << context.origin().name << " need clipping, max error=" << error.largest
+          << " avg error=" << error.mean();
+    }
+    context.run(kernel::Map{.function = fn::Clamp{.low = -threshold, .high = threshold},
+                            .x = dy,
+                            .y = context.inputGradient(0)});
+  }
+
+  float threshold;
+  bool logs;
+};
+
+struct LogStatisticsOp : PassThroughOp {
+  void forward(OpContext& context) const override {
+    context.aliasInput();
+    const std::vector<float> values = context.inputOnHost(0).values;
+    if (values.empty()) return;
+    const auto count = static_cast<double>(values.size());
+    const double mean = std::accumulate(values.begin(), values.end(), 0.0) / count;
+    double variance = 0;
+    for (const float x : values) variance += (x - mean) * (x - mean) / count;
+    const auto [least, most] = std::ranges::minmax(values);
+    // v1 calls the variance "std".
+    LOG(INFO) << "The output state of " << context.origin().name << ": mean=" << mean
+              << ", std=" << variance << ", min=" << least << ", max=" << most;
+  }
+  bool passesGradientTo(int /*input*/) const override { return false; }
+};
+
+}  // namespace
+
+Value objective(Value x, float coeff) { return emit(ObjectiveOp(coeff), {x}, x.type()); }
+
+std::vector<Value> objectiveTerms(Graph& graph) {
+  std::vector<std::pair<ValueId, float>> objectives;
+  for (const Node& node : graph.nodes) {
+    if (const auto* op = node.as<ObjectiveOp>())
+      objectives.emplace_back(node.outputs[0], op->coeff);
+  }
+  std::vector<Value> terms;
+  terms.reserve(objectives.size());
+  for (const auto& [id, coeff] : objectives) terms.push_back(map(fn::Linear{coeff}, {&graph, id}));
+  return terms;
+}
+
+void logStatistics(Value x) { emit(LogStatisticsOp{}, {x}, x.type()); }
+
+Value stopGradient(Value x) { return emit(StopGradientOp{}, {x}, x.type()); }
+
+Value clipGradient(Value x, float threshold, bool logs) {
+  return emit(ClipGradientOp(threshold, logs), {x}, x.type());
+}
+
+}  // namespace paddle

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "paddle/graph/Graph.h"
+
+// Ops that leave the value as it is, in the same memory, and steer its gradient or report on it.
+
+namespace paddle {
+
+/// Makes the sum of x something to minimize: its gradient is `coeff` everywhere, whatever the
+/// readers of the result send back.
+Value objective(Value x, float coeff);
+
+/// Adds nodes for coeff · x of each objective. Their total is the function that training descends.
+std::vector<Value> objectiveTerms(Graph& graph);
+
+/// Logs the mean, variance and range of x in each forward pass.
+void logStatistics(Value x);
+
+Value stopGradient(Value x);
+
+/// Clamps each element of the gradient, summed over all readers, to ±threshold. With `logs`, it
+/// reports each batch in which that changes something.
+Value clipGradient(Value x, float threshold, bool logs);
+
+}  // namespace paddle

@@ -1,0 +1,130 @@
+#include "paddle/graph/ops/Sum.h"
+
+#include "paddle/graph/OpContext.h"
+#include "paddle/math/kernels/Elementwise.h"
+#include "paddle/math/kernels/Products.h"
+#include "paddle/math/kernels/Reductions.h"
+
+namespace paddle {
+namespace {
+
+Value emitSum(const SumParts& parts, Value first, int64_t width) {
+  const Value result = emit(SumOp{}, {first}, first.type().dense(width));
+  parts.writeTo(first.graph->nodes.back());
+  return result;
+}
+
+void addTerm(const SumOp::Term& term, const Sink& z, OpContext& context) {
+  const Tensor& x = context.input(term.x);
+  if (!term.weight) {
+    context.run(kernel::Map{.function = fn::Linear{term.scale}, .x = x.matrix(), .y = z});
+  } else if (x.type.isDense()) {
+    context.run(kernel::MatMul{.a = x.matrix(), .b = context.matrix(*term.weight), .c = z});
+  } else {
+    context.run(kernel::SparseMatMul{.a = x.sparse(), .b = context.matrix(*term.weight), .c = z});
+  }
+}
+
+void addTermGradients(const SumOp::Term& term, const ConstMatrix& dz, OpContext& context) {
+  if (!term.weight) {
+    if (!context.wantsGradient(term.x)) return;
+    context.run(kernel::Map{
+        .function = fn::Linear{term.scale}, .x = dz, .y = context.inputGradient(term.x)});
+    return;
+  }
+  const Tensor& x = context.input(term.x);
+  const int weight = *term.weight;
+  if (context.wantsGradient(term.x)) {
+    context.run(kernel::MatMul{.a = dz,
+                               .b = context.matrix(weight),
+                               .transposeB = true,
+                               .c = context.inputGradient(term.x)});
+  }
+  if (!context.wantsGradient(weight)) return;
+  if (x.type.isDense()) {
+    context.run(kernel::MatMul{
+        .a = x.matrix(), .transposeA = true, .b = dz, .c = context.inputGradient(weight)});
+  } else {
+    context.parameterGradient(weight).addRows(x.sparse(), dz);
+  }
+}
+
+}  // namespace
+
+Value product(Value x, Value weight) {
+  return emitSum({.terms = {{x.id, weight.id}}}, x, weight.width());
+}
+
+Value operator+(Value a, Value b) { return sum({a, b}); }
+
+Value operator-(Value a, Value b) {
+  return emitSum({.terms = {{.x = a.id}, {.x = b.id, .scale = -1}}}, a, a.width());
+}
+
+Value sum(const std::vector<Value>& terms) {
+  if (terms.size() == 1) return terms[0];
+  SumParts parts;
+  for (const Value& term : terms) parts.terms.push_back({.x = term.id});
+  return emitSum(parts, terms[0], terms[0].width());
+}
+
+Value addBias(Value x, Value bias) {
+  return emitSum({.terms = {{.x = x.id}}, .bias = bias.id}, x, x.width());
+}
+
+void SumOp::forward(OpContext& context) const {
+  const Matrix y = context.newOutput();
+  const bool isLone = terms.size() == 1 && !terms[0].weight && terms[0].scale == 1;
+  if (!isLone) {
+    for (size_t i = 0; i < terms.size(); ++i) addTerm(terms[i], {y, i > 0}, context);
+  }
+  if (isLone || bias || !isIdentity(activation)) {
+    context.run(kernel::Map{.function = activation,
+                            .x = isLone ? context.matrix(0) : y,
+                            .bias = bias ? context.input(*bias).values : nullptr,
+                            .y = storeIn(y)});
+  }
+}
+
+void SumOp::backward(OpContext& context) const {
+  const Matrix dz = context.outputGradient();
+  if (!isIdentity(activation)) {
+    context.run(kernel::MapGradient{
+        .function = activation, .y = context.output(), .dy = dz, .dx = storeIn(dz)});
+  }
+  if (bias && context.wantsGradient(*bias)) {
+    const Sink sink = context.inputGradient(*bias);
+    context.run(kernel::SumEachColumn{.x = dz, .y = {{sink.data, 1, dz.cols}, sink.adds}});
+  }
+  for (const Term& term : terms) addTermGradients(term, dz, context);
+}
+
+SumParts SumParts::of(const Node& node) {
+  const SumOp& op = *node.as<SumOp>();
+  SumParts parts{.terms = op.terms, .activation = op.activation};
+  for (Term& term : parts.terms) {
+    term.x = node.inputs[term.x];
+    if (term.weight) term.weight = node.inputs[*term.weight];
+  }
+  if (op.bias) parts.bias = node.inputs[*op.bias];
+  return parts;
+}
+
+void SumParts::writeTo(Node& node) const {
+  node.inputs.clear();
+  const auto place = [&](ValueId value) {
+    node.inputs.push_back(value);
+    return static_cast<int>(node.inputs.size()) - 1;
+  };
+  auto op = std::make_shared<SumOp>();
+  for (Term term : terms) {
+    term.x = place(term.x);
+    if (term.weight) term.weight = place(*term.weight);
+    op->terms.push_back(term);
+  }
+  if (bias) op->bias = place(*bias);
+  op->activation = activation;
+  node.op = std::move(op);
+}
+
+}  // namespace paddle

@@ -1,0 +1,86 @@
+#include <algorithm>
+#include <limits>
+#include <map>
+#include <numeric>
+
+#include "paddle/graph/passes/Passes.h"
+
+namespace paddle {
+namespace {
+
+constexpr int kForever = std::numeric_limits<int>::max();
+
+/// Node i runs forward at time i, and backward at time 2n − 1 − i.
+struct Lifetime {
+  int first;
+  int last;
+  Type type;
+  int* buffer;
+};
+
+std::vector<Lifetime> lifetimesIn(Plan& plan) {
+  const Graph& graph = plan.graph;
+  const int count = static_cast<int>(graph.nodes.size());
+  const auto backwardTime = [&](int node) { return 2 * count - 1 - node; };
+  std::vector<bool> runsBackward(count);
+  for (const int node : plan.backwardOrder) runsBackward[node] = true;
+
+  // An alias keeps alive the value whose memory it shares.
+  std::vector<ValueId> owner(graph.values.size());
+  std::iota(owner.begin(), owner.end(), 0);
+  std::vector<int> lastUse(graph.values.size());
+  std::vector<int> firstGradient(graph.values.size(), kForever);
+  for (int i = 0; i < count; ++i) {
+    const Node& node = graph.nodes[i];
+    if (node.op->aliasesInput()) owner[node.outputs[0]] = owner[node.inputs[0]];
+    const auto use = [&](ValueId value) {
+      const int time = graph.values[value].isPinned ? kForever
+                       : runsBackward[i]            ? backwardTime(i)
+                                                    : i;
+      lastUse[owner[value]] = std::max(lastUse[owner[value]], time);
+    };
+    std::ranges::for_each(node.inputs, use);
+    std::ranges::for_each(node.outputs, use);
+    if (!runsBackward[i]) continue;
+    for (const ValueId input : node.inputs) firstGradient[input] = backwardTime(i);
+  }
+
+  std::vector<Lifetime> lifetimes;
+  for (int i = 0; i < count; ++i) {
+    for (const ValueId value : graph.nodes[i].outputs) {
+      Plan::Storage& storage = plan.storage[value];
+      const Type type = graph.values[value].type;
+      if (owner[value] == value)
+        lifetimes.push_back({i, lastUse[value], type, &storage.valueBuffer});
+      if (storage.wantsGradient) {
+        lifetimes.push_back({firstGradient[value], backwardTime(i), type, &storage.gradientBuffer});
+      }
+    }
+  }
+  return lifetimes;
+}
+
+}  // namespace
+
+void assignBuffers(Plan& plan, bool reuse) {
+  std::vector<Lifetime> lifetimes = lifetimesIn(plan);
+  std::ranges::stable_sort(lifetimes, {}, &Lifetime::first);
+
+  // Only values of one type share a buffer, so none grows beyond what its users need. For each
+  // type: when each buffer is last used.
+  std::map<Type, std::multimap<int, int>> buffers;
+  for (const Lifetime& lifetime : lifetimes) {
+    std::multimap<int, int>& byLastUse = buffers[lifetime.type];
+    const auto firstBusy = byLastUse.lower_bound(lifetime.first);
+    if (reuse && firstBusy != byLastUse.begin()) {
+      const auto warmest = std::prev(firstBusy);
+      *lifetime.buffer = warmest->second;
+      byLastUse.erase(warmest);
+    } else {
+      *lifetime.buffer = plan.bufferCount++;
+    }
+    byLastUse.emplace(lifetime.last, *lifetime.buffer);
+  }
+}
+
+}  // namespace paddle

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "paddle/layers/LayerContext.h"
+
+namespace paddle {
+
+/// Applies the activation that the config calls `name`.
+Value activate(const LayerContext& layer, const std::string& name, Value z);
+
+}  // namespace paddle

@@ -1,0 +1,29 @@
+#include "paddle/graph/ops/Columns.h"
+#include "paddle/graph/ops/Sum.h"
+#include "paddle/layers/LayerContext.h"
+
+namespace paddle {
+namespace {
+
+/// Σ xᵢ · Wᵢ + bias
+Value fullyConnected(LayerContext& layer) {
+  std::vector<Value> terms;
+  for (int i = 0; i < layer.inputCount(); ++i) {
+    const Value x = layer.denseOrSparse(i);
+    terms.push_back(product(x, layer.weight(i, x.width(), layer.size())));
+  }
+  return layer.withBias(sum(terms));
+}
+
+/// Σ xᵢ + bias
+Value addTogether(LayerContext& layer) {
+  for (int i = 0; i < layer.inputCount(); ++i) layer.dense(i, layer.size());
+  return layer.withBias(sum(layer.allDense()));
+}
+
+Value concatenate(LayerContext& layer) { return concat(layer.allDense()); }
+
+const LayerTypes kTypes = {{"fc", fullyConnected}, {"addto", addTogether}, {"concat", concatenate}};
+
+}  // namespace
+}  // namespace paddle

@@ -1,0 +1,45 @@
+#pragma once
+
+#include "paddle/layers/Lowering.h"
+
+namespace paddle {
+
+/// The inputs of a layer or an evaluator, and the demands it can make of them. Each complaint
+/// names the reader, its config line and the input.
+class InputReader {
+ public:
+  InputReader(Lowering& lowering, std::vector<std::string> names)
+      : lowering_(lowering), names_(std::move(names)) {}
+
+  int inputCount() const { return static_cast<int>(names_.size()); }
+
+  /// Input i, of whatever kind.
+  Value any(int i) const;
+  Value dense(int i) const;
+  Value dense(int i, int64_t width) const;
+  Value denseOrSparse(int i) const;
+  std::vector<Value> allDense() const;
+  /// Ids that name one of the columns of `scores`.
+  Value labels(int i, Value scores) const;
+  /// Ids that name one of `rows` rows, or are −1 for none.
+  Value rowIds(int i, int64_t rows) const;
+
+  template <class... Args>
+  [[noreturn]] void fail(fmt::format_string<Args...> format, Args&&... args) const {
+    paddle::fail("{}: {}", origin().describe(), fmt::format(format, std::forward<Args>(args)...));
+  }
+  [[noreturn]] void failKind(int i, std::string_view wanted) const;
+
+ protected:
+  const Origin& origin() const { return lowering_.graph().origin; }
+  std::string describeInput(int i) const { return lowering_.describeLayer(names_[i]); }
+
+  Lowering& lowering_;
+
+ private:
+  Value ids(int i, IdLimit limit) const;
+
+  std::vector<std::string> names_;
+};
+
+}  // namespace paddle

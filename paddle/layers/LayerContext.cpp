@@ -1,0 +1,38 @@
+#include "paddle/layers/LayerContext.h"
+
+#include "paddle/graph/ops/Sum.h"
+
+namespace paddle {
+namespace {
+
+std::vector<std::string> inputNames(const LayerConfig& config) {
+  std::vector<std::string> names;
+  for (const LayerInputConfig& input : config.inputs()) names.push_back(input.input_layer_name());
+  return names;
+}
+
+}  // namespace
+
+LayerContext::LayerContext(Lowering& lowering, const LayerConfig& config)
+    : InputReader(lowering, inputNames(config)), config_(config) {}
+
+Value LayerContext::weight(int i, int64_t rows, int64_t width) const {
+  const std::string& name = config_.inputs(i).input_parameter_name();
+  const Parameter& parameter = lowering_.parameter(name);
+  if (parameter.rows() != rows || parameter.width() != width) {
+    fail("it needs a weight of {} x {} for {}, but parameter '{}' is {} x {}", rows, width,
+         describeInput(i), name, parameter.rows(), parameter.width());
+  }
+  return lowering_.parameterValue(name);
+}
+
+Value LayerContext::withBias(Value z) const {
+  if (!config_.has_bias_parameter_name()) return z;
+  const std::string& name = config_.bias_parameter_name();
+  if (const int64_t size = lowering_.parameter(name).size(); size != z.width()) {
+    fail("it needs a bias of size {}, but parameter '{}' has size {}", z.width(), name, size);
+  }
+  return addBias(z, lowering_.parameterValue(name));
+}
+
+}  // namespace paddle

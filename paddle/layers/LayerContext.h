@@ -1,0 +1,32 @@
+#pragma once
+
+#include "paddle/layers/InputReader.h"
+#include "paddle/utils/Registry.h"
+
+namespace paddle {
+
+/// What the function of a layer type works with.
+class LayerContext : public InputReader {
+ public:
+  LayerContext(Lowering& lowering, const LayerConfig& config);
+
+  const LayerConfig& config() const { return config_; }
+  int64_t size() const { return static_cast<int64_t>(config_.size()); }
+  bool isTraining() const { return lowering_.options().mode == Mode::kTrain; }
+
+  /// The parameter of input i, which must have this shape.
+  Value weight(int i, int64_t rows, int64_t width) const;
+  /// z plus the layer's bias, if it has one.
+  Value withBias(Value z) const;
+
+ private:
+  const LayerConfig& config_;
+};
+
+/// Returns the layer's value before its activation, dropout and error clipping.
+using LayerFunction = Value (*)(LayerContext&);
+
+/// A file of layers ends with one of these, which gives each its `type` in the config.
+using LayerTypes = Registry<LayerFunction>::Entries;
+
+}  // namespace paddle

@@ -1,0 +1,98 @@
+#include "paddle/layers/Lowering.h"
+
+#include <glog/logging.h>
+
+#include "paddle/graph/ops/Elementwise.h"
+#include "paddle/graph/ops/GradientFlow.h"
+#include "paddle/layers/Activations.h"
+#include "paddle/layers/LayerContext.h"
+
+namespace paddle {
+namespace {
+
+/// v1's dropout is not the inverted kind: it scales at test time, and checkpoints depend on that.
+Value withDropout(LayerContext& layer, Value y) {
+  const auto rate = static_cast<float>(layer.config().drop_rate());
+  if (rate == 0) return y;
+  if (!(rate > 0 && rate <= 1)) layer.fail("drop_rate is {}; it must be from 0 to 1", rate);
+  if (layer.config().active_type() == "softmax") {
+    layer.fail("drop_rate cannot be used with a softmax activation; put a dropout_layer after it");
+  }
+  return layer.isTraining() ? dropout(y, rate) : map(fn::Linear{1 - rate}, y);
+}
+
+}  // namespace
+
+Lowering::Lowering(const ModelConfig& model, const Parameters& parameters,
+                   std::span<const Type> slots, LoweringOptions options)
+    : parameters_(parameters), options_(options) {
+  CHECK_EQ(std::ssize(slots), model.input_layer_names_size());
+  if (model.type() != "nn") fail("models of type '{}' are not built yet", model.type());
+  for (int i = 0; i < std::ssize(parameters); ++i) parameterIndices_[parameters[i].name()] = i;
+
+  for (const LayerConfig& config : model.layers()) {
+    configs_[config.name()] = &config;
+    graph_.origin = {"layer", config.name(), config.source_line()};
+    config.type() == "data" ? addDataLayer(config, model, slots) : addLayer(config);
+    if (options.logLayerStatistics && outputs_.contains(config.name()))
+      logStatistics(layer(config.name()));
+  }
+}
+
+void Lowering::addDataLayer(const LayerConfig& config, const ModelConfig& model,
+                            std::span<const Type> slots) {
+  const auto& names = model.input_layer_names();
+  const auto slot = static_cast<int>(std::ranges::find(names, config.name()) - names.begin());
+  if (slot == names.size()) return;  // An error only if something reads it.
+
+  Type type = slots[slot];
+  const auto size = static_cast<int64_t>(config.size());
+  if (type.kind != Kind::kId && type.width != size) {
+    fail("data {} has size {}, but the data source declares it as {}({})", graph_.origin.describe(),
+         size, describe(type.kind, type.level), type.width);
+  }
+  type.width = size;
+  outputs_[config.name()] = graph_.addSlot(slot, type);
+}
+
+void Lowering::addLayer(const LayerConfig& config) {
+  LayerContext layer(*this, config);
+  const LayerFunction* function = Registry<LayerFunction>::find(config.type());
+  if (!function) layer.fail("layers of type '{}' are not built yet", config.type());
+  if (layer.inputCount() == 0) layer.fail("it has no inputs");
+
+  Value y = withDropout(layer, activate(layer, config.active_type(), (*function)(layer)));
+  if (config.error_clipping_threshold() > 0 && layer.isTraining()) {
+    y = clipGradient(y, static_cast<float>(config.error_clipping_threshold()),
+                     options_.logErrorClipping);
+  }
+  outputs_[config.name()] = y;
+}
+
+Value Lowering::layer(const std::string& name) const {
+  if (const auto found = outputs_.find(name); found != outputs_.end()) return found->second;
+  if (!configs_.contains(name))
+    fail("{} reads '{}', which is no layer", graph_.origin.describe(), name);
+  fail(
+      "{} reads data layer '{}', which gets no data, since no output depends on it; list all data "
+      "layers in inputs(...)",
+      graph_.origin.describe(), name);
+}
+
+std::string Lowering::describeLayer(const std::string& name) const {
+  return fmt::format("{} '{}'", configs_.at(name)->type() == "data" ? "data layer" : "layer", name);
+}
+
+const Parameter& Lowering::parameter(const std::string& name) const {
+  const auto found = parameterIndices_.find(name);
+  if (found == parameterIndices_.end())
+    fail("{} lacks its parameter '{}'", graph_.origin.describe(), name);
+  return parameters_[found->second];
+}
+
+Value Lowering::parameterValue(const std::string& name) {
+  const Parameter& found = parameter(name);
+  return graph_.addParameter(parameterIndices_.at(name), found);
+}
+
+}  // namespace paddle

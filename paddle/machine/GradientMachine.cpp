@@ -1,0 +1,123 @@
+#include "paddle/machine/GradientMachine.h"
+
+#include <cmath>
+#include <set>
+
+namespace paddle {
+
+Parameters makeParameters(const ModelConfig& model, Device& device) {
+  Parameters parameters;
+  for (const ParameterConfig& config : model.parameters()) parameters.emplace_back(config, device);
+  return parameters;
+}
+
+GradientMachine::GradientMachine(const ModelConfig& model, const Parameters& parameters,
+                                 std::span<const Type> slots, Workers& workers,
+                                 const MachineOptions& options)
+    : model_(model),
+      parameters_(parameters),
+      workers_(workers),
+      options_(options),
+      program_(Program::compile(model, parameters, slots, options)) {
+  for (int worker = 0; worker < workers.size(); ++worker) {
+    slices_.push_back(std::make_unique<Slice>(program_, parameters, workers.device(worker)));
+    gradients_.push_back(gradientsFor(parameters, workers.device(worker)));
+  }
+}
+
+double GradientMachine::forward(const Batch& batch, RandomKey key) {
+  return run(batch, key, false);
+}
+
+double GradientMachine::forwardBackward(const Batch& batch, RandomKey key) {
+  return run(batch, key, true);
+}
+
+double GradientMachine::run(const Batch& batch, RandomKey key, bool withBackward) {
+  workers_.run([&](Device&, Share share) {
+    Slice& slice = *slices_[share.index];
+    slice.forward(batch, share.of(std::ssize(batch.samples)), key);
+    if (withBackward) slice.backward(gradients_[share.index]);
+    slice.score();
+  });
+  double cost = 0;
+  for (const auto& slice : slices_) cost += slice->cost();
+  scores_.cost += cost;
+  scores_.samples += batch.size;
+  return cost;
+}
+
+std::vector<std::vector<Column>> GradientMachine::outputs() const {
+  std::vector<std::vector<Column>> outputs;
+  for (const auto& slice : slices_) {
+    if (slice->isEmpty()) continue;
+    std::vector<Column>& columns = outputs.emplace_back();
+    for (const ValueId output : program_.outputs) columns.push_back(slice->download(output));
+  }
+  return outputs;
+}
+
+Scores GradientMachine::takeScores() {
+  Scores scores = std::exchange(scores_, {});
+  scores.tallies.resize(program_.evaluators.size());
+  for (const auto& slice : slices_) {
+    for (size_t i = 0; i < scores.tallies.size(); ++i) scores.tallies[i] += slice->takeTally(i);
+  }
+  return scores;
+}
+
+std::string GradientMachine::report(const Scores& scores) const {
+  std::string text;
+  for (size_t i = 0; i < program_.evaluators.size(); ++i) {
+    text += program_.evaluators[i]->report(scores.tallies.at(i)) + " ";
+  }
+  return text;
+}
+
+std::unique_ptr<GradientMachine> GradientMachine::plainRun(const Batch& batch,
+                                                           RandomKey key) const {
+  const MachineOptions options{.lowering = {.mode = options_.lowering.mode}, .optimize = false};
+  auto plain =
+      std::make_unique<GradientMachine>(model_, parameters_, program_.slots, workers_, options);
+  plain->forward(batch, key);
+  std::erase_if(plain->slices_, [](const auto& slice) { return slice->isEmpty(); });
+  return plain;
+}
+
+std::string GradientMachine::firstNonFiniteLayer(const Batch& batch, RandomKey key) const {
+  const auto plain = plainRun(batch, key);
+  const auto isFinite = [](float x) { return std::isfinite(x); };
+  for (const Node& node : plain->program_.plan.graph.nodes) {
+    for (const auto& slice : plain->slices_) {
+      if (!std::ranges::all_of(slice->download(node.outputs[0]).values, isFinite))
+        return node.origin.describe();
+    }
+  }
+  return "";
+}
+
+std::vector<std::string> GradientMachine::inexactGradients(const Batch& batch,
+                                                           RandomKey key) const {
+  const auto plain = plainRun(batch, key);
+  std::set<const Node*> inexact;
+  for (const auto& slice : plain->slices_) {
+    for (const Node* node : slice->inexactNodes()) inexact.insert(node);
+  }
+
+  const Graph& graph = plain->program_.plan.graph;
+  std::vector<const Node*> causes(graph.values.size());
+  for (auto node = graph.nodes.rbegin(); node != graph.nodes.rend(); ++node) {
+    const Node* cause = inexact.contains(&*node) ? &*node : nullptr;
+    for (const ValueId output : node->outputs) cause = cause ? cause : causes[output];
+    for (const ValueId input : node->inputs) causes[input] = cause ? cause : causes[input];
+  }
+  std::vector<std::string> layers(parameters_.size());
+  for (size_t id = 0; id < causes.size(); ++id) {
+    const int parameter = graph.values[id].parameter;
+    if (parameter != ValueInfo::kNone && causes[id])
+      layers[parameter] = causes[id]->origin.describe();
+  }
+  return layers;
+}
+
+}  // namespace paddle

@@ -1,0 +1,61 @@
+#pragma once
+
+#include "paddle/machine/Scores.h"
+#include "paddle/machine/Slice.h"
+#include "paddle/math/Workers.h"
+
+namespace paddle {
+
+Parameters makeParameters(const ModelConfig& model, Device& device);
+
+/// Runs a model on batches, each thread on its slice of the samples. A machine is compiled for one
+/// mode and one list of slot types; several can share the same parameters and workers.
+class GradientMachine {
+ public:
+  /// The model, the parameters and the workers must outlive the machine.
+  GradientMachine(const ModelConfig& model, const Parameters& parameters,
+                  std::span<const Type> slots, Workers& workers, const MachineOptions& options);
+  GradientMachine(const GradientMachine&) = delete;
+  GradientMachine& operator=(const GradientMachine&) = delete;
+
+  const Program& program() const { return program_; }
+
+  /// Both return the batch's cost, and add to the scores. `key` seeds the random layers.
+  double forward(const Batch& batch, RandomKey key);
+  double forwardBackward(const Batch& batch, RandomKey key);
+
+  /// Each thread's share of the gradient of the last `forwardBackward`.
+  std::span<const Gradients> gradients() const { return gradients_; }
+
+  /// The outputs of the last batch: for each slice that is not empty, a column for each output.
+  std::vector<std::vector<Column>> outputs() const;
+
+  /// The scores since the last call.
+  Scores takeScores();
+  /// The evaluators' texts, each followed by a space.
+  std::string report(const Scores& scores) const;
+
+  /// Runs the batch again, one op at a time, and describes the first layer that gives a value that
+  /// is not finite. Empty if there is none.
+  std::string firstNonFiniteLayer(const Batch& batch, RandomKey key) const;
+
+  /// For each parameter, a layer that deliberately gives it something other than the derivative on
+  /// this batch. Empty where there is none.
+  std::vector<std::string> inexactGradients(const Batch& batch, RandomKey key) const;
+
+ private:
+  /// A machine that has run the batch one op at a time, and has kept every value.
+  std::unique_ptr<GradientMachine> plainRun(const Batch& batch, RandomKey key) const;
+  double run(const Batch& batch, RandomKey key, bool withBackward);
+
+  const ModelConfig& model_;
+  const Parameters& parameters_;
+  Workers& workers_;
+  MachineOptions options_;
+  Program program_;
+  std::vector<std::unique_ptr<Slice>> slices_;
+  std::vector<Gradients> gradients_;
+  Scores scores_;
+};
+
+}  // namespace paddle

@@ -1,0 +1,37 @@
+#include "paddle/machine/Program.h"
+
+#include "paddle/graph/ops/GradientFlow.h"
+
+namespace paddle {
+
+Program Program::compile(const ModelConfig& model, const Parameters& parameters,
+                         std::span<const Type> slots, const MachineOptions& options) {
+  Lowering lowering(model, parameters, slots, options.lowering);
+  std::vector<ValueId> outputs;
+  for (const std::string& name : model.output_layer_names()) {
+    lowering.graph().origin = {"output", name};
+    outputs.push_back(pin(lowering.layer(name)));
+  }
+  if (options.outputsObjective) {
+    outputs.clear();
+    std::ranges::transform(objectiveTerms(lowering.graph()), std::back_inserter(outputs), pin);
+  }
+  std::vector<std::unique_ptr<Evaluator>> evaluators;
+  for (const EvaluatorConfig& config : model.evaluators())
+    evaluators.push_back(makeEvaluator(config, lowering));
+
+  return {.slots = {slots.begin(), slots.end()},
+          .outputs = std::move(outputs),
+          .evaluators = std::move(evaluators),
+          .plan = Plan(std::move(lowering.graph()), options.lowering.mode, options.optimize)};
+}
+
+std::vector<std::vector<IdLimit>> Program::idLimits() const {
+  std::vector<std::vector<IdLimit>> limits(slots.size());
+  for (const ValueInfo& value : plan.graph.values) {
+    if (value.slot != ValueInfo::kNone) limits[value.slot] = value.idLimits;
+  }
+  return limits;
+}
+
+}  // namespace paddle

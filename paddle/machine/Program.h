@@ -1,0 +1,28 @@
+#pragma once
+
+#include "paddle/evaluators/Evaluator.h"
+
+namespace paddle {
+
+struct MachineOptions {
+  LoweringOptions lowering;
+  bool optimize = true;
+  /// Report the function that training descends, in place of the outputs that the config names.
+  bool outputsObjective = false;
+};
+
+/// A model compiled for one mode and one list of slot types.
+struct Program {
+  static Program compile(const ModelConfig& model, const Parameters& parameters,
+                         std::span<const Type> slots, const MachineOptions& options);
+
+  /// For each slot, the ids that its readers can take.
+  std::vector<std::vector<IdLimit>> idLimits() const;
+
+  std::vector<Type> slots;
+  std::vector<ValueId> outputs;
+  std::vector<std::unique_ptr<Evaluator>> evaluators;
+  Plan plan;
+};
+
+}  // namespace paddle
