@@ -1,0 +1,15 @@
+#pragma once
+
+#include <functional>
+
+#include "paddle/data/PythonHost.h"
+#include "paddle/data/Source.h"
+#include "paddle/proto/TrainerConfig.pb.h"
+
+namespace paddle {
+
+/// The config's training or test source. `python` is called only if the source needs it.
+Source openSource(const TrainerConfig& config, Purpose purpose,
+                  const std::function<PythonHost&()>& python);
+
+}  // namespace paddle

@@ -1,0 +1,101 @@
+#include "paddle/data/ProviderReader.h"
+
+#include <cstring>
+
+namespace paddle {
+namespace {
+
+constexpr int kBlocksAhead = 3;
+
+// A block is a batch at first, so that training starts at once, and doubles up to these.
+constexpr int32_t kEnoughSamples = 8192;
+constexpr size_t kEnoughBytes = 256 << 10;
+
+template <class T>
+std::vector<T> arrayFrom(const std::string& bytes) {
+  std::vector<T> items(bytes.size() / sizeof(T));
+  if (!items.empty()) std::memcpy(items.data(), bytes.data(), items.size() * sizeof(T));
+  return items;
+}
+
+SampleBlock unpack(const host::Block& packed, const std::vector<Type>& slots) {
+  SampleBlock block{.entries = arrayFrom<int32_t>(packed.entries()),
+                    .numbers = arrayFrom<int32_t>(packed.numbers()),
+                    .weights = arrayFrom<int32_t>(packed.weights())};
+  for (const host::Block::Column& column : packed.columns()) {
+    block.columns.push_back({.type = slots.at(block.columns.size()),
+                             .values = arrayFrom<float>(column.values()),
+                             .ids = arrayFrom<int32_t>(column.ids()),
+                             .rowStarts = arrayFrom<int32_t>(column.row_starts()),
+                             .sequences = {arrayFrom<int32_t>(column.sequence_starts()),
+                                           arrayFrom<int32_t>(column.sub_sequence_starts()),
+                                           arrayFrom<int32_t>(column.first_sub_sequences())}});
+  }
+  return block;
+}
+
+}  // namespace
+
+ProviderReader::ProviderReader(PythonHost& host, const host::OpenProvider& provider,
+                               int32_t batchSize)
+    : host_(host), batchSize_(batchSize) {
+  host::Request request;
+  *request.mutable_open_provider() = provider;
+  info_ = host.call(request).provider();
+}
+
+std::vector<Type> ProviderReader::slots() const {
+  std::vector<Type> types;
+  for (const host::ProviderInfo::Slot& slot : info_.slots()) {
+    types.push_back({static_cast<Kind>(slot.kind()), slot.dim(), static_cast<Level>(slot.level())});
+  }
+  return types;
+}
+
+PoolPolicy ProviderReader::policy() const {
+  PoolPolicy policy{.canOverBatchSize = info_.can_over_batch_size(), .cache = info_.cache()};
+  if (info_.has_should_shuffle()) policy.shuffle = info_.should_shuffle();
+  if (info_.has_pool_size()) policy.poolSize = info_.pool_size();
+  if (info_.has_min_pool_size()) policy.minPoolSize = info_.min_pool_size();
+  return policy;
+}
+
+void ProviderReader::start(std::optional<uint64_t> interleaveSeed, const std::string& state) {
+  host::Request request;
+  host::StartPass& pass = *request.mutable_start_pass();
+  pass.set_provider(info_.provider());
+  pass.set_random_state(state);
+  if (interleaveSeed) pass.set_interleave_seed(*interleaveSeed);
+  ordered_.clear();
+  host_.call(request);
+
+  blockSize_ = batchSize_;
+  for (int i = 0; i < kBlocksAhead; ++i) orderBlock();
+}
+
+void ProviderReader::orderBlock() {
+  host::Request request;
+  request.mutable_read_block()->set_provider(info_.provider());
+  request.mutable_read_block()->set_samples(blockSize_);
+  ordered_.push_back(host_.ask(request));
+}
+
+std::shared_ptr<const SampleBlock> ProviderReader::read() {
+  if (ordered_.empty()) return nullptr;
+  std::future<host::Reply> oldest = std::move(ordered_.front());
+  ordered_.pop_front();
+  const host::Reply reply = host_.await(std::move(oldest));
+  auto block = std::make_shared<const SampleBlock>(unpack(reply.block(), slots()));
+
+  if (reply.block().has_final_random_state()) {
+    finalState_ = reply.block().final_random_state();
+    ordered_.clear();
+    return block;
+  }
+  if (block->size() < kEnoughSamples && reply.ByteSizeLong() < kEnoughBytes)
+    blockSize_ = 2 * block->size();
+  orderBlock();
+  return block;
+}
+
+}  // namespace paddle

@@ -1,0 +1,69 @@
+#include "paddle/data/PythonHost.h"
+
+#include <cstdlib>
+
+#include "paddle/utils/Error.h"
+#include "paddle/utils/Interrupt.h"
+
+namespace paddle {
+namespace {
+
+std::string interpreter() {
+  const char* chosen = std::getenv("PADDLE_PYTHON");
+  return chosen ? chosen : "python3";
+}
+
+}  // namespace
+
+// A fixed hash seed keeps the order of sets, and so of vocabularies, the same from run to run.
+PythonHost::PythonHost(uint32_t seed)
+    : child_({interpreter(), "-P", "-m", "paddle.host"}, {"PYTHONHASHSEED=0"}),
+      receiver_([this] { receiveReplies(); }) {
+  host::Request request;
+  request.set_seed_random(seed);
+  ask(request);
+}
+
+PythonHost::~PythonHost() { child_.hangUp(); }
+
+std::future<host::Reply> PythonHost::ask(const host::Request& request) {
+  std::promise<host::Reply> promise;
+  std::future<host::Reply> answer = promise.get_future();
+  if (const std::scoped_lock lock(mutex_); !hasGone_) unanswered_.push_back(std::move(promise));
+  child_.send(request.SerializeAsString());
+  return answer;
+}
+
+host::Reply PythonHost::await(std::future<host::Reply> answer) {
+  while (answer.wait_for(std::chrono::milliseconds(50)) != std::future_status::ready)
+    throwIfInterrupted();
+  try {
+    host::Reply reply = answer.get();
+    if (reply.has_error()) throw Error(reply.error());
+    return reply;
+  } catch (const std::future_error&) {
+    const std::string ending = child_.hangUp();
+    throwIfInterrupted();  // Ctrl-C reaches the child too.
+    const std::scoped_lock lock(mutex_);
+    fail("Python ended ({}) while {}", ending, activity_);
+  }
+}
+
+void PythonHost::receiveReplies() {
+  while (const std::optional<std::string> message = child_.receive()) {
+    host::Reply reply;
+    if (!reply.ParseFromString(*message)) break;
+    const std::scoped_lock lock(mutex_);
+    if (reply.has_activity()) {
+      activity_ = reply.activity();
+    } else if (!unanswered_.empty()) {
+      unanswered_.front().set_value(std::move(reply));
+      unanswered_.pop_front();
+    }
+  }
+  const std::scoped_lock lock(mutex_);
+  hasGone_ = true;
+  unanswered_.clear();  // Breaks the promises.
+}
+
+}  // namespace paddle

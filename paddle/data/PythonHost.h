@@ -1,0 +1,37 @@
+#pragma once
+
+#include <deque>
+#include <future>
+#include <mutex>
+#include <thread>
+
+#include "paddle/proto/Host.pb.h"
+#include "paddle/utils/ChildProcess.h"
+
+namespace paddle {
+
+/// The Python child, which runs the config and then hosts the providers. It answers requests in
+/// order. A thread of ours takes each answer as it comes, so the child can work ahead of training.
+class PythonHost {
+ public:
+  /// Starts $PADDLE_PYTHON, or else python3. `seed` seeds its random generators.
+  explicit PythonHost(uint32_t seed);
+  ~PythonHost();
+
+  std::future<host::Reply> ask(const host::Request& request);
+  /// Throws Error if the user's code failed or the child died, and Interrupted if we are to stop.
+  host::Reply await(std::future<host::Reply> answer);
+  host::Reply call(const host::Request& request) { return await(ask(request)); }
+
+ private:
+  void receiveReplies();
+
+  ChildProcess child_;
+  std::mutex mutex_;
+  std::deque<std::promise<host::Reply>> unanswered_;
+  bool hasGone_ = false;
+  std::string activity_ = "starting";
+  std::jthread receiver_;
+};
+
+}  // namespace paddle

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "paddle/math/Batch.h"
+
+namespace paddle {
+
+/// Refuses samples whose numbers would make the kernels go wrong: values that are not finite, and
+/// ids beyond what their readers can take. The message names the file, the sample and the slot.
+struct SampleCheck {
+  std::vector<std::string> entries;
+  std::vector<std::string> slotNames;
+  std::vector<std::vector<IdLimit>> idLimits;  // For each slot. May be left empty.
+
+  void operator()(const SampleBlock& block) const;
+};
+
+}  // namespace paddle

@@ -1,0 +1,67 @@
+"""The `paddle` command."""
+
+import importlib
+import os
+import sys
+from collections.abc import Callable
+from typing import NoReturn
+
+from paddle.errors import UserError, did_you_mean, report_errors
+
+Command = Callable[[list[str]], int]
+
+
+def in_trainer(*flags: str) -> Command:
+    """A command that `paddle_trainer` carries out, in place of this process."""
+
+    def run(arguments: list[str]) -> NoReturn:
+        program = os.environ.get("PADDLE_TRAINER", "paddle_trainer")
+        environment = {**os.environ, "PADDLE_PYTHON": sys.executable}
+        try:
+            os.execvpe(program, [program, *flags, *arguments], environment)
+        except OSError as error:
+            raise UserError(f"cannot run {program}: {error.strerror}") from None
+
+    return run
+
+
+def in_module(name: str) -> Command:
+    """A command that is imported only when it is used."""
+    return lambda arguments: int(importlib.import_module(name).main(arguments))
+
+
+def pserver(arguments: list[str]) -> NoReturn:
+    raise UserError("training on several machines is not built yet")
+
+
+COMMANDS: dict[str, tuple[Command, str]] = {
+    "train": (in_trainer(), "train or test a model; see `paddle train --help`"),
+    "dump_config": (
+        in_module("paddle.utils.dump_config"),
+        "print the protobuf that a config emits",
+    ),
+    "merge_model": (
+        in_trainer("--job=merge_model"),
+        "pack a config and a checkpoint into one file",
+    ),
+    "make_diagram": (
+        in_module("paddle.utils.make_model_diagram"),
+        "draw a config as a Graphviz file",
+    ),
+    "version": (in_trainer("--version"), "print the version and the build's options"),
+    "usage": (lambda arguments: 0, "do nothing; v1's scripts call it to upload statistics"),
+    "pserver": (pserver, "not built yet"),
+}
+
+
+@report_errors
+def main(arguments: list[str]) -> int:
+    name = arguments[0] if arguments else "--help"
+    if name in COMMANDS:
+        return COMMANDS[name][0](arguments[1:])
+    if name not in ("--help", "-h", "help"):
+        print(f"There is no command '{name}'{did_you_mean(name, COMMANDS)}", file=sys.stderr)
+    print("Usage: paddle COMMAND [ARGUMENTS]\n")
+    for command, (_, summary) in COMMANDS.items():
+        print(f"  {command:14}{summary}")
+    return 0

@@ -1,0 +1,8 @@
+"""The low-level config language (`Layer`, `Input`, `Settings`, ...), in which helpers are written.
+
+Running a config appends to one `TrainerConfig`, which `state.current()` holds.
+"""
+
+from paddle.config import arguments, data, layers, model, parameters, settings
+
+__all__ = ["arguments", "data", "layers", "model", "parameters", "settings"]

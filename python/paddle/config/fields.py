@@ -1,0 +1,71 @@
+"""Checks of the values that users give, on their way into protobuf fields."""
+
+import math
+import numbers
+from typing import Any
+
+from google.protobuf.descriptor import FieldDescriptor
+
+from paddle.config.state import Message
+from paddle.errors import ConfigError, did_you_mean
+
+INTEGER_TYPES = (
+    FieldDescriptor.CPPTYPE_INT32,
+    FieldDescriptor.CPPTYPE_INT64,
+    FieldDescriptor.CPPTYPE_UINT32,
+    FieldDescriptor.CPPTYPE_UINT64,
+)
+REAL_TYPES = (FieldDescriptor.CPPTYPE_FLOAT, FieldDescriptor.CPPTYPE_DOUBLE)
+
+
+def real(value: Any, what: str) -> float:
+    if isinstance(value, bool) or not isinstance(value, numbers.Real) or math.isnan(value):
+        raise ConfigError(f"{what} must be a number, not {value!r}")
+    return float(value)
+
+
+def whole(value: Any, what: str) -> int:
+    """Takes 4.0 too, which is what Python 2's `8 / 2` has become."""
+    if isinstance(value, numbers.Integral):
+        return int(value)
+    if not real(value, what).is_integer():
+        raise ConfigError(f"{what} must be a whole number, not {value!r}; to divide, use //")
+    return int(value)
+
+
+def positive(value: Any, what: str) -> int:
+    if (number := whole(value, what)) < 1:
+        raise ConfigError(f"{what} must be 1 or more, not {number}")
+    return number
+
+
+def as_list(items: Any) -> list[Any]:
+    """A list or tuple as a new list, and anything else as a list of one."""
+    return list(items) if isinstance(items, list | tuple) else [items]
+
+
+def converted(value: Any, field: FieldDescriptor) -> Any:
+    if field.cpp_type in INTEGER_TYPES:
+        return whole(value, field.name)
+    if field.cpp_type in REAL_TYPES:
+        return real(value, field.name)
+    return (
+        bool(value) if field.cpp_type == FieldDescriptor.CPPTYPE_BOOL and value in (0, 1) else value
+    )
+
+
+def set_fields(message: Message, **values: Any) -> None:
+    """Sets a message's fields by name. None leaves one unset, and a repeated one is extended."""
+    fields = message.DESCRIPTOR.fields_by_name
+    for name, value in values.items():
+        if name not in fields:
+            raise ConfigError(f"unknown argument '{name}'{did_you_mean(name, fields)}")
+        if value is None:
+            continue
+        try:
+            if hasattr(repeated := getattr(message, name), "extend"):
+                repeated.extend(converted(item, fields[name]) for item in value)
+            else:
+                setattr(message, name, converted(value, fields[name]))
+        except (TypeError, ValueError):
+            raise ConfigError(f"{name} cannot be {value!r}") from None

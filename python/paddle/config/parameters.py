@@ -1,0 +1,107 @@
+"""Parameters: their creation, sharing by name, and the `default_*` functions."""
+
+import math
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from paddle.config.fields import as_list, set_fields
+from paddle.config.state import PREDEFINED, Message, current, predefined
+from paddle.errors import ConfigError
+from paddle.proto.ParameterConfig_pb2 import ParameterUpdaterHookConfig
+
+STARTING_DEFAULTS = {
+    "initial_mean": 0,
+    "initial_std": 0.01,
+    "initial_strategy": 0,
+    "initial_smart": False,
+}
+
+
+def default_setter(field: str) -> Callable[[Any], None]:
+    def set_default(val: Any) -> None:
+        current().parameter_defaults[field] = val
+
+    set_default.__name__ = set_default.__qualname__ = f"default_{field}"
+    set_default.__doc__ = f"Sets `{field}` for later parameters that do not give their own."
+    PREDEFINED[set_default.__name__] = set_default
+    return set_default
+
+
+default_initial_mean = default_setter("initial_mean")
+default_initial_std = default_setter("initial_std")
+default_initial_strategy = default_setter("initial_strategy")
+default_initial_smart = default_setter("initial_smart")
+default_momentum = default_setter("momentum")
+default_decay_rate = default_setter("decay_rate")
+default_gradient_clipping_threshold = default_setter("gradient_clipping_threshold")
+default_num_batches_regularization = default_setter("num_batches_regularization")
+default_update_hooks = default_setter("update_hooks")
+
+
+@predefined
+def default_device(val: int | None) -> None:
+    """Sets the device of later layers, and so of their parameters."""
+    current().default_device = val
+
+
+@predefined
+def ParameterHook(
+    type: str, sparsity_ratio: float | None = None, mask_filename: str | None = None
+) -> Message:
+    """A hook for `update_hooks`. "pruning" keeps the largest 1 - `sparsity_ratio` of a weight."""
+    if type != "pruning":
+        raise ConfigError(f"unknown hook type '{type}'; the only one is 'pruning'")
+    if mask_filename is not None:
+        raise ConfigError("pruning by mask_filename is gone since v1's 0.11; give sparsity_ratio")
+    hook = ParameterUpdaterHookConfig(type=type)
+    set_fields(hook, sparsity_ratio=sparsity_ratio)
+    if not 0 <= hook.sparsity_ratio <= 1:
+        raise ConfigError(f"sparsity_ratio must be from 0 to 1, not {sparsity_ratio}")
+    return hook
+
+
+@predefined
+def Parameter(
+    name: str, size: int, device: int | None, dims: Sequence[int] | None, **attributes: Any
+) -> None:
+    """Creates a parameter at once. Layers that name it later share it."""
+    state = current()
+    if name in state.parameters:
+        raise ConfigError(f"there is already a parameter '{name}'")
+    given = {key: value for key, value in attributes.items() if value is not None}
+    fields = {**STARTING_DEFAULTS, **state.parameter_defaults, **given}
+    fields.pop("initializer", None)  # Only v2 ever called it.
+    if fields.pop("sparse", False) or fields.pop("nnz", None) or fields.get("format"):
+        raise ConfigError(f"parameter '{name}': weights that are stored sparsely are not supported")
+    hooks = as_list(fields.pop("update_hooks", None) or [])
+
+    parameter = state.parameters[name] = state.model.parameters.add()
+    set_fields(parameter, name=name, size=size, device=device, dims=dims, **fields)
+    for hook in hooks:
+        parameter.update_hooks.extend(as_list(hook() if callable(hook) else hook))
+    if parameter.initial_smart:
+        parameter.initial_mean = 0
+        parameter.initial_std = 1 / math.sqrt(dims[0] if dims else size)
+    if parameter.sparse_remote_update:
+        state.config.opt_config.use_sparse_remote_updater = True
+
+    if parameter.momentum and parameter.decay_rate_l1:
+        raise ConfigError(
+            f"parameter '{name}' cannot have both momentum and l1_rate; give it momentum=0"
+        )
+    if parameter.is_static and (parameter.sparse_update or parameter.sparse_remote_update):
+        raise ConfigError(f"parameter '{name}' cannot have both is_static and sparse_update")
+
+
+def use_parameter(
+    name: str, dims: Sequence[int], device: int | None, attributes: dict[str, Any], *, is_bias: bool
+) -> None:
+    """Creates the parameter, or shares it if the name is taken. The first use fixes its attributes."""
+    size = math.prod(dims)
+    shared = current().parameters.get(name)
+    if shared is None:
+        Parameter(name, size, device, dims, **attributes)
+    elif shared.size != size or (not is_bias and list(shared.dims) != list(dims)):
+        raise ConfigError(
+            f"parameter '{name}' has the shape {list(shared.dims)}, but here it would need {list(dims)}"
+        )

@@ -1,0 +1,48 @@
+"""`Settings`: the optimizer's configuration, by the names of its protobuf fields."""
+
+from typing import Any
+
+from paddle.config.fields import set_fields
+from paddle.config.state import ConfigState, current, predefined
+from paddle.errors import ConfigError, did_you_mean
+
+TRAINER_SETTINGS = ("save_dir", "init_model_path", "start_pass")
+STARTING_VALUES = {"learning_rate": 1.0, "learning_rate_schedule": "poly"}
+# v1 writes out every other field's default. Whether these are set at all has a meaning.
+LEFT_UNSET = ("max_average_window", "use_sparse_remote_updater", "gradient_clipping_threshold")
+
+
+@predefined
+def Settings(**settings: Any) -> None:
+    """Sets fields of the `OptimizationConfig`, or `save_dir`, `init_model_path` and `start_pass`.
+
+    Calls add up, with those of `settings()` too, and the last value wins.
+
+    Example:
+        Settings(learning_method="torch_momentum", save_dir="models")
+    """
+    state = current()
+    known = [*state.config.opt_config.DESCRIPTOR.fields_by_name, *TRAINER_SETTINGS, "usage_ratio"]
+    for name, value in settings.items():
+        if name not in known:
+            raise ConfigError(f"unknown setting '{name}'{did_you_mean(name, known)}")
+        if name == "usage_ratio":
+            state.usage_ratio = value
+            continue
+        message = state.config if name in TRAINER_SETTINGS else state.config.opt_config
+        message.ClearField(name)
+        set_fields(message, **{name: value})
+
+
+@predefined
+def cluster_config(**ignored: Any) -> None:
+    """Does nothing, as in v1."""
+
+
+def fill_in_defaults(state: ConfigState) -> None:
+    optimization = state.config.opt_config
+    for field in optimization.DESCRIPTOR.fields:
+        if field.name not in LEFT_UNSET and not optimization.HasField(field.name):
+            setattr(optimization, field.name, STARTING_VALUES.get(field.name, field.default_value))
+    for name in ("save_dir", "start_pass"):
+        setattr(state.config, name, getattr(state.config, name))

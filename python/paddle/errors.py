@@ -1,0 +1,76 @@
+"""Errors in the user's terms: the cause first, then the user's own lines and none of ours."""
+
+import difflib
+import functools
+import sys
+import traceback
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from types import FrameType
+
+MOST_FRAMES = 8
+
+
+class UserError(Exception):
+    """Bad input. The text says all that the user needs."""
+
+
+class ConfigError(UserError):
+    """A config asks for something that cannot be."""
+
+
+def did_you_mean(word: str, candidates: Iterable[str]) -> str:
+    nearest = difflib.get_close_matches(word, list(candidates), n=1)
+    return f"; did you mean '{nearest[0]}'?" if nearest else ""
+
+
+def is_ours(frame: FrameType) -> bool:
+    package = frame.f_globals.get("__package__") or ""
+    return package.partition(".")[0] in ("paddle", "importlib", "contextlib") or (
+        frame.f_code.co_filename.startswith("<frozen")
+    )
+
+
+def user_line() -> str:
+    """The innermost line of the user's code that is running, as `file:line`."""
+    for frame, line in traceback.walk_stack(sys._getframe()):
+        if not is_ours(frame):
+            return f"{frame.f_code.co_filename}:{line}"
+    return ""
+
+
+def describe(error: BaseException) -> str:
+    frames = [(f, line) for f, line in traceback.walk_tb(error.__traceback__) if not is_ours(f)]
+    if isinstance(error, UserError):
+        cause = str(error)
+    else:
+        *place, cause = traceback.format_exception_only(error)
+        cause = "".join([cause, *place]).rstrip()
+    if isinstance(error, NameError) and error.name and frames:
+        frame = frames[-1][0]
+        cause += did_you_mean(error.name, [*frame.f_globals, *frame.f_locals])
+    lines = traceback.StackSummary.extract(frames[-MOST_FRAMES:]).format()
+    return "".join([cause, "\n", *lines]).rstrip()
+
+
+@contextmanager
+def user_code(doing: str) -> Iterator[None]:
+    """Turns whatever the user's code raises, `sys.exit` included, into a UserError."""
+    try:
+        yield
+    except (Exception, SystemExit) as error:
+        raise UserError(f"{doing}: {describe(error)}") from None
+
+
+def report_errors(command: Callable[[list[str]], int]) -> Callable[[list[str]], int]:
+    """Makes a command print a UserError and return status 1."""
+
+    @functools.wraps(command)
+    def reporting(arguments: list[str]) -> int:
+        try:
+            return command(arguments)
+        except UserError as error:
+            print(f"ERROR: {error}", file=sys.stderr)
+            return 1
+
+    return reporting

@@ -1,0 +1,1 @@
+"""The Python child of `paddle_trainer`. It runs the config, and then hosts the providers."""

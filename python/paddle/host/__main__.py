@@ -1,0 +1,3 @@
+from paddle.host.server import main
+
+main()

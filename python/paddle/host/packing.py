@@ -1,0 +1,205 @@
+"""Copies samples, as they are yielded, into the columns that the trainer reads.
+
+The usual sample takes one library call for each row. Only when that fails is the row looked at
+closely, to convert it or to say what is wrong. The trainer itself checks ranges and finiteness.
+"""
+
+import operator
+import reprlib
+import struct
+from array import array
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any
+
+import numpy as np
+
+from paddle.config.state import Message
+from paddle.errors import describe
+from paddle.trainer.PyDataProvider2 import DataType, InputType
+
+UNSIGNED_PADDING = 0xFFFFFFFF  # v1 read it as -1.
+
+
+class BadValue(Exception):
+    """Something that does not fit its slot's type."""
+
+
+class BadSample(Exception):
+    """Its text goes on from "FILE, sample N"."""
+
+
+def shown(value: object) -> str:
+    return f"{type(value).__name__} {reprlib.repr(value)}"
+
+
+def items_of(value: Any, wanted: str) -> list[Any]:
+    if type(value) is list:
+        return value
+    if isinstance(value, np.ndarray) and value.ndim == 1:
+        return list(value.tolist())
+    if (
+        isinstance(value, str | Mapping)
+        or not isinstance(value, Iterable)
+        or getattr(value, "ndim", 1) == 0
+    ):
+        raise BadValue(f"expected {wanted}, but got {shown(value)}")
+    return list(value)
+
+
+def to_id(value: Any) -> int:
+    try:
+        number = operator.index(bool(value) if isinstance(value, np.bool_) else value)
+    except TypeError:
+        raise BadValue(f"expected an integer, but got {shown(value)}") from None
+    if number == UNSIGNED_PADDING:
+        return -1
+    if not -(2**31) <= number < 2**31:
+        raise BadValue(f"{number} is out of range for an id, which must be below {2**31}")
+    return number
+
+
+def to_floats(numbers: list[Any]) -> bytes:
+    try:
+        return struct.pack(f"={len(numbers)}f", *numbers)
+    except (struct.error, OverflowError, TypeError):
+        position = next(i for i, number in enumerate(numbers) if not fits_float(number))
+    value = numbers[position]
+    if isinstance(value, int | float | np.number):
+        raise BadValue(
+            f"the value at position {position} is not finite in float32 ({reprlib.repr(value)})"
+        )
+    raise BadValue(f"expected a number at position {position}, but got {shown(value)}")
+
+
+def fits_float(value: Any) -> bool:
+    try:
+        struct.pack("=f", value)
+    except (struct.error, OverflowError, TypeError):
+        return False
+    return True
+
+
+class ColumnPacker:
+    """One slot. `add` takes a sample's value for it."""
+
+    def __init__(self, input_type: InputType) -> None:
+        self.type = input_type
+        self.values = bytearray()
+        self.ids = array("i")
+        self.row_starts = array("i", [0])
+        self.sequence_starts = array("i", [0])
+        self.sub_sequence_starts = array("i", [0])
+        self.first_sub_sequences = array("i", [0])
+        self.rows_in_sequences = 0
+
+        row_adders = (self.add_dense, self.add_binary, self.add_pairs, self.add_id)
+        self.add_row: Callable[[Any], None] = row_adders[input_type.type]
+        self.add = (self.add_row, self.add_sequence, self.add_nested)[input_type.seq_type]
+
+    def add_dense(self, row: Any) -> None:
+        if isinstance(row, np.ndarray) and row.dtype.kind in "fiub":
+            packed = row.astype(np.float32, copy=False).tobytes()
+        else:
+            packed = to_floats(items_of(row, f"{self.type.dim} numbers"))
+        if len(packed) != 4 * self.type.dim:
+            raise BadValue(f"expected {self.type.dim} numbers, but got {len(packed) // 4}")
+        self.values += packed
+
+    def add_id(self, value: Any) -> None:
+        try:
+            self.ids.append(value)
+        except (TypeError, OverflowError):
+            self.ids.append(to_id(value))
+
+    def add_ids(self, ids: list[Any]) -> None:
+        try:
+            self.ids.fromlist(ids)
+        except (TypeError, OverflowError):
+            self.ids.fromlist([to_id(value) for value in ids])
+
+    def add_binary(self, row: Any) -> None:
+        self.add_ids(items_of(row, "a list of indices"))
+        self.row_starts.append(len(self.ids))
+
+    def add_pairs(self, row: Any) -> None:
+        pairs = items_of(row, "a list of (index, value) pairs")
+        try:
+            ids, values = [index for index, _ in pairs], [value for _, value in pairs]
+        except (TypeError, ValueError):
+            raise BadValue(
+                f"expected a list of (index, value) pairs, but got {shown(row)}"
+            ) from None
+        self.values += to_floats(values)
+        self.add_binary(ids)
+
+    def add_rows(self, sequence: Any) -> None:
+        rows = items_of(sequence, "a sequence")
+        if self.type.type == DataType.Index:
+            self.add_ids(rows)
+        else:
+            for row in rows:
+                self.add_row(row)
+        self.rows_in_sequences += len(rows)
+
+    def add_sequence(self, sequence: Any) -> None:
+        self.add_rows(sequence)
+        self.sequence_starts.append(self.rows_in_sequences)
+
+    def add_nested(self, sequences: Any) -> None:
+        for sequence in items_of(sequences, "a sequence of sequences"):
+            self.add_rows(sequence)
+            self.sub_sequence_starts.append(self.rows_in_sequences)
+        self.sequence_starts.append(self.rows_in_sequences)
+        self.first_sub_sequences.append(len(self.sub_sequence_starts) - 1)
+
+    def write_to(self, column: Message) -> None:
+        for field in column.DESCRIPTOR.fields:
+            setattr(column, field.name, bytes(getattr(self, field.name)))
+
+
+class SamplePacker:
+    def __init__(self, names: list[str], types: list[InputType], by_name: bool) -> None:
+        self.names = names
+        self.by_name = by_name
+        self.was_positional = False
+        self.columns = [ColumnPacker(input_type) for input_type in types]
+
+    def in_input_order(self, sample: Any) -> list[Any]:
+        """A value for each slot. Any surplus of a list or tuple stays at the end."""
+        self.was_positional = not isinstance(sample, dict) and len(self.names) > 1
+        if isinstance(sample, dict):
+            if not self.by_name:
+                raise BadSample(": it is a dict, but input_types is a list; make that a dict too")
+            try:
+                return [sample[name] for name in self.names]
+            except KeyError as missing:
+                raise BadSample(
+                    f", slot {missing}: it is missing; the sample has {reprlib.repr(list(sample))}"
+                ) from None
+        if not self.was_positional:
+            return [sample]
+        if not isinstance(sample, list | tuple):
+            raise BadSample(f": expected a value for each of {self.names}, but got {shown(sample)}")
+        if len(sample) < len(self.names):
+            raise BadSample(
+                f", slot '{self.names[len(sample)]}': it is missing; the order is {self.names}"
+            )
+        return list(sample)
+
+    def add(self, values: list[Any]) -> None:
+        for name, column, value in zip(self.names, self.columns, values, strict=False):
+            try:
+                column.add(value)
+            except BadValue as problem:
+                order = (
+                    f"; a sample's items must be in the order {self.names}"
+                    if self.was_positional
+                    else ""
+                )
+                raise BadSample(f", slot '{name}' ({column.type}): {problem}{order}") from None
+            except Exception as error:  # From a lazy value, such as a `map`.
+                raise BadSample(f", slot '{name}': {describe(error)}") from None
+
+    def write_to(self, block: Message) -> None:
+        for column in self.columns:
+            column.write_to(block.columns.add())

@@ -1,0 +1,124 @@
+"""Opens a `@provider`: imports it, runs its hook, and matches its types with the data layers."""
+
+import importlib
+import logging
+import os
+import pickle
+import sys
+from types import SimpleNamespace
+from typing import Any
+
+from paddle.config.fields import positive, whole
+from paddle.config.state import Message
+from paddle.errors import UserError, did_you_mean, user_code
+from paddle.proto.Host_pb2 import ProviderInfo
+from paddle.trainer.PyDataProvider2 import CacheType, DataProvider, DataType, InputType
+
+LARGEST_COUNT = 2**62
+
+
+def find_provider(module_name: str, name: str) -> DataProvider:
+    if os.getcwd() not in sys.path:
+        sys.path.insert(0, os.getcwd())
+    module = importlib.import_module(module_name)
+    if not hasattr(module, name):
+        raise UserError(f"module '{module_name}' has no '{name}'{did_you_mean(name, vars(module))}")
+    if not isinstance(found := getattr(module, name), DataProvider):
+        raise UserError(f"'{name}' must be a function under @provider(...)")
+    return found
+
+
+def hook_arguments(pickled: str) -> dict[str, Any]:
+    arguments = pickle.loads(pickled.encode("latin-1")) if pickled else {}
+    if not isinstance(arguments, dict):
+        raise UserError(f"args must be a dict, not {type(arguments).__name__}")
+    return arguments
+
+
+class OpenProvider:
+    """One source: the user's function with its own `settings`.
+
+    Attributes:
+        names: the data layers, in input order.
+        types: their input types, in the same order.
+        by_name: whether samples may be dicts.
+    """
+
+    def __init__(self, request: Message) -> None:
+        config = request.config
+        self.is_train: bool = request.is_train
+        self.entries = [os.fsdecode(entry) for entry in request.entries]
+        self.names: list[str] = list(request.input_order)
+        with user_code(f"provider {config.load_data_module}.{config.load_data_object}"):
+            self.declared = find_provider(config.load_data_module, config.load_data_object)
+            self.settings = self.run_hook(config.load_data_args)
+            self.types, self.by_name = self.settle_types()
+            self.settings.slots = self.types
+            self.info = self.describe()
+
+    def run_hook(self, pickled_arguments: str) -> SimpleNamespace:
+        lists = {"file_list": list(self.entries), "input_order": list(self.names)}
+        settings = SimpleNamespace(
+            logger=logging.getLogger(),
+            input_types=None,
+            generator=self.declared.generator,
+            **lists,
+            **self.declared.options,
+        )
+        if self.declared.init_hook:
+            arguments = {**hook_arguments(pickled_arguments), **lists, "is_train": self.is_train}
+            self.declared.init_hook(settings, **arguments)
+        return settings
+
+    def settle_types(self) -> tuple[list[InputType], bool]:
+        candidates = (
+            self.settings.input_types,
+            self.declared.input_types,
+            getattr(self.settings, "slots", None),
+        )
+        given = next((types for types in candidates if types is not None), None)
+        if isinstance(given, dict):
+            for name in self.names:
+                if name not in given:
+                    raise UserError(f"input_types lacks data layer '{name}'; it has {list(given)}")
+            types = [given[name] for name in self.names]
+        elif not isinstance(given, list | tuple):
+            raise UserError(
+                "it needs input_types, a list or dict, from @provider or from its init_hook"
+            )
+        elif len(types := list(given)) != len(self.names):
+            raise UserError(
+                f"it has {len(types)} input_types, but the model's inputs are {self.names}"
+            )
+
+        for name, found in zip(self.names, types, strict=True):
+            if (
+                not isinstance(found, InputType)
+                or found.type not in range(4)
+                or found.seq_type not in range(3)
+            ):
+                raise UserError(f"the input type of '{name}' must be one like dense_vector(3)")
+        return [
+            InputType(dimension(n, t), t.seq_type, t.type)
+            for n, t in zip(self.names, types, strict=True)
+        ], isinstance(given, dict)
+
+    def describe(self) -> Message:
+        settings = self.settings
+        info = ProviderInfo(
+            slots=[{"kind": t.type, "level": t.seq_type, "dim": t.dim} for t in self.types],
+            can_over_batch_size=bool(settings.can_over_batch_size),
+            cache=settings.cache == CacheType.CACHE_PASS_IN_MEM,
+        )
+        if isinstance(settings.should_shuffle, bool):
+            info.should_shuffle = settings.should_shuffle
+        for option in ("pool_size", "min_pool_size"):
+            if 0 <= (size := whole(getattr(settings, option), option)) < LARGEST_COUNT:
+                setattr(info, option, size)
+        return info
+
+
+def dimension(name: str, input_type: InputType) -> int:
+    """An id's range is only a remark, and real providers give any number."""
+    check = whole if input_type.type == DataType.Index else positive
+    return min(check(input_type.dim, f"the dimension of '{name}'"), LARGEST_COUNT)

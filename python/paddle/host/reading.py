@@ -1,0 +1,107 @@
+"""One pass over a provider's entries, packed into blocks."""
+
+import operator
+import random
+from array import array
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from paddle.config.state import Message
+from paddle.errors import UserError, describe, user_code
+from paddle.host.packing import BadSample, SamplePacker
+from paddle.host.provider import OpenProvider
+from paddle.host.strict_check import check_strictly
+from paddle.log import logger
+
+NumberedSample = tuple[int, int, Any]  # The entry's index, the number within it, the sample.
+
+
+class PassReader:
+    def __init__(
+        self, provider: OpenProvider, interleave_seed: int | None, announce: Callable[[str], None]
+    ) -> None:
+        self.provider = provider
+        self.announce = announce
+        self.activity = "reading"
+        self.skipped = 0
+        self.samples = (
+            self.in_order() if interleave_seed is None else self.interleaved(interleave_seed)
+        )
+
+    def now_reading(self, entries: list[str]) -> None:
+        more = ", ..." if len(entries) > 10 else ""
+        self.activity = f"the provider was reading {', '.join(entries[:10])}{more}"
+        self.announce(self.activity)
+
+    def of_entry(self, index: int) -> Iterator[NumberedSample]:
+        entry, number = self.provider.entries[index], 0
+        try:
+            for number, sample in enumerate(
+                self.provider.declared.generator(self.provider.settings, entry), 1
+            ):
+                yield index, number, sample
+        except (Exception, SystemExit) as error:
+            # Python 2 let a StopIteration inside a generator end it.
+            if not isinstance(error.__cause__, StopIteration):
+                raise UserError(
+                    f"{entry}, sample {number + 1}: the provider raised {describe(error)}"
+                ) from None
+
+    def in_order(self) -> Iterator[NumberedSample]:
+        for index, entry in enumerate(self.provider.entries):
+            self.now_reading([entry])
+            yield from self.of_entry(index)
+
+    def interleaved(self, seed: int) -> Iterator[NumberedSample]:
+        self.now_reading(self.provider.entries)
+        choose = random.Random(seed).randrange
+        unfinished = [self.of_entry(index) for index in range(len(self.provider.entries))]
+        while unfinished:
+            chosen = choose(len(unfinished))
+            if sample := next(unfinished[chosen], None):
+                yield sample
+            else:
+                del unfinished[chosen]
+
+    def read(self, count: int, block: Message) -> bool:
+        """Packs up to `count` samples into the block. Returns whether more may follow."""
+        self.announce(self.activity)
+        provider = self.provider
+        packer = SamplePacker(provider.names, provider.types, provider.by_name)
+        entries, numbers, weights = array("i"), array("i"), array("i")
+        for entry, number, sample in self.samples:
+            try:
+                values = packer.in_input_order(sample)
+                if provider.settings.check:
+                    values = check_strictly(values, provider)
+                packer.add(values)
+            except BadSample as problem:
+                self.refuse_or_skip(f"{provider.entries[entry]}, sample {number}{problem}")
+                continue
+            entries.append(entry)
+            numbers.append(number)
+            weights.append(
+                self.weight_of(values, entry, number) if provider.settings.calc_batch_size else 1
+            )
+            if len(weights) == count:
+                break
+
+        packer.write_to(block)
+        block.entries, block.numbers, block.weights = map(bytes, (entries, numbers, weights))
+        if len(weights) < count and self.skipped:
+            logger.warning("Skipped %d bad samples in this pass", self.skipped)
+            self.skipped = 0
+        return len(weights) == count
+
+    def refuse_or_skip(self, message: str) -> None:
+        if not (self.provider.settings.check and self.provider.declared.check_fail_continue):
+            raise UserError(message) from None
+        logger.warning("Skipping %s", message)
+        self.skipped += 1
+
+    def weight_of(self, values: list[Any], entry: int, number: int) -> int:
+        with user_code(f"{self.provider.entries[entry]}, sample {number}: calc_batch_size"):
+            weight = operator.index(self.provider.settings.calc_batch_size(list(values)))
+            if not 0 <= weight < 2**31:
+                raise UserError(f"it returned {weight}")
+            return weight

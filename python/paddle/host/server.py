@@ -1,0 +1,117 @@
+"""Answers the trainer's requests, which proto/Host.proto describes, until it hangs up."""
+
+import contextlib
+import ctypes
+import logging
+import os
+import signal
+import socket
+import struct
+
+import paddle.trainer_config_helpers  # noqa: F401  (while its bytecode may still be cached)
+from paddle.config.arguments import parse_arguments
+from paddle.config.runner import parse_for_command
+from paddle.config.state import Message, current
+from paddle.errors import UserError, did_you_mean
+from paddle.host import randomness
+from paddle.host.provider import OpenProvider
+from paddle.host.reading import PassReader
+from paddle.log import logger
+from paddle.proto.Host_pb2 import Reply, Request
+
+SOCKET_DESCRIPTOR = 3
+LENGTH = struct.Struct("Q")
+PR_SET_PDEATHSIG = 1
+
+
+class Server:
+    def __init__(self, connection: socket.socket) -> None:
+        self.connection = connection
+        self.activity = ""
+        self.test_stream = randomness.Stream("")
+        self.providers: list[OpenProvider] = []
+        self.passes: dict[int, PassReader] = {}
+
+    def serve(self) -> None:
+        incoming = self.connection.makefile("rb")
+        while prefix := incoming.read(LENGTH.size):
+            request = Request.FromString(incoming.read(*LENGTH.unpack(prefix)))
+            kind = request.WhichOneof("kind")
+            try:
+                reply = getattr(self, kind)(getattr(request, kind))
+            except UserError as error:
+                reply = Reply(error=printable(str(error)))
+            self.send(reply)
+
+    def send(self, reply: Message) -> None:
+        message = reply.SerializeToString()
+        self.connection.sendall(LENGTH.pack(len(message)) + message)
+
+    def announce(self, activity: str) -> None:
+        if activity != self.activity:
+            self.activity = activity
+            self.send(Reply(activity=printable(activity)))
+
+    # ---- A method for each kind of request
+
+    def seed_random(self, seed: int) -> Message:
+        randomness.seed(seed ^ 0xFFFFFFFF)
+        self.test_stream = randomness.Stream(randomness.get_state())
+        randomness.seed(seed)
+        return Reply()
+
+    def run_config(self, request: Message) -> Message:
+        path, flag_args, user_args = map(
+            os.fsdecode, (request.path, request.flag_args, request.user_args)
+        )
+        self.announce(f"running {path}")
+        config = parse_for_command(path, ",".join(filter(None, (flag_args, user_args))))
+        state = current()
+        for layer in config.model_config.layers:
+            layer.source_line = printable(state.source_lines[layer.name])
+        for name in sorted(
+            {*parse_arguments(user_args)} - state.arguments_read - {*parse_arguments(flag_args)}
+        ):
+            hint = did_you_mean(name, state.arguments_read)
+            logger.warning("%s never reads '%s' from --config_args%s", path, name, hint)
+        return Reply(config=config)
+
+    def open_provider(self, request: Message) -> Message:
+        self.announce(f"starting the provider in {request.config.load_data_module}")
+        self.providers.append(OpenProvider(request))
+        reply = Reply(provider=self.providers[-1].info)
+        reply.provider.provider = len(self.providers) - 1
+        return reply
+
+    def start_pass(self, request: Message) -> Message:
+        provider = self.providers[request.provider]
+        if request.random_state and provider.is_train:
+            randomness.set_state(request.random_state)
+        seed = request.interleave_seed if request.HasField("interleave_seed") else None
+        self.passes[request.provider] = PassReader(provider, seed, self.announce)
+        return Reply()
+
+    def read_block(self, request: Message) -> Message:
+        reply = Reply()
+        reader = self.passes[request.provider]
+        with contextlib.nullcontext() if reader.provider.is_train else self.test_stream:
+            if not reader.read(request.samples, reply.block):
+                reply.block.final_random_state = randomness.get_state()
+        return reply
+
+
+def printable(text: str) -> str:
+    return text.encode(errors="backslashreplace").decode()
+
+
+def main() -> None:
+    # Die with the trainer, and on Ctrl-C leave the talking to it.
+    ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    logging.getLogger().setLevel(logging.INFO)
+    with (
+        socket.socket(fileno=SOCKET_DESCRIPTOR) as connection,
+        contextlib.suppress(ConnectionError),
+    ):
+        connection.set_inheritable(False)
+        Server(connection).serve()

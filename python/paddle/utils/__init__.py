@@ -1,0 +1,1 @@
+"""Tools that are also commands: `python -m paddle.utils.NAME`."""

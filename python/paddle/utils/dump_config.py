@@ -1,0 +1,26 @@
+"""Prints the protobuf that a config emits."""
+
+import sys
+
+from paddle.config.runner import parse_for_command
+from paddle.errors import UserError, report_errors
+
+USAGE = "usage: paddle dump_config CONFIG [CONFIG_ARGS] [--whole | --binary]"
+
+
+@report_errors
+def main(arguments: list[str]) -> int:
+    option = arguments[-1] if arguments and arguments[-1] in ("--whole", "--binary") else None
+    words = arguments[:-1] if option else arguments
+    if not 1 <= len(words) <= 2 or any(word.startswith("--") for word in words):
+        raise UserError(USAGE)
+    config = parse_for_command(*words)
+    if option == "--binary":
+        sys.stdout.buffer.write(config.model_config.SerializeToString())
+    else:
+        print(config if option == "--whole" else config.model_config)
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))

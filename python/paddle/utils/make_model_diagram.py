@@ -1,0 +1,76 @@
+"""Draws a model as a Graphviz file: a box for each layer, a cluster for each recurrent group."""
+
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+from paddle.config.runner import parse_for_command
+from paddle.config.state import Message
+from paddle.errors import UserError, report_errors
+
+
+def quoted(text: str) -> str:
+    """`text` as it has to stand between Graphviz's double quotes."""
+    return text.replace("\\", "\\\\").replace('"', '\\"').replace("\n", "\\n").replace("&", "&amp;")
+
+
+def label_of(layer: Message) -> str:
+    label = quoted(f"{layer.name} type={layer.type}") + (" <==" if layer.reversed else "")
+    details = [("act", layer.active_type), ("bias", layer.bias_parameter_name)]
+    second_line = "".join(f"{key}={quoted(value)} " for key, value in details if value)
+    return f"{label}\\l{second_line}" if second_line else label
+
+
+def diagram_lines(model: Message) -> Iterator[str]:
+    node = {layer.name: f"l{i}" for i, layer in enumerate(model.layers)}
+    boxes = {
+        layer.name: f'{node[layer.name]} [label="{label_of(layer)}", shape=box];'
+        for layer in model.layers
+    }
+    groups = [(k, sub) for k, sub in enumerate(model.sub_models) if sub.name != "root"]
+
+    yield "digraph graphname {"
+    yield "node [width=0.375,height=0.25];"
+    for number, group in groups:
+        yield f"subgraph cluster_{number} {{"
+        yield "style=dashed;"
+        yield f'label = "{quoted(group.name)} {"<==" if group.reversed else ""}";'
+        yield from (boxes.pop(name) for name in group.layer_names)
+        yield "}"
+    yield from boxes.values()
+
+    for _, group in groups:
+        for link in [*group.in_links, *group.out_links]:
+            yield f"{node[link.layer_name]} -> {node[link.link_name]};"
+        for memory in group.memories:
+            if memory.boot_layer_name:
+                yield f"{node[memory.boot_layer_name]} -> {node[memory.layer_name]};"
+            yield f"{node[memory.layer_name]} -> {node[memory.link_name]} [style=dashed];"
+    for layer in model.layers:
+        for source in layer.inputs:
+            edge = f"{node[source.input_layer_name]} -> {node[layer.name]}"
+            yield f'{edge} [label="{quoted(source.input_parameter_name)}"];'
+    yield "}"
+
+
+def make_diagram_from_proto(model_config: Message, dot_file: str) -> None:
+    Path(dot_file).write_text("\n".join(diagram_lines(model_config)) + "\n", encoding="utf-8")
+
+
+def make_diagram(config_file: str, dot_file: str, config_arg_str: str = "") -> None:
+    make_diagram_from_proto(parse_for_command(config_file, config_arg_str).model_config, dot_file)
+
+
+@report_errors
+def main(arguments: list[str]) -> int:
+    if not 2 <= len(arguments) <= 3:
+        raise UserError("usage: paddle make_diagram CONFIG OUT.dot [CONFIG_ARGS]")
+    try:
+        make_diagram(*arguments)
+    except OSError as error:
+        raise UserError(f"cannot write {arguments[1]}: {error.strerror}") from None
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))

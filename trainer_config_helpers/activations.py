@@ -1,0 +1,148 @@
+"""Activations, given to a layer as `act=TanhActivation()`."""
+
+__all__ = [
+    "AbsActivation",
+    "BReluActivation",
+    "BaseActivation",
+    "ExpActivation",
+    "IdentityActivation",
+    "LinearActivation",
+    "LogActivation",
+    "ReciprocalActivation",
+    "ReluActivation",
+    "STanhActivation",
+    "SequenceSoftmaxActivation",
+    "SigmoidActivation",
+    "SoftReluActivation",
+    "SoftSignActivation",
+    "SoftmaxActivation",
+    "SqrtActivation",
+    "SquareActivation",
+    "TanhActivation",
+]
+
+
+class BaseActivation:
+    """An activation by its `active_type`. Recurrent cells take only those with `support_hppl`."""
+
+    def __init__(self, name: str, support_hppl: bool) -> None:
+        self.name = name
+        self.support_hppl = support_hppl
+
+    def __repr__(self) -> str:
+        return self.name
+
+
+class IdentityActivation(BaseActivation):
+    """z"""
+
+    def __init__(self) -> None:
+        super().__init__("", False)
+
+
+class SigmoidActivation(BaseActivation):
+    """1 / (1 + exp(-z)), with z clamped to [-40, 13]"""
+
+    def __init__(self) -> None:
+        super().__init__("sigmoid", True)
+
+
+class TanhActivation(BaseActivation):
+    """tanh(z)"""
+
+    def __init__(self) -> None:
+        super().__init__("tanh", True)
+
+
+class STanhActivation(BaseActivation):
+    """1.7159 tanh(2z / 3)"""
+
+    def __init__(self) -> None:
+        super().__init__("stanh", False)
+
+
+class SoftSignActivation(BaseActivation):
+    """z / (1 + |z|)"""
+
+    def __init__(self) -> None:
+        super().__init__("softsign", False)
+
+
+class ReluActivation(BaseActivation):
+    """max(z, 0)"""
+
+    def __init__(self) -> None:
+        super().__init__("relu", True)
+
+
+class BReluActivation(BaseActivation):
+    """z clamped to [0, 24]"""
+
+    def __init__(self) -> None:
+        super().__init__("brelu", False)
+
+
+class SoftReluActivation(BaseActivation):
+    """ln(1 + exp(z)), with z clamped to [-40, 40]"""
+
+    def __init__(self) -> None:
+        super().__init__("softrelu", False)
+
+
+class AbsActivation(BaseActivation):
+    """|z|"""
+
+    def __init__(self) -> None:
+        super().__init__("abs", False)
+
+
+class SquareActivation(BaseActivation):
+    """z * z"""
+
+    def __init__(self) -> None:
+        super().__init__("square", False)
+
+
+class ExpActivation(BaseActivation):
+    """exp(z)"""
+
+    def __init__(self) -> None:
+        super().__init__("exponential", False)
+
+
+class LogActivation(BaseActivation):
+    """ln(z)"""
+
+    def __init__(self) -> None:
+        super().__init__("log", False)
+
+
+class SqrtActivation(BaseActivation):
+    """sqrt(z)"""
+
+    def __init__(self) -> None:
+        super().__init__("sqrt", False)
+
+
+class ReciprocalActivation(BaseActivation):
+    """1 / z"""
+
+    def __init__(self) -> None:
+        super().__init__("reciprocal", False)
+
+
+class SoftmaxActivation(BaseActivation):
+    """exp(z) / sum(exp(z)) over the row, with z at most 64 below the row's largest"""
+
+    def __init__(self) -> None:
+        super().__init__("softmax", False)
+
+
+class SequenceSoftmaxActivation(BaseActivation):
+    """The softmax down the steps of each sequence, for a layer of size 1"""
+
+    def __init__(self) -> None:
+        super().__init__("sequence_softmax", False)
+
+
+LinearActivation = IdentityActivation

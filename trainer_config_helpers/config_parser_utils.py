@@ -1,0 +1,30 @@
+"""Running a config from Python."""
+
+from collections.abc import Callable
+
+from paddle.config.runner import Config, parse_config
+from paddle.config.state import Message, start_afresh
+
+__all__ = ["parse_network_config", "parse_optimizer_config", "parse_trainer_config", "reset_parser"]
+
+
+def parse_trainer_config(trainer_conf: Config, config_arg_str: str = "") -> Message:
+    """The `TrainerConfig` of a config file, or of a function without arguments."""
+    return parse_config(trainer_conf, config_arg_str)
+
+
+def parse_network_config(network_conf: Config, config_arg_str: str = "") -> Message:
+    """Its `ModelConfig`."""
+    return parse_config(network_conf, config_arg_str).model_config
+
+
+def parse_optimizer_config(
+    optimizer_conf: Callable[[], object], config_arg_str: str = ""
+) -> Message:
+    """The `OptimizationConfig` that a function leaves, starting from the default settings."""
+    return parse_config(optimizer_conf, config_arg_str).opt_config
+
+
+def reset_parser() -> None:
+    """Starts an empty model, with the name counters and `default_*` values as new."""
+    start_afresh({})

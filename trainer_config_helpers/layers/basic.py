@@ -1,0 +1,178 @@
+"""The layers that nearly every network has."""
+
+from paddle.config.layers.mixed import TableProjection
+
+from ..activations import BaseActivation, LinearActivation, TanhActivation
+from ..attrs import ExtraAttr, ParamAttr
+from ..layer_base import (
+    BiasAttr,
+    LayerOutput,
+    Layers,
+    ParamAttrs,
+    add_layer,
+    bias_of,
+    device_of,
+    keywords_of,
+    layers_of,
+    named,
+    weighted,
+)
+
+__all__ = [
+    "addto_layer",
+    "concat_layer",
+    "data_layer",
+    "dropout_layer",
+    "embedding_layer",
+    "fc_layer",
+]
+
+
+def data_layer(
+    name: str,
+    size: int,
+    depth: int | None = None,
+    height: int | None = None,
+    width: int | None = None,
+    layer_attr: ExtraAttr | None = None,
+) -> LayerOutput:
+    """Whatever the data source gives under this name: dense rows, sparse rows or ids.
+
+    Args:
+        size: the width of a row, or for ids how many there are.
+        depth, height, width: the shape of each channel, if a row is an image.
+
+    Example:
+        pixels = data_layer(name="pixels", size=784, height=28, width=28)
+    """
+    geometry = {"depth": depth, "height": height, "width": width}
+    layer = add_layer(name, "data", [], size=size, device=device_of(layer_attr, name), **geometry)
+    if height and width:
+        layer.num_filters = layer.size // (layer.height * layer.width * layer.depth)
+    return layer
+
+
+def fc_layer(
+    input: Layers,
+    size: int,
+    act: BaseActivation | None = None,
+    name: str | None = None,
+    param_attr: ParamAttrs = None,
+    bias_attr: BiasAttr = None,
+    layer_attr: ExtraAttr | None = None,
+) -> LayerOutput:
+    """act(sum of x_i W_i + bias), with a weight of [size of x_i, size] for each input.
+
+    Args:
+        input: one layer or several, dense or sparse.
+        act: tanh by default.
+        param_attr: one for all the weights, or a list with one for each.
+        bias_attr: False for no bias, or a `ParamAttr`. By default it starts at 0.
+
+    Example:
+        hidden = fc_layer(input=pixels, size=128, act=ReluActivation())
+    """
+    name, parents = named(name, "fc_layer"), layers_of(input)
+    return add_layer(
+        name,
+        "fc",
+        parents,
+        act=act or TanhActivation(),
+        layer_attr=layer_attr,
+        size=size,
+        inputs=weighted(parents, param_attr),
+        bias=bias_of(bias_attr, by_default=True),
+    )
+
+
+def embedding_layer(
+    input: LayerOutput,
+    size: int,
+    name: str | None = None,
+    param_attr: ParamAttr | None = None,
+    layer_attr: ExtraAttr | None = None,
+) -> LayerOutput:
+    """For each id, its row of a table of [size of the input, size]. The id -1 gives zeros.
+
+    Args:
+        input: a layer of ids.
+        param_attr: with `sparse_update=True`, a batch costs only the rows that it uses.
+
+    Example:
+        vectors = embedding_layer(input=words, size=64)
+    """
+    name, parents = named(name, "embedding"), layers_of([input])
+    table = TableProjection(input.name, **keywords_of(param_attr))
+    return add_layer(
+        name,
+        "mixed",
+        parents,
+        act=LinearActivation(),
+        layer_attr=layer_attr,
+        size=size,
+        inputs=table,
+        bias=False,
+    )
+
+
+def addto_layer(
+    input: Layers,
+    act: BaseActivation | None = None,
+    name: str | None = None,
+    bias_attr: BiasAttr = None,
+    layer_attr: ExtraAttr | None = None,
+) -> LayerOutput:
+    """act(sum of the inputs + bias). The inputs have one size.
+
+    Args:
+        act: none by default.
+        bias_attr: True or a `ParamAttr` for a bias; there is none by default.
+
+    Example:
+        residual = addto_layer(input=[x, branch], act=ReluActivation())
+    """
+    name, parents = named(name, "addto"), layers_of(input)
+    bias = bias_of(bias_attr, by_default=False)
+    layer = add_layer(
+        name, "addto", parents, act=act or LinearActivation(), layer_attr=layer_attr, bias=bias
+    )
+    layer.num_filters = next((p.num_filters for p in reversed(parents) if p.num_filters), None)
+    return layer
+
+
+def concat_layer(
+    input: Layers,
+    act: BaseActivation | None = None,
+    name: str | None = None,
+    layer_attr: ExtraAttr | None = None,
+    bias_attr: BiasAttr = None,
+) -> LayerOutput:
+    """act(the inputs' rows side by side).
+
+    Args:
+        act: none by default.
+
+    Example:
+        features = concat_layer(input=[user, item])
+    """
+    name, parents = named(name, "concat"), layers_of(input)
+    return add_layer(
+        name,
+        "concat",
+        parents,
+        act=act or LinearActivation(),
+        layer_attr=layer_attr,
+        bias=ParamAttr.to_bias(bias_attr),
+    )
+
+
+def dropout_layer(input: LayerOutput, dropout_rate: float, name: str | None = None) -> LayerOutput:
+    """In training, zeroes each element with probability `dropout_rate` and leaves the others as
+    they are. In testing, multiplies by 1 - `dropout_rate`.
+
+    Example:
+        hidden = dropout_layer(input=hidden, dropout_rate=0.5)
+    """
+    return addto_layer(
+        input, name=named(name, "dropout"), layer_attr=ExtraAttr(drop_rate=dropout_rate)
+    )

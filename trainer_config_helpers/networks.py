@@ -1,0 +1,49 @@
+"""The network's inputs and outputs."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from paddle.config.fields import as_list
+from paddle.config.model import HasInputsSet, Inputs, Outputs
+
+from .layer_base import LayerOutput, layers_of
+
+__all__ = ["inputs", "outputs"]
+
+
+def inputs(layers: Any, *args: LayerOutput | str) -> None:
+    """Fixes the order of the data layers in a provider's tuple. Calls add up.
+
+    Example:
+        inputs(image, label)
+    """
+    given = [*as_list(layers), *args]
+    Inputs(*(item if isinstance(item, str) else layers_of(item)[0].name for item in given))
+
+
+def data_layers_behind(layers: list[LayerOutput]) -> Iterator[str]:
+    """Depth first and left to right, without recursion, since a network may be very deep."""
+    seen = set()
+    stack = layers[::-1]
+    while stack:
+        layer = stack.pop()
+        if id(layer) not in seen:
+            seen.add(id(layer))
+            stack += layer.parents[::-1]
+            if layer.layer_type == "data":
+                yield layer.name
+
+
+def outputs(layers: LayerOutput | Sequence[LayerOutput], *args: LayerOutput) -> None:
+    """Names the layers whose sum is the reported cost, and which prediction writes. Calls add up.
+
+    Every cost layer is trained, whether or not it is listed. Unless `inputs` was called, the data
+    layers that these depend on become the inputs, in the order in which they are met.
+
+    Example:
+        outputs(classification_cost(input=scores, label=label))
+    """
+    given = layers_of([*as_list(layers), *args])
+    if not HasInputsSet():
+        Inputs(*dict.fromkeys(data_layers_behind(given)))
+    Outputs(*(layer.name for layer in given))

@@ -1,0 +1,243 @@
+"""`settings`, and the learning methods, regularization and averaging that it takes."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from paddle.config.fields import as_list
+from paddle.config.parameters import (
+    default_decay_rate,
+    default_gradient_clipping_threshold,
+    default_momentum,
+)
+from paddle.config.settings import Settings
+from paddle.errors import ConfigError
+
+__all__ = [
+    "AdaDeltaOptimizer",
+    "AdaGradOptimizer",
+    "AdamOptimizer",
+    "AdamaxOptimizer",
+    "BaseRegularization",
+    "BaseSGDOptimizer",
+    "DecayedAdaGradOptimizer",
+    "L2Regularization",
+    "ModelAverage",
+    "MomentumOptimizer",
+    "Optimizer",
+    "RMSPropOptimizer",
+    "settings",
+]
+
+
+class Optimizer:
+    """Anything that `settings` takes as an object. Subclass it to add your own."""
+
+    is_support_sparse = True
+
+    def to_setting_kwargs(self) -> dict[str, Any]:
+        """Its keywords for `Settings`."""
+        return {}
+
+    def extra_settings(self) -> None:
+        """Sets whatever else it needs, such as `default_momentum`."""
+
+
+class BaseSGDOptimizer(Optimizer):
+    """A learning method. Below, g is the gradient summed over the batch and lr the learning rate."""
+
+
+class MomentumOptimizer(BaseSGDOptimizer):
+    """v = momentum * v - lr * g; w += v
+
+    With `sparse`, rows of a `sparse_update` table keep moving while no batch touches them.
+    """
+
+    def __init__(self, momentum: float | None = None, sparse: bool = False) -> None:
+        self.momentum = momentum
+        self.sparse = sparse
+
+    def to_setting_kwargs(self) -> dict[str, Any]:
+        return {"learning_method": "sparse_momentum" if self.sparse else "momentum"}
+
+    def extra_settings(self) -> None:
+        default_momentum(self.momentum)
+
+
+class AdaGradOptimizer(BaseSGDOptimizer):
+    """A += g^2; w -= lr * g / sqrt(A + 1e-6). It ignores the learning rate schedule."""
+
+    def to_setting_kwargs(self) -> dict[str, Any]:
+        return {"learning_method": "adagrad"}
+
+
+class DecayingOptimizer(BaseSGDOptimizer):
+    """A method whose sums keep `rho` of themselves from batch to batch."""
+
+    method = ""
+
+    def __init__(self, rho: float = 0.95, epsilon: float = 1e-6) -> None:
+        self.rho = rho
+        self.epsilon = epsilon
+
+    def to_setting_kwargs(self) -> dict[str, Any]:
+        return {"learning_method": self.method, "ada_rou": self.rho, "ada_epsilon": self.epsilon}
+
+
+class DecayedAdaGradOptimizer(DecayingOptimizer):
+    """A = rho * A + (1 - rho) * g^2; w -= lr * g / sqrt(A + epsilon)"""
+
+    method = "decayed_adagrad"
+
+
+class RMSPropOptimizer(DecayingOptimizer):
+    """With A and B the running means of g^2 and g: w -= lr * g / sqrt(A - B^2 + epsilon)"""
+
+    method = "rmsprop"
+
+
+class AdaDeltaOptimizer(DecayingOptimizer):
+    """With A and B the running means of g^2 and d^2: d = g * sqrt((B + epsilon) / (A + epsilon));
+    w -= lr * d"""
+
+    method = "adadelta"
+
+
+class AdamOptimizer(BaseSGDOptimizer):
+    """With m and A the running means of g and g^2, after t batches:
+    w -= lr * sqrt(1 - beta2^t) / (1 - beta1^t) * m / (sqrt(A) + epsilon)
+
+    As in v1, it ignores L2 regularization.
+    """
+
+    is_support_sparse = False
+
+    def __init__(self, beta1: float = 0.9, beta2: float = 0.999, epsilon: float = 1e-8) -> None:
+        self.beta1 = beta1
+        self.beta2 = beta2
+        self.epsilon = epsilon
+
+    def to_setting_kwargs(self) -> dict[str, Any]:
+        betas = {"adam_beta1": self.beta1, "adam_beta2": self.beta2}
+        return {"learning_method": "adam", **betas, "adam_epsilon": self.epsilon}
+
+
+class AdamaxOptimizer(BaseSGDOptimizer):
+    """With m as for Adam and U = max(beta2 * U, |g|): w -= lr / (1 - beta1^t) * m / U"""
+
+    is_support_sparse = False
+
+    def __init__(self, beta1: float, beta2: float) -> None:
+        self.beta1 = beta1
+        self.beta2 = beta2
+
+    def to_setting_kwargs(self) -> dict[str, Any]:
+        return {"learning_method": "adamax", "adam_beta1": self.beta1, "adam_beta2": self.beta2}
+
+
+class BaseRegularization(Optimizer):
+    """No regularization."""
+
+
+class L2Regularization(BaseRegularization):
+    """Adds rate * w to the gradient of every parameter that is made later, biases included."""
+
+    def __init__(self, rate: float) -> None:
+        self.decay_rate = rate
+
+    def extra_settings(self) -> None:
+        default_decay_rate(self.decay_rate)
+
+
+class ModelAverage(Optimizer):
+    """Tests and saves the mean of each parameter over recent batches.
+
+    Args:
+        average_window: the share of all batches so far that a window grows to.
+        max_average_window: the most batches in a window; by default, those of one pass.
+        do_average_in_cpu: where a GPU run keeps the sums. It never changes the numbers.
+    """
+
+    def __init__(
+        self,
+        average_window: float,
+        max_average_window: int | None = None,
+        do_average_in_cpu: bool = False,
+    ) -> None:
+        self.average_window = average_window
+        self.max_average_window = max_average_window
+        self.do_average_in_cpu = do_average_in_cpu
+
+    def to_setting_kwargs(self) -> dict[str, Any]:
+        return {
+            "average_window": self.average_window,
+            "max_average_window": self.max_average_window,
+            "do_average_in_cpu": self.do_average_in_cpu,
+        }
+
+
+def checked(value: Any, kind: type[Optimizer], argument: str, example: str) -> Optimizer:
+    if not isinstance(value, kind):
+        raise ConfigError(f"{argument} must be an object such as {example}, not {value!r}")
+    return value
+
+
+def settings(
+    batch_size: int,
+    learning_rate: float = 1e-3,
+    learning_rate_decay_a: float = 0.0,
+    learning_rate_decay_b: float = 0.0,
+    learning_rate_schedule: str = "poly",
+    learning_rate_args: str = "",
+    learning_method: Optimizer | None = None,
+    regularization: BaseRegularization | Sequence[BaseRegularization] | None = None,
+    is_async: bool = False,
+    model_average: ModelAverage | None = None,
+    gradient_clipping_threshold: float | None = None,
+) -> None:
+    """Says how to optimize. Call it before the layers: only later parameters get its momentum,
+    L2 and clipping.
+
+    Args:
+        batch_size: samples in a batch, over all threads.
+        learning_rate: applies to the gradient *summed* over a batch.
+        learning_rate_decay_a, learning_rate_decay_b, learning_rate_schedule, learning_rate_args:
+            how the rate changes; see doc/optimizers.md.
+        learning_method: by default plain SGD.
+        regularization: an `L2Regularization`.
+        is_async: makes no difference on one machine.
+        model_average: a `ModelAverage`.
+        gradient_clipping_threshold: clamps each element of a batch's gradient to this size.
+
+    Example:
+        settings(batch_size=128, learning_rate=2e-3, learning_method=AdamOptimizer())
+    """
+    method = checked(
+        learning_method or MomentumOptimizer(), Optimizer, "learning_method", "AdamOptimizer()"
+    )
+    parts = [method]
+    for item in as_list(regularization or []):
+        parts.append(checked(item, BaseRegularization, "regularization", "L2Regularization(1e-4)"))
+    if model_average is not None:
+        parts.append(checked(model_average, Optimizer, "model_average", "ModelAverage(0.5)"))
+
+    fields: dict[str, Any] = {
+        "algorithm": ("async_sgd" if is_async else "sgd")
+        if isinstance(method, BaseSGDOptimizer)
+        else "owlqn",
+        "batch_size": batch_size,
+        "learning_rate": learning_rate,
+        "learning_rate_decay_a": learning_rate_decay_a,
+        "learning_rate_decay_b": learning_rate_decay_b,
+        "learning_rate_schedule": learning_rate_schedule,
+        "learning_rate_args": learning_rate_args,
+        "gradient_clipping_threshold": gradient_clipping_threshold,
+    }
+    for part in parts:
+        own = part.to_setting_kwargs()
+        if twice := sorted(own.keys() & fields.keys()):
+            raise ConfigError(f"settings() is given {', '.join(twice)} twice")
+        fields |= own
+        part.extra_settings()
+    if gradient_clipping_threshold is not None:
+        default_gradient_clipping_threshold(gradient_clipping_threshold)
+    Settings(**fields)
