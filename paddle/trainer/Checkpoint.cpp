@@ -1,0 +1,111 @@
+#include "paddle/trainer/Checkpoint.h"
+
+#include <glog/logging.h>
+
+#include <set>
+
+#include "paddle/parameter/ParameterFile.h"
+#include "paddle/trainer/CheckpointFolders.h"
+#include "paddle/trainer/ResumeFile.h"
+#include "paddle/trainer/Version.h"
+
+namespace paddle {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::string configName(const Experiment& experiment) {
+  return Path(experiment.options().config).filename();
+}
+
+/// A folder that is saved over keeps whatever else its owner has put there.
+void keepOtherFiles(const Path& old, const Path& staged) {
+  if (!is_directory(old)) return;
+  fs::copy(old, staged,
+           fs::copy_options::recursive | fs::copy_options::skip_existing |
+               fs::copy_options::copy_symlinks);
+}
+
+/// Of the checkpoints that these options would write, the one that has got furthest.
+std::optional<StartingPoint> newestCheckpoint(const Options& options) {
+  std::optional<StartingPoint> newest;
+  std::pair<int, int64_t> furthest;
+  for (const SavedFolder& folder : savedFolders(options.saveDir)) {
+    if (folder.pass < options.startPass) continue;
+    std::pair<int, int64_t> reached{folder.pass + 1, 0};
+    if (folder.moment != SavedFolder::kEndOfPass) {
+      if (!exists(folder.path / kResumeFile)) continue;
+      File file = File::open(folder.path / kResumeFile);
+      reached = {folder.pass, readResumeHeader(file).batches_done()};
+    }
+    if (newest && reached < furthest) continue;
+    furthest = reached;
+    newest = {.folder = folder.path, .continuesRun = true, .pass = reached.first};
+  }
+  return newest;
+}
+
+StartingPoint chooseStartingPoint(const Options& options) {
+  if (options.resume) {
+    if (const auto newest = newestCheckpoint(options)) return *newest;
+  }
+  if (!options.initModelPath.empty())
+    return {.folder = options.initModelPath, .pass = options.startPass};
+  if (options.startPass == 0) return {};
+  return {.folder = requireComplete(passFolder(options.saveDir, options.startPass - 1)),
+          .continuesRun = true,
+          .pass = options.startPass};
+}
+
+}  // namespace
+
+void prepareToSave(Experiment& experiment) {
+  std::set<std::string> names{"", ".", "..", kDoneFile, kConfigNameFile, kResumeFile};
+  if (!names.insert(configName(experiment)).second) {
+    fail("a checkpoint has a file of its own called '{}'; rename the config",
+         configName(experiment));
+  }
+  const std::string& saveDir = experiment.options().saveDir;
+  createFolder(saveDir);
+  const StagedFolder trial(passFolder(saveDir, experiment.options().startPass));
+  for (const Parameter& parameter : experiment.parameters()) {
+    const std::string name = fileNameOf(parameter);
+    if (!names.insert(name).second || name.find('\0') != std::string::npos) {
+      fail("parameter '{}' cannot be saved under that name in a checkpoint; rename it",
+           parameter.name());
+    }
+    File::create(trial.path() / name);
+  }
+}
+
+void saveCheckpoint(const Path& folder, Experiment& experiment, SgdThreadUpdater& updater,
+                    ResumeState state) {
+  LOG(INFO) << "Saving parameters to " << folder.string();
+  StagedFolder staged(folder);
+
+  *state.mutable_updater() = updater.snapshot();
+  File resume = File::create(staged.path() / kResumeFile);
+  writeResumeHeader(resume, state);
+  updater.writeArrays(resume);
+  resume.sync();
+
+  const AveragedValues averaged(updater);
+  for (const Parameter& parameter : experiment.parameters()) {
+    File file = File::create(staged.path() / fileNameOf(parameter));
+    writeValues(file, parameter);
+    file.sync();
+  }
+  writeFile(staged.path() / configName(experiment), experiment.configText());
+  writeFile(staged.path() / kConfigNameFile, configName(experiment));
+  writeFile(staged.path() / kDoneFile, versionText());
+  keepOtherFiles(folder, staged.path());
+  staged.publish();
+}
+
+StartingPoint setStartingValues(Experiment& experiment) {
+  StartingPoint start = chooseStartingPoint(experiment.options());
+  start.folder ? experiment.loadParameters(*start.folder) : experiment.randomizeParameters();
+  return start;
+}
+
+}  // namespace paddle

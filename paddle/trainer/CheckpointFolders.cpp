@@ -1,0 +1,72 @@
+#include "paddle/trainer/CheckpointFolders.h"
+
+#include <algorithm>
+#include <charconv>
+
+#include "paddle/utils/Error.h"
+#include "paddle/utils/Text.h"
+
+namespace paddle {
+namespace {
+
+bool parseCount(std::string_view text, int& count) {
+  const auto [end, problem] = std::from_chars(text.begin(), text.end(), count);
+  return problem == std::errc() && end == text.end();
+}
+
+}  // namespace
+
+Path passFolder(const std::string& saveDir, int pass) {
+  const bool isBareName = saveDir.find('/') == std::string::npos;
+  return Path(isBareName ? "./" + saveDir : saveDir) / fmt::format("pass-{:05}", pass);
+}
+
+Path passFolder(const std::string& saveDir, int pass, int save) {
+  return passFolder(saveDir, pass) += fmt::format("-{:03}", save);
+}
+
+Path stoppedFolder(const std::string& saveDir, int pass) {
+  return passFolder(saveDir, pass) += "-stopped";
+}
+
+bool isComplete(const Path& folder) {
+  std::error_code ignored;
+  return exists(folder / kDoneFile, ignored);
+}
+
+Path requireComplete(const Path& folder) {
+  if (!isComplete(folder))
+    fail("there is no saved pass in {}: it has no '{}' file", folder.string(), kDoneFile);
+  return folder;
+}
+
+Path configCopyIn(const Path& folder) {
+  if (!exists(folder / kConfigNameFile)) {
+    fail("there is no config: give it as a flag, since {} does not exist",
+         (folder / kConfigNameFile).string());
+  }
+  return folder / trimmed(readFile(folder / kConfigNameFile));
+}
+
+std::vector<SavedFolder> savedFolders(const std::string& saveDir) {
+  std::vector<SavedFolder> folders;
+  std::error_code absent;
+  for (const auto& entry : std::filesystem::directory_iterator(saveDir, absent)) {
+    const std::string name = entry.path().filename();
+    const std::vector<std::string_view> parts = split(name, '-');
+    SavedFolder folder{.path = entry.path()};
+    if (parts.size() < 2 || parts.size() > 3 || parts[0] != "pass" ||
+        !parseCount(parts[1], folder.pass))
+      continue;
+    if (parts.size() == 3) {
+      int save = 0;
+      if (parts[2] != "stopped" && !parseCount(parts[2], save)) continue;
+      folder.moment = parts[2] == "stopped" ? SavedFolder::kStopped : SavedFolder::kInsidePass;
+    }
+    if (isComplete(folder.path)) folders.push_back(folder);
+  }
+  std::ranges::sort(folders, {}, &SavedFolder::path);
+  return folders;
+}
+
+}  // namespace paddle

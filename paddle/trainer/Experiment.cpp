@@ -1,0 +1,157 @@
+#include "paddle/trainer/Experiment.h"
+
+#include <glog/logging.h>
+#include <google/protobuf/text_format.h>
+
+#include "paddle/data/OpenSource.h"
+#include "paddle/math/kernels/Elementwise.h"
+#include "paddle/parameter/Initialization.h"
+#include "paddle/parameter/ParameterFile.h"
+#include "paddle/trainer/CheckpointFolders.h"
+
+namespace paddle {
+namespace {
+
+uint32_t seedFromClock() {
+  return static_cast<uint32_t>(std::chrono::system_clock::now().time_since_epoch().count()) | 1;
+}
+
+std::vector<std::unique_ptr<Device>> devicesFor(const Options& options) {
+  if (options.useGpu)
+    fail("--use_gpu=true: training on a GPU is not built yet; use --use_gpu=false");
+  if (options.parallelNn) fail("--parallel_nn: placing layers on devices is not built yet");
+  return cpuDevices(options.trainerCount, options.blas);
+}
+
+/// Without --config: the copy in the checkpoint that is about to be loaded.
+Path savedConfig(const Options& options) {
+  if (!options.initModelPath.empty()) return configCopyIn(options.initModelPath);
+  if (options.startPass == 0) fail("there is no config: give --config=FILE");
+  const std::string saveDir =
+      options.saveDir.empty() ? TrainerConfig().save_dir() : options.saveDir;
+  return configCopyIn(passFolder(saveDir, options.startPass - 1));
+}
+
+std::string flagArgs(const Options& options) {
+  return fmt::format(
+      "trainer_id={},local=1,with_cost={:d},use_gpu={:d},parallel_nn={:d},use_mkldnn={:d},cudnn_"
+      "version=0",
+      options.trainerId, options.withCost, options.useGpu, options.parallelNn, options.useMkldnn);
+}
+
+}  // namespace
+
+Experiment::Experiment(Options options)
+    : options_(std::move(options)),
+      seed_(options_.seed != 0 ? options_.seed : seedFromClock()),
+      workers_(devicesFor(options_)) {
+  readConfig();
+  settlePaths();
+  parameters_ = makeParameters(config_.model_config(), workers_.device());
+}
+
+PythonHost& Experiment::python() {
+  if (!python_) python_ = std::make_unique<PythonHost>(seed_);
+  return *python_;
+}
+
+void Experiment::readConfig() {
+  if (options_.config.empty()) options_.config = savedConfig(options_);
+  const std::string& path = options_.config;
+  configText_ = readFile(path);
+  if (path.ends_with(".pbtxt")) {
+    if (!google::protobuf::TextFormat::ParseFromString(configText_, &config_)) {
+      fail("{} is not a TrainerConfig in protobuf's text format", path);
+    }
+  } else {
+    host::Request request;
+    request.mutable_run_config()->set_path(path);
+    request.mutable_run_config()->set_flag_args(flagArgs(options_));
+    request.mutable_run_config()->set_user_args(options_.configArgs);
+    config_ = python().call(request).config();
+  }
+
+  if (config_.opt_config().batch_size() < 1) {
+    fail("{}: batch_size is {}; it must be 1 or more", path, config_.opt_config().batch_size());
+  }
+  if (config_.model_config().output_layer_names().empty()) {
+    fail("{} has no outputs; end it with outputs(cost)", path);
+  }
+}
+
+void Experiment::settlePaths() {
+  if (options_.saveDir.empty()) options_.saveDir = config_.save_dir();
+  if (options_.initModelPath.empty()) options_.initModelPath = config_.init_model_path();
+  if (options_.startPass == 0) options_.startPass = config_.start_pass();
+  if (options_.startPass < 0) fail("start_pass is {}; it must be 0 or more", options_.startPass);
+}
+
+Source Experiment::openSource(Purpose purpose) {
+  const bool isTraining = purpose == Purpose::kTraining;
+  if (!(isTraining ? config_.has_data_config() : config_.has_test_data_config())) {
+    fail("{} has no {} data; give define_py_data_sources2 a {}", options_.config,
+         isTraining ? "training" : "test", isTraining ? "train_list" : "test_list");
+  }
+  return paddle::openSource(config_, purpose, [this]() -> PythonHost& { return python(); });
+}
+
+MachineOptions Experiment::machineOptions(Mode mode) const {
+  return {.lowering = {.mode = mode,
+                       .logErrorClipping = options_.logErrorClipping,
+                       .logLayerStatistics = options_.showLayerStat},
+          .optimize = options_.optimize};
+}
+
+std::unique_ptr<GradientMachine> Experiment::machineFor(Source& source,
+                                                        const MachineOptions& options) {
+  auto machine = std::make_unique<GradientMachine>(config_.model_config(), parameters_,
+                                                   source.slots(), workers_, options);
+  source.limitIds(machine->program().idLimits());
+  return machine;
+}
+
+void Experiment::randomizeParameters() {
+  LOG(INFO) << "Initing parameters..";
+  for (Parameter& parameter : parameters_) {
+    randomize(parameter, random(), workers_);
+    LOG_IF(WARNING, parameter.config().is_static() && parameter.config().initial_std() != 0)
+        << "Parameter '" << parameter.name()
+        << "' is static and nothing loads it, so it stays random; see --init_model_path";
+  }
+  LOG(INFO) << "Init parameters done.";
+}
+
+void Experiment::loadParameters(const Path& folder) {
+  LOG(INFO) << "Loading parameters from " << folder.string();
+  if (!is_directory(folder)) {
+    if (options_.ifMissing != IfMissing::kZero)
+      fail("cannot load parameters: there is no folder {}", folder.string());
+    LOG(WARNING) << "There is no folder " << folder.string();
+  }
+  for (Parameter& parameter : parameters_) {
+    const Path path = folder / fileNameOf(parameter);
+    if (exists(path)) {
+      File file = File::open(path);
+      readValues(file, parameter);
+      LOG_IF(WARNING, file.bytesLeft() > 0)
+          << path.string() << " has " << file.bytesLeft() << " bytes after its values";
+      continue;
+    }
+    LOG(INFO) << "missing parameters [" << path.string() << "] while loading model.";
+    if (options_.ifMissing == IfMissing::kFail) {
+      fail(
+          "{} missing, not allowed. There is no file {} for its {} values; "
+          "--load_missing_parameter_strategy=rand or zero would go on without it",
+          parameter.name(), path.string(), parameter.size());
+    }
+    const bool zeroes = options_.ifMissing == IfMissing::kZero;
+    LOG(INFO) << parameter.name() << " missing, set to " << (zeroes ? "zero." : "random.");
+    if (zeroes) {
+      parameter.device().run(kernel::Fill{.value = 0, .y = storeIn(parameter.matrix())});
+    } else {
+      randomize(parameter, random(), workers_);
+    }
+  }
+}
+
+}  // namespace paddle

@@ -1,0 +1,56 @@
+#pragma once
+
+#include "paddle/data/PythonHost.h"
+#include "paddle/data/Source.h"
+#include "paddle/machine/GradientMachine.h"
+#include "paddle/trainer/Options.h"
+#include "paddle/utils/Files.h"
+
+namespace paddle {
+
+/// What every job starts from: the options, the config that they name, the threads and the
+/// parameters, which are all 0 at first.
+class Experiment {
+ public:
+  explicit Experiment(Options options);
+
+  /// With save_dir, init_model_path and start_pass settled between the flags and the config.
+  const Options& options() const { return options_; }
+  const TrainerConfig& config() const { return config_; }
+  /// May be changed until a Trainer is made.
+  OptimizationConfig& optimization() { return *config_.mutable_opt_config(); }
+  /// The config file as it was when it was run.
+  const std::string& configText() const { return configText_; }
+  Workers& workers() { return workers_; }
+  Parameters& parameters() { return parameters_; }
+
+  /// Never 0: if the flag is, this was taken from the clock.
+  uint32_t seed() const { return seed_; }
+  void setSeed(uint32_t seed) { seed_ = seed; }
+  RandomKey random() const { return RandomKey(seed_); }
+
+  /// Refuses if the config has no such source.
+  Source openSource(Purpose purpose);
+
+  MachineOptions machineOptions(Mode mode) const;
+  /// Compiles the model for the source's slots, and has the source check its ids against it.
+  std::unique_ptr<GradientMachine> machineFor(Source& source, const MachineOptions& options);
+
+  void randomizeParameters();
+  void loadParameters(const Path& folder);
+
+ private:
+  PythonHost& python();
+  void readConfig();
+  void settlePaths();
+
+  Options options_;
+  uint32_t seed_;
+  Workers workers_;
+  std::unique_ptr<PythonHost> python_;
+  std::string configText_;
+  TrainerConfig config_;
+  Parameters parameters_;
+};
+
+}  // namespace paddle

@@ -1,0 +1,248 @@
+#include "paddle/trainer/Flags.h"
+
+#include <fmt/ranges.h>
+#include <gflags/gflags.h>
+#include <glog/logging.h>
+
+#include <cstdlib>
+#include <map>
+
+#include "paddle/trainer/Version.h"
+#include "paddle/utils/Files.h"
+#include "paddle/utils/Text.h"
+
+namespace {
+const paddle::Options kDefault;
+}
+
+DEFINE_string(job, "train", "train, test, time or checkgrad");
+DEFINE_string(config, "", "The config file; by default, the copy in the checkpoint being loaded");
+DEFINE_string(config_args, "", "NAME=VALUE,... for get_config_arg");
+DEFINE_bool(with_cost, kDefault.withCost, "Passed to the config");
+DEFINE_int32(num_passes, kDefault.numPasses,
+             "How many passes to train; for a test, the pass to stop before");
+DEFINE_int32(start_pass, 0, "The first pass's number; above 0, go on from the pass before it");
+DEFINE_bool(resume, false, "Go on from the newest checkpoint in save_dir, if there is one");
+DEFINE_string(init_model_path, "", "A folder to load the parameters from");
+DEFINE_string(load_missing_parameter_strategy, "fail",
+              "If a parameter has no file: fail, rand or zero");
+DEFINE_uint32(seed, kDefault.seed,
+              "Seeds starting values, shuffling and dropout; 0 takes the clock");
+
+DEFINE_bool(use_gpu, false, "Train on a GPU");
+DEFINE_bool(parallel_nn, false, "Place layers by their device attribute");
+DEFINE_bool(use_mkldnn, false, "Passed to the config");
+DEFINE_int32(trainer_count, kDefault.trainerCount, "Threads that share each batch");
+DEFINE_int32(trainer_id, 0, "Only trainer 0 saves; also names the prediction file");
+DEFINE_bool(local, true, "Train on this machine alone");
+DEFINE_string(blas, "onednn", "The library for matrix products: onednn or openblas");
+DEFINE_bool(optimize, kDefault.optimize, "Fuse ops and reuse buffers");
+
+DEFINE_int32(test_period, 0,
+             "Also test after every so many batches; for --job=time, the batches to time");
+DEFINE_int32(average_test_period, 0,
+             "Score the averaged values on training data every so many batches");
+DEFINE_string(save_dir, "", "Where checkpoints go; by default the config's, or ./output/model");
+DEFINE_int32(saving_period, kDefault.savingPeriod,
+             "Save the passes whose number is a multiple of this");
+DEFINE_int32(saving_period_by_batches, 0, "Also test and save after every so many batches");
+DEFINE_bool(save_only_one, false, "Delete each pass's checkpoint once the next is saved");
+DEFINE_int32(test_pass, kDefault.testPass, "--job=test: the first saved pass to test");
+DEFINE_int32(test_wait, 0, "--job=test: if not 0, wait for passes that are not saved yet");
+DEFINE_string(model_list, "", "--job=test: a file with a model folder on each line");
+DEFINE_string(predict_output_dir, "", "--job=test: write the outputs to this folder");
+DEFINE_double(checkgrad_eps, kDefault.checkgradEps,
+              "--job=checkgrad: the relative change of cost to try first");
+DEFINE_bool(feed_data, false, "--job=time: read a new batch for each step");
+
+DEFINE_int32(log_period, kDefault.logPeriod, "Batches between progress lines");
+DEFINE_int32(dot_period, kDefault.dotPeriod, "Batches between dots; 0 for none");
+DEFINE_int32(show_parameter_stats_period, 0, "Batches between parameter statistics");
+DEFINE_bool(show_layer_stat, false, "Log statistics of each layer's output");
+DEFINE_bool(log_clipping, false, "Log each gradient that is clipped");
+DEFINE_bool(log_error_clipping, false, "Log each layer whose error is clipped");
+
+DEFINE_string(model_dir, "", "merge_model: the checkpoint to pack");
+DEFINE_string(config_file, "", "merge_model: its config; by default, the copy in the checkpoint");
+DEFINE_string(model_file, "", "merge_model: the file to write");
+
+DECLARE_bool(help);
+DECLARE_bool(version);
+DECLARE_bool(loadsave_parameters_in_pserver);
+DECLARE_bool(prev_batch_state);
+DECLARE_bool(test_all_data_in_one_period);
+DECLARE_string(feat_file);
+
+namespace paddle {
+namespace {
+
+constexpr int kMostThreads = 4096;
+constexpr int kDeepestFlagFile = 8;
+
+std::vector<gflags::CommandLineFlagInfo> allFlags() {
+  std::vector<gflags::CommandLineFlagInfo> flags;
+  gflags::GetAllFlags(&flags);
+  return flags;
+}
+
+/// The flag that `--name` or `--noname` sets.
+gflags::CommandLineFlagInfo flagCalled(std::string name) {
+  std::ranges::replace(name, '-', '_');
+  std::vector<std::string> names;
+  for (const gflags::CommandLineFlagInfo& flag : allFlags()) {
+    if (flag.name == name || (flag.type == "bool" && "no" + flag.name == name)) return flag;
+    names.push_back(flag.name);
+  }
+  const std::string nearest = nearestWord(name, names);
+  fail("unknown command line flag '{}'{}", name,
+       nearest.empty() ? "" : fmt::format("; did you mean --{}?", nearest));
+}
+
+/// Appends each flag as one word, and the lines of each --flagfile in its place. gflags would
+/// suggest nothing for a misspelt flag, and would pass over one in a file in silence.
+void appendChecked(const std::vector<std::string>& words, int depth,
+                   std::vector<std::string>& flags) {
+  for (size_t i = 0; i < words.size(); ++i) {
+    std::string word = words[i];
+    if (depth > 0 && word.starts_with('#')) continue;
+    const size_t dashes = word.find_first_not_of('-');
+    if (dashes == 0 || dashes == std::string::npos)
+      fail("'{}' is not a flag; flags look like --name=value", word);
+    const gflags::CommandLineFlagInfo flag =
+        flagCalled(word.substr(dashes, word.find('=') - dashes));
+    if (flag.type != "bool" && word.find('=') == std::string::npos) {
+      if (++i == words.size()) fail("--{} needs a value", flag.name);
+      word += "=" + words[i];
+    }
+    if (flag.name != "flagfile") {
+      flags.push_back(word);
+      continue;
+    }
+    if (depth == kDeepestFlagFile)
+      fail("{}: flag files may nest only {} deep", word, kDeepestFlagFile);
+    appendChecked(readList(word.substr(word.find('=') + 1)), depth + 1, flags);
+  }
+}
+
+void printHelp() {
+  fmt::print("Usage: paddle train --config=FILE [FLAGS]\n\n");
+  for (const gflags::CommandLineFlagInfo& flag : allFlags()) {
+    if (flag.filename != __FILE__) continue;
+    fmt::print("  {:<40}{}\n", fmt::format("--{}={}", flag.name, flag.default_value),
+               flag.description);
+  }
+}
+
+template <class T>
+T oneOf(const char* flag, const std::string& value, const std::map<std::string, T>& choices) {
+  if (const auto found = choices.find(value); found != choices.end()) return found->second;
+  std::vector<std::string> names;
+  names.reserve(choices.size());
+  for (const auto& choice : choices) names.push_back(choice.first);
+  fail("--{}={} is not allowed; the choices are {}", flag, value, fmt::join(names, ", "));
+}
+
+int atLeast(int least, const char* flag, int value) {
+  if (value < least) fail("--{}={} is not allowed; it must be {} or more", flag, value, least);
+  return value;
+}
+
+Options readFlags() {
+  return {
+      .job = oneOf<Job>("job", FLAGS_job,
+                        {{"train", Job::kTrain},
+                         {"test", Job::kTest},
+                         {"time", Job::kTime},
+                         {"checkgrad", Job::kCheckGrad},
+                         {"merge_model", Job::kMergeModel}}),
+      .config = FLAGS_config_file.empty() ? FLAGS_config : FLAGS_config_file,
+      .configArgs = FLAGS_config_args,
+      .withCost = FLAGS_with_cost,
+      .numPasses = FLAGS_num_passes,
+      .startPass = atLeast(0, "start_pass", FLAGS_start_pass),
+      .resume = FLAGS_resume,
+      .initModelPath = FLAGS_model_dir.empty() ? FLAGS_init_model_path : FLAGS_model_dir,
+      .ifMissing =
+          oneOf<IfMissing>("load_missing_parameter_strategy", FLAGS_load_missing_parameter_strategy,
+                           {{"fail", IfMissing::kFail},
+                            {"rand", IfMissing::kRandomize},
+                            {"zero", IfMissing::kZero}}),
+      .seed = FLAGS_seed,
+      .useGpu = FLAGS_use_gpu,
+      .parallelNn = FLAGS_parallel_nn,
+      .useMkldnn = FLAGS_use_mkldnn,
+      .trainerCount = atLeast(1, "trainer_count", FLAGS_trainer_count),
+      .trainerId = atLeast(0, "trainer_id", FLAGS_trainer_id),
+      .blas = oneOf<Blas>("blas", FLAGS_blas,
+                          {{"onednn", Blas::kOneDnn}, {"openblas", Blas::kOpenBlas}}),
+      .optimize = FLAGS_optimize,
+      .testPeriod = atLeast(0, "test_period", FLAGS_test_period),
+      .averageTestPeriod = atLeast(0, "average_test_period", FLAGS_average_test_period),
+      .saveDir = FLAGS_save_dir,
+      .savingPeriod = atLeast(1, "saving_period", FLAGS_saving_period),
+      .savingPeriodByBatches =
+          atLeast(0, "saving_period_by_batches", FLAGS_saving_period_by_batches),
+      .saveOnlyOne = FLAGS_save_only_one,
+      .testPass = FLAGS_test_pass,
+      .testWait = FLAGS_test_wait,
+      .modelList = FLAGS_model_list,
+      .predictOutputDir = FLAGS_predict_output_dir,
+      .checkgradEps = FLAGS_checkgrad_eps,
+      .feedData = FLAGS_feed_data,
+      .modelFile = FLAGS_model_file,
+      .logPeriod = atLeast(1, "log_period", FLAGS_log_period),
+      .dotPeriod = atLeast(0, "dot_period", FLAGS_dot_period),
+      .showParameterStatsPeriod =
+          atLeast(0, "show_parameter_stats_period", FLAGS_show_parameter_stats_period),
+      .showLayerStat = FLAGS_show_layer_stat,
+      .logClipping = FLAGS_log_clipping,
+      .logErrorClipping = FLAGS_log_error_clipping,
+  };
+}
+
+void checkCombination(const Options& options) {
+  if (options.trainerCount > kMostThreads) {
+    fail("--trainer_count={} is not allowed; it must be from 1 to {}", options.trainerCount,
+         kMostThreads);
+  }
+  if (options.averageTestPeriod % options.logPeriod != 0) {
+    fail("--average_test_period={} must be a multiple of --log_period={}",
+         options.averageTestPeriod, options.logPeriod);
+  }
+  if (!(options.checkgradEps > 0))
+    fail("--checkgrad_eps={} is not allowed; it must be above 0", options.checkgradEps);
+  if (options.resume && options.job != Job::kTrain) fail("--resume works only with --job=train");
+  if (options.job == Job::kMergeModel &&
+      (options.initModelPath.empty() || options.modelFile.empty())) {
+    fail("usage: paddle merge_model --model_dir=FOLDER [--config_file=FILE] --model_file=FILE");
+  }
+  if (!FLAGS_local) fail("--local=false: training on several machines is not built yet");
+  if (FLAGS_loadsave_parameters_in_pserver)
+    fail("--loadsave_parameters_in_pserver cannot be used with --local=true");
+  if (FLAGS_prev_batch_state) fail("--prev_batch_state: recurrent layers are not built yet");
+
+  LOG_IF(WARNING, FLAGS_test_all_data_in_one_period)
+      << "--test_all_data_in_one_period has no effect: a test always reads all test data";
+  LOG_IF(WARNING, !FLAGS_feat_file.empty())
+      << "--feat_file writes nothing; use --job=test with --predict_output_dir";
+}
+
+}  // namespace
+
+Options parseFlags(int argc, char** argv) {
+  std::vector<std::string> words{argv[0]};
+  appendChecked({argv + 1, argv + argc}, 0, words);
+  std::vector<char*> pointers = nullTerminated(words);
+  argc = static_cast<int>(words.size());
+  argv = pointers.data();
+  gflags::ParseCommandLineNonHelpFlags(&argc, &argv, /*remove_flags=*/false);
+  if (FLAGS_help || FLAGS_version) {
+    FLAGS_help ? printHelp() : fmt::print("{}", versionText());
+    std::exit(0);
+  }
+  Options options = readFlags();
+  checkCombination(options);
+  return options;
+}
+
+}  // namespace paddle

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "paddle/trainer/Options.h"
+
+namespace paddle {
+
+/// Reads and checks the command line. --help and --version print their text and exit.
+Options parseFlags(int argc, char** argv);
+
+}  // namespace paddle

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "paddle/trainer/Experiment.h"
+
+// The jobs other than training, each in a file of its own.
+
+namespace paddle {
+
+/// Scores saved models on the test data, and writes their outputs if asked to.
+void runTestJob(Experiment& experiment);
+
+/// Times training steps.
+void runTimeJob(Experiment& experiment);
+
+/// Compares each parameter's gradient with finite differences, and refuses a wrong one.
+void runCheckGradJob(Experiment& experiment);
+
+/// Packs the config and a checkpoint's parameters into one file.
+void runMergeModelJob(Experiment& experiment);
+
+}  // namespace paddle

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <string>
+
+#include "paddle/math/cpu/CpuDevice.h"
+
+namespace paddle {
+
+enum class Job { kTrain, kTest, kTime, kCheckGrad, kMergeModel };
+
+/// What to do about a parameter that has no file.
+enum class IfMissing { kFail, kRandomize, kZero };
+
+/// The command line, with its defaults. Each field has the meaning of the flag it is named after;
+/// see Flags.cpp. Nothing else reads flags.
+struct Options {
+  Job job = Job::kTrain;
+  std::string config;
+  std::string configArgs;
+  bool withCost = true;
+  int numPasses = 100;
+  int startPass = 0;
+  bool resume = false;
+  std::string initModelPath;
+  IfMissing ifMissing = IfMissing::kFail;
+  uint32_t seed = 1;
+
+  bool useGpu = false;
+  bool parallelNn = false;
+  bool useMkldnn = false;
+  int trainerCount = 1;
+  int trainerId = 0;
+  Blas blas = Blas::kOneDnn;
+  bool optimize = true;
+
+  int testPeriod = 0;
+  int averageTestPeriod = 0;
+  std::string saveDir;
+  int savingPeriod = 1;
+  int savingPeriodByBatches = 0;
+  bool saveOnlyOne = false;
+  int testPass = -1;
+  int testWait = 0;
+  std::string modelList;
+  std::string predictOutputDir;
+  double checkgradEps = 1e-5;
+  bool feedData = false;
+  std::string modelFile;
+
+  int logPeriod = 100;
+  int dotPeriod = 1;
+  int showParameterStatsPeriod = 0;
+  bool showLayerStat = false;
+  bool logClipping = false;
+  bool logErrorClipping = false;
+};
+
+/// Whether something that happens every `period` times, or never if that is 0, is due at `count`.
+inline bool isDue(int64_t count, int period) { return period > 0 && count % period == 0; }
+
+}  // namespace paddle

@@ -1,0 +1,77 @@
+#include "paddle/trainer/Progress.h"
+
+#include <glog/logging.h>
+
+#include <cstdio>
+
+namespace paddle {
+namespace {
+
+SavedScores pack(const Scores& scores) {
+  SavedScores saved;
+  saved.set_cost(scores.cost);
+  saved.set_samples(scores.samples);
+  for (const Tally& tally : scores.tallies) {
+    SavedScores::Tally& packed = *saved.add_tallies();
+    packed.mutable_sums()->Add(tally.sums.begin(), tally.sums.end());
+    packed.mutable_records()->Add(tally.records.begin(), tally.records.end());
+  }
+  return saved;
+}
+
+Scores unpack(const SavedScores& saved) {
+  Scores scores{.cost = saved.cost(), .samples = saved.samples()};
+  for (const SavedScores::Tally& tally : saved.tallies()) {
+    scores.tallies.push_back({{tally.sums().begin(), tally.sums().end()},
+                              {tally.records().begin(), tally.records().end()}});
+  }
+  return scores;
+}
+
+}  // namespace
+
+Scores Progress::takeRecent() {
+  recent_ += machine_.takeScores();
+  return std::exchange(recent_, {});
+}
+
+void Progress::afterBatch(int64_t batch) {
+  if (isDue(batch, options_.logPeriod)) {
+    const Scores current = takeRecent();
+    logged_ += current;
+    hasDots_ = options_.dotPeriod > 0;
+    endDots();
+    LOG(INFO) << fmt::format(
+        " Batch={} samples={} AvgCost={:g} CurrentCost={:g} Eval: {} CurrentEval: {}", batch,
+        logged_.samples, logged_.meanCost(), current.meanCost(), machine_.report(logged_),
+        machine_.report(current));
+  } else if (isDue(batch, options_.dotPeriod)) {
+    std::fputc('.', stderr);
+    hasDots_ = true;
+  }
+}
+
+Scores Progress::afterPass(int pass, int64_t batches) {
+  logged_ += takeRecent();
+  LOG(INFO) << fmt::format(" Pass={} Batch={} samples={} AvgCost={:g} Eval: {}", pass, batches,
+                           logged_.samples, logged_.meanCost(), machine_.report(logged_));
+  hasDots_ = false;
+  return std::exchange(logged_, {});
+}
+
+void Progress::endDots() {
+  if (std::exchange(hasDots_, false)) std::fputc('\n', stderr);
+}
+
+void Progress::save(ResumeState& state) {
+  recent_ = takeRecent();
+  *state.mutable_logged_scores() = pack(logged_);
+  *state.mutable_recent_scores() = pack(recent_);
+}
+
+void Progress::resume(const ResumeState& state) {
+  logged_ = unpack(state.logged_scores());
+  recent_ = unpack(state.recent_scores());
+}
+
+}  // namespace paddle

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "paddle/machine/GradientMachine.h"
+#include "paddle/proto/ResumeState.pb.h"
+#include "paddle/trainer/Options.h"
+
+namespace paddle {
+
+/// The dots, `Batch=` lines and `Pass=` line of training. Users' scripts read these, so their text
+/// is v1's to the space.
+class Progress {
+ public:
+  Progress(GradientMachine& machine, const Options& options)
+      : machine_(machine), options_(options) {}
+
+  void afterBatch(int64_t batch);
+  /// Returns the scores of the whole pass.
+  Scores afterPass(int pass, int64_t batches);
+  /// Lets the next message start on a line of its own.
+  void endDots();
+
+  void save(ResumeState& state);
+  void resume(const ResumeState& state);
+
+ private:
+  Scores takeRecent();
+
+  GradientMachine& machine_;
+  const Options& options_;
+  Scores logged_;  // Of the pass, up to its last Batch= line.
+  Scores recent_;  // Since then, but for what the machine still holds.
+  bool hasDots_ = false;
+};
+
+}  // namespace paddle

@@ -1,0 +1,39 @@
+#include "paddle/trainer/Tester.h"
+
+#include <cmath>
+
+#include "paddle/utils/Interrupt.h"
+
+namespace paddle {
+
+Tester::Tester(Experiment& experiment, Purpose purpose)
+    : experiment_(experiment),
+      source_(experiment.openSource(purpose)),
+      machine_(experiment.machineFor(source_, experiment.machineOptions(Mode::kTest))) {}
+
+Scores Tester::run(const std::function<void(int64_t, const Scores&)>& afterBatch) {
+  const RandomKey key = experiment_.random()["test"];
+  source_.startPass(key["order"]);
+  Scores scores;
+  Batch batch;
+  for (int64_t number = 1; source_.next(batch); ++number) {
+    throwIfInterrupted();
+    if (!std::isfinite(machine_->forward(batch, key[number]))) {
+      failDiverged(fmt::format("in batch {} of the test", number), *machine_, batch, key[number]);
+    }
+    scores += machine_->takeScores();
+    if (afterBatch) afterBatch(number, scores);
+  }
+  return scores;
+}
+
+void failDiverged(const std::string& when, const GradientMachine& machine, const Batch& batch,
+                  RandomKey key) {
+  const std::string layer = machine.firstNonFiniteLayer(batch, key);
+  fail(
+      "the run has diverged {}: {} is not finite. A lower learning_rate or gradient clipping may "
+      "help",
+      when, layer.empty() ? "the cost" : "a value in " + layer);
+}
+
+}  // namespace paddle

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <functional>
+
+#include "paddle/trainer/Experiment.h"
+
+namespace paddle {
+
+/// Runs the test source through the model in test mode, with the parameters as they stand.
+class Tester {
+ public:
+  Tester(Experiment& experiment, Purpose purpose);
+
+  GradientMachine& machine() { return *machine_; }
+  const std::string& listName() const { return source_.name(); }
+
+  /// One whole pass. `afterBatch` gets each batch's number and the scores so far.
+  Scores run(const std::function<void(int64_t, const Scores&)>& afterBatch = nullptr);
+
+ private:
+  Experiment& experiment_;
+  Source source_;
+  std::unique_ptr<GradientMachine> machine_;
+};
+
+/// Refuses a batch whose cost is not finite, naming the first layer at fault. `when` says which
+/// batch it is, and `key` is the one it was run with.
+[[noreturn]] void failDiverged(const std::string& when, const GradientMachine& machine,
+                               const Batch& batch, RandomKey key);
+
+}  // namespace paddle

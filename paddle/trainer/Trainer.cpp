@@ -1,0 +1,228 @@
+#include "paddle/trainer/Trainer.h"
+
+#include <glog/logging.h>
+
+#include "paddle/trainer/CheckpointFolders.h"
+#include "paddle/trainer/ParameterLog.h"
+#include "paddle/trainer/ResumeFile.h"
+#include "paddle/utils/Interrupt.h"
+
+namespace paddle {
+namespace {
+
+std::unique_ptr<Tester> testerFor(Experiment& experiment) {
+  const Options& options = experiment.options();
+  const bool tests = options.job == Job::kTrain && experiment.config().has_test_data_config();
+  if (!options.predictOutputDir.empty()) {
+    if (tests) fail("--predict_output_dir works only with --job=test");
+    LOG(WARNING) << "--predict_output_dir has no effect without --job=test";
+  }
+  return tests ? std::make_unique<Tester>(experiment, Purpose::kTestWhileTraining) : nullptr;
+}
+
+}  // namespace
+
+Trainer::Trainer(Experiment& experiment)
+    : experiment_(experiment),
+      options_(experiment.options()),
+      source_(experiment.openSource(Purpose::kTraining)),
+      machine_(experiment.machineFor(source_, experiment.machineOptions(Mode::kTrain))),
+      tester_(testerFor(experiment)),
+      start_(setStartingValues(experiment)),
+      updater_(experiment.config().opt_config(), experiment.parameters(), experiment.workers(),
+               /*keepsRates=*/options_.showParameterStatsPeriod > 0),
+      progress_(*machine_, options_),
+      pass_(start_.pass),
+      saves_(options_.job == Job::kTrain && options_.trainerId == 0) {
+  if (start_.continuesRun) resumeFrom(*start_.folder);
+  if (saves_) prepareToSave(experiment);
+  if (options_.averageTestPeriod > 0 && updater_.averages() && options_.trainerId == 0) {
+    averageMachine_ = experiment.machineFor(source_, experiment.machineOptions(Mode::kTest));
+  }
+}
+
+void Trainer::resumeFrom(const Path& folder) {
+  constexpr const char* kAsInV1 =
+      ", so momentum, adaptive rates, averaging and the learning rate schedule start afresh, as in "
+      "v1";
+  if (!exists(folder / kResumeFile)) {
+    LOG(WARNING) << folder.string() << " has no " << kResumeFile << kAsInV1;
+    return;
+  }
+  File file = File::open(folder / kResumeFile);
+  const ResumeState state = readResumeHeader(file);
+  if (!updater_.resume(state.updater(), file)) {
+    LOG(WARNING) << file.path().string() << " was saved for other parameters or another optimizer"
+                 << kAsInV1;
+  }
+  if (options_.seed == 0) experiment_.setSeed(state.seed());
+  batchesDone_ = state.batches_done();
+  savesInPass_ = state.saves_in_pass();
+  source_.setReaderState(state.provider_random_state());
+  progress_.resume(state);
+}
+
+void Trainer::warnOfSurprises(int64_t endPass) const {
+  const std::vector<Node>& nodes = machine_->program().plan.graph.nodes;
+  LOG_IF(WARNING,
+         std::ranges::none_of(nodes, [](const Node& node) { return node.op->startsGradient(); }))
+      << options_.config << " has no cost layer, so all gradients are 0";
+  if (!saves_ || options_.numPasses <= 0) return;
+
+  LOG_IF(WARNING, !isDue(endPass - 1, options_.savingPeriod))
+      << "With --saving_period=" << options_.savingPeriod << " the last pass, " << endPass - 1
+      << ", will not be saved";
+  const std::vector<SavedFolder> folders = savedFolders(options_.saveDir);
+  LOG_IF(WARNING, !folders.empty() && folders.back().pass >= endPass)
+      << folders.back().path.string()
+      << " is from a longer run. It will stay, and look like the newest checkpoint";
+}
+
+void Trainer::train() {
+  const int64_t endPass = options_.numPasses < 0 ? std::numeric_limits<int>::max()
+                                                 : int64_t{options_.startPass} + options_.numPasses;
+  warnOfSurprises(endPass);
+  LOG_IF(INFO, options_.resume && pass_ >= endPass) << "All passes are done already";
+  const GracefulStop gracefulStop;
+  try {
+    while (pass_ < endPass) trainOnePass();
+    throwIfInterrupted();
+  } catch (const Interrupted&) {
+    saveAndExplainStop();
+    throw;
+  } catch (const Error&) {
+    progress_.endDots();
+    throw;
+  }
+}
+
+Trainer::PassResult Trainer::trainOnePass() {
+  startPass();
+  for (Batch batch; source_.next(batch);) {
+    throwIfInterrupted();
+    scoreAverageIfDue(batch);
+    trainOnBatch(batch);
+    afterBatch();
+  }
+  if (batchesDone_ == 0) fail("there are no training samples in {}", source_.name());
+
+  updater_.finishPass();
+  if (averageMachine_) averageMachine_->takeScores();
+  const PassResult result{.training = progress_.afterPass(pass_, batchesDone_), .test = test()};
+  const int finished = pass_++;
+  batchesDone_ = savesInPass_ = 0;
+  if (saves_ && isDue(finished, options_.savingPeriod)) {
+    save(passFolder(options_.saveDir, finished));
+    if (options_.saveOnlyOne && finished >= options_.savingPeriod) {
+      const Path older = passFolder(options_.saveDir, finished - options_.savingPeriod);
+      LOG(INFO) << "delete dir " << older.string();
+      removeFolder(older);
+    }
+  }
+  return result;
+}
+
+void Trainer::startPass() {
+  source_.startPass(experiment_.random()["order"][pass_]);
+  Batch skipped;
+  for (int64_t i = 0; i < batchesDone_; ++i) {
+    if (source_.next(skipped)) continue;
+    fail("cannot resume after batch {} of pass {}: {} now gives only {} batches", batchesDone_,
+         pass_, source_.name(), i);
+  }
+}
+
+RandomKey Trainer::batchKey() const { return experiment_.random()["batch"][pass_][batchesDone_]; }
+
+void Trainer::trainOnBatch(const Batch& batch) {
+  const auto when = [&] { return fmt::format("in pass {}, batch {}", pass_, batchesDone_ + 1); };
+  if (!std::isfinite(machine_->forwardBackward(batch, batchKey())))
+    failDiverged(when(), *machine_, batch, batchKey());
+  updater_.update(machine_->gradients(), batch.size, pass_);
+  if (const Parameter* parameter = updater_.diverged()) {
+    fail(
+        "the run has diverged {}: a value of parameter '{}' is not finite. A lower learning_rate "
+        "or "
+        "gradient clipping may help",
+        when(), parameter->name());
+  }
+  ++batchesDone_;
+  hasUnsavedWork_ = true;
+
+  if (options_.logClipping)
+    logClipping(experiment_.parameters(), machine_->gradients(), experiment_.config().opt_config());
+  if (isDue(batchesDone_, options_.showParameterStatsPeriod) && options_.trainerId == 0) {
+    logParameterStatistics(experiment_.parameters(), machine_->gradients());
+  }
+  progress_.afterBatch(batchesDone_);
+}
+
+/// Of every average_test_period batches, the last log_period are scored before they are trained on.
+void Trainer::scoreAverageIfDue(const Batch& batch) {
+  const int period = options_.averageTestPeriod;
+  if (!averageMachine_ || batchesDone_ % period < period - options_.logPeriod) return;
+  const AveragedValues averaged(updater_);
+  averageMachine_->forward(batch, batchKey());
+}
+
+void Trainer::afterBatch() {
+  if (averageMachine_ && isDue(batchesDone_, options_.averageTestPeriod)) {
+    const Scores scores = averageMachine_->takeScores();
+    LOG(INFO) << fmt::format(" Averaged parameter: cost={:g} Eval: {}", scores.meanCost(),
+                             averageMachine_->report(scores));
+  }
+  if (isDue(batchesDone_, options_.testPeriod)) test();
+
+  const int64_t savingPeriod = options_.savingPeriodByBatches;
+  if (saves_ && savingPeriod > 0 && batchesDone_ > savingPeriod * (savesInPass_ + 1)) {
+    test();
+    updater_.catchUp();
+    ++savesInPass_;
+    save(passFolder(options_.saveDir, pass_, savesInPass_));
+  }
+}
+
+std::optional<Scores> Trainer::test() {
+  if (!tester_) return std::nullopt;
+  const AveragedValues averaged(updater_);
+  try {
+    const Scores scores = tester_->run();
+    if (scores.samples > 0) {
+      LOG(INFO) << fmt::format(" Test samples={} cost={:g} Eval: {}", scores.samples,
+                               scores.meanCost(), tester_->machine().report(scores));
+      return scores;
+    }
+    LOG(WARNING) << "There are no test samples in " << tester_->listName();
+  } catch (const Interrupted&) {
+    // Only the test is given up. What else is due now still happens, as in an unbroken run, and
+    // the next batch stops.
+  }
+  return std::nullopt;
+}
+
+void Trainer::save(const Path& folder) {
+  ResumeState state;
+  state.set_pass(pass_);
+  state.set_batches_done(batchesDone_);
+  state.set_saves_in_pass(savesInPass_);
+  state.set_seed(experiment_.seed());
+  state.set_provider_random_state(source_.readerState());
+  progress_.save(state);
+  saveCheckpoint(folder, experiment_, updater_, state);
+  hasUnsavedWork_ = false;
+
+  for (const SavedFolder& old : savedFolders(options_.saveDir)) {
+    const bool isOvertaken =
+        old.moment == SavedFolder::kStopped && old.pass <= pass_ && !equivalent(old.path, folder);
+    if (isOvertaken) removeFolder(old.path);
+  }
+}
+
+void Trainer::saveAndExplainStop() {
+  progress_.endDots();
+  if (saves_ && hasUnsavedWork_) save(stoppedFolder(options_.saveDir, pass_));
+  LOG(WARNING) << "Stopped in pass " << pass_ << " after " << batchesDone_
+               << " batches. To go on from there, run the same command with --resume";
+}
+
+}  // namespace paddle

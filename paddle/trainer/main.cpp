@@ -1,0 +1,50 @@
+#include <glog/logging.h>
+
+#include <csignal>
+#include <cstdlib>
+
+#include "paddle/trainer/Flags.h"
+#include "paddle/trainer/Jobs.h"
+#include "paddle/trainer/Trainer.h"
+#include "paddle/utils/Interrupt.h"
+
+namespace paddle {
+namespace {
+
+void run(const Options& options) {
+  Experiment experiment(options);
+  switch (options.job) {
+    case Job::kTrain: return Trainer(experiment).train();
+    case Job::kTest: return runTestJob(experiment);
+    case Job::kTime: return runTimeJob(experiment);
+    case Job::kCheckGrad: return runCheckGradJob(experiment);
+    case Job::kMergeModel: return runMergeModelJob(experiment);
+  }
+}
+
+int refuse(const char* message) {
+  std::fprintf(stderr, "ERROR: %s\n", message);
+  return 1;
+}
+
+}  // namespace
+}  // namespace paddle
+
+int main(int argc, char** argv) {
+  if (!std::getenv("GLOG_logtostderr")) FLAGS_logtostderr = true;
+  FLAGS_log_year_in_prefix = false;
+  google::InitGoogleLogging(argv[0]);
+  std::signal(SIGXFSZ, SIG_IGN);  // A write past the limit then fails, and is reported.
+  try {
+    paddle::run(paddle::parseFlags(argc, argv));
+    return 0;
+  } catch (const paddle::Interrupted& interrupted) {
+    return 128 + interrupted.signal;
+  } catch (const paddle::Error& error) {
+    return paddle::refuse(error.what());
+  } catch (const std::filesystem::filesystem_error& error) {
+    return paddle::refuse(error.what());
+  } catch (const std::bad_alloc&) {
+    return paddle::refuse("out of memory");
+  }
+}

@@ -1,0 +1,100 @@
+#include <cmath>
+
+#include "paddle/trainer/CheckpointFolders.h"
+#include "paddle/trainer/tests/TrainerTest.h"
+
+namespace paddle {
+namespace {
+
+using Values = std::vector<std::vector<float>>;
+
+constexpr const char* kDense = "dense_config.py";
+constexpr const char* kSparse = "sparse_config.py";
+
+Values valuesOf(Experiment& experiment) {
+  Values values;
+  for (const Parameter& parameter : experiment.parameters()) values.push_back(parameter.values());
+  return values;
+}
+
+float largestDifference(const Values& a, const Values& b) {
+  float largest = 0;
+  for (size_t i = 0; i < a.size(); ++i) {
+    for (size_t j = 0; j < a[i].size(); ++j)
+      largest = std::max(largest, std::abs(a[i][j] - b[i][j]));
+  }
+  return largest;
+}
+
+class TrainerOnePass : public TrainerTest {
+ protected:
+  struct Result {
+    Values raw;    // In the trainer, after it has tested and saved.
+    Values saved;  // In the checkpoint.
+    double testCost = 0;
+  };
+
+  /// Trains one pass. The test cost must fall, and must be that of the values that were saved.
+  Result trainerOnePassTest(const std::string& configFile, bool useGpu, bool parallel,
+                            int trainerCount = 1, double averageWindow = 0,
+                            bool doAverageInCpu = false) {
+    Options options = optionsFor(configFile);
+    options.useGpu = useGpu;
+    options.parallelNn = parallel;
+    options.trainerCount = trainerCount;
+    Experiment experiment(options);
+    experiment.optimization().set_average_window(averageWindow);
+    experiment.optimization().set_do_average_in_cpu(doAverageInCpu);
+
+    Trainer trainer(experiment);
+    Tester tester(experiment, Purpose::kTestJob);
+    const double costBefore = tester.run().meanCost();
+    Result result{.testCost = trainer.trainOnePass().test->meanCost()};
+    EXPECT_LT(result.testCost, costBefore / 2);
+
+    result.raw = valuesOf(experiment);
+    experiment.loadParameters(passFolder(options.saveDir, 0));
+    result.saved = valuesOf(experiment);
+    EXPECT_EQ(tester.run().meanCost(), result.testCost);
+    return result;
+  }
+
+  void expectThreadCountsToAgree(const std::string& configFile, double averageWindow) {
+    const Result one = trainerOnePassTest(configFile, false, false, 1, averageWindow);
+    for (const int threads : {2, 3}) {
+      const Result several = trainerOnePassTest(configFile, false, false, threads, averageWindow);
+      EXPECT_LT(largestDifference(several.saved, one.saved), 1e-4) << threads << " threads";
+    }
+  }
+
+  void expectAveragingToLeaveTrainingAlone(const std::string& configFile) {
+    const Result plain = trainerOnePassTest(configFile, false, false);
+    const Result averaged = trainerOnePassTest(configFile, false, false, 1, 0.5, true);
+    EXPECT_TRUE(plain.saved == plain.raw);
+    EXPECT_TRUE(averaged.raw == plain.raw);
+    EXPECT_GT(largestDifference(averaged.saved, averaged.raw), 0.01);
+    EXPECT_GT(averaged.testCost, plain.testCost);  // The average lags behind.
+  }
+};
+
+TEST_F(TrainerOnePass, CpuThreadCountsAgree) { expectThreadCountsToAgree(kDense, 0); }
+
+TEST_F(TrainerOnePass, CpuThreadCountsAgreeOnASparseAverage) {
+  expectThreadCountsToAgree(kSparse, 0.5);
+}
+
+TEST_F(TrainerOnePass, AverageWindow) { expectAveragingToLeaveTrainingAlone(kDense); }
+
+// This crashed v1, which put the raw values aside in a gradient buffer that the table lacked.
+TEST_F(TrainerOnePass, AverageWindowOverASparseTableWithOneThread) {
+  expectAveragingToLeaveTrainingAlone(kSparse);
+}
+
+TEST_F(TrainerOnePass, GpuAndParallelAreRefused) {
+  EXPECT_THAT(refusalOf([&] { trainerOnePassTest(kDense, true, false); }), HasSubstr("--use_gpu"));
+  EXPECT_THAT(refusalOf([&] { trainerOnePassTest(kDense, false, true); }),
+              HasSubstr("--parallel_nn"));
+}
+
+}  // namespace
+}  // namespace paddle
