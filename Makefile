@@ -1,0 +1,44 @@
+# A thin front over CMake. `make` leaves the command at build/bin/paddle.
+
+BUILD ?= build
+# Debian's own Python, since that is the one its NumPy and protobuf packages serve.
+PYTHON ?= /usr/bin/python3
+JOBS ?= $(shell nproc)
+
+CONFIGURE = cmake -S . -G Ninja -DPython_EXECUTABLE=$(PYTHON) --log-level=WARNING
+
+.PHONY: all demo test sanitize lint format clean packages configure
+
+all: configure
+	cmake --build $(BUILD) -j $(JOBS) --target paddle_trainer_main
+
+demo: all
+	tools/install_packages demo
+	cd demo/fashion_mnist && $(abspath $(BUILD))/bin/paddle train --config=config.py \
+	    --num_passes=5 --trainer_count=$$(( $(JOBS) < 4 ? $(JOBS) : 4 )) --dot_period=0 --log_period=1000
+
+test: configure
+	cmake --build $(BUILD) -j $(JOBS)
+	ctest --test-dir $(BUILD) -j $(JOBS) --output-on-failure
+
+sanitize: packages
+	$(CONFIGURE) -B $(BUILD)/asan -DPADDLE_SANITIZE=address,undefined
+	cmake --build $(BUILD)/asan -j $(JOBS)
+	ctest --test-dir $(BUILD)/asan -j $(JOBS) --output-on-failure -L unit
+	$(CONFIGURE) -B $(BUILD)/tsan -DPADDLE_SANITIZE=thread
+	cmake --build $(BUILD)/tsan -j $(JOBS) --target utils_test optimizer_test
+	ctest --test-dir $(BUILD)/tsan -j $(JOBS) --output-on-failure -R '^(utils|optimizer)$$'
+
+lint: all
+lint format: packages
+	@tools/install_packages lint
+	tools/$@ $(BUILD)
+
+clean:
+	rm -rf $(BUILD)
+
+packages:
+	@tools/install_packages build
+
+configure: packages
+	@test -f $(BUILD)/build.ninja || $(CONFIGURE) -B $(BUILD)

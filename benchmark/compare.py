@@ -1,0 +1,96 @@
+#!/usr/bin/env python3
+"""Times `paddle train` beside PyTorch, from outside: the gaps between their `Pass=` log lines.
+
+Prints the median milliseconds per batch, warm-up passes left out, and the speed ratio.
+"""
+
+from __future__ import annotations
+
+import argparse
+import os
+import re
+import shlex
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import samples
+
+HERE = Path(__file__).resolve().parent
+WARM_UP, TIMED = 2, 5
+COMPILABLE = ("mlp", "smallnet", "resnet")  # Fixed shapes and dense gradients.
+# Without this glibc returns large blocks to the kernel, and PyTorch runs up to 1.9 times slower.
+KEEP_MEMORY = {"MALLOC_MMAP_MAX_": "0", "MALLOC_TRIM_THRESHOLD_": str(2**34)}
+
+
+def ms_per_batch(command: list[str], workload: str) -> float:
+    stamps, log = [], []
+    environment = {**os.environ, **KEEP_MEMORY, "PYTHONDONTWRITEBYTECODE": "1"}
+    with subprocess.Popen(
+        command, cwd=HERE, env=environment, stderr=subprocess.PIPE, errors="replace"
+    ) as process:
+        for line in process.stderr or ():
+            log.append(line)
+            if re.search(r"(^|\s)Pass=\d+ ", line):
+                stamps.append(time.perf_counter())
+    if process.returncode != 0 or len(stamps) != WARM_UP + TIMED:
+        sys.exit(f"{shlex.join(command)} failed:\n{''.join(log[-20:])}")
+    gaps = [b - a for a, b in zip(stamps[WARM_UP - 1 :], stamps[WARM_UP:])]
+    return 1e3 * statistics.median(gaps) / samples.SIZES[workload][1]
+
+
+def time_paddle(workload: str, options: argparse.Namespace) -> float:
+    with tempfile.TemporaryDirectory() as save_dir:
+        command = [
+            *options.paddle,
+            "train",
+            "--config=config.py",
+            f"--config_args=workload={workload}",
+            f"--num_passes={WARM_UP + TIMED}",
+            f"--save_dir={save_dir}",
+            "--saving_period=1000",
+            "--log_period=100000",
+            "--dot_period=0",
+            f"--use_gpu={str(options.gpu).lower()}",
+            f"--trainer_count={1 if options.gpu else options.threads}",
+            *options.flags,
+        ]
+        return ms_per_batch(command, workload)
+
+
+def time_torch(workload: str, options: argparse.Namespace) -> float:
+    command = [options.torch, "torch_peer.py", workload, f"--passes={WARM_UP + TIMED}"]
+    command += [f"--threads={options.threads}", f"--device={'cuda' if options.gpu else 'cpu'}"]
+    modes: list[list[str]] = [[]]
+    if workload in COMPILABLE and options.compile:
+        modes.append(["--compile"])
+    return min(ms_per_batch(command + mode, workload) for mode in modes)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("workloads", nargs="*", default=list(samples.SIZES))
+    parser.add_argument("--paddle", type=shlex.split, default=["paddle"], help="an absolute path")
+    parser.add_argument("--torch", default=sys.executable, help="a Python that has PyTorch")
+    parser.add_argument("--flags", type=shlex.split, default=[], help="added to `paddle train`")
+    parser.add_argument("--threads", type=int, default=len(os.sched_getaffinity(0)))
+    parser.add_argument("--gpu", action="store_true")
+    parser.add_argument(
+        "--compile", action="store_true", help="also try torch.compile; the best counts"
+    )
+    options = parser.parse_args()
+
+    ratios = []
+    print(f"{'workload':10} {'paddle ms':>10} {'PyTorch ms':>11} {'speed':>7}")
+    for workload in options.workloads:
+        ours, theirs = time_paddle(workload, options), time_torch(workload, options)
+        ratios.append(theirs / ours)
+        print(f"{workload:10} {ours:10.3f} {theirs:11.3f} {ratios[-1]:6.2f}x", flush=True)
+    print(f"geometric mean {statistics.geometric_mean(ratios):.2f}x PyTorch")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,180 @@
+"""The benchmark's networks in PyTorch, written for speed; logs a `Pass=` line after each pass.
+
+Every doubt goes PyTorch's way: batches are collated beforehand, no metric is computed, the
+LSTM has no peepholes, and `embedding` does no parameter averaging.
+"""
+
+import argparse
+import sys
+
+import numpy as np
+import samples
+import torch
+import torch.nn.functional as F
+from torch import nn
+from torch.nn.utils.rnn import pad_sequence
+
+
+class Lstm(nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.table, self.out = nn.Embedding(30000, 128), nn.Linear(256, 2)
+        self.lstm = nn.LSTM(128, 256, num_layers=2)
+
+    def forward(self, words, lengths):  # Padded: faster than packed, which oneDNN does not serve.
+        states, _ = self.lstm(self.table(words))
+        return self.out(states[lengths - 1, torch.arange(len(lengths), device=lengths.device)])
+
+
+class Ctr(nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.table = nn.EmbeddingBag(2**20, 32, mode="sum", sparse=True)
+        nn.init.normal_(self.table.weight, std=1e-3)
+        self.top = nn.Sequential(nn.ReLU(), nn.Linear(32, 64), nn.ReLU(), nn.Linear(64, 2))
+
+    def forward(self, features, offsets):
+        return self.top(self.table(features, offsets))
+
+
+def conv_bn(channels, filters, size, stride):
+    conv = nn.Conv2d(channels, filters, size, stride, size // 2, bias=False)
+    return nn.Sequential(conv, nn.BatchNorm2d(filters))
+
+
+class Block(nn.Module):
+    def __init__(self, channels, filters):
+        super().__init__()
+        stride = filters // channels
+        self.branch = nn.Sequential(
+            conv_bn(channels, filters, 3, stride), nn.ReLU(True), conv_bn(filters, filters, 3, 1)
+        )
+        self.shortcut = nn.Identity() if stride == 1 else conv_bn(channels, filters, 1, stride)
+
+    def forward(self, x):
+        return F.relu(self.branch(x) + self.shortcut(x), inplace=True)
+
+
+class Seq2Seq(nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.source, self.target = nn.Embedding(8000, 256), nn.Embedding(8000, 256)
+        self.encoder, self.decoder = nn.GRU(256, 256), nn.GRUCell(512, 256)
+        self.key, self.query = nn.Linear(256, 256, bias=False), nn.Linear(256, 256, bias=False)
+        self.score, self.out = nn.Linear(256, 1, bias=False), nn.Linear(256, 8000)
+
+    def forward(self, source, source_mask, previous, target_rows):
+        encoded, _ = self.encoder(self.source(source))
+        keys, state, states = self.key(encoded), torch.zeros_like(encoded[0]), []
+        for word in self.target(previous):
+            weights = (self.score(torch.tanh(keys + self.query(state))) + source_mask).softmax(0)
+            state = self.decoder(torch.cat([(weights * encoded).sum(0), word], 1), state)
+            states.append(state)
+        return self.out(torch.cat(states)[target_rows])
+
+
+def build(workload):
+    if workload == "mlp":
+        return nn.Sequential(
+            nn.Linear(784, 512),
+            nn.ReLU(True),
+            nn.Linear(512, 256),
+            nn.ReLU(True),
+            nn.Linear(256, 10),
+        )
+    if workload == "embedding":
+        return nn.Sequential(nn.Embedding(65536, 128, sparse=True), nn.Linear(128, 10))
+    if workload == "smallnet":
+        average = nn.AvgPool2d(3, 2, 1, ceil_mode=True, count_include_pad=False)
+        return nn.Sequential(
+            nn.Conv2d(3, 32, 5, padding=2),
+            nn.ReLU(True),
+            nn.MaxPool2d(3, 2, 1, ceil_mode=True),
+            nn.Conv2d(32, 32, 5, padding=2),
+            nn.ReLU(True),
+            average,
+            nn.Conv2d(32, 64, 3, padding=1),
+            nn.ReLU(True),
+            average,
+            nn.Flatten(),
+            nn.Linear(1600, 64),
+            nn.ReLU(True),
+            nn.Linear(64, 10),
+        ).to(memory_format=torch.channels_last)
+    if workload == "resnet":
+        widths = [16] * 4 + [32] * 3 + [64] * 3
+        return nn.Sequential(
+            conv_bn(3, 16, 3, 1),
+            nn.ReLU(True),
+            *map(Block, widths, widths[1:]),
+            nn.AvgPool2d(8),
+            nn.Flatten(),
+            nn.Linear(64, 10),
+        ).to(memory_format=torch.channels_last)
+    return {"ctr": Ctr, "lstm": Lstm, "seq2seq": Seq2Seq}[workload]()
+
+
+def collate(workload, batch):
+    """Returns the model's inputs followed by the labels."""
+    column = {name: [sample[name] for sample in batch] for name in batch[0]}
+
+    def padded(name):
+        return pad_sequence([torch.tensor(row) for row in column[name]], padding_value=-1)
+
+    if workload == "seq2seq":
+        source, labels = padded("x"), padded("label").flatten()
+        mask = torch.where(source < 0, -1e9, 0.0).unsqueeze(2)
+        rows = (labels >= 0).nonzero().flatten()
+        return source.clamp(min=0), mask, padded("previous").clamp(min=0), rows, labels[rows]
+    labels = torch.tensor(column["label"])
+    if workload in ("lstm", "ctr"):
+        lengths = torch.tensor([len(row) for row in column["x"]])
+        if workload == "lstm":
+            return padded("x").clamp(min=0), lengths, labels
+        return torch.tensor(np.concatenate(column["x"])), lengths.cumsum(0) - lengths, labels
+    x = torch.tensor(np.array(column["x"]))
+    if workload in ("smallnet", "resnet"):
+        x = x.view(-1, 3, 32, 32).contiguous(memory_format=torch.channels_last)
+    return x, labels
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("workload", choices=samples.SIZES)
+    parser.add_argument("--passes", type=int, required=True)
+    parser.add_argument("--threads", type=int, required=True)
+    parser.add_argument("--device", default="cpu")
+    parser.add_argument("--compile", action="store_true")
+    options = parser.parse_args()
+    workload = options.workload
+    torch.set_num_threads(options.threads)
+    torch.set_flush_denormal(True)
+
+    size, data = samples.SIZES[workload][0], list(samples.draw(workload))
+    batches = [
+        [tensor.to(options.device) for tensor in collate(workload, data[i : i + size])]
+        for i in range(0, len(data), size)
+    ]
+    model = build(workload).to(options.device)
+    if workload in ("embedding", "ctr"):
+        optimizer = torch.optim.Adagrad(
+            model.parameters(), 1e-4 if workload == "embedding" else 1e-2
+        )
+    elif workload in ("lstm", "seq2seq"):
+        optimizer = torch.optim.Adam(model.parameters(), 1e-3, fused=True)
+    else:
+        optimizer = torch.optim.SGD(model.parameters(), 0.01, 0.9, weight_decay=5e-4, fused=True)
+    if options.compile:
+        model = torch.compile(model, mode=None if options.device == "cpu" else "reduce-overhead")
+
+    for pass_id in range(options.passes):
+        for *inputs, labels in batches:
+            optimizer.zero_grad()
+            loss = F.cross_entropy(model(*inputs), labels)
+            loss.backward()
+            optimizer.step()
+        print(f"Pass={pass_id} cost={loss.item():.4f}", file=sys.stderr, flush=True)
+
+
+if __name__ == "__main__":
+    main()
