@@ -89,6 +89,29 @@ def test_each_parse_starts_afresh():
     assert not second.model_config.parameters[0].HasField("momentum")
 
 
+def test_settings_takes_the_averaging_arguments_of_0_9():
+    old = {"average_window": 0.5, "max_average_window": 7, "do_average_in_cpu": True}
+    want = parse_optimizer_config(lambda: settings(4, model_average=ModelAverage(**old)))
+    assert parse_optimizer_config(lambda: settings(4, **old)) == want
+    assert want.max_average_window == 7
+
+
+@pytest.mark.parametrize(
+    "given, lost",
+    [
+        ({"learning_method": MomentumOptimizer(0.9)}, ["no momentum"]),
+        ({"regularization": L2Regularization(0.1)}, ["no L2"]),
+        ({"gradient_clipping_threshold": 5}, []),  # It reaches earlier parameters too.
+    ],
+)
+def test_settings_after_layers_warns_of_what_they_lose(caplog, given, lost):
+    parse_config(lambda: [settings(4, **given), fc_layer(x(), 2)])
+    assert not caplog.messages
+    parse_config(lambda: [fc_layer(x(), 2, name="early"), settings(4, **given)])
+    for message, fact in zip(caplog.messages, lost, strict=True):
+        assert_mentions(message, fact, "'_early.w0'", "test_config.py:")
+
+
 def test_integer_bounds_get_a_real_midpoint():
     attr = ParamAttr(initial_min=0, initial_max=1)
     weight = parse_network_config(lambda: fc_layer(x(), 4.0, param_attr=attr)).parameters[0]
@@ -125,7 +148,10 @@ def test_inputs_are_found_behind_a_very_deep_network():
     "old, new, facts",
     [
         ("scores = fc_layer", "scores = fc_layr", ["fc_layr", "did you mean 'fc_layer'", "line 8"]),
-        ("size=6", "sise=6", ["sise", "line 7"]),
+        ("size=6", "sise=6", ["sise", "did you mean 'size'", "line 7"]),
+        ("(0.5)", "(momentun=0.5)", ["did you mean 'momentum'", "line 4"]),
+        ("size=6", "size=x.sise", ["did you mean 'size'", "line 7"]),
+        ("outputs(", "Layer('a', 'fc', size=2, inputs='y')\noutputs(", ["'a'", "'y'", "line 9"]),
         ("size=6)", "size=6", ["SyntaxError", "line 7"]),
         ("batch_size=4", "batch_size=0", ["batch_size"]),
         ("outputs(", "(", ["no outputs"]),

@@ -141,3 +141,30 @@ def test_rows_of_sequences_train_like_samples(project, suffix, wrap):
     twice = progress_lines(project.train("--trainer_count=3"))[-1]
     costs = [float(line.split("cost=")[1].split()[0]) for line in (rows, twice)]
     assert costs[1] == pytest.approx(2 * costs[0], rel=1e-4)
+
+
+def test_a_constant_slot_has_the_sequences_of_slot_0(project):
+    project.write(
+        "config.py",
+        """\
+        from paddle.trainer_config_helpers import *
+
+        source = Data("py2", ["entry"], constant_slots=[0.5])
+        source.load_data_module, source.load_data_object = "provider", "process"
+        TrainData(source)
+        settings(batch_size=2)
+        inputs(data_layer("words", 9), data_layer("weight", 1))
+        Outputs("weight")
+        """,
+    )
+    project.write(
+        "provider.py",
+        """\
+        from paddle.trainer.PyDataProvider2 import *
+
+        @provider(input_types=[integer_value_sequence(9)])
+        def process(settings, entry):
+            yield from ([1, 2, 3], [], [4], [5, 6])
+        """,
+    )
+    assert "samples=4 AvgCost=0.75 " in project.train("--trainer_count=2")

@@ -1,18 +1,17 @@
 """Where the training and test samples come from."""
 
-import os
 import pickle
 from typing import Any
 
-from paddle.config.data import TestData, TrainData
+from paddle.config.data import Data, FileList, TestData, TrainData
 from paddle.config.fields import set_fields
+from paddle.config.refused import USE_A_PROVIDER, refusal
 from paddle.config.state import Message
 from paddle.errors import ConfigError
-from paddle.proto.DataConfig_pb2 import DataConfig
 
-__all__ = ["define_py_data_sources2"]
+__all__ = ["define_py_data_sources", "define_py_data_sources2"]
 
-FileList = str | os.PathLike[str] | list[str] | tuple[str, ...]
+define_py_data_sources = refusal(f"define_py_data_sources is not supported; {USE_A_PROVIDER}")
 
 
 def train_and_test(value: Any) -> tuple[Any, Any]:
@@ -30,12 +29,8 @@ def pickled(args: Any) -> str:
 
 
 def provider_source(files: FileList, module: str, obj: str, args: Any) -> Message:
-    source = DataConfig(type="py2", async_load_data=False, data_ratio=1, is_main_data=True)
+    source = Data("py2", files)
     set_fields(source, load_data_module=module, load_data_object=obj, load_data_args=pickled(args))
-    if isinstance(files, list | tuple):
-        source.file_entries.extend(os.fspath(entry).removesuffix("\n") for entry in files)
-    else:
-        source.files = os.fspath(files)
     return source
 
 

@@ -10,7 +10,9 @@ from paddle.config.parameters import (
     default_momentum,
 )
 from paddle.config.settings import Settings
-from paddle.errors import ConfigError
+from paddle.config.state import current
+from paddle.errors import ConfigError, user_line
+from paddle.log import logger
 
 __all__ = [
     "AdaDeltaOptimizer",
@@ -181,6 +183,20 @@ def checked(value: Any, kind: type[Optimizer], argument: str, example: str) -> O
     return value
 
 
+def warn_of_earlier_parameters(old_defaults: dict[str, Any]) -> None:
+    """Clipping is not among these, since earlier parameters fall back on the global threshold."""
+    state = current()
+    for field, word in (("momentum", "momentum"), ("decay_rate", "L2 regularization")):
+        value = state.parameter_defaults.get(field)
+        missed = [p for p in state.model.parameters if not p.is_static and not p.HasField(field)]
+        if missed and value and value != old_defaults.get(field):
+            names = ", ".join(f"'{p.name}'" for p in missed[:3]) + ", ..." * (len(missed) > 3)
+            logger.warning(
+                f"{user_line()}: settings() comes after layers, so as in v1 their parameters "
+                f"({names}) get no {word}; move it above them"
+            )
+
+
 def settings(
     batch_size: int,
     learning_rate: float = 1e-3,
@@ -193,9 +209,13 @@ def settings(
     is_async: bool = False,
     model_average: ModelAverage | None = None,
     gradient_clipping_threshold: float | None = None,
+    *,
+    average_window: float | None = None,
+    max_average_window: int | None = None,
+    do_average_in_cpu: bool = False,
 ) -> None:
-    """Says how to optimize. Call it before the layers: only later parameters get its momentum,
-    L2 and clipping.
+    """Says how to optimize. Call it before the layers: only later parameters get its momentum
+    and L2.
 
     Args:
         batch_size: samples in a batch, over all threads.
@@ -207,6 +227,7 @@ def settings(
         is_async: makes no difference on one machine.
         model_average: a `ModelAverage`.
         gradient_clipping_threshold: clamps each element of a batch's gradient to this size.
+        average_window, max_average_window, do_average_in_cpu: `model_average` as v1's 0.9 had it.
 
     Example:
         settings(batch_size=128, learning_rate=2e-3, learning_method=AdamOptimizer())
@@ -219,6 +240,8 @@ def settings(
         parts.append(checked(item, BaseRegularization, "regularization", "L2Regularization(1e-4)"))
     if model_average is not None:
         parts.append(checked(model_average, Optimizer, "model_average", "ModelAverage(0.5)"))
+    if average_window or max_average_window is not None or do_average_in_cpu:
+        parts.append(ModelAverage(average_window or 0, max_average_window, do_average_in_cpu))
 
     fields: dict[str, Any] = {
         "algorithm": ("async_sgd" if is_async else "sgd")
@@ -232,6 +255,7 @@ def settings(
         "learning_rate_args": learning_rate_args,
         "gradient_clipping_threshold": gradient_clipping_threshold,
     }
+    old_defaults = dict(current().parameter_defaults)
     for part in parts:
         own = part.to_setting_kwargs()
         if twice := sorted(own.keys() & fields.keys()):
@@ -241,3 +265,4 @@ def settings(
     if gradient_clipping_threshold is not None:
         default_gradient_clipping_threshold(gradient_clipping_threshold)
     Settings(**fields)
+    warn_of_earlier_parameters(old_defaults)

@@ -1,6 +1,10 @@
 #include "paddle/data/OpenSource.h"
 
+#include <fmt/ranges.h>
+
+#include "paddle/data/ConstantSlots.h"
 #include "paddle/data/ProviderReader.h"
+#include "paddle/data/SimpleReader.h"
 #include "paddle/utils/Error.h"
 #include "paddle/utils/Files.h"
 
@@ -10,23 +14,39 @@ Source openSource(const TrainerConfig& config, Purpose purpose,
                   const std::function<PythonHost&()>& python) {
   const bool isTraining = purpose == Purpose::kTraining;
   const DataConfig& data = isTraining ? config.data_config() : config.test_data_config();
-  if (data.type() != "py2") fail("data sources of type '{}' are not built yet", data.type());
-  if (!data.constant_slots().empty()) fail("constant_slots are not built yet");
-
   const auto& inputs = config.model_config().input_layer_names();
   SampleCheck check{.entries = {data.file_entries().begin(), data.file_entries().end()},
                     .slotNames = {inputs.begin(), inputs.end()}};
   if (data.has_files()) check.entries = readList(data.files());
 
-  host::OpenProvider provider;
-  *provider.mutable_config() = data;
-  *provider.mutable_input_order() = inputs;
-  provider.mutable_entries()->Add(check.entries.begin(), check.entries.end());
-  provider.set_is_train(isTraining);
-  const int32_t batchSize = config.opt_config().batch_size();
+  const std::vector<double> constants(data.constant_slots().begin(), data.constant_slots().end());
+  if (!constants.empty() && constants.size() >= check.slotNames.size()) {
+    fail("the {} constant_slots come after the source's own, but the model's inputs are only {}",
+         constants.size(), check.slotNames);
+  }
+  const std::vector<std::string> ownSlots(inputs.begin(), inputs.end() - std::ssize(constants));
+
+  int32_t batchSize = config.opt_config().batch_size();
+  std::unique_ptr<Reader> reader;
+  if (data.type() == "py2") {
+    host::OpenProvider provider;
+    *provider.mutable_config() = data;
+    provider.mutable_input_order()->Add(ownSlots.begin(), ownSlots.end());
+    provider.mutable_entries()->Add(check.entries.begin(), check.entries.end());
+    provider.set_is_train(isTraining);
+    reader = std::make_unique<ProviderReader>(python(), provider, batchSize);
+  } else if (data.type() == "simple") {
+    reader = std::make_unique<SimpleReader>(data, check.entries, ownSlots);
+    // A batch takes no more than the buffer holds.
+    batchSize = static_cast<int32_t>(std::min<int64_t>(batchSize, reader->policy().poolSize));
+  } else {
+    fail("data sources of type '{}' are not supported; use define_py_data_sources2 or SimpleData",
+         data.type());
+  }
+  if (!constants.empty()) reader = std::make_unique<ConstantSlots>(std::move(reader), constants);
+
   const char* argument = isTraining ? "train_list" : "test_list";
-  return {data.has_files() ? data.files() : argument,
-          std::make_unique<ProviderReader>(python(), provider, batchSize), std::move(check),
+  return {data.has_files() ? data.files() : argument, std::move(reader), std::move(check),
           batchSize, purpose};
 }
 

@@ -15,6 +15,7 @@ struct PoolPolicy {
   std::optional<bool> shuffle;  // Unset: only for training.
   int64_t poolSize = kUnlimited;
   int64_t minPoolSize = kUnlimited;
+  bool refillsWhenLow = false;  // The pool is topped up only once it holds less than a batch.
   bool canOverBatchSize = true;
   bool cache = false;
 };

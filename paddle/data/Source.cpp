@@ -65,6 +65,7 @@ bool Source::next(Batch& batch) {
 // ahead at a fixed pace.
 int64_t Source::wantedInPool() const {
   if (!shuffles_) return batchSize_;
+  if (policy_.refillsWhenLow) return poolWeight_ < batchSize_ ? policy_.poolSize : 0;
   const int64_t growth =
       std::min({drawn_, kMostGrowth * batchSize_, policy_.poolSize - policy_.minPoolSize});
   return std::max(batchSize_, policy_.minPoolSize + growth);

@@ -18,6 +18,34 @@ std::string configName(const Experiment& experiment) {
   return Path(experiment.options().config).filename();
 }
 
+/// The config under its base name, and what it imports.
+void copyConfig(const Experiment& experiment, const Path& folder) {
+  writeFile(folder / configName(experiment), experiment.configText());
+  writeFile(folder / kConfigNameFile, configName(experiment));
+  for (const ImportedFile& file : experiment.config().imported_files()) {
+    const Path copy = folder / file.name();
+    createFolder(copy.parent_path());
+    writeFile(copy, file.text());
+  }
+}
+
+/// The names that a checkpoint holds beside those of the parameters.
+std::set<std::string> namesTaken(const Experiment& experiment) {
+  std::set<std::string> own{"", ".", "..", "/", kDoneFile, kConfigNameFile, kResumeFile};
+  if (!own.insert(configName(experiment)).second) {
+    fail("a checkpoint has a file of its own called '{}'; rename the config",
+         configName(experiment));
+  }
+  std::set<std::string> names = own;
+  for (const ImportedFile& file : experiment.config().imported_files()) {
+    const Path path = Path(file.name()).lexically_normal();
+    if (path.empty() || own.contains(*path.begin()))
+      fail("imported file '{}' cannot have that name in a checkpoint; rename it", file.name());
+    names.insert(*path.begin());
+  }
+  return names;
+}
+
 /// A folder that is saved over keeps whatever else its owner has put there.
 void keepOtherFiles(const Path& old, const Path& staged) {
   if (!is_directory(old)) return;
@@ -60,11 +88,7 @@ StartingPoint chooseStartingPoint(const Options& options) {
 }  // namespace
 
 void prepareToSave(Experiment& experiment) {
-  std::set<std::string> names{"", ".", "..", kDoneFile, kConfigNameFile, kResumeFile};
-  if (!names.insert(configName(experiment)).second) {
-    fail("a checkpoint has a file of its own called '{}'; rename the config",
-         configName(experiment));
-  }
+  std::set<std::string> names = namesTaken(experiment);
   const std::string& saveDir = experiment.options().saveDir;
   createFolder(saveDir);
   const StagedFolder trial(passFolder(saveDir, experiment.options().startPass));
@@ -95,8 +119,7 @@ void saveCheckpoint(const Path& folder, Experiment& experiment, SgdThreadUpdater
     writeValues(file, parameter);
     file.sync();
   }
-  writeFile(staged.path() / configName(experiment), experiment.configText());
-  writeFile(staged.path() / kConfigNameFile, configName(experiment));
+  copyConfig(experiment, staged.path());
   writeFile(staged.path() / kDoneFile, versionText());
   keepOtherFiles(folder, staged.path());
   staged.publish();

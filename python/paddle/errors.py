@@ -2,6 +2,8 @@
 
 import difflib
 import functools
+import inspect
+import re
 import sys
 import traceback
 from collections.abc import Callable, Iterable, Iterator
@@ -9,6 +11,7 @@ from contextlib import contextmanager
 from types import FrameType
 
 MOST_FRAMES = 8
+UNEXPECTED_KEYWORD = re.compile(r"([\w.]+)\(\) got an unexpected keyword argument '(\w+)'")
 
 
 class UserError(Exception):
@@ -20,8 +23,18 @@ class ConfigError(UserError):
 
 
 def did_you_mean(word: str, candidates: Iterable[str]) -> str:
-    nearest = difflib.get_close_matches(word, list(candidates), n=1)
+    nearest = difflib.get_close_matches(str(word), list(candidates), n=1)
     return f"; did you mean '{nearest[0]}'?" if nearest else ""
+
+
+@contextmanager
+def about(subject: str) -> Iterator[None]:
+    """Puts what a ConfigError is about in front of its text."""
+    try:
+        yield
+    except ConfigError as error:
+        error.args = (f"{subject}: {error}",)
+        raise
 
 
 def is_ours(frame: FrameType) -> bool:
@@ -39,6 +52,27 @@ def user_line() -> str:
     return ""
 
 
+def arguments_of(qualified_name: str, frame: FrameType) -> Iterator[str]:
+    """Of the functions with this name, in the user's frame or in our modules."""
+    name, _, method = qualified_name.partition(".")
+    modules = [vars(module) for key, module in sys.modules.items() if key.startswith("paddle.")]
+    for namespace in [frame.f_locals, frame.f_globals, *modules]:
+        function = getattr(namespace.get(name), method, None) if method else namespace.get(name)
+        if inspect.isfunction(function):
+            yield from inspect.signature(function).parameters
+
+
+def suggestion(error: BaseException, frame: FrameType) -> str:
+    """The nearest valid name, if the error is about a misspelt one."""
+    if isinstance(error, NameError) and error.name:
+        return did_you_mean(error.name, [*frame.f_globals, *frame.f_locals])
+    if isinstance(error, AttributeError) and error.name:
+        return did_you_mean(error.name, dir(error.obj))
+    if isinstance(error, TypeError) and (found := UNEXPECTED_KEYWORD.fullmatch(str(error))):
+        return did_you_mean(found[2], arguments_of(found[1], frame))
+    return ""
+
+
 def describe(error: BaseException) -> str:
     frames = [(f, line) for f, line in traceback.walk_tb(error.__traceback__) if not is_ours(f)]
     if isinstance(error, UserError):
@@ -46,9 +80,8 @@ def describe(error: BaseException) -> str:
     else:
         *place, cause = traceback.format_exception_only(error)
         cause = "".join([cause, *place]).rstrip()
-    if isinstance(error, NameError) and error.name and frames:
-        frame = frames[-1][0]
-        cause += did_you_mean(error.name, [*frame.f_globals, *frame.f_locals])
+    if frames:
+        cause += suggestion(error, frames[-1][0])
     lines = traceback.StackSummary.extract(frames[-MOST_FRAMES:]).format()
     return "".join([cause, "\n", *lines]).rstrip()
 

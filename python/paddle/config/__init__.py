@@ -3,6 +3,6 @@
 Running a config appends to one `TrainerConfig`, which `state.current()` holds.
 """
 
-from paddle.config import arguments, data, layers, model, parameters, settings
+from paddle.config import arguments, data, groups, layers, model, parameters, refused, settings
 
-__all__ = ["arguments", "data", "layers", "model", "parameters", "settings"]
+__all__ = ["arguments", "data", "groups", "layers", "model", "parameters", "refused", "settings"]

@@ -1,11 +1,79 @@
 """Data sources in the low-level language."""
 
+import os
+from collections.abc import Sequence
+from typing import Any
+
+from paddle.config.fields import positive, set_fields
 from paddle.config.state import Message, current, predefined
 from paddle.errors import ConfigError
+from paddle.proto.DataConfig_pb2 import DataConfig
+
+FileList = str | os.PathLike[str] | list[str] | tuple[str, ...]
+
+
+@predefined
+def Data(
+    type: str,
+    files: FileList | None = None,
+    feat_dim: int | None = None,
+    slot_dims: Sequence[int] | None = None,
+    context_len: int | None = None,
+    buffer_capacity: int | None = None,
+    async_load_data: bool = False,
+    constant_slots: Sequence[float] | None = None,
+    data_ratio: int = 1,
+    is_main_data: bool = True,
+    usage_ratio: float | None = None,
+) -> Message:
+    """A `DataConfig` with these fields, for `TrainData` or `TestData`.
+
+    Args:
+        files: a text file with an entry on each line, or a Python list of entries.
+        constant_slots: after the source's own slots, each gives a dense one of width 1.
+    """
+    source = DataConfig()
+    set_fields(source, type=type, feat_dim=feat_dim, slot_dims=slot_dims, context_len=context_len)
+    set_fields(source, async_load_data=async_load_data, constant_slots=constant_slots)
+    set_fields(source, data_ratio=data_ratio, is_main_data=is_main_data, usage_ratio=usage_ratio)
+    if buffer_capacity is not None:
+        source.buffer_capacity = positive(buffer_capacity, "buffer_capacity")
+    if isinstance(files, list | tuple):
+        source.file_entries.extend(os.fspath(entry).removesuffix("\n") for entry in files)
+    elif files is not None:
+        source.files = os.fspath(files)
+    return source
+
+
+@predefined
+def SimpleData(
+    files: FileList | None = None,
+    feat_dim: int | None = None,
+    context_len: int | None = None,
+    buffer_capacity: int | None = None,
+    *more: Any,
+    **options: Any,
+) -> Message:
+    """Text files whose lines are `LABEL V1 ... Vn`, with n = feat_dim * (2 * context_len + 1).
+
+    The slots are the vector and then the label. `options` are those of `Data`.
+
+    Args:
+        buffer_capacity: how many samples are shuffled together; by default, all.
+
+    Example:
+        TrainData(SimpleData(files="train.list", feat_dim=3))
+    """
+    if files is None:
+        raise ConfigError("SimpleData needs files, the list of its text files")
+    feat_dim = positive(feat_dim, "SimpleData's feat_dim")
+    return Data("simple", files, feat_dim, None, context_len, buffer_capacity, *more, **options)
 
 
 def install(field: str, source: Message, for_test: bool, async_load_data: bool | None) -> None:
     config = current().config
+    if not isinstance(source, DataConfig):
+        raise ConfigError(f"expected a data source, as SimpleData returns it, but got {source!r}")
     if config.HasField(field):
         raise ConfigError(f"the {'test' if for_test else 'training'} data is defined twice")
     installed = getattr(config, field)

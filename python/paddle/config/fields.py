@@ -2,6 +2,7 @@
 
 import math
 import numbers
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from google.protobuf.descriptor import FieldDescriptor
@@ -42,6 +43,25 @@ def positive(value: Any, what: str) -> int:
 def as_list(items: Any) -> list[Any]:
     """A list or tuple as a new list, and anything else as a list of one."""
     return list(items) if isinstance(items, list | tuple) else [items]
+
+
+def by_keyword(
+    order: Sequence[str], positional: Sequence[Any], keywords: dict[str, Any], others: Iterable[str]
+) -> dict[str, Any]:
+    """The arguments of a call whose many optional ones come in `order`, without those that are None.
+
+    `others` may be given too, but only by keyword.
+    """
+    if len(positional) > len(order):
+        raise ConfigError(f"too many arguments: the last that can be given is {order[-1]}")
+    given = dict(zip(order, positional, strict=False))
+    known = {*order, *others}
+    for name in keywords:
+        if name in given:
+            raise ConfigError(f"argument '{name}' is given twice")
+        if name not in known:
+            raise ConfigError(f"unknown argument '{name}'{did_you_mean(name, known)}")
+    return {name: value for name, value in (given | keywords).items() if value is not None}
 
 
 def converted(value: Any, field: FieldDescriptor) -> Any:

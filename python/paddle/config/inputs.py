@@ -2,34 +2,51 @@
 
 from typing import Any
 
+from paddle.config.fields import by_keyword
+from paddle.config.parameters import ATTRIBUTES, INITIAL, RATES, UPDATES
 from paddle.config.state import Message, predefined
+
+# v1's order of the optional arguments.
+IMAGE_SHAPES = "conv bilinear_interp norm pool image block_expand maxout spp pad".split()
+LAST = "format nnz is_static is_shared update_hooks input_layer_argument".split()
+INPUT_ORDER = ["initializer", *RATES, *INITIAL, *UPDATES, *IMAGE_SHAPES, *LAST]
+PROJECTION_ORDER = [*RATES, *INITIAL, "initializer", *UPDATES, "ptype", *LAST]
+BIAS_ORDER = [*RATES, *INITIAL, *UPDATES, "is_static", "is_shared", "initializer"]
+BIAS_ORDER.remove("sparse_update")
 
 
 @predefined
 class Bias:
-    """A layer's bias. `attributes` are fields of `ParameterConfig`."""
+    """A layer's bias, with fields of its `ParameterConfig`.
 
-    def __init__(self, parameter_name: str | None = None, **attributes: Any) -> None:
+    Example:
+        Layer("top", "fc", size=8, inputs="x", bias=Bias(initial_std=0, learning_rate=2))
+    """
+
+    def __init__(self, parameter_name: str | None = None, *more: Any, **attributes: Any) -> None:
         self.parameter_name = parameter_name
-        self.attributes = attributes
+        self.attributes = by_keyword(BIAS_ORDER, more, attributes, ATTRIBUTES)
 
 
 @predefined
 class Input:
-    """One input of a layer, with the `ParameterConfig` fields of its weight, if it has one."""
+    """One input of a layer, with the `ParameterConfig` fields of its weight, if it has one.
+
+    Example:
+        Layer("top", "fc", size=8, inputs=Input("x", parameter_name="w", initial_smart=True))
+    """
 
     def __init__(
         self,
         input_layer_name: str,
         parameter_name: str | None = None,
-        *,
-        input_layer_argument: str | None = None,
+        *more: Any,
         **attributes: Any,
     ) -> None:
         self.input_layer_name = input_layer_name
         self.parameter_name = parameter_name
-        self.input_layer_argument = input_layer_argument
-        self.attributes = attributes
+        self.attributes = by_keyword(INPUT_ORDER, more, attributes, ATTRIBUTES)
+        self.input_layer_argument: str | None = self.attributes.pop("input_layer_argument", None)
 
 
 @predefined
@@ -43,8 +60,11 @@ class Projection(Input):
         input_layer_name: str,
         size: int = 0,
         parameter_name: str | None = None,
+        *more: Any,
         **attributes: Any,
     ) -> None:
+        attributes = by_keyword(PROJECTION_ORDER, more, attributes, ATTRIBUTES)
+        self.type = attributes.pop("ptype", self.type)
         super().__init__(input_layer_name, parameter_name, **attributes)
         self.size = size
 

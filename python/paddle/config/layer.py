@@ -1,5 +1,7 @@
 """`Layer`, and the parts from which each layer type puts its `LayerConfig` together."""
 
+import functools
+import inspect
 from collections.abc import Callable, Sequence
 from typing import Any, NoReturn, TypeVar
 
@@ -7,7 +9,8 @@ from paddle.config.fields import as_list, positive, set_fields
 from paddle.config.inputs import Bias, Input
 from paddle.config.parameters import use_parameter
 from paddle.config.state import PREDEFINED, Message, current, predefined
-from paddle.errors import ConfigError, did_you_mean, user_line
+from paddle.errors import ConfigError, about, did_you_mean, user_line
+from paddle.proto.ModelConfig_pb2 import LayerConfig
 
 Inputs = str | Input | Sequence[str | Input]
 
@@ -16,6 +19,7 @@ class LayerDraft:
     """A layer that has been added to the model, and whose type is filling in the rest.
 
     Attributes:
+        name: its name as the user gave it. In a group, `config.name` has a suffix too.
         config: its `LayerConfig`.
         inputs: its inputs as the user gave them.
         sources: the `LayerConfig` of each input.
@@ -34,34 +38,33 @@ class LayerDraft:
         self.name = name
         if not isinstance(name, str) or not name or "@" in name:
             raise ConfigError(f"a layer's name must be a string without '@', not {name!r}")
-        if name in state.layers:
+        if (full_name := state.full_name(name)) in state.layers:
             raise ConfigError(
-                f"there is already a layer '{name}', made at {state.source_lines[name]}"
+                f"there is already a layer '{name}', made at {state.source_lines[full_name]}"
             )
         self.inputs = [Input(item) if isinstance(item, str) else item for item in as_list(inputs)]
         if not all(isinstance(item, Input) for item in self.inputs):
             self.fail("its inputs must be layer names, Input objects or projections")
-        self.sources = [state.layer(item.input_layer_name) for item in self.inputs]
+        with about(f"layer '{name}'"):
+            self.sources = [state.layer(item.input_layer_name) for item in self.inputs]
 
         self.device = state.default_device if device is None else device
-        self.config: Message = state.model.layers.add(name=name, type=type)
+        self.config: Message = state.model.layers.add(name=full_name, type=type)
         self.set(active_type=active_type, device=self.device, **fields)
         for item, source in zip(self.inputs, self.sources, strict=True):
             self.config.inputs.add(
                 input_layer_name=source.name, input_layer_argument=item.input_layer_argument
             )
-        state.layers[name] = self.config
-        state.source_lines[name] = user_line()
-        state.root.layer_names.append(name)
+        state.layers[full_name] = self.config
+        state.source_lines[full_name] = user_line()
+        state.scope.model.layer_names.append(full_name)
 
     def fail(self, problem: object) -> NoReturn:
         raise ConfigError(f"layer '{self.name}': {problem}") from None
 
     def set(self, **fields: Any) -> None:
-        try:
+        with about(f"layer '{self.name}'"):
             set_fields(self.config, **fields)
-        except ConfigError as error:
-            self.fail(error)
 
     def set_size(self, size: Any) -> int:
         self.set(size=positive(size, f"layer '{self.name}': size"))
@@ -95,7 +98,7 @@ class LayerDraft:
 
     def add_weight(self, index: int, dims: Sequence[int]) -> None:
         item = self.inputs[index]
-        name = item.parameter_name or f"_{self.name}.w{index}"
+        name = item.parameter_name or f"_{self.config.name}.w{index}"
         self.config.inputs[index].input_parameter_name = name
         self._use(name, dims, item.attributes, is_bias=False)
 
@@ -106,29 +109,52 @@ class LayerDraft:
         if not isinstance(bias, bool | Bias):
             self.fail(f"bias must be True, False or a Bias, not {bias!r}")
         bias = bias if isinstance(bias, Bias) else Bias()
-        name = self.config.bias_parameter_name = bias.parameter_name or f"_{self.name}.wbias"
+        name = bias.parameter_name or f"_{self.config.name}.wbias"
+        self.set(bias_parameter_name=name)
         self._use(name, [1, size or self.config.size], bias.attributes, is_bias=True)
 
     def _use(
         self, name: str, dims: Sequence[int], attributes: dict[str, Any], is_bias: bool
     ) -> None:
-        try:
+        with about(f"layer '{self.name}'"):
             use_parameter(name, dims, self.device, attributes, is_bias=is_bias)
-        except ConfigError as error:
-            self.fail(error)
 
 
 LayerMaker = TypeVar("LayerMaker", bound=Callable[..., LayerDraft])
 LAYER_TYPES: dict[str, Callable[..., LayerDraft]] = {}
 
 
+def with_arguments_checked(type: str, make: Callable[..., LayerDraft]) -> Callable[..., LayerDraft]:
+    """Python's own complaint would name neither the layer nor its type."""
+
+    @functools.wraps(make)
+    def checked(*arguments: Any, **keywords: Any) -> LayerDraft:
+        signature = inspect.signature(make)
+        known = list(signature.parameters)
+        if any(p.kind is p.VAR_KEYWORD for p in signature.parameters.values()):
+            known += LayerConfig.DESCRIPTOR.fields_by_name
+        name = arguments[0] if arguments else keywords.get("name")
+        try:
+            signature.bind(*arguments, **keywords)
+        except TypeError as error:
+            problems = (
+                f"unknown argument '{word}'{did_you_mean(word, known)}"
+                for word in keywords
+                if word not in known
+            )
+            raise ConfigError(f"layer '{name}' of type '{type}': {next(problems, error)}") from None
+        return make(*arguments, **keywords)
+
+    return checked
+
+
 def layer_type(type: str, class_name: str | None = None) -> Callable[[LayerMaker], LayerMaker]:
     """Registers the function that makes layers of a type. v1 knew most as a class too."""
 
     def register(make: LayerMaker) -> LayerMaker:
-        LAYER_TYPES[type] = make
+        LAYER_TYPES[type] = with_arguments_checked(type, make)
         if class_name:
-            PREDEFINED[class_name] = make
+            PREDEFINED[class_name] = LAYER_TYPES[type]
         return make
 
     return register
@@ -142,7 +168,5 @@ def Layer(name: str, type: str, **arguments: Any) -> LayerDraft:
         Layer(name="hidden", type="fc", size=64, inputs="pixels", active_type="relu")
     """
     if type not in LAYER_TYPES:
-        raise ConfigError(
-            f"layer '{name}': type '{type}' is unknown or not built yet{did_you_mean(type, LAYER_TYPES)}"
-        )
+        raise ConfigError(f"layer '{name}': unknown type '{type}'{did_you_mean(type, LAYER_TYPES)}")
     return LAYER_TYPES[type](name=name, **arguments)

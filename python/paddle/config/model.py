@@ -1,24 +1,38 @@
-"""What belongs to the model as a whole: its inputs, outputs and evaluators."""
+"""What belongs to the model as a whole: its type, inputs, outputs and evaluators."""
 
 from typing import Any
 
-from paddle.config.fields import as_list, set_fields
+from paddle.config.fields import as_list, by_keyword, set_fields
 from paddle.config.state import ConfigState, current, predefined
-from paddle.errors import ConfigError
+from paddle.errors import ConfigError, about, user_line
+
+EVALUATOR_ORDER = """chunk_scheme num_chunk_types classification_threshold positive_label dict_file
+result_file num_results top_k delimited excluded_chunk_types overlap_threshold background_id
+evaluate_difficult ap_type""".split()
+
+
+def declare(field: str, names: tuple[str, ...]) -> None:
+    state = current()
+    if state.scope.name:
+        raise ConfigError(f"inputs and outputs cannot be declared in group '{state.scope.name}'")
+    for name in names:
+        if not isinstance(name, str):
+            raise ConfigError(f"expected the name of a layer, but got {name!r}")
+        state.listing_lines.setdefault(name, user_line())
+    for model in (state.model, state.root):
+        getattr(model, field).extend(names)
 
 
 @predefined
 def Inputs(*names: str) -> None:
     """Appends data layers to the inputs, whose order is that of a provider's tuple."""
-    current().model.input_layer_names.extend(names)
-    current().root.input_layer_names.extend(names)
+    declare("input_layer_names", names)
 
 
 @predefined
 def Outputs(*names: str) -> None:
     """Appends layers to the outputs, whose sum is the reported cost."""
-    current().model.output_layer_names.extend(names)
-    current().root.output_layer_names.extend(names)
+    declare("output_layer_names", names)
 
 
 @predefined
@@ -28,21 +42,35 @@ def HasInputsSet() -> bool:
 
 @predefined
 def model_type(name: str) -> None:
+    """A model is "nn" at first, and must be "recurrent_nn" to have groups."""
+    if name not in ("nn", "recurrent_nn"):
+        raise ConfigError(f"model type {name!r} is not supported; it must be nn or recurrent_nn")
     current().model.type = name
 
 
 @predefined
-def Evaluator(name: str, type: str, inputs: str | list[str], **fields: Any) -> None:
-    """Declares an evaluator over the named layers. `fields` are those of `EvaluatorConfig`."""
+def Evaluator(name: str, type: str, inputs: str | list[str], *more: Any, **fields: Any) -> None:
+    """Declares an evaluator over the named layers. `fields` are those of `EvaluatorConfig`.
+
+    Example:
+        Evaluator("error", "classification_error", ["scores", "label"], top_k=5)
+    """
     state = current()
-    layers = [state.layer(layer).name for layer in as_list(inputs)]
-    set_fields(state.model.evaluators.add(), name=name, type=type, input_layers=layers, **fields)
-    state.root.evaluator_names.append(name)
+    with about(f"evaluator '{name}'"):
+        layers = [state.layer(layer).name for layer in as_list(inputs)]
+        fields = by_keyword(EVALUATOR_ORDER, more, fields, others=())
+        evaluator = state.model.evaluators.add(name=state.full_name(name))
+        set_fields(evaluator, type=type, input_layers=layers, **fields)
+    state.scope.model.evaluator_names.append(evaluator.name)
 
 
-def check_inputs_and_outputs(state: ConfigState) -> None:
-    for name in state.model.output_layer_names:
-        state.layer(name)
-    for name in state.model.input_layer_names:
-        if state.layer(name).type != "data":
-            raise ConfigError(f"layer '{name}' is listed as an input, but is not a data layer")
+def check_model(state: ConfigState) -> None:
+    """What can be known only once the config has run."""
+    if state.scope.name:
+        line = state.source_lines[state.scope.model.name]
+        raise ConfigError(f"group '{state.scope.name}', begun at {line}, is never ended")
+    inputs = set(state.model.input_layer_names)
+    for name, line in state.listing_lines.items():
+        with about(f"the inputs or outputs declared at {line}"):
+            if state.layer(name).type != "data" and name in inputs:
+                raise ConfigError(f"layer '{name}' is listed as an input, but is not a data layer")

@@ -4,10 +4,20 @@ import math
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from paddle.config.fields import as_list, set_fields
+from paddle.config.fields import as_list, by_keyword, positive, set_fields
 from paddle.config.state import PREDEFINED, Message, current, predefined
 from paddle.errors import ConfigError
-from paddle.proto.ParameterConfig_pb2 import ParameterUpdaterHookConfig
+from paddle.proto.ParameterConfig_pb2 import ParameterConfig, ParameterUpdaterHookConfig
+
+ATTRIBUTES = [*ParameterConfig.DESCRIPTOR.fields_by_name, "parameter_name"]
+
+# Runs of attributes, in the order in which v1 takes them by position.
+RATES = "learning_rate momentum decay_rate decay_rate_l1".split()
+INITIAL = "initial_mean initial_std initial_strategy initial_smart".split()
+UPDATES = """num_batches_regularization sparse_remote_update sparse_update
+gradient_clipping_threshold""".split()
+PARAMETER_ORDER = [*RATES, *INITIAL, *UPDATES]
+PARAMETER_ORDER += "sparse format need_compact is_static is_shared update_hooks initializer".split()
 
 STARTING_DEFAULTS = {
     "initial_mean": 0,
@@ -45,6 +55,12 @@ def default_device(val: int | None) -> None:
 
 
 @predefined
+def default_compact_func(val: Callable[[str], tuple[bool, str, bool]] | None) -> None:
+    """`val(name)` gives `is_sparse`, `format` and `need_compact` for each later parameter."""
+    current().compact_func = val
+
+
+@predefined
 def ParameterHook(
     type: str, sparsity_ratio: float | None = None, mask_filename: str | None = None
 ) -> Message:
@@ -62,17 +78,35 @@ def ParameterHook(
 
 @predefined
 def Parameter(
-    name: str, size: int, device: int | None, dims: Sequence[int] | None, **attributes: Any
+    name: str,
+    size: int,
+    device: int | None,
+    dims: Sequence[int] | None,
+    *more: Any,
+    **attributes: Any,
 ) -> None:
-    """Creates a parameter at once. Layers that name it later share it."""
+    """Creates a parameter at once. Layers that name it later share it.
+
+    Example:
+        Parameter("table", 6000, None, [100, 60], is_static=True)
+    """
     state = current()
     if name in state.parameters:
         raise ConfigError(f"there is already a parameter '{name}'")
-    given = {key: value for key, value in attributes.items() if value is not None}
+    size = positive(size, f"parameter '{name}': size")
+    if dims and math.prod(dims) != size:
+        raise ConfigError(f"parameter '{name}' has size {size}, but its dims are {list(dims)}")
+    given = by_keyword(PARAMETER_ORDER, more, attributes, [*ATTRIBUTES, "nnz"])
     fields = {**STARTING_DEFAULTS, **state.parameter_defaults, **given}
     fields.pop("initializer", None)  # Only v2 ever called it.
-    if fields.pop("sparse", False) or fields.pop("nnz", None) or fields.get("format"):
-        raise ConfigError(f"parameter '{name}': weights that are stored sparsely are not supported")
+    is_sparse = any([fields.pop("sparse", None), fields.pop("nnz", None), fields.get("format")])
+    if state.compact_func:
+        fields["is_sparse"], fields["format"], fields["need_compact"] = state.compact_func(name)
+    if is_sparse or fields.get("is_sparse"):
+        raise ConfigError(
+            f"parameter '{name}': weights that are stored sparsely (is_sparse) are not supported; "
+            "for a sparse input, use sparse_update"
+        )
     hooks = as_list(fields.pop("update_hooks", None) or [])
 
     parameter = state.parameters[name] = state.model.parameters.add()

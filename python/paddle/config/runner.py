@@ -8,20 +8,57 @@ from pathlib import Path
 from typing import Any
 
 from paddle.config.arguments import parse_arguments
-from paddle.config.model import check_inputs_and_outputs
+from paddle.config.model import check_model
 from paddle.config.settings import fill_in_defaults
-from paddle.config.state import PREDEFINED, Message, start_afresh
+from paddle.config.state import PREDEFINED, Message, current, start_afresh
 from paddle.errors import UserError, user_code
 
 Config = str | os.PathLike[str] | Callable[[], object]
 
 
-def run_file(path: str, namespace: dict[str, Any]) -> None:
+class FileRunner:
+    """Runs a config file, and the files that it imports.
+
+    A checkpoint holds copies of those, laid out as they are around the config. So that none lands
+    outside it, `..` is spelt `%2E%2E` there, and such a copy is what `Import` prefers.
+    """
+
+    def __init__(self, config_path: str, names: dict[str, Any]) -> None:
+        self.folder = os.path.dirname(config_path) or "."
+        self.names = names
+
+    def globals_for(self, path: str) -> dict[str, Any]:
+        def Import(config_file: str, local_args: dict[str, Any] | None = None) -> None:
+            """Runs a file, named relative to this one, with `local_args` as its local variables."""
+            imported = os.path.join(os.path.dirname(path) or ".", config_file)
+            found = imported if os.path.isabs(config_file) else self.record(imported)
+            run(found, self.globals_for(imported), {} if local_args is None else local_args)
+
+        return {**self.names, "Import": Import}
+
+    def record(self, path: str) -> str:
+        """Keeps an imported file for the checkpoints. Returns where it is found."""
+        parts = Path(os.path.relpath(path, self.folder)).parts
+        name = "/".join("%2E%2E" if part == ".." else part for part in parts)
+        if ".." in parts and os.path.exists(copy := os.path.join(self.folder, name)):
+            path = copy
+        state = current()
+        if name not in state.imported_texts:
+            state.imported_texts[name] = read(path)
+            state.config.config_files.append(path)
+        return path
+
+
+def read(path: str) -> bytes:
     try:
-        source = Path(path).read_bytes()
+        return Path(path).read_bytes()
     except OSError as error:
         raise UserError(f"cannot read {path}: {error.strerror}") from None
-    exec(compile(source, path, "exec", dont_inherit=True), namespace)
+
+
+def run(path: str, globals: dict[str, Any], locals: dict[str, Any] | None = None) -> None:
+    code = compile(read(path), path, "exec", dont_inherit=True)
+    exec(code, {"__name__": "__config__", **globals}, locals)
 
 
 def parse_config(config: Config, config_arg_str: str | None = "") -> Message:
@@ -35,11 +72,12 @@ def parse_config(config: Config, config_arg_str: str | None = "") -> Message:
         state.arguments_read.add("extension_module_name")
         names |= importlib.import_module(extension).get_config_funcs(state.config)
     if callable(config):
-        config.__globals__.update(names)
+        config.__globals__.update(FileRunner("", names).globals_for(""))
         config()
     else:
-        run_file(os.fspath(config), {"__name__": "__config__", **names})
-    check_inputs_and_outputs(state)
+        path = os.fspath(config)
+        run(path, FileRunner(path, names).globals_for(path))
+    check_model(state)
     fill_in_defaults(state)
     return state.config
 

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 from paddle.errors import ConfigError, did_you_mean
@@ -19,28 +20,61 @@ def predefined(definition: Definition) -> Definition:
     return definition
 
 
+@dataclass
+class Scope:
+    """The root of the model, or a recurrent group that is open."""
+
+    model: Message  # Its `SubModelConfig`.
+    name: str = ""
+    suffix: str = ""  # What names gain in it: `@G`, or `@G@P` within a group P.
+    outputs: list[str] = field(default_factory=list)
+
+
 class ConfigState:
     def __init__(self, arguments: dict[str, str]) -> None:
         self.config: Message = TrainerConfig()
         self.model: Message = self.config.model_config
         self.model.type = "nn"
         self.root: Message = self.model.sub_models.add(name="root", is_recurrent_layer_group=False)
+        self.scopes = [Scope(self.root)]  # From the outside in.
 
         self.arguments = arguments
         self.arguments_read: set[str] = set()
+        self.imported_texts: dict[str, bytes] = {}  # By their names in a checkpoint.
         self.usage_ratio = 1.0
         self.parameter_defaults: dict[str, Any] = {}
         self.default_device: int | None = None
+        self.compact_func: Callable[[str], tuple[bool, str, bool]] | None = None
 
-        self.layers: dict[str, Message] = {}
+        self.layers: dict[str, Message] = {}  # By full name.
         self.parameters: dict[str, Message] = {}
         self.source_lines: dict[str, str] = {}  # By layer.
+        self.listing_lines: dict[str, str] = {}  # Where each input and output was declared.
         self._unnamed_calls: Counter[Hashable] = Counter()
 
-    def layer(self, name: str) -> Message:
-        if name not in self.layers:
-            raise ConfigError(f"there is no layer '{name}'{did_you_mean(name, self.layers)}")
-        return self.layers[name]
+    @property
+    def scope(self) -> Scope:
+        return self.scopes[-1]
+
+    def full_name(self, name: str) -> str:
+        return f"{name}{self.scope.suffix}"
+
+    def layer(self, name: str, scope: Scope | None = None) -> Message:
+        """The layer that `name` means in a scope, by default the innermost."""
+        scope = scope or self.scope
+        if not isinstance(name, str):
+            raise ConfigError(f"expected the name of a layer, but got {name!r}")
+        if "@" not in name and name + scope.suffix in self.layers:
+            return self.layers[name + scope.suffix]
+
+        missing = f"there is no layer '{name}'" + (f" in group '{scope.name}'" * bool(scope.name))
+        if namesakes := [full for full in self.layers if name in (full, full.partition("@")[0])]:
+            raise ConfigError(
+                f"{missing}. '{namesakes[0]}' is out of reach: a layer enters a group as an "
+                "in-link or a boot layer, and leaves it as an out-link"
+            )
+        names = [full.removesuffix(scope.suffix) for full in scope.model.layer_names]
+        raise ConfigError(missing + did_you_mean(name, names))
 
     def next_name(self, prefix: str, counter: Hashable = None) -> str:
         """`__PREFIX_N__`. Each prefix counts by itself, unless a counter is named."""

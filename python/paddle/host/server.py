@@ -69,6 +69,8 @@ class Server:
         state = current()
         for layer in config.model_config.layers:
             layer.source_line = printable(state.source_lines[layer.name])
+        for name, text in state.imported_texts.items():
+            config.imported_files.add(name=name, text=text)
         for name in sorted(
             {*parse_arguments(user_args)} - state.arguments_read - {*parse_arguments(flag_args)}
         ):

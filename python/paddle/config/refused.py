@@ -1,0 +1,54 @@
+"""Names of v1's low-level language that are not built yet, or not supported. Using one says so."""
+
+from collections.abc import Callable
+from typing import Any, NoReturn
+
+from paddle.config.layer import LAYER_TYPES
+from paddle.config.state import PREDEFINED
+from paddle.errors import ConfigError
+
+USE_A_PROVIDER = "use define_py_data_sources2 with a @provider of paddle.trainer.PyDataProvider2"
+USE_ONE_MODEL = "put the layers of all multi_nn sub-models in one model"
+
+UNSUPPORTED = {
+    **dict.fromkeys(["PyData", "ProtoData", "MultiData"], USE_A_PROVIDER),
+    **dict.fromkeys(["SubModelBegin", "SubModelEnd", "EnableSubmodelSuffix"], USE_ONE_MODEL),
+}
+
+UNBUILT_NAMES = """
+BilinearInterp BlockExpand ContextProjection Conv Conv3D ConvOperator ConvProjection
+ConvTransOperator ConvTransProjection Image MaxOut Norm Pad Pool Pool3d SpatialPyramidPool
+AverageLayer BatchNormLayer BilinearInterpLayer BlockExpandLayer Conv3DLayer ConvLayer ConvLayerBase
+ConvTransLayer ConvTransLayerBase CropLayer CrossEntropyOverBeamLayer DetectionOutputLayer
+ExpandLayer GatedRecurrentLayer KmaxSeqScoreLayer LstmLayer MaxLayer MaxOutLayer MDLstmLayer
+MultiBoxLossLayer NormLayer PadLayer Pool3DLayer PoolLayer PriorBoxLayer RecurrentLayer ROIPoolLayer
+RotateLayer RowConvLayer ScaleSubRegionLayer SeqSliceLayer SequenceConcatLayer
+SequenceFirstInstanceLayer SequenceLastInstanceLayer SequenceReshapeLayer SpatialPyramidPoolLayer
+SubNestedSequenceLayer SubSequenceLayer SwitchOrderLayer
+""".split()
+
+UNBUILT_TYPES = """
+average batch_norm bilinear_interp blockexpand conv conv3d convt crop cross_entropy_over_beam
+cudnn_conv cudnn_convt deconv3d detection_output exconv exconvt expand gated_recurrent
+kmax_seq_score lstmemory max maxout mdlstmemory multibox_loss norm pad pool pool3d priorbox
+recurrent roi_pool rotate row_conv scale_sub_region seq_slice seqconcat seqfirstins seqlastins
+seqreshape spp sub_nested_seq subseq switch_order
+""".split()
+
+
+def refusal(message: str) -> Callable[..., NoReturn]:
+    def refuse(*arguments: Any, **keywords: Any) -> NoReturn:
+        raise ConfigError(message)
+
+    return refuse
+
+
+# A real definition wins, whether it comes before or after these.
+for name, advice in UNSUPPORTED.items():
+    PREDEFINED.setdefault(name, refusal(f"{name} is not supported; {advice}"))
+for name in UNBUILT_NAMES:
+    PREDEFINED.setdefault(name, refusal(f"{name} is part of v1, but is not built yet"))
+for name in UNBUILT_TYPES:
+    LAYER_TYPES.setdefault(
+        name, refusal(f"layer type '{name}' is part of v1, but is not built yet")
+    )
