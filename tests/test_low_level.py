@@ -1,6 +1,9 @@
 """The low-level config language, beyond what the recorded cases pin."""
 
+import json
+import re
 import shutil
+from pathlib import Path
 
 import pytest
 from conftest import assert_mentions
@@ -78,7 +81,8 @@ def test_a_mistake_is_named(source, facts):
 def test_optional_arguments_come_in_v1s_order():
     model = model_of("""
 Parameter("p", 2, None, [1, 2], 0.5, None, 0.25, *[None] * 12, True)
-FCLayer("a", 2, Input("x", "w", None, 0.5, None, 0.25), Bias("b", 0.5, None, 0.25, *[None] * 8, True))
+bias = Bias("b", 0.5, None, 0.25, *[None] * 8, True)
+FCLayer("a", 2, Input("x", "w", None, 0.5, None, 0.25), bias)
 MixedLayer("m", TableProjection("x", 2, "t", 0.5, None, 0.25, *[None] * 13, True), bias=False)
 Evaluator("e", "chunk", "x", "IOB", 4, 0.25)""")
     assert [(p.name, p.learning_rate, p.decay_rate, p.is_static) for p in model.parameters] == [
@@ -110,6 +114,23 @@ RecurrentLayerGroupEnd("S")""")
     assert [p.name for p in model.parameters] == ["_h@W@S.w0", "_h@W@S.w1", "shared"]
     assert inner.evaluator_names == ["e@W@S"] == [e.name for e in model.evaluators]
     assert model.evaluators[0].input_layers == ["h@W@S"]
+
+
+@pytest.mark.parametrize("case", ["group", "units_groups", "units_naive"])
+def test_groups_are_emitted_as_v1_recorded_them(case, project, monkeypatch):
+    """Up to the sequence layer that follows them, which is not built yet."""
+    conformance = Path(__file__).parent / "conformance"
+    monkeypatch.syspath_prepend(conformance)
+    import replay
+
+    path = conformance / f"cases/config/lowlevel_{case}.py"
+    project.write("config.py", re.split('Layer.name="(?:first|pooled)"', path.read_text())[0])
+    lines = str(parse_network_config(project.folder / "config.py")).splitlines()
+    got = replay.parse_message(iter(lines), "ModelConfig")
+    want = json.loads(path.with_suffix(".json").read_text())["config"]["model_config"]
+    replay.compare_config(got["layers"], want["layers"][:-3])
+    replay.compare_config(got["parameters"], want["parameters"][:-2])
+    replay.compare_config(got["sub_models"][1:], want["sub_models"][1:])
 
 
 def test_the_trainer_says_that_groups_are_not_built(project):

@@ -25,7 +25,7 @@ Factory = Callable[[Helper], Any]
 
 
 def replacing(names: Sequence[str], replace: Callable[[Helper, Any], Any]) -> Decorator:
-    """Passes each named argument, given by keyword, by position or not at all, through `replace`."""
+    """Passes each named argument through `replace`, however it is given, or if it is not."""
 
     def decorate(helper: Helper) -> Helper:
         positions = list(inspect.signature(helper).parameters)

@@ -45,7 +45,7 @@ class Optimizer:
 
 
 class BaseSGDOptimizer(Optimizer):
-    """A learning method. Below, g is the gradient summed over the batch and lr the learning rate."""
+    """A learning method. Below, g is the gradient summed over the batch and lr the rate."""
 
 
 class MomentumOptimizer(BaseSGDOptimizer):

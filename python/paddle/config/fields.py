@@ -48,7 +48,7 @@ def as_list(items: Any) -> list[Any]:
 def by_keyword(
     order: Sequence[str], positional: Sequence[Any], keywords: dict[str, Any], others: Iterable[str]
 ) -> dict[str, Any]:
-    """The arguments of a call whose many optional ones come in `order`, without those that are None.
+    """The optional arguments of a call, which come in `order`, without those that are None.
 
     `others` may be given too, but only by keyword.
     """

@@ -7,8 +7,18 @@ from paddle.config.parameters import ATTRIBUTES, INITIAL, RATES, UPDATES
 from paddle.config.state import Message, predefined
 
 # v1's order of the optional arguments.
-IMAGE_SHAPES = "conv bilinear_interp norm pool image block_expand maxout spp pad".split()
-LAST = "format nnz is_static is_shared update_hooks input_layer_argument".split()
+IMAGE_SHAPES = [
+    "conv",
+    "bilinear_interp",
+    "norm",
+    "pool",
+    "image",
+    "block_expand",
+    "maxout",
+    "spp",
+    "pad",
+]
+LAST = ["format", "nnz", "is_static", "is_shared", "update_hooks", "input_layer_argument"]
 INPUT_ORDER = ["initializer", *RATES, *INITIAL, *UPDATES, *IMAGE_SHAPES, *LAST]
 PROJECTION_ORDER = [*RATES, *INITIAL, "initializer", *UPDATES, "ptype", *LAST]
 BIAS_ORDER = [*RATES, *INITIAL, *UPDATES, "is_static", "is_shared", "initializer"]

@@ -92,7 +92,8 @@ class LayerDraft:
         for other in others:
             if other.size != first.size:
                 self.fail(
-                    f"its inputs must have the same size, but '{first.name}' has {first.size} and '{other.name}' has {other.size}"
+                    f"its inputs must have the same size, but '{first.name}' has {first.size} "
+                    f"and '{other.name}' has {other.size}"
                 )
         return int(first.size)
 

@@ -6,9 +6,22 @@ from paddle.config.fields import as_list, by_keyword, set_fields
 from paddle.config.state import ConfigState, current, predefined
 from paddle.errors import ConfigError, about, user_line
 
-EVALUATOR_ORDER = """chunk_scheme num_chunk_types classification_threshold positive_label dict_file
-result_file num_results top_k delimited excluded_chunk_types overlap_threshold background_id
-evaluate_difficult ap_type""".split()
+EVALUATOR_ORDER = [
+    "chunk_scheme",
+    "num_chunk_types",
+    "classification_threshold",
+    "positive_label",
+    "dict_file",
+    "result_file",
+    "num_results",
+    "top_k",
+    "delimited",
+    "excluded_chunk_types",
+    "overlap_threshold",
+    "background_id",
+    "evaluate_difficult",
+    "ap_type",
+]
 
 
 def declare(field: str, names: tuple[str, ...]) -> None:

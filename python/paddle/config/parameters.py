@@ -12,12 +12,24 @@ from paddle.proto.ParameterConfig_pb2 import ParameterConfig, ParameterUpdaterHo
 ATTRIBUTES = [*ParameterConfig.DESCRIPTOR.fields_by_name, "parameter_name"]
 
 # Runs of attributes, in the order in which v1 takes them by position.
-RATES = "learning_rate momentum decay_rate decay_rate_l1".split()
-INITIAL = "initial_mean initial_std initial_strategy initial_smart".split()
-UPDATES = """num_batches_regularization sparse_remote_update sparse_update
-gradient_clipping_threshold""".split()
+RATES = ["learning_rate", "momentum", "decay_rate", "decay_rate_l1"]
+INITIAL = ["initial_mean", "initial_std", "initial_strategy", "initial_smart"]
+UPDATES = [
+    "num_batches_regularization",
+    "sparse_remote_update",
+    "sparse_update",
+    "gradient_clipping_threshold",
+]
 PARAMETER_ORDER = [*RATES, *INITIAL, *UPDATES]
-PARAMETER_ORDER += "sparse format need_compact is_static is_shared update_hooks initializer".split()
+PARAMETER_ORDER += [
+    "sparse",
+    "format",
+    "need_compact",
+    "is_static",
+    "is_shared",
+    "update_hooks",
+    "initializer",
+]
 
 STARTING_DEFAULTS = {
     "initial_mean": 0,
@@ -130,12 +142,13 @@ def Parameter(
 def use_parameter(
     name: str, dims: Sequence[int], device: int | None, attributes: dict[str, Any], *, is_bias: bool
 ) -> None:
-    """Creates the parameter, or shares it if the name is taken. The first use fixes its attributes."""
+    """Creates the parameter, or shares it if the name is taken. Its first use fixes the rest."""
     size = math.prod(dims)
     shared = current().parameters.get(name)
     if shared is None:
         Parameter(name, size, device, dims, **attributes)
     elif shared.size != size or (not is_bias and list(shared.dims) != list(dims)):
         raise ConfigError(
-            f"parameter '{name}' has the shape {list(shared.dims)}, but here it would need {list(dims)}"
+            f"parameter '{name}' has the shape {list(shared.dims)}, "
+            f"but here it would need {list(dims)}"
         )

@@ -1,5 +1,7 @@
 """Names of v1's low-level language that are not built yet, or not supported. Using one says so."""
 
+# ruff: noqa: SIM905 (long lists of names read better as text)
+
 from collections.abc import Callable
 from typing import Any, NoReturn
 

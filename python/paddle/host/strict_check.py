@@ -38,7 +38,7 @@ def check_strictly(values: list[Any], provider: OpenProvider) -> list[Any]:
     if len(values) != len(provider.names):
         raise BadSample(f": it has {len(values)} items, but the inputs are {provider.names}")
     try:
-        values = settled(values)
+        values = [settled(value) for value in values]
     except Exception as error:
         raise BadSample(f": {describe(error)}") from None
     trial = SamplePacker(provider.names, provider.types, provider.by_name)

@@ -16,7 +16,7 @@ from paddle.config.fields import as_list
 from paddle.config.groups import Memory, RecurrentLayerGroupBegin, RecurrentLayerGroupEnd
 from paddle.config.inputs import Bias, Input, Projection
 from paddle.config.layer import Layer
-from paddle.config.layers.mixed import (
+from paddle.config.layers.projections import (
     DotMulOperator,
     DotMulProjection,
     FullMatrixProjection,
