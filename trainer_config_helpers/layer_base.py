@@ -7,7 +7,8 @@ from paddle.config.fields import as_list
 from paddle.config.inputs import Bias, Input
 from paddle.config.layer import Layer
 from paddle.config.state import current
-from paddle.errors import ConfigError
+from paddle.errors import ConfigError, user_line
+from paddle.log import logger
 
 from .activations import BaseActivation
 from .attrs import ExtraAttr, ParamAttr
@@ -61,6 +62,29 @@ class LayerOutput:
     def depth(self) -> int:
         return int(current().layer(self.full_name).depth)
 
+    # layer_math imports the helpers, which import this module.
+
+    def __add__(self, other: "LayerOutput | float") -> "LayerOutput":
+        from .layer_math import add
+
+        return add(self, other)
+
+    def __sub__(self, other: "LayerOutput | float") -> "LayerOutput":
+        from .layer_math import subtract
+
+        return subtract(self, other)
+
+    def __rsub__(self, other: float) -> "LayerOutput":
+        return self * -1 + other
+
+    def __mul__(self, other: "LayerOutput | float") -> "LayerOutput":
+        from .layer_math import multiply
+
+        return multiply(self, other)
+
+    __radd__ = __add__
+    __rmul__ = __mul__
+
     def __repr__(self) -> str:
         return f"<{self.layer_type} layer '{self.name}' of size {self.size}>"
 
@@ -81,6 +105,11 @@ def layers_of(given: Any) -> list[LayerOutput]:
     return layers
 
 
+def parents_of(terms: Sequence[Any]) -> list[LayerOutput]:
+    """The layers that projections and operators read."""
+    return [parent for term in terms for parent in getattr(term, "parents", ())]
+
+
 def keywords_of(param_attr: ParamAttr | None) -> dict[str, Any]:
     if param_attr is not None and not isinstance(param_attr, ParamAttr):
         raise ConfigError(f"param_attr must be a ParamAttr, not {param_attr!r}")
@@ -97,6 +126,21 @@ def weighted(layers: list[LayerOutput], param_attr: ParamAttrs) -> list[Input]:
     return [
         Input(layer.name, **keywords_of(attr)) for layer, attr in zip(layers, attrs, strict=True)
     ]
+
+
+def warn_of_shared_weight(name: str, layers: list[LayerOutput], param_attr: ParamAttrs) -> None:
+    if (
+        len(layers) > 1
+        and isinstance(param_attr, ParamAttr)
+        and (weight := param_attr.attr.get("parameter_name"))
+    ):
+        logger.warning(
+            "layer '%s' (%s): all its inputs share the weight '%s'; to keep them apart, give a "
+            "list of ParamAttr",
+            name,
+            user_line(),
+            weight,
+        )
 
 
 def bias_of(bias_attr: BiasAttr, by_default: bool) -> Bias | bool:

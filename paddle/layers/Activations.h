@@ -4,7 +4,7 @@
 
 namespace paddle {
 
-/// Applies the activation that the config calls `name`.
+/// Applies the activation that the config calls `name`. Ids and sparse rows stay as they are.
 Value activate(const LayerContext& layer, const std::string& name, Value z);
 
 }  // namespace paddle

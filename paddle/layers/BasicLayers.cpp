@@ -17,8 +17,10 @@ Value fullyConnected(LayerContext& layer) {
 
 /// Σ xᵢ + bias
 Value addTogether(LayerContext& layer) {
-  for (int i = 0; i < layer.inputCount(); ++i) layer.dense(i, layer.size());
-  return layer.withBias(sum(layer.allDense()));
+  std::vector<Value> terms;
+  terms.reserve(layer.inputCount());
+  for (int i = 0; i < layer.inputCount(); ++i) terms.push_back(layer.dense(i, layer.size()));
+  return layer.withBias(sum(terms));
 }
 
 Value concatenate(LayerContext& layer) { return concat(layer.allDense()); }

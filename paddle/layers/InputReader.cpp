@@ -1,5 +1,8 @@
 #include "paddle/layers/InputReader.h"
 
+#include "paddle/graph/ops/Checks.h"
+#include "paddle/graph/ops/Shape.h"
+
 namespace paddle {
 
 Value InputReader::any(int i) const {
@@ -17,36 +20,56 @@ Value InputReader::dense(int i) const {
   return any(i);
 }
 
+void InputReader::requireSize(int i, int64_t width) const {
+  if (any(i).width() == width) return;
+  fail("it needs an input of size {}, but {} has size {}", width, describeInput(i), any(i).width());
+}
+
 Value InputReader::dense(int i, int64_t width) const {
   const Value value = dense(i);
-  if (value.width() != width) {
-    fail("it needs an input of size {}, but {} has size {}", width, describeInput(i),
-         value.width());
-  }
+  if (width == kVariableWidth) return asWideAs(value, any(0), describeInput(i));
+  if (value.width() == kVariableWidth) return withWidth(value, width, describeInput(i));
+  requireSize(i, width);
   return value;
 }
+
+Value InputReader::sized(int i) const { return dense(i, declaredWidth(dense(i))); }
 
 Value InputReader::denseOrSparse(int i) const {
   if (any(i).type().kind == Kind::kId) {
     failKind(i, "a dense_vector or a sparse vector (ids go into an embedding_layer)");
   }
-  return any(i);
+  return any(i).type().isDense() ? sized(i) : any(i);
 }
 
 std::vector<Value> InputReader::allDense() const {
-  std::vector<Value> values{dense(0)};
-  for (int i = 1; i < inputCount(); ++i) values.push_back(dense(i));
+  std::vector<Value> values{sized(0)};
+  for (int i = 1; i < inputCount(); ++i) values.push_back(sized(i));
   return values;
 }
 
+Value InputReader::sparse(int i, int64_t width) const {
+  if (!any(i).type().isSparse()) failKind(i, "a sparse vector");
+  requireSize(i, width);
+  return any(i);
+}
+
+Value InputReader::ids(int i) const {
+  if (any(i).type().kind != Kind::kId) failKind(i, describe(Kind::kId));
+  return any(i);
+}
+
 Value InputReader::ids(int i, IdLimit limit) const {
-  const Value value = any(i);
-  if (value.type().kind != Kind::kId) failKind(i, describe(Kind::kId));
+  const Value value = ids(i);
+  if (value.info().slot == ValueInfo::kNone)
+    return idsWithin(value, std::move(limit), describeInput(i));
+  // A slot is checked as it is read, where the message can name the sample.
   value.info().idLimits.push_back(std::move(limit));
   return value;
 }
 
 Value InputReader::labels(int i, Value scores) const {
+  if (scores.width() == kVariableWidth) return idsOfColumns(ids(i), scores, describeInput(i));
   return ids(i, {.count = scores.width(),
                  .reason = fmt::format("{} has {} classes", origin().describe(), scores.width())});
 }

@@ -15,10 +15,21 @@ class InputReader {
 
   /// Input i, of whatever kind.
   Value any(int i) const;
+  /// Its width may be kVariableWidth, so the reader must not rely on it.
   Value dense(int i) const;
+  /// A `width` of kVariableWidth asks for that of input 0. What only a batch can show is checked
+  /// in each batch, here and below.
   Value dense(int i, int64_t width) const;
+  /// Dense, and as wide as its layer declares.
+  Value sized(int i) const;
+  /// Sized, if it is dense.
   Value denseOrSparse(int i) const;
+  /// All of them, sized.
   std::vector<Value> allDense() const;
+  Value sparse(int i, int64_t width) const;
+  /// Ids of any range.
+  Value ids(int i) const;
+  Value ids(int i, IdLimit limit) const;
   /// Ids that name one of the columns of `scores`.
   Value labels(int i, Value scores) const;
   /// Ids that name one of `rows` rows, or are −1 for none.
@@ -37,7 +48,7 @@ class InputReader {
   Lowering& lowering_;
 
  private:
-  Value ids(int i, IdLimit limit) const;
+  void requireSize(int i, int64_t width) const;
 
   std::vector<std::string> names_;
 };

@@ -26,13 +26,14 @@ Value LayerContext::weight(int i, int64_t rows, int64_t width) const {
   return lowering_.parameterValue(name);
 }
 
-Value LayerContext::withBias(Value z) const {
-  if (!config_.has_bias_parameter_name()) return z;
+Value LayerContext::bias(int64_t size) const {
   const std::string& name = config_.bias_parameter_name();
-  if (const int64_t size = lowering_.parameter(name).size(); size != z.width()) {
-    fail("it needs a bias of size {}, but parameter '{}' has size {}", z.width(), name, size);
+  if (const int64_t found = lowering_.parameter(name).size(); found != size) {
+    fail("it needs a bias of size {}, but parameter '{}' has size {}", size, name, found);
   }
-  return addBias(z, lowering_.parameterValue(name));
+  return lowering_.parameterValue(name);
 }
+
+Value LayerContext::withBias(Value z) const { return hasBias() ? addBias(z, bias(z.width())) : z; }
 
 }  // namespace paddle

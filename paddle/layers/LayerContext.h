@@ -16,6 +16,8 @@ class LayerContext : public InputReader {
 
   /// The parameter of input i, which must have this shape.
   Value weight(int i, int64_t rows, int64_t width) const;
+  bool hasBias() const { return config_.has_bias_parameter_name(); }
+  Value bias(int64_t size) const;
   /// z plus the layer's bias, if it has one.
   Value withBias(Value z) const;
 

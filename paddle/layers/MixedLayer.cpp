@@ -1,27 +1,41 @@
+#include "paddle/layers/MixedLayer.h"
+
+#include "paddle/graph/ops/Columns.h"
 #include "paddle/graph/ops/Sum.h"
-#include "paddle/layers/LayerContext.h"
 
 namespace paddle {
 namespace {
 
-/// Row `id` of the table, or zeros for the id −1.
-Value tableProjection(LayerContext& layer, int i) {
-  const int64_t rows = layer.any(i).width();
-  return product(layer.rowIds(i, rows), layer.weight(i, rows, layer.size()));
+template <class TermFunction>
+TermFunction functionOf(const LayerContext& layer, const std::string& type) {
+  const TermFunction* function = Registry<TermFunction>::find(type);
+  if (!function) layer.fail("projections and operators of type '{}' are not built yet", type);
+  return *function;
 }
 
-/// Σ projections + bias
-Value mixed(LayerContext& layer) {
+/// In the order of the inputs, where an operator has the place of its first operand.
+std::vector<Value> termsOf(LayerContext& layer) {
   std::vector<Value> terms;
   for (int i = 0; i < layer.inputCount(); ++i) {
-    const std::string& type = layer.config().inputs(i).proj_conf().type();
-    if (type != "table") layer.fail("projections of type '{}' are not built yet", type);
-    terms.push_back(tableProjection(layer, i));
+    if (const LayerInputConfig& input = layer.config().inputs(i); input.has_proj_conf()) {
+      const ProjectionConfig& config = input.proj_conf();
+      terms.push_back(functionOf<ProjectionFunction>(layer, config.type())(layer, i, config));
+    }
+    for (const OperatorConfig& config : layer.config().operator_confs()) {
+      if (config.input_indices_size() == 2 && config.input_indices(0) == i)
+        terms.push_back(functionOf<OperatorFunction>(layer, config.type())(layer, config));
+    }
   }
-  return layer.withBias(sum(terms));
+  if (terms.empty()) layer.fail("its inputs must be projections or operators");
+  return terms;
 }
 
-const LayerTypes kTypes = {{"mixed", mixed}};
+/// Σ terms + bias
+Value mixed(LayerContext& layer) { return layer.withBias(sum(termsOf(layer))); }
+
+Value concatenateTerms(LayerContext& layer) { return layer.withBias(concat(termsOf(layer))); }
+
+const LayerTypes kTypes = {{"mixed", mixed}, {"concat2", concatenateTerms}};
 
 }  // namespace
 }  // namespace paddle

@@ -1,6 +1,9 @@
 """The layers that nearly every network has."""
 
-from paddle.config.layers.mixed import TableProjection
+from paddle.config.fields import as_list
+from paddle.config.layers.mixed import Term, Terms
+from paddle.config.layers.projections import TableProjection
+from paddle.log import logger
 
 from ..activations import BaseActivation, LinearActivation, TanhActivation
 from ..attrs import ExtraAttr, ParamAttr
@@ -15,6 +18,8 @@ from ..layer_base import (
     keywords_of,
     layers_of,
     named,
+    parents_of,
+    warn_of_shared_weight,
     weighted,
 )
 
@@ -73,6 +78,7 @@ def fc_layer(
         hidden = fc_layer(input=pixels, size=128, act=ReluActivation())
     """
     name, parents = named(name, "fc_layer"), layers_of(input)
+    warn_of_shared_weight(name, parents, param_attr)
     return add_layer(
         name,
         "fc",
@@ -141,7 +147,7 @@ def addto_layer(
 
 
 def concat_layer(
-    input: Layers,
+    input: Layers | Terms,
     act: BaseActivation | None = None,
     name: str | None = None,
     layer_attr: ExtraAttr | None = None,
@@ -150,16 +156,23 @@ def concat_layer(
     """act(the inputs' rows side by side).
 
     Args:
+        input: layers, or else projections that each have a size.
         act: none by default.
+        bias_attr: a `ParamAttr` gives projections a bias.
 
     Example:
         features = concat_layer(input=[user, item])
     """
-    name, parents = named(name, "concat"), layers_of(input)
+    name, items = named(name, "concat"), as_list(input)
+    has_terms = any(isinstance(item, Term) for item in items)
+    if has_terms and bias_attr is True:
+        logger.warning("layer '%s': as in v1, bias_attr=True gives no bias; use a ParamAttr", name)
+    parents = parents_of(items) if has_terms else layers_of(items)
     return add_layer(
         name,
-        "concat",
+        "concat2" if has_terms else "concat",
         parents,
+        inputs=items if has_terms else [parent.name for parent in parents],
         act=act or LinearActivation(),
         layer_attr=layer_attr,
         bias=ParamAttr.to_bias(bias_attr),

@@ -26,6 +26,23 @@ struct ConcatOp : Op {
   std::vector<Range> columns;
 };
 
+struct ColumnsOp : Op {
+  explicit ColumnsOp(Range chosen) : range(chosen) {}
+
+  void forward(OpContext& context) const override {
+    context.run(
+        kernel::Map{.x = context.matrix(0).columnRange(range), .y = storeIn(context.newOutput())});
+  }
+
+  void backward(OpContext& context) const override {
+    const Sink dx = context.inputGradient(0);
+    if (!dx.adds) context.run(kernel::Fill{0, dx});
+    context.run(kernel::Map{.x = context.outputGradient(), .y = dx.columnRange(range)});
+  }
+
+  Range range;
+};
+
 struct SumEachRowOp : Op {
   void forward(OpContext& context) const override {
     context.run(kernel::SumEachRow{.x = context.matrix(0), .y = storeIn(context.newOutput())});
@@ -46,6 +63,10 @@ Value concat(const std::vector<Value>& parts) {
     width += part.width();
   }
   return emit(op, parts, parts[0].type().dense(width));
+}
+
+Value columnsOf(Value x, Range range) {
+  return emit(ColumnsOp(range), {x}, x.type().dense(range.size()));
 }
 
 Value sumEachRow(Value x) { return emit(SumEachRowOp{}, {x}, x.type().dense(1)); }

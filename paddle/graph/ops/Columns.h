@@ -1,11 +1,15 @@
 #pragma once
 
 #include "paddle/graph/Graph.h"
+#include "paddle/utils/Range.h"
 
 namespace paddle {
 
 /// The parts' rows, side by side.
 Value concat(const std::vector<Value>& parts);
+
+/// Those columns of each row.
+Value columnsOf(Value x, Range range);
 
 /// The sum of each row, as a column.
 Value sumEachRow(Value x);

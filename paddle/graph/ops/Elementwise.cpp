@@ -1,6 +1,7 @@
 #include "paddle/graph/ops/Elementwise.h"
 
 #include "paddle/graph/OpContext.h"
+#include "paddle/graph/ops/Checks.h"
 #include "paddle/math/kernels/Elementwise.h"
 #include "paddle/math/kernels/Products.h"
 #include "paddle/math/kernels/Reductions.h"
@@ -8,23 +9,33 @@
 namespace paddle {
 namespace {
 
+/// a ∘ b, where b may be a single row, a single column or both.
 struct MultiplyOp : Op {
-  enum Input { kA, kB };
+  enum class Form { kAFirst, kBFirst, kSharedRow };
+
+  explicit MultiplyOp(Form form)
+      : inputA(form == Form::kBFirst ? 1 : 0),
+        inputB(1 - inputA),
+        sharesRow(form == Form::kSharedRow) {}
 
   void forward(OpContext& context) const override {
-    context.run(
-        kernel::Multiply{context.matrix(kA), context.matrix(kB), storeIn(context.newOutput())});
+    const ConstMatrix a = context.matrix(inputA);
+    const ConstMatrix b = context.matrix(inputB);
+    if (b.cols != 1) checkSameWidth(a.cols, b.cols);
+    const Matrix y = sharesRow ? context.newOutput(0, a.rows, a.cols, context.input(0).sequences)
+                               : context.newOutput();
+    context.run(kernel::Multiply{a, b, storeIn(y)});
   }
 
   void backward(OpContext& context) const override {
     const ConstMatrix dy = context.outputGradient();
-    const ConstMatrix a = context.matrix(kA);
-    if (context.wantsGradient(kA))
-      context.run(kernel::Multiply{dy, context.matrix(kB), context.inputGradient(kA)});
-    if (!context.wantsGradient(kB)) return;
+    const ConstMatrix a = context.matrix(inputA);
+    if (context.wantsGradient(inputA))
+      context.run(kernel::Multiply{dy, context.matrix(inputB), context.inputGradient(inputA)});
+    if (!context.wantsGradient(inputB)) return;
 
     // dy ∘ a, summed along whichever sides b was repeated.
-    const Sink db = context.inputGradient(kB);
+    const Sink db = context.inputGradient(inputB);
     const Sink eachRow = db.rows == dy.rows ? db : storeIn(context.scratch(dy.rows, db.cols));
     if (db.cols == dy.cols) {
       context.run(kernel::Multiply{dy, a, eachRow});
@@ -33,6 +44,44 @@ struct MultiplyOp : Op {
     }
     if (db.rows != dy.rows) context.run(kernel::SumEachColumn{eachRow, db});
   }
+
+  int inputA;
+  int inputB;
+  bool sharesRow;
+};
+
+struct RaiseRowsOp : Op {
+  enum Input { kExponents, kX };
+
+  void forward(OpContext& context) const override {
+    context.run(
+        kernel::Power{context.input(kExponents).values, context.matrix(kX), context.newOutput()});
+  }
+
+  void backward(OpContext& context) const override {
+    const ConstMatrix dy = context.outputGradient();
+    const auto slopeBy = [&](Input input) {
+      const Matrix slope = context.scratch(dy.rows, dy.cols);
+      context.run(kernel::PowerSlope{context.input(kExponents).values, context.matrix(kX),
+                                     input == kExponents, slope});
+      return slope;
+    };
+    if (context.wantsGradient(kExponents))
+      context.run(kernel::SumEachRow{dy, slopeBy(kExponents), context.inputGradient(kExponents)});
+    if (context.wantsGradient(kX))
+      context.run(kernel::Multiply{dy, slopeBy(kX), context.inputGradient(kX)});
+  }
+};
+
+struct FilledOp : Op {
+  explicit FilledOp(float value) : number(value) {}
+
+  void forward(OpContext& context) const override {
+    context.run(kernel::Fill{number, storeIn(context.newOutput())});
+  }
+  bool passesGradientTo(int /*input*/) const override { return false; }
+
+  float number;
 };
 
 struct ToDenseOp : Op {
@@ -69,7 +118,7 @@ struct DropoutOp : Op {
 }  // namespace
 
 Value map(const Function& function, Value x) {
-  return isIdentity(function) ? x : emit(MapOp(function), {x}, x.type());
+  return isIdentity(function) || !x.type().isDense() ? x : emit(MapOp(function), {x}, x.type());
 }
 
 void MapOp::forward(OpContext& context) const {
@@ -96,7 +145,25 @@ bool MapOp::departsFromDerivative(OpContext& context) const {
   return std::visit(isClamped, function);
 }
 
-Value operator*(Value a, Value b) { return emit(MultiplyOp{}, {a, b}, a.type()); }
+Value operator*(Value a, Value b) {
+  return emit(MultiplyOp(MultiplyOp::Form::kAFirst), {a, b}, a.type());
+}
+
+Value scaleRows(Value scales, Value x) {
+  return emit(MultiplyOp(MultiplyOp::Form::kBFirst), {scales, x}, scales.type().dense(x.width()));
+}
+
+Value scaleColumns(Value x, Value scales) {
+  return emit(MultiplyOp(MultiplyOp::Form::kSharedRow), {x, scales}, x.type());
+}
+
+Value raiseRows(Value exponents, Value x) {
+  return emit(RaiseRowsOp{}, {exponents, x}, exponents.type().dense(x.width()));
+}
+
+Value filled(Value like, int64_t width, float number) {
+  return emit(FilledOp(number), {like}, like.type().dense(width));
+}
 
 Value toDense(Value x, int64_t width, bool onesOnly) {
   return emit(ToDenseOp(onesOnly), {x}, x.type().dense(width));

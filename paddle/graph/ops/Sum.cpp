@@ -1,6 +1,7 @@
 #include "paddle/graph/ops/Sum.h"
 
 #include "paddle/graph/OpContext.h"
+#include "paddle/graph/ops/Checks.h"
 #include "paddle/math/kernels/Elementwise.h"
 #include "paddle/math/kernels/Products.h"
 #include "paddle/math/kernels/Reductions.h"
@@ -8,16 +9,48 @@
 namespace paddle {
 namespace {
 
-Value emitSum(const SumParts& parts, Value first, int64_t width) {
+Value emitSum(SumParts parts, Value first, int64_t width) {
   const Value result = emit(SumOp{}, {first}, first.type().dense(width));
+  parts.width = width;
   parts.writeTo(first.graph->nodes.back());
   return result;
+}
+
+void addTransposedProduct(const SumOp::Term& term, const Sink& z, OpContext& context) {
+  const Tensor& x = context.input(term.x);
+  const ConstMatrix weight{context.input(*term.weight).values, z.cols, x.type.width};
+  if (x.type.isDense()) {
+    context.run(kernel::MatMul{.a = x.matrix(), .b = weight, .transposeB = true, .c = z});
+  } else {
+    context.run(kernel::SparseMatMulTransposed{x.sparse(), weight, z});
+  }
+}
+
+void addTransposedProductGradients(const SumOp::Term& term, const ConstMatrix& dz,
+                                   OpContext& context) {
+  const Tensor& x = context.input(term.x);
+  const ConstMatrix weight{context.input(*term.weight).values, dz.cols, x.type.width};
+  if (context.wantsGradient(term.x))
+    context.run(kernel::MatMul{.a = dz, .b = weight, .c = context.inputGradient(term.x)});
+  if (!context.wantsGradient(*term.weight)) return;
+
+  const Sink stored = context.inputGradient(*term.weight);
+  const Sink dw{{stored.data, weight.rows, weight.cols}, stored.adds};
+  if (x.type.isDense()) {
+    context.run(kernel::MatMul{.a = dz, .transposeA = true, .b = x.matrix(), .c = dw});
+  } else {
+    if (!dw.adds) context.run(kernel::Fill{0, dw});
+    context.run(kernel::AddToNamedColumns{x.sparse(), dz, dw});
+  }
 }
 
 void addTerm(const SumOp::Term& term, const Sink& z, OpContext& context) {
   const Tensor& x = context.input(term.x);
   if (!term.weight) {
+    checkSameWidth(x.type.width, z.cols);
     context.run(kernel::Map{.function = fn::Linear{term.scale}, .x = x.matrix(), .y = z});
+  } else if (term.isTransposed) {
+    addTransposedProduct(term, z, context);
   } else if (x.type.isDense()) {
     context.run(kernel::MatMul{.a = x.matrix(), .b = context.matrix(*term.weight), .c = z});
   } else {
@@ -26,6 +59,7 @@ void addTerm(const SumOp::Term& term, const Sink& z, OpContext& context) {
 }
 
 void addTermGradients(const SumOp::Term& term, const ConstMatrix& dz, OpContext& context) {
+  if (term.isTransposed) return addTransposedProductGradients(term, dz, context);
   if (!term.weight) {
     if (!context.wantsGradient(term.x)) return;
     context.run(kernel::Map{
@@ -55,6 +89,10 @@ Value product(Value x, Value weight) {
   return emitSum({.terms = {{x.id, weight.id}}}, x, weight.width());
 }
 
+Value productWithTransposed(Value x, Value weight, int64_t width) {
+  return emitSum({.terms = {{.x = x.id, .weight = weight.id, .isTransposed = true}}}, x, width);
+}
+
 Value operator+(Value a, Value b) { return sum({a, b}); }
 
 Value operator-(Value a, Value b) {
@@ -73,7 +111,11 @@ Value addBias(Value x, Value bias) {
 }
 
 void SumOp::forward(OpContext& context) const {
-  const Matrix y = context.newOutput();
+  // A weight or a bias has rows of its own, also when it is computed from a parameter.
+  const Tensor& first = context.input(0);
+  for (const Term& term : terms) checkSameRows(first, context.input(term.x));
+  const int64_t cols = width == kVariableWidth ? first.type.width : width;
+  const Matrix y = context.newOutput(0, first.rows, cols, first.sequences);
   const bool isLone = terms.size() == 1 && !terms[0].weight && terms[0].scale == 1;
   if (!isLone) {
     for (size_t i = 0; i < terms.size(); ++i) addTerm(terms[i], {y, i > 0}, context);
@@ -101,7 +143,7 @@ void SumOp::backward(OpContext& context) const {
 
 SumParts SumParts::of(const Node& node) {
   const SumOp& op = *node.as<SumOp>();
-  SumParts parts{.terms = op.terms, .activation = op.activation};
+  SumParts parts{.terms = op.terms, .activation = op.activation, .width = op.width};
   for (Term& term : parts.terms) {
     term.x = node.inputs[term.x];
     if (term.weight) term.weight = node.inputs[*term.weight];
@@ -124,6 +166,7 @@ void SumParts::writeTo(Node& node) const {
   }
   if (bias) op->bias = place(*bias);
   op->activation = activation;
+  op->width = width;
   node.op = std::move(op);
 }
 

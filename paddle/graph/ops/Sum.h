@@ -11,6 +11,9 @@ namespace paddle {
 /// they get a gradient.
 Value product(Value x, Value weight);
 
+/// x · weightᵀ. Whatever its shape, the weight is read as `width` rows as wide as x.
+Value productWithTransposed(Value x, Value weight, int64_t width);
+
 Value operator+(Value a, Value b);
 Value operator-(Value a, Value b);
 Value sum(const std::vector<Value>& terms);
@@ -27,11 +30,13 @@ struct SumOp : Op {
     int x = 0;
     std::optional<int> weight;
     float scale = 1;
+    bool isTransposed = false;
   };
 
   std::vector<Term> terms;
   std::optional<int> bias;
   Function activation;
+  int64_t width = 0;
 
   void forward(OpContext& context) const override;
   void backward(OpContext& context) const override;
@@ -44,6 +49,7 @@ struct SumParts {
   std::vector<Term> terms;
   std::optional<ValueId> bias;
   Function activation;
+  int64_t width = 0;
 
   static SumParts of(const Node& node);
   void writeTo(Node& node) const;

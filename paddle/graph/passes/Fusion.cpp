@@ -44,7 +44,7 @@ class SumFuser {
   /// (a + b) + c becomes a + b + c.
   void absorbTerms(Node& node) {
     const SumParts outer = SumParts::of(node);
-    SumParts merged{.bias = outer.bias, .activation = outer.activation};
+    SumParts merged{.bias = outer.bias, .activation = outer.activation, .width = outer.width};
     for (const SumParts::Term& term : outer.terms) {
       Node* inner = term.weight || term.scale != 1 ? nullptr : privateSum(term.x);
       const SumParts parts = inner ? SumParts::of(*inner) : SumParts{};

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <string>
+
+#include "paddle/graph/Graph.h"
+#include "paddle/math/Tensor.h"
+
+// Demands that only a batch can be held to. `source` is for the message, as in "layer 'scores'".
+
+namespace paddle {
+
+/// x, with a type that has `width`.
+Value withWidth(Value x, int64_t width, std::string source);
+Value asWideAs(Value x, Value other, std::string source);
+
+// The next three read their input back to the host.
+
+Value idsWithin(Value ids, IdLimit limit, std::string source);
+/// Ids that name one of the columns of `scores`.
+Value idsOfColumns(Value ids, Value scores, std::string source);
+/// Fails with `problem` if an element of x is 0 or less. A NaN passes, and is found as divergence.
+void requirePositive(Value x, std::string problem);
+
+// For use inside an op.
+
+void checkSameRows(const Tensor& a, const Tensor& b);
+void checkSameWidth(int64_t a, int64_t b);
+
+}  // namespace paddle

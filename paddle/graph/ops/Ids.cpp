@@ -1,0 +1,76 @@
+#include "paddle/graph/ops/Ids.h"
+
+#include "paddle/graph/OpContext.h"
+#include "paddle/graph/ops/Shape.h"
+#include "paddle/math/kernels/Elementwise.h"
+#include "paddle/math/kernels/Reductions.h"
+
+namespace paddle {
+namespace {
+
+struct LargestColumnOp : Op {
+  void forward(OpContext& context) const override {
+    context.run(kernel::LargestColumn{context.matrix(0), context.newIdOutput()});
+  }
+};
+
+struct SampleColumnOp : Op {
+  explicit SampleColumnOp(RandomKey ownKey) : key(ownKey) {}
+
+  void forward(OpContext& context) const override {
+    context.run(kernel::SampleColumn{context.rowKeys(context.input(0), key), context.matrix(0),
+                                     context.newIdOutput()});
+  }
+
+  RandomKey key;
+};
+
+struct MatchIdOp : Op {
+  explicit MatchIdOp(int64_t id) : wanted(id) {}
+
+  void forward(OpContext& context) const override {
+    const Tensor& x = context.input(0);
+    context.run(kernel::MatchId{x.ids, x.rows, wanted, context.newIdOutput()});
+  }
+
+  int64_t wanted;
+};
+
+struct RowsWithIdOp : Op {
+  enum Input { kIds, kX };
+
+  explicit RowsWithIdOp(int32_t id) : wanted(id) {}
+
+  void forward(OpContext& context) const override {
+    mask(context.matrix(kX), storeIn(context.newOutput()), context);
+  }
+  void backward(OpContext& context) const override {
+    mask(context.outputGradient(), context.inputGradient(kX), context);
+  }
+
+  void mask(const ConstMatrix& x, const Sink& y, OpContext& context) const {
+    context.run(kernel::RowsWithId{context.input(kIds).ids, wanted, x, y});
+  }
+
+  int32_t wanted;
+};
+
+Type columnIdsOf(Value x) { return {Kind::kId, declaredWidth(x), x.type().level}; }
+
+}  // namespace
+
+Value largestColumn(Value x) { return emit(LargestColumnOp{}, {x}, columnIdsOf(x)); }
+
+Value sampleColumn(Value x) {
+  return emit(SampleColumnOp(RandomKey()[x.graph->origin.name]), {x}, columnIdsOf(x));
+}
+
+Value matchId(Value ids, int64_t wanted) {
+  return emit(MatchIdOp(wanted), {ids}, {Kind::kId, 2, ids.type().level});
+}
+
+Value rowsWithId(Value ids, int32_t wanted, Value x) {
+  return emit(RowsWithIdOp(wanted), {ids, x}, ids.type().dense(x.width()));
+}
+
+}  // namespace paddle

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "paddle/graph/Graph.h"
+
+// Products of a row of one value with the same row of another. A block is a run of columns.
+
+namespace paddle {
+
+/// Block k is a[k] · b.
+Value outerProduct(Value a, Value b);
+
+/// Column k is Σ vector ∘ block k.
+Value dotEachBlock(Value vector, Value blocks);
+
+/// Σ weights[k] · block k
+Value combineBlocks(Value weights, Value blocks);
+
+/// x₀ x₁ … x₀ x₁ …
+Value repeatWhole(Value x, int64_t times);
+/// x₀ x₀ … x₁ x₁ …
+Value repeatEachColumn(Value x, int64_t times);
+
+/// Column i is Σ taps[j] · x[i + j − the middle tap's j], where x wraps around.
+Value circularConvolution(Value x, Value taps);
+
+}  // namespace paddle

@@ -1,0 +1,67 @@
+#include "paddle/graph/ops/Checks.h"
+#include "paddle/graph/ops/Columns.h"
+#include "paddle/graph/ops/Elementwise.h"
+#include "paddle/graph/ops/RowProducts.h"
+#include "paddle/graph/ops/Shape.h"
+#include "paddle/graph/ops/Sum.h"
+#include "paddle/layers/LayerContext.h"
+
+namespace paddle {
+namespace {
+
+Value squaredNorm(Value x) { return sumEachRow(map(fn::Square{}, x)); }
+
+/// x / √squaredNorms. No epsilon is added.
+Value overNorm(Value x, Value squaredNorms) {
+  requirePositive(squaredNorms, "it divides by the length of a vector, and one is all zeros");
+  return x * map(fn::Reciprocal{}, map(fn::Sqrt{}, squaredNorms));
+}
+
+/// x / Σ x
+Value sumToOneNorm(LayerContext& layer) {
+  const Value x = layer.dense(0);
+  const Value total = sumEachRow(x);
+  requirePositive(total, "it divides each row by its sum, and one has a sum of 0 or less");
+  return x * map(fn::Reciprocal{}, total);
+}
+
+/// x / ‖x‖
+Value rowL2Norm(LayerContext& layer) {
+  const Value x = layer.dense(0);
+  return overNorm(x, squaredNorm(x));
+}
+
+/// ‖x − y‖
+Value l2Distance(LayerContext& layer) {
+  const Value x = layer.dense(0);
+  return map(fn::Sqrt{}, squaredNorm(x - layer.dense(1, x.width())));
+}
+
+Value scaledCosine(const LayerContext& layer, Value dots, Value squaredNormA, Value squaredNormB) {
+  return map(fn::Linear{static_cast<float>(layer.config().cos_scale())},
+             overNorm(overNorm(dots, squaredNormA), squaredNormB));
+}
+
+/// scale · Σ a ∘ b / (‖a‖ ‖b‖)
+Value cosine(LayerContext& layer) {
+  const Value a = layer.dense(0);
+  const Value b = repeatedIfSingle(layer.dense(1, a.width()), a);
+  return scaledCosine(layer, sumEachRow(a * b), squaredNorm(a), squaredNorm(b));
+}
+
+/// The same for a and each block of b.
+Value cosineWithEachBlock(LayerContext& layer) {
+  const Value a = layer.sized(0);
+  const Value b = layer.dense(1, layer.size() * a.width());
+  const Value blockNorms = dotEachBlock(filled(a, a.width(), 1), map(fn::Square{}, b));
+  return scaledCosine(layer, dotEachBlock(a, b), squaredNorm(a), blockNorms);
+}
+
+const LayerTypes kTypes = {{"sum_to_one_norm", sumToOneNorm},
+                           {"row_l2_norm", rowL2Norm},
+                           {"l2_distance", l2Distance},
+                           {"cos", cosine},
+                           {"cos_vm", cosineWithEachBlock}};
+
+}  // namespace
+}  // namespace paddle

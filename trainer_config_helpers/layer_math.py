@@ -1,0 +1,113 @@
+"""Arithmetic on layers: the operators + - * and functions such as `layer_math.exp`.
+
+Each makes ordinary unnamed layers, and so advances the counters of their helpers.
+
+Example:
+    sample = mean + layer_math.exp(0.5 * log_variance) * noise_scale
+"""
+
+import numbers
+from typing import Any, Protocol
+
+from paddle.config.state import current
+from paddle.errors import ConfigError, user_line
+from paddle.log import logger
+
+from . import activations
+from .layer_base import LayerOutput, layers_of, named
+from .layers.elementwise import scaling_layer, slope_intercept_layer
+from .layers.mixed import mixed_layer
+from .layers.projections import identity_projection
+from .layers.shapes import repeat_layer
+
+__all__ = ["abs", "exp", "log", "reciprocal", "relu", "sigmoid", "sqrt", "square", "tanh"]
+
+# The layers at which the backward pass begins, whatever gradient reaches them.
+COST_TYPES = {
+    "crf",
+    "cross_entropy_over_beam",
+    "ctc",
+    "hsigmoid",
+    "huber_classification",
+    "huber_regression",
+    "lambda_cost",
+    "multi-class-cross-entropy",
+    "multi_binary_label_cross_entropy",
+    "multi_class_cross_entropy_with_selfnorm",
+    "multibox_loss",
+    "nce",
+    "rank-cost",
+    "smooth_l1",
+    "soft_binary_class_cross_entropy",
+    "square_error",
+    "sum_cost",
+    "warp_ctc",
+}
+
+
+def check_operands(*operands: Any) -> None:
+    for operand in operands:
+        if isinstance(operand, numbers.Real):
+            continue
+        if not isinstance(operand, LayerOutput):
+            raise ConfigError(f"arithmetic takes layers and numbers, not {operand!r}")
+        if current().layer(operand.name).type in COST_TYPES:
+            logger.warning(
+                "%s: arithmetic on the cost '%s' changes what is reported, and not what is "
+                "trained; to weight a cost, give it coeff",
+                user_line(),
+                operand.name,
+            )
+
+
+def narrow_and_wide(a: LayerOutput, b: LayerOutput, rule: str) -> tuple[LayerOutput, LayerOutput]:
+    if 1 not in (a.size, b.size):
+        raise ConfigError(f"{rule}, but '{a.name}' has size {a.size} and '{b.name}' has {b.size}")
+    return (a, b) if a.size == 1 else (b, a)
+
+
+def add(a: LayerOutput, b: LayerOutput | float) -> LayerOutput:
+    check_operands(a, b)
+    if not isinstance(b, LayerOutput):
+        return slope_intercept_layer(a, intercept=b)
+    if a.size != b.size:
+        narrow, a = narrow_and_wide(a, b, "+ and - need layers of one size, or one of size 1")
+        b = repeat_layer(narrow, a.size)
+    return mixed_layer(input=[identity_projection(a), identity_projection(b)])
+
+
+def subtract(a: LayerOutput, b: LayerOutput | float) -> LayerOutput:
+    return add(a, -b if isinstance(b, numbers.Real) else multiply(b, -1))
+
+
+def multiply(a: Any, b: LayerOutput | float) -> LayerOutput:
+    check_operands(a, b)
+    if not isinstance(b, LayerOutput):
+        return slope_intercept_layer(a, slope=b)
+    weight, wide = narrow_and_wide(a, b, "* needs a layer of size 1 (or else use dotmul_operator)")
+    return scaling_layer(wide, weight)
+
+
+class LayerFunction(Protocol):
+    def __call__(self, input: LayerOutput, name: str | None = None) -> LayerOutput: ...
+
+
+def function_of(prefix: str, act: activations.BaseActivation) -> LayerFunction:
+    def function(input: LayerOutput, name: str | None = None) -> LayerOutput:
+        check_operands(*layers_of([input]))
+        return mixed_layer(input=identity_projection(input), name=named(name, prefix), act=act)
+
+    function.__name__ = function.__qualname__ = prefix
+    function.__doc__ = f"{prefix} of each element, as in `y = layer_math.{prefix}(x)`."
+    return function
+
+
+abs = function_of("abs", activations.AbsActivation())
+exp = function_of("exp", activations.ExpActivation())
+log = function_of("log", activations.LogActivation())
+reciprocal = function_of("reciprocal", activations.ReciprocalActivation())
+relu = function_of("relu", activations.ReluActivation())
+sigmoid = function_of("sigmoid", activations.SigmoidActivation())
+sqrt = function_of("sqrt", activations.SqrtActivation())
+square = function_of("square", activations.SquareActivation())
+tanh = function_of("tanh", activations.TanhActivation())
