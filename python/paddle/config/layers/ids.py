@@ -4,7 +4,6 @@ import math
 from typing import Any
 
 from paddle.config.layer import Inputs, LayerDraft, layer_type
-from paddle.config.state import current
 
 
 @layer_type("maxid", "MaxIdLayer")
@@ -14,8 +13,6 @@ def maxid(
     layer = LayerDraft(name, "maxid", inputs, beam_size=beam_size, device=device)
     layer.require_inputs(1)
     layer.set_size(layer.sources[0].size)
-    if beam_size is None and (group := current().scope.model).HasField("generator"):
-        layer.set(beam_size=group.generator.beam_size)
     return layer
 
 
