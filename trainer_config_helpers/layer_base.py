@@ -118,7 +118,7 @@ def keywords_of(param_attr: ParamAttr | None) -> dict[str, Any]:
 
 def weighted(layers: list[LayerOutput], param_attr: ParamAttrs) -> list[Input]:
     """An `Input` for each layer, with its own `ParamAttr` from a list or the one for them all."""
-    attrs = (
+    attrs: list[Any] = (
         as_list(param_attr) if isinstance(param_attr, list | tuple) else [param_attr] * len(layers)
     )
     if len(attrs) != len(layers):

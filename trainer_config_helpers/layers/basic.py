@@ -50,8 +50,10 @@ def data_layer(
     Example:
         pixels = data_layer(name="pixels", size=784, height=28, width=28)
     """
-    geometry = {"depth": depth, "height": height, "width": width}
-    layer = add_layer(name, "data", [], size=size, device=device_of(layer_attr, name), **geometry)
+    device = device_of(layer_attr, name)
+    layer = add_layer(
+        name, "data", [], size=size, depth=depth, height=height, width=width, device=device
+    )
     if height and width:
         layer.num_filters = layer.size // (layer.height * layer.width * layer.depth)
     return layer

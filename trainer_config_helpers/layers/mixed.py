@@ -1,5 +1,6 @@
 """The layer that adds up projections and operators."""
 
+from collections.abc import Sequence
 from typing import Any, Self
 
 from paddle.config.layers.mixed import Term, Terms, terms_of
@@ -23,8 +24,8 @@ class MixedLayerOutput(LayerOutput):
         self._terms: list[Term] = []
         self._is_open = True
 
-    def __iadd__(self, other: Any) -> LayerOutput:
-        if not self._is_open and not isinstance(other, Term):
+    def __iadd__(self, other: Terms | LayerOutput | float) -> LayerOutput:
+        if not self._is_open and not isinstance(other, Term | Sequence):
             return self + other
         self.add(other)
         return self
@@ -36,7 +37,7 @@ class MixedLayerOutput(LayerOutput):
         if failure is None and self._is_open:
             self.close()
 
-    def add(self, terms: Terms) -> None:
+    def add(self, terms: object) -> None:
         if not self._is_open:
             raise ConfigError(f"layer '{self.name}' is closed, and takes no more terms")
         self._terms += terms_of(self.name, terms)

@@ -1,4 +1,9 @@
+#include "paddle/graph/ops/Checks.h"
 #include "paddle/graph/ops/Classification.h"
+#include "paddle/graph/ops/Entries.h"
+#include "paddle/graph/ops/Ids.h"
+#include "paddle/graph/ops/RowProducts.h"
+#include "paddle/graph/ops/Shape.h"
 #include "paddle/graph/tests/OpTest.h"
 
 namespace paddle {
@@ -94,6 +99,110 @@ TEST_F(Ops, UnequalRowCountsAreRefusedWithTheLayersName) {
   const Value y = input(2, 3) + input(4, 3);
   EXPECT_THAT(refusalOf([&] { run(y); }), AllOf(HasSubstr("'total' (config.py:7)"),
                                                 HasSubstr("has 2"), HasSubstr("another 4")));
+}
+
+class EveryOp;
+struct OpCase {
+  const char* name;
+  Value (*build)(EveryOp&);
+};
+
+class EveryOp : public OpTest, public testing::WithParamInterface<OpCase> {
+ public:
+  using OpTest::ids;
+  using OpTest::input;
+  using OpTest::parameter;
+
+  /// Three rows of width 5: one with a repeated column, an empty one and a short one.
+  Value sparse() {
+    return data({.type = {Kind::kSparseFloat, 5},
+                 .values = {0.5, -1, 2, 1},
+                 .ids = {3, 0, 3, 1},
+                 .rowStarts = {0, 3, 3, 4}});
+  }
+  /// Three rows that each name two of five columns.
+  Value selection() {
+    return data(
+        {.type = {Kind::kSparseBinary, 5}, .ids = {4, 0, 2, 2, 0, 1}, .rowStarts = {0, 2, 4, 6}});
+  }
+};
+
+const OpCase kOpCases[] = {
+    {"TransposedProduct",
+     [](EveryOp& t) { return productWithTransposed(t.input(3, 4), t.parameter(2, 4), 2); }},
+    {"TransposedProductOfAnotherShape",
+     [](EveryOp& t) { return productWithTransposed(t.input(3, 4), t.parameter(2, 12), 6); }},
+    {"SparseTransposedProduct",
+     [](EveryOp& t) { return productWithTransposed(t.sparse(), t.parameter(2, 5), 2); }},
+    {"ComputedWeight",
+     [](EveryOp& t) { return product(t.input(3, 4), sumEachRow(t.parameter(4, 2))); }},
+    {"ComputedBias",
+     [](EveryOp& t) { return addBias(t.input(3, 4), repeatWhole(t.parameter(1, 1), 4)); }},
+    {"ScaleRows", [](EveryOp& t) { return scaleRows(t.input(3, 1), t.input(3, 4)); }},
+    {"ScaleColumns", [](EveryOp& t) { return scaleColumns(t.input(3, 4), t.input(1, 4)); }},
+    {"RaiseRows", [](EveryOp& t) { return raiseRows(t.input(3, 1), t.input(3, 4, 0.5, 1.5)); }},
+    {"OverlappingColumns",
+     [](EveryOp& t) {
+       const Value x = t.input(2, 5);
+       return columnsOf(x, {0, 3}) * columnsOf(x, {1, 4});
+     }},
+    {"OuterProduct", [](EveryOp& t) { return outerProduct(t.input(2, 3), t.input(2, 4)); }},
+    {"DotEachBlock", [](EveryOp& t) { return dotEachBlock(t.input(2, 9), t.input(2, 18)); }},
+    {"CombineBlocks", [](EveryOp& t) { return combineBlocks(t.input(2, 3), t.input(2, 12)); }},
+    {"Repeats", [](EveryOp& t) { return repeatEachColumn(repeatWhole(t.input(2, 2), 3), 2); }},
+    {"CircularConvolution",
+     [](EveryOp& t) { return circularConvolution(t.input(2, 5), t.input(2, 3)); }},
+    {"CircularConvolutionThatWrapsTwice",
+     [](EveryOp& t) { return circularConvolution(t.input(2, 2), t.input(2, 7)); }},
+    {"WithRowsOf", [](EveryOp& t) { return withRowsOf(4, t.input(2, 6)); }},
+    {"Transposed", [](EveryOp& t) { return withWidth(transposed(t.input(2, 3), 3), 2, "x"); }},
+    {"SingleRowRepeated",
+     [](EveryOp& t) { return repeatedIfSingle(t.input(1, 2), t.input(3, 1)); }},
+    {"ManyRowsNotRepeated",
+     [](EveryOp& t) { return repeatedIfSingle(t.input(3, 2), t.input(3, 1)); }},
+    {"RowsWithId",
+     [](EveryOp& t) {
+       return rowsWithId(t.ids({1, 0, 1}, 2), 1, t.input(3, 2));
+     }},
+    {"SumOfEntries",
+     [](EveryOp& t) {
+       const Value x = t.sparse();
+       return sumOfEntries(product(entriesAsRows(x), t.parameter(5, 1)), x);
+     }},
+    {"ProductAtEntries",
+     [](EveryOp& t) { return productAtEntries(t.input(3, 4), t.parameter(5, 4), t.sparse()); }},
+    {"EntriesSideBySide",
+     [](EveryOp& t) { return entriesSideBySide(t.input(6, 1), t.selection()); }},
+};
+INSTANTIATE_TEST_SUITE_P(Ops, EveryOp, testing::ValuesIn(kOpCases),
+                         [](const auto& test) { return test.param.name; });
+
+TEST_P(EveryOp, HasTheRightGradient) { checkGradients(GetParam().build(*this)); }
+
+TEST_F(Ops, APowerOfZeroHasAFiniteGradient) {
+  const Value y = objective(raiseRows(input(1, 1, 2, 2), input(1, 1, 0, 0)), 1);
+  EXPECT_THAT(run(y).gradients, testing::Each(ElementsAre(0)));
+}
+
+TEST_F(Ops, TheFirstOfTheLargestColumnsWins) {
+  const Value x = data({.type = {Kind::kDense, 3}, .values = {1, 2, 2, -3, -3, -4}});
+  EXPECT_THAT(run(largestColumn(x)).value.ids, ElementsAre(1, 0));
+}
+
+TEST_F(Ops, SampledColumnsFollowTheirProbabilitiesAndTheLastTakesTheRest) {
+  Column rows{.type = {Kind::kDense, 4}};
+  for (int i = 0; i < 4000; ++i) rows.values.insert(rows.values.end(), {0.2, 0, 0.5, 0});
+  std::vector<float> shares(4);
+  for (const int32_t id : run(sampleColumn(data(rows))).value.ids) shares.at(id) += 1.F / 4000;
+  EXPECT_THAT(shares, Pointwise(FloatNear(0.03), {0.2, 0.0, 0.5, 0.3}));
+  EXPECT_EQ(shares[1], 0);
+}
+
+TEST_F(Ops, ADeclaredWidthSurvivesOpsThatWorkRowByRow) {
+  const Value y = softmax(map(fn::Tanh{}, transposed(input(2, 3), 3)));
+  EXPECT_EQ(y.width(), kVariableWidth);
+  EXPECT_EQ(declaredWidth(y), 3);
+  EXPECT_EQ(run(y).value.type.width, 2);
 }
 
 class EveryFunction : public OpTest, public testing::WithParamInterface<Function> {};

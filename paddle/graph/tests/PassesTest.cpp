@@ -1,4 +1,6 @@
 #include "paddle/graph/ops/Classification.h"
+#include "paddle/graph/ops/RowProducts.h"
+#include "paddle/graph/ops/Shape.h"
 #include "paddle/graph/tests/OpTest.h"
 
 namespace paddle {
@@ -43,7 +45,7 @@ class RandomGraph : public OpTest, public testing::WithParamInterface<int> {
   }
 
   Value anyOp() {
-    switch (dice.roll(0, 9)) {
+    switch (dice.roll(0, 13)) {
       case 0: return product(anyValue(), parameter(3, 3));
       case 1: return anyValue() + anyValue();
       case 2: return anyValue() - anyValue();
@@ -53,6 +55,10 @@ class RandomGraph : public OpTest, public testing::WithParamInterface<int> {
       case 6: return clipGradient(anyValue(), 0.5, false);
       case 7: return dropout(stopGradient(anyValue()), 0.3);
       case 8: return anyValue() * softmax(anyValue());
+      case 9: return productWithTransposed(anyValue(), parameter(3, 3), 3);
+      case 10: return withRowsOf(3, transposed(anyValue(), 3));
+      case 11: return combineBlocks(softmax(anyValue()), repeatEachColumn(anyValue(), 3));
+      case 12: return scaleRows(columnsOf(softmax(anyValue()), {1, 2}), anyValue());
       default: {
         const Value p = softmax(anyValue());
         objective(crossEntropy(p, ids(dice.ints(4, 0, 2), 3)), 0.5);
