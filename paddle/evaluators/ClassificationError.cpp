@@ -1,24 +1,79 @@
+#include "paddle/evaluators/ClassificationError.h"
+
 #include "paddle/evaluators/WeightedMean.h"
 #include "paddle/graph/ops/Classification.h"
+#include "paddle/graph/ops/Columns.h"
+#include "paddle/graph/ops/Elementwise.h"
+#include "paddle/graph/ops/Shape.h"
+#include "paddle/graph/ops/Sum.h"
+#include "paddle/layers/Labels.h"
+#include "paddle/math/ColumnViews.h"
 
 namespace paddle {
-namespace {
 
-std::unique_ptr<Evaluator> classificationError(EvaluatorContext& evaluator) {
-  const Value scores = evaluator.dense(0);
-  if (evaluator.any(1).type().kind != Kind::kId)
-    evaluator.fail("dense and sparse labels are not built yet");
-  const int topK = evaluator.config().top_k();
-  if (topK < 1 || topK > scores.width()) {
-    evaluator.fail("top_k is {}; it must be from 1 to the input's size, {}", topK, scores.width());
+Value rowErrors(const EvaluatorContext& evaluator) {
+  const Type label = evaluator.any(1).type();
+  if (label.kind == Kind::kId) {
+    const Value scores = evaluator.dense(0);
+    const int topK = evaluator.config().top_k();
+    if (topK < 1 || topK > declaredWidth(scores)) {
+      evaluator.fail("top_k is {}; it must be from 1 to the input's size, {}", topK,
+                     declaredWidth(scores));
+    }
+    return missesTopK(scores, evaluator.labels(1, scores), topK);
   }
-  return weightedMean(
-      topK == 1 ? evaluator.config().name() : fmt::format("top_{}_error", topK),
-      missesTopK(scores, evaluator.labels(1, scores), topK),
-      evaluator.inputCount() > 2 ? std::optional(evaluator.dense(2, 1)) : std::nullopt);
+  const Value scores = evaluator.sized(0);
+  const auto threshold = static_cast<float>(evaluator.config().classification_threshold());
+  const Value truth = columnsOn(evaluator, 1, scores, threshold);
+  const Value guess = exceeds(scores, threshold, /*orEqual=*/label.isSparse());
+  const Value wrong = sumEachRow(map(fn::Abs{}, guess - truth));
+  return label.isSparse() ? map(fn::Linear{1 / static_cast<float>(scores.width())}, wrong) : wrong;
 }
 
-const EvaluatorTypes kTypes = {{"classification_error", classificationError}};
+namespace {
+
+std::string errorLabel(const EvaluatorConfig& config) {
+  return config.top_k() == 1 ? config.name() : fmt::format("top_{}_error", config.top_k());
+}
+
+/// The share of sequences that have an error in some step.
+class SequenceError : public Evaluator {
+ public:
+  explicit SequenceError(const EvaluatorContext& evaluator)
+      : label_(errorLabel(evaluator.config())) {
+    requireSequence(evaluator, 0);
+    const Value errors = rowErrors(evaluator);
+    const std::optional<Value> weights = evaluator.weights(2);
+    errors_ = pin(weights ? errors * *weights : errors);
+  }
+
+  void observe(Meter& meter) const override {
+    const Column errors = meter.onHost(errors_);
+    for (int64_t i = 0; i < samplesIn(errors); ++i) {
+      const std::span<const float> steps = valuesOf(errors, i);
+      meter.tally().add(kWrong, std::accumulate(steps.begin(), steps.end(), 0.0) > 0 ? 1 : 0);
+      meter.tally().add(kSequences, 1);
+    }
+  }
+
+  std::string report(const Tally& tally) const override {
+    return fmt::format("{}={:g}", label_, mean(tally.sum(kWrong), tally.sum(kSequences)));
+  }
+
+ private:
+  enum Sum { kWrong, kSequences };
+
+  std::string label_;
+  ValueId errors_ = 0;
+};
+
+std::unique_ptr<Evaluator> classificationError(EvaluatorContext& evaluator) {
+  return std::make_unique<WeightedMean>(errorLabel(evaluator.config()), rowErrors(evaluator),
+                                        evaluator.weights(2));
+}
+
+const EvaluatorTypes kTypes = {{"classification_error", classificationError},
+                               {"seq_classification_error", construct<SequenceError>}};
 
 }  // namespace
 }  // namespace paddle

@@ -1,13 +1,70 @@
 #include "paddle/evaluators/Evaluator.h"
 
+#include "paddle/graph/ops/GradientFlow.h"
+
 namespace paddle {
+namespace {
 
 std::unique_ptr<Evaluator> makeEvaluator(const EvaluatorConfig& config, Lowering& lowering) {
-  lowering.graph().origin = {"evaluator", config.name()};
   EvaluatorContext context(lowering, config);
   const EvaluatorFunction* function = Registry<EvaluatorFunction>::find(config.type());
-  if (!function) context.fail("evaluators of type '{}' are not built yet", config.type());
+  if (!function)
+    context.fail("evaluators of type '{}' are unknown or not built yet", config.type());
   return (*function)(context);
+}
+
+/// Sub-model 0 is the top level.
+int subModelOf(const EvaluatorConfig& config, const ModelConfig& model) {
+  for (int i = 0; i < model.sub_models_size(); ++i) {
+    if (std::ranges::count(model.sub_models(i).evaluator_names(), config.name()) > 0) return i;
+  }
+  return 0;
+}
+
+/// The layer types that log a line of their own.
+bool bringsEvaluator(const LayerConfig& layer) {
+  return layer.type() == "rank-cost" || layer.type().ends_with("-validation");
+}
+
+}  // namespace
+
+std::optional<Value> EvaluatorContext::weights(int i) const {
+  return i < inputCount() ? std::optional(dense(i, 1)) : std::nullopt;
+}
+
+Value EvaluatorContext::idsOfInput(int i) const {
+  const Value found = idsOf(any(i));
+  if (found.type().kind != Kind::kId) failKind(i, describe(Kind::kId));
+  return found;
+}
+
+std::optional<ValueId> pinWeights(std::optional<Value> weights, Value rows) {
+  if (!weights) return std::nullopt;
+  requireSameRows({rows, *weights});
+  return pin(*weights);
+}
+
+std::vector<std::unique_ptr<Evaluator>> makeEvaluators(const ModelConfig& model,
+                                                       Lowering& lowering) {
+  std::multimap<int, const EvaluatorConfig*> bySubModel;
+  for (const EvaluatorConfig& config : model.evaluators())
+    bySubModel.emplace(subModelOf(config, model), &config);
+
+  std::vector<std::unique_ptr<Evaluator>> evaluators;
+  for (const auto& [subModel, config] : bySubModel) {
+    lowering.graph().origin = {"evaluator", config->name()};
+    evaluators.push_back(makeEvaluator(*config, lowering));
+  }
+  for (const LayerConfig& layer : model.layers()) {
+    if (!bringsEvaluator(layer)) continue;
+    EvaluatorConfig config;
+    config.set_name(layer.name());
+    config.set_type(layer.type());
+    for (const auto& input : layer.inputs()) config.add_input_layers(input.input_layer_name());
+    lowering.graph().origin = {"layer", layer.name(), layer.source_line()};
+    evaluators.push_back(makeEvaluator(config, lowering));
+  }
+  return evaluators;
 }
 
 }  // namespace paddle

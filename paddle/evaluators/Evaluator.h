@@ -1,12 +1,16 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 
 #include "paddle/evaluators/Meter.h"
 #include "paddle/layers/InputReader.h"
 #include "paddle/utils/Registry.h"
 
 namespace paddle {
+
+/// A stretch of batches that has ended.
+enum class Period { kLogPeriod, kTestWhileTraining, kPass };
 
 /// A metric. Like an op it holds only its settings, and threads share it.
 class Evaluator {
@@ -15,8 +19,10 @@ class Evaluator {
 
   /// Takes in a slice of a batch, after its forward pass.
   virtual void observe(Meter& meter) const = 0;
-  /// Its text in the log, such as "error=0.25".
+  /// Its text in the log, such as "error=0.25". Empty if it has none under "Eval:".
   virtual std::string report(const Tally& tally) const = 0;
+  /// A line of its own, for the end of a period. Most have none.
+  virtual std::string summary(const Tally& /*tally*/, Period /*period*/) const { return ""; }
 };
 
 /// What the function of an evaluator type works with. It may add ops to the graph, as a layer does.
@@ -27,6 +33,12 @@ class EvaluatorContext : public InputReader {
         config_(config) {}
 
   const EvaluatorConfig& config() const { return config_; }
+  using InputReader::origin;
+
+  /// Input i as a column of weights, if there is such an input.
+  std::optional<Value> weights(int i) const;
+  /// The ids of input i, even if it has a dense value too.
+  Value idsOfInput(int i) const;
 
  private:
   const EvaluatorConfig& config_;
@@ -38,9 +50,31 @@ inline ValueId pin(Value value) {
   return value.id;
 }
 
+/// Pins the weights of `rows`, if there are any, and has each batch checked for one in every row.
+std::optional<ValueId> pinWeights(std::optional<Value> weights, Value rows);
+
 using EvaluatorFunction = std::unique_ptr<Evaluator> (*)(EvaluatorContext&);
 using EvaluatorTypes = Registry<EvaluatorFunction>::Entries;
 
-std::unique_ptr<Evaluator> makeEvaluator(const EvaluatorConfig& config, Lowering& lowering);
+/// The function of a type whose class reads its own inputs.
+template <class T>
+std::unique_ptr<Evaluator> construct(EvaluatorContext& context) {
+  return std::make_unique<T>(context);
+}
+
+/// Makes T the evaluator of a validation layer, which logs T's text by itself when a pass ends.
+template <class T>
+struct Validation : T {
+  using T::T;
+  std::string report(const Tally& /*tally*/) const override { return ""; }
+  std::string summary(const Tally& tally, Period period) const override {
+    return period == Period::kPass ? T::report(tally) : "";
+  }
+};
+
+/// Those of the top level, then those of each recurrent group, then those that layers bring along:
+/// rank-cost and the validation layers each get one of their own type, over the same inputs.
+std::vector<std::unique_ptr<Evaluator>> makeEvaluators(const ModelConfig& model,
+                                                       Lowering& lowering);
 
 }  // namespace paddle

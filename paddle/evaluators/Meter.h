@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "paddle/evaluators/Tally.h"
 #include "paddle/graph/Executor.h"
 #include "paddle/math/kernels/Reductions.h"
@@ -16,6 +18,12 @@ class Meter {
       : executor_(executor), device_(device), deviceSums_(device, kDeviceSums) {}
 
   const Tensor& value(ValueId id) const { return executor_.value(id); }
+  /// Waits for the device.
+  Column onHost(ValueId id) const { return toHost(device_, value(id)); }
+  /// The weight of each row: 1, if there are none.
+  std::vector<float> weightsOnHost(std::optional<ValueId> weights, int64_t rows) const {
+    return weights ? onHost(*weights).values : std::vector<float>(rows, 1);
+  }
   Tally& tally() { return tally_; }
 
   /// Adds all of x to one of the first kDeviceSums sums.

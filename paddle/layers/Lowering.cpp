@@ -21,6 +21,13 @@ Value withDropout(LayerContext& layer, Value y) {
   return layer.isTraining() ? dropout(y, rate) : map(fn::Linear{1 - rate}, y);
 }
 
+bool hasGradientPrinter(const LayerConfig& layer, const ModelConfig& model) {
+  return std::ranges::any_of(model.evaluators(), [&](const EvaluatorConfig& evaluator) {
+    return evaluator.type() == "gradient_printer" &&
+           std::ranges::count(evaluator.input_layers(), layer.name()) > 0;
+  });
+}
+
 }  // namespace
 
 Lowering::Lowering(const ModelConfig& model, const Parameters& parameters,
@@ -33,7 +40,7 @@ Lowering::Lowering(const ModelConfig& model, const Parameters& parameters,
   for (const LayerConfig& config : model.layers()) {
     configs_[config.name()] = &config;
     graph_.origin = {"layer", config.name(), config.source_line()};
-    config.type() == "data" ? addDataLayer(config, model, slots) : addLayer(config);
+    config.type() == "data" ? addDataLayer(config, model, slots) : addLayer(config, model);
     if (options.logLayerStatistics && outputs_.contains(config.name()))
       logStatistics(layer(config.name()));
   }
@@ -55,13 +62,16 @@ void Lowering::addDataLayer(const LayerConfig& config, const ModelConfig& model,
   outputs_[config.name()] = graph_.addSlot(slot, type);
 }
 
-void Lowering::addLayer(const LayerConfig& config) {
+void Lowering::addLayer(const LayerConfig& config, const ModelConfig& model) {
   LayerContext layer(*this, config);
   const LayerFunction* function = Registry<LayerFunction>::find(config.type());
   if (!function) layer.fail("layers of type '{}' are not built yet", config.type());
   if (layer.inputCount() == 0) layer.fail("it has no inputs");
 
-  Value y = withDropout(layer, activate(layer, config.active_type(), (*function)(layer)));
+  Value y = (*function)(layer);
+  if (hasGradientPrinter(config, model)) y = logGradient(y);
+  // The activation in the config of an nce layer is that of its class scores.
+  if (config.type() != "nce") y = withDropout(layer, activate(layer, config.active_type(), y));
   if (config.error_clipping_threshold() > 0 && layer.isTraining()) {
     y = clipGradient(y, static_cast<float>(config.error_clipping_threshold()),
                      options_.logErrorClipping);

@@ -39,7 +39,7 @@ class Lowering {
  private:
   void addDataLayer(const LayerConfig& config, const ModelConfig& model,
                     std::span<const Type> slots);
-  void addLayer(const LayerConfig& config);
+  void addLayer(const LayerConfig& config, const ModelConfig& model);
 
   const Parameters& parameters_;
   LoweringOptions options_;

@@ -16,14 +16,19 @@ Program Program::compile(const ModelConfig& model, const Parameters& parameters,
     outputs.clear();
     std::ranges::transform(objectiveTerms(lowering.graph()), std::back_inserter(outputs), pin);
   }
-  std::vector<std::unique_ptr<Evaluator>> evaluators;
-  for (const EvaluatorConfig& config : model.evaluators())
-    evaluators.push_back(makeEvaluator(config, lowering));
+  std::vector<std::unique_ptr<Evaluator>> evaluators = makeEvaluators(model, lowering);
 
   return {.slots = {slots.begin(), slots.end()},
           .outputs = std::move(outputs),
           .evaluators = std::move(evaluators),
           .plan = Plan(std::move(lowering.graph()), options.lowering.mode, options.optimize)};
+}
+
+void Program::logSummaries(const Scores& scores, Period period) const {
+  for (size_t i = 0; i < scores.tallies.size(); ++i) {
+    const std::string line = evaluators[i]->summary(scores.tallies[i], period);
+    LOG_IF(INFO, !line.empty()) << line;
+  }
 }
 
 std::vector<std::vector<IdLimit>> Program::idLimits() const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "paddle/evaluators/Evaluator.h"
+#include "paddle/machine/Scores.h"
 
 namespace paddle {
 
@@ -15,6 +16,9 @@ struct MachineOptions {
 struct Program {
   static Program compile(const ModelConfig& model, const Parameters& parameters,
                          std::span<const Type> slots, const MachineOptions& options);
+
+  /// Logs the lines that some evaluators have for the end of a period.
+  void logSummaries(const Scores& scores, Period period) const;
 
   /// For each slot, the ids that its readers can take.
   std::vector<std::vector<IdLimit>> idLimits() const;

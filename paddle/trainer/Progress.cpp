@@ -41,6 +41,7 @@ void Progress::afterBatch(int64_t batch) {
     logged_ += current;
     hasDots_ = options_.dotPeriod > 0;
     endDots();
+    machine_.program().logSummaries(current, Period::kLogPeriod);
     LOG(INFO) << fmt::format(
         " Batch={} samples={} AvgCost={:g} CurrentCost={:g} Eval: {} CurrentEval: {}", batch,
         logged_.samples, logged_.meanCost(), current.meanCost(), machine_.report(logged_),
@@ -53,6 +54,7 @@ void Progress::afterBatch(int64_t batch) {
 
 Scores Progress::afterPass(int pass, int64_t batches) {
   logged_ += takeRecent();
+  machine_.program().logSummaries(logged_, Period::kPass);
   LOG(INFO) << fmt::format(" Pass={} Batch={} samples={} AvgCost={:g} Eval: {}", pass, batches,
                            logged_.samples, logged_.meanCost(), machine_.report(logged_));
   hasDots_ = false;

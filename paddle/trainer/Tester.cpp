@@ -8,6 +8,7 @@ namespace paddle {
 
 Tester::Tester(Experiment& experiment, Purpose purpose)
     : experiment_(experiment),
+      period_(purpose == Purpose::kTestJob ? Period::kPass : Period::kTestWhileTraining),
       source_(experiment.openSource(purpose)),
       machine_(experiment.machineFor(source_, experiment.machineOptions(Mode::kTest))) {}
 
@@ -24,6 +25,7 @@ Scores Tester::run(const std::function<void(int64_t, const Scores&)>& afterBatch
     scores += machine_->takeScores();
     if (afterBatch) afterBatch(number, scores);
   }
+  machine_->program().logSummaries(scores, period_);
   return scores;
 }
 

@@ -19,6 +19,7 @@ class Tester {
 
  private:
   Experiment& experiment_;
+  Period period_;
   Source source_;
   std::unique_ptr<GradientMachine> machine_;
 };

@@ -4,29 +4,38 @@ from collections.abc import Callable, Sequence
 
 from paddle.config.fields import as_list
 from paddle.errors import ConfigError
+from paddle.log import logger
 
-from ..activations import SoftmaxActivation
+from ..activations import SigmoidActivation, SoftmaxActivation
 from ..attrs import ExtraAttr
-from ..evaluators import classification_error_evaluator
-from ..layer_base import LayerOutput, add_layer, device_of, layers_of, named
+from ..cost_base import add_cost, require_data_layer, require_size
+from ..evaluators import auc_evaluator, classification_error_evaluator, precision_recall_evaluator
+from ..layer_base import LayerOutput, named
 
-__all__ = ["classification_cost", "regression_cost", "square_error_cost"]
+__all__ = [
+    "classification_cost",
+    "cross_entropy",
+    "cross_entropy_with_selfnorm",
+    "huber_classification_cost",
+    "huber_cost",
+    "huber_regression_cost",
+    "mse_cost",
+    "multi_binary_label_cross_entropy",
+    "rank_cost",
+    "regression_cost",
+    "smooth_l1_cost",
+    "square_error_cost",
+    "sum_cost",
+]
 
 EvaluatorHelper = Callable[..., None]
 
 
-def add_cost(
-    name: str,
-    type: str,
-    inputs: list[LayerOutput | None],
-    coeff: float,
-    layer_attr: ExtraAttr | None,
-) -> LayerOutput:
-    """`inputs` are the prediction, the label and the weight, which may be None."""
-    parents = layers_of(inputs if inputs[-1] is not None else inputs[:-1])
-    layer = add_layer(name, type, parents, coeff=coeff, device=device_of(layer_attr, name))
-    layer.layer_type = "cost"
-    return layer
+def is_other_evaluator(helper: EvaluatorHelper) -> bool:
+    """Whether it is one of ours that does not fit a classifier. Users' own helpers may."""
+    fitting = (classification_error_evaluator, auc_evaluator, precision_recall_evaluator)
+    ours = classification_error_evaluator.__module__.rpartition(".")[0]
+    return helper not in fitting and helper.__module__.startswith(ours)
 
 
 def classification_cost(
@@ -37,6 +46,8 @@ def classification_cost(
     evaluator: EvaluatorHelper | Sequence[EvaluatorHelper] = classification_error_evaluator,
     layer_attr: ExtraAttr | None = None,
     coeff: float = 1.0,
+    *,
+    top_k: int | None = None,
 ) -> LayerOutput:
     """-ln(input[label]) for each row. It also declares an evaluator.
 
@@ -44,26 +55,32 @@ def classification_cost(
         input: a layer with `SoftmaxActivation`.
         label: a data layer of ids.
         weight: a layer of size 1 that scales each row's cost.
-        evaluator: an evaluator helper, or a list of them.
+        evaluator: `classification_error_evaluator`, `auc_evaluator` or
+            `precision_recall_evaluator`, or a list of them.
         coeff: scales the gradient, and not the reported cost.
+        top_k: passed to `classification_error_evaluator`.
 
     Example:
         cost = classification_cost(input=scores, label=data_layer(name="label", size=10))
     """
     name = named(name, "cost")
-    cost = add_cost(name, "multi-class-cross-entropy", [input, label, weight], coeff, layer_attr)
+    cost = add_cost(
+        name, "multi-class-cross-entropy", [input, label], weight, layer_attr, coeff=coeff
+    )
+    cost.layer_type = "cost"
     if not isinstance(input.activation, SoftmaxActivation):
         raise ConfigError(
             f"layer '{name}': its input '{input.name}' must have act=SoftmaxActivation()"
         )
-    if label.layer_type != "data":
-        raise ConfigError(f"layer '{name}': its label '{label.name}' must be a data layer")
+    require_data_layer(name, label)
     for declare in as_list(evaluator):
-        if not callable(declare):
+        if not callable(declare) or is_other_evaluator(declare):
             raise ConfigError(
-                f"layer '{name}': evaluator must be an evaluator helper or a list, not {declare!r}"
+                f"layer '{name}': evaluator must be classification_error_evaluator, auc_evaluator, "
+                f"precision_recall_evaluator or a list, not {getattr(declare, '__name__', declare)}"
             )
-        declare(name=declare.__name__, input=input, label=label, weight=weight)
+        extra = {"top_k": top_k} if declare is classification_error_evaluator else {}
+        declare(name=declare.__name__, input=input, label=label, weight=weight, **extra)
     return cost
 
 
@@ -84,9 +101,210 @@ def square_error_cost(
     Example:
         cost = square_error_cost(input=guess, label=data_layer(name="price", size=1))
     """
-    return add_cost(
-        named(name, "square_error_cost"), "square_error", [input, label, weight], coeff, layer_attr
-    )
+    name = named(name, "square_error_cost")
+    cost = add_cost(name, "square_error", [input, label], weight, layer_attr, coeff=coeff)
+    cost.layer_type = "cost"
+    return cost
 
 
 regression_cost = square_error_cost
+
+
+def mse_cost(
+    input: LayerOutput,
+    label: LayerOutput,
+    weight: LayerOutput | None = None,
+    name: str | None = None,
+    coeff: float = 1.0,
+    layer_attr: ExtraAttr | None = None,
+) -> LayerOutput:
+    """`square_error_cost` under its name in 0.10: sum((input - label)^2), and not a mean.
+
+    Example:
+        cost = mse_cost(input=guess, label=price)
+    """
+    return square_error_cost(input, label, weight, named(name, "mse_cost"), coeff, layer_attr)
+
+
+def cross_entropy(
+    input: LayerOutput,
+    label: LayerOutput,
+    name: str | None = None,
+    coeff: float = 1.0,
+    weight: LayerOutput | None = None,
+    layer_attr: ExtraAttr | None = None,
+) -> LayerOutput:
+    """-ln(input[label]) for each row, whether or not the row sums to 1.
+
+    Args:
+        label: ids.
+        coeff: scales the gradient, and not the reported cost.
+        weight: a layer of size 1 that scales each row's cost.
+
+    Example:
+        cost = cross_entropy(input=probabilities, label=label)
+    """
+    name = named(name, "cross_entropy")
+    return add_cost(
+        name, "multi-class-cross-entropy", [input, label], weight, layer_attr, coeff=coeff
+    )
+
+
+def cross_entropy_with_selfnorm(
+    input: LayerOutput,
+    label: LayerOutput,
+    name: str | None = None,
+    coeff: float = 1.0,
+    softmax_selfnorm_alpha: float = 0.1,
+    layer_attr: ExtraAttr | None = None,
+) -> LayerOutput:
+    """-ln(input[label] / Z) + alpha ln(Z)^2 for each row, where Z is the row's sum.
+
+    It teaches a model to keep Z near 1, so that prediction can do without the sum.
+
+    Args:
+        input: positive scores, usually from `ExpActivation`.
+        label: ids.
+        coeff: scales the gradient, and not the reported cost.
+        softmax_selfnorm_alpha: alpha.
+
+    Example:
+        cost = cross_entropy_with_selfnorm(input=scores, label=next_word)
+    """
+    return add_cost(
+        named(name, "cross_entropy_with_selfnorm"),
+        "multi_class_cross_entropy_with_selfnorm",
+        [input, label],
+        None,
+        layer_attr,
+        coeff=coeff,
+        softmax_selfnorm_alpha=softmax_selfnorm_alpha,
+    )
+
+
+def multi_binary_label_cross_entropy(
+    input: LayerOutput,
+    label: LayerOutput,
+    name: str | None = None,
+    coeff: float = 1.0,
+    layer_attr: ExtraAttr | None = None,
+) -> LayerOutput:
+    """For each row, -ln(p) summed over the label's columns and -ln(1 - p) over the others.
+
+    Args:
+        input: the probabilities p, usually from `SigmoidActivation`.
+        label: an id, a sparse vector, or a dense one whose columns count if they are above 0.5.
+        coeff: scales the gradient, and not the reported cost.
+
+    Example:
+        cost = multi_binary_label_cross_entropy(input=probabilities, label=tags)
+    """
+    type = "multi_binary_label_cross_entropy"
+    cost = add_cost(named(name, type), type, [input, label], None, layer_attr, coeff=coeff)
+    if not isinstance(input.activation, SigmoidActivation):
+        logger.warning(
+            f"layer '{cost.name}' needs probabilities, but '{input.name}' has no sigmoid activation"
+        )
+    return cost
+
+
+def smooth_l1_cost(
+    input: LayerOutput,
+    label: LayerOutput,
+    name: str | None = None,
+    coeff: float = 1.0,
+    layer_attr: ExtraAttr | None = None,
+) -> LayerOutput:
+    """For each row, the sum of d^2 / 2 where d = |input - label| is below 1, and else of d - 1/2.
+
+    Args:
+        coeff: scales the gradient, and not the reported cost.
+
+    Example:
+        cost = smooth_l1_cost(input=box, label=true_box)
+    """
+    name = named(name, "smooth_l1_cost")
+    return add_cost(name, "smooth_l1", [input, label], None, layer_attr, coeff=coeff)
+
+
+def huber_regression_cost(
+    input: LayerOutput,
+    label: LayerOutput,
+    name: str | None = None,
+    delta: float = 1.0,
+    coeff: float = 1.0,
+    layer_attr: ExtraAttr | None = None,
+) -> LayerOutput:
+    """For each row, the sum of d^2 / 2 up to d = delta and of delta (d - delta / 2) beyond.
+
+    Args:
+        delta: where the cost of d = |input - label| turns linear.
+        coeff: scales the gradient, and not the reported cost.
+
+    Example:
+        cost = huber_regression_cost(input=guess, label=price, delta=0.5)
+    """
+    name = named(name, "huber_regression_cost")
+    return add_cost(
+        name, "huber_regression", [input, label], None, layer_attr, delta=delta, coeff=coeff
+    )
+
+
+def huber_classification_cost(
+    input: LayerOutput,
+    label: LayerOutput,
+    name: str | None = None,
+    coeff: float = 1.0,
+    layer_attr: ExtraAttr | None = None,
+) -> LayerOutput:
+    """With the margin m = input (2 label - 1): -4m below -1, (1 - m)^2 up to 1, and then 0.
+
+    Args:
+        input: a score of size 1.
+        label: the id 0 or 1.
+        coeff: scales the gradient, and not the reported cost.
+
+    Example:
+        cost = huber_classification_cost(input=score, label=clicked)
+    """
+    name = named(name, "huber_classification_cost")
+    return add_cost(name, "huber_classification", [input, label], None, layer_attr, coeff=coeff)
+
+
+huber_cost = huber_classification_cost  # Its name up to 0.10.
+
+
+def rank_cost(
+    left: LayerOutput,
+    right: LayerOutput,
+    label: LayerOutput,
+    weight: LayerOutput | None = None,
+    name: str | None = None,
+    coeff: float = 1.0,
+    layer_attr: ExtraAttr | None = None,
+) -> LayerOutput:
+    """ln(1 + e^d) - label d for each pair, where d = left - right. All inputs have size 1.
+
+    Args:
+        label: the probability that `left` ranks higher, or the id 0 or 1.
+        weight: scales each pair's cost.
+        coeff: scales the gradient, and not the reported cost.
+
+    Example:
+        cost = rank_cost(left=score(a), right=score(b), label=a_is_better)
+    """
+    name = named(name, "rank_cost")
+    cost = add_cost(name, "rank-cost", [left, right, label], weight, layer_attr, coeff=coeff)
+    require_size(name, label, 1)
+    return cost
+
+
+def sum_cost(
+    input: LayerOutput, name: str | None = None, layer_attr: ExtraAttr | None = None
+) -> LayerOutput:
+    """The sum of each row. It makes any layer something that training lowers.
+
+    Example:
+        cost = sum_cost(input=divergence)
+    """
+    return add_cost(named(name, "sum_cost"), "sum_cost", [input], None, layer_attr)

@@ -12,14 +12,34 @@ kernel::Segments innermostSequences(OpContext& context) {
   return {std::ssize(starts) - 1, context.onDevice(starts)};
 }
 
-struct MissesTopKOp : Op {
+struct OpWithoutGradient : Op {
+  bool passesGradientTo(int /*input*/) const override { return false; }
+};
+
+struct ExceedsOp : OpWithoutGradient {
+  ExceedsOp(float limit, bool inclusive) : threshold(limit), orEqual(inclusive) {}
+
+  void forward(OpContext& context) const override {
+    context.run(kernel::Exceeds{context.matrix(0), threshold, orEqual, context.newOutput()});
+  }
+
+  float threshold;
+  bool orEqual;
+};
+
+struct IdsAsNumbersOp : OpWithoutGradient {
+  void forward(OpContext& context) const override {
+    context.run(kernel::IdsAsNumbers{context.input(0).ids, context.newOutput()});
+  }
+};
+
+struct MissesTopKOp : OpWithoutGradient {
   explicit MissesTopKOp(int k) : topK(k) {}
 
   void forward(OpContext& context) const override {
     context.run(kernel::MissesTopK{context.matrix(0), context.input(1).ids, topK,
                                    context.newOutput().data});
   }
-  bool passesGradientTo(int /*input*/) const override { return false; }
 
   int topK;
 };
@@ -67,6 +87,14 @@ void CrossEntropyOp::backward(OpContext& context) const {
                                            .dCost = context.outputGradient().data,
                                            .throughSoftmax = target == kLogits,
                                            .dx = context.inputGradient(target)});
+}
+
+Value exceeds(Value x, float threshold, bool orEqual) {
+  return emit(ExceedsOp(threshold, orEqual), {x}, x.type());
+}
+
+Value asNumbers(Value x) {
+  return x.type().isDense() ? x : emit(IdsAsNumbersOp{}, {x}, x.type().dense(1));
 }
 
 Value missesTopK(Value scores, Value labels, int topK) {

@@ -15,6 +15,12 @@ Value crossEntropy(Value p, Value labels);
 /// For each row, 0 if its label is among the `topK` largest scores, else 1. It has no gradient.
 Value missesTopK(Value scores, Value labels, int topK);
 
+/// 1 where x is above the threshold, or with `orEqual` at it, else 0. It has no gradient.
+Value exceeds(Value x, float threshold, bool orEqual = false);
+
+/// Ids as a dense column. A dense value stays as it is.
+Value asNumbers(Value x);
+
 struct SoftmaxOp : Op {
   explicit SoftmaxOp(bool sequences) : overSequences(sequences) {}
   void forward(OpContext& context) const override;

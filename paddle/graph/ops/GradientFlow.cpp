@@ -6,6 +6,7 @@
 
 #include "paddle/graph/OpContext.h"
 #include "paddle/graph/ops/Elementwise.h"
+#include "paddle/math/ColumnText.h"
 #include "paddle/math/Magnitudes.h"
 #include "paddle/math/kernels/Elementwise.h"
 
@@ -71,6 +72,22 @@ struct LogStatisticsOp : PassThroughOp {
   bool passesGradientTo(int /*input*/) const override { return false; }
 };
 
+struct LogGradientOp : PassThroughOp {
+  void backward(OpContext& context) const override {
+    const ConstMatrix dy = context.outputGradient();
+    LOG(INFO) << "layer=" << context.origin().name << " grad matrix:\n"
+              << matrixText(toHost(context.device(), dy.data, dy.size()), dy.cols);
+    context.run(kernel::Map{.x = dy, .y = context.inputGradient(0)});
+  }
+};
+
+struct WithIdsOp : StopGradientOp {};
+
+struct RequireSameRowsOp : Op {
+  void forward(OpContext& context) const override { context.newOutput(); }
+  bool passesGradientTo(int /*input*/) const override { return false; }
+};
+
 }  // namespace
 
 Value objective(Value x, float coeff) { return emit(ObjectiveOp(coeff), {x}, x.type()); }
@@ -88,6 +105,21 @@ std::vector<Value> objectiveTerms(Graph& graph) {
 }
 
 void logStatistics(Value x) { emit(LogStatisticsOp{}, {x}, x.type()); }
+
+Value logGradient(Value x) { return emit(LogGradientOp{}, {x}, x.type()); }
+
+Value withIds(Value x, Value ids) { return emit(WithIdsOp{}, {x, ids}, x.type()); }
+
+Value idsOf(Value x) {
+  for (const Node& node : x.graph->nodes) {
+    if (node.as<WithIdsOp>() && node.outputs[0] == x.id) return {x.graph, node.inputs[1]};
+  }
+  return x;
+}
+
+void requireSameRows(const std::vector<Value>& values) {
+  emit(RequireSameRowsOp{}, values, values[0].type().dense(0));
+}
 
 Value stopGradient(Value x) { return emit(StopGradientOp{}, {x}, x.type()); }
 

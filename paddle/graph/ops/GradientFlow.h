@@ -16,6 +16,17 @@ std::vector<Value> objectiveTerms(Graph& graph);
 /// Logs the mean, variance and range of x in each forward pass.
 void logStatistics(Value x);
 
+/// Logs the gradient of x in each backward pass that has one.
+Value logGradient(Value x);
+
+/// x, as the value of a layer that has ids too.
+Value withIds(Value x, Value ids);
+/// The ids that `withIds` gave x, or else x itself.
+Value idsOf(Value x);
+
+/// Makes a batch fail unless the values have the same number of rows.
+void requireSameRows(const std::vector<Value>& values);
+
 Value stopGradient(Value x);
 
 /// Clamps each element of the gradient, summed over all readers, to ±threshold. With `logs`, it

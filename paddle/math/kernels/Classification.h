@@ -53,7 +53,33 @@ struct MissesTopK {
   float* misses = nullptr;
 };
 
-using ClassificationKernels =
-    List<Softmax, SoftmaxGradient, CrossEntropy, CrossEntropyGradient, MissesTopK>;
+/// y = 1 where x is above the threshold, or with `orEqual` at it, and 0 elsewhere.
+struct Exceeds {
+  ConstMatrix x;
+  float threshold = 0;
+  bool orEqual = false;
+  Matrix y;
+
+  int64_t rows() const { return y.rows; }
+  int64_t cols() const { return y.cols; }
+  PADDLE_PORTABLE void operator()(int64_t row, int64_t column) const {
+    const float value = x.row(row)[column];
+    y.row(row)[column] = value > threshold || (orEqual && value == threshold) ? 1 : 0;
+  }
+};
+
+struct IdsAsNumbers {
+  const int32_t* ids = nullptr;
+  Matrix y;  // One column.
+
+  int64_t rows() const { return y.rows; }
+  static int64_t cols() { return 1; }
+  PADDLE_PORTABLE void operator()(int64_t row, int64_t /*column*/) const {
+    *y.row(row) = static_cast<float>(ids[row]);
+  }
+};
+
+using ClassificationKernels = List<Softmax, SoftmaxGradient, CrossEntropy, CrossEntropyGradient,
+                                   MissesTopK, Exceeds, IdsAsNumbers>;
 
 }  // namespace paddle::kernel

@@ -1,0 +1,114 @@
+#include <set>
+
+#include "paddle/evaluators/Evaluator.h"
+#include "paddle/layers/Labels.h"
+#include "paddle/math/ColumnViews.h"
+
+namespace paddle {
+namespace {
+
+struct Chunk {
+  int64_t first = 0;
+  int64_t last = 0;
+  int32_t type = 0;
+
+  auto operator<=>(const Chunk&) const = default;
+};
+
+/// A letter for each tag: Begin, Inside, End or Single.
+std::string tagsOf(const EvaluatorContext& evaluator) {
+  const std::string& scheme = evaluator.config().chunk_scheme();
+  if (scheme == "plain") return "I";
+  if (scheme == "IOB") return "BI";
+  if (scheme == "IOE") return "IE";
+  if (scheme == "IOBES") return "BIES";
+  evaluator.fail("chunk_scheme is '{}'; it must be plain, IOB, IOE or IOBES", scheme);
+}
+
+/// The F1 score of a tagger's chunks. An id is type · (number of tags) + tag.
+class ChunkScore : public Evaluator {
+ public:
+  explicit ChunkScore(const EvaluatorContext& evaluator)
+      : origin_(evaluator.origin()),
+        tags_(tagsOf(evaluator)),
+        outside_(std::ssize(tags_) * evaluator.config().num_chunk_types()),
+        excluded_(evaluator.config().excluded_chunk_types().begin(),
+                  evaluator.config().excluded_chunk_types().end()),
+        guesses_(pin(evaluator.idsOfInput(0))),
+        labels_(pin(evaluator.idsOfInput(1))) {
+    if (outside_ <= 0) evaluator.fail("num_chunk_types must be 1 or more");
+    for (const int i : {0, 1}) {
+      requireSequence(evaluator, i);
+      // Those of a data layer are then refused with the name of their sample.
+      evaluator.idsOfInput(i).info().idLimits.push_back(
+          {.count = outside_ + 1,
+           .reason = fmt::format("{} has {} tags", origin_.describe(), outside_ + 1)});
+    }
+  }
+
+  void observe(Meter& meter) const override {
+    const Column guesses = meter.onHost(guesses_);
+    const Column labels = meter.onHost(labels_);
+    try {
+      requireSameLengths(guesses, labels);
+      for (int64_t i = 0; i < samplesIn(labels); ++i)
+        compare(chunksIn(idsOf(guesses, i)), chunksIn(idsOf(labels, i)), meter.tally());
+    } catch (const Error& error) {
+      fail("{}: {}", origin_.describe(), error.what());
+    }
+  }
+
+  std::string report(const Tally& tally) const override {
+    return fmt::format("{}={:g} true_chunks={:.0f} result_chunks={:.0f} correct_chunks={:.0f}",
+                       origin_.name,
+                       mean(2 * tally.sum(kCorrect), tally.sum(kTrue) + tally.sum(kGuessed)),
+                       tally.sum(kTrue), tally.sum(kGuessed), tally.sum(kCorrect));
+  }
+
+ private:
+  enum Sum { kTrue, kGuessed, kCorrect };
+
+  static void compare(const std::vector<Chunk>& guessed, const std::vector<Chunk>& truth,
+                      Tally& tally) {
+    tally.add(kTrue, static_cast<double>(truth.size()));
+    tally.add(kGuessed, static_cast<double>(guessed.size()));
+    for (const Chunk& chunk : guessed) {
+      if (std::ranges::binary_search(truth, chunk)) tally.add(kCorrect, 1);
+    }
+  }
+
+  std::vector<Chunk> chunksIn(std::span<const int32_t> ids) const {
+    std::vector<Chunk> chunks;
+    bool isOpen = false;
+    for (int64_t t = 0; t < std::ssize(ids); ++t) {
+      if (ids[t] < 0 || ids[t] > outside_)
+        fail("it got the id {}, but its scheme and types allow only 0 to {}", ids[t], outside_);
+      if (ids[t] == outside_) {
+        isOpen = false;
+        continue;
+      }
+      const char tag = tags_[ids[t] % tags_.size()];
+      const auto type = static_cast<int32_t>(ids[t] / tags_.size());
+      if (isOpen && type == chunks.back().type && tag != 'B' && tag != 'S') {
+        chunks.back().last = t;
+      } else {
+        chunks.push_back({t, t, type});
+      }
+      isOpen = tag != 'E' && tag != 'S';
+    }
+    std::erase_if(chunks, [&](const Chunk& chunk) { return excluded_.contains(chunk.type); });
+    return chunks;
+  }
+
+  Origin origin_;
+  std::string tags_;
+  int64_t outside_;  // The id of a step that is in no chunk.
+  std::set<int32_t> excluded_;
+  ValueId guesses_;
+  ValueId labels_;
+};
+
+const EvaluatorTypes kTypes = {{"chunk", construct<ChunkScore>}};
+
+}  // namespace
+}  // namespace paddle

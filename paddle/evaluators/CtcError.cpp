@@ -1,0 +1,86 @@
+#include "paddle/evaluators/Evaluator.h"
+#include "paddle/graph/ops/Ids.h"
+#include "paddle/layers/Labels.h"
+#include "paddle/math/ColumnViews.h"
+
+namespace paddle {
+namespace {
+
+/// Merges repeats, and then removes blanks.
+std::vector<int32_t> transcribe(std::span<const int32_t> path, int64_t blank) {
+  std::vector<int32_t> symbols;
+  std::ranges::unique_copy(path, std::back_inserter(symbols));
+  std::erase(symbols, blank);
+  return symbols;
+}
+
+/// Levenshtein's distance, a row of its table at a time.
+int editDistance(std::span<const int32_t> a, std::span<const int32_t> b) {
+  std::vector<int> row(b.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  for (const int32_t symbol : a) {
+    int diagonal = row[0]++;
+    for (size_t j = 0; j < b.size(); ++j) {
+      const int best = std::min({row[j] + 1, row[j + 1] + 1, diagonal + (symbol == b[j] ? 0 : 1)});
+      diagonal = std::exchange(row[j + 1], best);
+    }
+  }
+  return row.back();
+}
+
+class CtcError : public Evaluator {
+ public:
+  explicit CtcError(const EvaluatorContext& evaluator)
+      : origin_(evaluator.origin()),
+        blank_(evaluator.sized(0).width() - 1),
+        guesses_(pin(largestColumn(evaluator.sized(0)))),
+        labels_(pin(evaluator.idsOfInput(1))) {
+    requireSequence(evaluator, 0);
+    requireSequence(evaluator, 1);
+  }
+
+  /// As in v1, the kinds of edit follow from the lengths and not from an alignment.
+  void observe(Meter& meter) const override {
+    const Column paths = meter.onHost(guesses_);
+    const Column labels = meter.onHost(labels_);
+    if (samplesIn(paths) != samplesIn(labels)) {
+      fail("{}: it has {} input sequences, but {} labels", origin_.describe(), samplesIn(paths),
+           samplesIn(labels));
+    }
+    Tally& tally = meter.tally();
+    for (int64_t i = 0; i < samplesIn(paths); ++i) {
+      const std::vector<int32_t> guess = transcribe(idsOf(paths, i), blank_);
+      const std::span<const int32_t> label = idsOf(labels, i);
+      const double distance = editDistance(guess, label);
+      const auto longer = static_cast<double>(std::max(guess.size(), label.size()));
+      const auto surplus = static_cast<double>(std::ssize(guess) - std::ssize(label));
+      tally.add(kEdits, mean(distance, longer));
+      tally.add(surplus < 0 ? kDeletions : kInsertions, mean(std::abs(surplus), longer));
+      tally.add(kSubstitutions, mean(distance - std::abs(surplus), longer));
+      tally.add(kWrong, distance > 0 ? 1 : 0);
+      tally.add(kSequences, 1);
+    }
+  }
+
+  std::string report(const Tally& tally) const override {
+    const auto rate = [&](Sum sum) { return mean(tally.sum(sum), tally.sum(kSequences)); };
+    return fmt::format(
+        "{} error = {:g} deletions error = {:g} insertions error = {:g} substitution error = {:g} "
+        "sequence error = {:g}",
+        origin_.name, rate(kEdits), rate(kDeletions), rate(kInsertions), rate(kSubstitutions),
+        rate(kWrong));
+  }
+
+ private:
+  enum Sum { kEdits, kDeletions, kInsertions, kSubstitutions, kWrong, kSequences };
+
+  Origin origin_;
+  int64_t blank_;
+  ValueId guesses_;  // The best symbol of each step.
+  ValueId labels_;
+};
+
+const EvaluatorTypes kTypes = {{"ctc_edit_distance", construct<CtcError>}};
+
+}  // namespace
+}  // namespace paddle

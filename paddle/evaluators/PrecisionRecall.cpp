@@ -1,0 +1,110 @@
+#include "paddle/evaluators/Evaluator.h"
+#include "paddle/graph/ops/Classification.h"
+#include "paddle/graph/ops/GradientFlow.h"
+#include "paddle/graph/ops/Ids.h"
+#include "paddle/layers/Labels.h"
+#include "paddle/math/ColumnViews.h"
+
+namespace paddle {
+namespace {
+
+/// The tally has these three sums for each class.
+enum Outcome { kTruePositive, kFalsePositive, kFalseNegative, kOutcomes };
+
+struct Quality {
+  double precision = 0;
+  double recall = 0;
+
+  /// From the sums over some classes. 0/0 counts as 1.
+  static Quality of(const Tally& tally, Range classes) {
+    double sums[kOutcomes] = {};
+    for (int64_t i = classes.begin * kOutcomes; i < classes.end * kOutcomes; ++i)
+      sums[i % kOutcomes] += tally.sum(i);
+    const double hits = sums[kTruePositive];
+    const auto share = [&](double misses) {
+      return hits + misses == 0 ? 1 : hits / (hits + misses);
+    };
+    return {share(sums[kFalsePositive]), share(sums[kFalseNegative])};
+  }
+
+  std::string text(std::string_view prefix) const {
+    return fmt::format("{0}precision={1:g} {0}recall={2:g} {0}F1-score={3:g}", prefix, precision,
+                       recall, mean(2 * precision * recall, precision + recall));
+  }
+};
+
+class PrecisionRecall : public Evaluator {
+ public:
+  explicit PrecisionRecall(const EvaluatorContext& evaluator)
+      : classes_(evaluator.sized(0).width()),
+        positiveLabel_(evaluator.config().positive_label()),
+        isMultiLabel_(evaluator.any(1).type().isSparse()) {
+    if (positiveLabel_ < -1 || positiveLabel_ >= classes_) {
+      evaluator.fail("positive_label is {}; it must be below the input's size, {}", positiveLabel_,
+                     classes_);
+    }
+    const Value scores = evaluator.sized(0);
+    const Value labels =
+        isMultiLabel_ ? columnsOn(evaluator, 1, scores) : evaluator.labels(1, scores);
+    const auto threshold = static_cast<float>(evaluator.config().classification_threshold());
+    requireSameRows({scores, labels});
+    guesses_ =
+        pin(isMultiLabel_ ? exceeds(scores, threshold, /*orEqual=*/true) : largestColumn(scores));
+    labels_ = pin(labels);
+    weights_ = pinWeights(evaluator.weights(2), scores);
+  }
+
+  void observe(Meter& meter) const override {
+    const Column guesses = meter.onHost(guesses_);
+    const Column labels = meter.onHost(labels_);
+    const std::vector<float> weights = meter.weightsOnHost(weights_, guesses.rows());
+    for (int64_t row = 0; row < guesses.rows(); ++row) {
+      const auto count = [&](int64_t column, bool isGuessed, bool isTrue) {
+        if (!isGuessed && !isTrue) return;
+        const Outcome outcome = !isTrue     ? kFalsePositive
+                                : isGuessed ? kTruePositive
+                                            : kFalseNegative;
+        meter.tally().add(column * kOutcomes + outcome, weights[row]);
+      };
+      if (isMultiLabel_) {
+        for (int64_t j = 0; j < classes_; ++j)
+          count(j, rowOf(guesses, row)[j] > 0, rowOf(labels, row)[j] > 0);
+      } else {
+        const int32_t guess = guesses.ids[row];
+        count(guess, true, guess == labels.ids[row]);
+        if (guess != labels.ids[row]) count(labels.ids[row], false, true);
+      }
+    }
+  }
+
+  std::string report(const Tally& tally) const override {
+    if (positiveLabel_ >= 0) {
+      return fmt::format("positive_label={} {}", positiveLabel_,
+                         Quality::of(tally, {positiveLabel_, positiveLabel_ + 1}).text(""));
+    }
+    Quality macro;
+    for (int64_t j = 0; j < classes_; ++j) {
+      const Quality one = Quality::of(tally, {j, j + 1});
+      macro.precision += one.precision / static_cast<double>(classes_);
+      macro.recall += one.recall / static_cast<double>(classes_);
+    }
+    // With one label in a row, the three micro averages are the same number.
+    const Quality micro = Quality::of(tally, {0, classes_});
+    return macro.text("macro-average-") + " " +
+           (isMultiLabel_ ? micro.text("micro-average-")
+                          : fmt::format("micro-average-precision={:g}", micro.precision));
+  }
+
+ private:
+  int64_t classes_;
+  int64_t positiveLabel_;
+  bool isMultiLabel_;
+  ValueId guesses_ = 0;
+  ValueId labels_ = 0;
+  std::optional<ValueId> weights_;
+};
+
+const EvaluatorTypes kTypes = {{"precision_recall", construct<PrecisionRecall>}};
+
+}  // namespace
+}  // namespace paddle

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <optional>
+
+#include "paddle/graph/Graph.h"
+
+// Costs that score only a few rows of their tables for each sample, and whose work does not grow
+// with the number of classes. Only those rows get a gradient.
+
+namespace paddle {
+
+/// score(r) = Σₖ features[k] · (row r of tables[k]) + bias[r]
+struct TableScorer {
+  std::vector<Value> features;
+  std::vector<Value> tables;
+  std::optional<Value> bias;
+};
+
+/// The logistic losses along the path to each row's label, in a binary heap whose leaves are the
+/// classes. A table has a row for each of the `classes` − 1 inner nodes.
+Value hierarchicalSigmoid(const TableScorer& scorer, Value labels, int32_t classes);
+
+struct Noise {
+  int32_t classes = 0;
+  int draws = 0;
+  std::vector<double> distribution;  // Empty if it is uniform.
+};
+
+/// Σ ln(1 + B/o) over a row's true classes plus Σ ln(1 + o/B) over those that it draws, where
+/// o = σ(score) and B is how often a row expects to draw the class. `labels` may be sparse.
+Value noiseContrastiveCost(const TableScorer& scorer, Value labels, Noise noise);
+
+}  // namespace paddle

@@ -1,0 +1,183 @@
+"""The evaluators that measure something. A `weight` is a layer of size 1, and weighs each row."""
+
+from collections.abc import Sequence
+
+from paddle.errors import ConfigError
+
+from ..layer_base import LayerOutput, Layers, layers_of, named
+from .base import evaluator_base
+
+__all__ = [
+    "auc_evaluator",
+    "chunk_evaluator",
+    "classification_error_evaluator",
+    "column_sum_evaluator",
+    "ctc_error_evaluator",
+    "pnpair_evaluator",
+    "precision_recall_evaluator",
+    "sum_evaluator",
+]
+
+
+def classification_error_evaluator(
+    input: LayerOutput,
+    label: LayerOutput,
+    name: str | None = None,
+    weight: LayerOutput | None = None,
+    top_k: int | None = None,
+    threshold: float | None = None,
+) -> None:
+    """The weighted share of rows whose label is not among the `top_k` (1) largest scores.
+
+    Args:
+        label: ids. With a sparse label a row's error is instead the share of its columns on the
+            wrong side of `threshold` (0.5), and with a dense label their number.
+
+    Example:
+        classification_error_evaluator(input=scores, label=label, top_k=5)
+    """
+    name = named(name, "classification_error_evaluator")
+    evaluator_base(
+        input,
+        "classification_error",
+        label,
+        weight,
+        name,
+        top_k=top_k,
+        classification_threshold=threshold,
+    )
+
+
+def sum_evaluator(
+    input: LayerOutput, name: str | None = None, weight: LayerOutput | None = None
+) -> None:
+    """The weighted mean, over rows, of a row's sum. An id counts as its number.
+
+    Example:
+        sum_evaluator(input=wrong_steps, name="error")
+    """
+    evaluator_base(input, "sum", None, weight, named(name, "sum_evaluator"))
+
+
+def column_sum_evaluator(
+    input: LayerOutput, name: str | None = None, weight: LayerOutput | None = None
+) -> None:
+    """The weighted mean of the last column.
+
+    Example:
+        column_sum_evaluator(input=probabilities, name="predicted_click_rate")
+    """
+    evaluator_base(input, "last-column-sum", None, weight, named(name, "column_sum_evaluator"))
+
+
+def auc_evaluator(
+    input: LayerOutput,
+    label: LayerOutput,
+    name: str | None = None,
+    weight: LayerOutput | None = None,
+) -> None:
+    """The chance that a positive row scores above a negative one, where a tie counts half.
+
+    Args:
+        input: its last column is the score, from 0 to 1.
+        label: an id or a number, which is 0 for a negative row.
+
+    Example:
+        auc_evaluator(input=probabilities, label=clicked)
+    """
+    evaluator_base(input, "last-column-auc", label, weight, named(name, "auc_evaluator"))
+
+
+def pnpair_evaluator(
+    input: LayerOutput,
+    label: LayerOutput,
+    query_id: LayerOutput | None = None,
+    weight: LayerOutput | None = None,
+    name: str | None = None,
+    *,
+    info: LayerOutput | None = None,
+) -> None:
+    """The pairs of a query whose scores are in their labels' order, over those that are against it.
+
+    Args:
+        input: its last column is the score.
+        label, query_id: ids. A query's rows need not be together.
+        weight: a pair weighs the mean of its two rows.
+        info: the name of `query_id` up to 0.10.
+
+    Example:
+        pnpair_evaluator(input=score, label=grade, query_id=query)
+    """
+    name, query_id = named(name, "pnpair_evaluator"), query_id or info
+    if query_id is None:
+        raise ConfigError(f"evaluator '{name}' needs a query_id")
+    evaluator_base([*layers_of(input), label, query_id], "pnpair", None, weight, name)
+
+
+def precision_recall_evaluator(
+    input: LayerOutput,
+    label: LayerOutput,
+    positive_label: int | None = None,
+    weight: LayerOutput | None = None,
+    name: str | None = None,
+) -> None:
+    """Precision TP / (TP + FP), recall TP / (TP + FN) and their harmonic mean. 0 / 0 counts as 1.
+
+    Args:
+        label: ids, against the largest score; or sparse, against the scores of 0.5 or more.
+        positive_label: the class to report. Without it, averages over all classes.
+
+    Example:
+        precision_recall_evaluator(input=scores, label=label, positive_label=1)
+    """
+    name = named(name, "precision_recall_evaluator")
+    evaluator_base(input, "precision_recall", label, weight, name, positive_label=positive_label)
+
+
+def chunk_evaluator(
+    input: Layers,
+    label: LayerOutput | None = None,
+    chunk_scheme: str | None = None,
+    num_chunk_types: int | None = None,
+    name: str | None = None,
+    excluded_chunk_types: Sequence[int] | None = None,
+) -> None:
+    """The F1 score of a tagger's chunks: twice the right ones, over the true and the guessed ones.
+
+    An id is type * (the number of tags) + tag, and the id after the last of these is "outside".
+
+    Args:
+        input, label: sequences of ids. As in 0.9, `input` may be a list of both.
+        chunk_scheme: "plain" (I), "IOB" (B, I), "IOE" (I, E) or "IOBES" (B, I, E, S).
+        excluded_chunk_types: types that do not count.
+
+    Example:
+        chunk_evaluator(input=decoded, label=tags, chunk_scheme="IOB", num_chunk_types=11)
+    """
+    name = named(name, "chunk_evaluator")
+    if len(layers_of(input)) + (label is not None) != 2 or None in (chunk_scheme, num_chunk_types):
+        raise ConfigError(
+            f"evaluator '{name}' needs an input, a label, chunk_scheme and num_chunk_types"
+        )
+    evaluator_base(
+        input,
+        "chunk",
+        label,
+        name=name,
+        chunk_scheme=chunk_scheme,
+        num_chunk_types=num_chunk_types,
+        excluded_chunk_types=excluded_chunk_types,
+    )
+
+
+def ctc_error_evaluator(input: LayerOutput, label: LayerOutput, name: str | None = None) -> None:
+    """The mean edit distance from the best path's transcript to the label, over the longer length.
+
+    Args:
+        input: a sequence of scores, with the blank in the last column.
+        label: a sequence of ids.
+
+    Example:
+        ctc_error_evaluator(input=probabilities, label=letters)
+    """
+    evaluator_base(input, "ctc_edit_distance", label, name=named(name, "ctc_error_evaluator"))
