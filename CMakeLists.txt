@@ -6,10 +6,16 @@ set(PADDLE_SANITIZE "" CACHE STRING "Sanitizers to build with: thread, or addres
 
 include(cmake/Compiler.cmake)
 include(cmake/Dependencies.cmake)
+include(cmake/Cuda.cmake)
 include(cmake/Targets.cmake)
 
 set(PADDLE_PYTHON_ROOT ${PROJECT_BINARY_DIR}/python)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+# Programs find the GPU back ends in ../lib, and in a bundle their other libraries too. Unlike a
+# RUNPATH, an RPATH also serves the libraries' own needs.
+set(CMAKE_BUILD_RPATH $ORIGIN/../lib)
+add_link_options(LINKER:--disable-new-dtags)
 enable_testing()
 
 add_subdirectory(proto)

@@ -7,7 +7,7 @@ JOBS ?= $(shell nproc)
 
 CONFIGURE = cmake -S . -G Ninja -DPython_EXECUTABLE=$(PYTHON) --log-level=WARNING
 
-.PHONY: all demo test sanitize lint format clean packages configure
+.PHONY: all demo test bundle sanitize lint format clean packages configure
 
 all: configure
 	cmake --build $(BUILD) -j $(JOBS) --target paddle_trainer_main
@@ -20,6 +20,10 @@ demo: all
 test: configure
 	cmake --build $(BUILD) -j $(JOBS)
 	ctest --test-dir $(BUILD) -j $(JOBS) --output-on-failure
+
+bundle: configure
+	cmake --build $(BUILD) -j $(JOBS)
+	tools/bundle $(BUILD)
 
 sanitize: packages
 	$(CONFIGURE) -B $(BUILD)/asan -DPADDLE_SANITIZE=address,undefined

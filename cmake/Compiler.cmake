@@ -11,7 +11,8 @@ endif()
 set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
 
 # Kernels take their arguments as designated initializers, and leave out what they do not need.
-add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -fno-semantic-interposition)
+add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wno-missing-field-initializers>"
+                    $<$<COMPILE_LANGUAGE:CXX>:-fno-semantic-interposition>)
 
 if(PADDLE_SANITIZE)
   add_compile_options(-fsanitize=${PADDLE_SANITIZE} -fno-sanitize-recover=all -g1)

@@ -1,27 +1,60 @@
-# paddle_module(<folder> [LINK libraries...])
+# paddle_test(<name> [LABEL label] [GPUS n | TEST_GPU] [FOLDER folder] COMMAND command...)
+#
+# With GPUS the test runs on so many real GPUs, and is skipped without them. With TEST_GPU it runs
+# on the test device. Otherwise it sees no GPU.
+function(paddle_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "TEST_GPU" "LABEL;GPUS;FOLDER" COMMAND)
+  set(environment PADDLE=${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/paddle PADDLE_PYTHON=${Python_EXECUTABLE}
+                  PYTHONPATH=${PADDLE_PYTHON_ROOT})
+  set(hardware cpu)
+  if(arg_GPUS)
+    list(PREPEND arg_COMMAND $<TARGET_FILE:with_gpus> ${arg_GPUS})
+    list(APPEND environment PADDLE_TEST_ON_GPU=1)
+    set(hardware gpu)
+    if(arg_GPUS GREATER 1)
+      set(hardware multi-gpu)
+    endif()
+  elseif(arg_TEST_GPU)
+    list(APPEND environment PADDLE_TEST_ON_GPU=1 PADDLE_GPU_BACKEND=libpaddle_test_gpu.so)
+  else()
+    list(APPEND environment CUDA_VISIBLE_DEVICES=-1)
+  endif()
+  if(NOT arg_FOLDER)
+    set(arg_FOLDER ${PROJECT_SOURCE_DIR})
+  endif()
+
+  add_test(NAME ${name} COMMAND ${arg_COMMAND} WORKING_DIRECTORY ${arg_FOLDER})
+  set_tests_properties(${name} PROPERTIES
+    LABELS "${hardware};${arg_LABEL}" ENVIRONMENT "${environment}" SKIP_RETURN_CODE 77)
+endfunction()
+
+# paddle_module(<folder> [ON_GPUS filter] [LINK libraries...])
 #
 # Makes the sources under paddle/<folder> the library paddle_<folder>, and those in its tests/ the
 # program <folder>_test. Every object is linked, since layers and evaluators register themselves
-# and nothing else refers to them.
+# and nothing else refers to them. The tests that match the filter also run on GPUs.
 function(paddle_module folder)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" LINK)
-  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
-  file(GLOB tests CONFIGURE_DEPENDS ${folder}/tests/*.cpp)
-  list(REMOVE_ITEM sources ${tests} ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/main.cpp)
-
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" ON_GPUS LINK)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} ${folder}/*.cpp)
+  list(FILTER sources EXCLUDE REGEX "/tests/|/cuda/|/main.cpp")
   add_library(paddle_${folder} OBJECT ${sources})
   target_include_directories(paddle_${folder} PUBLIC ${PROJECT_SOURCE_DIR})
   target_link_libraries(paddle_${folder} PUBLIC ${arg_LINK})
   target_sources(paddle_${folder} INTERFACE $<TARGET_OBJECTS:paddle_${folder}>)
 
-  if(PADDLE_BUILD_TESTS AND tests)
-    add_executable(${folder}_test ${tests})
-    target_compile_options(${folder}_test PRIVATE -O0)
-    target_link_libraries(${folder}_test PRIVATE paddle_${folder} GTest::gmock GTest::gtest_main)
-    add_test(NAME ${folder} COMMAND ${folder}_test --gtest_brief=1
-             WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/tests)
-    set_tests_properties(${folder} PROPERTIES
-      LABELS "cpu;unit"
-      ENVIRONMENT "GLOG_minloglevel=1;PADDLE_PYTHON=${Python_EXECUTABLE};PYTHONPATH=${PADDLE_PYTHON_ROOT}")
+  file(GLOB tests CONFIGURE_DEPENDS ${folder}/tests/*.cpp)
+  if(NOT PADDLE_BUILD_TESTS OR NOT tests)
+    return()
+  endif()
+  add_executable(${folder}_test ${tests})
+  target_compile_options(${folder}_test PRIVATE -O0)
+  target_link_libraries(${folder}_test PRIVATE paddle_${folder} GTest::gmock GTest::gtest_main)
+  set(run FOLDER ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/tests
+          COMMAND $<TARGET_FILE:${folder}_test> --gtest_brief=1)
+  paddle_test(${folder} LABEL unit ${run})
+  if(arg_ON_GPUS)
+    list(APPEND run --gtest_filter=${arg_ON_GPUS})
+    paddle_test(${folder}_on_test_gpu TEST_GPU ${run})
+    paddle_test(${folder}_on_gpu GPUS 1 ${run})
   endif()
 endfunction()

@@ -1,14 +1,14 @@
 # A folder may include only those that come before it here. tools/check_includes.py reads this list.
-paddle_module(utils LINK fmt::fmt glog::glog Threads::Threads)
-paddle_module(math LINK paddle_utils hwy::hwy dnnl PkgConfig::openblas OpenMP::OpenMP_CXX)
+paddle_module(utils LINK fmt::fmt glog::glog Threads::Threads ${CMAKE_DL_LIBS})
+paddle_module(math ON_GPUS * LINK paddle_utils hwy::hwy dnnl PkgConfig::openblas OpenMP::OpenMP_CXX)
 paddle_module(parameter LINK paddle_math paddle_proto)
-paddle_module(optimizer LINK paddle_parameter)
-paddle_module(graph LINK paddle_parameter)
+paddle_module(optimizer ON_GPUS * LINK paddle_parameter)
+paddle_module(graph ON_GPUS * LINK paddle_parameter)
 paddle_module(layers LINK paddle_graph)
 paddle_module(evaluators LINK paddle_layers)
 paddle_module(machine LINK paddle_evaluators)
 paddle_module(data LINK paddle_math paddle_proto)
-paddle_module(trainer LINK paddle_machine paddle_optimizer paddle_data gflags)
+paddle_module(trainer ON_GPUS Gpu* LINK paddle_machine paddle_optimizer paddle_data gflags)
 
 # Kernels are built for AVX-512, AVX2, NEON and plain C++. Vec cannot wrap SVE's sizeless vectors.
 target_compile_definitions(paddle_math PUBLIC
@@ -16,8 +16,21 @@ target_compile_definitions(paddle_math PUBLIC
 if(NOT PADDLE_SANITIZE)
   target_compile_options(paddle_math PRIVATE $<$<CONFIG:Release>:-O3> -ffp-contract=fast)
 endif()
-target_compile_definitions(paddle_trainer PRIVATE PADDLE_VERSION="${PROJECT_VERSION}")
+set_source_files_properties(math/gpu/Gpus.cpp trainer/Version.cpp PROPERTIES COMPILE_DEFINITIONS
+  "PADDLE_WITH_CUDA=$<BOOL:${PADDLE_WITH_CUDA}>;PADDLE_VERSION=\"${PROJECT_VERSION}\"")
 
 add_executable(paddle_trainer_main trainer/main.cpp)
 set_target_properties(paddle_trainer_main PROPERTIES OUTPUT_NAME paddle_trainer)
 target_link_libraries(paddle_trainer_main PRIVATE paddle_trainer)
+
+if(PADDLE_WITH_CUDA)
+  add_subdirectory(math/cuda)
+  add_dependencies(paddle_trainer_main paddle_cuda)
+endif()
+
+if(PADDLE_BUILD_TESTS)
+  add_library(paddle_test_gpu MODULE math/tests/backend/TestGpu.cpp)
+  add_executable(with_gpus math/tests/backend/WithGpus.cpp)
+  target_link_libraries(paddle_test_gpu PRIVATE paddle_math)
+  target_link_libraries(with_gpus PRIVATE paddle_math)
+endif()

@@ -1,16 +1,21 @@
 # Tests of the `paddle` command as a whole. Those of the C++ folders lie beside them.
-set(paddle ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/paddle)
+set(options --paddle ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/paddle --known-failures)
+set(replay ${Python_EXECUTABLE} tests/conformance/replay.py ${options})
+set(replay_runs ${replay} --only runs)
+# The cases whose numbers do not depend on how a batch is sliced.
+set(sliceable core/* cost/* evaluator/*)
 
-function(python_test name)
-  add_test(NAME ${name} COMMAND ${Python_EXECUTABLE} ${ARGN} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
-  set_tests_properties(${name} PROPERTIES
-    LABELS cpu ENVIRONMENT "PADDLE=${paddle};PYTHONPATH=${PADDLE_PYTHON_ROOT}")
-endfunction()
+paddle_test(recorded COMMAND ${replay})
+paddle_test(recorded_unoptimized COMMAND ${replay_runs} --flags=--optimize=false)
+paddle_test(recorded_two_threads COMMAND ${replay_runs} --flags=--trainer_count=2 ${sliceable})
+paddle_test(recorded_openblas COMMAND ${replay_runs} --flags=--blas=openblas core/*)
 
-set(replay tests/conformance/replay.py --paddle ${paddle} --known-failures)
-python_test(recorded ${replay})
-python_test(recorded_unoptimized ${replay} --only runs --flags=--optimize=false)
-python_test(recorded_two_threads ${replay} --only runs --flags=--trainer_count=2 core/* cost/* evaluator/*)
-python_test(recorded_openblas ${replay} --only runs --flags=--blas=openblas core/*)
-python_test(faults tests/conformance/faults.py --paddle ${paddle} --known-failures)
-python_test(python -P -m pytest -q)
+set(on_gpu "--flags=--use_gpu=true --allow_only_one_model_on_one_gpu=false")
+set(on_two_gpus "--flags=--use_gpu=true --trainer_count=2")
+paddle_test(recorded_on_test_gpu TEST_GPU COMMAND ${replay_runs} ${on_gpu})
+paddle_test(recorded_on_two_test_gpus TEST_GPU COMMAND ${replay_runs} ${on_two_gpus} ${sliceable})
+paddle_test(recorded_on_gpu GPUS 1 COMMAND ${replay_runs} ${on_gpu})
+paddle_test(recorded_on_two_gpus GPUS 2 COMMAND ${replay_runs} ${on_two_gpus} ${sliceable})
+
+paddle_test(faults COMMAND ${Python_EXECUTABLE} tests/conformance/faults.py ${options})
+paddle_test(python COMMAND ${Python_EXECUTABLE} -P -m pytest -q)

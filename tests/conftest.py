@@ -44,6 +44,7 @@ def process(settings, entry):
 class Project:
     def __init__(self, folder):
         self.folder = folder
+        self.environment = dict(os.environ)
         self.write("config.py", CONFIG)
         self.write("provider.py", PROVIDER)
         self.write("train.list", "north\nsouth\n")
@@ -68,6 +69,7 @@ class Project:
         return subprocess.run(
             [PADDLE, *arguments],
             cwd=self.folder,
+            env=self.environment,
             capture_output=True,
             errors="replace",
             timeout=120,

@@ -81,6 +81,36 @@ def test_resume_stops_at_the_same_total(project):
     assert project.saved("again/pass-00001") == want
 
 
+def test_resume_keeps_to_the_latest_run_in_a_used_folder(project):
+    project.train("--num_passes=3")
+    project.train("--num_passes=1", "--seed=2")
+    assert "Pass=1 " in project.train("--config=", "--num_passes=3", "--seed=2", "--resume")
+
+
+def test_a_run_seeded_by_the_clock_resumes_exactly(project):
+    project.before_yield("x[0] += random.random()")
+    flags = ["--seed=0", "--num_passes=1", "--saving_period_by_batches=2"]
+    project.train(*flags)
+    want = project.saved("out/pass-00000")
+    shutil.rmtree(project.folder / "out/pass-00000")
+    project.train(*flags, "--resume")
+    assert project.saved("out/pass-00000") == want
+
+
+def test_a_pass_cannot_go_on_with_other_batches(project):
+    project.train("--num_passes=1", "--saving_period_by_batches=2")
+    shutil.rmtree(project.folder / "out/pass-00000")
+    assert "--seed" in project.refusal("--resume", "--seed=-2")
+    project.edit("batch_size=4", "batch_size=2")
+    assert "batch_size" in project.refusal("--resume")
+
+
+def test_bad_test_data_does_not_cost_the_pass(project):
+    project.before_yield("x.pop()", only=("west", 3))
+    assert "west, sample 3" in project.refusal()
+    assert project.saved("out/pass-00000")
+
+
 def test_only_start_pass_alone_reads_the_resume_file(project):
     exact = project.trained()
     second_pass = ["--start_pass=1", "--num_passes=1"]

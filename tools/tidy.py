@@ -5,6 +5,7 @@ remembered by its contents, and is not checked again.
 """
 
 import hashlib
+import json
 import os
 import subprocess
 import sys
@@ -79,7 +80,9 @@ def passes(build: str, source: Path, headers: list[Path]) -> bool:
 
 def main(build: str) -> int:
     PASSED.mkdir(parents=True, exist_ok=True)
-    units = units_for(changed_files())
+    commands = json.loads(Path(build, "compile_commands.json").read_text())
+    built = {Path(command["file"]) for command in commands}  # Without a toolkit, not CUDA's.
+    units = {path: headers for path, headers in units_for(changed_files()).items() if path in built}
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         results = list(pool.map(lambda source: passes(build, source, units[source]), units))
     print(f"clang-tidy: {results.count(False)} of {len(results)} files have findings")

@@ -4,9 +4,10 @@
 
 namespace paddle {
 
-Executor::Executor(const Plan& plan, const Parameters& parameters, Device& device)
+Executor::Executor(const Plan& plan, const Parameters& parameters, Device& device, Device* host)
     : plan_(plan),
       device_(device),
+      host_(host ? *host : device),
       values_(plan.storage.size()),
       gradients_(plan.storage.size()),
       hasGradient_(plan.storage.size()) {
@@ -14,17 +15,26 @@ Executor::Executor(const Plan& plan, const Parameters& parameters, Device& devic
   for (size_t id = 0; id < values_.size(); ++id) {
     const ValueInfo& info = plan.graph.values[id];
     values_[id].type = info.type;
-    if (info.slot != ValueInfo::kNone) slotValues_.emplace_back(info.slot, id);
+    Device& own = deviceAt(info.onHost);
+    for (const int buffer : {plan.storage[id].valueBuffer, plan.storage[id].gradientBuffer}) {
+      if (buffer != Plan::kNoBuffer) buffers_[buffer] = DeviceArray<float>(own);
+    }
+    if (info.slot != ValueInfo::kNone)
+      slots_.push_back({info.slot, static_cast<ValueId>(id), DeviceColumn(own)});
     if (info.parameter != ValueInfo::kNone) {
-      values_[id].rows = parameters[info.parameter].rows();
-      values_[id].values = parameters[info.parameter].buffer(PARAMETER_VALUE);
+      const Parameter& parameter = parameters[info.parameter].on(own);
+      values_[id].rows = parameter.rows();
+      values_[id].values = parameter.buffer(PARAMETER_VALUE);
     }
   }
 }
 
-void Executor::forward(std::span<const Tensor> slots, Randomness randomness) {
+void Executor::setSlots(std::span<const Column> slots) {
+  for (Slot& slot : slots_) values_[slot.value] = slot.column.show(slots[slot.index]);
+}
+
+void Executor::forward(Randomness randomness) {
   randomness_ = randomness;
-  for (const auto& [slot, id] : slotValues_) values_[id] = slots[slot];
   for (const Node& node : plan_.graph.nodes) {
     OpContext context(*this, node);
     try {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+
 #include "paddle/graph/Plan.h"
 #include "paddle/math/Tensor.h"
 #include "paddle/parameter/Gradient.h"
@@ -17,9 +19,12 @@ struct Randomness {
 /// batch so far; apart from that a step allocates nothing.
 class Executor {
  public:
-  Executor(const Plan& plan, const Parameters& parameters, Device& device);
+  /// `host` is for the nodes that run there; by default it is `device`.
+  Executor(const Plan& plan, const Parameters& parameters, Device& device, Device* host = nullptr);
 
-  void forward(std::span<const Tensor> slots, Randomness randomness);
+  /// The slots must stay as they are until the step is over.
+  void setSlots(std::span<const Column> slots);
+  void forward(Randomness randomness);
   /// Adds the gradients of the last forward pass's costs to `gradients`.
   void backward(Gradients& gradients);
 
@@ -32,9 +37,18 @@ class Executor {
  private:
   friend class OpContext;
 
+  struct Slot {
+    int index;
+    ValueId value;
+    DeviceColumn column;
+  };
+
+  Device& deviceAt(bool onHost) const { return onHost ? host_ : device_; }
+
   const Plan& plan_;
   Device& device_;
-  std::vector<std::pair<int, ValueId>> slotValues_;
+  Device& host_;
+  std::vector<Slot> slots_;
   std::vector<Tensor> values_;
   std::vector<Matrix> gradients_;
   std::vector<char> hasGradient_;
@@ -42,7 +56,8 @@ class Executor {
 
   Randomness randomness_;
   Gradients* parameterGradients_ = nullptr;
-  std::vector<DeviceArray<std::byte>> temporaries_;  // Lent to the op that is running.
+  // Lent to the op that is running: those on the device, and those on the host.
+  std::array<std::vector<DeviceArray<float>>, 2> scratch_;
   std::vector<RandomKey> rowKeys_;
 };
 

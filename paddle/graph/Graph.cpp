@@ -22,6 +22,7 @@ Value Graph::addSlot(int slot, Type type) { return addValue(*this, {.type = type
 Value Graph::addParameter(int index, const Parameter& parameter) {
   return addValue(*this, {.type = {Kind::kDense, parameter.width()},
                           .parameter = index,
+                          .onHost = parameter.device().isHost(),
                           .isTrained = !parameter.config().is_static()});
 }
 

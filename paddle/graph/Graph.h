@@ -18,6 +18,7 @@ struct Origin {
   std::string kind;  // "layer" or "evaluator"
   std::string name;
   std::string sourceLine;
+  bool onHost = false;  // It runs on the CPU, though the rest may be on a GPU.
 
   /// Such as "layer 'hidden' (config.py:12)".
   std::string describe() const;
@@ -42,6 +43,7 @@ struct ValueInfo {
   Type type;
   int slot = kNone;       // Set for an input of the network,
   int parameter = kNone;  // and this for a parameter. Nodes make the rest.
+  bool onHost = false;
   bool isTrained = false;
   bool isPinned = false;  // It is read after the step, so it is neither fused away nor overwritten.
   std::vector<IdLimit> idLimits;

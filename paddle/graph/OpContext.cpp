@@ -6,19 +6,10 @@
 
 namespace paddle {
 
-DeviceArray<std::byte>& OpContext::nextTemporary() {
-  auto& temporaries = executor_.temporaries_;
-  if (temporariesInUse_ == temporaries.size()) temporaries.emplace_back(device());
-  return temporaries[temporariesInUse_++];
-}
-
-const std::byte* OpContext::mirror(std::span<const std::byte> bytes) {
-  return nextTemporary().mirror(bytes);
-}
-
 Matrix OpContext::scratch(int64_t rows, int64_t cols) {
-  const int64_t bytes = rows * cols * static_cast<int64_t>(sizeof(float));
-  return {reinterpret_cast<float*>(nextTemporary().reserve(bytes)), rows, cols};
+  auto& arrays = executor_.scratch_[node_.origin.onHost ? 1 : 0];
+  if (scratchInUse_ == arrays.size()) arrays.emplace_back(device());
+  return {arrays[scratchInUse_++].reserve(rows * cols), rows, cols};
 }
 
 void OpContext::writeFromHost(const std::vector<float>& values, const Sink& sink) {

@@ -9,7 +9,9 @@ class OpContext {
  public:
   OpContext(Executor& executor, const Node& node) : executor_(executor), node_(node) {}
 
-  Device& device() const { return executor_.device_; }
+  Device& device() const { return executor_.deviceAt(node_.origin.onHost); }
+  /// The GPU for an op on the host, and the host for one on the GPU.
+  Device& otherDevice() const { return executor_.deviceAt(!node_.origin.onHost); }
   template <class K>
   void run(const K& kernel) const {
     device().run(kernel);
@@ -25,7 +27,7 @@ class OpContext {
   /// Where kernels can read a host array, until the op returns.
   template <class T>
   const T* onDevice(const std::vector<T>& items) {
-    return reinterpret_cast<const T*>(mirror(std::as_bytes(std::span(items))));
+    return staged(device(), items);
   }
 
   /// Working memory, until the op returns.
@@ -67,12 +69,10 @@ class OpContext {
  private:
   const ValueInfo& info(ValueId id) const { return executor_.plan_.graph.values[id]; }
   const Tensor& commonRows() const;
-  DeviceArray<std::byte>& nextTemporary();
-  const std::byte* mirror(std::span<const std::byte> bytes);
 
   Executor& executor_;
   const Node& node_;
-  size_t temporariesInUse_ = 0;
+  size_t scratchInUse_ = 0;
 };
 
 }  // namespace paddle

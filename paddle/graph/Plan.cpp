@@ -1,11 +1,15 @@
 #include "paddle/graph/Plan.h"
 
+#include <algorithm>
+
 #include "paddle/graph/passes/Passes.h"
 
 namespace paddle {
 
-Plan::Plan(Graph lowered, Mode mode, bool optimize)
-    : graph(std::move(lowered)), storage(graph.values.size()) {
+Plan::Plan(Graph lowered, Mode mode, bool optimize) : graph(std::move(lowered)) {
+  if (std::ranges::any_of(graph.nodes, [](const Node& node) { return node.origin.onHost; }))
+    insertTransfers(graph);
+  storage.resize(graph.values.size());
   if (optimize) {
     fuseSums(graph);
     fuseSoftmaxCrossEntropy(graph);

@@ -6,7 +6,6 @@
 namespace paddle {
 
 Value activate(const LayerContext& layer, const std::string& name, Value z) {
-  if (!z.type().isDense()) return z;
   static const std::map<std::string, Function> kFunctions = {
       {"", fn::Identity{}}, {"linear", fn::Identity{}},   {"sigmoid", fn::Sigmoid{}},
       {"tanh", fn::Tanh{}}, {"stanh", fn::ScaledTanh{}},  {"softsign", fn::SoftSign{}},

@@ -1,6 +1,7 @@
 #include "paddle/layers/InputReader.h"
 
 #include "paddle/graph/ops/Checks.h"
+#include "paddle/graph/ops/GradientFlow.h"
 #include "paddle/graph/ops/Shape.h"
 
 namespace paddle {
@@ -55,8 +56,9 @@ Value InputReader::sparse(int i, int64_t width) const {
 }
 
 Value InputReader::ids(int i) const {
-  if (any(i).type().kind != Kind::kId) failKind(i, describe(Kind::kId));
-  return any(i);
+  const Value value = idsOf(any(i));
+  if (value.type().kind != Kind::kId) failKind(i, describe(Kind::kId));
+  return value;
 }
 
 Value InputReader::ids(int i, IdLimit limit) const {

@@ -6,6 +6,7 @@
 #include "paddle/graph/ops/GradientFlow.h"
 #include "paddle/layers/Activations.h"
 #include "paddle/layers/LayerContext.h"
+#include "paddle/layers/Placement.h"
 
 namespace paddle {
 namespace {
@@ -39,7 +40,8 @@ Lowering::Lowering(const ModelConfig& model, const Parameters& parameters,
 
   for (const LayerConfig& config : model.layers()) {
     configs_[config.name()] = &config;
-    graph_.origin = {"layer", config.name(), config.source_line()};
+    graph_.origin = {"layer", config.name(), config.source_line(),
+                     options.placesLayers && asksForHost(config)};
     config.type() == "data" ? addDataLayer(config, model, slots) : addLayer(config, model);
     if (options.logLayerStatistics && outputs_.contains(config.name()))
       logStatistics(layer(config.name()));
@@ -71,7 +73,8 @@ void Lowering::addLayer(const LayerConfig& config, const ModelConfig& model) {
   Value y = (*function)(layer);
   if (hasGradientPrinter(config, model)) y = logGradient(y);
   // The activation in the config of an nce layer is that of its class scores.
-  if (config.type() != "nce") y = withDropout(layer, activate(layer, config.active_type(), y));
+  if (config.type() != "nce" && y.type().isDense())
+    y = withDropout(layer, activate(layer, config.active_type(), y));
   if (config.error_clipping_threshold() > 0 && layer.isTraining()) {
     y = clipGradient(y, static_cast<float>(config.error_clipping_threshold()),
                      options_.logErrorClipping);

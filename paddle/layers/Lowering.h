@@ -12,6 +12,7 @@ namespace paddle {
 
 struct LoweringOptions {
   Mode mode = Mode::kTrain;
+  bool placesLayers = false;  // Those that ask for the host run there.
   bool logErrorClipping = false;
   bool logLayerStatistics = false;
 };

@@ -1,40 +1,38 @@
-#include <fmt/ranges.h>
+#include <glog/logging.h>
 
 #include "paddle/graph/OpContext.h"
 #include "paddle/graph/ops/Shape.h"
 #include "paddle/layers/LayerContext.h"
+#include "paddle/math/ColumnText.h"
 
 namespace paddle {
 namespace {
 
-std::string valuesText(const Column& column) {
-  std::string text = "value:\n";
-  const auto out = std::back_inserter(text);
+std::string sparseText(const Column& column) {
+  std::string text;
   for (int64_t row = 0; row < column.rows(); ++row) {
-    if (column.type.isDense()) {
-      for (const float x :
-           std::span(column.values).subspan(row * column.type.width, column.type.width))
-        fmt::format_to(out, "{:g} ", x);
-    } else {
-      for (int32_t i = column.rowStarts[row]; i < column.rowStarts[row + 1]; ++i)
-        fmt::format_to(out, "{}:{:g} ", column.ids[i],
-                       column.values.empty() ? 1 : column.values[i]);
+    for (int32_t i = column.rowStarts[row]; i < column.rowStarts[row + 1]; ++i) {
+      text += fmt::format("{}:{:g} ", column.ids[i], column.values.empty() ? 1 : column.values[i]);
     }
     text += '\n';
   }
   return text;
 }
 
-std::string listText(std::string_view heading, const std::vector<int32_t>& numbers) {
-  return fmt::format("{}:\n[{} ]\n", heading, fmt::join(numbers, " "));
-}
-
 std::string textOf(const Column& column) {
   const Type& type = column.type;
-  std::string text = type.kind == Kind::kId ? listText("ids", column.ids) : valuesText(column);
-  if (type.level != Level::kRow) text += listText("sequence pos", column.sequences.starts);
-  if (type.level == Level::kNested)
-    text += listText("sub-sequence pos", column.sequences.subStarts);
+  std::string text;
+  const auto addList = [&](const char* heading, std::span<const int32_t> numbers) {
+    text += fmt::format("{}:\n{}\n", heading, listText(numbers));
+  };
+  if (type.kind == Kind::kId) {
+    addList("ids", column.ids);
+  } else {
+    text =
+        "value:\n" + (type.isDense() ? matrixText(column.values, type.width) : sparseText(column));
+  }
+  if (type.level != Level::kRow) addList("sequence pos", column.sequences.starts);
+  if (type.level == Level::kNested) addList("sub-sequence pos", column.sequences.subStarts);
   return text;
 }
 

@@ -1,13 +1,26 @@
 #include "paddle/machine/GradientMachine.h"
 
+#include "paddle/layers/Placement.h"
+
 #include <cmath>
 #include <set>
 
 namespace paddle {
 
-Parameters makeParameters(const ModelConfig& model, Device& device) {
+Parameters makeParameters(const ModelConfig& model, const Workers& workers) {
+  std::map<std::string, bool> isForHost;
+  for (const LayerConfig& layer : model.layers()) {
+    for (const LayerInputConfig& input : layer.inputs())
+      isForHost.emplace(input.input_parameter_name(), asksForHost(layer));
+    isForHost.emplace(layer.bias_parameter_name(), asksForHost(layer));
+  }
   Parameters parameters;
-  for (const ParameterConfig& config : model.parameters()) parameters.emplace_back(config, device);
+  for (const ParameterConfig& config : model.parameters()) {
+    Parameter& parameter = parameters.emplace_back(
+        config, isForHost[config.name()] ? workers.host() : workers.device());
+    if (parameter.device().isHost()) continue;
+    for (Device* other : std::span(workers.memories()).subspan(1)) parameter.addCopy(*other);
+  }
   return parameters;
 }
 
@@ -20,30 +33,31 @@ GradientMachine::GradientMachine(const ModelConfig& model, const Parameters& par
       options_(options),
       program_(Program::compile(model, parameters, slots, options)) {
   for (int worker = 0; worker < workers.size(); ++worker) {
-    slices_.push_back(std::make_unique<Slice>(program_, parameters, workers.device(worker)));
-    gradients_.push_back(gradientsFor(parameters, workers.device(worker)));
+    slices_.push_back(std::make_unique<Slice>(program_, parameters, workers.device(worker),
+                                              workers.host(worker)));
+    gradients_.push_back(gradientsFor(parameters, workers.device(worker), &workers.host(worker)));
   }
 }
 
 double GradientMachine::forward(const Batch& batch, RandomKey key) {
-  return run(batch, key, false);
+  run(batch, key, false);
+  return takeCost();
 }
 
-double GradientMachine::forwardBackward(const Batch& batch, RandomKey key) {
-  return run(batch, key, true);
-}
+void GradientMachine::forwardBackward(const Batch& batch, RandomKey key) { run(batch, key, true); }
 
-double GradientMachine::run(const Batch& batch, RandomKey key, bool withBackward) {
+void GradientMachine::run(const Batch& batch, RandomKey key, bool withBackward) {
   workers_.run([&](Device&, Share share) {
-    Slice& slice = *slices_[share.index];
-    slice.forward(batch, share.of(std::ssize(batch.samples)), key);
-    if (withBackward) slice.backward(gradients_[share.index]);
-    slice.score();
+    slices_[share.index]->run(batch, share.of(std::ssize(batch.samples)), key,
+                              withBackward ? &gradients_[share.index] : nullptr);
   });
-  double cost = 0;
-  for (const auto& slice : slices_) cost += slice->cost();
-  scores_.cost += cost;
   scores_.samples += batch.size;
+}
+
+double GradientMachine::takeCost() {
+  double cost = 0;
+  for (const auto& slice : slices_) cost += slice->takeCost();
+  scores_.cost += cost;
   return cost;
 }
 
@@ -58,6 +72,7 @@ std::vector<std::vector<Column>> GradientMachine::outputs() const {
 }
 
 Scores GradientMachine::takeScores() {
+  takeCost();
   Scores scores = std::exchange(scores_, {});
   scores.tallies.resize(program_.evaluators.size());
   for (const auto& slice : slices_) {
@@ -69,14 +84,17 @@ Scores GradientMachine::takeScores() {
 std::string GradientMachine::report(const Scores& scores) const {
   std::string text;
   for (size_t i = 0; i < program_.evaluators.size(); ++i) {
-    text += program_.evaluators[i]->report(scores.tallies.at(i)) + " ";
+    const std::string own = program_.evaluators[i]->report(scores.tallies.at(i));
+    if (!own.empty()) text += own + " ";
   }
   return text;
 }
 
 std::unique_ptr<GradientMachine> GradientMachine::plainRun(const Batch& batch,
                                                            RandomKey key) const {
-  const MachineOptions options{.lowering = {.mode = options_.lowering.mode}, .optimize = false};
+  const MachineOptions options{
+      .lowering = {.mode = options_.lowering.mode, .placesLayers = options_.lowering.placesLayers},
+      .optimize = false};
   auto plain =
       std::make_unique<GradientMachine>(model_, parameters_, program_.slots, workers_, options);
   plain->forward(batch, key);

@@ -6,7 +6,9 @@
 
 namespace paddle {
 
-Parameters makeParameters(const ModelConfig& model, Device& device);
+/// With a copy on each GPU. If the workers have hosts too, a parameter stays there if the first
+/// layer that uses it does.
+Parameters makeParameters(const ModelConfig& model, const Workers& workers);
 
 /// Runs a model on batches, each thread on its slice of the samples. A machine is compiled for one
 /// mode and one list of slot types; several can share the same parameters and workers.
@@ -20,9 +22,12 @@ class GradientMachine {
 
   const Program& program() const { return program_; }
 
-  /// Both return the batch's cost, and add to the scores. `key` seeds the random layers.
+  /// Both add to the scores, and `key` seeds the random layers. The first returns `takeCost()`; the
+  /// second does not wait for a GPU.
   double forward(const Batch& batch, RandomKey key);
-  double forwardBackward(const Batch& batch, RandomKey key);
+  void forwardBackward(const Batch& batch, RandomKey key);
+  /// The cost of the batches since the last call.
+  double takeCost();
 
   /// Each thread's share of the gradient of the last `forwardBackward`.
   std::span<const Gradients> gradients() const { return gradients_; }
@@ -46,7 +51,7 @@ class GradientMachine {
  private:
   /// A machine that has run the batch one op at a time, and has kept every value.
   std::unique_ptr<GradientMachine> plainRun(const Batch& batch, RandomKey key) const;
-  double run(const Batch& batch, RandomKey key, bool withBackward);
+  void run(const Batch& batch, RandomKey key, bool withBackward);
 
   const ModelConfig& model_;
   const Parameters& parameters_;

@@ -4,47 +4,47 @@
 
 namespace paddle {
 
-Slice::Slice(const Program& program, const Parameters& parameters, Device& device)
+Slice::Slice(const Program& program, const Parameters& parameters, Device& device, Device& host)
     : program_(program),
       device_(device),
-      slots_(program.slots.size()),
-      executor_(program.plan, parameters, device),
-      deviceCost_(device, 1) {
-  for (const Type& type : program.slots) {
-    columns_.push_back({.type = type});
-    deviceColumns_.emplace_back(device);
-  }
+      executor_(program.plan, parameters, device, &host),
+      cost_(device, 1) {
+  for (const Type& type : program.slots) columns_.push_back({.type = type});
   for (size_t i = 0; i < program.evaluators.size(); ++i) meters_.emplace_back(executor_, device);
 }
 
-void Slice::forward(const Batch& batch, Range samples, RandomKey key) {
+void Slice::run(const Batch& batch, Range samples, RandomKey key, Gradients* gradients) {
+  if (gradients) std::ranges::for_each(*gradients, &Gradient::clear);
   isEmpty_ = samples.size() == 0;
   if (isEmpty_) return;
-  for (int slot = 0; slot < std::ssize(slots_); ++slot) {
+  for (int slot = 0; slot < std::ssize(columns_); ++slot) {
     gather(std::span(batch.samples).subspan(samples.begin, samples.size()), slot, columns_[slot]);
-    slots_[slot] = deviceColumns_[slot].show(columns_[slot]);
   }
-  executor_.forward(slots_, {.batch = key, .firstSample = samples.begin});
-}
+  executor_.setSlots(columns_);
 
-void Slice::backward(Gradients& gradients) {
-  for (Gradient& gradient : gradients) gradient.clear();
-  if (isEmpty_) return;
-  executor_.backward(gradients);
-  for (Gradient& gradient : gradients) gradient.finish();
+  device_.beginSeries();
+  executor_.forward({.batch = key, .firstSample = samples.begin});
+  if (gradients) {
+    executor_.backward(*gradients);
+    std::ranges::for_each(*gradients, &Gradient::finish);
+  }
+  score();
+  device_.endSeries();
 }
 
 void Slice::score() {
-  cost_ = 0;
-  if (isEmpty_) return;
   for (size_t i = 0; i < meters_.size(); ++i) program_.evaluators[i]->observe(meters_[i]);
-
-  deviceCost_.upload({&cost_, 1});
   for (const ValueId output : program_.outputs) {
     const Tensor& tensor = executor_.value(output);
-    if (tensor.type.isDense()) device_.run(kernel::AddToTotal{tensor.matrix(), deviceCost_.data()});
+    if (tensor.type.isDense()) device_.run(kernel::AddToTotal{tensor.matrix(), cost_.data()});
   }
-  cost_ = toHost(device_, deviceCost_.data());
+}
+
+double Slice::takeCost() {
+  constexpr double kZero = 0;
+  const double cost = toHost(device_, cost_.data());
+  cost_.upload({&kZero, 1});
+  return cost;
 }
 
 }  // namespace paddle

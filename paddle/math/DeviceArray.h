@@ -14,11 +14,12 @@ namespace paddle {
 template <class T>
 class DeviceArray {
  public:
-  explicit DeviceArray(Device& device, int64_t size = 0) : device_(&device), size_(size) {
-    if (size > 0) data_ = static_cast<T*>(device.allocate(size * sizeof(T)));
+  explicit DeviceArray(Device& device, int64_t size = 0, Memory where = Memory::kDevice)
+      : device_(&device), size_(size), where_(where) {
+    if (size > 0) data_ = static_cast<T*>(device.allocate(size * sizeof(T), where));
   }
   ~DeviceArray() {
-    if (data_) device_->release(data_, size_ * sizeof(T));
+    if (data_) device_->release(data_, size_ * sizeof(T), where_);
   }
   DeviceArray(DeviceArray&& other) noexcept : device_(other.device_) { swap(other); }
   DeviceArray& operator=(DeviceArray&& other) noexcept {
@@ -32,7 +33,7 @@ class DeviceArray {
   /// Makes room for `size` items, keeping the first `kept` of those it holds.
   T* reserve(int64_t size, int64_t kept = 0) {
     if (size <= size_) return data_;
-    DeviceArray larger(*device_, std::max(size, size_ + size_ / 2));
+    DeviceArray larger(*device_, std::max(size, size_ + size_ / 2), where_);
     if (kept > 0) device_->copy(data_, larger.data_, kept * sizeof(T));
     swap(larger);
     return data_;
@@ -47,7 +48,7 @@ class DeviceArray {
 
   /// Where kernels can read `items`: in place if they are able to, else in a copy held here.
   const T* mirror(std::span<const T> items) {
-    if (device_->readsHostMemory()) return items.data();
+    if (device_->isHost()) return items.data();
     upload(items);
     return data_;
   }
@@ -57,11 +58,13 @@ class DeviceArray {
     std::swap(device_, other.device_);
     std::swap(data_, other.data_);
     std::swap(size_, other.size_);
+    std::swap(where_, other.where_);
   }
 
   Device* device_;
   T* data_ = nullptr;
   int64_t size_ = 0;
+  Memory where_ = Memory::kDevice;
 };
 
 }  // namespace paddle

@@ -1,7 +1,7 @@
 #pragma once
 
+#include <concepts>
 #include <cstdint>
-#include <type_traits>
 
 #include "paddle/utils/Portable.h"
 #include "paddle/utils/Range.h"
@@ -27,7 +27,10 @@ struct MatrixView {
     return {data + range.begin, rows, range.size(), stride};
   }
 
-  operator MatrixView<const T>() const { return {data, rows, cols, stride}; }
+  template <std::same_as<const T> Const>
+  PADDLE_PORTABLE operator MatrixView<Const>() const {
+    return {data, rows, cols, stride};
+  }
 };
 
 using Matrix = MatrixView<float>;

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <memory>
-#include <utility>
 #include <vector>
 
 #include "paddle/math/Device.h"
@@ -12,24 +11,63 @@ namespace paddle {
 /// The trainer's threads, each with its device. The machine and the updater take turns on them.
 class Workers {
  public:
-  explicit Workers(std::vector<std::unique_ptr<Device>> devices)
-      : devices_(std::move(devices)), team_(static_cast<int>(devices_.size())) {}
+  using Devices = std::vector<std::unique_ptr<Device>>;
+
+  /// One thread's part in the work on one memory: the host's, or a GPU's.
+  struct Seat {
+    int worker;
+    Device* device;
+    Share share;  // Among the threads that reach that memory.
+  };
+
+  /// Threads on GPUs may each have a CPU device too, in `hosts`. With several GPUs, `interconnect`
+  /// joins them in the order of `memories()`.
+  explicit Workers(Devices devices, Devices hosts = {},
+                   std::unique_ptr<Interconnect> interconnect = nullptr);
 
   int size() const { return team_.size(); }
   Device& device(int worker = 0) const { return *devices_[worker]; }
+  /// The same as `device`, unless there are `hosts`.
+  Device& host(int worker = 0) const { return hosts_.empty() ? device(worker) : *hosts_[worker]; }
+
+  /// The first device of each distinct memory, not counting `hosts`.
+  const std::vector<Device*>& memories() const { return memories_; }
+  Interconnect& interconnect() const { return *interconnect_; }
+  const std::vector<Seat>& seats() const { return seats_; }
 
   /// Calls `job(Device&, Share)` on every thread, and waits for them all.
   template <class Job>
   void run(const Job& job) {
     team_.run([&](Share share) {
-      Device& own = device(share.index);
-      own.enter();
-      job(own, share);
+      if (!hosts_.empty()) hosts_[share.index]->enter();
+      device(share.index).enter();
+      job(device(share.index), share);
+    });
+  }
+
+  /// Calls `job(index)` for each of the seats, on its thread.
+  template <class Job>
+  void runSeats(const Job& job) {
+    run([&](Device&, Share thread) {
+      for (size_t seat = thread.index; seat < seats_.size(); seat += thread.count) job(seat);
+    });
+  }
+
+  /// Calls `job(Device&, Share)` on the threads that reach the memory of `place`.
+  template <class Job>
+  void runAt(const Device& place, const Job& job) {
+    runSeats([&](size_t index) {
+      const Seat& seat = seats_[index];
+      if (seat.device->ordinal() == place.ordinal()) job(*seat.device, seat.share);
     });
   }
 
  private:
-  std::vector<std::unique_ptr<Device>> devices_;
+  Devices devices_;
+  Devices hosts_;
+  std::unique_ptr<Interconnect> interconnect_;
+  std::vector<Device*> memories_;
+  std::vector<Seat> seats_;
   ThreadTeam team_;
 };
 

@@ -2,12 +2,9 @@
 
 #include "paddle/math/kernels/Tables.h"
 #include "paddle/math/kernels/Update.h"
-#include "paddle/optimizer/Pruning.h"
 
 namespace paddle {
 namespace {
-
-constexpr int64_t kFloatsPerCacheLine = 16;
 
 /// The least R with μ^−R > 10^6.
 uint32_t driftPeriod(double momentum) {
@@ -17,7 +14,8 @@ uint32_t driftPeriod(double momentum) {
 }  // namespace
 
 ParameterOptimizer::ParameterOptimizer(Parameter& parameter, const LearningMethod& method,
-                                       const OptimizationConfig& config, bool keepsRates)
+                                       const OptimizationConfig& config,
+                                       std::span<const float> mask, bool keepsRates)
     : parameter_(&parameter),
       method_(&method),
       isSparse_(parameter.isSparse()),
@@ -44,7 +42,11 @@ ParameterOptimizer::ParameterOptimizer(Parameter& parameter, const LearningMetho
     step_.driftPeriod = driftPeriod(step_.momentum);
   }
   chooseDecay();
-  mask_.upload(prune(parameter));
+  mask_.upload(mask);
+  if (config.average_window() > 0 && config.do_average_in_cpu() && !parameter.device().isHost()) {
+    parameter.averageOnHost();
+    sumsBeside_ = !isSparse_;  // A table's few rows are added on the spot.
+  }
   enableBuffers(config.average_window() > 0, keepsRates);
 }
 
@@ -61,7 +63,7 @@ void ParameterOptimizer::chooseDecay() {
     cause = "num_batches_regularization";
   } else if (isSparse_) {
     decay_ = Decay::kLazily;
-    step_.shrinkBatches = -1;
+    step_.shrinksLazily = true;
     cause = "sparse_update";
   } else if (l1 > 0) {
     decay_ = Decay::kEveryBatch;
@@ -94,6 +96,7 @@ void ParameterOptimizer::enableBuffers(bool averages, bool keepsRates) {
           enableIf(method_->hasOwnRates && (shrinksLater() || keepsRates), PARAMETER_LEARNING_RATE),
       .sum = enableIf(averages, PARAMETER_SUM1),
       .mask = mask_.data()};
+  if (sumsBeside_) state_.sum = nullptr;
   if (isSparse_ && (averages || shrinksLater() || step_.rho > 0 || step_.driftPeriod > 0)) {
     clocks_.reserve(parameter_->rows());
   }
@@ -106,7 +109,7 @@ std::vector<ParameterOptimizer::Array> ParameterOptimizer::arrays() const {
                                {"history", state_.history, bytes},
                                {"history2", state_.history2, bytes},
                                {"rate", shrinksLater() ? state_.rate : nullptr, bytes},
-                               {"sum1", state_.sum, bytes},
+                               {"sum1", parameter_->buffer(PARAMETER_SUM1), bytes},
                                {"sum2", parameter_->buffer(PARAMETER_SUM2), bytes},
                                {"sum3", parameter_->buffer(PARAMETER_SUM3), bytes},
                                {"mask", mask_.data(), bytes},
@@ -128,49 +131,6 @@ void ParameterOptimizer::startBatch(const Batch& batch) {
     const bool isDue = batch.numberInPass % own.num_batches_regularization() == 0;
     step_.shrinkBatches = isDue ? std::exchange(unshrunkBatches_, 0) : 0;
   }
-}
-
-void ParameterOptimizer::sweep(SweepScratch& scratch, int32_t* diverged, Device& device,
-                               Share share) const {
-  isSparse_ ? sweepRows(scratch, diverged, device, share)
-            : sweepDense(scratch, diverged, device, share);
-}
-
-void ParameterOptimizer::sweepDense(SweepScratch& scratch, int32_t* diverged, Device& device,
-                                    Share share) const {
-  const auto update = [&](Range elements) {
-    device.run(kernel::UpdateDense{.step = step_,
-                                   .state = state_,
-                                   .gradients = scratch.denseParts,
-                                   .elements = elements,
-                                   .diverged = diverged});
-  };
-  if (scratch.termParts.empty()) return update(share.of(parameter_->size(), kFloatsPerCacheLine));
-
-  const Range rows = share.of(parameter_->rows());
-  const Matrix table = parameter_->matrix(PARAMETER_GRADIENT);
-  scratch.denseParts.push_back(table.data);
-  device.run(kernel::AddTerms{.terms = scratch.termParts, .rows = rows, .table = table});
-  update({rows.begin * table.cols, rows.end * table.cols});
-  device.run(kernel::ClearTerms{.terms = scratch.termParts, .rows = rows, .table = table});
-}
-
-void ParameterOptimizer::sweepRows(SweepScratch& scratch, int32_t* diverged, Device& device,
-                                   Share share) const {
-  int64_t terms = 0;
-  for (const RowTerms& part : scratch.termParts) terms += part.count;
-  const int64_t mostRows = std::min(terms, parameter_->rows());
-  const int64_t width = parameter_->width();
-  const kernel::MergedRows merged{
-      .count = scratch.rowCount.data(),
-      .rows = scratch.rows.reserve(mostRows),
-      .sums = {scratch.sums.reserve(mostRows * width), mostRows, width}};
-  device.run(kernel::MergeTerms{.terms = scratch.termParts, .share = share, .merged = merged});
-  device.run(kernel::UpdateRows{.step = step_,
-                                .state = state_,
-                                .gradient = merged,
-                                .clocks = clocks_.data(),
-                                .diverged = diverged});
 }
 
 kernel::SettleRows ParameterOptimizer::settling(Share share) const {

@@ -4,23 +4,12 @@
 
 #include "paddle/math/kernels/Update.h"
 #include "paddle/optimizer/LearningMethod.h"
-#include "paddle/parameter/Gradient.h"
+#include "paddle/parameter/Parameter.h"
 
 namespace paddle {
 
-/// One thread's working memory for the sweep.
-struct alignas(64) SweepScratch {
-  explicit SweepScratch(Device& device) : rowCount(device, 1), rows(device), sums(device) {}
-
-  std::vector<const float*> denseParts;
-  std::vector<RowTerms> termParts;
-  DeviceArray<int32_t> rowCount;
-  DeviceArray<int32_t> rows;
-  DeviceArray<float> sums;
-};
-
-/// The update of one parameter: which rule it follows, and the buffers that the rule needs.
-/// Functions that take a Share are called by every thread; the others by one.
+/// The update of one copy of a parameter: which rule it follows, and the buffers that the rule
+/// needs. Functions that take a Share are called by every thread; the others by one.
 class ParameterOptimizer {
  public:
   struct Batch {
@@ -36,9 +25,10 @@ class ParameterOptimizer {
     size_t bytes;
   };
 
-  /// Refuses settings that do not go together. The values must have been loaded or drawn.
+  /// Refuses settings that do not go together. `mask` is that of `prune`.
   ParameterOptimizer(Parameter& parameter, const LearningMethod& method,
-                     const OptimizationConfig& config, bool keepsRates);
+                     const OptimizationConfig& config, std::span<const float> mask,
+                     bool keepsRates);
 
   Parameter& parameter() const { return *parameter_; }
 
@@ -47,8 +37,12 @@ class ParameterOptimizer {
   void setUnshrunkBatches(int32_t count) { unshrunkBatches_ = count; }
 
   void startBatch(const Batch& batch);
-  /// Sums the gradient parts in `scratch`, and updates this thread's elements or rows.
-  void sweep(SweepScratch& scratch, int32_t* diverged, Device& device, Share share) const;
+  const UpdateStep& step() const { return step_; }
+  const UpdateState& state() const { return state_; }
+  RowClock* clocks() const { return clocks_.data(); }
+
+  /// Whether the sweep leaves the sum, which is on the host, to `Device::addBeside`.
+  bool sumsBeside() const { return sumsBeside_; }
 
   /// Whether this batch also shrinks the rows that the sweep did not touch.
   bool hasShrinkToComplete() const { return isSparse_ && step_.shrinkBatches > 0; }
@@ -65,13 +59,12 @@ class ParameterOptimizer {
   bool shrinksLater() const { return decay_ == Decay::kLazily || decay_ == Decay::kPeriodically; }
   void chooseDecay();
   void enableBuffers(bool averages, bool keepsRates);
-  void sweepDense(SweepScratch& scratch, int32_t* diverged, Device& device, Share share) const;
-  void sweepRows(SweepScratch& scratch, int32_t* diverged, Device& device, Share share) const;
   kernel::SettleRows settling(Share share) const;
 
   Parameter* parameter_;
   const LearningMethod* method_;
   bool isSparse_;
+  bool sumsBeside_ = false;
   Decay decay_ = Decay::kInStep;
   int32_t unshrunkBatches_ = 0;  // Under periodic decay.
   UpdateStep step_;

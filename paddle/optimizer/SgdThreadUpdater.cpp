@@ -3,6 +3,7 @@
 #include <glog/logging.h>
 
 #include "paddle/optimizer/Averaging.h"
+#include "paddle/optimizer/Pruning.h"
 
 namespace paddle {
 namespace {
@@ -58,20 +59,30 @@ SgdThreadUpdater::SgdThreadUpdater(const OptimizationConfig& config, Parameters&
     schedule_ = [rate = config.learning_rate()](int64_t, int) { return rate; };
 
   for (size_t index = 0; index < parameters.size(); ++index) {
-    if (parameters[index].config().is_static()) continue;
-    entries_.push_back({index, ParameterOptimizer(parameters[index], method_, config, keepsRates)});
+    if (!parameters[index].config().is_static())
+      addEntry(index, parameters[index], config, keepsRates);
   }
-  for (int worker = 0; worker < workers.size(); ++worker) {
-    scratch_.emplace_back(workers.device(worker));
-    diverged_.emplace_back(workers.device(worker), std::ssize(entries_));
-  }
+  for (const Workers::Seat& seat : workers.seats())
+    sweeps_.emplace_back(*seat.device, seat.share, entries_.size());
+}
+
+void SgdThreadUpdater::addEntry(size_t index, Parameter& parameter,
+                                const OptimizationConfig& config, bool keepsRates) {
+  Entry entry{.index = index};
+  const std::vector<float> mask = prune(parameter);
+  for (Parameter* copy : parameter.copies())
+    entry.copies.emplace_back(*copy, method_, config, mask, keepsRates);
+  if (entry.copies.size() > 1) entry.exchange.emplace(parameter, index, workers_);
+  for (ParameterOptimizer& optimizer : entry.copies) optimizers_.push_back(&optimizer);
+  entries_.push_back(std::move(entry));
 }
 
 void SgdThreadUpdater::update(std::span<const Gradients> gradients, int64_t batchSize, int pass) {
   CHECK(!isApplied_) << "the averaged values are in place";
+  awaitSums();
   startBatch(gradients, batchSize, pass);
-  workers_.run([&](Device& device, Share share) { sweep(gradients, device, share); });
-  completeShrinks();
+  workers_.runSeats([&](size_t seat) { sweep(gradients, sweeps_[seat]); });
+  finishSweep();
   if (averages()) advanceAverage();
 }
 
@@ -80,50 +91,72 @@ void SgdThreadUpdater::startBatch(std::span<const Gradients> gradients, int64_t 
   samples_ += batchSize;
   batch_ = {batch_.number + 1, batch_.numberInPass + 1, schedule_(samples_, pass)};
   for (Entry& entry : entries_) {
-    entry.optimizer.startBatch(batch_);
-    Parameter& parameter = entry.optimizer.parameter();
     const auto hasTerms = [&](const Gradients& own) { return own[entry.index].terms().count > 0; };
-    if (!parameter.isSparse() && std::ranges::any_of(gradients, hasTerms)) {
-      parameter.enable(PARAMETER_GRADIENT);
+    const bool collectsTerms =
+        !entry.parameter().isSparse() && std::ranges::any_of(gradients, hasTerms);
+    for (ParameterOptimizer& optimizer : entry.copies) {
+      optimizer.startBatch(batch_);
+      if (collectsTerms) optimizer.parameter().enable(PARAMETER_GRADIENT);
+    }
+    if (entry.exchange) entry.exchange->exchange(gradients);
+  }
+}
+
+void SgdThreadUpdater::sweep(std::span<const Gradients> gradients, Sweep& own) const {
+  const auto partsOf = [&](const Entry& entry, size_t copy) -> const GradientParts& {
+    if (entry.exchange) return entry.exchange->parts(copy);
+    GradientParts& parts = own.spareParts();
+    parts.clear();
+    for (const Gradients& ofThread : gradients) parts.add(ofThread[entry.index]);
+    return parts;
+  };
+  for (size_t number = 0; number < entries_.size(); ++number) {
+    const Entry& entry = entries_[number];
+    for (size_t copy = 0; copy < entry.copies.size(); ++copy) {
+      if (entry.copies[copy].parameter().isOn(own.device()))
+        own.add(entry.copies[copy], number, partsOf(entry, copy));
+    }
+  }
+  own.finish();
+}
+
+void SgdThreadUpdater::finishSweep() {
+  for (const ParameterOptimizer* optimizer : optimizers_) {
+    const Parameter& parameter = optimizer->parameter();
+    if (optimizer->hasShrinkToComplete()) {
+      workers_.runAt(parameter.device(), [&](Device& device, Share share) {
+        optimizer->completeShrink(device, share);
+      });
+    }
+    if (optimizer->sumsBeside()) {
+      parameter.device().addBeside(parameter.buffer(PARAMETER_VALUE),
+                                   parameter.buffer(PARAMETER_SUM1), parameter.size());
     }
   }
 }
 
-void SgdThreadUpdater::sweep(std::span<const Gradients> gradients, Device& device, Share share) {
-  SweepScratch& scratch = scratch_[share.index];
-  int32_t* diverged = diverged_[share.index].data();
-  for (const Entry& entry : entries_) {
-    scratch.denseParts.clear();
-    scratch.termParts.clear();
-    for (const Gradients& ofThread : gradients) {
-      const Gradient& part = ofThread[entry.index];
-      if (part.dense()) scratch.denseParts.push_back(part.dense());
-      if (part.terms().count > 0) scratch.termParts.push_back(part.terms());
-    }
-    entry.optimizer.sweep(scratch, diverged++, device, share);
-  }
-}
-
-void SgdThreadUpdater::completeShrinks() {
-  for (const Entry& entry : entries_) {
-    if (!entry.optimizer.hasShrinkToComplete()) continue;
-    workers_.run(
-        [&](Device& device, Share share) { entry.optimizer.completeShrink(device, share); });
-  }
+void SgdThreadUpdater::awaitSums() const {
+  if (!averages()) return;
+  for (Device* device : workers_.memories()) device->joinBeside();
 }
 
 template <class Job>
 void SgdThreadUpdater::withBuffer(ParameterType type, const Job& job) {
-  for (const Entry& entry : entries_) entry.optimizer.parameter().enable(type);
-  workers_.run([&](Device& device, Share share) {
-    for (const Entry& entry : entries_) job(entry.optimizer.parameter(), device, share);
+  awaitSums();
+  for (const ParameterOptimizer* optimizer : optimizers_) optimizer->parameter().enable(type);
+  workers_.runSeats([&](size_t index) {
+    const Workers::Seat& seat = workers_.seats()[index];
+    for (const ParameterOptimizer* optimizer : optimizers_) {
+      if (optimizer->parameter().isOn(*seat.device))
+        job(optimizer->parameter(), *seat.device, seat.share);
+    }
   });
 }
 
 void SgdThreadUpdater::advanceAverage() {
   if (window_.add(batch_.number)) {
-    for (Entry& entry : entries_) {
-      if (entry.optimizer.parameter().isSparse()) catchUp(entry.optimizer);
+    for (ParameterOptimizer* optimizer : optimizers_) {
+      if (optimizer->parameter().isSparse()) catchUp(*optimizer);
     }
     withBuffer(PARAMETER_SUM3, averaging::closeWindow);
   } else if (batch_.number % averaging::kFoldPeriod == 0) {
@@ -136,24 +169,29 @@ void SgdThreadUpdater::finishPass() {
   window_.finishPass(batch_.number, std::exchange(batch_.numberInPass, 0));
 }
 
-const Parameter* SgdThreadUpdater::diverged() const {
-  flags_.resize(entries_.size());
-  size_t first = entries_.size();
-  for (int worker = 0; worker < workers_.size() && first > 0; ++worker) {
-    workers_.device(worker).download(diverged_[worker].data(), flags_.data(),
-                                     flags_.size() * sizeof(int32_t));
-    first = std::min<size_t>(first, std::ranges::find(flags_, 1) - flags_.begin());
+std::optional<SgdThreadUpdater::Divergence> SgdThreadUpdater::divergence() {
+  std::optional<std::pair<uint32_t, size_t>> first;  // A batch and an entry.
+  for (Sweep& own : sweeps_) {
+    const std::span<const uint32_t> batches = own.divergedAt();
+    for (size_t number = 0; number < batches.size(); ++number) {
+      const std::pair found(batches[number], number);
+      if (batches[number] != 0 && (!first || found < *first)) first = found;
+    }
   }
-  return first < entries_.size() ? &entries_[first].optimizer.parameter() : nullptr;
+  if (!first) return std::nullopt;
+  return Divergence{&entries_[first->second].parameter(),
+                    static_cast<uint32_t>(batch_.number) - first->first};
 }
 
 void SgdThreadUpdater::catchUp() {
-  for (Entry& entry : entries_) catchUp(entry.optimizer);
+  awaitSums();
+  for (ParameterOptimizer* optimizer : optimizers_) catchUp(*optimizer);
 }
 
 void SgdThreadUpdater::catchUp(ParameterOptimizer& optimizer) {
   if (!optimizer.startCatchUp()) return;
-  workers_.run([&](Device& device, Share share) { optimizer.catchUp(device, share); });
+  workers_.runAt(optimizer.parameter().device(),
+                 [&](Device& device, Share share) { optimizer.catchUp(device, share); });
 }
 
 void SgdThreadUpdater::apply() {

@@ -2,8 +2,9 @@
 
 #include "paddle/math/Workers.h"
 #include "paddle/optimizer/AverageWindow.h"
-#include "paddle/optimizer/ParameterOptimizer.h"
+#include "paddle/optimizer/GradientExchange.h"
 #include "paddle/optimizer/Schedule.h"
+#include "paddle/optimizer/Sweep.h"
 #include "paddle/proto/ResumeState.pb.h"
 #include "paddle/utils/Files.h"
 
@@ -23,8 +24,12 @@ class SgdThreadUpdater {
   void update(std::span<const Gradients> gradients, int64_t batchSize, int pass);
   void finishPass();
 
-  /// The first parameter that an update has given a value that is not finite, or null.
-  const Parameter* diverged() const;
+  struct Divergence {
+    const Parameter* parameter;
+    int64_t batchesAgo;
+  };
+  /// Waits for the devices. The first parameter, if any, to get a value that is not finite.
+  std::optional<Divergence> divergence();
 
   /// Pays what lazy rows and periodic decay still owe.
   void catchUp();
@@ -45,16 +50,22 @@ class SgdThreadUpdater {
 
  private:
   struct Entry {
-    size_t index;  // In the model's parameters.
-    ParameterOptimizer optimizer;
+    size_t index;                              // In the model's parameters.
+    std::vector<ParameterOptimizer> copies;    // One for each GPU, or just one.
+    std::optional<GradientExchange> exchange;  // If there are several.
+
+    const Parameter& parameter() const { return copies[0].parameter(); }
   };
 
+  void addEntry(size_t index, Parameter& parameter, const OptimizationConfig& config,
+                bool keepsRates);
   void startBatch(std::span<const Gradients> gradients, int64_t batchSize, int pass);
-  void sweep(std::span<const Gradients> gradients, Device& device, Share share);
-  void completeShrinks();
+  void sweep(std::span<const Gradients> gradients, Sweep& own) const;
+  void finishSweep();
   void advanceAverage();
+  void awaitSums() const;
   void catchUp(ParameterOptimizer& optimizer);
-  /// Gives every parameter the buffer, and calls `job(parameter, device, share)` on all threads.
+  /// Gives every parameter the buffer, and calls `job(parameter, device, share)` on its threads.
   template <class Job>
   void withBuffer(ParameterType type, const Job& job);
 
@@ -63,10 +74,8 @@ class SgdThreadUpdater {
   Schedule schedule_;
   AverageWindow window_;
   std::vector<Entry> entries_;
-  std::vector<SweepScratch> scratch_;  // For each thread.
-  /// For each thread, a flag for each entry.
-  std::vector<DeviceArray<int32_t>> diverged_;
-  mutable std::vector<int32_t> flags_;  // One of those, on the host.
+  std::vector<ParameterOptimizer*> optimizers_;  // All copies of all entries.
+  std::vector<Sweep> sweeps_;                    // For each of the workers' seats.
   ParameterOptimizer::Batch batch_;
   int64_t samples_ = 0;
   bool isApplied_ = false;

@@ -22,6 +22,20 @@ std::vector<std::string> layoutOf(const UpdaterState& state, bool withLateBuffer
   return layout;
 }
 
+void readArrays(File& file, std::span<const ParameterOptimizer> copies) {
+  const std::vector<ParameterOptimizer::Array> arrays = copies[0].arrays();
+  for (size_t i = 0; i < arrays.size(); ++i) {
+    inPieces({0, static_cast<int64_t>(arrays[i].bytes)}, [&](Range piece) {
+      std::vector<char> bytes(piece.size());
+      file.read(std::span(bytes));
+      for (const ParameterOptimizer& copy : copies) {
+        copy.parameter().device().upload(
+            bytes.data(), static_cast<char*>(copy.arrays()[i].data) + piece.begin, bytes.size());
+      }
+    });
+  }
+}
+
 }  // namespace
 
 UpdaterState SgdThreadUpdater::snapshot() const {
@@ -36,10 +50,10 @@ UpdaterState SgdThreadUpdater::snapshot() const {
   state.set_shortest_window(window_.counters().shortest);
   state.set_longest_window(window_.counters().longest);
   for (const Entry& entry : entries_) {
-    state.add_unshrunk_batches(entry.optimizer.unshrunkBatches());
-    for (const ParameterOptimizer::Array& array : entry.optimizer.arrays()) {
+    state.add_unshrunk_batches(entry.copies[0].unshrunkBatches());
+    for (const ParameterOptimizer::Array& array : entry.copies[0].arrays()) {
       UpdaterState::Array& listed = *state.add_arrays();
-      listed.set_parameter(entry.optimizer.parameter().name());
+      listed.set_parameter(entry.parameter().name());
       listed.set_name(array.name);
       listed.set_bytes(array.bytes);
     }
@@ -49,9 +63,10 @@ UpdaterState SgdThreadUpdater::snapshot() const {
 }
 
 void SgdThreadUpdater::writeArrays(File& file) const {
+  awaitSums();
   for (const Entry& entry : entries_) {
-    Device& device = entry.optimizer.parameter().device();
-    for (const ParameterOptimizer::Array& array : entry.optimizer.arrays()) {
+    Device& device = entry.parameter().device();
+    for (const ParameterOptimizer::Array& array : entry.copies[0].arrays()) {
       inPieces({0, static_cast<int64_t>(array.bytes)}, [&](Range piece) {
         const std::vector<char> bytes =
             toHost(device, static_cast<char*>(array.data) + piece.begin, piece.size());
@@ -65,7 +80,7 @@ bool SgdThreadUpdater::resume(const UpdaterState& saved, File& file) {
   if (layoutOf(saved, false) != layoutOf(snapshot(), false)) return false;
   for (const ParameterType type : {PARAMETER_SUM2, PARAMETER_SUM3}) {
     if (std::ranges::count(saved.arrays(), type, lateBuffer) == 0) continue;
-    for (const Entry& entry : entries_) entry.optimizer.parameter().enable(type);
+    for (const ParameterOptimizer* optimizer : optimizers_) optimizer->parameter().enable(type);
   }
   if (layoutOf(saved, true) != layoutOf(snapshot(), true) ||
       saved.unshrunk_batches_size() != std::ssize(entries_) || saved.batches() < 0 ||
@@ -78,18 +93,12 @@ bool SgdThreadUpdater::resume(const UpdaterState& saved, File& file) {
   window_.resume({saved.open_window(), saved.closed_window(), saved.shortest_window(),
                   saved.longest_window()});
   for (int i = 0; i < std::ssize(entries_); ++i) {
-    ParameterOptimizer& optimizer = entries_[i].optimizer;
-    // A catch-up may come before the next batch, and it uses the last batch's rate.
-    optimizer.startBatch(batch_);
-    optimizer.setUnshrunkBatches(saved.unshrunk_batches(i));
-    for (const ParameterOptimizer::Array& array : optimizer.arrays()) {
-      inPieces({0, static_cast<int64_t>(array.bytes)}, [&](Range piece) {
-        std::vector<char> bytes(piece.size());
-        file.read(std::span(bytes));
-        optimizer.parameter().device().upload(
-            bytes.data(), static_cast<char*>(array.data) + piece.begin, bytes.size());
-      });
+    for (ParameterOptimizer& optimizer : entries_[i].copies) {
+      // A catch-up may come before the next batch, and it uses the last batch's rate.
+      optimizer.startBatch(batch_);
+      optimizer.setUnshrunkBatches(saved.unshrunk_batches(i));
     }
+    readArrays(file, entries_[i].copies);
   }
   return true;
 }

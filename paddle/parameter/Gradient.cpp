@@ -97,9 +97,11 @@ std::vector<float> denseSumOnHost(std::span<const Gradients> threads, size_t ind
   return gradient;
 }
 
-Gradients gradientsFor(const Parameters& parameters, Device& device) {
+Gradients gradientsFor(const Parameters& parameters, Device& device, Device* host) {
   Gradients gradients;
-  for (const Parameter& parameter : parameters) gradients.emplace_back(parameter, device);
+  for (const Parameter& parameter : parameters) {
+    gradients.emplace_back(parameter, host && parameter.device().isHost() ? *host : device);
+  }
   return gradients;
 }
 

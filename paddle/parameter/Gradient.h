@@ -57,6 +57,7 @@ std::map<int64_t, std::vector<float>> sumOnHost(std::span<const Gradients> threa
 std::vector<float> denseSumOnHost(std::span<const Gradients> threads, size_t index,
                                   const Parameter& parameter);
 
-Gradients gradientsFor(const Parameters& parameters, Device& device);
+/// Those of parameters in the host's memory go to `host`, if it is given.
+Gradients gradientsFor(const Parameters& parameters, Device& device, Device* host = nullptr);
 
 }  // namespace paddle

@@ -14,7 +14,7 @@ void randomize(Parameter& parameter, RandomKey seed, Workers& workers) {
   const auto spread = static_cast<float>(config.initial_std());
   const RandomKey key = seed["initial values"][parameter.name()];
 
-  workers.run([&](Device& device, Share share) {
+  workers.run([&](Device&, Share share) {
     std::vector<float> values;
     inPieces(share.of(parameter.size()), [&](Range piece) {
       values.clear();
@@ -22,8 +22,7 @@ void randomize(Parameter& parameter, RandomKey seed, Workers& workers) {
         const float draw = strategy == kNormal ? key.normal(i) : 2 * key[i].uniform(0) - 1;
         values.push_back(mean + spread * draw);
       }
-      device.upload(values.data(), parameter.buffer(PARAMETER_VALUE) + piece.begin,
-                    values.size() * sizeof(float));
+      parameter.setValues(values, piece.begin);
     });
   });
 }

@@ -38,14 +38,31 @@ Parameter::Parameter(const ParameterConfig& config, Device& device)
   enable(PARAMETER_VALUE);
 }
 
+std::vector<Parameter*> Parameter::copies() {
+  std::vector<Parameter*> all{this};
+  for (Parameter& copy : copies_) all.push_back(&copy);
+  return all;
+}
+
+const Parameter& Parameter::on(const Device& device) const {
+  for (const Parameter& copy : copies_) {
+    if (copy.isOn(device)) return copy;
+  }
+  CHECK(isOn(device)) << name();
+  return *this;
+}
+
 float* Parameter::enable(ParameterType type) {
-  if (!buffer(type)) buffers_[type] = newArray(*device_);
+  const bool isForAveraging =
+      (type >= PARAMETER_SUM1 && type <= PARAMETER_SUM3) || type == PARAMETER_APPLY;
+  if (!buffer(type))
+    buffers_[type] = newArray(*device_, isForAveraging ? averagingMemory_ : Memory::kDevice);
   return buffer(type);
 }
 
-DeviceArray<float> Parameter::newArray(Device& device) const {
+DeviceArray<float> Parameter::newArray(Device& device, Memory where) const {
   try {
-    return DeviceArray<float>(device, size());
+    return DeviceArray<float>(device, size(), where);
   } catch (const OutOfMemory& error) {
     fail("parameter '{}' ({} x {}) does not fit in memory: {}", name(), rows_, width_,
          error.what());
@@ -55,6 +72,7 @@ DeviceArray<float> Parameter::newArray(Device& device) const {
 void Parameter::setValues(std::span<const float> values, int64_t first) {
   CHECK_LE(first + std::ssize(values), size());
   buffers_[PARAMETER_VALUE].upload(values, first);
+  for (Parameter& copy : copies_) copy.setValues(values, first);
 }
 
 }  // namespace paddle

@@ -18,15 +18,25 @@ class Parameter {
   const ParameterConfig& config() const { return config_; }
   const std::string& name() const { return config_.name(); }
   Device& device() const { return *device_; }
+  bool isOn(const Device& device) const { return device_->ordinal() == device.ordinal(); }
   int64_t size() const { return rows_ * width_; }
   int64_t rows() const { return rows_; }
   int64_t width() const { return width_; }
+
+  /// Gives another GPU a copy of its own, with its own buffers.
+  void addCopy(Device& device) { copies_.emplace_back(config_, device); }
+  /// This one first.
+  std::vector<Parameter*> copies();
+  /// The copy in that device's memory.
+  const Parameter& on(const Device& device) const;
 
   /// Whether a batch updates only the rows that it touches. The buffers are full size even so.
   bool isSparse() const { return config_.sparse_update() || config_.sparse_remote_update(); }
 
   /// Allocates the buffer, zeroed, unless it exists. It then stays where it is.
   float* enable(ParameterType type);
+  /// Makes the buffers of averaging lie in the host's memory.
+  void averageOnHost() { averagingMemory_ = Memory::kHost; }
   /// Null if it was never enabled.
   float* buffer(ParameterType type) const { return buffers_[type].data(); }
   Matrix matrix(ParameterType type = PARAMETER_VALUE) const {
@@ -34,9 +44,10 @@ class Parameter {
   }
 
   /// A further array of the parameter's size. If it does not fit, the error names the parameter.
-  DeviceArray<float> newArray(Device& device) const;
+  DeviceArray<float> newArray(Device& device, Memory where = Memory::kDevice) const;
 
   std::vector<float> values() const { return buffers_[PARAMETER_VALUE].download(); }
+  /// In every copy.
   void setValues(std::span<const float> values, int64_t first = 0);
 
  private:
@@ -45,6 +56,8 @@ class Parameter {
   int64_t rows_;
   int64_t width_;
   std::vector<DeviceArray<float>> buffers_;
+  Memory averagingMemory_ = Memory::kDevice;
+  std::vector<Parameter> copies_;
 };
 
 /// In the order of the model's config.

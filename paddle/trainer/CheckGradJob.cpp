@@ -52,7 +52,8 @@ class GradientChecker {
     setStartingValues(experiment);
     source_.startPass(key_);
     if (!source_.next(batch_)) fail("there are no training samples in {}", source_.name());
-    cost_ = machine_->forwardBackward(batch_, key_);
+    machine_->forwardBackward(batch_, key_);
+    cost_ = machine_->takeCost();
     if (!std::isfinite(cost_)) failDiverged("in the first batch", *machine_, batch_, key_);
     LOG(INFO) << "original cost=" << cost_;
   }

@@ -54,37 +54,6 @@ void keepOtherFiles(const Path& old, const Path& staged) {
                fs::copy_options::copy_symlinks);
 }
 
-/// Of the checkpoints that these options would write, the one that has got furthest.
-std::optional<StartingPoint> newestCheckpoint(const Options& options) {
-  std::optional<StartingPoint> newest;
-  std::pair<int, int64_t> furthest;
-  for (const SavedFolder& folder : savedFolders(options.saveDir)) {
-    if (folder.pass < options.startPass) continue;
-    std::pair<int, int64_t> reached{folder.pass + 1, 0};
-    if (folder.moment != SavedFolder::kEndOfPass) {
-      if (!exists(folder.path / kResumeFile)) continue;
-      File file = File::open(folder.path / kResumeFile);
-      reached = {folder.pass, readResumeHeader(file).batches_done()};
-    }
-    if (newest && reached < furthest) continue;
-    furthest = reached;
-    newest = {.folder = folder.path, .continuesRun = true, .pass = reached.first};
-  }
-  return newest;
-}
-
-StartingPoint chooseStartingPoint(const Options& options) {
-  if (options.resume) {
-    if (const auto newest = newestCheckpoint(options)) return *newest;
-  }
-  if (!options.initModelPath.empty())
-    return {.folder = options.initModelPath, .pass = options.startPass};
-  if (options.startPass == 0) return {};
-  return {.folder = requireComplete(passFolder(options.saveDir, options.startPass - 1)),
-          .continuesRun = true,
-          .pass = options.startPass};
-}
-
 }  // namespace
 
 void prepareToSave(Experiment& experiment) {
@@ -127,6 +96,7 @@ void saveCheckpoint(const Path& folder, Experiment& experiment, SgdThreadUpdater
 
 StartingPoint setStartingValues(Experiment& experiment) {
   StartingPoint start = chooseStartingPoint(experiment.options());
+  if (start.continuesRun) requireComplete(*start.folder);
   start.folder ? experiment.loadParameters(*start.folder) : experiment.randomizeParameters();
   return start;
 }

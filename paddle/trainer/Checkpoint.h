@@ -2,6 +2,7 @@
 
 #include "paddle/optimizer/SgdThreadUpdater.h"
 #include "paddle/trainer/Experiment.h"
+#include "paddle/trainer/StartingPoint.h"
 
 namespace paddle {
 
@@ -14,14 +15,7 @@ void prepareToSave(Experiment& experiment);
 void saveCheckpoint(const Path& folder, Experiment& experiment, SgdThreadUpdater& updater,
                     ResumeState state);
 
-/// Where the starting values come from.
-struct StartingPoint {
-  std::optional<Path> folder;  // Unset: they are drawn.
-  bool continuesRun = false;   // The folder's resume file is to be used.
-  int pass = 0;
-};
-
-/// Chooses by --resume, --init_model_path and --start_pass, and fills the parameters.
+/// Chooses the starting point, and fills the parameters.
 StartingPoint setStartingValues(Experiment& experiment);
 
 }  // namespace paddle

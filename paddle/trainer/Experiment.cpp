@@ -8,46 +8,48 @@
 #include "paddle/parameter/Initialization.h"
 #include "paddle/parameter/ParameterFile.h"
 #include "paddle/trainer/CheckpointFolders.h"
+#include "paddle/trainer/DeviceChoice.h"
+#include "paddle/trainer/ResumeFile.h"
+#include "paddle/trainer/StartingPoint.h"
 
 namespace paddle {
 namespace {
 
-uint32_t seedFromClock() {
+/// The checkpoint that the flags alone point to. The config, and so its Settings, may be in it.
+StartingPoint startingPointByFlags(Options options) {
+  if (options.saveDir.empty()) options.saveDir = TrainerConfig().save_dir();
+  return chooseStartingPoint(options);
+}
+
+uint32_t seedFor(const Options& options) {
+  if (options.seed != 0) return options.seed;
+  const StartingPoint start = startingPointByFlags(options);
+  if (const auto state = start.continuesRun ? resumeStateIn(*start.folder) : std::nullopt)
+    return state->seed();
   return static_cast<uint32_t>(std::chrono::system_clock::now().time_since_epoch().count()) | 1;
 }
 
-std::vector<std::unique_ptr<Device>> devicesFor(const Options& options) {
-  if (options.useGpu)
-    fail("--use_gpu=true: training on a GPU is not built yet; use --use_gpu=false");
-  if (options.parallelNn) fail("--parallel_nn: placing layers on devices is not built yet");
-  return cpuDevices(options.trainerCount, options.blas);
-}
-
-/// Without --config: the copy in the checkpoint that is about to be loaded.
 Path savedConfig(const Options& options) {
-  if (!options.initModelPath.empty()) return configCopyIn(options.initModelPath);
-  if (options.startPass == 0) fail("there is no config: give --config=FILE");
-  const std::string saveDir =
-      options.saveDir.empty() ? TrainerConfig().save_dir() : options.saveDir;
-  return configCopyIn(passFolder(saveDir, options.startPass - 1));
+  const StartingPoint start = startingPointByFlags(options);
+  if (!start.folder) fail("there is no config: give --config=FILE");
+  return configCopyIn(*start.folder);
 }
 
 std::string flagArgs(const Options& options) {
   return fmt::format(
-      "trainer_id={},local=1,with_cost={:d},use_gpu={:d},parallel_nn={:d},use_mkldnn={:d},cudnn_"
-      "version=0",
-      options.trainerId, options.withCost, options.useGpu, options.parallelNn, options.useMkldnn);
+      "trainer_id={},local=1,with_cost={:d},use_gpu={:d},parallel_nn={:d},use_mkldnn={:d},"
+      "cudnn_version=0",
+      options.trainerId, options.withCost, *options.useGpu, options.parallelNn, options.useMkldnn);
 }
 
 }  // namespace
 
 Experiment::Experiment(Options options)
-    : options_(std::move(options)),
-      seed_(options_.seed != 0 ? options_.seed : seedFromClock()),
-      workers_(devicesFor(options_)) {
+    : options_(std::move(options)), seed_(seedFor(options_)), workers_(chooseWorkers(options_)) {
+  options_.useGpu = !workers_->device().isHost();
   readConfig();
   settlePaths();
-  parameters_ = makeParameters(config_.model_config(), workers_.device());
+  parameters_ = makeParameters(config_.model_config(), *workers_);
 }
 
 PythonHost& Experiment::python() {
@@ -97,6 +99,7 @@ Source Experiment::openSource(Purpose purpose) {
 
 MachineOptions Experiment::machineOptions(Mode mode) const {
   return {.lowering = {.mode = mode,
+                       .placesLayers = options_.parallelNn && *options_.useGpu,
                        .logErrorClipping = options_.logErrorClipping,
                        .logLayerStatistics = options_.showLayerStat},
           .optimize = options_.optimize};
@@ -105,7 +108,7 @@ MachineOptions Experiment::machineOptions(Mode mode) const {
 std::unique_ptr<GradientMachine> Experiment::machineFor(Source& source,
                                                         const MachineOptions& options) {
   auto machine = std::make_unique<GradientMachine>(config_.model_config(), parameters_,
-                                                   source.slots(), workers_, options);
+                                                   source.slots(), *workers_, options);
   source.limitIds(machine->program().idLimits());
   return machine;
 }
@@ -113,7 +116,7 @@ std::unique_ptr<GradientMachine> Experiment::machineFor(Source& source,
 void Experiment::randomizeParameters() {
   LOG(INFO) << "Initing parameters..";
   for (Parameter& parameter : parameters_) {
-    randomize(parameter, random(), workers_);
+    randomize(parameter, random(), *workers_);
     LOG_IF(WARNING, parameter.config().is_static() && parameter.config().initial_std() != 0)
         << "Parameter '" << parameter.name()
         << "' is static and nothing loads it, so it stays random; see --init_model_path";
@@ -147,9 +150,10 @@ void Experiment::loadParameters(const Path& folder) {
     const bool zeroes = options_.ifMissing == IfMissing::kZero;
     LOG(INFO) << parameter.name() << " missing, set to " << (zeroes ? "zero." : "random.");
     if (zeroes) {
-      parameter.device().run(kernel::Fill{.value = 0, .y = storeIn(parameter.matrix())});
+      for (const Parameter* copy : parameter.copies())
+        copy->device().run(kernel::Fill{.value = 0, .y = storeIn(copy->matrix())});
     } else {
-      randomize(parameter, random(), workers_);
+      randomize(parameter, random(), *workers_);
     }
   }
 }

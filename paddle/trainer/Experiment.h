@@ -14,19 +14,19 @@ class Experiment {
  public:
   explicit Experiment(Options options);
 
-  /// With save_dir, init_model_path and start_pass settled between the flags and the config.
+  /// With use_gpu decided, and save_dir, init_model_path and start_pass settled between the flags
+  /// and the config.
   const Options& options() const { return options_; }
   const TrainerConfig& config() const { return config_; }
   /// May be changed until a Trainer is made.
   OptimizationConfig& optimization() { return *config_.mutable_opt_config(); }
   /// The config file as it was when it was run.
   const std::string& configText() const { return configText_; }
-  Workers& workers() { return workers_; }
+  Workers& workers() { return *workers_; }
   Parameters& parameters() { return parameters_; }
 
-  /// Never 0: if the flag is, this was taken from the clock.
+  /// Never 0: if the flag is, this is that of the run being continued, or comes from the clock.
   uint32_t seed() const { return seed_; }
-  void setSeed(uint32_t seed) { seed_ = seed; }
   RandomKey random() const { return RandomKey(seed_); }
 
   /// Refuses if the config has no such source.
@@ -46,7 +46,7 @@ class Experiment {
 
   Options options_;
   uint32_t seed_;
-  Workers workers_;
+  std::unique_ptr<Workers> workers_;
   std::unique_ptr<PythonHost> python_;
   std::string configText_;
   TrainerConfig config_;

@@ -26,13 +26,17 @@ DEFINE_bool(resume, false, "Go on from the newest checkpoint in save_dir, if the
 DEFINE_string(init_model_path, "", "A folder to load the parameters from");
 DEFINE_string(load_missing_parameter_strategy, "fail",
               "If a parameter has no file: fail, rand or zero");
-DEFINE_uint32(seed, kDefault.seed,
-              "Seeds starting values, shuffling and dropout; 0 takes the clock");
+DEFINE_int32(seed, kDefault.seed,
+             "Seeds starting values, shuffling and dropout; 0 takes the clock");
 
-DEFINE_bool(use_gpu, false, "Train on a GPU");
-DEFINE_bool(parallel_nn, false, "Place layers by their device attribute");
+DEFINE_bool(use_gpu, false, "Train on GPUs; without this flag, if there are any");
+DEFINE_int32(gpu_id, 0, "The first GPU to use");
+DEFINE_bool(allow_only_one_model_on_one_gpu, true, "If false, threads may share a GPU");
+DEFINE_bool(replay_steps, kDefault.replaySteps,
+            "On a GPU, launch a step that repeats as one graph");
+DEFINE_bool(parallel_nn, false, "Keep layers with ExtraAttr(device=-1) on the CPU");
 DEFINE_bool(use_mkldnn, false, "Passed to the config");
-DEFINE_int32(trainer_count, kDefault.trainerCount, "Threads that share each batch");
+DEFINE_int32(trainer_count, kDefault.trainerCount, "Threads, or GPUs, that share each batch");
 DEFINE_int32(trainer_id, 0, "Only trainer 0 saves; also names the prediction file");
 DEFINE_bool(local, true, "Train on this machine alone");
 DEFINE_string(blas, "onednn", "The library for matrix products: onednn or openblas");
@@ -167,8 +171,13 @@ Options readFlags() {
                            {{"fail", IfMissing::kFail},
                             {"rand", IfMissing::kRandomize},
                             {"zero", IfMissing::kZero}}),
-      .seed = FLAGS_seed,
-      .useGpu = FLAGS_use_gpu,
+      .seed = static_cast<uint32_t>(FLAGS_seed),
+      .useGpu = gflags::GetCommandLineFlagInfoOrDie("use_gpu").is_default
+                    ? std::nullopt
+                    : std::optional(FLAGS_use_gpu),
+      .gpuId = atLeast(0, "gpu_id", FLAGS_gpu_id),
+      .allowOnlyOneModelOnOneGpu = FLAGS_allow_only_one_model_on_one_gpu,
+      .replaySteps = FLAGS_replay_steps,
       .parallelNn = FLAGS_parallel_nn,
       .useMkldnn = FLAGS_use_mkldnn,
       .trainerCount = atLeast(1, "trainer_count", FLAGS_trainer_count),

@@ -1,4 +1,4 @@
-// v1's flags that change nothing on one machine's CPU. They are accepted so that old scripts run.
+// v1's flags that change nothing on one machine. They are accepted so that old scripts run.
 
 #include <gflags/gflags.h>
 
@@ -28,9 +28,7 @@ DEFINE_string(cudnn_dir, "", "");
 DEFINE_string(lapack_dir, "", "");
 DEFINE_string(warpctc_dir, "", "");
 
-// These act on GPUs or layers that are refused with a message of their own.
-DEFINE_int32(gpu_id, 0, "");
-DEFINE_bool(allow_only_one_model_on_one_gpu, true, "");
+// These act on layers that are refused with a message of their own.
 DEFINE_int32(cudnn_conv_workspace_limit_in_mb, 4096, "");
 DEFINE_bool(prev_batch_state, false, "");
 DEFINE_int32(beam_size, 1, "");

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 
 #include "paddle/math/cpu/CpuDevice.h"
@@ -25,7 +26,10 @@ struct Options {
   IfMissing ifMissing = IfMissing::kFail;
   uint32_t seed = 1;
 
-  bool useGpu = false;
+  std::optional<bool> useGpu;
+  int gpuId = 0;
+  bool allowOnlyOneModelOnOneGpu = true;
+  bool replaySteps = true;
   bool parallelNn = false;
   bool useMkldnn = false;
   int trainerCount = 1;

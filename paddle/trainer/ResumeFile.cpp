@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "paddle/trainer/CheckpointFolders.h"
 #include "paddle/utils/Error.h"
 
 namespace paddle {
@@ -52,6 +53,12 @@ ResumeState readResumeHeader(File& file) {
     left -= array.bytes();
   }
   return state;
+}
+
+std::optional<ResumeState> resumeStateIn(const Path& folder) {
+  if (!exists(folder / kResumeFile)) return std::nullopt;
+  File file = File::open(folder / kResumeFile);
+  return readResumeHeader(file);
 }
 
 }  // namespace paddle

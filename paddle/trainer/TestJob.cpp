@@ -38,6 +38,10 @@ void forEachModel(const Options& options, const std::function<void(const Path&, 
     if (!isDue(pass, options.savingPeriod)) continue;
     const Path folder = passFolder(options.saveDir, pass);
     if (options.testWait != 0) waitForPass(folder, pass);
+    if (foundOne && !isComplete(folder)) {
+      fail("there is no saved pass in {}; --num_passes={} would stop before it", folder.string(),
+           pass);
+    }
     visit(requireComplete(folder), pass);
     foundOne = true;
   }

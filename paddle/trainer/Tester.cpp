@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "paddle/trainer/Divergence.h"
 #include "paddle/utils/Interrupt.h"
 
 namespace paddle {
@@ -32,10 +33,7 @@ Scores Tester::run(const std::function<void(int64_t, const Scores&)>& afterBatch
 void failDiverged(const std::string& when, const GradientMachine& machine, const Batch& batch,
                   RandomKey key) {
   const std::string layer = machine.firstNonFiniteLayer(batch, key);
-  fail(
-      "the run has diverged {}: {} is not finite. A lower learning_rate or gradient clipping may "
-      "help",
-      when, layer.empty() ? "the cost" : "a value in " + layer);
+  failDiverged(when, layer.empty() ? "the cost" : "a value in " + layer);
 }
 
 }  // namespace paddle

@@ -3,6 +3,7 @@
 #include <glog/logging.h>
 
 #include "paddle/trainer/CheckpointFolders.h"
+#include "paddle/trainer/Divergence.h"
 #include "paddle/trainer/ParameterLog.h"
 #include "paddle/trainer/ResumeFile.h"
 #include "paddle/utils/Interrupt.h"
@@ -32,8 +33,12 @@ Trainer::Trainer(Experiment& experiment)
       updater_(experiment.config().opt_config(), experiment.parameters(), experiment.workers(),
                /*keepsRates=*/options_.showParameterStatsPeriod > 0),
       progress_(*machine_, options_),
+      runStarted_(std::chrono::system_clock::now().time_since_epoch() /
+                  std::chrono::microseconds(1)),
       pass_(start_.pass),
       saves_(options_.job == Job::kTrain && options_.trainerId == 0) {
+  const bool hasTables = std::ranges::any_of(experiment.parameters(), &Parameter::isSparse);
+  LOG(INFO) << "trainer mode: " << (hasTables ? "SgdSparseCpuTraining" : "Normal");
   if (start_.continuesRun) resumeFrom(*start_.folder);
   if (saves_) prepareToSave(experiment);
   if (options_.averageTestPeriod > 0 && updater_.averages() && options_.trainerId == 0) {
@@ -43,8 +48,7 @@ Trainer::Trainer(Experiment& experiment)
 
 void Trainer::resumeFrom(const Path& folder) {
   constexpr const char* kAsInV1 =
-      ", so momentum, adaptive rates, averaging and the learning rate schedule start afresh, as in "
-      "v1";
+      ", so momentum, adaptive rates, averaging and the schedule start afresh, as in v1";
   if (!exists(folder / kResumeFile)) {
     LOG(WARNING) << folder.string() << " has no " << kResumeFile << kAsInV1;
     return;
@@ -55,7 +59,12 @@ void Trainer::resumeFrom(const Path& folder) {
     LOG(WARNING) << file.path().string() << " was saved for other parameters or another optimizer"
                  << kAsInV1;
   }
-  if (options_.seed == 0) experiment_.setSeed(state.seed());
+  if (state.batches_done() > 0 && state.seed() != experiment_.seed()) {
+    fail("cannot resume inside a pass with another --seed; {} was saved with {}", folder.string(),
+         static_cast<int32_t>(state.seed()));
+  }
+  if (options_.resume) runStarted_ = state.run_started();
+  samplesDone_ = state.logged_scores().samples() + state.recent_scores().samples();
   batchesDone_ = state.batches_done();
   savesInPass_ = state.saves_in_pass();
   source_.setReaderState(state.provider_random_state());
@@ -106,48 +115,61 @@ Trainer::PassResult Trainer::trainOnePass() {
   }
   if (batchesDone_ == 0) fail("there are no training samples in {}", source_.name());
 
+  requireFinite();
   updater_.finishPass();
   if (averageMachine_) averageMachine_->takeScores();
-  const PassResult result{.training = progress_.afterPass(pass_, batchesDone_), .test = test()};
+  PassResult result{.training = progress_.afterPass(pass_, batchesDone_)};
+  try {
+    result.test = test();
+  } catch (const Error&) {
+    finishPass();  // Bad test data must not cost the pass that has just been trained.
+    throw;
+  }
+  finishPass();
+  return result;
+}
+
+void Trainer::finishPass() {
   const int finished = pass_++;
   batchesDone_ = savesInPass_ = 0;
-  if (saves_ && isDue(finished, options_.savingPeriod)) {
-    save(passFolder(options_.saveDir, finished));
-    if (options_.saveOnlyOne && finished >= options_.savingPeriod) {
-      const Path older = passFolder(options_.saveDir, finished - options_.savingPeriod);
-      LOG(INFO) << "delete dir " << older.string();
-      removeFolder(older);
-    }
+  if (!saves_ || !isDue(finished, options_.savingPeriod)) return;
+  save(passFolder(options_.saveDir, finished));
+  if (options_.saveOnlyOne && finished >= options_.savingPeriod) {
+    const Path older = passFolder(options_.saveDir, finished - options_.savingPeriod);
+    LOG(INFO) << "delete dir " << older.string();
+    removeFolder(older);
   }
-  return result;
 }
 
 void Trainer::startPass() {
   source_.startPass(experiment_.random()["order"][pass_]);
+  if (batchesDone_ == 0) return;
+  int64_t samples = 0;
   Batch skipped;
-  for (int64_t i = 0; i < batchesDone_; ++i) {
-    if (source_.next(skipped)) continue;
-    fail("cannot resume after batch {} of pass {}: {} now gives only {} batches", batchesDone_,
-         pass_, source_.name(), i);
+  for (int64_t i = 0; i < batchesDone_ && source_.next(skipped); ++i) samples += skipped.size;
+  if (samples != samplesDone_) {
+    fail(
+        "cannot resume inside pass {}: its first {} batches had {} samples, and now have {}. Has "
+        "batch_size or {} changed?",
+        pass_, batchesDone_, samplesDone_, samples, source_.name());
   }
 }
 
 RandomKey Trainer::batchKey() const { return experiment_.random()["batch"][pass_][batchesDone_]; }
 
+// The CPU checks each batch, and before the update, while it can still tell which layer is at
+// fault. A GPU runs ahead, and is checked only when it has to be waited for anyway.
 void Trainer::trainOnBatch(const Batch& batch) {
-  const auto when = [&] { return fmt::format("in pass {}, batch {}", pass_, batchesDone_ + 1); };
-  if (!std::isfinite(machine_->forwardBackward(batch, batchKey())))
-    failDiverged(when(), *machine_, batch, batchKey());
-  updater_.update(machine_->gradients(), batch.size, pass_);
-  if (const Parameter* parameter = updater_.diverged()) {
-    fail(
-        "the run has diverged {}: a value of parameter '{}' is not finite. A lower learning_rate "
-        "or "
-        "gradient clipping may help",
-        when(), parameter->name());
+  const bool checksEachBatch = !*options_.useGpu;
+  machine_->forwardBackward(batch, batchKey());
+  if (checksEachBatch && !std::isfinite(machine_->takeCost())) {
+    failDiverged(fmt::format("in pass {}, batch {}", pass_, batchesDone_ + 1), *machine_, batch,
+                 batchKey());
   }
+  updater_.update(machine_->gradients(), batch.size, pass_);
   ++batchesDone_;
   hasUnsavedWork_ = true;
+  if (checksEachBatch || isDue(batchesDone_, options_.logPeriod)) requireFinite();
 
   if (options_.logClipping)
     logClipping(experiment_.parameters(), machine_->gradients(), experiment_.config().opt_config());
@@ -155,6 +177,15 @@ void Trainer::trainOnBatch(const Batch& batch) {
     logParameterStatistics(experiment_.parameters(), machine_->gradients());
   }
   progress_.afterBatch(batchesDone_);
+}
+
+void Trainer::requireFinite() {
+  if (const auto found = updater_.divergence()) {
+    failDiverged(fmt::format("in pass {}, batch {}", pass_, batchesDone_ - found->batchesAgo),
+                 fmt::format("a value of parameter '{}'", found->parameter->name()));
+  }
+  if (!std::isfinite(machine_->takeCost()))
+    failDiverged(fmt::format("in pass {}, by batch {}", pass_, batchesDone_), "the cost");
 }
 
 /// Of every average_test_period batches, the last log_period are scored before they are trained on.
@@ -184,6 +215,7 @@ void Trainer::afterBatch() {
 
 std::optional<Scores> Trainer::test() {
   if (!tester_) return std::nullopt;
+  requireFinite();
   const AveragedValues averaged(updater_);
   try {
     const Scores scores = tester_->run();
@@ -201,10 +233,12 @@ std::optional<Scores> Trainer::test() {
 }
 
 void Trainer::save(const Path& folder) {
+  requireFinite();
   ResumeState state;
   state.set_pass(pass_);
   state.set_batches_done(batchesDone_);
   state.set_saves_in_pass(savesInPass_);
+  state.set_run_started(runStarted_);
   state.set_seed(experiment_.seed());
   state.set_provider_random_state(source_.readerState());
   progress_.save(state);

@@ -33,6 +33,8 @@ class Trainer {
   void resumeFrom(const Path& folder);
   void warnOfSurprises(int64_t endPass) const;
   void startPass();
+  void requireFinite();
+  void finishPass();
   void scoreAverageIfDue(const Batch& batch);
   void afterBatch();
   std::optional<Scores> test();
@@ -50,8 +52,10 @@ class Trainer {
   SgdThreadUpdater updater_;
   Progress progress_;
 
+  int64_t runStarted_;
   int pass_;
   int64_t batchesDone_ = 0;  // In this pass.
+  int64_t samplesDone_ = 0;  // In those, if this run skips them.
   int savesInPass_ = 0;
   bool hasUnsavedWork_ = false;
   bool saves_;

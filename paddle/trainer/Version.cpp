@@ -7,7 +7,7 @@ namespace paddle {
 std::string versionText() {
   const std::pair<const char*, bool> features[] = {
       {"avx", std::string_view(instructionSet()).starts_with("AVX")},
-      {"gpu", false},
+      {"gpu", PADDLE_WITH_CUDA},
       {"mkl", false},
       {"mkldnn", true},
       {"double", false},

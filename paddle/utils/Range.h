@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cstdint>
 
+#include "paddle/utils/Portable.h"
+
 namespace paddle {
 
 /// The indices from `begin` up to, but not including, `end`.
@@ -10,8 +12,10 @@ struct Range {
   int64_t begin = 0;
   int64_t end = 0;
 
-  constexpr int64_t size() const { return end - begin; }
-  constexpr bool contains(int64_t index) const { return begin <= index && index < end; }
+  PADDLE_PORTABLE constexpr int64_t size() const { return end - begin; }
+  PADDLE_PORTABLE constexpr bool contains(int64_t index) const {
+    return begin <= index && index < end;
+  }
 };
 
 /// One of `count` workers that divide a job between them.

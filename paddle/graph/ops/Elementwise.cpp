@@ -118,7 +118,7 @@ struct DropoutOp : Op {
 }  // namespace
 
 Value map(const Function& function, Value x) {
-  return isIdentity(function) || !x.type().isDense() ? x : emit(MapOp(function), {x}, x.type());
+  return isIdentity(function) ? x : emit(MapOp(function), {x}, x.type());
 }
 
 void MapOp::forward(OpContext& context) const {

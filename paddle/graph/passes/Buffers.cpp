@@ -14,7 +14,7 @@ constexpr int kForever = std::numeric_limits<int>::max();
 struct Lifetime {
   int first;
   int last;
-  Type type;
+  const ValueInfo* value;
   int* buffer;
 };
 
@@ -49,11 +49,11 @@ std::vector<Lifetime> lifetimesIn(Plan& plan) {
   for (int i = 0; i < count; ++i) {
     for (const ValueId value : graph.nodes[i].outputs) {
       Plan::Storage& storage = plan.storage[value];
-      const Type type = graph.values[value].type;
+      const ValueInfo* info = &graph.values[value];
       if (owner[value] == value)
-        lifetimes.push_back({i, lastUse[value], type, &storage.valueBuffer});
+        lifetimes.push_back({i, lastUse[value], info, &storage.valueBuffer});
       if (storage.wantsGradient) {
-        lifetimes.push_back({firstGradient[value], backwardTime(i), type, &storage.gradientBuffer});
+        lifetimes.push_back({firstGradient[value], backwardTime(i), info, &storage.gradientBuffer});
       }
     }
   }
@@ -66,11 +66,11 @@ void assignBuffers(Plan& plan, bool reuse) {
   std::vector<Lifetime> lifetimes = lifetimesIn(plan);
   std::ranges::stable_sort(lifetimes, {}, &Lifetime::first);
 
-  // Only values of one type share a buffer, so none grows beyond what its users need. For each
-  // type: when each buffer is last used.
-  std::map<Type, std::multimap<int, int>> buffers;
+  // Only values of one type and device share a buffer, so none grows beyond what its users need.
+  // For each type: when each buffer is last used.
+  std::map<std::pair<Type, bool>, std::multimap<int, int>> buffers;
   for (const Lifetime& lifetime : lifetimes) {
-    std::multimap<int, int>& byLastUse = buffers[lifetime.type];
+    std::multimap<int, int>& byLastUse = buffers[{lifetime.value->type, lifetime.value->onHost}];
     const auto firstBusy = byLastUse.lower_bound(lifetime.first);
     if (reuse && firstBusy != byLastUse.begin()) {
       const auto warmest = std::prev(firstBusy);

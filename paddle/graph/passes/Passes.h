@@ -4,6 +4,9 @@
 
 namespace paddle {
 
+/// Copies values between the GPU and the nodes that run on the host.
+void insertTransfers(Graph& graph);
+
 /// Merges chains of products, additions, a bias and an activation into single Sum nodes.
 void fuseSums(Graph& graph);
 

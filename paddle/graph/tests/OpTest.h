@@ -7,7 +7,7 @@
 #include "paddle/graph/ops/Elementwise.h"
 #include "paddle/graph/ops/GradientFlow.h"
 #include "paddle/graph/ops/Sum.h"
-#include "paddle/math/cpu/CpuDevice.h"
+#include "paddle/math/tests/TestDevices.h"
 #include "paddle/parameter/tests/TestParameters.h"
 #include "paddle/utils/tests/TestSupport.h"
 
@@ -61,10 +61,9 @@ class OpTest : public testing::Test {
     copy.values[y.id].isPinned = true;
     const Plan plan(std::move(copy), Mode::kTrain, optimize);
     Executor executor(plan, parameters, device);
-    std::vector<DeviceColumn> shown;
-    std::vector<Tensor> slots;
-    for (const Column& column : columns) slots.push_back(shown.emplace_back(device).show(column));
-    executor.forward(slots, {});
+    device.enter();
+    executor.setSlots(columns);
+    executor.forward({});
 
     Outcome outcome;
     if (withGradients) {
@@ -101,7 +100,8 @@ class OpTest : public testing::Test {
     }
   }
 
-  CpuDevice device;
+  std::unique_ptr<Device> ownDevice = deviceUnderTest();
+  Device& device = *ownDevice;
   Dice dice;
   Graph graph;
   Parameters parameters;

@@ -50,7 +50,7 @@ void CpuDevice::enter() {
 #endif
 }
 
-void* CpuDevice::allocate(size_t bytes) {
+void* CpuDevice::allocate(size_t bytes, Memory /*where*/) {
   if (bytes < kHugePage)
     return std::memset(::operator new(wholeLines(bytes), kCacheLine), 0, bytes);
 
@@ -68,7 +68,7 @@ void* CpuDevice::allocate(size_t bytes) {
   return memory;
 }
 
-void CpuDevice::release(void* memory, size_t bytes) {
+void CpuDevice::release(void* memory, size_t bytes, Memory /*where*/) {
   if (bytes < kHugePage) return ::operator delete(memory, kCacheLine);
   munmap(memory, bytes);
   mappedBytes -= bytes;
@@ -90,6 +90,10 @@ void CpuDevice::launch(const Kernel& kernel) {
         }
       },
       kernel.work);
+}
+
+void CpuDevice::addBeside(const float* from, float* to, int64_t count) {
+  run(kernel::Map{.x = {from, 1, count}, .y = addTo({to, 1, count})});
 }
 
 std::vector<std::unique_ptr<Device>> cpuDevices(int count, Blas blas) {

@@ -14,16 +14,18 @@ class CpuDevice : public Device {
  public:
   explicit CpuDevice(Blas blas = Blas::kOneDnn);
 
+  int ordinal() const override { return kHost; }
   void enter() override;
-  void* allocate(size_t bytes) override;
-  void release(void* memory, size_t bytes) override;
-  bool readsHostMemory() const override { return true; }
+  void* allocate(size_t bytes, Memory where) override;
+  void release(void* memory, size_t bytes, Memory where) override;
   void upload(const void* host, void* device, size_t bytes) override { copy(host, device, bytes); }
   void download(const void* device, void* host, size_t bytes) override {
     copy(device, host, bytes);
   }
   void copy(const void* from, void* to, size_t bytes) override;
+  const void* stage(const void* host, size_t /*bytes*/) override { return host; }
   void launch(const Kernel& kernel) override;
+  void addBeside(const float* from, float* to, int64_t count) override;
 
  private:
   Blas blas_;

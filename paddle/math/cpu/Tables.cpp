@@ -40,12 +40,6 @@ class RowNumbering {
   int32_t count_ = 0;
 };
 
-/// By a hash, since the frequent ids of a vocabulary are often the low ones.
-HWY_INLINE bool belongsTo(Share share, int32_t row) {
-  const uint64_t hash = static_cast<uint32_t>(row) * 0x9E3779B9U;
-  return (row >= 0) & (static_cast<int>(hash * share.count >> 32) == share.index);
-}
-
 HWY_INLINE void writeTerm(const RowTerms& terms, int64_t i, float* out, bool adds) {
   const float* source = terms.vectors.row(terms.sources[i]);
   const float scale = terms.scales[i];
@@ -73,7 +67,7 @@ void mergeTerms(kernel::MergeTerms k) {
     int32_t ownCount = 0;
     for (int32_t i = 0; i < terms.count; ++i) {
       own[ownCount] = i;
-      ownCount += belongsTo(k.share, terms.rows[i]);
+      ownCount += kernel::belongsTo(k.share, terms.rows[i]);
     }
     for (const int32_t i : std::span(own).first(ownCount)) {
       const int32_t known = numbering.count();

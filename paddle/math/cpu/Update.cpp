@@ -20,8 +20,8 @@ struct Watch {
   HWY_INLINE void see(At at, Vec w) {
     sum = sum + 0 * at.pad(w, 0);
   }
-  HWY_INLINE void report(int32_t* diverged) const {
-    if (std::isnan(sumOfLanes(sum))) *diverged = 1;
+  HWY_INLINE void report(uint32_t batch, uint32_t* diverged) const {
+    if (std::isnan(sumOfLanes(sum)) && *diverged == 0) *diverged = batch;
   }
 
   Vec sum;
@@ -35,20 +35,23 @@ HWY_INLINE UpdateState from(const UpdateState& s, int64_t offset) {
 }
 
 template <class M>
-void updateDenseWith(M method, const kernel::UpdateDense k) {
+void updateDenseWith(M method, const DenseUpdate k, std::span<const float* const> gradients) {
   const Lapse lapse = k.step.lapseSince(k.step.denseClock());
   const UpdateState state = from(k.state, k.elements.begin);
   Watch watch;
   forEachVec(k.elements.size(), [&](auto at) {
     Vec g = 0;
-    for (const float* gradient : k.gradients) g = g + at.load(gradient + k.elements.begin);
+    for (const float* gradient : gradients) g = g + at.load(gradient + k.elements.begin);
     watch.see(at, update(method, k.step, state, lapse, at, g));
   });
-  watch.report(k.diverged);
+  watch.report(k.step.batch, k.diverged);
 }
 
 void updateDense(const kernel::UpdateDense& k) {
-  std::visit([&](auto method) { updateDenseWith(method, k); }, k.step.method);
+  for (const DenseUpdate& own : k.parameters) {
+    const auto gradients = k.gradients.subspan(own.gradients.begin, own.gradients.size());
+    std::visit([&](auto method) { updateDenseWith(method, own, gradients); }, own.step.method);
+  }
 }
 
 HWY_INLINE void prefetchState(const kernel::UpdateRows& k, int64_t row) {
@@ -81,7 +84,7 @@ void updateRowsWith(M method, const kernel::UpdateRows k) {
       watch.see(at, update(method, k.step, state, lapse, at, at.load(g)));
     });
   }
-  watch.report(k.diverged);
+  watch.report(k.step.batch, k.diverged);
 }
 
 void updateRows(const kernel::UpdateRows& k) {
@@ -89,13 +92,10 @@ void updateRows(const kernel::UpdateRows& k) {
 }
 
 void settleRows(const kernel::SettleRows k) {
-  const uint32_t now = k.step.batch;
   for (int64_t row = k.rows.begin; row < k.rows.end; ++row) {
-    if (k.completesSweep && k.clocks[row].touched == now) continue;
-    const bool owesSum = k.clocks && !k.completesSweep;
-    const uint32_t settled = owesSum ? std::exchange(k.clocks[row].settled, now) : now;
-    if (settled == now && k.step.shrinkBatches <= 0) continue;
-    const Lapse lapse = k.step.lapseSince({.touched = now - 1, .settled = settled});
+    if (!k.isOwed(row)) continue;
+    const Lapse lapse = k.lapseOf(row);
+    if (k.movesClocks()) k.clocks[row].settled = k.step.batch;
     const UpdateState state = from(k.state, row * k.width);
     forEachVec(k.width, [&](auto at) { settle<Vec>(k.step, state, lapse, at); });
   }

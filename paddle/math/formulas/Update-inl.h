@@ -97,7 +97,7 @@ PADDLE_FORMULA V update(M m, const UpdateStep& step, const UpdateState& s, const
   if (s.mask) g = g * at.load(s.mask);
   if (step.clip > 0) g = clamped(g, -step.clip, step.clip);
   const V r = takeStep(m, step, s, lapse, at, g, w);
-  if (step.shrinkBatches != 0) w = shrunk(step, lapse, r, w);
+  if (step.shrinks()) w = shrunk(step, lapse, r, w);
   if (s.sum) accumulate(at, s.sum, 1, lapse.summed * w);
   if (s.rate) at.store(s.rate, r);
   at.store(s.value, w);
@@ -109,7 +109,7 @@ template <class V, class At>
 PADDLE_FORMULA void settle(const UpdateStep& step, const UpdateState& s, const Lapse& lapse,
                            At at) {
   V w = at.load(s.value);
-  if (step.shrinkBatches != 0) {
+  if (step.shrinks()) {
     w = shrunk(step, lapse, s.rate ? at.load(s.rate) : V(1), w);
     at.store(s.value, w);
   }

@@ -25,6 +25,12 @@ struct MergedRows {
   Matrix sums;  // With room for every term.
 };
 
+/// By a hash, since the frequent ids of a vocabulary are often the low ones. Padding is no one's.
+PADDLE_PORTABLE inline bool belongsTo(Share share, int32_t row) {
+  const uint64_t hash = static_cast<uint32_t>(row) * 0x9E3779B9U;
+  return (row >= 0) & (static_cast<int>(hash * share.count >> 32) == share.index);
+}
+
 /// Sums the terms of each row. Every row belongs to one `share`, and the others skip it.
 struct MergeTerms {
   std::span<const RowTerms> terms;

@@ -80,10 +80,12 @@ struct UpdateStep {
   float l2InStep = 0;  // λ2, if it is part of the step.
   float l1 = 0;        // λ1 and λ2 of the shrink.
   float l2 = 0;
-  /// The batches that the shrink makes up for; if negative, those since the row was settled.
-  int32_t shrinkBatches = 0;
+  int32_t shrinkBatches = 0;   // The batches that the shrink makes up for,
+  bool shrinksLazily = false;  // or else each row's since it was settled.
   /// Sparse momentum forgets the drift that is owed after every so many batches. 0: not in use.
   uint32_t driftPeriod = 0;
+
+  PADDLE_PORTABLE bool shrinks() const { return shrinksLazily || shrinkBatches > 0; }
 
   /// The clock of something that takes part in every batch.
   PADDLE_PORTABLE RowClock denseClock() const { return {batch - 1, batch - 1}; }
@@ -95,7 +97,7 @@ struct UpdateStep {
                 .drift = 0,
                 .historyKept = rho > 0 && gap > 1 ? std::pow(rho, gap) : rho,
                 .newWeight = clock.touched == 0 ? 1 : 1 - rho,
-                .shrinkRate = rate * (shrinkBatches < 0 ? unsettled : shrinkBatches),
+                .shrinkRate = rate * (shrinksLazily ? unsettled : shrinkBatches),
                 .summed = unsettled};
     if (driftPeriod > 0) {
       // μ^(1 + forgotten) + ... + μ^(gap − 1)
@@ -110,16 +112,22 @@ struct UpdateStep {
   }
 };
 
+/// One dense parameter's part in an UpdateDense.
+struct DenseUpdate {
+  UpdateStep step;
+  UpdateState state;
+  Range gradients;  // Its own among the kernel's.
+  Range elements;
+  uint32_t* diverged = nullptr;  // If 0, set to the batch when a new value is not finite.
+};
+
 namespace kernel {
 
 /// The sweep: for each element it adds up the gradients in order, masks, clips, steps, shrinks and
-/// adds to the average. It sets `*diverged` if a new value is not finite.
+/// adds to the average. All the parameters have one method, and the two lists are on the host.
 struct UpdateDense {
-  UpdateStep step;
-  UpdateState state;
+  std::span<const DenseUpdate> parameters;
   std::span<const float* const> gradients;
-  Range elements;
-  int32_t* diverged = nullptr;
 };
 
 /// The same sweep over the touched rows of a table.
@@ -128,7 +136,7 @@ struct UpdateRows {
   UpdateState state;
   MergedRows gradient;
   RowClock* clocks = nullptr;  // Null if the step depends on no lapse.
-  int32_t* diverged = nullptr;
+  uint32_t* diverged = nullptr;
 };
 
 /// Pays rows what they are owed up to `step.batch`: the shrink, then their share of the sum.
@@ -140,6 +148,16 @@ struct SettleRows {
   RowClock* clocks = nullptr;  // Null: they owe the sum nothing.
   /// Only shrink, and only the rows that this batch's UpdateRows did not reach.
   bool completesSweep = false;
+
+  PADDLE_PORTABLE bool movesClocks() const { return clocks && !completesSweep; }
+  PADDLE_PORTABLE bool isOwed(int64_t row) const {
+    if (completesSweep) return clocks[row].touched != step.batch;
+    return step.shrinkBatches > 0 || (clocks && clocks[row].settled != step.batch);
+  }
+  PADDLE_PORTABLE Lapse lapseOf(int64_t row) const {
+    return step.lapseSince(
+        {.touched = step.batch - 1, .settled = movesClocks() ? clocks[row].settled : step.batch});
+  }
 };
 
 using UpdateKernels = List<UpdateDense, UpdateRows, SettleRows>;

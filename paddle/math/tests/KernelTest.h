@@ -5,12 +5,12 @@
 #include <deque>
 
 #include "paddle/math/DeviceArray.h"
-#include "paddle/math/cpu/CpuDevice.h"
+#include "paddle/math/tests/TestDevices.h"
 #include "paddle/utils/tests/TestSupport.h"
 
 namespace paddle {
 
-/// Runs a test once for each instruction set that this processor has.
+/// Runs a test once for each instruction set that this processor has, or else on a GPU.
 class KernelTest : public testing::TestWithParam<int64_t> {
  protected:
   KernelTest() {
@@ -31,7 +31,8 @@ class KernelTest : public testing::TestWithParam<int64_t> {
   Matrix zeros(int64_t rows, int64_t cols) { return matrix(std::vector<float>(rows * cols), rows); }
   std::vector<float> read(const ConstMatrix& m) { return toHost(device, m.data, m.size()); }
 
-  CpuDevice device;
+  std::unique_ptr<Device> ownDevice = deviceUnderTest();
+  Device& device = *ownDevice;
   Dice dice;
 
  private:

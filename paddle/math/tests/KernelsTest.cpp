@@ -81,7 +81,8 @@ TEST_P(Kernels, BothLibrariesMultiplyInEveryOrientation) {
             a[flipA ? j * m + i / n : i / n * k + j] * b[flipB ? i % n * k + j : j * n + i % n];
       }
     }
-    CpuDevice(trial & 8 ? Blas::kOpenBlas : Blas::kOneDnn)
+    CpuDevice openBlas(Blas::kOpenBlas);
+    (trial & 8 && !testsOnGpu() ? openBlas : device)
         .run(kernel::MatMul{
             matrix(a, flipA ? k : m), flipA, matrix(b, flipB ? n : k), flipB, {c, adds}});
     EXPECT_THAT(read(c), Pointwise(FloatNear(1e-5), want));

@@ -1,7 +1,7 @@
 #include <numeric>
 
-#include "paddle/math/cpu/CpuDevice.h"
 #include "paddle/math/kernels/Elementwise.h"
+#include "paddle/math/tests/TestDevices.h"
 #include "paddle/optimizer/Averaging.h"
 #include "paddle/optimizer/SgdThreadUpdater.h"
 #include "paddle/optimizer/tests/ReferenceUpdater.h"
@@ -30,8 +30,10 @@ OptimizationConfig settingsFor(const std::string& method) {
 struct Rig {
   Rig(const OptimizationConfig& settings, const ParameterConfig& own, int threads,
       const std::vector<float>& start)
-      : workers(cpuDevices(threads)) {
-    parameters.emplace_back(own, workers.device()).setValues(start);
+      : ownWorkers(workersUnderTest(threads)) {
+    parameters.emplace_back(own, workers.device());
+    for (Device* other : std::span(workers.memories()).subspan(1)) parameter().addCopy(*other);
+    parameter().setValues(start);
     for (int i = 0; i < threads; ++i)
       gradients.push_back(gradientsFor(parameters, workers.device(i)));
     updater.emplace(settings, parameters, workers);
@@ -44,7 +46,9 @@ struct Rig {
     const int64_t width = parameter().width();
     std::vector<double> total(parameter().size());
     std::set<int> touched;
-    for (Gradients& own : gradients) {
+    for (int worker = 0; worker < workers.size(); ++worker) {
+      Gradients& own = gradients[worker];
+      Device& device = workers.device(worker);
       own[0].clear();
       const int64_t count = dense ? parameter().rows() : dice.roll(0, 3);
       std::vector<int32_t> ids = dice.ints(count, -1, static_cast<int>(parameter().rows()) - 2);
@@ -55,10 +59,10 @@ struct Rig {
       }
       touched.insert(ids.begin(), ids.end());
       if (dense) {
-        workers.device().run(kernel::Map{.x = {dy.data(), count, width}, .y = own[0].nextDense()});
+        device.run(kernel::Map{.x = {staged(device, dy), count, width}, .y = own[0].nextDense()});
       } else {
-        own[0].addRows({.rows = count, .entries = count, .columns = ids.data()},
-                       {dy.data(), count, width});
+        own[0].addRows({.rows = count, .entries = count, .columns = staged(device, ids)},
+                       {staged(device, dy), count, width});
       }
       own[0].finish();
     }
@@ -66,7 +70,8 @@ struct Rig {
     if (reference) reference->update(total, touched, 4);
   }
 
-  Workers workers;
+  std::unique_ptr<Workers> ownWorkers;
+  Workers& workers = *ownWorkers;
   Parameters parameters;
   std::vector<Gradients> gradients;
   std::optional<SgdThreadUpdater> updater;
@@ -78,6 +83,7 @@ void expectTheReferencesNumbers(const std::string& method, Form form, Averaging 
   settings.set_learning_rate_decay_a(0.02);
   settings.set_learning_rate_decay_b(0.5);
   if (averaging != Averaging::kNone) settings.set_average_window(0.5);
+  settings.set_do_average_in_cpu(dice.roll(0, 1) == 1);
   if (averaging == Averaging::kLimited) settings.set_max_average_window(4);
 
   const int width = std::vector{1, 3, 17, 45, 67}[dice.roll(0, 4)];
@@ -97,7 +103,9 @@ void expectTheReferencesNumbers(const std::string& method, Form form, Averaging 
   Rig rig(settings, own, threads, start);
   ReferenceUpdater reference(settings, own, start);
   const auto expectSame = [&](bool averaged) {
-    EXPECT_THAT(rig.parameter().values(), Pointwise(FloatNear(1e-4), reference.values(averaged)));
+    const std::vector<float> values = rig.parameter().values();
+    EXPECT_THAT(values, Pointwise(FloatNear(1e-4), reference.values(averaged)));
+    for (const Parameter* copy : rig.parameter().copies()) EXPECT_EQ(copy->values(), values);
   };
   for (int batch = 1; batch <= 21; ++batch) {
     rig.step(dice, form == Form::kDense, &reference);
@@ -229,9 +237,11 @@ TEST(Updater, NamesAParameterThatStopsBeingFinite) {
   settings.set_learning_rate(1e38);
   Dice dice;
   Rig rig(settings, parameterConfig("w", 3, 11), 3, dice.floats(33));
-  EXPECT_EQ(rig.updater->diverged(), nullptr);
+  EXPECT_FALSE(rig.updater->divergence());
   for (int batch = 0; batch < 30; ++batch) rig.step(dice, true);
-  EXPECT_EQ(rig.updater->diverged(), &rig.parameter());
+  const auto divergence = rig.updater->divergence().value();
+  EXPECT_EQ(divergence.parameter, &rig.parameter());
+  EXPECT_GT(divergence.batchesAgo, 10);
 }
 
 TEST(Updater, RefusesAtStartUpWhatCannotWork) {

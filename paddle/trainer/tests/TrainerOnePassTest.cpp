@@ -1,5 +1,7 @@
 #include <cmath>
 
+#include "paddle/math/gpu/GpuDevice.h"
+#include "paddle/math/tests/TestDevices.h"
 #include "paddle/trainer/CheckpointFolders.h"
 #include "paddle/trainer/tests/TrainerTest.h"
 
@@ -41,6 +43,7 @@ class TrainerOnePass : public TrainerTest {
     Options options = optionsFor(configFile);
     options.useGpu = useGpu;
     options.parallelNn = parallel;
+    options.allowOnlyOneModelOnOneGpu = false;
     options.trainerCount = trainerCount;
     Experiment experiment(options);
     experiment.optimization().set_average_window(averageWindow);
@@ -90,10 +93,57 @@ TEST_F(TrainerOnePass, AverageWindowOverASparseTableWithOneThread) {
   expectAveragingToLeaveTrainingAlone(kSparse);
 }
 
-TEST_F(TrainerOnePass, GpuAndParallelAreRefused) {
-  EXPECT_THAT(refusalOf([&] { trainerOnePassTest(kDense, true, false); }), HasSubstr("--use_gpu"));
-  EXPECT_THAT(refusalOf([&] { trainerOnePassTest(kDense, false, true); }),
-              HasSubstr("--parallel_nn"));
+/// CTest runs these on the test device, and on real GPUs if there are any.
+class GpuTrainerOnePass : public TrainerOnePass {
+ protected:
+  void SetUp() override {
+    if (!testsOnGpu()) GTEST_SKIP() << "these need a GPU";
+  }
+
+  void expectTheCpusNumbers(const std::string& configFile, bool parallel, int trainerCount,
+                            double averageWindow = 0, bool doAverageInCpu = false) {
+    const Result cpu = trainerOnePassTest(configFile, false, false, 1, averageWindow);
+    const Result gpu =
+        trainerOnePassTest(configFile, true, parallel, trainerCount, averageWindow, doAverageInCpu);
+    EXPECT_LT(largestDifference(gpu.raw, cpu.raw), 1e-4);
+    EXPECT_LT(largestDifference(gpu.saved, cpu.saved), 1e-4);
+  }
+};
+
+TEST_F(GpuTrainerOnePass, Gpu) { expectTheCpusNumbers(kDense, false, 1); }
+
+TEST_F(GpuTrainerOnePass, TwoGpus) { expectTheCpusNumbers(kDense, false, 2); }
+
+TEST_F(GpuTrainerOnePass, MoreThreadsThanGpus) { expectTheCpusNumbers(kDense, false, 9, 0.5); }
+
+TEST_F(GpuTrainerOnePass, AverageWindowInCpu) { expectTheCpusNumbers(kDense, false, 1, 0.5, true); }
+
+TEST_F(GpuTrainerOnePass, SparseTableOnTwoGpusAveragedInCpu) {
+  expectTheCpusNumbers(kSparse, false, 2, 0.5, true);
+}
+
+TEST_F(GpuTrainerOnePass, Parallel) { expectTheCpusNumbers(kSparse, true, 1, 0.5); }
+
+TEST_F(GpuTrainerOnePass, ParallelWithACpuLayerBetweenTwoOnTwoGpus) {
+  expectTheCpusNumbers(kDense, true, 2);
+}
+
+TEST_F(GpuTrainerOnePass, StepsAreReplayedWithoutWaitingAndChangeNothing) {
+  const auto train = [&](bool replays) {
+    Options options = optionsFor(kDense);
+    options.useGpu = true;
+    options.replaySteps = replays;
+    Experiment experiment(options);
+    Trainer trainer(experiment);
+    const auto& device = dynamic_cast<GpuDevice&>(experiment.workers().device());
+    const int64_t downloadsBefore = device.downloads();
+    trainer.source().startPass(RandomKey(1));
+    for (Batch batch; trainer.source().next(batch);) trainer.trainOnBatch(batch);
+    EXPECT_EQ(device.downloads(), downloadsBefore);
+    EXPECT_EQ(device.replays(), replays ? 29 : 0);  // Of 30 batches.
+    return valuesOf(experiment);
+  };
+  EXPECT_EQ(train(true), train(false));
 }
 
 }  // namespace

@@ -9,7 +9,7 @@ namespace paddle {
 class TrainerTest : public testing::Test {
  protected:
   Options optionsFor(const std::string& configFile) const {
-    return {.config = configFile, .saveDir = saveDir.path(), .dotPeriod = 0};
+    return {.config = configFile, .useGpu = false, .saveDir = saveDir.path(), .dotPeriod = 0};
   }
 
   TemporaryFolder saveDir;

@@ -1,0 +1,83 @@
+#include <optional>
+
+#include "paddle/graph/ops/Transfer.h"
+#include "paddle/graph/passes/Passes.h"
+#include "paddle/utils/Error.h"
+
+namespace paddle {
+namespace {
+
+/// A value keeps its id on the main device, which is where anything outside the graph looks for it.
+/// On the host it gets a twin.
+class TransferInserter {
+ public:
+  explicit TransferInserter(Graph& graph)
+      : graph_(graph), twins_(graph.values.size()), isOnMain_(graph.values.size(), true) {}
+
+  void run() {
+    for (Node& node : std::exchange(graph_.nodes, {})) {
+      for (ValueId& input : node.inputs) input = reach(input, node.origin);
+      const std::vector<ValueId> outputs = node.outputs;
+      if (node.origin.onHost) {
+        for (ValueId& output : node.outputs) {
+          isOnMain_[output] = false;
+          output = newTwin(output);
+        }
+      }
+      graph_.nodes.push_back(node);
+      for (const ValueId output : outputs) {
+        if (graph_.values[output].isPinned) bringToMain(output, node.origin);
+      }
+    }
+  }
+
+ private:
+  /// The id under which a node from `reader` finds the value.
+  ValueId reach(ValueId value, const Origin& reader) {
+    const ValueInfo& info = graph_.values[value];
+    if (info.parameter != ValueInfo::kNone) {
+      if (info.onHost == reader.onHost) return value;
+      fail("{} shares a parameter with a layer on another device; give both the same device",
+           reader.describe());
+    }
+    if (!reader.onHost) {
+      bringToMain(value, reader);
+      return value;
+    }
+    if (!twins_[value]) {
+      const bool isSlot = info.slot != ValueInfo::kNone;  // Those are given to both devices.
+      newTwin(value);
+      if (!isSlot) transfer(value, *twins_[value], reader);
+    }
+    return *twins_[value];
+  }
+
+  ValueId newTwin(ValueId value) {
+    ValueInfo twin = graph_.values[value];
+    twin.onHost = true;
+    twin.isPinned = false;
+    graph_.values.push_back(twin);
+    return *(twins_[value] = static_cast<ValueId>(graph_.values.size() - 1));
+  }
+
+  void bringToMain(ValueId value, const Origin& origin) {
+    if (isOnMain_[value]) return;
+    isOnMain_[value] = true;
+    transfer(*twins_[value], value, origin);
+  }
+
+  void transfer(ValueId from, ValueId to, Origin origin) {
+    origin.onHost = graph_.values[to].onHost;
+    graph_.nodes.push_back({std::make_shared<TransferOp>(), {from}, {to}, std::move(origin)});
+  }
+
+  Graph& graph_;
+  std::vector<std::optional<ValueId>> twins_;
+  std::vector<bool> isOnMain_;
+};
+
+}  // namespace
+
+void insertTransfers(Graph& graph) { TransferInserter(graph).run(); }
+
+}  // namespace paddle

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "paddle/math/cuda/Blas.h"
+#include "paddle/math/gpu/Gpu.h"
+
+namespace paddle::cuda {
+
+class CudaGpu : public Gpu {
+ public:
+  /// That GPU must be the current one.
+  explicit CudaGpu(int ordinal);
+  ~CudaGpu() override;
+
+  cudaStream_t stream() const { return queue_.stream(); }
+
+  std::string name() const override;
+  void* allocate(size_t bytes, Memory where) override;
+  void release(void* memory, size_t bytes, Memory where) override;
+  void upload(const void* host, void* device, size_t bytes) override;
+  void download(const void* device, void* host, size_t bytes) override;
+  void copy(const void* from, void* to, size_t bytes) override;
+  void launch(const Kernel& kernel) override;
+  std::unique_ptr<Recording> record(std::span<const Kernel> kernels) override;
+  void addBeside(const float* from, float* to, int64_t count) override;
+  void joinBeside() override;
+
+  int ordinal() const { return ordinal_; }
+  /// The current GPU is a setting of each thread, and any thread may call.
+  void makeCurrent() const { PADDLE_CUDA(cudaSetDevice(ordinal_)); }
+
+ private:
+  void waitUntilIdle() const noexcept;
+
+  int ordinal_;
+  Queue queue_;
+  Blas blas_{queue_};
+  Stream beside_ = newStream();
+  Event reached_ = newEvent();
+};
+
+}  // namespace paddle::cuda

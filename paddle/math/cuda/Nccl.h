@@ -1,0 +1,10 @@
+#pragma once
+
+#include "paddle/math/cuda/CudaGpu.h"
+
+namespace paddle::cuda {
+
+/// NCCL is loaded only here, so that a single GPU does not need it.
+std::unique_ptr<Interconnect> connectWithNccl(std::vector<std::shared_ptr<CudaGpu>> gpus);
+
+}  // namespace paddle::cuda

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <string>
+
+#include "paddle/math/Workers.h"
+#include "paddle/math/gpu/Gpu.h"
+
+namespace paddle {
+
+struct GpuRequest {
+  int threads = 1;
+  int firstGpu = 0;
+  bool threadsMayShare = false;
+  bool replays = true;
+};
+
+/// Thread i takes GPU `firstGpu` + i, or if threads may share, that modulo the number of GPUs.
+struct Gpus {
+  Workers::Devices devices;
+  std::unique_ptr<Interconnect> interconnect;  // Null with one GPU.
+  std::string description;
+};
+
+/// Loads the back end: the library that $PADDLE_GPU_BACKEND names, or else CUDA's. If the request
+/// cannot be met, throws an Error that says why.
+Gpus openGpus(const GpuRequest& request);
+
+}  // namespace paddle
