@@ -9,6 +9,7 @@ Executor::Executor(const Plan& plan, const Parameters& parameters, Device& devic
       device_(device),
       host_(host ? *host : device),
       values_(plan.storage.size()),
+      sequences_(plan.storage.size()),
       gradients_(plan.storage.size()),
       hasGradient_(plan.storage.size()) {
   for (int i = 0; i < plan.bufferCount; ++i) buffers_.emplace_back(device);

@@ -50,6 +50,7 @@ class Executor {
   Device& host_;
   std::vector<Slot> slots_;
   std::vector<Tensor> values_;
+  std::vector<Sequences> sequences_;  // Of the values whose ops regroup their rows.
   std::vector<Matrix> gradients_;
   std::vector<char> hasGradient_;
   std::vector<DeviceArray<float>> buffers_;

@@ -72,6 +72,13 @@ Matrix OpContext::newOutput(int i, int64_t rows, int64_t cols, const Sequences* 
   return matrix;
 }
 
+Sequences& OpContext::newSequences(int output) {
+  Sequences& sequences = executor_.sequences_[node_.outputs[output]];
+  for (auto* list : {&sequences.starts, &sequences.subStarts, &sequences.firstSubs})
+    list->assign(1, 0);
+  return sequences;
+}
+
 void OpContext::aliasInput() { executor_.values_[node_.outputs[0]] = input(0); }
 
 Matrix OpContext::outputGradient(int i) {

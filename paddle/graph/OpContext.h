@@ -49,6 +49,8 @@ class OpContext {
   int32_t* newIdOutput(int i = 0);
   /// A dense output of any shape. `cols` may differ from the type's only if that is kVariableWidth.
   Matrix newOutput(int i, int64_t rows, int64_t cols, const Sequences* sequences);
+  /// Empty boundaries for an output whose rows are grouped anew. They last until the step ends.
+  Sequences& newSequences(int output = 0);
   /// For an op that puts an output together by itself, from memory that its other outputs hold.
   Tensor& outputTensor(int i = 0) const { return executor_.values_[node_.outputs[i]]; }
   void aliasInput();
