@@ -6,8 +6,8 @@ from typing import Any
 from paddle.config.fields import as_list
 from paddle.config.model import HasInputsSet, Inputs, Outputs
 
-from .layer_base import LayerOutput, layers_of
-from .layers.basic import dropout_layer  # It was here in v1's 0.9.
+from ..layer_base import LayerOutput, layers_of
+from ..layers.basic import dropout_layer  # It was here in v1's 0.9.
 
 __all__ = ["dropout_layer", "inputs", "outputs"]
 
