@@ -38,7 +38,7 @@ def ms_per_batch(command: list[str], workload: str) -> float:
                 stamps.append(time.perf_counter())
     if process.returncode != 0 or len(stamps) != WARM_UP + TIMED:
         sys.exit(f"{shlex.join(command)} failed:\n{''.join(log[-20:])}")
-    gaps = [b - a for a, b in zip(stamps[WARM_UP - 1 :], stamps[WARM_UP:])]
+    gaps = [b - a for a, b in zip(stamps[WARM_UP - 1 :], stamps[WARM_UP:], strict=False)]
     return 1e3 * statistics.median(gaps) / samples.SIZES[workload][1]
 
 

@@ -22,5 +22,4 @@ def choose_workload(settings, workload, **kwargs):
 
 @provider(init_hook=choose_workload, cache=CacheType.CACHE_PASS_IN_MEM)
 def process(settings, file_name):
-    for sample in samples.draw(settings.workload):
-        yield sample
+    yield from samples.draw(settings.workload)

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Times the `ctr` workload with its own table and with ten times the rows, and shows peak memory."""
+"""Shows the time and peak memory of `ctr`, with its own table and with ten times the rows."""
 
 import argparse
 import os

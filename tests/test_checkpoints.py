@@ -23,7 +23,8 @@ def make_stateful(project):
     project.edit(
         "learning_method=MomentumOptimizer(0.5)",
         "learning_method=RMSPropOptimizer(), model_average=ModelAverage(0.3, 40),"
-        "regularization=L2Regularization(0.01), learning_rate_decay_a=0.01, learning_rate_decay_b=0.5",
+        "regularization=L2Regularization(0.01),"
+        "learning_rate_decay_a=0.01, learning_rate_decay_b=0.5",
     )
     project.edit("size=5)", "size=5, param_attr=ParamAttr(sparse_update=True))")
     project.edit("size=6)", "size=6, layer_attr=ExtraAttr(drop_rate=0.3))")

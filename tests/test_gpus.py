@@ -68,8 +68,8 @@ def test_any_layer_can_stay_on_the_cpu(on_gpus, layer):
 
 
 def test_a_parameter_cannot_be_on_both_sides(on_gpus):
-    again = 'fc_layer(hidden, 3, name="again", param_attr=ParamAttr("_scores.w0"), layer_attr=ExtraAttr(device=-1))'
-    on_gpus.edit("outputs(", f"{again}\noutputs(")
+    attributes = 'param_attr=ParamAttr("_scores.w0"), layer_attr=ExtraAttr(device=-1)'
+    on_gpus.edit("outputs(", f'fc_layer(hidden, 3, name="again", {attributes})\noutputs(')
     assert_mentions(on_gpus.refusal("--use_gpu", "--parallel_nn"), "'again'", "another device")
 
 

@@ -24,7 +24,7 @@ def git(*arguments: str) -> list[str]:
 
 
 def changed_files() -> list[Path]:
-    """Since LINT_BASE; by default since the upstream branch, or else the last four hours of commits."""
+    """Since $LINT_BASE, or the upstream branch, or else four hours before the last commit."""
     last_commit = git("log", "-1", "--format=%ct")
     bases = [
         *git("rev-parse", "--verify", "-q", os.environ.get("LINT_BASE", "")),
@@ -68,7 +68,7 @@ def passes(build: str, source: Path, headers: list[Path]) -> bool:
         build,
         "--quiet",
         "--extra-arg=-DHWY_COMPILE_ONLY_STATIC",
-        source,
+        str(source),
     ]
     done = subprocess.run(command, capture_output=True, text=True, check=False)
     if done.returncode == 0:

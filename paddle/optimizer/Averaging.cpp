@@ -16,7 +16,8 @@ struct Piece {
   }
 
   void copy(ParameterType from, ParameterType to) const {
-    device.copy(of(from).data, of(to).data, range.size() * sizeof(float));
+    // Not Device::copy: CUDA does not promise to queue one between two buffers on the host.
+    device.run(kernel::Map{.x = of(from), .y = storeIn(of(to))});
   }
   void add(ParameterType from, ParameterType to) const {
     if (parameter.buffer(from)) device.run(kernel::Map{.x = of(from), .y = addTo(of(to))});

@@ -119,7 +119,10 @@ def must_equal(got: Parameters, want: Parameters, tolerance: float = 0) -> None:
     """Bit for bit, unless a tolerance is given."""
     for name in PARAMETERS:
         if got[name] != want[name]:
-            error = max(abs(a - b) for a, b in zip(array("f", got[name]), array("f", want[name])))
+            error = max(
+                abs(a - b)
+                for a, b in zip(array("f", got[name]), array("f", want[name]), strict=False)
+            )
             if error >= tolerance:
                 raise Failure(f"{name} differs from the clean run by up to {error:.3g}")
 
@@ -515,7 +518,9 @@ def save_killed(job: Job) -> None:
     for entries in (1, 2, 3):
         job.new_save_dir()
         job.save_dir.mkdir()
-        job.must_survive_kill(lambda: len(os.listdir(job.save_dir)) >= entries, "--num_passes=3")
+        job.must_survive_kill(
+            lambda n=entries: len(os.listdir(job.save_dir)) >= n, "--num_passes=3"
+        )
     job.must_succeed("--num_passes=3")
     must_equal(job.last_saved(), want)
 

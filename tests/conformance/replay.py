@@ -56,7 +56,7 @@ def same_text(got: str, want: str, tolerance: float) -> bool:
     """Equal words, and numbers equal within the tolerance."""
     return NUMBER.sub("#", got).split() == NUMBER.sub("#", want).split() and all(
         close(float(a), float(b), tolerance)
-        for a, b in zip(NUMBER.findall(got), NUMBER.findall(want))
+        for a, b in zip(NUMBER.findall(got), NUMBER.findall(want), strict=True)
     )
 
 
@@ -102,7 +102,7 @@ def compare_config(got: Any, want: Any, where: str = "config") -> None:
         for key in {**want, **got}:
             compare_config(got.get(key), want.get(key), f"{where}.{key}")
     elif isinstance(want, list) and isinstance(got, list):
-        for i, (a, b) in enumerate(zip(got, want)):
+        for i, (a, b) in enumerate(zip(got, want, strict=False)):
             compare_config(a, b, f"{where}[{b.get('name', i) if isinstance(b, dict) else i}]")
         if len(got) != len(want):
             raise Mismatch(f"{where}: {len(got)} entries, v1 has {len(want)}")
@@ -171,7 +171,7 @@ def compare_log(got: list[str], want: list[str], tolerance: float) -> None:
     """Each v1 line must appear in order; a line may carry extra words at its end."""
     if len(got) != len(want):
         raise Mismatch(f"{len(got)} progress lines, v1 has {len(want)}: {got} vs {want}")
-    for ours, theirs in zip(got, want):
+    for ours, theirs in zip(got, want, strict=True):
         if not same_text(" ".join(ours.split()[: len(theirs.split())]), theirs, tolerance):
             raise Mismatch(f"log line\n  got: {ours}\n  v1:  {theirs}")
 
@@ -253,7 +253,7 @@ def main() -> int:
         names = sorted({*names} - verdict.known_failures())
     with ThreadPoolExecutor(options.jobs) as pool:
         problems = pool.map(lambda name: check_case(configs[name], options), names)
-        return verdict.report(zip(names, problems), options.known_failures)
+        return verdict.report(zip(names, problems, strict=True), options.known_failures)
 
 
 if __name__ == "__main__":

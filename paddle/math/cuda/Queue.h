@@ -17,8 +17,8 @@ class Queue {
   /// Copies by way of pinned memory, so that it waits only if the GPU is far behind.
   void upload(const void* host, void* device, size_t bytes);
 
-  /// Working memory for one launcher, until the next call. A kernel that may be recorded must not
-  /// use it, since it can move.
+  /// Working memory for one launcher, until the next call. Since it can move, it is only for
+  /// kernels that are never recorded: those with host lists.
   std::byte* scratch(size_t bytes);
 
  private:

@@ -14,6 +14,7 @@ GpuDevice::GpuDevice(std::shared_ptr<Gpu> gpu, int ordinal, bool replays)
 GpuDevice::~GpuDevice() { stages_.clear(); }
 
 std::unique_lock<std::mutex> GpuDevice::inTurn() {
+  if (failure_) std::rethrow_exception(std::exchange(failure_, nullptr));
   std::unique_lock lock(gpu_->mutex);
   series_.launchOn(*gpu_);
   return lock;
@@ -31,7 +32,12 @@ void* GpuDevice::allocate(size_t bytes, Memory where) {
 }
 
 void GpuDevice::release(void* memory, size_t bytes, Memory where) {
-  const auto lock = inTurn();
+  const std::scoped_lock lock(gpu_->mutex);
+  try {
+    series_.launchOn(*gpu_);
+  } catch (const Error&) {
+    failure_ = std::current_exception();
+  }
   gpu_->release(memory, bytes, where);
 }
 

@@ -43,6 +43,7 @@ class GpuDevice : public Device {
   bool holdsBack_ = false;
   SeriesCache series_;
   int64_t downloads_ = 0;
+  std::exception_ptr failure_;  // From `release`, which destructors call. The next turn throws it.
 
   // Staged data fills these from the front, afresh in each job. The last is the largest.
   std::vector<DeviceArray<std::byte>> stages_;

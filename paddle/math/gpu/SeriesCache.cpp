@@ -42,7 +42,9 @@ SeriesCache::SeriesCache() = default;
 SeriesCache::~SeriesCache() = default;
 
 bool SeriesCache::add(const Kernel& kernel) {
-  if (kernels_.size() == kLongestSeries) return false;
+  const bool canWait =
+      std::visit([]<class K>(const K&) { return !kernel::HasHostLists<K>; }, kernel.work);
+  if (!canWait || kernels_.size() == kLongestSeries) return false;
   kernels_.push_back(kernel);
   appendBytes(kernel.work.index(), fingerprint_);
   std::visit([&](const auto& work) { appendArguments(work, fingerprint_); }, kernel.work);

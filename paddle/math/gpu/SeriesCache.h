@@ -14,7 +14,7 @@ class SeriesCache {
   SeriesCache();
   ~SeriesCache();
 
-  /// False if the series is full.
+  /// False if the series is full, or the kernel cannot be held back.
   bool add(const Kernel& kernel);
   /// Launches the series, and starts another.
   void launchOn(Gpu& gpu);

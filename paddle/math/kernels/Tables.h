@@ -33,6 +33,7 @@ PADDLE_PORTABLE inline bool belongsTo(Share share, int32_t row) {
 
 /// Sums the terms of each row. Every row belongs to one `share`, and the others skip it.
 struct MergeTerms {
+  static constexpr bool kHasHostLists = true;
   std::span<const RowTerms> terms;
   Share share;
   MergedRows merged;
@@ -40,6 +41,7 @@ struct MergeTerms {
 
 /// Adds those terms that lie within `rows` to a gradient as large as the table.
 struct AddTerms {
+  static constexpr bool kHasHostLists = true;
   std::span<const RowTerms> terms;
   Range rows;
   Matrix table;
@@ -47,6 +49,7 @@ struct AddTerms {
 
 /// Zeroes the rows that AddTerms wrote to.
 struct ClearTerms {
+  static constexpr bool kHasHostLists = true;
   std::span<const RowTerms> terms;
   Range rows;
   Matrix table;

@@ -124,8 +124,9 @@ struct DenseUpdate {
 namespace kernel {
 
 /// The sweep: for each element it adds up the gradients in order, masks, clips, steps, shrinks and
-/// adds to the average. All the parameters have one method, and the two lists are on the host.
+/// adds to the average. All the parameters have one method.
 struct UpdateDense {
+  static constexpr bool kHasHostLists = true;
   std::span<const DenseUpdate> parameters;
   std::span<const float* const> gradients;
 };

@@ -102,13 +102,12 @@ class TestGpu : public Gpu {
   }
 
   /// Host memory does not fault for these kernels as it would on a GPU. So each word of a kernel
-  /// that points into the stack or the heap is taken for a mistake, unless the kernel is one of the
-  /// updater's, whose lists are meant to be on the host.
+  /// that points into the stack or the heap is taken for a mistake, unless the kernel has host
+  /// lists, or an UpdateStep, whose variant may hold stray bytes.
   template <class K>
   void requireOwnOperands(K work) const {
 #if __has_builtin(__builtin_clear_padding)
-    if constexpr (
-        !requires { work.terms; } && !requires { work.step; } && !requires { work.gradients; }) {
+    if constexpr (!kernel::HasHostLists<K> && !requires { work.step; }) {
       if constexpr (requires { work.function; })
         std::memset(static_cast<void*>(&work.function), 0, sizeof(work.function));
       __builtin_clear_padding(&work);
