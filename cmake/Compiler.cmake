@@ -16,7 +16,7 @@ add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wno-missing-field-
 
 if(PADDLE_SANITIZE)
   add_compile_options(-fsanitize=${PADDLE_SANITIZE} -fno-sanitize-recover=all -g1)
-  set(CMAKE_CXX_FLAGS_RELEASE "-Og")  # Builds several times faster, and the tests are tiny.
+  set(CMAKE_CXX_FLAGS_RELEASE "-O0")  # Builds faster, and the tests are tiny.
   add_link_options(-fsanitize=${PADDLE_SANITIZE})
 endif()
 

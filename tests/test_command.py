@@ -117,7 +117,7 @@ def test_the_save_line_follows_the_test_line_at_once(project):
 
 
 def test_log_lines_have_v1s_prefix(project):
-    assert re.match(r"I\d{4} \d\d:\d\d:\d\d\.\d{6} +\d+ \w+\.cpp:\d+\] Initing", project.train())
+    assert re.match(r"I\d{4} \d\d:\d\d:\d\d\.\d{6} +\d+ \w+\.cpp:\d+\] Using", project.train())
 
 
 def test_another_trainer_id_saves_nothing(project):

@@ -17,7 +17,9 @@ namespace {
 
 constexpr size_t kCapacity = size_t{2} << 30;
 constexpr size_t kAddressSpace = size_t{64} << 30;  // No address is handed out twice.
+constexpr size_t kAlignment = 256;
 constexpr size_t kPage = 4096;
+constexpr size_t kHugePage = 2 << 20;
 
 class TestGpu : public Gpu {
  public:
@@ -37,14 +39,16 @@ class TestGpu : public Gpu {
     }
     if (where == Memory::kDevice) inUse_ += bytes;
     CHECK_LT(end_ + bytes, kAddressSpace);
-    return base_ + std::exchange(end_, end_ + (bytes / kPage + 1) * kPage);
+    return base_ + std::exchange(end_, end_ + (bytes / kAlignment + 1) * kAlignment);
   }
 
   void release(void* memory, size_t bytes, Memory where) override {
     joinBeside();
     requireOwn(memory);
     if (where == Memory::kDevice) inUse_ -= bytes;
-    madvise(memory, bytes, MADV_DONTNEED);
+    if (bytes < kHugePage) return;
+    const size_t toPage = kPage - reinterpret_cast<uintptr_t>(memory) % kPage;
+    madvise(static_cast<char*>(memory) + toPage, (bytes - toPage) / kPage * kPage, MADV_DONTNEED);
   }
 
   void upload(const void* host, void* device, size_t bytes) override {
@@ -89,7 +93,6 @@ class TestGpu : public Gpu {
  private:
   template <class Work>
   void unlocked(const Work& work) {
-    constexpr size_t kHugePage = 2 << 20;
     const auto end = reinterpret_cast<uintptr_t>(base_ + end_);
     const size_t extent = end_ + (kHugePage - end % kHugePage);
     PCHECK(mprotect(base_, extent, PROT_READ | PROT_WRITE) == 0);
@@ -114,11 +117,14 @@ class TestGpu : public Gpu {
       for (size_t at = 0; at + sizeof(char*) <= sizeof(K); at += sizeof(char*)) {
         char* word = nullptr;
         std::memcpy(&word, reinterpret_cast<char*>(&work) + at, sizeof(word));
+        if (reinterpret_cast<uintptr_t>(word) < kHugePage ||
+            (word >= base_ && word < base_ + kAddressSpace))
+          continue;
         unsigned char resident = 0;
         const bool isMapped =
             mincore(word - reinterpret_cast<uintptr_t>(word) % kPage, 1, &resident) == 0;
-        CHECK(!isMapped || (word >= base_ && word < base_ + kAddressSpace))
-            << typeid(K).name() << " points outside the GPU's memory, at offset " << at;
+        CHECK(!isMapped) << typeid(K).name() << " points outside the GPU's memory, at offset "
+                         << at;
       }
     }
 #endif
