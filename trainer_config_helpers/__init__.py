@@ -10,6 +10,7 @@ from .evaluators import *
 from .layers import *
 from .networks import *
 from .optimizers import *
+from .poolings import *
 
 unbuilt.add_placeholders(globals())
 

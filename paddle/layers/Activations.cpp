@@ -5,7 +5,7 @@
 
 namespace paddle {
 
-Value activate(const LayerContext& layer, const std::string& name, Value z) {
+std::optional<Function> elementwiseActivation(const std::string& name) {
   static const std::map<std::string, Function> kFunctions = {
       {"", fn::Identity{}}, {"linear", fn::Identity{}},   {"sigmoid", fn::Sigmoid{}},
       {"tanh", fn::Tanh{}}, {"stanh", fn::ScaledTanh{}},  {"softsign", fn::SoftSign{}},
@@ -13,8 +13,13 @@ Value activate(const LayerContext& layer, const std::string& name, Value z) {
       {"abs", fn::Abs{}},   {"square", fn::Square{}},     {"exponential", fn::Exp{}},
       {"log", fn::Log{}},   {"sqrt", fn::Sqrt{}},         {"reciprocal", fn::Reciprocal{}},
   };
-  if (const auto found = kFunctions.find(name); found != kFunctions.end())
-    return map(found->second, z);
+  const auto found = kFunctions.find(name);
+  return found == kFunctions.end() ? std::nullopt : std::optional(found->second);
+}
+
+Value activate(const LayerContext& layer, const std::string& name, Value z) {
+  if (layer.hasTakenActivation()) return z;
+  if (const auto function = elementwiseActivation(name)) return map(*function, z);
   if (name == "softmax") return softmax(z);
   if (name != "sequence_softmax") layer.fail("unknown activation '{}'", name);
 

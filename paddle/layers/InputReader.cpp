@@ -2,13 +2,19 @@
 
 #include "paddle/graph/ops/Checks.h"
 #include "paddle/graph/ops/GradientFlow.h"
+#include "paddle/graph/ops/Lstm.h"
 #include "paddle/graph/ops/Shape.h"
 
 namespace paddle {
 
 Value InputReader::any(int i) const {
   if (i >= inputCount()) fail("it needs at least {} inputs, and has {}", i + 1, inputCount());
-  return lowering_.layer(names_[i]);
+  const Value value = lowering_.layer(names_[i]);
+  if (arguments_.empty() || arguments_[i].empty()) return value;
+  const std::optional<Value> cell = cellOfLstmStep(*value.graph, names_[i]);
+  if (!cell || arguments_[i] != "state")
+    fail("{} has no output '{}'; an lstm_step_layer has 'state'", describeInput(i), arguments_[i]);
+  return *cell;
 }
 
 void InputReader::failKind(int i, std::string_view wanted) const {
@@ -35,6 +41,18 @@ Value InputReader::dense(int i, int64_t width) const {
 }
 
 Value InputReader::sized(int i) const { return dense(i, declaredWidth(dense(i))); }
+
+Value InputReader::sequence(int i) const { return sequence(i, declaredWidth(dense(i))); }
+
+Value InputReader::sequence(int i, int64_t width) const {
+  requireLevel(i, Level::kSequence);
+  return dense(i, width);
+}
+
+void InputReader::requireLevel(int i, Level level) const {
+  if (any(i).type().level < level)
+    failKind(i, level == Level::kNested ? "a nested sequence (_sub_sequence)" : "a sequence");
+}
 
 Value InputReader::denseOrSparse(int i) const {
   if (any(i).type().kind == Kind::kId) {

@@ -8,8 +8,10 @@ namespace paddle {
 /// names the reader, its config line and the input.
 class InputReader {
  public:
-  InputReader(Lowering& lowering, std::vector<std::string> names)
-      : lowering_(lowering), names_(std::move(names)) {}
+  /// `arguments` name the output that each input takes from its layer. Empty is the usual one.
+  InputReader(Lowering& lowering, std::vector<std::string> names,
+              std::vector<std::string> arguments = {})
+      : lowering_(lowering), names_(std::move(names)), arguments_(std::move(arguments)) {}
 
   int inputCount() const { return static_cast<int>(names_.size()); }
 
@@ -22,6 +24,11 @@ class InputReader {
   Value dense(int i, int64_t width) const;
   /// Dense, and as wide as its layer declares.
   Value sized(int i) const;
+  /// Sized, and a sequence, which may be nested.
+  Value sequence(int i) const;
+  Value sequence(int i, int64_t width) const;
+  /// Of whatever kind, but at `level` or deeper.
+  void requireLevel(int i, Level level) const;
   /// Sized, if it is dense.
   Value denseOrSparse(int i) const;
   /// All of them, sized.
@@ -51,6 +58,7 @@ class InputReader {
   void requireSize(int i, int64_t width) const;
 
   std::vector<std::string> names_;
+  std::vector<std::string> arguments_;
 };
 
 }  // namespace paddle

@@ -5,16 +5,19 @@
 namespace paddle {
 namespace {
 
-std::vector<std::string> inputNames(const LayerConfig& config) {
-  std::vector<std::string> names;
-  for (const LayerInputConfig& input : config.inputs()) names.push_back(input.input_layer_name());
-  return names;
+std::vector<std::string> ofEachInput(const LayerConfig& config,
+                                     const std::string& (LayerInputConfig::*field)() const) {
+  std::vector<std::string> texts;
+  for (const LayerInputConfig& input : config.inputs()) texts.push_back((input.*field)());
+  return texts;
 }
 
 }  // namespace
 
 LayerContext::LayerContext(Lowering& lowering, const LayerConfig& config)
-    : InputReader(lowering, inputNames(config)), config_(config) {}
+    : InputReader(lowering, ofEachInput(config, &LayerInputConfig::input_layer_name),
+                  ofEachInput(config, &LayerInputConfig::input_layer_argument)),
+      config_(config) {}
 
 Value LayerContext::weight(int i, int64_t rows, int64_t width) const {
   const std::string& name = config_.inputs(i).input_parameter_name();
@@ -24,6 +27,19 @@ Value LayerContext::weight(int i, int64_t rows, int64_t width) const {
          describeInput(i), name, parameter.rows(), parameter.width());
   }
   return lowering_.parameterValue(name);
+}
+
+Value LayerContext::flatWeight(int i, int64_t size) const {
+  const std::string& name = config_.inputs(i).input_parameter_name();
+  if (const int64_t found = lowering_.parameter(name).size(); found != size) {
+    fail("it needs a weight of size {}, but parameter '{}' has size {}", size, name, found);
+  }
+  return lowering_.parameterValue(name);
+}
+
+const std::string& LayerContext::takeActivation() {
+  hasTakenActivation_ = true;
+  return config_.active_type();
 }
 
 Value LayerContext::bias(int64_t size) const {

@@ -16,13 +16,20 @@ class LayerContext : public InputReader {
 
   /// The parameter of input i, which must have this shape.
   Value weight(int i, int64_t rows, int64_t width) const;
+  /// The same for a layer that has a layout of its own for the numbers.
+  Value flatWeight(int i, int64_t size) const;
   bool hasBias() const { return config_.has_bias_parameter_name(); }
   Value bias(int64_t size) const;
   /// z plus the layer's bias, if it has one.
   Value withBias(Value z) const;
 
+  /// For a layer that applies its `active_type` inside, so that it is not applied to the output.
+  const std::string& takeActivation();
+  bool hasTakenActivation() const { return hasTakenActivation_; }
+
  private:
   const LayerConfig& config_;
+  bool hasTakenActivation_ = false;
 };
 
 /// Returns the layer's value before its activation, dropout and error clipping.

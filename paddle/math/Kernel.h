@@ -2,10 +2,13 @@
 
 #include <variant>
 
+#include "paddle/math/kernels/Cells.h"
 #include "paddle/math/kernels/Classification.h"
 #include "paddle/math/kernels/Elementwise.h"
+#include "paddle/math/kernels/Panels.h"
 #include "paddle/math/kernels/Products.h"
 #include "paddle/math/kernels/Reductions.h"
+#include "paddle/math/kernels/Spans.h"
 #include "paddle/math/kernels/Tables.h"
 #include "paddle/math/kernels/Update.h"
 
@@ -17,8 +20,9 @@ List<A..., B...> operator+(List<A...>, List<B...>);
 template <class... Kernels>
 std::variant<Kernels...> anyOf(List<Kernels...>);
 
-using Any = decltype(anyOf(ClassificationKernels() + ElementwiseKernels() + ProductsKernels() +
-                           ReductionsKernels() + TablesKernels() + UpdateKernels()));
+using Any = decltype(anyOf(CellsKernels() + ClassificationKernels() + ElementwiseKernels() +
+                           PanelsKernels() + ProductsKernels() + ReductionsKernels() +
+                           SpansKernels() + TablesKernels() + UpdateKernels()));
 
 }  // namespace kernel
 

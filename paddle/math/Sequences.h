@@ -16,6 +16,8 @@ struct Sequences {
   /// Each sequence's first index into `subStarts`. Rows alone cannot tell which sequence an empty
   /// sub-sequence belongs to.
   std::vector<int32_t> firstSubs{0};
+  /// If each sequence is a grid in row-major order, as the patches of an image are: its sides.
+  std::vector<int32_t> grid;
 
   int64_t count() const { return std::ssize(starts) - 1; }
 

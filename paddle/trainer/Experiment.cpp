@@ -4,6 +4,7 @@
 #include <google/protobuf/text_format.h>
 
 #include "paddle/data/OpenSource.h"
+#include "paddle/layers/Streaming.h"
 #include "paddle/math/kernels/Elementwise.h"
 #include "paddle/parameter/Initialization.h"
 #include "paddle/parameter/ParameterFile.h"
@@ -107,8 +108,13 @@ MachineOptions Experiment::machineOptions(Mode mode) const {
 
 std::unique_ptr<GradientMachine> Experiment::machineFor(Source& source,
                                                         const MachineOptions& options) {
-  auto machine = std::make_unique<GradientMachine>(config_.model_config(), parameters_,
-                                                   source.slots(), *workers_, options);
+  // The gradient check runs one batch again and again.
+  if (options_.prevBatchState && options_.trainerCount == 1 && options_.job != Job::kCheckGrad &&
+      !streamingModel_)
+    streamingModel_ = withCarriedState(config_.model_config());
+  const ModelConfig& model = streamingModel_ ? *streamingModel_ : config_.model_config();
+  auto machine =
+      std::make_unique<GradientMachine>(model, parameters_, source.slots(), *workers_, options);
   source.limitIds(machine->program().idLimits());
   return machine;
 }

@@ -50,6 +50,7 @@ class Experiment {
   std::unique_ptr<PythonHost> python_;
   std::string configText_;
   TrainerConfig config_;
+  std::optional<ModelConfig> streamingModel_;  // Under --prev_batch_state.
   Parameters parameters_;
 };
 

@@ -57,6 +57,7 @@ DEFINE_string(model_list, "", "--job=test: a file with a model folder on each li
 DEFINE_string(predict_output_dir, "", "--job=test: write the outputs to this folder");
 DEFINE_double(checkgrad_eps, kDefault.checkgradEps,
               "--job=checkgrad: the relative change of cost to try first");
+DEFINE_bool(prev_batch_state, false, "Carry recurrent state from each batch to the next");
 DEFINE_bool(feed_data, false, "--job=time: read a new batch for each step");
 
 DEFINE_int32(log_period, kDefault.logPeriod, "Batches between progress lines");
@@ -73,7 +74,6 @@ DEFINE_string(model_file, "", "merge_model: the file to write");
 DECLARE_bool(help);
 DECLARE_bool(version);
 DECLARE_bool(loadsave_parameters_in_pserver);
-DECLARE_bool(prev_batch_state);
 DECLARE_bool(test_all_data_in_one_period);
 DECLARE_string(feat_file);
 
@@ -197,6 +197,7 @@ Options readFlags() {
       .modelList = FLAGS_model_list,
       .predictOutputDir = FLAGS_predict_output_dir,
       .checkgradEps = FLAGS_checkgrad_eps,
+      .prevBatchState = FLAGS_prev_batch_state,
       .feedData = FLAGS_feed_data,
       .modelFile = FLAGS_model_file,
       .logPeriod = atLeast(1, "log_period", FLAGS_log_period),
@@ -228,8 +229,9 @@ void checkCombination(const Options& options) {
   if (!FLAGS_local) fail("--local=false: training on several machines is not built yet");
   if (FLAGS_loadsave_parameters_in_pserver)
     fail("--loadsave_parameters_in_pserver cannot be used with --local=true");
-  if (FLAGS_prev_batch_state) fail("--prev_batch_state: recurrent layers are not built yet");
 
+  LOG_IF(WARNING, options.prevBatchState && options.trainerCount > 1)
+      << "--prev_batch_state has no effect unless --trainer_count=1";
   LOG_IF(WARNING, FLAGS_test_all_data_in_one_period)
       << "--test_all_data_in_one_period has no effect: a test always reads all test data";
   LOG_IF(WARNING, !FLAGS_feat_file.empty())

@@ -30,7 +30,6 @@ DEFINE_string(warpctc_dir, "", "");
 
 // These act on layers that are refused with a message of their own.
 DEFINE_int32(cudnn_conv_workspace_limit_in_mb, 4096, "");
-DEFINE_bool(prev_batch_state, false, "");
 DEFINE_int32(beam_size, 1, "");
 DEFINE_string(diy_beam_search_prob_so, "", "");
 DEFINE_string(predict_file, "", "");

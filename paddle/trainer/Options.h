@@ -48,6 +48,7 @@ struct Options {
   std::string modelList;
   std::string predictOutputDir;
   double checkgradEps = 1e-5;
+  bool prevBatchState = false;
   bool feedData = false;
   std::string modelFile;
 

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "paddle/graph/ops/CarriedState.h"
 #include "paddle/trainer/Divergence.h"
 #include "paddle/utils/Interrupt.h"
 
@@ -16,6 +17,7 @@ Tester::Tester(Experiment& experiment, Purpose purpose)
 Scores Tester::run(const std::function<void(int64_t, const Scores&)>& afterBatch) {
   const RandomKey key = experiment_.random()["test"];
   source_.startPass(key["order"]);
+  forgetCarriedState(machine_->program().plan.graph);
   Scores scores;
   Batch batch;
   for (int64_t number = 1; source_.next(batch); ++number) {

@@ -2,6 +2,7 @@
 
 #include <glog/logging.h>
 
+#include "paddle/graph/ops/CarriedState.h"
 #include "paddle/trainer/CheckpointFolders.h"
 #include "paddle/trainer/Divergence.h"
 #include "paddle/trainer/ParameterLog.h"
@@ -143,6 +144,8 @@ void Trainer::finishPass() {
 
 void Trainer::startPass() {
   source_.startPass(experiment_.random()["order"][pass_]);
+  forgetCarriedState(machine_->program().plan.graph);
+  if (averageMachine_) forgetCarriedState(averageMachine_->program().plan.graph);
   if (batchesDone_ == 0) return;
   int64_t samples = 0;
   Batch skipped;

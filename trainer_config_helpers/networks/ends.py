@@ -1,5 +1,6 @@
 """The network's inputs and outputs."""
 
+from collections import deque
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -23,14 +24,19 @@ def inputs(layers: Any, *args: LayerOutput | str) -> None:
 
 
 def data_layers_behind(layers: list[LayerOutput]) -> Iterator[str]:
-    """Depth first and left to right, without recursion, since a network may be very deep."""
+    """Depth first and left to right, without recursion, since a network may be very deep.
+
+    v1 never followed `side_parents`, so they come last and leave its order as it was.
+    """
     seen = set()
     stack = layers[::-1]
-    while stack:
-        layer = stack.pop()
+    aside: deque[LayerOutput] = deque()
+    while stack or aside:
+        layer = stack.pop() if stack else aside.popleft()
         if id(layer) not in seen:
             seen.add(id(layer))
             stack += layer.parents[::-1]
+            aside += getattr(layer, "side_parents", ())
             if layer.layer_type == "data":
                 yield layer.name
 

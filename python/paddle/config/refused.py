@@ -18,23 +18,18 @@ UNSUPPORTED = {
 }
 
 UNBUILT_NAMES = """
-BilinearInterp BlockExpand ContextProjection Conv Conv3D ConvOperator ConvProjection
-ConvTransOperator ConvTransProjection Image MaxOut Norm Pad Pool Pool3d SpatialPyramidPool
-AverageLayer BatchNormLayer BilinearInterpLayer BlockExpandLayer Conv3DLayer ConvLayer ConvLayerBase
-ConvTransLayer ConvTransLayerBase CropLayer CrossEntropyOverBeamLayer DetectionOutputLayer
-ExpandLayer GatedRecurrentLayer KmaxSeqScoreLayer LstmLayer MaxLayer MaxOutLayer MDLstmLayer
-MultiBoxLossLayer NormLayer PadLayer Pool3DLayer PoolLayer PriorBoxLayer RecurrentLayer ROIPoolLayer
-RotateLayer RowConvLayer ScaleSubRegionLayer SeqSliceLayer SequenceConcatLayer
-SequenceFirstInstanceLayer SequenceLastInstanceLayer SequenceReshapeLayer SpatialPyramidPoolLayer
-SubNestedSequenceLayer SubSequenceLayer SwitchOrderLayer
+BilinearInterp BlockExpand Conv Conv3D ConvOperator ConvProjection ConvTransOperator
+ConvTransProjection Image MaxOut Norm Pad Pool Pool3d SpatialPyramidPool BatchNormLayer
+BilinearInterpLayer BlockExpandLayer Conv3DLayer ConvLayer ConvLayerBase ConvTransLayer
+ConvTransLayerBase CropLayer CrossEntropyOverBeamLayer DetectionOutputLayer MaxOutLayer
+MultiBoxLossLayer NormLayer PadLayer Pool3DLayer PoolLayer PriorBoxLayer ROIPoolLayer RotateLayer
+ScaleSubRegionLayer SpatialPyramidPoolLayer SwitchOrderLayer
 """.split()
 
 UNBUILT_TYPES = """
-average batch_norm bilinear_interp blockexpand conv conv3d convt crop cross_entropy_over_beam
-cudnn_conv cudnn_convt deconv3d detection_output exconv exconvt expand gated_recurrent
-kmax_seq_score lstmemory max maxout mdlstmemory multibox_loss norm pad pool pool3d priorbox
-recurrent roi_pool rotate row_conv scale_sub_region seq_slice seqconcat seqfirstins seqlastins
-seqreshape spp sub_nested_seq subseq switch_order
+batch_norm bilinear_interp blockexpand conv conv3d convt crop cross_entropy_over_beam cudnn_conv
+cudnn_convt deconv3d detection_output exconv exconvt maxout multibox_loss norm pad pool pool3d
+priorbox roi_pool rotate scale_sub_region spp switch_order
 """.split()
 
 

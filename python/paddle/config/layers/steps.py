@@ -49,8 +49,8 @@ def gru_step(
 
 
 @layer_type("get_output", "GetOutputLayer")
-def get_output(name: str, size: int, inputs: Inputs) -> LayerDraft:
-    layer = LayerDraft(name, "get_output", inputs)
+def get_output(name: str, size: int, inputs: Inputs, **fields: Any) -> LayerDraft:
+    layer = LayerDraft(name, "get_output", inputs, **fields)
     layer.require_inputs(1)
     layer.require_size(0, layer.set_size(size))
     if not layer.inputs[0].input_layer_argument:

@@ -1,0 +1,57 @@
+#include "paddle/graph/ops/SequencePooling.h"
+#include "paddle/layers/LayerContext.h"
+
+namespace paddle {
+namespace {
+
+bool worksOnSubSequences(const LayerContext& layer) {
+  const std::string& level = layer.config().trans_type();
+  if (level != "seq" && level != "non-seq")
+    layer.fail("its trans_type must be 'seq' or 'non-seq', not '{}'", level);
+  return level == "seq";
+}
+
+Spans spansOf(const LayerContext& layer) {
+  const Spans spans{.areSubSequences = worksOnSubSequences(layer),
+                    .window = layer.config().seq_pool_stride(),
+                    .laidFromTheEnd = layer.config().select_first()};
+  if (spans.areSubSequences) layer.requireLevel(0, Level::kNested);
+  if (spans.window > 0 && layer.any(0).type().level == Level::kNested)
+    layer.failKind(0, "a sequence that is not nested, since it has a stride");
+  return spans;
+}
+
+Value largest(LayerContext& layer) {
+  const Value x = layer.sequence(0);
+  if (layer.config().output_max_index()) return rowOfLargestInSpans(x, spansOf(layer));
+  return layer.withBias(largestInSpans(x, spansOf(layer)));
+}
+
+Value pooled(LayerContext& layer, Pooling pooling) {
+  const Value x = layer.sequence(0);
+  return layer.withBias(poolSpans(x, spansOf(layer), pooling));
+}
+
+Value average(LayerContext& layer) {
+  const std::string& strategy = layer.config().average_strategy();
+  if (strategy == "average") return pooled(layer, Pooling::kAverage);
+  if (strategy == "sum") return pooled(layer, Pooling::kSum);
+  if (strategy == "squarerootn") return pooled(layer, Pooling::kSumOverSqrt);
+  layer.fail("unknown average_strategy '{}'", strategy);
+}
+
+Value firstOrLast(LayerContext& layer) {
+  return pooled(layer, layer.config().select_first() ? Pooling::kFirst : Pooling::kLast);
+}
+
+Value expand(LayerContext& layer) {
+  const bool overSubSequences = worksOnSubSequences(layer);
+  layer.requireLevel(1, overSubSequences ? Level::kNested : Level::kSequence);
+  return layer.withBias(expandRows(layer.sized(0), layer.any(1), overSubSequences));
+}
+
+const LayerTypes kTypes = {
+    {"max", largest}, {"average", average}, {"seqlastins", firstOrLast}, {"expand", expand}};
+
+}  // namespace
+}  // namespace paddle

@@ -1,0 +1,32 @@
+#include "paddle/math/kernels/Panels.h"
+
+#include "paddle/math/kernels/Products.h"
+#include "paddle/math/tests/KernelTest.h"
+
+namespace paddle {
+namespace {
+
+PADDLE_KERNEL_SUITE(Panels);
+
+TEST_P(Panels, GiveThePlainProduct) {
+  constexpr int64_t kDepth = 9;
+  for (int64_t rows = 1; rows <= 14; ++rows) {
+    const int64_t cols = 1 + (rows - 1) * 16 - rows / 5;
+    const bool transposed = rows % 2 == 0;
+    const bool adds = rows % 3 == 0;
+    const Matrix a = matrix(dice.floats(rows * kDepth), rows);
+    const Matrix b = matrix(dice.floats(kDepth * cols), transposed ? cols : kDepth);
+    const Matrix expected = matrix(dice.floats(rows * cols), rows);
+    const Matrix found = matrix(read(expected), rows);
+    const Matrix panels =
+        zeros((cols + kernel::kPanelWidth - 1) / kernel::kPanelWidth * kDepth, kernel::kPanelWidth);
+
+    device.run(kernel::MatMul{.a = a, .b = b, .transposeB = transposed, .c = {expected, adds}});
+    device.run(kernel::PackPanels{b, transposed, panels});
+    device.run(kernel::PanelMatMul{a, panels, {found, adds}});
+    EXPECT_THAT(read(found), Pointwise(FloatNear(1e-5), read(expected))) << rows << " x " << cols;
+  }
+}
+
+}  // namespace
+}  // namespace paddle
