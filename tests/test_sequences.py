@@ -167,3 +167,9 @@ def test_positions_come_last_among_derived_inputs():
         )
     )
     assert model.input_layer_names == ["x", "y", "at"]
+
+
+@pytest.mark.parametrize(("pick", "rows"), [("first_seq", [0, 1, 4]), ("last_seq", [2, 5, 6])])
+def test_the_rows_that_a_stride_picks(network, pick, rows):
+    samples = "[([[t] for t in range(7)], 0, [0])] * 2"
+    assert predicted(network(f"outputs({pick}(x, stride=3))", samples)) == rows * 2
