@@ -24,6 +24,7 @@ class LayerOutput:
         name: the layer's name. Checkpoints are matched by it.
         size: its width.
         parents: the layers that it reads.
+        side_parents: others that it needs. Their data layers come last among derived inputs.
         activation: its activation object, if it can have one.
         num_filters: its channels, if it is an image.
     """
@@ -40,9 +41,11 @@ class LayerOutput:
         outputs: list[str] | None = None,
         reverse: bool | None = None,
     ) -> None:
-        self.name = self.full_name = name
+        self.name = name
+        self.full_name = current().full_name(name)
         self.layer_type = layer_type
         self.parents: list[LayerOutput] = [] if parents is None else as_list(parents)
+        self.side_parents: list[LayerOutput] = []
         self.activation = activation
         self.num_filters = num_filters
         self.img_norm_type = img_norm_type
@@ -52,15 +55,15 @@ class LayerOutput:
 
     @property
     def height(self) -> int:
-        return int(current().layer(self.full_name).height)
+        return int(current().layers[self.full_name].height)
 
     @property
     def width(self) -> int:
-        return int(current().layer(self.full_name).width)
+        return int(current().layers[self.full_name].width)
 
     @property
     def depth(self) -> int:
-        return int(current().layer(self.full_name).depth)
+        return int(current().layers[self.full_name].depth)
 
     # layer_math imports the helpers, which import this module.
 

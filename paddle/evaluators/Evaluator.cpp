@@ -1,6 +1,7 @@
 #include "paddle/evaluators/Evaluator.h"
 
 #include "paddle/graph/ops/GradientFlow.h"
+#include "paddle/layers/RecurrentGroup.h"
 
 namespace paddle {
 namespace {
@@ -19,11 +20,6 @@ int subModelOf(const EvaluatorConfig& config, const ModelConfig& model) {
     if (std::ranges::count(model.sub_models(i).evaluator_names(), config.name()) > 0) return i;
   }
   return 0;
-}
-
-/// The layer types that log a line of their own.
-bool bringsEvaluator(const LayerConfig& layer) {
-  return layer.type() == "rank-cost" || layer.type().ends_with("-validation");
 }
 
 }  // namespace

@@ -19,6 +19,9 @@ class Evaluator {
 
   /// Takes in a slice of a batch, after its forward pass.
   virtual void observe(Meter& meter) const = 0;
+  /// For output that must be in the order of the samples: called for one slice after another, once
+  /// all are done. `firstSample` is the slice's position in the batch.
+  virtual void write(const Meter& /*meter*/, int64_t /*firstSample*/) const {}
   /// Its text in the log, such as "error=0.25". Empty if it has none under "Eval:".
   virtual std::string report(const Tally& tally) const = 0;
   /// A line of its own, for the end of a period. Most have none.

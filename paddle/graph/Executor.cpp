@@ -5,13 +5,23 @@
 namespace paddle {
 
 Executor::Executor(const Plan& plan, const Parameters& parameters, Device& device, Device* host)
+    : Executor(plan, parameters, device, host ? *host : device, std::make_shared<Workspace>()) {}
+
+Executor::Executor(const Plan& plan, const Executor& outer)
+    : Executor(plan, outer.parameters_, outer.device_, outer.host_, outer.workspace_) {}
+
+Executor::Executor(const Plan& plan, const Parameters& parameters, Device& device, Device& host,
+                   std::shared_ptr<Workspace> workspace)
     : plan_(plan),
+      parameters_(parameters),
       device_(device),
-      host_(host ? *host : device),
+      host_(host),
       values_(plan.storage.size()),
       sequences_(plan.storage.size()),
       gradients_(plan.storage.size()),
-      hasGradient_(plan.storage.size()) {
+      hasGradient_(plan.storage.size()),
+      workspace_(std::move(workspace)) {
+  buffers_.reserve(plan.bufferCount);
   for (int i = 0; i < plan.bufferCount; ++i) buffers_.emplace_back(device);
   for (size_t id = 0; id < values_.size(); ++id) {
     const ValueInfo& info = plan.graph.values[id];
@@ -47,8 +57,42 @@ void Executor::forward(Randomness randomness) {
 }
 
 void Executor::backward(Gradients& gradients) {
+  clearGradients();
+  propagate(gradients);
+  workspace_->products.settle(gradients);
+}
+
+void Executor::feed(ValueId id, Tensor tensor) {
+  tensor.type = plan_.graph.values[id].type;
+  values_[id] = tensor;
+}
+
+Sequences& Executor::newSequences(ValueId id) {
+  if (!sequences_[id]) sequences_[id] = std::make_unique<Sequences>();
+  Sequences& sequences = *sequences_[id];
+  for (auto* list : {&sequences.starts, &sequences.subStarts, &sequences.firstSubs})
+    list->assign(1, 0);
+  return sequences;
+}
+
+void Executor::clearGradients() { std::ranges::fill(hasGradient_, false); }
+
+void Executor::collectGradient(ValueId id, const Matrix& total) {
+  gradients_[id] = total;
+  hasGradient_[id] = true;
+}
+
+Sink Executor::gradientSink(ValueId id) {
+  Matrix& gradient = gradients_[id];
+  if (std::exchange(hasGradient_[id], true)) return addTo(gradient);
+  const ConstMatrix value = values_[id].matrix();
+  DeviceArray<float>& buffer = buffers_[plan_.storage[id].gradientBuffer];
+  gradient = {buffer.reserve(value.size()), value.rows, value.cols};
+  return storeIn(gradient);
+}
+
+void Executor::propagate(Gradients& gradients) {
   parameterGradients_ = &gradients;
-  std::ranges::fill(hasGradient_, false);
   for (const int index : plan_.backwardOrder) {
     const Node& node = plan_.graph.nodes[index];
     OpContext context(*this, node);

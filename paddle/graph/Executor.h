@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "paddle/graph/PendingProducts.h"
 #include "paddle/graph/Plan.h"
 #include "paddle/math/Tensor.h"
 #include "paddle/parameter/Gradient.h"
@@ -11,8 +12,27 @@ namespace paddle {
 
 /// Which samples a step works on, so that random ops draw the same however a batch is sliced.
 struct Randomness {
+  /// What a sample in the step of a recurrent group stands for.
+  struct Place {
+    uint64_t sample = 0;
+    int32_t position = 0;
+  };
+
   RandomKey batch;
   int64_t firstSample = 0;
+  std::span<const Place> places;  // Empty outside groups.
+
+  /// A number that tells sample i from all others of the batch, in every step of every group.
+  uint64_t identify(int64_t i) const {
+    if (places.empty()) return firstSample + i;
+    const Place& place = places[i % places.size()];
+    return RandomKey(place.sample)[place.position][i / places.size()].bits();
+  }
+};
+
+/// What an op keeps from its forward pass for its backward pass, or for the next batch.
+struct OpState {
+  virtual ~OpState() = default;
 };
 
 /// Runs a plan on one thread's device, and holds the values. Its buffers grow to fit the largest
@@ -21,6 +41,8 @@ class Executor {
  public:
   /// `host` is for the nodes that run there; by default it is `device`.
   Executor(const Plan& plan, const Parameters& parameters, Device& device, Device* host = nullptr);
+  /// For a plan that one of the ops of `outer` runs.
+  Executor(const Plan& plan, const Executor& outer);
 
   /// The slots must stay as they are until the step is over.
   void setSlots(std::span<const Column> slots);
@@ -34,6 +56,20 @@ class Executor {
   /// The nodes whose gradient, after the last forward pass, is deliberately not the derivative.
   std::vector<const Node*> inexactNodes();
 
+  // ---- For an op that runs a plan of its own
+
+  /// Sets a value that no node makes. It keeps its declared type.
+  void feed(ValueId id, Tensor tensor);
+  /// Empty boundaries for a value, at an address that stays.
+  Sequences& newSequences(ValueId id);
+  /// Begins a backward pass. Fed and seeded values get their gradients before `propagate`.
+  void clearGradients();
+  /// The gradient of a fed value will be added to `total`.
+  void collectGradient(ValueId id, const Matrix& total);
+  /// Where the next share of a value's gradient goes.
+  Sink gradientSink(ValueId id);
+  void propagate(Gradients& gradients);
+
  private:
   friend class OpContext;
 
@@ -43,23 +79,34 @@ class Executor {
     DeviceColumn column;
   };
 
+  /// Lent to the op that is running, here or in the step of a loop.
+  struct Workspace {
+    std::array<std::vector<DeviceArray<float>>, 2> scratch;  // On the device, and on the host.
+    std::vector<RandomKey> rowKeys;
+    PendingProducts products;
+  };
+
+  Executor(const Plan& plan, const Parameters& parameters, Device& device, Device& host,
+           std::shared_ptr<Workspace> workspace);
+
   Device& deviceAt(bool onHost) const { return onHost ? host_ : device_; }
 
   const Plan& plan_;
+  const Parameters& parameters_;
   Device& device_;
   Device& host_;
   std::vector<Slot> slots_;
   std::vector<Tensor> values_;
-  std::vector<Sequences> sequences_;  // Of the values whose ops regroup their rows.
+  std::vector<std::unique_ptr<Sequences>>
+      sequences_;  // Of the values whose ops regroup their rows.
   std::vector<Matrix> gradients_;
   std::vector<char> hasGradient_;
   std::vector<DeviceArray<float>> buffers_;
 
   Randomness randomness_;
   Gradients* parameterGradients_ = nullptr;
-  // Lent to the op that is running: those on the device, and those on the host.
-  std::array<std::vector<DeviceArray<float>>, 2> scratch_;
-  std::vector<RandomKey> rowKeys_;
+  std::shared_ptr<Workspace> workspace_;
+  std::map<const Node*, std::unique_ptr<OpState>> states_;
 };
 
 }  // namespace paddle

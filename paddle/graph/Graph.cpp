@@ -3,27 +3,24 @@
 #include "paddle/parameter/Parameter.h"
 
 namespace paddle {
-namespace {
-
-Value addValue(Graph& graph, ValueInfo info) {
-  graph.values.push_back(std::move(info));
-  return {&graph, static_cast<ValueId>(graph.values.size() - 1)};
-}
-
-}  // namespace
 
 std::string Origin::describe() const {
   const std::string named = fmt::format("{} '{}'", kind, name);
   return sourceLine.empty() ? named : fmt::format("{} ({})", named, sourceLine);
 }
 
-Value Graph::addSlot(int slot, Type type) { return addValue(*this, {.type = type, .slot = slot}); }
+Value Graph::addValue(ValueInfo info) {
+  values.push_back(std::move(info));
+  return {this, static_cast<ValueId>(values.size() - 1)};
+}
+
+Value Graph::addSlot(int slot, Type type) { return addValue({.type = type, .slot = slot}); }
 
 Value Graph::addParameter(int index, const Parameter& parameter) {
-  return addValue(*this, {.type = {Kind::kDense, parameter.width()},
-                          .parameter = index,
-                          .onHost = parameter.device().isHost(),
-                          .isTrained = !parameter.config().is_static()});
+  return addValue({.type = {Kind::kDense, parameter.width()},
+                   .parameter = index,
+                   .onHost = parameter.device().isHost(),
+                   .isTrained = !parameter.config().is_static()});
 }
 
 std::vector<Value> Graph::addNode(std::shared_ptr<const Op> op, const std::vector<Value>& inputs,
@@ -32,7 +29,7 @@ std::vector<Value> Graph::addNode(std::shared_ptr<const Op> op, const std::vecto
   for (const Value& input : inputs) node.inputs.push_back(input.id);
   std::vector<Value> results;
   for (const Type& type : outputs) {
-    results.push_back(addValue(*this, {.type = type}));
+    results.push_back(addValue({.type = type}));
     node.outputs.push_back(results.back().id);
   }
   nodes.push_back(std::move(node));

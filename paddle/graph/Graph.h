@@ -46,6 +46,7 @@ struct ValueInfo {
   bool onHost = false;
   bool isTrained = false;
   bool isPinned = false;  // It is read after the step, so it is neither fused away nor overwritten.
+  bool isSeeded = false;  // It gets a gradient from outside the graph.
   std::vector<IdLimit> idLimits;
 };
 
@@ -67,6 +68,8 @@ struct Graph {
   std::vector<Node> nodes;
   Origin origin;  // That of the nodes to come.
 
+  /// A value that no node makes yet.
+  Value addValue(ValueInfo info);
   Value addSlot(int slot, Type type);
   Value addParameter(int index, const Parameter& parameter);
   std::vector<Value> addNode(std::shared_ptr<const Op> op, const std::vector<Value>& inputs,

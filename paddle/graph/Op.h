@@ -4,6 +4,13 @@ namespace paddle {
 
 class OpContext;
 
+/// Whether an op in a recurrent group may run outside the loop, on the rows of all steps at once.
+enum class Mobility {
+  kFixed,
+  kOncePerStep,  // Rows are independent, but one that several steps read needs a run for each.
+  kFree,         // Rows are independent, and the gradient is linear in that of the output.
+};
+
 /// A computation with a gradient. It holds only its settings, so that every thread and time step
 /// can share it; what belongs to one run is in the OpContext.
 class Op {
@@ -27,6 +34,13 @@ class Op {
 
   /// Whether output 0 is input 0 itself, in the same memory.
   virtual bool aliasesInput() const { return false; }
+
+  virtual Mobility mobility() const { return Mobility::kFixed; }
+};
+
+/// An op whose row i depends only on row i of each input, and on parameters.
+struct RowWiseOp : Op {
+  Mobility mobility() const override { return Mobility::kFree; }
 };
 
 }  // namespace paddle

@@ -3,11 +3,12 @@
 #include <glog/logging.h>
 
 #include "paddle/math/kernels/Elementwise.h"
+#include "paddle/math/kernels/Products.h"
 
 namespace paddle {
 
 Matrix OpContext::scratch(int64_t rows, int64_t cols) {
-  auto& arrays = executor_.scratch_[node_.origin.onHost ? 1 : 0];
+  auto& arrays = executor_.workspace_->scratch[node_.origin.onHost ? 1 : 0];
   if (scratchInUse_ == arrays.size()) arrays.emplace_back(device());
   return {arrays[scratchInUse_++].reserve(rows * cols), rows, cols};
 }
@@ -18,12 +19,17 @@ void OpContext::writeFromHost(const std::vector<float>& values, const Sink& sink
 }
 
 const RandomKey* OpContext::rowKeys(const Tensor& tensor, RandomKey op) {
-  const RandomKey batch = executor_.randomness_.batch[op.bits()];
+  const RandomKey batch = randomness().batch[op.bits()];
   const Sequences* sequences = tensor.sequences;
-  std::vector<RandomKey>& keys = executor_.rowKeys_;
+  std::vector<RandomKey>& keys = executor_.workspace_->rowKeys;
   keys.clear();
+  if (const auto places = randomness().places; !sequences && std::ssize(places) == tensor.rows) {
+    // The keys that these rows have outside the group, so that the op can move there.
+    for (const auto& [sample, position] : places) keys.push_back(batch[sample][position]);
+    return onDevice(keys);
+  }
   for (int64_t sample = 0; sample < (sequences ? sequences->count() : tensor.rows); ++sample) {
-    const RandomKey key = batch[executor_.randomness_.firstSample + sample];
+    const RandomKey key = batch[randomness().identify(sample)];
     const int32_t steps = sequences ? sequences->starts[sample + 1] - sequences->starts[sample] : 1;
     for (int32_t step = 0; step < steps; ++step) keys.push_back(key[step]);
   }
@@ -53,10 +59,14 @@ Matrix OpContext::newOutput(int i) {
 
 int32_t* OpContext::newIdOutput(int i) {
   const Tensor& first = commonRows();
+  return newIdOutput(i, first.rows, first.sequences);
+}
+
+int32_t* OpContext::newIdOutput(int i, int64_t rows, const Sequences* sequences) {
   Tensor& tensor = outputTensor(i);
   const Type type = tensor.type;
-  auto* ids = reinterpret_cast<int32_t*>(newOutput(i, first.rows, 1, first.sequences).data);
-  tensor = {.type = type, .rows = first.rows, .ids = ids, .sequences = first.sequences};
+  auto* ids = reinterpret_cast<int32_t*>(newOutput(i, rows, 1, sequences).data);
+  tensor = {.type = type, .rows = rows, .ids = ids, .sequences = sequences};
   return ids;
 }
 
@@ -73,10 +83,7 @@ Matrix OpContext::newOutput(int i, int64_t rows, int64_t cols, const Sequences* 
 }
 
 Sequences& OpContext::newSequences(int output) {
-  Sequences& sequences = executor_.sequences_[node_.outputs[output]];
-  for (auto* list : {&sequences.starts, &sequences.subStarts, &sequences.firstSubs})
-    list->assign(1, 0);
-  return sequences;
+  return executor_.newSequences(node_.outputs[output]);
 }
 
 void OpContext::aliasInput() { executor_.values_[node_.outputs[0]] = input(0); }
@@ -89,13 +96,15 @@ Matrix OpContext::outputGradient(int i) {
 Sink OpContext::inputGradient(int i) {
   const ValueId id = node_.inputs[i];
   if (info(id).parameter != ValueInfo::kNone) return parameterGradient(i).nextDense();
+  return executor_.gradientSink(id);
+}
 
-  Matrix& gradient = executor_.gradients_[id];
-  if (std::exchange(executor_.hasGradient_[id], true)) return addTo(gradient);
-  const ConstMatrix value = matrix(i);
-  DeviceArray<float>& buffer = executor_.buffers_[executor_.plan_.storage[id].gradientBuffer];
-  gradient = {buffer.reserve(value.size()), value.rows, value.cols};
-  return storeIn(gradient);
+void OpContext::addProductGradient(int i, const ConstMatrix& x, const ConstMatrix& dy) {
+  const int parameter = info(node_.inputs[i]).parameter;
+  const bool isInLoop = !randomness().places.empty();
+  if (isInLoop && parameter != ValueInfo::kNone)
+    return executor_.workspace_->products.add(parameter, x, dy, device());
+  run(kernel::MatMul{.a = x, .transposeA = true, .b = dy, .c = inputGradient(i)});
 }
 
 Gradient& OpContext::parameterGradient(int i) const {

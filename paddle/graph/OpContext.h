@@ -40,6 +40,20 @@ class OpContext {
   /// its place in that sample, and `op`.
   const RandomKey* rowKeys(const Tensor& tensor, RandomKey op);
 
+  const Randomness& randomness() const { return executor_.randomness_; }
+
+  /// The node's own T on this executor, which is made from `arguments` at its first use.
+  template <std::derived_from<OpState> T, class... Arguments>
+  T& state(Arguments&&... arguments) {
+    std::unique_ptr<OpState>& state = executor_.states_[&node_];
+    if (!state) state = std::make_unique<T>(std::forward<Arguments>(arguments)...);
+    return static_cast<T&>(*state);
+  }
+
+  /// For an op that runs a plan of its own.
+  const Executor& executor() const { return executor_; }
+  Gradients& parameterGradients() const { return *executor_.parameterGradients_; }
+
   // ---- Forward
 
   /// Sizes a dense output of an op that works row by row. The inputs, but for parameters, must
@@ -49,6 +63,7 @@ class OpContext {
   int32_t* newIdOutput(int i = 0);
   /// A dense output of any shape. `cols` may differ from the type's only if that is kVariableWidth.
   Matrix newOutput(int i, int64_t rows, int64_t cols, const Sequences* sequences);
+  int32_t* newIdOutput(int i, int64_t rows, const Sequences* sequences);
   /// Empty boundaries for an output whose rows are grouped anew. They last until the step ends.
   Sequences& newSequences(int output = 0);
   /// For an op that puts an output together by itself, from memory that its other outputs hold.
@@ -65,6 +80,8 @@ class OpContext {
   bool wantsGradient(int i) const { return executor_.plan_.storage[node_.inputs[i]].wantsGradient; }
   /// Where the op's share of an input's gradient goes. It must then write all of it.
   Sink inputGradient(int i);
+  /// Adds xᵀ · dy to the gradient of input i. In the step of a loop that may happen later.
+  void addProductGradient(int i, const ConstMatrix& x, const ConstMatrix& dy);
   /// For an input that is a parameter, of which the op read only some rows.
   Gradient& parameterGradient(int i) const;
 

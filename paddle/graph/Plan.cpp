@@ -7,6 +7,7 @@
 namespace paddle {
 
 Plan::Plan(Graph lowered, Mode mode, bool optimize) : graph(std::move(lowered)) {
+  if (optimize) hoistOutOfLoops(graph);
   if (std::ranges::any_of(graph.nodes, [](const Node& node) { return node.origin.onHost; }))
     insertTransfers(graph);
   storage.resize(graph.values.size());
@@ -15,6 +16,7 @@ Plan::Plan(Graph lowered, Mode mode, bool optimize) : graph(std::move(lowered)) 
     fuseSoftmaxCrossEntropy(graph);
   }
   if (mode == Mode::kTrain) findNeededGradients(*this);
+  planSteps(*this, optimize);
   assignBuffers(*this, /*reuse=*/optimize);
 }
 

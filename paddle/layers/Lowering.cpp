@@ -2,11 +2,14 @@
 
 #include <glog/logging.h>
 
+#include <set>
+
 #include "paddle/graph/ops/Elementwise.h"
 #include "paddle/graph/ops/GradientFlow.h"
 #include "paddle/layers/Activations.h"
 #include "paddle/layers/LayerContext.h"
 #include "paddle/layers/Placement.h"
+#include "paddle/layers/RecurrentGroup.h"
 
 namespace paddle {
 namespace {
@@ -33,45 +36,67 @@ bool hasGradientPrinter(const LayerConfig& layer, const ModelConfig& model) {
 
 Lowering::Lowering(const ModelConfig& model, const Parameters& parameters,
                    std::span<const Type> slots, LoweringOptions options)
-    : parameters_(parameters), options_(options) {
+    : model_(model), slots_(slots), parameters_(parameters), options_(options) {
   CHECK_EQ(std::ssize(slots), model.input_layer_names_size());
-  if (model.type() != "nn") fail("models of type '{}' are not built yet", model.type());
+  if (model.type() != "nn" && model.type() != "recurrent_nn")
+    fail("models of type '{}' are not supported", model.type());
   for (int i = 0; i < std::ssize(parameters); ++i) parameterIndices_[parameters[i].name()] = i;
 
+  for (const LayerConfig& config : model.layers()) configs_[config.name()] = &config;
+
+  std::set<std::string> inGroups;
+  for (const SubModelConfig& group : model.sub_models()) {
+    if (group.is_recurrent_layer_group())
+      inGroups.insert(group.layer_names().begin(), group.layer_names().end());
+  }
   for (const LayerConfig& config : model.layers()) {
-    configs_[config.name()] = &config;
-    graph_.origin = {"layer", config.name(), config.source_line(),
-                     options.placesLayers && asksForHost(config)};
-    config.type() == "data" ? addDataLayer(config, model, slots) : addLayer(config, model);
-    if (options.logLayerStatistics && outputs_.contains(config.name()))
-      logStatistics(layer(config.name()));
+    if (!inGroups.contains(config.name())) add(config);
   }
 }
 
-void Lowering::addDataLayer(const LayerConfig& config, const ModelConfig& model,
-                            std::span<const Type> slots) {
-  const auto& names = model.input_layer_names();
-  const auto slot = static_cast<int>(std::ranges::find(names, config.name()) - names.begin());
-  if (slot == names.size()) return;  // An error only if something reads it.
+void Lowering::addStep(const SubModelConfig& group, Graph& step) {
+  Graph* outer = std::exchange(graph_, &step);
+  for (const std::string& name : group.layer_names()) add(config(name));
+  graph_ = outer;
+}
 
-  Type type = slots[slot];
+void Lowering::add(const LayerConfig& config) {
+  if (outputs_.contains(config.name())) return;  // An agent, which has its value from its group.
+  graph_->origin = originOf(config);
+  if (config.type() == "recurrent_layer_group") return addRecurrentGroup(*this, config.name());
+  config.type() == "data" ? addDataLayer(config) : addLayer(config);
+  if (options_.logLayerStatistics && outputs_.contains(config.name()))
+    logStatistics(layer(config.name()));
+}
+
+Origin Lowering::originOf(const LayerConfig& config) const {
+  return {"layer", config.name(), config.source_line(),
+          options_.placesLayers && asksForHost(config)};
+}
+
+void Lowering::addDataLayer(const LayerConfig& config) {
+  const auto& names = model_.input_layer_names();
+  const auto slot = static_cast<int>(std::ranges::find(names, config.name()) - names.begin());
+  if (slot == names.size() || graph_ != &root_) return;  // An error only if something reads it.
+
+  Type type = slots_[slot];
   const auto size = static_cast<int64_t>(config.size());
   if (type.kind != Kind::kId && type.width != size) {
-    fail("data {} has size {}, but the data source declares it as {}({})", graph_.origin.describe(),
-         size, describe(type.kind, type.level), type.width);
+    fail("data {} has size {}, but the data source declares it as {}({})",
+         graph_->origin.describe(), size, describe(type.kind, type.level), type.width);
   }
   type.width = size;
-  outputs_[config.name()] = graph_.addSlot(slot, type);
+  outputs_[config.name()] = graph_->addSlot(slot, type);
 }
 
-void Lowering::addLayer(const LayerConfig& config, const ModelConfig& model) {
+void Lowering::addLayer(const LayerConfig& config) {
   LayerContext layer(*this, config);
   const LayerFunction* function = Registry<LayerFunction>::find(config.type());
   if (!function) layer.fail("layers of type '{}' are not built yet", config.type());
   if (layer.inputCount() == 0) layer.fail("it has no inputs");
 
   Value y = (*function)(layer);
-  if (hasGradientPrinter(config, model)) y = logGradient(y);
+  if (hasGradientPrinter(config, model_)) y = logGradient(y);
   // The activation in the config of an nce layer is that of its class scores.
   if (config.type() != "nce" && y.type().isDense())
     y = withDropout(layer, activate(layer, config.active_type(), y));
@@ -82,14 +107,26 @@ void Lowering::addLayer(const LayerConfig& config, const ModelConfig& model) {
   outputs_[config.name()] = y;
 }
 
+void Lowering::define(const std::string& name, std::optional<Value> value) {
+  outputs_.erase(name);
+  if (value) outputs_[name] = *value;
+}
+
+const LayerConfig& Lowering::config(const std::string& name) const {
+  const auto found = configs_.find(name);
+  if (found == configs_.end())
+    fail("{} reads '{}', which is no layer", graph_->origin.describe(), name);
+  return *found->second;
+}
+
 Value Lowering::layer(const std::string& name) const {
   if (const auto found = outputs_.find(name); found != outputs_.end()) return found->second;
-  if (!configs_.contains(name))
-    fail("{} reads '{}', which is no layer", graph_.origin.describe(), name);
+  if (config(name).type() != "data")
+    fail("{} reads layer '{}', which has no value there", graph_->origin.describe(), name);
   fail(
       "{} reads data layer '{}', which gets no data, since no output depends on it; list all data "
       "layers in inputs(...)",
-      graph_.origin.describe(), name);
+      graph_->origin.describe(), name);
 }
 
 std::string Lowering::describeLayer(const std::string& name) const {
@@ -99,13 +136,13 @@ std::string Lowering::describeLayer(const std::string& name) const {
 const Parameter& Lowering::parameter(const std::string& name) const {
   const auto found = parameterIndices_.find(name);
   if (found == parameterIndices_.end())
-    fail("{} lacks its parameter '{}'", graph_.origin.describe(), name);
+    fail("{} lacks its parameter '{}'", graph_->origin.describe(), name);
   return parameters_[found->second];
 }
 
 Value Lowering::parameterValue(const std::string& name) {
   const Parameter& found = parameter(name);
-  return graph_.addParameter(parameterIndices_.at(name), found);
+  return graph_->addParameter(parameterIndices_.at(name), found);
 }
 
 }  // namespace paddle

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <span>
 #include <string>
 
@@ -27,7 +28,15 @@ class Lowering {
   Lowering& operator=(const Lowering&) = delete;
 
   const LoweringOptions& options() const { return options_; }
-  Graph& graph() { return graph_; }
+  const ModelConfig& model() const { return model_; }
+  /// The one that is being built: the model's, or that of the step of a group.
+  Graph& graph() { return *graph_; }
+  /// Lowers the layers of a group into the graph of its step. Its agents must be defined.
+  void addStep(const SubModelConfig& group, Graph& step);
+  /// Gives a layer its value, or with none makes it unknown again.
+  void define(const std::string& name, std::optional<Value> value);
+  const LayerConfig& config(const std::string& name) const;
+  Origin originOf(const LayerConfig& config) const;
 
   /// The output of a layer that has been lowered.
   Value layer(const std::string& name) const;
@@ -38,13 +47,16 @@ class Lowering {
   Value parameterValue(const std::string& name);
 
  private:
-  void addDataLayer(const LayerConfig& config, const ModelConfig& model,
-                    std::span<const Type> slots);
-  void addLayer(const LayerConfig& config, const ModelConfig& model);
+  void add(const LayerConfig& config);
+  void addDataLayer(const LayerConfig& config);
+  void addLayer(const LayerConfig& config);
 
+  const ModelConfig& model_;
+  std::span<const Type> slots_;
   const Parameters& parameters_;
   LoweringOptions options_;
-  Graph graph_;
+  Graph root_;
+  Graph* graph_ = &root_;
   std::map<std::string, const LayerConfig*> configs_;
   std::map<std::string, Value> outputs_;
   std::map<std::string, int> parameterIndices_;

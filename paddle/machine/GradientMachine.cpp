@@ -41,10 +41,14 @@ GradientMachine::GradientMachine(const ModelConfig& model, const Parameters& par
 
 double GradientMachine::forward(const Batch& batch, RandomKey key) {
   run(batch, key, false);
+  for (const auto& slice : slices_) slice->write();
   return takeCost();
 }
 
-void GradientMachine::forwardBackward(const Batch& batch, RandomKey key) { run(batch, key, true); }
+void GradientMachine::forwardBackward(const Batch& batch, RandomKey key) {
+  run(batch, key, true);
+  for (const auto& slice : slices_) slice->write();
+}
 
 void GradientMachine::run(const Batch& batch, RandomKey key, bool withBackward) {
   workers_.run([&](Device&, Share share) {
@@ -97,7 +101,7 @@ std::unique_ptr<GradientMachine> GradientMachine::plainRun(const Batch& batch,
       .optimize = false};
   auto plain =
       std::make_unique<GradientMachine>(model_, parameters_, program_.slots, workers_, options);
-  plain->forward(batch, key);
+  plain->run(batch, key, false);
   std::erase_if(plain->slices_, [](const auto& slice) { return slice->isEmpty(); });
   return plain;
 }
@@ -107,8 +111,10 @@ std::string GradientMachine::firstNonFiniteLayer(const Batch& batch, RandomKey k
   const auto isFinite = [](float x) { return std::isfinite(x); };
   for (const Node& node : plain->program_.plan.graph.nodes) {
     for (const auto& slice : plain->slices_) {
-      if (!std::ranges::all_of(slice->download(node.outputs[0]).values, isFinite))
-        return node.origin.describe();
+      for (const ValueId output : node.outputs) {
+        if (!std::ranges::all_of(slice->download(output).values, isFinite))
+          return node.origin.describe();
+      }
     }
   }
   return "";

@@ -15,8 +15,8 @@ Slice::Slice(const Program& program, const Parameters& parameters, Device& devic
 
 void Slice::run(const Batch& batch, Range samples, RandomKey key, Gradients* gradients) {
   if (gradients) std::ranges::for_each(*gradients, &Gradient::clear);
-  isEmpty_ = samples.size() == 0;
-  if (isEmpty_) return;
+  samples_ = samples;
+  if (isEmpty()) return;
   for (int slot = 0; slot < std::ssize(columns_); ++slot) {
     gather(std::span(batch.samples).subspan(samples.begin, samples.size()), slot, columns_[slot]);
   }
@@ -38,6 +38,12 @@ void Slice::score() {
     const Tensor& tensor = executor_.value(output);
     if (tensor.type.isDense()) device_.run(kernel::AddToTotal{tensor.matrix(), cost_.data()});
   }
+}
+
+void Slice::write() const {
+  if (isEmpty()) return;
+  for (size_t i = 0; i < meters_.size(); ++i)
+    program_.evaluators[i]->write(meters_[i], samples_.begin);
 }
 
 double Slice::takeCost() {

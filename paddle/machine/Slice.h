@@ -9,12 +9,15 @@ class alignas(64) Slice {
  public:
   Slice(const Program& program, const Parameters& parameters, Device& device, Device& host);
 
-  bool isEmpty() const { return isEmpty_; }
+  bool isEmpty() const { return samples_.size() == 0; }
 
   /// Runs the samples forward, and adds them to the cost and the evaluators. If `gradients` are
   /// given, they are replaced by those of the samples. Nothing here waits for a GPU, unless an op
   /// or an evaluator needs a value on the host.
   void run(const Batch& batch, Range samples, RandomKey key, Gradients* gradients);
+
+  /// Lets the evaluators write what they have to say about the last run.
+  void write() const;
 
   /// The sum of every element of every output, since the last call.
   double takeCost();
@@ -31,7 +34,7 @@ class alignas(64) Slice {
   Executor executor_;
   std::vector<Meter> meters_;
   DeviceArray<double> cost_;
-  bool isEmpty_ = true;
+  Range samples_;
 };
 
 }  // namespace paddle

@@ -1,4 +1,4 @@
-"""The evaluators that write values to the log after every batch."""
+"""The evaluators that write values to the log, or to a file, after every batch."""
 
 from ..layer_base import LayerOutput, Layers, named
 from .base import evaluator_base
@@ -8,6 +8,7 @@ __all__ = [
     "gradient_printer_evaluator",
     "maxframe_printer_evaluator",
     "maxid_printer_evaluator",
+    "seqtext_printer_evaluator",
     "value_printer_evaluator",
 ]
 
@@ -66,3 +67,33 @@ def classification_error_printer_evaluator(
     evaluator_base(
         input, "classification_error_printer", label, name=name, classification_threshold=threshold
     )
+
+
+def seqtext_printer_evaluator(
+    input: LayerOutput,
+    result_file: str,
+    id_input: LayerOutput | None = None,
+    dict_file: str | None = None,
+    delimited: bool | None = None,
+    name: str | None = None,
+) -> None:
+    """Writes each sample's ids to `result_file`, such as the results of a `beam_search`.
+
+    Args:
+        id_input: an id that labels each sample; by default its position in the batch.
+        dict_file: line i is the word for id i. Without it the ids are written as numbers.
+        delimited: False leaves out the space before each word.
+
+    Example:
+        seqtext_printer_evaluator(input=best, result_file="out.txt", dict_file="words.txt")
+    """
+    labels = [] if id_input is None else [id_input]
+    evaluator_base(
+        [*labels, input],
+        "seq_text_printer",
+        name=named(name, "seqtext_printer_evaluator"),
+        dict_file=dict_file,
+        result_file=result_file,
+        delimited=delimited,
+    )
+    input.parents = [*input.parents, *labels]

@@ -26,12 +26,13 @@ struct SoftmaxOp : Op {
   void forward(OpContext& context) const override;
   void backward(OpContext& context) const override;
   bool departsFromDerivative(OpContext& context) const override;
+  Mobility mobility() const override { return overSequences ? Mobility::kFixed : Mobility::kFree; }
 
   bool overSequences;
 };
 
 /// If p is a softmax, its logits may be given as a third input, and get the gradient in p's stead.
-struct CrossEntropyOp : Op {
+struct CrossEntropyOp : RowWiseOp {
   enum Input { kP, kLabels, kLogits };
 
   explicit CrossEntropyOp(bool hasLogits) : target(hasLogits ? kLogits : kP) {}

@@ -7,7 +7,7 @@
 namespace paddle {
 namespace {
 
-struct ConcatOp : Op {
+struct ConcatOp : RowWiseOp {
   void forward(OpContext& context) const override {
     const Matrix y = context.newOutput();
     for (int i = 0; i < context.inputCount(); ++i) {
@@ -26,7 +26,7 @@ struct ConcatOp : Op {
   std::vector<Range> columns;
 };
 
-struct ColumnsOp : Op {
+struct ColumnsOp : RowWiseOp {
   explicit ColumnsOp(Range chosen) : range(chosen) {}
 
   void forward(OpContext& context) const override {
@@ -43,7 +43,7 @@ struct ColumnsOp : Op {
   Range range;
 };
 
-struct SumEachRowOp : Op {
+struct SumEachRowOp : RowWiseOp {
   void forward(OpContext& context) const override {
     context.run(kernel::SumEachRow{.x = context.matrix(0), .y = storeIn(context.newOutput())});
   }

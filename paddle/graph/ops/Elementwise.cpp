@@ -10,7 +10,7 @@ namespace paddle {
 namespace {
 
 /// a ∘ b, where b may be a single row, a single column or both.
-struct MultiplyOp : Op {
+struct MultiplyOp : RowWiseOp {
   enum class Form { kAFirst, kBFirst, kSharedRow };
 
   explicit MultiplyOp(Form form)
@@ -50,7 +50,7 @@ struct MultiplyOp : Op {
   bool sharesRow;
 };
 
-struct RaiseRowsOp : Op {
+struct RaiseRowsOp : RowWiseOp {
   enum Input { kExponents, kX };
 
   void forward(OpContext& context) const override {
@@ -73,7 +73,7 @@ struct RaiseRowsOp : Op {
   }
 };
 
-struct FilledOp : Op {
+struct FilledOp : RowWiseOp {
   explicit FilledOp(float value) : number(value) {}
 
   void forward(OpContext& context) const override {
@@ -84,7 +84,7 @@ struct FilledOp : Op {
   float number;
 };
 
-struct ToDenseOp : Op {
+struct ToDenseOp : RowWiseOp {
   explicit ToDenseOp(bool ones) : onesOnly(ones) {}
 
   void forward(OpContext& context) const override {
@@ -106,6 +106,7 @@ struct DropoutOp : Op {
   void backward(OpContext& context) const override {
     mask(context.outputGradient(), context.inputGradient(0), context);
   }
+  Mobility mobility() const override { return Mobility::kOncePerStep; }
 
   void mask(const ConstMatrix& x, const Sink& y, OpContext& context) const {
     context.run(kernel::Dropout{rate, context.rowKeys(context.input(0), key), x, y});

@@ -30,7 +30,7 @@ Value toDense(Value x, int64_t width, bool onesOnly = false);
 /// Zeroes each element with probability `rate`, and leaves the others unscaled.
 Value dropout(Value x, float rate);
 
-struct MapOp : Op {
+struct MapOp : RowWiseOp {
   explicit MapOp(const Function& f) : function(f) {}
   void forward(OpContext& context) const override;
   void backward(OpContext& context) const override;

@@ -28,14 +28,19 @@ struct ObjectiveOp : PassThroughOp {
   float coeff;
 };
 
-struct StopGradientOp : PassThroughOp {
+struct CopyWithoutGradientOp : PassThroughOp {
   bool passesGradientTo(int /*input*/) const override { return false; }
+  Mobility mobility() const override { return Mobility::kFree; }
+};
+
+struct StopGradientOp : CopyWithoutGradientOp {
   bool departsFromDerivative(OpContext& /*context*/) const override { return true; }
 };
 
 struct ClipGradientOp : PassThroughOp {
   ClipGradientOp(float limit, bool verbose) : threshold(limit), logs(verbose) {}
 
+  Mobility mobility() const override { return logs ? Mobility::kFixed : Mobility::kOncePerStep; }
   bool departsFromDerivative(OpContext& /*context*/) const override { return true; }
 
   void backward(OpContext& context) const override {
@@ -81,7 +86,9 @@ struct LogGradientOp : PassThroughOp {
   }
 };
 
-struct WithIdsOp : StopGradientOp {};
+struct WithIdsOp : StopGradientOp {
+  Mobility mobility() const override { return Mobility::kFixed; }
+};
 
 struct RequireSameRowsOp : Op {
   void forward(OpContext& context) const override { context.newOutput(); }
@@ -102,6 +109,17 @@ std::vector<Value> objectiveTerms(Graph& graph) {
   terms.reserve(objectives.size());
   for (const auto& [id, coeff] : objectives) terms.push_back(map(fn::Linear{coeff}, {&graph, id}));
   return terms;
+}
+
+std::vector<Objective> takeObjectives(Graph& graph) {
+  std::vector<Objective> objectives;
+  for (Node& node : graph.nodes) {
+    const auto* op = node.as<ObjectiveOp>();
+    if (!op) continue;
+    objectives.push_back({{&graph, node.inputs[0]}, op->coeff, node.origin});
+    node.op = std::make_shared<CopyWithoutGradientOp>();
+  }
+  return objectives;
 }
 
 void logStatistics(Value x) { emit(LogStatisticsOp{}, {x}, x.type()); }

@@ -13,6 +13,15 @@ Value objective(Value x, float coeff);
 /// Adds nodes for coeff · x of each objective. Their total is the function that training descends.
 std::vector<Value> objectiveTerms(Graph& graph);
 
+struct Objective {
+  Value x;
+  float coeff = 1;
+  Origin origin;
+};
+
+/// Leaves the graph with the same values but no objectives, for the caller to set up elsewhere.
+std::vector<Objective> takeObjectives(Graph& graph);
+
 /// Logs the mean, variance and range of x in each forward pass.
 void logStatistics(Value x);
 

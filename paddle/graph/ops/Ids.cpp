@@ -8,7 +8,7 @@
 namespace paddle {
 namespace {
 
-struct LargestColumnOp : Op {
+struct LargestColumnOp : RowWiseOp {
   void forward(OpContext& context) const override {
     context.run(kernel::LargestColumn{context.matrix(0), context.newIdOutput()});
   }
@@ -25,7 +25,7 @@ struct SampleColumnOp : Op {
   RandomKey key;
 };
 
-struct MatchIdOp : Op {
+struct MatchIdOp : RowWiseOp {
   explicit MatchIdOp(int64_t id) : wanted(id) {}
 
   void forward(OpContext& context) const override {
@@ -36,7 +36,7 @@ struct MatchIdOp : Op {
   int64_t wanted;
 };
 
-struct RowsWithIdOp : Op {
+struct RowsWithIdOp : RowWiseOp {
   enum Input { kIds, kX };
 
   explicit RowsWithIdOp(int32_t id) : wanted(id) {}

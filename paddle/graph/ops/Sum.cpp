@@ -76,8 +76,7 @@ void addTermGradients(const SumOp::Term& term, const ConstMatrix& dz, OpContext&
   }
   if (!context.wantsGradient(weight)) return;
   if (x.type.isDense()) {
-    context.run(kernel::MatMul{
-        .a = x.matrix(), .transposeA = true, .b = dz, .c = context.inputGradient(weight)});
+    context.addProductGradient(weight, x.matrix(), dz);
   } else {
     context.parameterGradient(weight).addRows(x.sparse(), dz);
   }

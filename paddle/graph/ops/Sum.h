@@ -24,7 +24,7 @@ Value addBias(Value x, Value bias);
 /// activation(Σ terms + bias), where a term is x · weight or scale · x. Each function above makes
 /// one with a single job, and `fuseSums` merges them, so that terms add up in the output's own
 /// memory and bias and activation take one pass over it.
-struct SumOp : Op {
+struct SumOp : RowWiseOp {
   /// By their places among the node's inputs.
   struct Term {
     int x = 0;

@@ -53,7 +53,8 @@ std::vector<Lifetime> lifetimesIn(Plan& plan) {
       if (owner[value] == value)
         lifetimes.push_back({i, lastUse[value], info, &storage.valueBuffer});
       if (storage.wantsGradient) {
-        lifetimes.push_back({firstGradient[value], backwardTime(i), info, &storage.gradientBuffer});
+        const int first = info->isSeeded ? count : firstGradient[value];
+        lifetimes.push_back({first, backwardTime(i), info, &storage.gradientBuffer});
       }
     }
   }

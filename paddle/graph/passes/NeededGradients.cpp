@@ -23,6 +23,8 @@ void findNeededGradients(Plan& plan) {
     }
   }
 
+  for (size_t id = 0; id < graph.values.size(); ++id)
+    plan.storage[id].wantsGradient = graph.values[id].isSeeded && followsParameter[id];
   for (int index = static_cast<int>(graph.nodes.size()) - 1; index >= 0; --index) {
     const Node& node = graph.nodes[index];
     const auto wantsGradient = [&](ValueId value) { return plan.storage[value].wantsGradient; };

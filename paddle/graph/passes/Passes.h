@@ -4,6 +4,10 @@
 
 namespace paddle {
 
+/// Moves the ops that need no memory in front of their loop, and those that no memory needs behind
+/// it, where each runs once on the rows of all steps.
+void hoistOutOfLoops(Graph& graph);
+
 /// Copies values between the GPU and the nodes that run on the host.
 void insertTransfers(Graph& graph);
 
@@ -15,6 +19,9 @@ void fuseSoftmaxCrossEntropy(Graph& graph);
 
 /// Finds the values that lie between a trained parameter and a cost, and orders the backward pass.
 void findNeededGradients(Plan& plan);
+
+/// Gives each loop the plan of its step, with the gradients that are needed outside.
+void planSteps(Plan& plan, bool optimize);
 
 /// Gives each computed value and gradient a buffer; with `reuse`, one whose last reader is done.
 void assignBuffers(Plan& plan, bool reuse);

@@ -1,5 +1,6 @@
 #include <optional>
 
+#include "paddle/graph/loops/Loop.h"
 #include "paddle/graph/ops/Transfer.h"
 #include "paddle/graph/passes/Passes.h"
 #include "paddle/utils/Error.h"
@@ -16,7 +17,11 @@ class TransferInserter {
 
   void run() {
     for (Node& node : std::exchange(graph_.nodes, {})) {
-      for (ValueId& input : node.inputs) input = reach(input, node.origin);
+      for (ValueId& input : node.inputs) {
+        // A loop only lists its parameters. The nodes of its step read them.
+        if (node.as<LoopOp>() && graph_.values[input].parameter != ValueInfo::kNone) continue;
+        input = reach(input, node.origin);
+      }
       const std::vector<ValueId> outputs = node.outputs;
       if (node.origin.onHost) {
         for (ValueId& output : node.outputs) {
@@ -55,7 +60,7 @@ class TransferInserter {
   ValueId newTwin(ValueId value) {
     ValueInfo twin = graph_.values[value];
     twin.onHost = true;
-    twin.isPinned = false;
+    twin.isPinned = twin.isSeeded = false;
     graph_.values.push_back(twin);
     return *(twins_[value] = static_cast<ValueId>(graph_.values.size() - 1));
   }

@@ -203,9 +203,23 @@ struct SpreadOverEntries {
   }
 };
 
+/// y[i] = ids[sources[i]], or ids[i] if there are no sources.
+struct PickIds {
+  const int32_t* ids = nullptr;
+  const int32_t* sources = nullptr;
+  int64_t count = 0;
+  int32_t* y = nullptr;
+
+  int64_t rows() const { return count; }
+  static int64_t cols() { return 1; }
+  PADDLE_PORTABLE void operator()(int64_t i, int64_t /*column*/) const {
+    y[i] = ids[sources ? sources[i] : i];
+  }
+};
+
 using ProductsKernels =
     List<MatMul, SparseMatMul, ToDense, ScaleIntoBlocks, DotEachBlock, CombineBlocks,
          CircularConvolution, SparseMatMulTransposed, AddToNamedColumns, MatMulAtEntries,
-         SumEachSparseRow, SpreadOverEntries>;
+         SumEachSparseRow, SpreadOverEntries, PickIds>;
 
 }  // namespace paddle::kernel

@@ -1,0 +1,117 @@
+#include <fstream>
+#include <mutex>
+#include <set>
+#include <sstream>
+
+#include "paddle/evaluators/Evaluator.h"
+#include "paddle/graph/loops/BeamSearch.h"
+#include "paddle/math/ColumnViews.h"
+#include "paddle/utils/Files.h"
+
+namespace paddle {
+namespace {
+
+/// The printers for training and for testing share their file, so only the first one empties it.
+void startFile(const Path& path) {
+  static std::mutex mutex;
+  static std::set<Path> started;
+  const std::scoped_lock lock(mutex);
+  if (started.insert(path).second) File::create(path);
+}
+
+std::vector<std::string> linesOf(const Path& path) {
+  std::istringstream text(readFile(path));
+  std::vector<std::string> lines;
+  for (std::string line; std::getline(text, line);) lines.push_back(line);
+  return lines;
+}
+
+/// Appends each sample's ids to a file, as words.
+class TextPrinter : public Evaluator {
+ public:
+  explicit TextPrinter(const EvaluatorContext& evaluator)
+      : name_(evaluator.config().name()),
+        resultFile_(evaluator.config().result_file()),
+        dictFile_(evaluator.config().dict_file()),
+        gap_(evaluator.config().delimited() ? " " : "") {
+    const int last = std::max(evaluator.inputCount() - 1, 0);
+    const Value ids = evaluator.idsOfInput(last);
+    ids_ = pin(ids);
+    if (listsSeveralResults(ids)) scores_ = pin(evaluator.any(last));
+    if (last > 0) sampleIds_ = pin(evaluator.idsOfInput(0));
+    if (resultFile_.empty()) evaluator.fail("it needs a result_file");
+    if (!dictFile_.empty()) words_ = linesOf(dictFile_);
+    startFile(resultFile_);
+  }
+
+  void observe(Meter& /*meter*/) const override {}
+
+  void write(const Meter& meter, int64_t firstSample) const override {
+    const Column ids = meter.onHost(ids_);
+    const Column scores = scores_ ? meter.onHost(*scores_) : Column{};
+    const Column sampleIds = sampleIds_ ? meter.onHost(*sampleIds_) : Column{};
+    if (sampleIds_ && sampleIds.rows() != samplesIn(ids)) {
+      fail("evaluator '{}': id_input has {} ids for {} samples", name_, sampleIds.rows(),
+           samplesIn(ids));
+    }
+    std::ofstream file(resultFile_, std::ios::app | std::ios::binary);
+    for (int64_t i = 0; i < samplesIn(ids); ++i) {
+      file << (sampleIds_ ? sampleIds.ids[i] : firstSample + i)
+           << (scores_                            ? resultLines(idsOf(ids, i), valuesOf(scores, i))
+               : ids.type.level == Level::kNested ? subSequenceLines(ids, i)
+                                                  : textOf(idsOf(ids, i)))
+           << '\n';
+    }
+    if (!file.flush()) fail("evaluator '{}' cannot write {}", name_, resultFile_);
+  }
+
+  std::string report(const Tally& /*tally*/) const override { return name_ + "=0"; }
+
+ private:
+  std::string textOf(std::span<const int32_t> ids) const {
+    std::string text = "\t";
+    for (const int32_t id : ids) {
+      if (!dictFile_.empty() && (id < 0 || id >= std::ssize(words_))) {
+        fail("evaluator '{}' has no word for id {}: {} has {} lines", name_, id, dictFile_,
+             words_.size());
+      }
+      text += gap_ + (dictFile_.empty() ? std::to_string(id) : words_[id]);
+    }
+    return text;
+  }
+
+  std::string subSequenceLines(const Column& x, int64_t sample) const {
+    const std::vector<int32_t>& starts = x.sequences.subStarts;
+    std::string text;
+    for (int32_t i = x.sequences.firstSubs[sample]; i < x.sequences.firstSubs[sample + 1]; ++i)
+      text += textOf(std::span(x.ids).subspan(starts[i], starts[i + 1] - starts[i])) + '\n';
+    return text;
+  }
+
+  /// See BeamSearchOp for the layout.
+  std::string resultLines(std::span<const int32_t> ids, std::span<const float> scores) const {
+    std::string text = "\n";
+    for (int rank = 0; !ids.empty(); ++rank) {
+      const int32_t length = ids[0];
+      const float total = std::accumulate(scores.begin(), scores.begin() + length, 0.0F);
+      text += fmt::format("{}\t{:g}{}\n", rank, total, textOf(ids.subspan(1, length)));
+      ids = ids.subspan(length + 2);
+      scores = scores.subspan(length + 1);
+    }
+    return text;
+  }
+
+  std::string name_;
+  std::string resultFile_;
+  std::string dictFile_;
+  std::string gap_;
+  std::vector<std::string> words_;
+  ValueId ids_ = 0;
+  std::optional<ValueId> scores_;
+  std::optional<ValueId> sampleIds_;
+};
+
+const EvaluatorTypes kTypes = {{"seq_text_printer", construct<TextPrinter>}};
+
+}  // namespace
+}  // namespace paddle

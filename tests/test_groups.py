@@ -1,0 +1,244 @@
+"""Recurrent groups and generation, where the recorded runs cannot say what is right."""
+
+import math
+import random
+import re
+
+import numpy as np
+import pytest
+from conftest import assert_mentions
+from test_costs import model, numbers
+
+RNG = random.Random(7)
+LENGTHS = [3, 0, 5, 1, 5, 2]
+
+
+def rows(count):
+    return [[RNG.randint(-8, 8) / 8 for _ in range(2)] for _ in range(count)]
+
+
+X = ("dense_vector_sequence(2)", [rows(n) for n in LENGTHS])
+IDS = ("integer_value_sequence(3)", [[RNG.randrange(3) for _ in range(n)] for n in LENGTHS])
+ROW = ("dense_vector(2)", rows(len(LENGTHS)))
+NESTED = ("dense_vector_sub_sequence(2)", [[rows(1 + i % 3) for i in range(n)] for n in LENGTHS])
+RNN = """
+    def rnn(*xs): return fc_layer(name='h', input=[*xs, memory(name='h', size=2)], size=2)
+"""
+
+
+def parameters_after(project, *flags):
+    project.train(*flags)
+    return {name: project.values(f"out/pass-00001/{name}") for name in project.saved()}
+
+
+def assert_same_parameters(a, b):
+    assert a.keys() == b.keys()
+    for name in a:
+        np.testing.assert_allclose(a[name], b[name], rtol=1e-4, atol=1e-6, err_msg=name)
+
+
+def script(project, text, batch_size=6, **slots):
+    """Like `model`, for a config with indented lines."""
+    model(project, "BODY", batch_size, **slots)
+    project.edit("BODY", re.sub(r"(?m)^ {8}", "", text))
+
+
+def test_gradients_are_derivatives_through_every_kind_of_memory(project):
+    text = """
+        def inner(part, row):
+            before = memory(name='i', size=2, boot_layer=outer.carried)
+            return fc_layer(name='i', input=[part, row, before], size=2)
+        def outer(x, part, row):
+            outer.carried = memory(name='h', size=2, boot_bias=ParamAttr(initial_std=0.5),
+                                   boot_bias_active_type=TanhActivation())
+            older = memory(name=outer.carried.name, size=2, boot_layer=boot)
+            last_x = memory(name=x.name, size=2)
+            h = fc_layer(name='h', input=[x, older, last_x, fc_layer(input=row, size=3)], size=2)
+            return recurrent_group(inner, [part, StaticInput(h)], reverse=True), h
+        boot = fc_layer(input=row, size=2)
+        inputs = [fc_layer(input=x, size=2), fc_layer(input=nested, size=2), StaticInput(boot)]
+        outputs([sum_cost(input=y) for y in recurrent_group(outer, inputs, reverse=True)])
+    """
+    script(project, text, x=X, nested=NESTED, row=ROW)
+    project.train("--job=checkgrad")
+    project.train("--job=checkgrad", "--optimize=false")
+
+
+@pytest.mark.parametrize("reverse", [False, True])
+def test_hoisting_changes_nothing(project, reverse):
+    text = f"""
+        RISKY = ExtraAttr(drop_rate=0.3, error_clipping_threshold=0.02)
+        def step(x, row, label):
+            early = fc_layer(input=x, size=3, layer_attr=RISKY)
+            static = fc_layer(input=row, size=3, layer_attr=RISKY)
+            shares = mixed_layer(input=identity_projection(trans_layer(early)), act=SoftmaxActivation())
+            mixed = fc_layer(input=trans_layer(shares), size=2)
+            before = memory(name='h', size=4)
+            h = fc_layer(name='h', input=[early, static, mixed, before], size=4, layer_attr=RISKY)
+            late = fc_layer(input=[h, early, before], size=3, layer_attr=RISKY)
+            scores = fc_layer(input=late, size=3, act=SoftmaxActivation())
+            return classification_cost(input=scores, label=label), late
+        cost, late = recurrent_group(step, [x, fc_layer(input=row, size=2), ids], reverse={reverse})
+        outputs(cost, sum_cost(input=late))
+    """
+    script(project, text, x=X, row=ROW, ids=IDS)
+    assert_same_parameters(parameters_after(project), parameters_after(project, "--optimize=false"))
+
+
+def test_dropout_draws_anew_at_each_step_and_alike_on_any_number_of_threads(project):
+    body = "outputs(sum_cost(input=recurrent_group(lambda x: dropout_layer(x, 0.5), x)))"
+    model(project, body, 2, x=("dense_vector_sequence(1)", [[[1]] * 300, [[1]] * 100]))
+    runs = [["--optimize=false"], ["--trainer_count=2"]]
+    plain, threaded = (numbers(r"Pass=0 .*?AvgCost=#", project.train(*flags)) for flags in runs)
+    assert plain == threaded
+    assert 80 < plain[0] < 120 and plain[0] != 100
+
+
+def test_a_sparse_input_gives_what_a_dense_one_does(project):
+    body = RNN + "outputs(sum_cost(input=recurrent_group(rnn, [x, StaticInput(s)])))"
+    trained = []
+    for kind, form in ("dense", lambda row: row), ("sparse_float", lambda row: [*enumerate(row)]):
+        x = (f"{kind}_vector_sequence(2)", [[*map(form, sample)] for sample in X[1]])
+        model(project, body, x=x, s=(f"{kind}_vector(2)", [*map(form, ROW[1])]))
+        trained.append(parameters_after(project, "--optimize=false"))
+    assert_same_parameters(*trained)
+
+
+def test_reverse_takes_sub_sequences_last_to_first_and_keeps_the_order_outside(project):
+    text = """
+        def step(part, id):
+            return addto_layer(name='copy', input=part), maxid_layer(memory(name=id.name, size=2))
+        parts, following = recurrent_group(step, [nested, x], reverse=True)
+        value_printer_evaluator(input=parts)
+        seqtext_printer_evaluator(input=following, result_file='result')
+        outputs(sum_cost(input=fc_layer(input=x, size=1)))
+    """
+    nested = ("dense_vector_sub_sequence(1)", [[[[1], [2]], [], [[3]]]])
+    script(project, text, nested=nested, x=("dense_vector_sequence(2)", [[[1, 0], [0, 1], [1, 0]]]))
+    assert re.search(r"value:\s+1\s+2\s+3\s", project.train())
+    assert (project.folder / "result").read_text() == "0\t 1 0 0\n" * 4  # Two passes, two tests.
+
+
+def test_a_hundred_thousand_steps(project):
+    body = RNN + "outputs(sum_cost(input=recurrent_group(rnn, x)))"
+    model(project, body, x=("dense_vector_sequence(2)", [[[1, 2]]]))
+    project.edit("[([[1, 2]],)]", "[([[1, 2]] * 100000,)]")
+    project.edit("'test.list', 'test.list'", "'test.list', None")
+    assert math.isfinite(numbers(r"Pass=0 .*?AvgCost=#", project.train("--num_passes=1"))[0])
+
+
+@pytest.mark.parametrize(
+    ("group", "facts"),
+    [
+        ("recurrent_group(rnn, row, name='G')", ["'G'", "needs a sequence"]),
+        ("recurrent_group(rnn, [x, short])", ["'x' has 3", "'short' has 1"]),
+        ("recurrent_group(rnn, [x, StaticInput(nested)])", ["'nested'", "nested sequence"]),
+        ("recurrent_group(rnn, nested)", ["memory 'h+delay1", "dense_vector_sequence"]),
+        ("recurrent_group(lambda x: rnn(x, row), x)", ["'row'", "out of reach"]),
+        ("recurrent_group(lambda x: rnn(x, memory('lost', 2)), x, name='G')", ["lost", "'G'"]),
+    ],
+)
+def test_refusals(project, group, facts):
+    short = ("dense_vector_sequence(2)", [rows(1) for _ in LENGTHS])
+    body = RNN + f"outputs(sum_cost(input={group}))"
+    model(project, body, x=X, row=ROW, nested=NESTED, short=short)
+    assert_mentions(project.refusal(), *facts)
+
+
+# ---- Generation
+
+END = 0
+
+
+def generated(project, table, starts, *flags, **search):
+    """The next word has the probabilities table[last word] * the sample's row of `starts`."""
+    text = f"""
+        def step(weights, word):
+            p = mixed_layer(input=dotmul_operator(word, weights))
+            return p, maxid_layer(name='likeliest', input=p)
+        word = GeneratedInput({len(table)}, 'table', {len(table)})
+        best, extra = beam_search(step, [StaticInput(s), word], 1, {END}, **{search})
+        seqtext_printer_evaluator(input=best, result_file='result')
+        seqtext_printer_evaluator(input=extra, result_file='extra')
+        outputs(best)
+    """
+    script(project, text, s=(f"dense_vector({len(table)})", starts))
+    (project.folder / "model").mkdir(exist_ok=True)
+    header = np.array([0, 4, len(table) ** 2, 0], np.int32).tobytes()
+    (project.folder / "model/table").write_bytes(header + np.float32(table).tobytes())
+    project.train("--job=test", "--init_model_path=model", *flags)
+    return [(project.folder / name).read_text() for name in ("result", "extra")]
+
+
+def reference_search(table, weights, width, max_length):
+    live, finished = [(0, [1])], []
+    while live:
+        extensions = []
+        for score, ids in live:
+            p = np.multiply(table[ids[-1]], weights)
+            for id in (id for id in np.argsort(-p)[:width] if p[id] > 0):
+                ends = id == END or len(ids) == max_length
+                (finished if ends else extensions).append((score + math.log(p[id]), [*ids, id]))
+        live = sorted(extensions, reverse=True)[:width]
+        finished = [result for result in finished if not live or result[0] >= live[-1][0]]
+    return [ids[1:] for _, ids in sorted(finished, reverse=True)[:width]]
+
+
+@pytest.mark.parametrize("width", [2, 7])
+def test_the_search_follows_its_rules_with_zeros_and_a_beam_wider_than_the_vocabulary(
+    project, width
+):
+    rng = np.random.default_rng(width)
+    table = rng.uniform(0.1, 1, (5, 5)) * (np.arange(25).reshape(5, 5) % 7 != 3)
+    starts = rng.uniform(0.1, 1, (6, 5)).tolist()
+    text, extra = generated(
+        project, table, starts, "--trainer_count=2", beam_size=width, max_length=3
+    )
+
+    def words(line):
+        return [int(word) for word in line.split("\t")[-1].split()]
+
+    blocks = [block.splitlines() for block in text.split("\n\n")[:-1]]
+    assert [block[0] for block in blocks] == list("012345")
+    expected = [reference_search(table, weights, width, 3) for weights in starts]
+    assert [[*map(words, block[1:])] for block in blocks] == expected
+    assert [*map(words, extra.splitlines())] == [
+        [np.argmax(table[id] * weights) for id in [1, *ids[:-1]]]
+        for weights, results in zip(starts, expected, strict=True)
+        for ids in results
+    ]
+
+
+def test_more_results_than_the_beam_holds_and_a_scoring_library_are_refused(project):
+    generated(project, [[0.5, 0.5], [0.6, 0.4]], [[1, 1]], beam_size=2)
+    flags = ["--job=test", "--init_model_path=model"]
+    assert "not built yet" in project.refusal(*flags, "--diy_beam_search_prob_so=own.so")
+    project.edit("'beam_size': 2", "'beam_size': 2, 'num_results_per_sample': 3")
+    assert_mentions(project.refusal(*flags), "num_results_per_sample is 3", "beam_size, 2")
+
+
+def test_the_beam_cost_follows_paths_past_unused_places(project):
+    body = """
+        def scaled(x): return mixed_layer(input=dotmul_projection(x, ParamAttr(initial_mean=1, initial_std=0)))
+        choices = [(a, pick_a, gold_a), (b, pick_b, gold_b), (c, pick_c, gold_c)]
+        outputs(cross_entropy_over_beam([BeamInput(scaled(x), pick, gold) for x, pick, gold in choices]))
+    """
+    lists, picks = "dense_vector_sub_sequence(1)", "dense_vector_sequence(2)"
+    model(
+        project,
+        body,
+        a=("dense_vector_sequence(1)", [[[0.5], [0.25]]]),
+        pick_a=(picks, [[[0, 1]]]),
+        gold_a=("integer_value(2)", [1]),
+        b=(lists, [[[[1]], [[0.5], [-1]]]]),
+        pick_b=(picks, [[[0, -1], [0, 1]]]),
+        gold_b=("integer_value(2)", [1]),
+        c=(lists, [[[[0.25]], [[-0.5]], [[2], [1]]]]),
+        pick_c=(picks, [[[0, -1], [0, -1], [0, -1]]]),
+        gold_c=("integer_value(2)", [1]),
+    )
+    paths = [0.5 + 1 + 0.25, 0.25 + 0.5 - 0.5, 0.25 - 1 + 2, 0.25 - 1 + 1]
+    cost = math.log(sum(map(math.exp, paths))) - paths[-1]
+    assert numbers(r"Pass=0 .*?AvgCost=#", project.train()) == pytest.approx([cost], rel=1e-4)
+    project.train("--job=checkgrad")
+    project.train("--job=test", "--init_model_path=out/pass-00001")
