@@ -7,7 +7,7 @@ import re
 import numpy as np
 import pytest
 from conftest import assert_mentions
-from test_costs import model, numbers
+from test_costs import column, model, numbers
 
 RNG = random.Random(7)
 LENGTHS = [3, 0, 5, 1, 5, 2]
@@ -71,7 +71,7 @@ def test_hoisting_changes_nothing(project, reverse):
         def step(x, row, label):
             early = fc_layer(input=x, size=3, layer_attr=RISKY)
             static = fc_layer(input=row, size=3, layer_attr=RISKY)
-            shares = mixed_layer(input=identity_projection(trans_layer(early)), act=SoftmaxActivation())
+            shares = sum_to_one_norm_layer(trans_layer(fc_layer(early, 2, SigmoidActivation())))
             mixed = fc_layer(input=trans_layer(shares), size=2)
             before = memory(name='h', size=4)
             h = fc_layer(name='h', input=[early, static, mixed, before], size=4, layer_attr=RISKY)
@@ -87,7 +87,13 @@ def test_hoisting_changes_nothing(project, reverse):
 
 def test_dropout_draws_anew_at_each_step_and_alike_on_any_number_of_threads(project):
     body = "outputs(sum_cost(input=recurrent_group(lambda x: dropout_layer(x, 0.5), x)))"
-    model(project, body, 2, x=("dense_vector_sequence(1)", [[[1]] * 300, [[1]] * 100]))
+    model(
+        project,
+        body,
+        2,
+        x=("dense_vector_sequence(1)", [[[1]] * 300, [[1]] * 100]),
+        unused=column([0, 0]),
+    )
     runs = [["--optimize=false"], ["--trainer_count=2"]]
     plain, threaded = (numbers(r"Pass=0 .*?AvgCost=#", project.train(*flags)) for flags in runs)
     assert plain == threaded
@@ -121,8 +127,8 @@ def test_reverse_takes_sub_sequences_last_to_first_and_keeps_the_order_outside(p
 
 def test_a_hundred_thousand_steps(project):
     body = RNN + "outputs(sum_cost(input=recurrent_group(rnn, x)))"
-    model(project, body, x=("dense_vector_sequence(2)", [[[1, 2]]]))
-    project.edit("[([[1, 2]],)]", "[([[1, 2]] * 100000,)]")
+    model(project, body, x=("dense_vector_sequence(2)", [[[1, 2]]]), unused=column([0]))
+    project.edit("[[1, 2]]", "[[1, 2]] * 100000")
     project.edit("'test.list', 'test.list'", "'test.list', None")
     assert math.isfinite(numbers(r"Pass=0 .*?AvgCost=#", project.train("--num_passes=1"))[0])
 
@@ -162,7 +168,9 @@ def generated(project, table, starts, *flags, **search):
         seqtext_printer_evaluator(input=extra, result_file='extra')
         outputs(best)
     """
-    script(project, text, s=(f"dense_vector({len(table)})", starts))
+    script(
+        project, text, s=(f"dense_vector({len(table)})", starts), unused=column([0] * len(starts))
+    )
     (project.folder / "model").mkdir(exist_ok=True)
     header = np.array([0, 4, len(table) ** 2, 0], np.int32).tobytes()
     (project.folder / "model/table").write_bytes(header + np.float32(table).tobytes())
