@@ -227,9 +227,10 @@ def test_more_results_than_the_beam_holds_and_a_scoring_library_are_refused(proj
 
 def test_the_beam_cost_follows_paths_past_unused_places(project):
     body = """
-        def scaled(x): return mixed_layer(input=dotmul_projection(x, ParamAttr(initial_mean=1, initial_std=0)))
+        ones = ParamAttr(initial_mean=1, initial_std=0)
+        def scaled(x): return mixed_layer(input=dotmul_projection(x, ones))
         choices = [(a, pick_a, gold_a), (b, pick_b, gold_b), (c, pick_c, gold_c)]
-        outputs(cross_entropy_over_beam([BeamInput(scaled(x), pick, gold) for x, pick, gold in choices]))
+        outputs(cross_entropy_over_beam([BeamInput(scaled(x), *rest) for x, *rest in choices]))
     """
     lists, picks = "dense_vector_sub_sequence(1)", "dense_vector_sequence(2)"
     model(

@@ -1,5 +1,7 @@
 """LSTMs and GRUs made of step layers: units for use in a recurrent group, and whole groups."""
 
+from typing import Any
+
 from paddle.errors import ConfigError
 
 from ..activations import BaseActivation
@@ -97,7 +99,7 @@ def lstmemory_group(
     Example:
         states = lstmemory_group(input=mixed_layer(4 * 64, full_matrix_projection(words)))
     """
-    unit = dict(locals(), name=named(name, "lstm_group"))
+    unit: dict[str, Any] = dict(locals(), name=named(name, "lstm_group"))
     del unit["input"], unit["reverse"]
     states: LayerOutput = recurrent_group(
         lambda x: lstmemory_unit(x, **unit), input, reverse, f"{unit['name']}_recurrent_group"
@@ -161,7 +163,7 @@ def gru_group(
     Example:
         states = gru_group(input=mixed_layer(3 * 64, full_matrix_projection(words)))
     """
-    unit = dict(locals(), name=named(name, "gru_group"))
+    unit: dict[str, Any] = dict(locals(), name=named(name, "gru_group"))
     del unit["input"], unit["reverse"]
     states: LayerOutput = recurrent_group(
         lambda x: gru_unit(x, **unit), input, reverse, f"{unit['name']}_recurrent_group"
