@@ -12,7 +12,7 @@ constexpr int kArraysOfTerms = 4;
 GradientExchange::GradientExchange(const Parameter& parameter, size_t index, const Workers& workers)
     : parameter_(&parameter), index_(index), workers_(&workers) {
   for (Device* device : workers.memories()) {
-    Site& site = sites_.emplace_back(device, DeviceArray<float>(*device));
+    Site& site = sites_.emplace_back(Site{device, DeviceArray<float>(*device)});
     for (int i = 0; i < kArraysOfTerms * workers.size(); ++i) site.received.emplace_back(*device);
   }
 }
