@@ -1,6 +1,5 @@
 #include "paddle/layers/RecurrentGroup.h"
 
-#include <ranges>
 #include <set>
 
 #include "paddle/graph/loops/BeamSearch.h"
@@ -218,8 +217,8 @@ class GroupLowering {
   }
 
   void addExports(int firstLink) {
-    for (const LinkConfig& link : group_.out_links() | std::views::drop(firstLink))
-      addExport(link.layer_name(), link.link_name());
+    for (int i = firstLink; i < group_.out_links_size(); ++i)
+      addExport(group_.out_links(i).layer_name(), group_.out_links(i).link_name());
     for (const std::string& name : evaluatedLayers(lowering_.model())) {
       if (name.ends_with("@" + group_.name())) addExport(name, name);
     }

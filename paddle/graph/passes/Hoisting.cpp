@@ -1,6 +1,5 @@
 #include <map>
 #include <optional>
-#include <ranges>
 
 #include "paddle/graph/loops/Scan.h"
 #include "paddle/graph/passes/Passes.h"
