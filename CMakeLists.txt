@@ -2,13 +2,12 @@ cmake_minimum_required(VERSION 3.25)
 project(paddle VERSION 0.12.0 LANGUAGES CXX)
 
 option(PADDLE_BUILD_TESTS "Build the tests" ON)
-option(PADDLE_UNITY "Compile each folder as one file: quick from scratch, slow after an edit" OFF)
+option(PADDLE_UNITY "Compile each folder as one file: quick from scratch, slower after an edit" ON)
 set(PADDLE_SANITIZE "" CACHE STRING "Sanitizers to build with: thread, or address,undefined")
 
 include(cmake/Compiler.cmake)
 include(cmake/Dependencies.cmake)
 include(cmake/Cuda.cmake)
-include(cmake/BuildTime.cmake)
 include(cmake/Targets.cmake)
 
 set(PADDLE_PYTHON_ROOT ${PROJECT_BINARY_DIR}/python)

@@ -28,6 +28,20 @@ function(paddle_test name)
     LABELS "${hardware};${arg_LABEL}" ENVIRONMENT "${environment}" SKIP_RETURN_CODE 77)
 endfunction()
 
+# paddle_join_sources(<target> <sources>...)
+#
+# Most of a file's compile time goes into library headers, so each folder is compiled as one file.
+function(paddle_join_sources target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ${PADDLE_UNITY} UNITY_BUILD_MODE GROUP)
+  foreach(source ${ARGN})
+    cmake_path(GET source PARENT_PATH folder)
+    cmake_path(GET folder FILENAME folder)
+    if(NOT folder STREQUAL cpu)  # Highway includes these again for each instruction set.
+      set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${folder})
+    endif()
+  endforeach()
+endfunction()
+
 # paddle_module(<folder> [ON_GPUS filter] [LINK libraries...])
 #
 # Makes the sources under paddle/<folder> the library paddle_<folder>, and those in its tests/ the
@@ -41,7 +55,7 @@ function(paddle_module folder)
   target_include_directories(paddle_${folder} PUBLIC ${PROJECT_SOURCE_DIR})
   target_link_libraries(paddle_${folder} PUBLIC ${arg_LINK})
   target_sources(paddle_${folder} INTERFACE $<TARGET_OBJECTS:paddle_${folder}>)
-  paddle_share_parsing(paddle_${folder} library ${sources})
+  paddle_join_sources(paddle_${folder} ${sources})
 
   file(GLOB tests CONFIGURE_DEPENDS ${folder}/tests/*.cpp)
   if(NOT PADDLE_BUILD_TESTS OR NOT tests)
@@ -50,7 +64,7 @@ function(paddle_module folder)
   add_executable(${folder}_test ${tests})
   target_compile_options(${folder}_test PRIVATE -O0)
   target_link_libraries(${folder}_test PRIVATE paddle_${folder} GTest::gmock GTest::gtest_main)
-  paddle_share_parsing(${folder}_test test ${tests})
+  paddle_join_sources(${folder}_test ${tests})
   set(run FOLDER ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/tests
           COMMAND $<TARGET_FILE:${folder}_test> --gtest_brief=1)
   paddle_test(${folder} LABEL unit ${run})

@@ -117,9 +117,9 @@ class RankAuc : public Evaluator {
   std::optional<ValueId> views_;
 };
 
-const EvaluatorTypes kTypes = {{"last-column-auc", construct<Auc>},
-                               {"auc-validation", construct<Validation<Auc>>},
-                               {"rankauc", construct<RankAuc>}};
+const EvaluatorTypes kAucTypes = {{"last-column-auc", construct<Auc>},
+                                  {"auc-validation", construct<Validation<Auc>>},
+                                  {"rankauc", construct<RankAuc>}};
 
 }  // namespace
 }  // namespace paddle

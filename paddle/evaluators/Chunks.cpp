@@ -108,7 +108,7 @@ class ChunkScore : public Evaluator {
   ValueId labels_;
 };
 
-const EvaluatorTypes kTypes = {{"chunk", construct<ChunkScore>}};
+const EvaluatorTypes kChunksTypes = {{"chunk", construct<ChunkScore>}};
 
 }  // namespace
 }  // namespace paddle

@@ -72,8 +72,9 @@ std::unique_ptr<Evaluator> classificationError(EvaluatorContext& evaluator) {
                                         evaluator.weights(2));
 }
 
-const EvaluatorTypes kTypes = {{"classification_error", classificationError},
-                               {"seq_classification_error", construct<SequenceError>}};
+const EvaluatorTypes kClassificationErrorTypes = {
+    {"classification_error", classificationError},
+    {"seq_classification_error", construct<SequenceError>}};
 
 }  // namespace
 }  // namespace paddle

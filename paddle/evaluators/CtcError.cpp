@@ -80,7 +80,7 @@ class CtcError : public Evaluator {
   ValueId labels_;
 };
 
-const EvaluatorTypes kTypes = {{"ctc_edit_distance", construct<CtcError>}};
+const EvaluatorTypes kCtcErrorTypes = {{"ctc_edit_distance", construct<CtcError>}};
 
 }  // namespace
 }  // namespace paddle

@@ -143,9 +143,9 @@ std::unique_ptr<Evaluator> rankedPairs(EvaluatorContext& layer) {
   return std::make_unique<RankedPairs>("", exceeds(lead * wanted, 0), layer.weights(3));
 }
 
-const EvaluatorTypes kTypes = {{"pnpair", construct<QueryPairs>},
-                               {"pnpair-validation", construct<Validation<QueryPairs>>},
-                               {"rank-cost", rankedPairs}};
+const EvaluatorTypes kPairsTypes = {{"pnpair", construct<QueryPairs>},
+                                    {"pnpair-validation", construct<Validation<QueryPairs>>},
+                                    {"rank-cost", rankedPairs}};
 
 }  // namespace
 }  // namespace paddle

@@ -104,7 +104,7 @@ class PrecisionRecall : public Evaluator {
   std::optional<ValueId> weights_;
 };
 
-const EvaluatorTypes kTypes = {{"precision_recall", construct<PrecisionRecall>}};
+const EvaluatorTypes kPrecisionRecallTypes = {{"precision_recall", construct<PrecisionRecall>}};
 
 }  // namespace
 }  // namespace paddle

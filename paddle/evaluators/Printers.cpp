@@ -128,11 +128,11 @@ std::unique_ptr<Evaluator> errorPrinter(EvaluatorContext& evaluator) {
   return printer;
 }
 
-const EvaluatorTypes kTypes = {{"value_printer", valuePrinter},
-                               {"gradient_printer", gradientPrinter},
-                               {"max_id_printer", maxIdPrinter},
-                               {"max_frame_printer", maxFramePrinter},
-                               {"classification_error_printer", errorPrinter}};
+const EvaluatorTypes kPrintersTypes = {{"value_printer", valuePrinter},
+                                       {"gradient_printer", gradientPrinter},
+                                       {"max_id_printer", maxIdPrinter},
+                                       {"max_frame_printer", maxFramePrinter},
+                                       {"classification_error_printer", errorPrinter}};
 
 }  // namespace
 }  // namespace paddle

@@ -111,7 +111,7 @@ class TextPrinter : public Evaluator {
   std::optional<ValueId> sampleIds_;
 };
 
-const EvaluatorTypes kTypes = {{"seq_text_printer", construct<TextPrinter>}};
+const EvaluatorTypes kTextPrinterTypes = {{"seq_text_printer", construct<TextPrinter>}};
 
 }  // namespace
 }  // namespace paddle

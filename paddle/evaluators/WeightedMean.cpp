@@ -37,7 +37,7 @@ std::unique_ptr<Evaluator> lastColumnSum(EvaluatorContext& evaluator) {
                                         evaluator.weights(1));
 }
 
-const EvaluatorTypes kTypes = {{"sum", rowSum}, {"last-column-sum", lastColumnSum}};
+const EvaluatorTypes kWeightedMeanTypes = {{"sum", rowSum}, {"last-column-sum", lastColumnSum}};
 
 }  // namespace
 }  // namespace paddle

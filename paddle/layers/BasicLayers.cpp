@@ -25,7 +25,8 @@ Value addTogether(LayerContext& layer) {
 
 Value concatenate(LayerContext& layer) { return concat(layer.allDense()); }
 
-const LayerTypes kTypes = {{"fc", fullyConnected}, {"addto", addTogether}, {"concat", concatenate}};
+const LayerTypes kBasicTypes = {
+    {"fc", fullyConnected}, {"addto", addTogether}, {"concat", concatenate}};
 
 }  // namespace
 }  // namespace paddle

@@ -16,7 +16,7 @@ Value beamCost(LayerContext& layer) {
   return objective(crossEntropyOverBeam(choices), 1);
 }
 
-const LayerTypes kTypes = {{"cross_entropy_over_beam", beamCost}};
+const LayerTypes kBeamCostTypes = {{"cross_entropy_over_beam", beamCost}};
 
 }  // namespace
 }  // namespace paddle

@@ -9,8 +9,6 @@
 namespace paddle {
 namespace {
 
-enum Input { kPrediction, kLabel, kWeight };
-
 Value oneMinus(Value x) { return map(fn::Linear{-1, 1}, x); }
 Value ln(Value x) { return map(fn::Log{}, x); }
 Value times(float factor, Value x) { return map(fn::Linear{factor}, x); }
@@ -89,19 +87,20 @@ Value sumCost(LayerContext& layer) { return minimize(layer, sumEachRow(layer.den
 /// All its work is done by the evaluator of the same type. Its value is 0.
 Value validation(LayerContext& layer) { return filled(layer.dense(kPrediction), 1, 0); }
 
-const LayerTypes kTypes = {{"multi-class-cross-entropy", multiClassCrossEntropy},
-                           {"multi_class_cross_entropy_with_selfnorm", selfNormalizedCrossEntropy},
-                           {"multi_binary_label_cross_entropy", multiBinaryCrossEntropy},
-                           {"soft_binary_class_cross_entropy", softBinaryCrossEntropy},
-                           {"square_error", squareError},
-                           {"smooth_l1", smoothL1},
-                           {"huber_regression", huberRegression},
-                           {"huber_classification", huberClassification},
-                           {"huber", huberClassification},
-                           {"rank-cost", rankCost},
-                           {"sum_cost", sumCost},
-                           {"auc-validation", validation},
-                           {"pnpair-validation", validation}};
+const LayerTypes kCostTypes = {
+    {"multi-class-cross-entropy", multiClassCrossEntropy},
+    {"multi_class_cross_entropy_with_selfnorm", selfNormalizedCrossEntropy},
+    {"multi_binary_label_cross_entropy", multiBinaryCrossEntropy},
+    {"soft_binary_class_cross_entropy", softBinaryCrossEntropy},
+    {"square_error", squareError},
+    {"smooth_l1", smoothL1},
+    {"huber_regression", huberRegression},
+    {"huber_classification", huberClassification},
+    {"huber", huberClassification},
+    {"rank-cost", rankCost},
+    {"sum_cost", sumCost},
+    {"auc-validation", validation},
+    {"pnpair-validation", validation}};
 
 }  // namespace
 }  // namespace paddle

@@ -67,14 +67,14 @@ Value multiply(LayerContext& layer, const OperatorConfig& config) {
   return scale == 1 ? a * b : map(fn::Linear{scale}, a * b);
 }
 
-const ProjectionTypes kProjections = {{"fc", fullMatrix},
-                                      {"trans_fc", transposedFullMatrix},
-                                      {"table", table},
-                                      {"identity", identity},
-                                      {"identity_offset", identityOffset},
-                                      {"slice", slices},
-                                      {"dot_mul", weightEachColumn},
-                                      {"scaling", weightAll}};
+const ProjectionTypes kDenseProjections = {{"fc", fullMatrix},
+                                           {"trans_fc", transposedFullMatrix},
+                                           {"table", table},
+                                           {"identity", identity},
+                                           {"identity_offset", identityOffset},
+                                           {"slice", slices},
+                                           {"dot_mul", weightEachColumn},
+                                           {"scaling", weightAll}};
 const OperatorTypes kOperators = {{"dot_mul", multiply}};
 
 }  // namespace

@@ -78,14 +78,14 @@ Value normalizeData(LayerContext& layer) {
   return scaleColumns(x, row(kDecimalFactor));
 }
 
-const LayerTypes kTypes = {{"slope_intercept", slopeIntercept},
-                           {"clip", clip},
-                           {"scaling", scaling},
-                           {"power", power},
-                           {"interpolation", interpolation},
-                           {"scale_shift", scaleShift},
-                           {"prelu", parametricRelu},
-                           {"data_norm", normalizeData}};
+const LayerTypes kElementwiseTypes = {{"slope_intercept", slopeIntercept},
+                                      {"clip", clip},
+                                      {"scaling", scaling},
+                                      {"power", power},
+                                      {"interpolation", interpolation},
+                                      {"scale_shift", scaleShift},
+                                      {"prelu", parametricRelu},
+                                      {"data_norm", normalizeData}};
 
 }  // namespace
 }  // namespace paddle

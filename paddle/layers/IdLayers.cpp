@@ -27,10 +27,10 @@ Value multiplex(LayerContext& layer) {
   return sum(terms);
 }
 
-const LayerTypes kTypes = {{"maxid", maxId},
-                           {"sampling_id", samplingId},
-                           {"eos_id", isEndOfSequence},
-                           {"multiplex", multiplex}};
+const LayerTypes kIdTypes = {{"maxid", maxId},
+                             {"sampling_id", samplingId},
+                             {"eos_id", isEndOfSequence},
+                             {"multiplex", multiplex}};
 
 }  // namespace
 }  // namespace paddle

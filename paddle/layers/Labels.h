@@ -8,6 +8,8 @@
 
 namespace paddle {
 
+enum CostInput { kPrediction, kLabel, kWeight };
+
 /// Input i as dense rows as wide as the prediction. It may be dense or sparse.
 Value targetFor(const InputReader& reader, int i, Value prediction);
 

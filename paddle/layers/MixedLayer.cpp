@@ -35,7 +35,7 @@ Value mixed(LayerContext& layer) { return layer.withBias(sum(termsOf(layer))); }
 
 Value concatenateTerms(LayerContext& layer) { return layer.withBias(concat(termsOf(layer))); }
 
-const LayerTypes kTypes = {{"mixed", mixed}, {"concat2", concatenateTerms}};
+const LayerTypes kMixedTypes = {{"mixed", mixed}, {"concat2", concatenateTerms}};
 
 }  // namespace
 }  // namespace paddle

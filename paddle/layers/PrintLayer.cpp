@@ -68,7 +68,7 @@ Value print(LayerContext& layer) {
   return emit(op, inputs, inputs[0].type());
 }
 
-const LayerTypes kTypes = {{"print", print}};
+const LayerTypes kPrintTypes = {{"print", print}};
 
 }  // namespace
 }  // namespace paddle

@@ -50,12 +50,12 @@ Value factorizationMachine(LayerContext& layer) {
   return map(fn::Linear{0.5}, allPairs - selfPairs);
 }
 
-const LayerTypes kTypes = {{"dot_prod", dotProduct},
-                           {"out_prod", outer},
-                           {"convex_comb", linearCombination},
-                           {"conv_shift", convolveShift},
-                           {"tensor", tensor},
-                           {"factorization_machine", factorizationMachine}};
+const LayerTypes kProductTypes = {{"dot_prod", dotProduct},
+                                  {"out_prod", outer},
+                                  {"convex_comb", linearCombination},
+                                  {"conv_shift", convolveShift},
+                                  {"tensor", tensor},
+                                  {"factorization_machine", factorizationMachine}};
 
 }  // namespace
 }  // namespace paddle

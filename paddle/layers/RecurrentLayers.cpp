@@ -86,10 +86,10 @@ Value oneGruStep(LayerContext& layer) {
 /// Its input's `input_layer_argument` has picked the output already.
 Value otherOutput(LayerContext& layer) { return layer.dense(0, layer.size()); }
 
-const LayerTypes kTypes = {{"recurrent", recurrent},       {"lstmemory", lstmMemory},
-                           {"gated_recurrent", gruMemory}, {"mdlstmemory", gridLstmMemory},
-                           {"lstm_step", oneLstmStep},     {"gru_step", oneGruStep},
-                           {"get_output", otherOutput}};
+const LayerTypes kRecurrentTypes = {{"recurrent", recurrent},       {"lstmemory", lstmMemory},
+                                    {"gated_recurrent", gruMemory}, {"mdlstmemory", gridLstmMemory},
+                                    {"lstm_step", oneLstmStep},     {"gru_step", oneGruStep},
+                                    {"get_output", otherOutput}};
 
 }  // namespace
 }  // namespace paddle

@@ -36,9 +36,9 @@ Value best(LayerContext& layer) {
   return bestPositions(layer.sequence(0, 1), layer.config().beam_size());
 }
 
-const LayerTypes kTypes = {{"seqconcat", join},        {"seqreshape", reshape},
-                           {"subseq", part},           {"seq_slice", slice},
-                           {"sub_nested_seq", select}, {"kmax_seq_score", best}};
+const LayerTypes kRecuttingTypes = {{"seqconcat", join},        {"seqreshape", reshape},
+                                    {"subseq", part},           {"seq_slice", slice},
+                                    {"sub_nested_seq", select}, {"kmax_seq_score", best}};
 
 }  // namespace
 }  // namespace paddle

@@ -57,11 +57,11 @@ Value cosineWithEachBlock(LayerContext& layer) {
   return scaledCosine(layer, dotEachBlock(a, b), squaredNorm(a), blockNorms);
 }
 
-const LayerTypes kTypes = {{"sum_to_one_norm", sumToOneNorm},
-                           {"row_l2_norm", rowL2Norm},
-                           {"l2_distance", l2Distance},
-                           {"cos", cosine},
-                           {"cos_vm", cosineWithEachBlock}};
+const LayerTypes kRowNormTypes = {{"sum_to_one_norm", sumToOneNorm},
+                                  {"row_l2_norm", rowL2Norm},
+                                  {"l2_distance", l2Distance},
+                                  {"cos", cosine},
+                                  {"cos_vm", cosineWithEachBlock}};
 
 }  // namespace
 }  // namespace paddle

@@ -47,7 +47,7 @@ Value selectiveFullyConnected(LayerContext& layer) {
   return entriesInPlace(y, selection);
 }
 
-const LayerTypes kTypes = {{"selective_fc", selectiveFullyConnected}};
+const LayerTypes kSelectiveFcTypes = {{"selective_fc", selectiveFullyConnected}};
 
 }  // namespace
 }  // namespace paddle

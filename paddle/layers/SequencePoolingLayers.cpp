@@ -50,7 +50,7 @@ Value expand(LayerContext& layer) {
   return layer.withBias(expandRows(layer.sized(0), layer.any(1), overSubSequences));
 }
 
-const LayerTypes kTypes = {
+const LayerTypes kSequencePoolingTypes = {
     {"max", largest}, {"average", average}, {"seqlastins", firstOrLast}, {"expand", expand}};
 
 }  // namespace

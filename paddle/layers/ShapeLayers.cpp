@@ -20,7 +20,8 @@ Value resize(LayerContext& layer) {
 
 Value transpose(LayerContext& layer) { return transposed(layer.dense(0), layer.size()); }
 
-const LayerTypes kTypes = {{"featmap_expand", repeat}, {"resize", resize}, {"trans", transpose}};
+const LayerTypes kShapeTypes = {
+    {"featmap_expand", repeat}, {"resize", resize}, {"trans", transpose}};
 
 }  // namespace
 }  // namespace paddle

@@ -11,26 +11,24 @@
 namespace paddle {
 namespace {
 
-enum Input { kScores, kLabel, kWeight };
-
 /// For a layer whose first input, and its label if it has one, must be sequences.
 Value scoreSequence(LayerContext& layer) {
-  requireSequence(layer, kScores);
+  requireSequence(layer, kPrediction);
   if (layer.inputCount() > kLabel) requireSequence(layer, kLabel);
-  return layer.sized(kScores);
+  return layer.sized(kPrediction);
 }
 
 Value lambdaCost(LayerContext& layer) {
   scoreSequence(layer);
   const int topK = layer.config().ndcg_num();
   if (topK < 1) layer.fail("NDCG_num is {}; it must be 1 or more", topK);
-  return objective(lambdaRank(layer.dense(kScores, 1), layer.dense(kLabel, 1), topK,
+  return objective(lambdaRank(layer.dense(kPrediction, 1), layer.dense(kLabel, 1), topK,
                               layer.config().max_sort_size()),
                    1);
 }
 
 Value crfWeights(LayerContext& layer, Value x) {
-  return layer.weight(kScores, x.width() + 2, x.width());
+  return layer.weight(kPrediction, x.width() + 2, x.width());
 }
 
 Value crf(LayerContext& layer) {
@@ -58,7 +56,7 @@ Value ctc(LayerContext& layer) {
 /// Over logits, with the blank anywhere.
 Value warpCtc(LayerContext& layer) {
   scoreSequence(layer);
-  const Value p = softmax(layer.dense(kScores, layer.size()));
+  const Value p = softmax(layer.dense(kPrediction, layer.size()));
   const int64_t blank = layer.config().blank();
   if (blank >= p.width())
     layer.fail("blank is {}; it must be below its size, {}", blank, p.width());
@@ -103,13 +101,13 @@ Value nce(LayerContext& layer) {
   return minimize(layer, noiseContrastiveCost(scorer, labels, noise), label + 1);
 }
 
-const LayerTypes kTypes = {{"lambda_cost", lambdaCost},
-                           {"crf", crf},
-                           {"crf_decoding", crfDecoding},
-                           {"ctc", ctc},
-                           {"warp_ctc", warpCtc},
-                           {"hsigmoid", hsigmoid},
-                           {"nce", nce}};
+const LayerTypes kStructuredCostTypes = {{"lambda_cost", lambdaCost},
+                                         {"crf", crf},
+                                         {"crf_decoding", crfDecoding},
+                                         {"ctc", ctc},
+                                         {"warp_ctc", warpCtc},
+                                         {"hsigmoid", hsigmoid},
+                                         {"nce", nce}};
 
 }  // namespace
 }  // namespace paddle

@@ -31,8 +31,8 @@ Value rowConvolution(LayerContext& layer) {
   return convolveRows(x, layer.weight(0, length, x.width()));
 }
 
-const ProjectionTypes kProjections = {{"context", context}};
-const LayerTypes kTypes = {{"row_conv", rowConvolution}};
+const ProjectionTypes kWindowProjections = {{"context", context}};
+const LayerTypes kTimeWindowTypes = {{"row_conv", rowConvolution}};
 
 }  // namespace
 }  // namespace paddle

@@ -8,7 +8,7 @@
 namespace paddle {
 namespace {
 
-enum Input { kX, kWeights, kLabels };
+enum CrfInput { kEmissions, kWeights, kLabels };
 
 /// Where the weights lie in their parameter.
 struct Layout {
@@ -126,7 +126,7 @@ class Chain : Layout {
 
 struct CrfCostOp : Op {
   void forward(OpContext& context) const override {
-    const Column x = context.inputOnHost(kX);
+    const Column x = context.inputOnHost(kEmissions);
     const Column labels = context.inputOnHost(kLabels);
     requireSameLengths(x, labels);
     Chain chain(context.inputOnHost(kWeights));
@@ -137,7 +137,7 @@ struct CrfCostOp : Op {
   }
 
   void backward(OpContext& context) const override {
-    const Column x = context.inputOnHost(kX);
+    const Column x = context.inputOnHost(kEmissions);
     const Column labels = context.inputOnHost(kLabels);
     const std::vector<float> dCost =
         toHost(context.device(), context.outputGradient().data, samplesIn(x));
@@ -148,7 +148,8 @@ struct CrfCostOp : Op {
       chain.addGradient(valuesOf(x, i), idsOf(labels, i), dCost[i],
                         std::span(dx).subspan(x.entriesOf(i).begin), dWeights);
     }
-    if (context.wantsGradient(kX)) context.writeFromHost(dx, context.inputGradient(kX));
+    if (context.wantsGradient(kEmissions))
+      context.writeFromHost(dx, context.inputGradient(kEmissions));
     if (context.wantsGradient(kWeights)) {
       context.writeFromHost({dWeights.begin(), dWeights.end()}, context.inputGradient(kWeights));
     }
@@ -183,7 +184,7 @@ void findBestPath(std::span<const float> x, const Column& weights, std::span<int
 
 struct CrfBestPathOp : Op {
   void forward(OpContext& context) const override {
-    const Column x = context.inputOnHost(kX);
+    const Column x = context.inputOnHost(kEmissions);
     const Column weights = context.inputOnHost(kWeights);
     std::vector<int32_t> paths(x.rows());
     for (int64_t i = 0; i < samplesIn(x); ++i) {

@@ -9,7 +9,7 @@
 namespace paddle {
 namespace {
 
-enum Input { kPerEntry, kPattern };
+enum EntriesInput { kPerEntry, kPattern };
 
 constexpr Type kPerEntryType{Kind::kDense, 1};
 

@@ -8,8 +8,8 @@
 namespace paddle {
 namespace {
 
-enum Output { kY, kGates };
-constexpr int kX = 0;
+enum GruOutput { kHidden, kGateValues };
+constexpr int kProjected = 0;
 
 struct GruSettings {
   kernel::CellFunctions functions;
@@ -52,15 +52,15 @@ class ForwardPass : GruPass {
  public:
   ForwardPass(OpContext& own, const GruSettings& settings, int64_t steps, int64_t count)
       : GruPass(own, settings, false, steps, count),
-        y_(own.newOutput(kY)),
-        gates_(own.newOutput(kGates)) {}
+        y_(own.newOutput(kHidden)),
+        gates_(own.newOutput(kGateValues)) {}
 
   void step(const int32_t* places, const ConstMatrix& before, const Matrix& after) const {
     const kernel::CellStep step{gru.functions, before.rows, gru.size};
     const Matrix product = products.rowRange({0, step.rows});
     const Matrix reset = resets.rowRange({0, step.rows});
     const kernel::GateSums sums{
-        {context.matrix(kX), places}, optionalInput(context, gru.bias()), product};
+        {context.matrix(kProjected), places}, optionalInput(context, gru.bias()), product};
     gateWeight.multiply(before, storeIn(product.columnRange(gru.gateColumns())));
     context.run(kernel::GruGates{step, sums, before, {gates_, places}, reset});
     candidateWeight.multiply(reset, storeIn(product.columnRange(gru.candidateColumns())));
@@ -77,15 +77,15 @@ class BackwardPass : GruPass {
   /// `before` is h′ for each row of the batch.
   BackwardPass(OpContext& own, const GruSettings& settings, int64_t steps, int64_t count,
                const ConstMatrix& before)
-      : GruPass(own, settings, true, steps, count), before_(before), dx_(own, kX) {}
+      : GruPass(own, settings, true, steps, count), before_(before), dx_(own, kProjected) {}
 
   void step(const int32_t* places, const ConstMatrix& dyFromNext, const Matrix& dBefore) const {
     const kernel::CellStep step{gru.functions, dBefore.rows, gru.size};
     const Matrix dProduct = products.rowRange({0, step.rows});
     const Matrix dReset = resets.rowRange({0, step.rows});
     const kernel::ConstPicked before{before_, places};
-    const kernel::ConstPicked gates{context.output(kGates), places};
-    const kernel::ConstPicked dy{context.outputGradient(kY), places};
+    const kernel::ConstPicked gates{context.output(kGateValues), places};
+    const kernel::ConstPicked dy{context.outputGradient(kHidden), places};
     const kernel::GateSumsGradient dSums{{dx_.matrix(), places}, dProduct};
     context.run(kernel::GruOutputGradient{step, before, gates, dy, dyFromNext, dSums, dBefore});
     candidateWeight.multiply(dProduct.columnRange(gru.candidateColumns()), storeIn(dReset));
@@ -104,8 +104,9 @@ class BackwardPass : GruPass {
 
     const Sink dw = context.inputGradient(gru.weight);
     const Matrix reset = context.scratch(dx.rows, gru.size);
-    context.run(kernel::Multiply{
-        before_, context.output(kGates).columnRange({gru.size, 2 * gru.size}), storeIn(reset)});
+    context.run(kernel::Multiply{before_,
+                                 context.output(kGateValues).columnRange({gru.size, 2 * gru.size}),
+                                 storeIn(reset)});
     context.run(kernel::MatMul{.a = before_,
                                .transposeA = true,
                                .b = dx.columnRange(gru.gateColumns()),
@@ -125,7 +126,7 @@ struct GruOp : Op {
   GruOp(const GruSettings& settings, bool backwards) : gru(settings), reversed(backwards) {}
 
   void forward(OpContext& context) const override {
-    const Sequences& x = *context.input(kX).sequences;
+    const Sequences& x = *context.input(kProjected).sequences;
     const Timetable& table = Timetable::of(x.starts, reversed);
     const int32_t* places = context.onDevice(table.places);
     const ForwardPass pass(context, gru, table.steps(), x.count());
@@ -135,11 +136,11 @@ struct GruOp : Op {
   }
 
   void backward(OpContext& context) const override {
-    const Sequences& x = *context.input(kX).sequences;
+    const Sequences& x = *context.input(kProjected).sequences;
     const Timetable& table = Timetable::of(x.starts, reversed);
     const int32_t* places = context.onDevice(table.places);
     const BackwardPass pass(context, gru, table.steps(), x.count(),
-                            gatheredRows(context, context.output(kY), table.previous));
+                            gatheredRows(context, context.output(kHidden), table.previous));
     const Matrix dState = zeroedScratch(context, x.count(), gru.size);
     for (int64_t t = table.steps() - 1; t >= 0; --t)
       pass.step(places + table.step(t).begin, dState, dState.rowRange({0, table.step(t).size()}));
@@ -174,9 +175,9 @@ struct GruStepOp : Op {
 
 template <class T>
 Value emitGru(T op, const std::vector<Value>& inputs) {
-  const Type gates = inputs[kX].type();
-  return inputs[kX].graph->addNode(std::make_shared<T>(op), inputs,
-                                   {gates.dense(op.gru.size), gates})[kY];
+  const Type gates = inputs[kProjected].type();
+  return inputs[kProjected].graph->addNode(std::make_shared<T>(op), inputs,
+                                           {gates.dense(op.gru.size), gates})[kHidden];
 }
 
 }  // namespace

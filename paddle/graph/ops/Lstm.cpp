@@ -9,7 +9,7 @@
 namespace paddle {
 namespace {
 
-enum Output { kY, kCell, kGates, kStart };
+enum LstmOutput { kY, kCell, kGates, kStart };
 
 /// A state has h and c side by side, and a row for each sequence in the timetable's order.
 struct LstmOp : Op, CarriesState {

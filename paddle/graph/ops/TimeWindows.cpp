@@ -8,7 +8,7 @@
 namespace paddle {
 namespace {
 
-enum Input { kX, kPadding, kFilters = kPadding };
+enum WindowInput { kX, kPadding, kFilters = kPadding };
 
 struct WindowOp : RecipeOp {
   WindowOp(Range offsets, bool padded) : window(offsets), isPadded(padded) {}
