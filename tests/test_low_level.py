@@ -47,7 +47,6 @@ END = 'RecurrentLayerGroupEnd("g"); '
         ("PyData()", ["PyData is not supported", "@provider"]),
         ("ProtoData()", ["ProtoData is not supported"]),
         ("MultiData([])", ["MultiData is not supported"]),
-        ("Conv(3, 1)", ["Conv", "not built yet"]),
         ('Layer("a", "lstmemory", inputs="x")', ["lstmemory", "not built yet"]),
         ('SimpleData("a.list")', ["feat_dim"]),
         ('TrainData("a.list")', ["data source", "'a.list'"]),

@@ -45,11 +45,14 @@ def data_layer(
 
     Args:
         size: the width of a row, or for ids how many there are.
-        depth, height, width: the shape of each channel, if a row is an image.
+        depth, height, width: the shape of each channel, if a row is an image. Just two numbers
+            after `size` are the height and the width, as in release 0.10.
 
     Example:
         pixels = data_layer(name="pixels", size=784, height=28, width=28)
     """
+    if depth and bool(height) != bool(width):
+        depth, height, width = None, depth, height or width
     device = device_of(layer_attr, name)
     layer = add_layer(
         name, "data", [], size=size, depth=depth, height=height, width=width, device=device

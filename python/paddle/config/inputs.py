@@ -3,7 +3,7 @@
 from typing import Any
 
 from paddle.config.fields import by_keyword
-from paddle.config.parameters import ATTRIBUTES, INITIAL, RATES, UPDATES
+from paddle.config.parameters import ATTRIBUTES, INITIAL, RATES, UPDATES, Dims
 from paddle.config.state import Message, predefined
 
 # v1's order of the optional arguments.
@@ -57,6 +57,7 @@ class Input:
         self.parameter_name = parameter_name
         self.attributes = by_keyword(INPUT_ORDER, more, attributes, ATTRIBUTES)
         self.input_layer_argument: str | None = self.attributes.pop("input_layer_argument", None)
+        self.shapes = {key: self.attributes.pop(key, None) for key in IMAGE_SHAPES}
 
 
 @predefined
@@ -82,5 +83,5 @@ class Projection(Input):
         """The width that the term must have, or 0 if the layer decides."""
         return self.size
 
-    def weight_dims(self, input_size: int, output_size: int) -> list[int] | None:
+    def weight_dims(self, input_size: int, output_size: int) -> Dims | None:
         return None

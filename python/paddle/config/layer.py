@@ -7,12 +7,13 @@ from typing import Any, NoReturn, TypeVar
 
 from paddle.config.fields import as_list, positive, set_fields
 from paddle.config.inputs import Bias, Input
-from paddle.config.parameters import use_parameter
+from paddle.config.parameters import Dims, use_parameter
 from paddle.config.state import PREDEFINED, Message, current, predefined
 from paddle.errors import ConfigError, about, did_you_mean, user_line
 from paddle.proto.ModelConfig_pb2 import LayerConfig
 
 Inputs = str | Input | Sequence[str | Input]
+Shape = TypeVar("Shape")
 
 
 class LayerDraft:
@@ -97,13 +98,22 @@ class LayerDraft:
                 )
         return int(first.size)
 
-    def add_weight(self, index: int, dims: Sequence[int]) -> None:
+    def shape_of(self, index: int, keyword: str, kind: type[Shape]) -> Shape:
+        """What an image layer was told about an input, as in `Input(name, conv=Conv(...))`."""
+        if not isinstance(shape := self.inputs[index].shapes[keyword], kind):
+            source = self.inputs[index].input_layer_name
+            self.fail(f"its input must be Input('{source}', {keyword}={kind.__name__}(...))")
+        return shape
+
+    def add_weight(self, index: int, dims: Dims) -> None:
         item = self.inputs[index]
         name = item.parameter_name or f"_{self.config.name}.w{index}"
         self.config.inputs[index].input_parameter_name = name
         self._use(name, dims, item.attributes, is_bias=False)
 
-    def add_bias(self, bias: bool | Bias | None, size: int | None = None) -> None:
+    def add_bias(
+        self, bias: bool | Bias | None, size: int | None = None, is_column: bool = False
+    ) -> None:
         """If `bias` asks for one. It is as wide as the layer, unless `size` is given."""
         if not bias:
             return
@@ -112,11 +122,10 @@ class LayerDraft:
         bias = bias if isinstance(bias, Bias) else Bias()
         name = bias.parameter_name or f"_{self.config.name}.wbias"
         self.set(bias_parameter_name=name)
-        self._use(name, [1, size or self.config.size], bias.attributes, is_bias=True)
+        size = size or self.config.size
+        self._use(name, [size, 1] if is_column else [1, size], bias.attributes, is_bias=True)
 
-    def _use(
-        self, name: str, dims: Sequence[int], attributes: dict[str, Any], is_bias: bool
-    ) -> None:
+    def _use(self, name: str, dims: Dims, attributes: dict[str, Any], is_bias: bool) -> None:
         with about(f"layer '{self.name}'"):
             use_parameter(name, dims, self.device, attributes, is_bias=is_bias)
 

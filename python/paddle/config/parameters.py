@@ -9,6 +9,8 @@ from paddle.config.state import PREDEFINED, Message, current, predefined
 from paddle.errors import ConfigError
 from paddle.proto.ParameterConfig_pb2 import ParameterConfig, ParameterUpdaterHookConfig
 
+Dims = Sequence[int] | int  # A number is the size of a parameter that has no dims.
+
 ATTRIBUTES = [*ParameterConfig.DESCRIPTOR.fields_by_name, "parameter_name"]
 
 # Runs of attributes, in the order in which v1 takes them by position.
@@ -140,15 +142,15 @@ def Parameter(
 
 
 def use_parameter(
-    name: str, dims: Sequence[int], device: int | None, attributes: dict[str, Any], *, is_bias: bool
+    name: str, dims: Dims, device: int | None, attributes: dict[str, Any], *, is_bias: bool
 ) -> None:
     """Creates the parameter, or shares it if the name is taken. Its first use fixes the rest."""
-    size = math.prod(dims)
+    size, dims = (dims, []) if isinstance(dims, int) else (math.prod(dims), dims)
     shared = current().parameters.get(name)
     if shared is None:
         Parameter(name, size, device, dims, **attributes)
     elif shared.size != size or (not is_bias and list(shared.dims) != list(dims)):
         raise ConfigError(
-            f"parameter '{name}' has the shape {list(shared.dims)}, "
-            f"but here it would need {list(dims)}"
+            f"parameter '{name}' has the shape {list(shared.dims) or shared.size}, "
+            f"but here it would need {list(dims) or size}"
         )

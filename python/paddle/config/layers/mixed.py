@@ -15,6 +15,8 @@ class ProjectionType(Projection):
     """The base of the projections that a layer takes. `source` is the input's `LayerConfig`."""
 
     parents: Sequence[Any] = ()  # Its input as a `LayerOutput`, if a helper made it.
+    num_filters = 0
+    shares_bias = False  # As a layer's first term, it makes the bias one for each filter.
 
     def spare_width(self, source: Message) -> int:
         """The width to take if nothing else gives one, or 0."""
@@ -68,9 +70,19 @@ def add_projection(layer: LayerDraft, index: int, term: ProjectionType, size: in
 
 
 def add_bias(layer: LayerDraft, bias: bool | Bias) -> None:
+    size = layer.config.size
+    terms = [term for term in layer.inputs if isinstance(term, ProjectionType)]
+    if isinstance(first := layer.inputs[0], ProjectionType) and first.shares_bias:
+        layer.set(shared_biases=True)
+        size = sum(term.num_filters for term in terms)
     if bias:
-        layer.set(bias_size=layer.config.size)
-        layer.add_bias(bias)
+        if layer.config.size % size:
+            layer.fail(
+                f"its bias has a value for each of {size} filters, "
+                f"which do not divide its size, {layer.config.size}"
+            )
+        layer.set(bias_size=size)
+        layer.add_bias(bias, size)
 
 
 def agreed_width(layer: LayerDraft, size: int, terms: list[Term], places: list[list[int]]) -> int:
@@ -142,6 +154,8 @@ def concat2(name: str, inputs: Terms, bias: bool | Bias = False, **fields: Any) 
             width = term.own_width(source) or term.spare_width(source)
             width = positive(width, f"the size of the projection of '{source.name}'")
         add_projection(layer, index, term, width)
+    if bias and terms[0].shares_bias and not all(term.shares_bias for term in terms):
+        layer.fail("with a bias and a conv_projection first, all its inputs must be of that kind")
     layer.set_size(sum(item.proj_conf.output_size for item in layer.config.inputs))
     add_bias(layer, bias)
     return layer
