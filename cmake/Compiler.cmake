@@ -20,6 +20,10 @@ if(PADDLE_SANITIZE)
   add_link_options(-fsanitize=${PADDLE_SANITIZE})
 endif()
 
+if(PADDLE_FUZZ)
+  add_compile_options(-fsanitize=fuzzer-no-link)
+endif()
+
 find_program(CCACHE ccache)
 if(CCACHE)
   # Relative paths let two checkouts share the cache.

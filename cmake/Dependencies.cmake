@@ -10,6 +10,11 @@ find_package(Python 3.11 REQUIRED COMPONENTS Interpreter)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(openblas REQUIRED IMPORTED_TARGET openblas)
 
+# For CSV and LIBSVM files. libcsv comes with no package file.
+find_package(FastFloat REQUIRED)
+pkg_check_modules(text REQUIRED IMPORTED_TARGET zlib libutf8proc libxxhash)
+find_library(CSV_LIBRARY csv REQUIRED)
+
 # oneDNN's own package file demands the OpenCL SDK on Debian, which we do not use.
 find_path(DNNL_INCLUDE_DIR dnnl.h REQUIRED)
 find_library(DNNL_LIBRARY dnnl REQUIRED)

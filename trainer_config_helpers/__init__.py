@@ -11,6 +11,7 @@ from .layers import *
 from .networks import *
 from .optimizers import *
 from .poolings import *
+from .tables import *
 
 unbuilt.add_placeholders(globals())
 

@@ -5,6 +5,7 @@
 #include "paddle/data/ConstantSlots.h"
 #include "paddle/data/ProviderReader.h"
 #include "paddle/data/SimpleReader.h"
+#include "paddle/data/tables/TableReader.h"
 #include "paddle/utils/Error.h"
 #include "paddle/utils/Files.h"
 
@@ -35,6 +36,8 @@ Source openSource(const TrainerConfig& config, Purpose purpose,
     provider.mutable_entries()->Add(check.entries.begin(), check.entries.end());
     provider.set_is_train(isTraining);
     reader = std::make_unique<ProviderReader>(python(), provider, batchSize);
+  } else if (data.type() == "table") {
+    reader = std::make_unique<TableReader>(data, config.table_schema(), check.entries, ownSlots);
   } else if (data.type() == "simple") {
     reader = std::make_unique<SimpleReader>(data, check.entries, ownSlots);
     // A batch takes no more than the buffer holds.
@@ -45,9 +48,11 @@ Source openSource(const TrainerConfig& config, Purpose purpose,
   }
   if (!constants.empty()) reader = std::make_unique<ConstantSlots>(std::move(reader), constants);
 
-  const char* argument = isTraining ? "train_list" : "test_list";
-  return {data.has_files() ? data.files() : argument, std::move(reader), std::move(check),
-          batchSize, purpose};
+  std::string name = isTraining ? "train_list" : "test_list";
+  if (data.has_table())
+    name = fmt::format("{:.200}", fmt::to_string(fmt::join(check.entries, ", ")));
+  if (data.has_files()) name = data.files();
+  return {std::move(name), std::move(reader), std::move(check), batchSize, purpose};
 }
 
 }  // namespace paddle

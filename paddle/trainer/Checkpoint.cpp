@@ -4,6 +4,7 @@
 
 #include <set>
 
+#include "paddle/data/tables/SchemaFile.h"
 #include "paddle/parameter/ParameterFile.h"
 #include "paddle/trainer/CheckpointFolders.h"
 #include "paddle/trainer/ResumeFile.h"
@@ -31,7 +32,8 @@ void copyConfig(const Experiment& experiment, const Path& folder) {
 
 /// The names that a checkpoint holds beside those of the parameters.
 std::set<std::string> namesTaken(const Experiment& experiment) {
-  std::set<std::string> own{"", ".", "..", "/", kDoneFile, kConfigNameFile, kResumeFile};
+  std::set<std::string> own{"",          ".",        "..", "/", kDoneFile, kConfigNameFile,
+                            kResumeFile, kSchemaFile};
   if (!own.insert(configName(experiment)).second) {
     fail("a checkpoint has a file of its own called '{}'; rename the config",
          configName(experiment));
@@ -89,6 +91,8 @@ void saveCheckpoint(const Path& folder, Experiment& experiment, SgdThreadUpdater
     file.sync();
   }
   copyConfig(experiment, staged.path());
+  if (experiment.config().has_table_schema())
+    writeSchema(staged.path() / kSchemaFile, experiment.config().table_schema());
   writeFile(staged.path() / kDoneFile, versionText());
   keepOtherFiles(folder, staged.path());
   staged.publish();

@@ -9,6 +9,7 @@ namespace paddle {
 inline constexpr const char* kDoneFile = "done";
 inline constexpr const char* kConfigNameFile = "path.txt";
 inline constexpr const char* kResumeFile = "resume.state";
+inline constexpr const char* kSchemaFile = "columns.json";
 
 /// pass-00003, saved after that pass.
 Path passFolder(const std::string& saveDir, int pass);

@@ -4,6 +4,8 @@
 #include <google/protobuf/text_format.h>
 
 #include "paddle/data/OpenSource.h"
+#include "paddle/data/tables/SchemaFile.h"
+#include "paddle/data/tables/Survey.h"
 #include "paddle/layers/Streaming.h"
 #include "paddle/math/kernels/Elementwise.h"
 #include "paddle/parameter/Initialization.h"
@@ -36,6 +38,20 @@ Path savedConfig(const Options& options) {
   return configCopyIn(*start.folder);
 }
 
+/// The first that the job will load.
+std::optional<Path> firstCheckpoint(const Options& options) {
+  if (options.job != Job::kTest) return chooseStartingPoint(options).folder;
+  if (!options.modelList.empty()) {
+    const std::vector<std::string> folders = readList(options.modelList);
+    return folders.empty() ? std::nullopt : std::optional<Path>(folders.front());
+  }
+  if (!options.initModelPath.empty()) return options.initModelPath;
+  for (const SavedFolder& folder : savedFolders(options.saveDir)) {
+    if (folder.pass >= options.testPass) return folder.path;
+  }
+  return std::nullopt;
+}
+
 std::string flagArgs(const Options& options) {
   return fmt::format(
       "trainer_id={},local=1,with_cost={:d},use_gpu={:d},parallel_nn={:d},use_mkldnn={:d},"
@@ -50,6 +66,7 @@ Experiment::Experiment(Options options)
   options_.useGpu = !workers_->device().isHost();
   readConfig();
   settlePaths();
+  if (readsTables(config_)) settleColumns();
   parameters_ = makeParameters(config_.model_config(), *workers_);
 }
 
@@ -87,6 +104,13 @@ void Experiment::settlePaths() {
   if (options_.initModelPath.empty()) options_.initModelPath = config_.init_model_path();
   if (options_.startPass == 0) options_.startPass = config_.start_pass();
   if (options_.startPass < 0) fail("start_pass is {}; it must be 0 or more", options_.startPass);
+}
+
+void Experiment::settleColumns() {
+  const std::optional<Path> folder = firstCheckpoint(options_);
+  if (folder && exists(*folder / kSchemaFile))
+    *config_.mutable_table_schema() = readSchema(*folder / kSchemaFile);
+  surveyTables(config_);
 }
 
 Source Experiment::openSource(Purpose purpose) {
@@ -137,6 +161,8 @@ void Experiment::loadParameters(const Path& folder) {
       fail("cannot load parameters: there is no folder {}", folder.string());
     LOG(WARNING) << "There is no folder " << folder.string();
   }
+  if (config_.has_table_schema() && exists(folder / kSchemaFile))
+    warnOfChanges(folder / kSchemaFile, config_.table_schema());
   for (Parameter& parameter : parameters_) {
     const Path path = folder / fileNameOf(parameter);
     if (exists(path)) {

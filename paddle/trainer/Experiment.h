@@ -43,6 +43,7 @@ class Experiment {
   PythonHost& python();
   void readConfig();
   void settlePaths();
+  void settleColumns();
 
   Options options_;
   uint32_t seed_;

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "paddle/data/tables/Classes.h"
+#include "paddle/data/tables/Table.h"
+#include "paddle/math/Batch.h"
+
+namespace paddle {
+
+/// Turns the cells of one input into its slot.
+class Encoder {
+ public:
+  explicit Encoder(const InputSchema& schema);
+
+  const Type& type() const { return type_; }
+  /// Appends the cursor's sample. `input` is this one's place among the table's.
+  void append(const TableCursor& cursor, size_t input, Column& column);
+
+ private:
+  /// A column's value is (number − shift) × scale.
+  struct Scaling {
+    double shift = 0;
+    double scale = 1;
+    std::optional<double> missing;
+  };
+
+  float valueOf(std::string_view cell, size_t index, Decimal decimal) const;
+  int32_t hashOf(std::string_view text, uint64_t seed) const;
+  /// −1 for an empty cell.
+  int32_t categoryOf(std::string_view cell, size_t index) const;
+  void appendWords(std::string_view cell, Column& column);
+  void appendPairs(std::string_view cell, Column& column) const;
+
+  TableInput::Kind kind_;
+  Type type_;
+  int64_t firstIndex_;
+  std::vector<Scaling> scalings_;
+  Classes classes_;
+  std::vector<std::string_view> words_;
+};
+
+}  // namespace paddle

@@ -1,0 +1,113 @@
+#include "paddle/data/tables/Numbers.h"
+
+#include <fast_float/fast_float.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "paddle/data/tables/Folding.h"
+#include "paddle/data/tables/Rows.h"
+#include "paddle/utils/Error.h"
+
+namespace paddle {
+namespace {
+
+char markOf(Decimal decimal) { return decimal == Decimal::kComma ? ',' : '.'; }
+
+std::optional<double> plainNumber(std::string_view text, char mark) {
+  double number = 0;
+  const auto [end, problem] = fast_float::from_chars_advanced(
+      text.begin(), text.end(), number, fast_float::parse_options(fast_float::general, mark));
+  if (problem != std::errc() || end != text.end() || std::isnan(number)) return std::nullopt;
+  return number;
+}
+
+/// With ASCII for the typographic minus sign, apostrophe and spaces.
+std::string inAscii(std::string_view text) {
+  constexpr std::array<std::pair<std::string_view, char>, 5> kPlainer{
+      {{"\u2212", '-'}, {"\u2019", '\''}, {"\u00A0", ' '}, {"\u2009", ' '}, {"\u202F", ' '}}};
+  std::string plain;
+  while (!text.empty()) {
+    const auto* found = std::ranges::find_if(
+        kPlainer, [&](const auto& pair) { return text.starts_with(pair.first); });
+    plain += found == kPlainer.end() ? text.front() : found->second;
+    text.remove_prefix(found == kPlainer.end() ? 1 : found->first.size());
+  }
+  return plain;
+}
+
+/// Without the marks between its thousands, if they stand where they should.
+std::string ungrouped(std::string_view text, Decimal decimal) {
+  const auto digitsAt = [&](size_t at) {
+    return std::min(text.find_first_not_of("0123456789", at), text.size()) - at;
+  };
+  size_t end = digitsAt(0);
+  if (end == 0 || end > 3 || end == text.size() || text.front() == '0') return std::string(text);
+  const char mark = text[end];
+  const bool groups = mark == ' ' || mark == '\'' || (mark == ',' && decimal == Decimal::kPoint) ||
+                      (mark == '.' && decimal == Decimal::kComma);
+  std::string digits(text.substr(0, end));
+  for (; groups && end < text.size() && text[end] == mark && digitsAt(end + 1) == 3; end += 4)
+    digits += text.substr(end + 1, 3);
+  return digits.append(text.substr(end));
+}
+
+bool isOneOf(std::string_view cell, std::initializer_list<std::string_view> words) {
+  return isUtf8(cell) && std::ranges::count(words, std::string_view(folded(cell))) > 0;
+}
+
+std::optional<double> untidyNumber(std::string_view cell, Decimal decimal) {
+  const std::string ascii = inAscii(cell);
+  std::string_view text = withoutBlanks(ascii);
+  const double sign = text.starts_with('-') ? -1 : 1;
+  if (text.starts_with('-') || text.starts_with('+')) text.remove_prefix(1);
+  if (text.starts_with('-')) return std::nullopt;
+  if (const auto size = plainNumber(ungrouped(text, decimal), markOf(decimal))) return sign * *size;
+  if (isOneOf(cell, {"true"})) return 1;
+  if (isOneOf(cell, {"false"})) return 0;
+  return std::nullopt;
+}
+
+[[noreturn]] void failNoNumber(std::string_view cell, Decimal decimal) {
+  if (!numberInCell(cell, Decimal::kPoint) && !numberInCell(cell, Decimal::kComma))
+    fail("expected a number, but got '{:.40}'", cell);
+  if (decimal == Decimal::kUnknown) {
+    fail(
+        "the file's first rows do not show what the comma in '{:.40}' means; give decimal=\",\" or "
+        "decimal=\".\"",
+        cell);
+  }
+  fail(
+      "'{:.40}' is no number with '{}' for the decimal mark, which the file's first rows or "
+      "decimal= have set",
+      cell, markOf(decimal));
+}
+
+}  // namespace
+
+std::optional<double> numberInCell(std::string_view cell, Decimal decimal) {
+  const auto number = plainNumber(cell, markOf(decimal));
+  return number ? number : untidyNumber(cell, decimal);
+}
+
+Decimal decimalShownBy(std::string_view cell) {
+  const bool fitsPoint = numberInCell(cell, Decimal::kPoint).has_value();
+  const bool fitsComma = numberInCell(cell, Decimal::kComma).has_value();
+  if (fitsPoint == fitsComma) return Decimal::kUnknown;
+  return fitsPoint ? Decimal::kPoint : Decimal::kComma;
+}
+
+bool isMissing(std::string_view cell) {
+  return isOneOf(cell, {"", "na", "n/a", "#n/a", "nan", "null", "none", "\\n", "?", "-", "."});
+}
+
+std::optional<double> numberOrMissing(std::string_view cell, Decimal decimal) {
+  const auto number = numberInCell(cell, decimal);
+  if (!number && !isMissing(cell)) failNoNumber(cell, decimal);
+  if (number && !std::isfinite(static_cast<float>(*number)))
+    fail("'{:.40}' is not finite in float32", cell);
+  return number;
+}
+
+}  // namespace paddle

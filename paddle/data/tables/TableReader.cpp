@@ -1,0 +1,91 @@
+#include "paddle/data/tables/TableReader.h"
+
+#include <algorithm>
+#include <numeric>
+
+namespace paddle {
+
+TableReader::TableReader(const DataConfig& config, const TableSchema& schema,
+                         const std::vector<std::string>& files,
+                         const std::vector<std::string>& slotNames)
+    // A pool that is emptied before it is refilled keeps no old blocks alive for a few samples.
+    : policy_{.poolSize = config.table().pool_size(),
+              .refillsWhenLow = true,
+              .cache = config.table().cache()},
+      readsHeldOut_(config.for_test() && config.table().held_out() > 0) {
+  if (!config.table().shuffle()) policy_.shuffle = false;
+
+  const std::vector<InputSchema> all(schema.inputs().begin(), schema.inputs().end());
+  std::vector<InputSchema> wanted;
+  for (const std::string& name : slotNames) {
+    const auto found = std::ranges::find_if(
+        all, [&](const InputSchema& input) { return input.declared().layer() == name; });
+    if (found == all.end()) fail("there are no columns for data layer '{}'", name);
+    wanted.push_back(*found);
+    encoders_.emplace_back(*found);
+  }
+  for (const std::string& path : files) tables_.emplace_back(path, config.table(), wanted, all);
+}
+
+std::vector<Type> TableReader::slots() const {
+  std::vector<Type> types;
+  for (const Encoder& encoder : encoders_) types.push_back(encoder.type());
+  return types;
+}
+
+void TableReader::start(std::optional<uint64_t> interleaveSeed, const std::string& /*state*/) {
+  constexpr size_t kSideBySide = 64;
+  open_.clear();
+  waiting_.resize(tables_.size());
+  std::iota(waiting_.begin(), waiting_.end(), 0);
+  mostOpen_ = interleaveSeed ? kSideBySide : 1;
+  key_ = RandomKey(interleaveSeed.value_or(0));
+  blocksRead_ = 0;
+  for (size_t i = 1; interleaveSeed && i < waiting_.size(); ++i)
+    std::swap(waiting_[i], waiting_[key_["files"].below(i + 1, i)]);
+}
+
+std::shared_ptr<const SampleBlock> TableReader::read() {
+  for (; open_.size() < mostOpen_ && !waiting_.empty(); waiting_.pop_front())
+    open_.push_back({waiting_.front(), TableCursor(tables_[waiting_.front()])});
+  if (open_.empty()) return nullptr;
+
+  auto block = std::make_shared<KeyedBlock>();
+  for (const Encoder& encoder : encoders_) block->columns.push_back({.type = encoder.type()});
+  const auto chosen = static_cast<int64_t>(key_.below(open_.size(), blocksRead_++));
+  if (!fill(*block, open_[chosen])) open_.erase(open_.begin() + chosen);
+  // The pool or the cache may hold it for long.
+  for (Column& column : block->columns) {
+    column.values.shrink_to_fit();
+    column.ids.shrink_to_fit();
+  }
+  return block;
+}
+
+bool TableReader::fill(KeyedBlock& block, OpenFile& file) {
+  constexpr int32_t kEnoughSamples = 256;
+  constexpr size_t kEnoughItems = 16 << 10;
+  TableCursor& cursor = file.cursor;
+  const std::optional<int32_t> keyPosition = tables_[file.entry].keyPosition;
+  for (size_t items = 0; block.size() < kEnoughSamples && items < kEnoughItems;) {
+    if (!cursor.next()) return false;
+    if (cursor.isHeldOut() != readsHeldOut_) continue;
+    items = 0;
+    for (size_t slot = 0; slot < encoders_.size(); ++slot) {
+      Column& column = block.columns[slot];
+      encoders_[slot].append(cursor, slot, column);
+      items += column.values.size() + column.ids.size();
+    }
+    if (keyPosition) block.keys.emplace_back(cursor.cell(*keyPosition));
+    block.entries.push_back(file.entry);
+    block.numbers.push_back(static_cast<int32_t>(cursor.number()));
+    block.weights.push_back(1);
+  }
+  return true;
+}
+
+const std::string& TableReader::keyOf(const Sample& sample) {
+  return static_cast<const KeyedBlock&>(*sample.block).keys.at(sample.index);
+}
+
+}  // namespace paddle

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <deque>
+
+#include "paddle/data/Reader.h"
+#include "paddle/data/tables/Encoder.h"
+#include "paddle/proto/DataConfig.pb.h"
+#include "paddle/utils/Random.h"
+
+namespace paddle {
+
+/// Streams CSV, TSV or LIBSVM files. It reads only the columns of the slots that are asked for, so
+/// a file to predict for needs no label.
+class TableReader : public Reader {
+ public:
+  /// `schema` covers at least `slotNames`. Every file's header is checked at once.
+  TableReader(const DataConfig& config, const TableSchema& schema,
+              const std::vector<std::string>& files, const std::vector<std::string>& slotNames);
+
+  std::vector<Type> slots() const override;
+  PoolPolicy policy() const override { return policy_; }
+  void start(std::optional<uint64_t> interleaveSeed, const std::string& state) override;
+  std::shared_ptr<const SampleBlock> read() override;
+
+  /// The text in the source's `key` column, for a sample that a reader with one has read.
+  static const std::string& keyOf(const Sample& sample);
+
+ private:
+  struct KeyedBlock : SampleBlock {
+    std::vector<std::string> keys;
+  };
+  struct OpenFile {
+    int32_t entry;
+    TableCursor cursor;
+  };
+
+  /// False if the file has ended.
+  bool fill(KeyedBlock& block, OpenFile& file);
+
+  std::vector<Encoder> encoders_;
+  std::vector<Table> tables_;
+  PoolPolicy policy_;
+  bool readsHeldOut_;
+
+  // The pass in progress.
+  std::deque<int32_t> waiting_;
+  std::vector<OpenFile> open_;
+  size_t mostOpen_ = 1;
+  RandomKey key_;
+  uint64_t blocksRead_ = 0;
+};
+
+}  // namespace paddle

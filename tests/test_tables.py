@@ -1,0 +1,82 @@
+"""CSV and LIBSVM sources, from the config's side. paddle/data/tests has the untidy files."""
+
+import gzip
+import json
+import random
+
+import pytest
+from conftest import assert_mentions, progress_lines
+
+from paddle.errors import ConfigError
+from paddle.trainer.config_parser import parse_config
+from paddle.trainer_config_helpers import *
+
+TREES = ["ash", "elm", "oak"]
+SOURCES = """\
+define_table_sources("trees-*.csv.gz", "test.csv", shuffle=False, columns={
+    "x": as_numbers("a", ..., "c"), "word": as_class("word"), "label": as_class("tree")})"""
+PROVIDER_SOURCES = (
+    'define_py_data_sources2("train.list", "test.list", module="provider", obj="process")'
+)
+
+
+def as_csv(entry):
+    """The samples of the project's provider."""
+    rng, text = random.Random(entry), "tree,a,b,c,word\n"
+    for _ in range(12):
+        label = rng.randrange(3)
+        x = [str(rng.randint(-8, 8) / 8 + (axis == label)) for axis in range(3)]
+        text += f"{TREES[label]},{','.join(x)},{rng.randrange(50)}\n"
+    return text
+
+
+def use_tables(project):
+    for entry in ("north", "south"):
+        (project.folder / f"trees-{entry}.csv.gz").write_bytes(
+            gzip.compress(as_csv(entry).encode())
+        )
+    project.write("test.csv", as_csv("west"))
+    project.edit(PROVIDER_SOURCES, SOURCES)
+
+
+def test_a_table_trains_as_its_provider_does_and_its_classes_are_saved(project):
+    expected = project.trained()
+    use_tables(project)
+    log = project.train("--save_dir=tables")
+    assert project.saved("tables/pass-00001") == expected
+    saved = json.loads((project.folder / "tables/pass-00001/columns.json").read_text())
+    assert saved["inputs"][2]["classes"] == TREES
+
+    for file in project.folder.glob("trees-*"):
+        file.unlink()
+    tested = project.train("--job=test", "--save_dir=tables", "--test_pass=1")
+    assert progress_lines(tested)[-1].split()[-1] == progress_lines(log)[-1].split()[-1]
+
+
+def test_a_damaged_or_later_columns_file_is_refused(project):
+    use_tables(project)
+    project.train()
+    path = project.folder / "out/pass-00001/columns.json"
+    text = path.read_text()
+    for old, new, cause in [('"version": 1', '"version": 2', "version 2"), ('"a",', "", "damaged")]:
+        path.write_text(text.replace(old, new))
+        assert_mentions(project.refusal("--start_pass=2"), "columns.json", cause)
+
+
+@pytest.mark.parametrize(
+    "config, fact",
+    [
+        (lambda: as_numbers(), "needs a column"),
+        (lambda: as_numbers(1.5), "1.5"),
+        (lambda: as_numbers("a", missing="median"), "'median'"),
+        (lambda: as_class(["a", "b"]), "one column"),
+        (lambda: as_class("a", names=["x", "x"]), "different"),
+        (lambda: define_table_sources("a", 1.5, {"x": as_class(0)}), "between 0 and 1"),
+        (lambda: define_table_sources("a", None, {"x": "a"}), "as_numbers"),
+        (lambda: define_table_sources("a", None, {"x": as_class("a")}, header=False), "positions"),
+        (lambda: define_table_sources("a", None, {}, separator="::"), "one ASCII"),
+    ],
+)
+def test_a_mistake_is_named(config, fact):
+    with pytest.raises(ConfigError, match=fact):
+        parse_config(config, "")

@@ -1,0 +1,240 @@
+"""CSV, TSV and LIBSVM files, which the trainer reads without a provider."""
+
+import glob
+import math
+import numbers
+import os
+from collections.abc import Iterable, Mapping
+from types import EllipsisType
+from typing import Literal
+
+from paddle.config.data import Data, FileList, TestData, TrainData
+from paddle.config.fields import as_list, positive, real, set_fields, whole
+from paddle.config.state import Message
+from paddle.errors import ConfigError
+from paddle.proto.Tables_pb2 import TableInput, TableSource
+
+__all__ = [
+    "as_categories",
+    "as_category",
+    "as_class",
+    "as_numbers",
+    "as_sparse",
+    "as_word_bag",
+    "as_word_sequence",
+    "define_table_sources",
+]
+
+Column = str | int
+Columns = Column | EllipsisType | Iterable[Column | EllipsisType]
+
+
+def table_input(kind: str, columns: Iterable[Columns]) -> Message:
+    listed: list[object] = []
+    for item in columns:
+        listed += item if isinstance(item, Iterable) and not isinstance(item, str) else [item]
+    if not listed:
+        raise ConfigError(f"as_{kind.lower()} needs a column")
+    if listed[0] is ...:
+        listed.insert(0, 0)
+    if listed[-1] is ...:
+        listed.append(-1)
+
+    input = TableInput(kind=kind)
+    for before, column in zip([None, *listed], listed, strict=False):
+        if column is ...:
+            continue
+        if not isinstance(column, str | numbers.Integral):
+            raise ConfigError(f"expected a column's name, its position or ..., but got {column!r}")
+        reference = {"name" if isinstance(column, str) else "position": column}
+        set_fields(input.columns.add(), ends_range=before is ... or None, **reference)
+    return input
+
+
+def one_column_input(kind: str, column: Column) -> Message:
+    input = table_input(kind, [column])
+    if len(input.columns) > 1:
+        raise ConfigError(f"as_{kind.lower()} takes one column, not {column!r}")
+    return input
+
+
+def as_numbers(
+    *columns: Columns, standardize: bool = False, missing: float | Literal["mean"] | None = None
+) -> Message:
+    """A dense vector, with a number from each column.
+
+    Args:
+        columns: names, or positions from 0, or lists of these. `...` stands for all the columns
+            between its neighbours.
+        standardize: gives (x - mean) / deviation, both as in the column's training data.
+        missing: the x of an empty cell, `NA` and the like. By default they are refused.
+
+    Example:
+        as_numbers("age", "pixel0", ..., "pixel783", standardize=True, missing="mean")
+    """
+    input = table_input("NUMBERS", columns)
+    set_fields(input, standardize=standardize)
+    if missing == "mean":
+        input.missing_is_mean = True
+    elif missing is not None:
+        if not isinstance(missing, numbers.Real) or not math.isfinite(missing):
+            raise ConfigError(f'missing must be a finite number or "mean", not {missing!r}')
+        input.missing = missing
+    return input
+
+
+def as_class(column: Column, names: Iterable[str | int] | None = None) -> Message:
+    """The id of the class that a column names.
+
+    Args:
+        names: the classes, by id. By default they are those of the training data, sorted.
+
+    Example:
+        as_class("verdict", names=["ham", "spam"])
+    """
+    input = one_column_input("CLASS", column)
+    if names is not None:
+        listed = [str(name).strip() for name in names]
+        if (
+            isinstance(names, str)
+            or not listed
+            or not all(listed)
+            or len(set(listed)) < len(listed)
+        ):
+            raise ConfigError(f"names must be a list of different class names, not {names!r}")
+        input.class_names.extend(listed)
+    return input
+
+
+def as_category(column: Column) -> Message:
+    """An id for an embedding: hash(cell) mod the data layer's size, or -1 for an empty cell.
+
+    Example:
+        as_category("user")
+    """
+    return one_column_input("CATEGORY", column)
+
+
+def as_categories(*columns: Columns) -> Message:
+    """A sparse binary vector with the index hash(column, cell) mod size for each cell not empty.
+
+    Example:
+        as_categories("country", "C1", ..., "C26")
+    """
+    return table_input("CATEGORIES", columns)
+
+
+def as_word_bag(*columns: Columns) -> Message:
+    """A sparse vector that counts the columns' words, each at the index hash(word) mod size.
+
+    Example:
+        as_word_bag("title", "body")
+    """
+    return table_input("WORD_BAG", columns)
+
+
+def as_word_sequence(*columns: Columns) -> Message:
+    """A sequence with the id hash(word) mod size for each word of the columns.
+
+    Example:
+        as_word_sequence("review")
+    """
+    return table_input("WORD_SEQUENCE", columns)
+
+
+def as_sparse(column: Column = "features", first_index: int = 1) -> Message:
+    """A sparse vector from text such as `3:0.5 17:1`, by default that of a LIBSVM line.
+
+    Args:
+        first_index: what the file calls the vector's first element.
+
+    Example:
+        as_sparse(first_index=0)
+    """
+    input = one_column_input("SPARSE", column)
+    set_fields(input, first_index=whole(first_index, "first_index"))
+    return input
+
+
+def table_data(files: FileList, table: Message) -> Message:
+    if isinstance(files, str | os.PathLike) and os.fspath(files).lower().endswith(".list"):
+        source = Data("table", files)
+    else:
+        paths: list[str] = []
+        for item in as_list(files):
+            if not isinstance(item, str | os.PathLike):
+                raise ConfigError(f"expected the name of a file, but got {item!r}")
+            path = os.fspath(item)
+            paths += [path] if os.path.exists(path) else sorted(glob.glob(path)) or [path]
+        source = Data("table", paths)
+    source.table.CopyFrom(table)
+    return source
+
+
+def define_table_sources(
+    train: FileList | None,
+    test: FileList | float | None,
+    columns: Mapping[str, Message],
+    *,
+    format: Literal["csv", "tsv", "libsvm"] = "csv",
+    header: bool | None = None,
+    separator: str | None = None,
+    decimal: Literal[".", ","] | None = None,
+    shuffle: bool = True,
+    pool_size: int = 100_000,
+    cache: bool = False,
+) -> None:
+    """Reads samples from CSV, TSV or LIBSVM files, gzipped or not.
+
+    Args:
+        train, test: a file, a pattern such as "part-*.csv", a Python list of these, or a list file
+            whose name ends with ".list". One of the two may be None. `test` may also be the share
+            of the training rows to hold out.
+        columns: for each data layer, what `as_numbers`, `as_class` or their like returns.
+        format: a LIBSVM file has the columns "label", "qid", "features" and "comment".
+        header: whether a row names the columns. By default, yes if `columns` uses a name.
+        separator, decimal: by default, each file's first rows show them.
+        pool_size: how many training samples are shuffled together.
+        cache: keeps all samples in memory after the first pass, and shuffles them all.
+
+    Example:
+        define_table_sources("a.csv", 0.2, {"x": as_numbers(0, ..., 3), "y": as_class("kind")})
+    """
+    if train is None and (test is None or isinstance(test, numbers.Real)):
+        raise ConfigError("define_table_sources needs files to train or test on")
+    if format not in ("csv", "tsv", "libsvm"):
+        raise ConfigError(f'format must be "csv", "tsv" or "libsvm", not {format!r}')
+    if format == "libsvm" and (header, separator, decimal) != (None, None, None):
+        raise ConfigError("a LIBSVM file has no header, separator or decimal to choose")
+    if decimal not in (None, ".", ","):
+        raise ConfigError(f'decimal must be "." or ",", not {decimal!r}')
+    if separator is None and format == "tsv":
+        separator = "\t"
+    if separator is not None and (len(str(separator).encode()) != 1 or separator in '"\r\n\0'):
+        raise ConfigError(f"separator must be one ASCII character between cells, not {separator!r}")
+    if not isinstance(columns, Mapping):
+        raise ConfigError(f"columns must be a dict by data layer, not {columns!r}")
+
+    table = TableSource(format="LIBSVM" if format == "libsvm" else "CSV")
+    for layer, input in columns.items():
+        if not isinstance(input, TableInput):
+            raise ConfigError(
+                f"data layer '{layer}' needs as_numbers(...), as_class(...) or their like, "
+                f"not {input!r}"
+            )
+        table.inputs.append(input)
+        set_fields(table.inputs[-1], layer=layer)
+    has_names = any(column.HasField("name") for input in table.inputs for column in input.columns)
+    if has_names and header is not None and not header:
+        raise ConfigError("with header=False, give columns by their positions")
+    set_fields(table, header=has_names or header, separator=separator, decimal=decimal)
+    set_fields(table, shuffle=shuffle, pool_size=positive(pool_size, "pool_size"), cache=cache)
+
+    if isinstance(test, int | float):
+        if not 0 < real(test, "test") < 1:
+            raise ConfigError(f"the share of rows to test on must be between 0 and 1, not {test}")
+        table.held_out, test = test, train
+    if train is not None:
+        TrainData(table_data(train, table))
+    if test is not None:
+        TestData(table_data(test, table))
