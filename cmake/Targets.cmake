@@ -33,6 +33,8 @@ endfunction()
 # Most of a file's compile time goes into library headers, so each folder is compiled as one file.
 function(paddle_join_sources target)
   set_target_properties(${target} PROPERTIES UNITY_BUILD ${PADDLE_UNITY} UNITY_BUILD_MODE GROUP)
+  # It includes by absolute paths, which in __FILE__ would keep two checkouts from sharing ccache.
+  target_compile_options(${target} PRIVATE -fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=)
   foreach(source ${ARGN})
     cmake_path(GET source PARENT_PATH folder)
     cmake_path(GET folder FILENAME folder)
