@@ -70,6 +70,7 @@ DEFINE_bool(log_error_clipping, false, "Log each layer whose error is clipped");
 DEFINE_string(model_dir, "", "merge_model: the checkpoint to pack");
 DEFINE_string(config_file, "", "merge_model: its config; by default, the copy in the checkpoint");
 DEFINE_string(model_file, "", "merge_model: the file to write");
+DEFINE_string(layer, "", "predict, export: LAYER,... in place of the predictions that costs judge");
 
 DECLARE_bool(help);
 DECLARE_bool(version);
@@ -151,6 +152,15 @@ int atLeast(int least, const char* flag, int value) {
   return value;
 }
 
+std::vector<std::string> itemsOf(std::string_view list) {
+  std::vector<std::string> items;
+  for (const std::string_view piece : split(list, ',')) {
+    const std::string_view item = trimmed(piece);
+    if (!item.empty() && std::ranges::count(items, item) == 0) items.emplace_back(item);
+  }
+  return items;
+}
+
 Options readFlags() {
   return {
       .job = oneOf<Job>("job", FLAGS_job,
@@ -200,6 +210,7 @@ Options readFlags() {
       .prevBatchState = FLAGS_prev_batch_state,
       .feedData = FLAGS_feed_data,
       .modelFile = FLAGS_model_file,
+      .layers = itemsOf(FLAGS_layer),
       .logPeriod = atLeast(1, "log_period", FLAGS_log_period),
       .dotPeriod = atLeast(0, "dot_period", FLAGS_dot_period),
       .showParameterStatsPeriod =

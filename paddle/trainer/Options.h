@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "paddle/math/cpu/CpuDevice.h"
 
@@ -51,6 +52,7 @@ struct Options {
   bool prevBatchState = false;
   bool feedData = false;
   std::string modelFile;
+  std::vector<std::string> layers;
 
   int logPeriod = 100;
   int dotPeriod = 1;
