@@ -1,5 +1,7 @@
 """The benchmark's networks; --config_args=workload=NAME picks one."""
 
+from __future__ import annotations
+
 import samples
 
 from paddle.trainer_config_helpers import *

@@ -31,7 +31,7 @@ from paddle.trainer.PyDataProvider2 import *
 TYPES = {"x": dense_vector(3), "word": integer_value(50), "label": integer_value(3)}
 
 @provider(input_types=TYPES, should_shuffle=False)
-def process(settings, entry):
+def process(settings, entry: str):
     rng = random.Random(entry)
     for number in range(1, 13):
         label = rng.randrange(3)

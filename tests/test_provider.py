@@ -119,7 +119,7 @@ def test_a_cached_provider_runs_in_the_first_pass_only(project):
 
 def test_a_stop_iteration_inside_the_generator_ends_that_entry(project):
     project.before_yield("next(iter(()))", only=("north", 5))
-    assert "samples=16 " in project.train()
+    assert "samples=16 " in project.train("--python=3")
 
 
 def test_a_providers_own_randomness_repeats_and_ignores_tests(project):

@@ -1,5 +1,7 @@
 """A 784-256-128-10 network that tells ten kinds of clothing apart."""
 
+from __future__ import annotations
+
 from paddle.trainer_config_helpers import *
 
 define_py_data_sources2(["train"], ["t10k"], module="provider", obj="images")

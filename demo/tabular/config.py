@@ -4,6 +4,8 @@ The Palmer penguins data was collected by Kristen Gorman and the Palmer Station 
 Research program, and published under CC0 by Allison Horst, Alison Hill and Kristen Gorman.
 """
 
+from __future__ import annotations
+
 from paddle.trainer_config_helpers import *
 
 columns = {

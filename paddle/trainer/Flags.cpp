@@ -18,6 +18,7 @@ const paddle::Options kDefault;
 DEFINE_string(job, "train", "train, test, time or checkgrad");
 DEFINE_string(config, "", "The config file; by default, the copy in the checkpoint being loaded");
 DEFINE_string(config_args, "", "NAME=VALUE,... for get_config_arg");
+DEFINE_string(python, "auto", "Read the user's files as Python 2 or 3; auto: as each file shows");
 DEFINE_bool(with_cost, kDefault.withCost, "Passed to the config");
 DEFINE_int32(num_passes, kDefault.numPasses,
              "How many passes to train; for a test, the pass to stop before");
@@ -264,6 +265,9 @@ Options parseFlags(int argc, char** argv) {
   }
   Options options = readFlags();
   checkCombination(options);
+  // Only the Python child, which inherits this, has a use for it.
+  if (!gflags::GetCommandLineFlagInfoOrDie("python").is_default)
+    setenv("PADDLE_PYTHON_DIALECT", FLAGS_python.c_str(), /*overwrite=*/1);
   return options;
 }
 

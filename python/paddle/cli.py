@@ -25,9 +25,23 @@ def in_trainer(*flags: str) -> Command:
     return run
 
 
+def without_dialect_flag(arguments: list[str]) -> list[str]:
+    """Takes a leading --python as `paddle_trainer` does."""
+    if not arguments or not arguments[0].startswith("--python="):
+        return arguments
+    os.environ["PADDLE_PYTHON_DIALECT"] = arguments[0].partition("=")[2]
+    return arguments[1:]
+
+
 def in_module(name: str) -> Command:
     """A command that is imported only when it is used."""
-    return lambda arguments: int(importlib.import_module(name).main(arguments))
+    return lambda words: int(importlib.import_module(name).main(without_dialect_flag(words)))
+
+
+def python(arguments: list[str]) -> NoReturn:
+    """Starts afresh with the trainer's hash seed, so that sets have the order they have there."""
+    command = [sys.executable, "-P", "-m", "paddle.python2", *without_dialect_flag(arguments)]
+    os.execve(sys.executable, command, {**os.environ, "PYTHONHASHSEED": "0"})
 
 
 def pserver(arguments: list[str]) -> NoReturn:
@@ -48,6 +62,7 @@ COMMANDS: dict[str, tuple[Command, str]] = {
         in_module("paddle.utils.make_model_diagram"),
         "draw a config as a Graphviz file",
     ),
+    "python": (python, "run a Python 2 script"),
     "version": (in_trainer("--version"), "print the version and the build's options"),
     "usage": (lambda arguments: 0, "do nothing; v1's scripts call it to upload statistics"),
     "pserver": (pserver, "not built yet"),

@@ -39,9 +39,9 @@ def Data(
     if buffer_capacity is not None:
         source.buffer_capacity = positive(buffer_capacity, "buffer_capacity")
     if isinstance(files, list | tuple):
-        source.file_entries.extend(os.fspath(entry).removesuffix("\n") for entry in files)
+        set_fields(source, file_entries=[os.fsdecode(entry).removesuffix("\n") for entry in files])
     elif files is not None:
-        source.files = os.fspath(files)
+        set_fields(source, files=os.fsdecode(files))
     return source
 
 

@@ -9,6 +9,7 @@ from google.protobuf.descriptor import FieldDescriptor
 
 from paddle.config.state import Message
 from paddle.errors import ConfigError, did_you_mean
+from paddle.python2.strings import Binary, as_unicode
 
 INTEGER_TYPES = (
     FieldDescriptor.CPPTYPE_INT32,
@@ -67,6 +68,8 @@ def by_keyword(
 def converted(value: Any, field: FieldDescriptor) -> Any:
     if field.cpp_type in INTEGER_TYPES:
         return whole(value, field.name)
+    if isinstance(value, str | Binary) and field.cpp_type == FieldDescriptor.CPPTYPE_STRING:
+        return as_unicode(value)
     if field.cpp_type in REAL_TYPES:
         return real(value, field.name)
     return (

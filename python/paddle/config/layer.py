@@ -11,6 +11,7 @@ from paddle.config.parameters import Dims, use_parameter
 from paddle.config.state import PREDEFINED, Message, current, predefined
 from paddle.errors import ConfigError, about, did_you_mean, user_line
 from paddle.proto.ModelConfig_pb2 import LayerConfig
+from paddle.python2.strings import as_unicode
 
 Inputs = str | Input | Sequence[str | Input]
 Shape = TypeVar("Shape")
@@ -36,9 +37,9 @@ class LayerDraft:
         **fields: Any,
     ) -> None:
         state = current()
-        self.name = name
         if not isinstance(name, str) or not name or "@" in name:
             raise ConfigError(f"a layer's name must be a string without '@', not {name!r}")
+        self.name = name = as_unicode(name)
         if (full_name := state.full_name(name)) in state.layers:
             raise ConfigError(
                 f"there is already a layer '{name}', made at {state.source_lines[full_name]}"

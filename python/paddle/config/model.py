@@ -33,7 +33,7 @@ def declare(field: str, names: tuple[str, ...]) -> None:
             raise ConfigError(f"expected the name of a layer, but got {name!r}")
         state.listing_lines.setdefault(name, user_line())
     for model in (state.model, state.root):
-        getattr(model, field).extend(names)
+        set_fields(model, **{field: names})
 
 
 @predefined

@@ -12,6 +12,7 @@ from paddle.config.model import check_model
 from paddle.config.settings import fill_in_defaults
 from paddle.config.state import PREDEFINED, Message, current, start_afresh
 from paddle.errors import UserError, user_code
+from paddle.python2 import loading
 
 Config = str | os.PathLike[str] | Callable[[], object]
 
@@ -57,8 +58,8 @@ def read(path: str) -> bytes:
 
 
 def run(path: str, globals: dict[str, Any], locals: dict[str, Any] | None = None) -> None:
-    code = compile(read(path), path, "exec", dont_inherit=True)
-    exec(code, {"__name__": "__config__", **globals}, locals)
+    with loading.import_hook():
+        loading.run(read(path), path, {"__name__": "__config__", **globals}, locals, is_config=True)
 
 
 def parse_config(config: Config, config_arg_str: str | None = "") -> Message:
@@ -84,8 +85,8 @@ def parse_config(config: Config, config_arg_str: str | None = "") -> Message:
 
 def parse_for_command(path: str, config_args: str = "") -> Message:
     """As the `paddle` command runs a config: modules in the working folder can be imported,
-    nothing is written beside them, and any failure is a UserError."""
+    and any failure is a UserError."""
     sys.path.insert(0, os.getcwd())
-    sys.dont_write_bytecode = True
+    loading.let_bytes_through()
     with user_code(path):
         return parse_config(path, config_args)

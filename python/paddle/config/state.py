@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 
 from paddle.errors import ConfigError, did_you_mean
 from paddle.proto.TrainerConfig_pb2 import TrainerConfig
+from paddle.python2.strings import as_unicode
 
 Message = Any  # Of a class that protobuf generates.
 Definition = TypeVar("Definition", bound=Callable[..., Any])
@@ -58,13 +59,14 @@ class ConfigState:
         return self.scopes[-1]
 
     def full_name(self, name: str) -> str:
-        return f"{name}{self.scope.suffix}"
+        return as_unicode(f"{name}{self.scope.suffix}")
 
     def layer(self, name: str, scope: Scope | None = None) -> Message:
         """The layer that `name` means in a scope, by default the innermost."""
         scope = scope or self.scope
         if not isinstance(name, str):
             raise ConfigError(f"expected the name of a layer, but got {name!r}")
+        name = as_unicode(name)
         if "@" not in name and name + scope.suffix in self.layers:
             return self.layers[name + scope.suffix]
 

@@ -12,6 +12,7 @@ from paddle.config.fields import positive, whole
 from paddle.config.state import Message
 from paddle.errors import UserError, did_you_mean, user_code
 from paddle.proto.Host_pb2 import ProviderInfo
+from paddle.python2.strings import as_unicode
 from paddle.trainer.PyDataProvider2 import CacheType, DataProvider, DataType, InputType
 
 LARGEST_COUNT = 2**62
@@ -29,7 +30,7 @@ def find_provider(module_name: str, name: str) -> DataProvider:
 
 
 def hook_arguments(pickled: str) -> dict[str, Any]:
-    arguments = pickle.loads(pickled.encode("latin-1")) if pickled else {}
+    arguments = pickle.loads(pickled.encode("latin-1"), errors="surrogateescape") if pickled else {}
     if not isinstance(arguments, dict):
         raise UserError(f"args must be a dict, not {type(arguments).__name__}")
     return arguments
@@ -78,6 +79,8 @@ class OpenProvider:
         )
         given = next((types for types in candidates if types is not None), None)
         if isinstance(given, dict):
+            spellings = {as_unicode(str(key)): key for key in given}  # Python 2's are bytes.
+            self.names = [spellings.get(name, name) for name in self.names]
             for name in self.names:
                 if name not in given:
                     raise UserError(f"input_types lacks data layer '{name}'; it has {list(given)}")

@@ -8,7 +8,6 @@ import signal
 import socket
 import struct
 
-import paddle.trainer_config_helpers  # noqa: F401  (while its bytecode may still be cached)
 from paddle.config.arguments import parse_arguments
 from paddle.config.runner import parse_for_command
 from paddle.config.state import Message, current
@@ -18,6 +17,8 @@ from paddle.host.provider import OpenProvider
 from paddle.host.reading import PassReader
 from paddle.log import logger
 from paddle.proto.Host_pb2 import Reply, Request
+from paddle.python2 import loading
+from paddle.python2.strings import as_unicode
 
 SOCKET_DESCRIPTOR = 3
 LENGTH = struct.Struct("Q")
@@ -40,7 +41,7 @@ class Server:
             try:
                 reply = getattr(self, kind)(getattr(request, kind))
             except UserError as error:
-                reply = Reply(error=printable(str(error)))
+                reply = Reply(error=as_unicode(str(error)))
             self.send(reply)
 
     def send(self, reply: Message) -> None:
@@ -50,7 +51,7 @@ class Server:
     def announce(self, activity: str) -> None:
         if activity != self.activity:
             self.activity = activity
-            self.send(Reply(activity=printable(activity)))
+            self.send(Reply(activity=as_unicode(activity)))
 
     # ---- A method for each kind of request
 
@@ -68,7 +69,7 @@ class Server:
         config = parse_for_command(path, ",".join(filter(None, (flag_args, user_args))))
         state = current()
         for layer in config.model_config.layers:
-            layer.source_line = printable(state.source_lines[layer.name])
+            layer.source_line = as_unicode(state.source_lines[layer.name])
         for name, text in state.imported_texts.items():
             config.imported_files.add(name=name, text=text)
         for name in sorted(
@@ -102,16 +103,14 @@ class Server:
         return reply
 
 
-def printable(text: str) -> str:
-    return text.encode(errors="backslashreplace").decode()
-
-
 def main() -> None:
     # Die with the trainer, and on Ctrl-C leave the talking to it.
     ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     logging.getLogger().setLevel(logging.INFO)
+    loading.let_bytes_through()
     with (
+        loading.import_hook(),
         socket.socket(fileno=SOCKET_DESCRIPTOR) as connection,
         contextlib.suppress(ConnectionError),
     ):

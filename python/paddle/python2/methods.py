@@ -1,0 +1,172 @@
+"""Python 2's methods of built-in objects. `x.name(...)` becomes `METHODS["name"](x, ...)`, which
+calls x's own method unless x is such an object."""
+
+import codecs
+import functools
+import io
+import os
+import re
+from collections import OrderedDict
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any
+
+from paddle.python2.library import attribute
+from paddle.python2.strings import Binary, as_bytes, as_text, text_or_binary
+
+Function = Callable[..., Any]
+
+BLANKS = " \t\n\r\v\f"
+VIEWS = {type(v) for d in ({0: 0}, OrderedDict({0: 0})) for v in (d.keys(), d.values(), d.items())}
+
+
+def textual(name: str, on_text: Function | None = None) -> Function:
+    """A method of strings, patterns or paths, to which bytes are text too."""
+
+    def call(owner: Any, /, *arguments: Any, **keywords: Any) -> Any:
+        if isinstance(owner, bytes):
+            owner = as_text(owner)
+        elif not (type(owner) in (str, re.Pattern) or owner is re or owner is os.path):
+            return attribute(owner, name)(*arguments, **keywords)
+        for argument in arguments:
+            if isinstance(argument, bytes):
+                arguments = tuple(map(as_text, arguments))
+                break
+        if on_text and type(owner) is str:
+            return on_text(owner, *arguments, **keywords)
+        return getattr(owner, name)(*arguments, **keywords)
+
+    return call
+
+
+def has_new_blanks(text: str) -> bool:
+    """The only bytes that Python 3 takes for blanks and Python 2 did not."""
+    return "\x1c" in text or "\x1d" in text or "\x1e" in text or "\x1f" in text
+
+
+def splitter(name: str) -> Function:
+    def split(text: str, sep: str | None = None, maxsplit: int = -1) -> Any:
+        if sep is None and has_new_blanks(text):
+            return [as_text(word) for word in getattr(as_bytes(text), name)(None, maxsplit)]
+        return getattr(text, name)(sep, maxsplit)
+
+    return split
+
+
+def stripper(name: str) -> Function:
+    def strip(text: str, chars: str | None = None) -> Any:
+        return getattr(text, name)(BLANKS if chars is None and has_new_blanks(text) else chars)
+
+    return strip
+
+
+def splitlines(text: str, keepends: bool = False) -> list[str]:
+    lines = re.findall(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+", text)
+    return lines if keepends else [line.rstrip("\r\n") for line in lines]
+
+
+def join(separator: str, parts: Any) -> Any:
+    parts = list(parts)
+    try:
+        return separator.join(parts)
+    except TypeError:
+        return Binary(as_bytes(separator).join(map(as_bytes, parts)))
+
+
+def translate(text: str, table: Any, deleted: str = "") -> Any:
+    if isinstance(table, Mapping):
+        return text.translate(table)
+    return as_text(as_bytes(text).translate(as_bytes(table), as_bytes(deleted)))
+
+
+def encode(text: str, encoding: str = "utf-8", errors: str = "surrogateescape") -> Binary:
+    if encoding in ("hex", "base64"):
+        text = as_bytes(text)
+    return Binary(codecs.encode(text, encoding, errors if isinstance(text, str) else "strict"))
+
+
+def decode(text: Any, encoding: str = "utf-8", errors: str = "strict") -> Any:
+    decoded = codecs.decode(as_bytes(text), encoding, errors)
+    return Binary(decoded) if isinstance(decoded, bytes) else decoded
+
+
+def listing(name: str) -> Function:
+    def call(owner: Any, /, *arguments: Any, **keywords: Any) -> Any:
+        result = getattr(owner, name)(*arguments, **keywords)
+        return list(result) if type(result) in VIEWS else result
+
+    return call
+
+
+def reading(name: str) -> Function:
+    def call(owner: Any, /, *arguments: Any, **keywords: Any) -> Any:
+        data = getattr(owner, name)(*arguments, **keywords)
+        if type(data) is not bytes:
+            return data
+        if name == "readline":
+            return as_text(data)
+        return text_or_binary(data) if getattr(owner, "holds_text", False) else Binary(data)
+
+    return call
+
+
+def write(owner: Any, /, *arguments: Any, **keywords: Any) -> Any:
+    if isinstance(owner, io.TextIOBase):
+        arguments = tuple(map(as_text, arguments))
+    elif isinstance(owner, io.IOBase) or owner is os:
+        arguments = tuple(map(as_bytes, arguments))
+    return owner.write(*arguments, **keywords)
+
+
+def key_for(cmp: Function | None, key: Function | None) -> Function | None:
+    if cmp is None:
+        return key
+    comparable = functools.cmp_to_key(cmp)
+    return comparable if key is None else lambda item: comparable(key(item))
+
+
+def sort_list(items: list[Any], cmp: Any = None, key: Any = None, reverse: bool = False) -> None:
+    items.sort(key=key_for(cmp, key), reverse=reverse)
+
+
+def sort(owner: Any, /, *arguments: Any, **keywords: Any) -> Any:
+    method = functools.partial(sort_list, owner) if type(owner) is list else owner.sort
+    return method(*arguments, **keywords)
+
+
+# For an object without such an attribute of its own: the kind it must be, and what it gets.
+GONE: dict[str, tuple[type, Function]] = {
+    "has_key": (Mapping, lambda owner: owner.__contains__),
+    "iteritems": (Mapping, lambda owner: owner.items().__iter__),
+    "iterkeys": (Mapping, lambda owner: owner.__iter__),
+    "itervalues": (Mapping, lambda owner: owner.values().__iter__),
+    "message": (BaseException, lambda owner: owner.args[0] if len(owner.args) == 1 else ""),
+    "next": (Iterator, lambda owner: owner.__next__),
+    "viewitems": (Mapping, lambda owner: owner.items),
+    "viewkeys": (Mapping, lambda owner: owner.keys),
+    "viewvalues": (Mapping, lambda owner: owner.values),
+    "xreadlines": (io.IOBase, lambda owner: owner.__iter__),
+}
+
+
+def gone_attribute(owner: Any, name: str) -> Any:
+    kind, replacement = GONE[name]
+    if isinstance(owner, kind) and not hasattr(owner, name):
+        return replacement(owner)
+    return getattr(owner, name)
+
+
+UNCHANGED_ON_TEXT = """
+endswith find findall finditer lower match partition replace rfind rpartition search startswith sub
+upper
+""".split()
+
+METHODS: dict[str, Function] = {
+    **{name: textual(name) for name in UNCHANGED_ON_TEXT},
+    **{name: textual(name, splitter(name)) for name in ("split", "rsplit")},
+    **{name: textual(name, stripper(name)) for name in ("strip", "lstrip", "rstrip")},
+    **{f.__name__: textual(f.__name__, f) for f in (splitlines, join, translate, encode, decode)},
+    **{name: listing(name) for name in ("keys", "values", "items")},
+    **{name: reading(name) for name in ("read", "readline", "getvalue", "tostring")},
+    "sort": sort,
+    "write": write,
+}
