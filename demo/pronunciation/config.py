@@ -12,7 +12,10 @@ SOUNDS = len(phonemes())
 
 result = get_config_arg("result", str, "")
 define_py_data_sources2(
-    None if result else ["train"], ["test"], module="provider", obj="spellings" if result else "pairs"
+    None if result else ["train"],
+    ["test"],
+    module="provider",
+    obj="spellings" if result else "pairs",
 )
 settings(
     batch_size=64,

@@ -5,7 +5,11 @@ from paddle.trainer_config_helpers import *
 BUCKETS = 2**18
 
 define_py_data_sources2(
-    ["train"], ["test"], module="provider", obj="examples", args={"buckets": BUCKETS, "ordered": False}
+    ["train"],
+    ["test"],
+    module="provider",
+    obj="examples",
+    args={"buckets": BUCKETS, "ordered": False},
 )
 settings(batch_size=128, learning_rate=0.2, learning_method=AdaGradOptimizer())
 
