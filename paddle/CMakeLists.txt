@@ -22,6 +22,7 @@ set_source_files_properties(math/gpu/Gpus.cpp trainer/Version.cpp PROPERTIES COM
 add_executable(paddle_trainer_main trainer/main.cpp)
 set_target_properties(paddle_trainer_main PROPERTIES OUTPUT_NAME paddle_trainer)
 target_link_libraries(paddle_trainer_main PRIVATE paddle_trainer)
+add_dependencies(paddle_trainer_main paddle_bytecode)
 
 if(PADDLE_WITH_CUDA)
   add_subdirectory(math/cuda)

@@ -6,4 +6,10 @@ foreach(part ${parts} ${PROJECT_SOURCE_DIR}/trainer_config_helpers)
   file(CREATE_LINK ${part} ${PADDLE_PYTHON_ROOT}/paddle/${name} SYMBOLIC)
 endforeach()
 
+# Where Python may not write bytecode itself, it would compile the package at every start.
+add_custom_target(paddle_bytecode ALL
+  COMMAND ${Python_EXECUTABLE} -m compileall -q ${CMAKE_CURRENT_SOURCE_DIR}
+          ${PROJECT_SOURCE_DIR}/trainer_config_helpers ${PADDLE_PYTHON_ROOT}
+  DEPENDS paddle_proto)
+
 configure_file(paddle.in ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/paddle @ONLY)

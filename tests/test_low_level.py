@@ -1,9 +1,6 @@
 """The low-level config language, beyond what the recorded cases pin."""
 
-import json
-import re
 import shutil
-from pathlib import Path
 
 import pytest
 from conftest import assert_mentions
@@ -47,7 +44,7 @@ END = 'RecurrentLayerGroupEnd("g"); '
         ("PyData()", ["PyData is not supported", "@provider"]),
         ("ProtoData()", ["ProtoData is not supported"]),
         ("MultiData([])", ["MultiData is not supported"]),
-        ('Layer("a", "lstmemory", inputs="x")', ["lstmemory", "not built yet"]),
+        ('Layer("a", "lstmemory", inputs="x")', ["'a'", "multiple of 4", "size 3"]),
         ('SimpleData("a.list")', ["feat_dim"]),
         ('TrainData("a.list")', ["data source", "'a.list'"]),
         ('model_type("nn"); ' + BEGIN, ["'g'", "recurrent_nn"]),
@@ -113,28 +110,6 @@ RecurrentLayerGroupEnd("S")""")
     assert [p.name for p in model.parameters] == ["_h@W@S.w0", "_h@W@S.w1", "shared"]
     assert inner.evaluator_names == ["e@W@S"] == [e.name for e in model.evaluators]
     assert model.evaluators[0].input_layers == ["h@W@S"]
-
-
-@pytest.mark.parametrize("case", ["group", "units_groups", "units_naive"])
-def test_groups_are_emitted_as_v1_recorded_them(case, project, monkeypatch):
-    """Up to the sequence layer that follows them, which is not built yet."""
-    conformance = Path(__file__).parent / "conformance"
-    monkeypatch.syspath_prepend(conformance)
-    import replay
-
-    path = conformance / f"cases/config/lowlevel_{case}.py"
-    project.write("config.py", re.split('Layer.name="(?:first|pooled)"', path.read_text())[0])
-    lines = str(parse_network_config(project.folder / "config.py")).splitlines()
-    got = replay.parse_message(iter(lines), "ModelConfig")
-    want = json.loads(path.with_suffix(".json").read_text())["config"]["model_config"]
-    replay.compare_config(got["layers"], want["layers"][:-3])
-    replay.compare_config(got["parameters"], want["parameters"][:-2])
-    replay.compare_config(got["sub_models"][1:], want["sub_models"][1:])
-
-
-def test_the_trainer_says_that_groups_are_not_built(project):
-    project.edit("outputs(", f'model_type("recurrent_nn"); {BEGIN}{STEP}{END}\noutputs(')
-    assert "not built yet" in project.refusal()
 
 
 def test_a_checkpoint_holds_all_imported_files_and_runs_without_the_originals(project):

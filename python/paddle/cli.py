@@ -16,7 +16,8 @@ def in_trainer(*flags: str) -> Command:
 
     def run(arguments: list[str]) -> NoReturn:
         program = os.environ.get("PADDLE_TRAINER", "paddle_trainer")
-        environment = {**os.environ, "PADDLE_PYTHON": sys.executable}
+        # OpenBLAS would start a spinning thread for each core, and the trainer brings its own.
+        environment = {"OPENBLAS_NUM_THREADS": "1", **os.environ, "PADDLE_PYTHON": sys.executable}
         try:
             os.execvpe(program, [program, *flags, *arguments], environment)
         except OSError as error:

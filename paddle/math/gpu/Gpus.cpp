@@ -13,7 +13,7 @@ namespace {
 GpuBackend& loadBackend() {
   const char* library = std::getenv("PADDLE_GPU_BACKEND");
   if (!library) {
-    if (!PADDLE_WITH_CUDA) fail("this build has no GPU support, since CMake found no CUDA toolkit");
+    if (!PADDLE_WITH_CUDA) fail("this build was made without a CUDA toolkit");
     // The driver is quick to look for, and the back end's libraries are slow to load.
     if (!canLoad("libcuda.so.1")) fail("this machine has no NVIDIA driver");
     library = "libpaddle_cuda.so";
