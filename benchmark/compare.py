@@ -1,7 +1,8 @@
 #!/usr/bin/env python3
 """Times `paddle train` beside PyTorch, from outside: the gaps between their `Pass=` log lines.
 
-Prints the median milliseconds per batch, warm-up passes left out, and the speed ratio.
+Prints the median milliseconds per batch, warm-up passes left out, the speed ratio, and the peak
+memory of each side's largest process.
 """
 
 from __future__ import annotations
@@ -16,6 +17,7 @@ import sys
 import tempfile
 import time
 from pathlib import Path
+from typing import NamedTuple
 
 import samples
 
@@ -26,23 +28,30 @@ COMPILABLE = ("mlp", "smallnet", "resnet")  # Fixed shapes and dense gradients.
 KEEP_MEMORY = {"MALLOC_MMAP_MAX_": "0", "MALLOC_TRIM_THRESHOLD_": str(2**34)}
 
 
-def ms_per_batch(command: list[str], workload: str) -> float:
+class Run(NamedTuple):
+    ms_per_batch: float
+    peak_megabytes: float
+
+
+def measure(command: list[str], workload: str, folder: Path = HERE) -> Run:
     stamps, log = [], []
     environment = {**os.environ, **KEEP_MEMORY, "PYTHONDONTWRITEBYTECODE": "1"}
     with subprocess.Popen(
-        command, cwd=HERE, env=environment, stderr=subprocess.PIPE, errors="replace"
+        command, cwd=folder, env=environment, stderr=subprocess.PIPE, errors="replace"
     ) as process:
         for line in process.stderr or ():
             log.append(line)
             if re.search(r"(^|\s)Pass=\d+ ", line):
                 stamps.append(time.perf_counter())
-    if process.returncode != 0 or len(stamps) != WARM_UP + TIMED:
+        _, status, usage = os.wait4(process.pid, 0)
+    if status != 0 or len(stamps) != WARM_UP + TIMED:
         sys.exit(f"{shlex.join(command)} failed:\n{''.join(log[-20:])}")
     gaps = [b - a for a, b in zip(stamps[WARM_UP - 1 :], stamps[WARM_UP:], strict=False)]
-    return 1e3 * statistics.median(gaps) / samples.SIZES[workload][1]
+    seconds = statistics.median(gaps) / samples.SIZES[workload][1]
+    return Run(1e3 * seconds, usage.ru_maxrss * 1024 / 1e6)
 
 
-def time_paddle(workload: str, options: argparse.Namespace) -> float:
+def time_paddle(workload: str, options: argparse.Namespace, folder: Path = HERE) -> Run:
     with tempfile.TemporaryDirectory() as save_dir:
         command = [
             *options.paddle,
@@ -58,16 +67,16 @@ def time_paddle(workload: str, options: argparse.Namespace) -> float:
             f"--trainer_count={1 if options.gpu else options.threads}",
             *options.flags,
         ]
-        return ms_per_batch(command, workload)
+        return measure(command, workload, folder)
 
 
-def time_torch(workload: str, options: argparse.Namespace) -> float:
+def time_torch(workload: str, options: argparse.Namespace) -> Run:
     command = [options.torch, "torch_peer.py", workload, f"--passes={WARM_UP + TIMED}"]
     command += [f"--threads={options.threads}", f"--device={'cuda' if options.gpu else 'cpu'}"]
     modes: list[list[str]] = [[]]
     if workload in COMPILABLE and options.compile:
         modes.append(["--compile"])
-    return min(ms_per_batch(command + mode, workload) for mode in modes)
+    return min(measure(command + mode, workload) for mode in modes)
 
 
 def main() -> None:
@@ -84,11 +93,15 @@ def main() -> None:
     options = parser.parse_args()
 
     ratios = []
-    print(f"{'workload':10} {'paddle ms':>10} {'PyTorch ms':>11} {'speed':>7}")
+    print("workload    paddle ms  PyTorch ms   speed  paddle MB  PyTorch MB")
     for workload in options.workloads:
         ours, theirs = time_paddle(workload, options), time_torch(workload, options)
-        ratios.append(theirs / ours)
-        print(f"{workload:10} {ours:10.3f} {theirs:11.3f} {ratios[-1]:6.2f}x", flush=True)
+        ratios.append(theirs.ms_per_batch / ours.ms_per_batch)
+        print(
+            f"{workload:10} {ours.ms_per_batch:10.3f} {theirs.ms_per_batch:11.3f} "
+            f"{ratios[-1]:6.2f}x {ours.peak_megabytes:10.0f} {theirs.peak_megabytes:11.0f}",
+            flush=True,
+        )
     print(f"geometric mean {statistics.geometric_mean(ratios):.2f}x PyTorch")
 
 
