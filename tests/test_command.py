@@ -197,6 +197,16 @@ def test_the_time_job_stops_feeding_at_the_end_of_the_data(project):
 
 
 @pytest.mark.parametrize("threads", [1, 2])
+def test_the_profile_names_phases_and_layers_and_counts_the_arithmetic(project, threads):
+    log = project.train("--job=time", "--test_period=3", f"--trainer_count={threads}")
+    names = re.findall(r"\d% [\d. ]* (\w+)", log)
+    assert {"data", "forward", "backward", "update", "waiting", "hidden", "scores"} <= set(names)
+    # Each weight is used forward, for its own gradient and, unless that is data, for its input's.
+    multiply_adds = 4 * (2 * 3 * 6 + 3 * 5 * 6 + 3 * 6 * 3)
+    assert_mentions(log, f"{2 * multiply_adds / 1e9:.4g} GFLOP a batch", "Peak host memory")
+
+
+@pytest.mark.parametrize("threads", [1, 2])
 def test_checkgrad_passes_dropout_relu_sparse_tables_and_coeff(project, threads):
     project.edit("size=5)", "size=5, param_attr=ParamAttr(sparse_update=True))")
     project.edit("size=6)", "size=6, act=ReluActivation(), layer_attr=ExtraAttr(drop_rate=0.3))")

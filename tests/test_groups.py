@@ -85,6 +85,41 @@ def test_hoisting_changes_nothing(project, reverse):
     assert_same_parameters(parameters_after(project), parameters_after(project, "--optimize=false"))
 
 
+@pytest.mark.parametrize("size", [3, 20])  # Only wide weights are packed.
+@pytest.mark.parametrize(
+    ("gates", "fused", "group"),
+    [
+        (
+            4,
+            "lstmemory(input=gates, param_attr=W, bias_attr=B)",
+            "lstmemory_group(input=gates, size=SIZE, param_attr=W, input_proj_bias_attr=B,"
+            " lstm_bias_attr=ParamAttr(name='_b_peepholes', initial_std=0))",
+        ),
+        (
+            3,
+            "grumemory(input=gates, param_attr=W, bias_attr=B)",
+            "gru_group(input=gates, size=SIZE, gru_param_attr=W, gru_bias_attr=B)",
+        ),
+    ],
+)
+def test_a_cell_written_as_a_group_learns_what_the_fused_one_does(
+    project, size, gates, fused, group
+):
+    def learnt():
+        """End to end, since the fused LSTM has its bias and peepholes in one parameter."""
+        return np.concatenate([values for _, values in sorted(parameters_after(project).items())])
+
+    text = f"""
+        SIZE, W, B = {size}, ParamAttr(name='_w'), ParamAttr(name='_b', initial_std=0)
+        gates = fc_layer(name='gates', input=x, size={gates} * SIZE, act=LinearActivation())
+        outputs(sum_cost(input=fc_layer(name='out', input={fused}, size=2)))
+    """
+    script(project, text, x=X, row=ROW)
+    want = learnt()
+    project.edit(fused, group)
+    np.testing.assert_allclose(learnt(), want, rtol=1e-4, atol=1e-6)
+
+
 def test_dropout_draws_anew_at_each_step_and_alike_on_any_number_of_threads(project):
     body = "outputs(sum_cost(input=recurrent_group(lambda x: dropout_layer(x, 0.5), x)))"
     model(

@@ -48,7 +48,7 @@ bool Source::next(Batch& batch) {
   batch.size = 0;
   fillPool(wantedInPool());
   while (batch.size < batchSize_ && !pool_.empty()) {
-    if (shuffles_) std::swap(pool_.front(), pool_[key_.below(pool_.size(), drawn_)]);
+    if (shuffles_) drawToFront();
     const int32_t weight = pool_.front().weight;
     if (!policy_.canOverBatchSize && batch.size > 0 && batch.size + weight > batchSize_) break;
     batch.samples.push_back(std::move(pool_.front()));
@@ -59,6 +59,14 @@ bool Source::next(Batch& batch) {
   }
   if (batch.samples.empty() && !policy_.cache) readerState_ = reader_->finalState();
   return !batch.samples.empty();
+}
+
+void Source::drawToFront() {
+  // A large pool is not in cache, but a later draw is known already.
+  constexpr size_t kAhead = 16;
+  if (pool_.size() > kAhead)
+    __builtin_prefetch(&pool_[kAhead + key_.below(pool_.size() - kAhead, drawn_ + kAhead)]);
+  std::swap(pool_.front(), pool_[key_.below(pool_.size(), drawn_)]);
 }
 
 // In v1 a pool holds, beyond min_pool_size, however far the reader has got ahead. Here it gets

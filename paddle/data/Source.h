@@ -32,6 +32,7 @@ class Source {
   void setReaderState(std::string state) { readerState_ = std::move(state); }
 
  private:
+  void drawToFront();
   int64_t wantedInPool() const;
   void fillPool(int64_t weight);
   bool takeNextBlock();

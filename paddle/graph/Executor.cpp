@@ -8,7 +8,9 @@ Executor::Executor(const Plan& plan, const Parameters& parameters, Device& devic
     : Executor(plan, parameters, device, host ? *host : device, std::make_shared<Workspace>()) {}
 
 Executor::Executor(const Plan& plan, const Executor& outer)
-    : Executor(plan, outer.parameters_, outer.device_, outer.host_, outer.workspace_) {}
+    : Executor(plan, outer.parameters_, outer.device_, outer.host_, outer.workspace_) {
+  isStepOfLoop_ = true;
+}
 
 Executor::Executor(const Plan& plan, const Parameters& parameters, Device& device, Device& host,
                    std::shared_ptr<Workspace> workspace)
@@ -46,7 +48,9 @@ void Executor::setSlots(std::span<const Column> slots) {
 
 void Executor::forward(Randomness randomness) {
   randomness_ = randomness;
+  if (!isStepOfLoop_) workspace_->packedWeights.expire();
   for (const Node& node : plan_.graph.nodes) {
+    const Profile::Span span(workspace_->profile, Profile::Phase::kForward, &node.origin);
     OpContext context(*this, node);
     try {
       node.op->forward(context);
@@ -59,7 +63,7 @@ void Executor::forward(Randomness randomness) {
 void Executor::backward(Gradients& gradients) {
   clearGradients();
   propagate(gradients);
-  workspace_->products.settle(gradients);
+  workspace_->products.settle(gradients, workspace_->profile);
 }
 
 void Executor::feed(ValueId id, Tensor tensor) {
@@ -95,6 +99,7 @@ void Executor::propagate(Gradients& gradients) {
   parameterGradients_ = &gradients;
   for (const int index : plan_.backwardOrder) {
     const Node& node = plan_.graph.nodes[index];
+    const Profile::Span span(workspace_->profile, Profile::Phase::kBackward, &node.origin);
     OpContext context(*this, node);
     node.op->backward(context);
   }

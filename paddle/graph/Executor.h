@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "paddle/graph/PackedWeights.h"
 #include "paddle/graph/PendingProducts.h"
 #include "paddle/graph/Plan.h"
 #include "paddle/math/Tensor.h"
@@ -53,6 +54,9 @@ class Executor {
   /// Of the last forward pass. Under an optimized plan only pinned values are still there.
   const Tensor& value(ValueId id) const { return values_[id]; }
 
+  /// Charges each op to the profile from now on. Null ends that.
+  void setProfile(Profile* profile) { workspace_->profile = profile; }
+
   /// The nodes whose gradient, after the last forward pass, is deliberately not the derivative.
   std::vector<const Node*> inexactNodes();
 
@@ -84,6 +88,8 @@ class Executor {
     std::array<std::vector<DeviceArray<float>>, 2> scratch;  // On the device, and on the host.
     std::vector<RandomKey> rowKeys;
     PendingProducts products;
+    PackedWeights packedWeights;
+    Profile* profile = nullptr;
   };
 
   Executor(const Plan& plan, const Parameters& parameters, Device& device, Device& host,
@@ -103,6 +109,7 @@ class Executor {
   std::vector<char> hasGradient_;
   std::vector<DeviceArray<float>> buffers_;
 
+  bool isStepOfLoop_ = false;
   Randomness randomness_;
   Gradients* parameterGradients_ = nullptr;
   std::shared_ptr<Workspace> workspace_;

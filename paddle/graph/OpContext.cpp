@@ -3,7 +3,6 @@
 #include <glog/logging.h>
 
 #include "paddle/math/kernels/Elementwise.h"
-#include "paddle/math/kernels/Products.h"
 
 namespace paddle {
 
@@ -94,17 +93,13 @@ Matrix OpContext::outputGradient(int i) {
 }
 
 Sink OpContext::inputGradient(int i) {
-  const ValueId id = node_.inputs[i];
-  if (info(id).parameter != ValueInfo::kNone) return parameterGradient(i).nextDense();
-  return executor_.gradientSink(id);
+  return isParameter(i) ? parameterGradient(i).nextDense()
+                        : executor_.gradientSink(node_.inputs[i]);
 }
 
-void OpContext::addProductGradient(int i, const ConstMatrix& x, const ConstMatrix& dy) {
-  const int parameter = info(node_.inputs[i]).parameter;
-  const bool isInLoop = !randomness().places.empty();
-  if (isInLoop && parameter != ValueInfo::kNone)
-    return executor_.workspace_->products.add(parameter, x, dy, device());
-  run(kernel::MatMul{.a = x, .transposeA = true, .b = dy, .c = inputGradient(i)});
+void OpContext::addProductGradient(int i, std::initializer_list<GradientPart> parts) {
+  if (!isInLoop() || !isParameter(i)) return multiplyParts(parts, inputGradient(i), device());
+  executor_.workspace_->products.add(node_, i, info(node_.inputs[i]).parameter, parts, device());
 }
 
 Gradient& OpContext::parameterGradient(int i) const {

@@ -21,6 +21,7 @@ class OpContext {
   int inputCount() const { return static_cast<int>(node_.inputs.size()); }
   const Tensor& input(int i) const { return executor_.values_[node_.inputs[i]]; }
   ConstMatrix matrix(int i) const { return input(i).matrix(); }
+  bool isParameter(int i) const { return info(node_.inputs[i]).parameter != ValueInfo::kNone; }
   /// Waits for the device.
   Column inputOnHost(int i) const { return toHost(device(), input(i)); }
 
@@ -39,6 +40,9 @@ class OpContext {
   /// On the device, a key for each row of `tensor` that depends on the batch, the row's sample,
   /// its place in that sample, and `op`.
   const RandomKey* rowKeys(const Tensor& tensor, RandomKey op);
+
+  bool isInLoop() const { return executor_.isStepOfLoop_; }
+  PackedWeights& packedWeights() const { return executor_.workspace_->packedWeights; }
 
   const Randomness& randomness() const { return executor_.randomness_; }
 
@@ -80,8 +84,8 @@ class OpContext {
   bool wantsGradient(int i) const { return executor_.plan_.storage[node_.inputs[i]].wantsGradient; }
   /// Where the op's share of an input's gradient goes. It must then write all of it.
   Sink inputGradient(int i);
-  /// Adds xᵀ · dy to the gradient of input i. In the step of a loop that may happen later.
-  void addProductGradient(int i, const ConstMatrix& x, const ConstMatrix& dy);
+  /// Adds the products to the gradient of input i. In the step of a loop that may happen later.
+  void addProductGradient(int i, std::initializer_list<GradientPart> parts);
   /// For an input that is a parameter, of which the op read only some rows.
   Gradient& parameterGradient(int i) const;
 

@@ -1,30 +1,39 @@
 #pragma once
 
-#include <map>
-
+#include "paddle/graph/Profile.h"
 #include "paddle/parameter/Gradient.h"
 
 namespace paddle {
 
-/// Weight gradients xᵀ · dy of the steps of loops. Their rows are stacked, so that each weight gets
-/// one tall product in place of a flat one for every step.
+/// xᵀ · dy: the gradient of as many of a weight's numbers, from where the last part ended.
+struct GradientPart {
+  ConstMatrix x;
+  ConstMatrix dy;
+};
+
+/// Writes the parts one after the other. Together they must cover the gradient.
+void multiplyParts(std::span<const GradientPart> parts, Sink gradient, Device& device);
+
+/// Weight gradients of the steps of loops. Their rows are stacked, so that each weight gets one
+/// tall product in place of a flat one for every step.
 class PendingProducts {
  public:
-  void add(int parameter, const ConstMatrix& x, const ConstMatrix& dy, Device& device);
+  void add(const Node& node, int input, int parameter, std::span<const GradientPart> parts,
+           Device& device);
   /// Adds the products to the gradients, and starts again.
-  void settle(Gradients& gradients);
+  void settle(Gradients& gradients, Profile* profile);
 
  private:
   struct Stack {
-    explicit Stack(Device& own) : device(own), x(own), dy(own) {}
-
-    Device& device;
-    DeviceArray<float> x;
-    DeviceArray<float> dy;
-    int64_t rows = 0;
+    const Node* node;
+    int input;
+    int parameter;
+    Device* device;
+    std::vector<DeviceArray<float>> arrays;  // Each part's x and dy.
+    std::vector<GradientPart> parts;
   };
 
-  std::map<int, Stack> stacks_;
+  std::vector<Stack> stacks_;  // In the order of first use, so that sums are repeatable.
 };
 
 }  // namespace paddle

@@ -94,6 +94,11 @@ std::string GradientMachine::report(const Scores& scores) const {
   return text;
 }
 
+void GradientMachine::setProfiles(std::span<Profile> profiles) {
+  for (size_t i = 0; i < slices_.size(); ++i)
+    slices_[i]->setProfile(profiles.empty() ? nullptr : &profiles[i]);
+}
+
 std::unique_ptr<GradientMachine> GradientMachine::plainRun(const Batch& batch,
                                                            RandomKey key) const {
   const MachineOptions options{

@@ -40,6 +40,9 @@ class GradientMachine {
   /// The evaluators' texts, each followed by a space.
   std::string report(const Scores& scores) const;
 
+  /// From now on each thread charges its work to its profile. An empty list ends that.
+  void setProfiles(std::span<Profile> profiles);
+
   /// Runs the batch again, one op at a time, and describes the first layer that gives a value that
   /// is not finite. Empty if there is none.
   std::string firstNonFiniteLayer(const Batch& batch, RandomKey key) const;

@@ -17,14 +17,17 @@ void Slice::run(const Batch& batch, Range samples, RandomKey key, Gradients* gra
   if (gradients) std::ranges::for_each(*gradients, &Gradient::clear);
   samples_ = samples;
   if (isEmpty()) return;
+  const Profile::Span data(profile_, Profile::Phase::kData);
   for (int slot = 0; slot < std::ssize(columns_); ++slot) {
     gather(std::span(batch.samples).subspan(samples.begin, samples.size()), slot, columns_[slot]);
   }
   executor_.setSlots(columns_);
 
   device_.beginSeries();
+  const Profile::Span forward(profile_, Profile::Phase::kForward);
   executor_.forward({.batch = key, .firstSample = samples.begin});
   if (gradients) {
+    const Profile::Span backward(profile_, Profile::Phase::kBackward);
     executor_.backward(*gradients);
     std::ranges::for_each(*gradients, &Gradient::finish);
   }
@@ -33,6 +36,7 @@ void Slice::run(const Batch& batch, Range samples, RandomKey key, Gradients* gra
 }
 
 void Slice::score() {
+  const Profile::Span span(profile_, Profile::Phase::kScoring);
   for (size_t i = 0; i < meters_.size(); ++i) program_.evaluators[i]->observe(meters_[i]);
   for (const ValueId output : program_.outputs) {
     const Tensor& tensor = executor_.value(output);

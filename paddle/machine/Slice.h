@@ -24,6 +24,7 @@ class alignas(64) Slice {
   Tally takeTally(size_t evaluator) { return meters_[evaluator].take(); }
   Column download(ValueId value) const { return toHost(device_, executor_.value(value)); }
   std::vector<const Node*> inexactNodes() { return executor_.inexactNodes(); }
+  void setProfile(Profile* profile) { executor_.setProfile(profile_ = profile); }
 
  private:
   void score();
@@ -35,6 +36,7 @@ class alignas(64) Slice {
   std::vector<Meter> meters_;
   DeviceArray<double> cost_;
   Range samples_;
+  Profile* profile_ = nullptr;
 };
 
 }  // namespace paddle

@@ -3,11 +3,24 @@
 #include <tuple>
 
 #include "paddle/math/Device.h"
+#include "paddle/math/Flops.h"
 
 namespace paddle {
+namespace {
+
+thread_local double flops = 0;
+
+int64_t multiplyAdds(const auto& /*kernel*/) { return 0; }
+int64_t multiplyAdds(const kernel::MatMul& k) { return k.a.size() * k.c.cols; }
+int64_t multiplyAdds(const kernel::PanelMatMul& k) { return k.a.size() * k.c.cols; }
+
+}  // namespace
+
+double flopsOfThisThread() { return flops; }
 
 template <class K>
 void Device::run(const K& kernel) {
+  flops += 2 * static_cast<double>(multiplyAdds(kernel));
   launch({kernel});
 }
 

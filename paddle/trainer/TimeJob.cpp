@@ -3,12 +3,21 @@
 
 #include "paddle/math/Magnitudes.h"
 #include "paddle/trainer/Jobs.h"
+#include "paddle/trainer/ProfileReport.h"
 #include "paddle/trainer/Trainer.h"
 
 namespace paddle {
 namespace {
 
 constexpr int kWarmUpBatches = 10;
+constexpr int kMostProfiledBatches = 200;
+
+template <class Work>
+double secondsOf(const Work& work) {
+  const auto start = std::chrono::steady_clock::now();
+  work();
+  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+}
 
 class Stopwatch {
  public:
@@ -16,11 +25,11 @@ class Stopwatch {
 
   template <class Work>
   void time(const Work& work) {
-    const auto start = std::chrono::steady_clock::now();
-    work();
-    const std::chrono::duration<float, std::milli> took = std::chrono::steady_clock::now() - start;
-    times_.add(std::array{took.count()});
+    times_.add(std::array{static_cast<float>(1e3 * secondsOf(work))});
   }
+
+  int count() const { return static_cast<int>(times_.count); }
+  double meanSeconds() const { return times_.count > 0 ? times_.mean() / 1e3 : 0; }
 
   void log() const {
     LOG_IF(INFO, times_.count > 0) << fmt::format(
@@ -33,6 +42,25 @@ class Stopwatch {
   const char* name_;
   Magnitudes times_;
 };
+
+/// Trains on further copies of the batch, since profiling slows a GPU down.
+void logProfile(Trainer& trainer, Workers& workers, const Batch& batch, BatchTimes times) {
+  std::vector<Profile> profiles;
+  profiles.reserve(workers.size());
+  for (int i = 0; i < workers.size(); ++i) profiles.emplace_back(workers.device(i));
+  GradientMachine& machine = trainer.machine();
+  machine.setProfiles(profiles);
+  for (int i = 0; i < times.batches; ++i) {
+    times.computing += secondsOf([&] { machine.forwardBackward(batch, RandomKey(i)); });
+    times.updating += secondsOf([&] {
+      trainer.updater().update(machine.gradients(), batch.size, 0);
+      machine.takeCost();  // Waits for a GPU.
+    });
+  }
+  machine.setProfiles({});
+  LOG(INFO) << "Profile of " << times.batches << " more batches, as the mean over the threads:\n\n"
+            << reportProfile(times, profiles);
+}
 
 }  // namespace
 
@@ -57,10 +85,15 @@ void runTimeJob(Experiment& experiment) {
   trainer.restartBatchCount();
   Stopwatch reading("GetData");
   Stopwatch training("FwdBwd");
+  const Batch first = batch;
   for (int i = 0; i < options.testPeriod; ++i) {
     if (options.feedData) reading.time([&] { source.next(batch); });
     if (batch.size < batchSize) break;
     training.time([&] { trainer.trainOnBatch(batch); });
+  }
+  if (const int batches = std::min(training.count(), kMostProfiledBatches); batches > 0) {
+    logProfile(trainer, experiment.workers(), first,
+               {.batches = batches, .reading = batches * reading.meanSeconds()});
   }
   LOG(INFO) << "======= StatSet: [GlobalStatInfo] status ======";
   reading.log();

@@ -27,6 +27,7 @@ class Trainer {
   void restartBatchCount() { batchesDone_ = 0; }
 
   Source& source() { return source_; }
+  GradientMachine& machine() { return *machine_; }
   SgdThreadUpdater& updater() { return updater_; }
 
  private:

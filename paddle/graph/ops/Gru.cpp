@@ -2,7 +2,6 @@
 
 #include "paddle/graph/ops/Recurrence.h"
 #include "paddle/math/kernels/Elementwise.h"
-#include "paddle/math/kernels/Products.h"
 #include "paddle/math/kernels/Reductions.h"
 
 namespace paddle {
@@ -19,12 +18,8 @@ struct GruSettings {
   int bias() const { return weight + 1; }
   Range gateColumns() const { return {0, 2 * size}; }
   Range candidateColumns() const { return {2 * size, 3 * size}; }
-  template <class Whole>
-  auto gatePart(const Whole& whole) const {
-    return partOf(whole, 0, size, 2 * size);
-  }
-  template <class Whole>
-  auto candidatePart(const Whole& whole) const {
+  ConstMatrix gatePart(const Tensor& whole) const { return partOf(whole, 0, size, 2 * size); }
+  ConstMatrix candidatePart(const Tensor& whole) const {
     return partOf(whole, 2 * size * size, size, size);
   }
 };
@@ -102,19 +97,12 @@ class BackwardPass : GruPass {
           kernel::SumEachColumn{dx, partOf(context.inputGradient(gru.bias()), 0, 1, dx.cols)});
     if (!context.wantsGradient(gru.weight)) return;
 
-    const Sink dw = context.inputGradient(gru.weight);
     const Matrix reset = context.scratch(dx.rows, gru.size);
     context.run(kernel::Multiply{before_,
                                  context.output(kGateValues).columnRange({gru.size, 2 * gru.size}),
                                  storeIn(reset)});
-    context.run(kernel::MatMul{.a = before_,
-                               .transposeA = true,
-                               .b = dx.columnRange(gru.gateColumns()),
-                               .c = gru.gatePart(dw)});
-    context.run(kernel::MatMul{.a = reset,
-                               .transposeA = true,
-                               .b = dx.columnRange(gru.candidateColumns()),
-                               .c = gru.candidatePart(dw)});
+    context.addProductGradient(gru.weight, {{before_, dx.columnRange(gru.gateColumns())},
+                                            {reset, dx.columnRange(gru.candidateColumns())}});
   }
 
  private:

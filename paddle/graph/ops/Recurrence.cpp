@@ -3,13 +3,10 @@
 #include <numeric>
 
 #include "paddle/math/kernels/Elementwise.h"
-#include "paddle/math/kernels/Panels.h"
 #include "paddle/math/kernels/Products.h"
 
 namespace paddle {
 namespace {
-
-constexpr int64_t kFewestStepsToPack = 8;
 
 void invert(const std::vector<int32_t>& permutation, std::vector<int32_t>& inverse) {
   inverse.resize(permutation.size());
@@ -40,22 +37,6 @@ const Timetable& Timetable::of(const std::vector<int32_t>& starts, bool reversed
   invert(table.order, table.ranks);
   invert(table.places, table.turns);
   return table;
-}
-
-StepWeight::StepWeight(OpContext& context, const ConstMatrix& weight, bool transposed,
-                       int64_t steps)
-    : context_(context), weight_(weight), transposed_(transposed) {
-  if (!context.device().isHost() || steps < kFewestStepsToPack) return;
-  const int64_t depth = transposed ? weight.cols : weight.rows;
-  const int64_t width = transposed ? weight.rows : weight.cols;
-  const int64_t count = (width + kernel::kPanelWidth - 1) / kernel::kPanelWidth;
-  panels_ = context.scratch(count * depth, kernel::kPanelWidth);
-  context.run(kernel::PackPanels{weight, transposed, *panels_});
-}
-
-void StepWeight::multiply(const ConstMatrix& a, const Sink& c) const {
-  if (panels_) return context_.run(kernel::PanelMatMul{a, *panels_, c});
-  context_.run(kernel::MatMul{.a = a, .b = weight_, .transposeB = transposed_, .c = c});
 }
 
 StoredGradient::StoredGradient(OpContext& context, int input) : context_(context) {

@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "paddle/graph/OpContext.h"
+#include "paddle/graph/ops/StepWeight.h"
 
 // What the ops that loop over time have in common.
 
@@ -27,21 +28,6 @@ class Timetable {
 
  private:
   std::vector<int32_t> stepStarts_;
-};
-
-/// The right side of a product that a loop repeats `steps` times. On the CPU it is packed once,
-/// which a BLAS would do in every call.
-class StepWeight {
- public:
-  StepWeight(OpContext& context, const ConstMatrix& weight, bool transposed, int64_t steps);
-
-  void multiply(const ConstMatrix& a, const Sink& c) const;
-
- private:
-  OpContext& context_;
-  ConstMatrix weight_;
-  bool transposed_;
-  std::optional<Matrix> panels_;
 };
 
 /// Memory in which an op can store an input's gradient and read it again: the gradient's own, if

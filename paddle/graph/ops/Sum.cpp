@@ -2,6 +2,7 @@
 
 #include "paddle/graph/OpContext.h"
 #include "paddle/graph/ops/Checks.h"
+#include "paddle/graph/ops/StepWeight.h"
 #include "paddle/math/kernels/Elementwise.h"
 #include "paddle/math/kernels/Products.h"
 #include "paddle/math/kernels/Reductions.h"
@@ -16,11 +17,18 @@ Value emitSum(SumParts parts, Value first, int64_t width) {
   return result;
 }
 
+/// c = a · b or a · bᵀ, where b is input i in some shape.
+void multiplyByInput(const ConstMatrix& a, int i, const ConstMatrix& b, bool transposed,
+                     const Sink& c, OpContext& context) {
+  if (context.isParameter(i)) return StepWeight(context, b, transposed).multiply(a, c);
+  context.run(kernel::MatMul{.a = a, .b = b, .transposeB = transposed, .c = c});
+}
+
 void addTransposedProduct(const SumOp::Term& term, const Sink& z, OpContext& context) {
   const Tensor& x = context.input(term.x);
   const ConstMatrix weight{context.input(*term.weight).values, z.cols, x.type.width};
   if (x.type.isDense()) {
-    context.run(kernel::MatMul{.a = x.matrix(), .b = weight, .transposeB = true, .c = z});
+    multiplyByInput(x.matrix(), *term.weight, weight, true, z, context);
   } else {
     context.run(kernel::SparseMatMulTransposed{x.sparse(), weight, z});
   }
@@ -31,17 +39,14 @@ void addTransposedProductGradients(const SumOp::Term& term, const ConstMatrix& d
   const Tensor& x = context.input(term.x);
   const ConstMatrix weight{context.input(*term.weight).values, dz.cols, x.type.width};
   if (context.wantsGradient(term.x))
-    context.run(kernel::MatMul{.a = dz, .b = weight, .c = context.inputGradient(term.x)});
+    multiplyByInput(dz, *term.weight, weight, false, context.inputGradient(term.x), context);
   if (!context.wantsGradient(*term.weight)) return;
+  if (x.type.isDense()) return context.addProductGradient(*term.weight, {{dz, x.matrix()}});
 
   const Sink stored = context.inputGradient(*term.weight);
   const Sink dw{{stored.data, weight.rows, weight.cols}, stored.adds};
-  if (x.type.isDense()) {
-    context.run(kernel::MatMul{.a = dz, .transposeA = true, .b = x.matrix(), .c = dw});
-  } else {
-    if (!dw.adds) context.run(kernel::Fill{0, dw});
-    context.run(kernel::AddToNamedColumns{x.sparse(), dz, dw});
-  }
+  if (!dw.adds) context.run(kernel::Fill{0, dw});
+  context.run(kernel::AddToNamedColumns{x.sparse(), dz, dw});
 }
 
 void addTerm(const SumOp::Term& term, const Sink& z, OpContext& context) {
@@ -52,7 +57,7 @@ void addTerm(const SumOp::Term& term, const Sink& z, OpContext& context) {
   } else if (term.isTransposed) {
     addTransposedProduct(term, z, context);
   } else if (x.type.isDense()) {
-    context.run(kernel::MatMul{.a = x.matrix(), .b = context.matrix(*term.weight), .c = z});
+    multiplyByInput(x.matrix(), *term.weight, context.matrix(*term.weight), false, z, context);
   } else {
     context.run(kernel::SparseMatMul{.a = x.sparse(), .b = context.matrix(*term.weight), .c = z});
   }
@@ -69,14 +74,12 @@ void addTermGradients(const SumOp::Term& term, const ConstMatrix& dz, OpContext&
   const Tensor& x = context.input(term.x);
   const int weight = *term.weight;
   if (context.wantsGradient(term.x)) {
-    context.run(kernel::MatMul{.a = dz,
-                               .b = context.matrix(weight),
-                               .transposeB = true,
-                               .c = context.inputGradient(term.x)});
+    multiplyByInput(dz, weight, context.matrix(weight), true, context.inputGradient(term.x),
+                    context);
   }
   if (!context.wantsGradient(weight)) return;
   if (x.type.isDense()) {
-    context.addProductGradient(weight, x.matrix(), dz);
+    context.addProductGradient(weight, {{x.matrix(), dz}});
   } else {
     context.parameterGradient(weight).addRows(x.sparse(), dz);
   }

@@ -14,13 +14,41 @@ constexpr int kTileVecs = HWY_TARGET == HWY_AVX2 ? 2 : 4;
 constexpr int64_t kTileWidth = kTileVecs * kLanes;
 static_assert(kernel::kPanelWidth % kTileWidth == 0);
 
-/// The tile of c that starts at `row` and `column`, with `kRows` rows or as many as are left.
-template <int kRows>
-void multiplyTile(const kernel::PanelMatMul& k, int64_t row, int64_t column) {
-  if constexpr (kRows > 1) {
-    if (row + kRows > k.c.rows) return multiplyTile<kRows - 1>(k, row, column);
+/// to = fromᵀ, a cache line of each row of `from` at a time.
+void transposeInto(const ConstMatrix& from, const Matrix& to) {
+  constexpr int64_t kLine = 16;
+  for (int64_t first = 0; first < from.cols; first += kLine) {
+    const int64_t end = std::min(first + kLine, from.cols);
+    for (int64_t j = 0; j < from.rows; ++j) {
+      for (int64_t i = first; i < end; ++i) to.data[i * kernel::kPanelWidth + j] = from.row(j)[i];
+    }
   }
-  const ConstMatrix a = k.a.rowRange({row, row + kRows});
+}
+
+void packPanels(const kernel::PackPanels k) {
+  const int64_t depth = k.transposeB ? k.b.cols : k.b.rows;
+  const int64_t width = k.transposeB ? k.b.rows : k.b.cols;
+  for (int64_t first = 0, top = 0; first < width; first += kernel::kPanelWidth, top += depth) {
+    const Range columns{first, std::min(first + kernel::kPanelWidth, width)};
+    const Matrix panel = k.panels.rowRange({top, top + depth});
+    if (columns.size() < kernel::kPanelWidth) std::fill_n(panel.data, panel.size(), 0.F);
+    if (k.transposeB) {
+      transposeInto(k.b.rowRange(columns), panel);
+      continue;
+    }
+    for (int64_t i = 0; i < depth; ++i)
+      write(panel.row(i), columns.size(), false,
+            [&](auto at) { return at.load(k.b.row(i) + first); });
+  }
+}
+
+/// The tile of c in `rows`, at most `kRows` of them, from `column` on.
+template <int kRows>
+void multiplyTile(const kernel::PanelMatMul& k, Range rows, int64_t column) {
+  if constexpr (kRows > 1) {
+    if (rows.size() < kRows) return multiplyTile<kRows - 1>(k, rows, column);
+  }
+  const ConstMatrix a = k.a.rowRange(rows);
   const float* b =
       k.panels.row(column / kernel::kPanelWidth * a.cols) + column % kernel::kPanelWidth;
   hn::Vec<Floats> sums[kRows][kTileVecs] = {};
@@ -40,12 +68,16 @@ void multiplyTile(const kernel::PanelMatMul& k, int64_t row, int64_t column) {
   for (int i = 0; i < kRows * kTileVecs; ++i)
     AllLanes{i % kTileVecs * kLanes}.store(tile[i / kTileVecs], sums[i / kTileVecs][i % kTileVecs]);
   const Sink c = k.c.columnRange({column, std::min(column + kTileWidth, k.c.cols)});
-  for (int r = 0; r < kRows; ++r) writeRow(c, row + r, [&](auto at) { return at.load(tile[r]); });
+  for (int r = 0; r < kRows; ++r)
+    writeRow(c, rows.begin + r, [&](auto at) { return at.load(tile[r]); });
 }
 
 void panelMatMul(const kernel::PanelMatMul& k) {
+  // Of even height, since a flat tile waits for its loads.
+  const auto tiles = static_cast<int>((k.c.rows + kTileRows - 1) / kTileRows);
   for (int64_t column = 0; column < k.c.cols; column += kTileWidth) {
-    for (int64_t row = 0; row < k.c.rows; row += kTileRows) multiplyTile<kTileRows>(k, row, column);
+    for (int tile = 0; tile < tiles; ++tile)
+      multiplyTile<kTileRows>(k, Share{tile, tiles}.of(k.c.rows), column);
   }
 }
 
@@ -54,6 +86,7 @@ HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
 namespace paddle::cpu {
+PADDLE_CPU_KERNEL(PackPanels, packPanels)
 PADDLE_CPU_KERNEL(PanelMatMul, panelMatMul)
 }  // namespace paddle::cpu
 #endif

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <chrono>
+#include <map>
+
+#include "paddle/graph/Graph.h"
+#include "paddle/math/DeviceArray.h"
+
+namespace paddle {
+
+/// Where one thread's time and arithmetic go. Each moment is charged to the innermost open Span.
+/// On a GPU that means waiting after every op.
+class Profile {
+ public:
+  enum class Phase { kData, kForward, kBackward, kScoring };
+
+  struct Account {
+    double seconds = 0;
+    double flops = 0;
+  };
+  /// The origin is null for work that belongs to no layer.
+  using Accounts = std::map<std::pair<Phase, const Origin*>, Account>;
+
+  /// Does nothing without a profile.
+  class Span {
+   public:
+    Span(Profile* profile, Phase phase, const Origin* origin = nullptr) : profile_(profile) {
+      if (profile_) outer_ = profile_->switchTo(&profile_->accounts_[{phase, origin}]);
+    }
+    ~Span() {
+      if (profile_) profile_->switchTo(outer_);
+    }
+    Span(const Span&) = delete;
+    Span& operator=(const Span&) = delete;
+
+   private:
+    Profile* profile_;
+    Account* outer_ = nullptr;
+  };
+
+  explicit Profile(Device& device) : device_(device), probe_(device, 1) {}
+
+  const Accounts& accounts() const { return accounts_; }
+
+ private:
+  /// Returns the account that was open.
+  Account* switchTo(Account* next);
+
+  Device& device_;
+  DeviceArray<float> probe_;
+  Accounts accounts_;
+  Account* open_ = nullptr;
+  std::chrono::steady_clock::time_point openedAt_;
+  double flopsBefore_ = 0;
+};
+
+}  // namespace paddle
