@@ -2,10 +2,13 @@
 
 #include <variant>
 
+#include "paddle/math/kernels/BatchNorm.h"
 #include "paddle/math/kernels/Cells.h"
 #include "paddle/math/kernels/Classification.h"
+#include "paddle/math/kernels/Convolution.h"
 #include "paddle/math/kernels/Elementwise.h"
 #include "paddle/math/kernels/Panels.h"
+#include "paddle/math/kernels/Pooling.h"
 #include "paddle/math/kernels/Products.h"
 #include "paddle/math/kernels/Reductions.h"
 #include "paddle/math/kernels/Spans.h"
@@ -20,8 +23,9 @@ List<A..., B...> operator+(List<A...>, List<B...>);
 template <class... Kernels>
 std::variant<Kernels...> anyOf(List<Kernels...>);
 
-using Any = decltype(anyOf(CellsKernels() + ClassificationKernels() + ElementwiseKernels() +
-                           PanelsKernels() + ProductsKernels() + ReductionsKernels() +
+using Any = decltype(anyOf(BatchNormKernels() + CellsKernels() + ClassificationKernels() +
+                           ConvolutionKernels() + ElementwiseKernels() + PanelsKernels() +
+                           PoolingKernels() + ProductsKernels() + ReductionsKernels() +
                            SpansKernels() + TablesKernels() + UpdateKernels()));
 
 }  // namespace kernel

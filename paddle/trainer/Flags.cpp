@@ -33,6 +33,8 @@ DEFINE_int32(seed, kDefault.seed,
 DEFINE_bool(use_gpu, false, "Train on GPUs; without this flag, if there are any");
 DEFINE_int32(gpu_id, 0, "The first GPU to use");
 DEFINE_bool(allow_only_one_model_on_one_gpu, true, "If false, threads may share a GPU");
+DEFINE_uint32(cudnn_conv_workspace_limit_in_mb, kDefault.convolutionWorkspaceMb,
+              "The most working memory that a convolution may take on a GPU");
 DEFINE_bool(replay_steps, kDefault.replaySteps,
             "On a GPU, launch a step that repeats as one graph");
 DEFINE_bool(parallel_nn, false, "Keep layers with ExtraAttr(device=-1) on the CPU");
@@ -188,6 +190,7 @@ Options readFlags() {
                     : std::optional(FLAGS_use_gpu),
       .gpuId = atLeast(0, "gpu_id", FLAGS_gpu_id),
       .allowOnlyOneModelOnOneGpu = FLAGS_allow_only_one_model_on_one_gpu,
+      .convolutionWorkspaceMb = FLAGS_cudnn_conv_workspace_limit_in_mb,
       .replaySteps = FLAGS_replay_steps,
       .parallelNn = FLAGS_parallel_nn,
       .useMkldnn = FLAGS_use_mkldnn,

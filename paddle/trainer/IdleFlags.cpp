@@ -29,7 +29,6 @@ DEFINE_string(lapack_dir, "", "");
 DEFINE_string(warpctc_dir, "", "");
 
 // These act on layers that are refused with a message of their own.
-DEFINE_int32(cudnn_conv_workspace_limit_in_mb, 4096, "");
 DEFINE_int32(beam_size, 1, "");
 DEFINE_string(diy_beam_search_prob_so, "", "");
 DEFINE_string(predict_file, "", "");

@@ -30,6 +30,7 @@ struct Options {
   std::optional<bool> useGpu;
   int gpuId = 0;
   bool allowOnlyOneModelOnOneGpu = true;
+  uint32_t convolutionWorkspaceMb = 4096;
   bool replaySteps = true;
   bool parallelNn = false;
   bool useMkldnn = false;

@@ -15,13 +15,13 @@ class Backend : public GpuBackend {
     return count;
   }
 
-  std::shared_ptr<Gpu> open(int ordinal) override {
+  std::shared_ptr<Gpu> open(int ordinal, size_t convolutionWorkspace) override {
     PADDLE_CUDA(cudaSetDevice(ordinal));
     if (const cudaError_t status = probeKernels(); status != cudaSuccess) {
       fail("GPU {} cannot run this build's kernels ({}); see PADDLE_CUDA_ARCHITECTURES", ordinal,
            cudaGetErrorString(status));
     }
-    return std::make_shared<CudaGpu>(ordinal);
+    return std::make_shared<CudaGpu>(ordinal, convolutionWorkspace);
   }
 
   std::unique_ptr<Interconnect> connect(const std::vector<std::shared_ptr<Gpu>>& gpus) override {

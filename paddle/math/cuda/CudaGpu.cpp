@@ -34,7 +34,8 @@ void order(cudaStream_t awaited, cudaStream_t waiting, cudaEvent_t event) {
 
 }  // namespace
 
-CudaGpu::CudaGpu(int ordinal) : ordinal_(ordinal) {}
+CudaGpu::CudaGpu(int ordinal, size_t convolutionWorkspace)
+    : ordinal_(ordinal), convolutionWorkspace_(convolutionWorkspace) {}
 
 CudaGpu::~CudaGpu() { waitUntilIdle(); }
 
@@ -99,8 +100,18 @@ void CudaGpu::copy(const void* from, void* to, size_t bytes) {
 
 void CudaGpu::launch(const Kernel& kernel) {
   makeCurrent();
-  const auto* product = std::get_if<kernel::MatMul>(&kernel.work);
-  product ? blas_.multiply(*product) : cuda::launch(kernel, queue_);
+  std::visit(
+      [&]<class K>(const K& work) {
+        if constexpr (std::is_same_v<K, kernel::MatMul>) {
+          blas_.multiply(work);
+        } else if constexpr (Convolves<K>) {
+          if (!convolver_) convolver_ = convolveWithCudnn(queue_, convolutionWorkspace_);
+          convolver_->run(work);
+        } else {
+          cuda::launch(kernel, queue_);
+        }
+      },
+      kernel.work);
 }
 
 // Thread-local mode lets other threads go on using their own GPUs meanwhile.

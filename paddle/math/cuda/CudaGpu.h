@@ -1,6 +1,7 @@
 #pragma once
 
 #include "paddle/math/cuda/Blas.h"
+#include "paddle/math/cuda/Convolver.h"
 #include "paddle/math/gpu/Gpu.h"
 
 namespace paddle::cuda {
@@ -8,7 +9,7 @@ namespace paddle::cuda {
 class CudaGpu : public Gpu {
  public:
   /// That GPU must be the current one.
-  explicit CudaGpu(int ordinal);
+  CudaGpu(int ordinal, size_t convolutionWorkspace);
   ~CudaGpu() override;
 
   cudaStream_t stream() const { return queue_.stream(); }
@@ -34,6 +35,8 @@ class CudaGpu : public Gpu {
   int ordinal_;
   Queue queue_;
   Blas blas_{queue_};
+  size_t convolutionWorkspace_;
+  std::unique_ptr<Convolver> convolver_;  // Null until the first convolution.
   Stream beside_ = newStream();
   Event reached_ = newEvent();
 };

@@ -8,7 +8,7 @@ struct Kernel;
 
 namespace paddle::cuda {
 
-/// Launches any kernel but MatMul.
+/// Launches any kernel but those of cuBLAS and cuDNN.
 void launch(const Kernel& kernel, Queue& queue);
 
 /// Specialized for each kernel that is not Portable, in the file that is named like its header.

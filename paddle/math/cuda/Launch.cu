@@ -1,4 +1,5 @@
 #include "paddle/math/Kernel.h"
+#include "paddle/math/cuda/Convolver.h"
 #include "paddle/math/cuda/Grid.cuh"
 
 namespace paddle::cuda {
@@ -13,7 +14,7 @@ struct Launcher {
   void operator()(const K& work) const {
     if constexpr (kernel::Portable<K>) {
       forEachCell(work.rows(), work.cols(), queue, work);
-    } else if constexpr (!std::is_same_v<K, kernel::MatMul>) {
+    } else if constexpr (!std::is_same_v<K, kernel::MatMul> && !Convolves<K>) {
       run(work, queue);
     }
   }

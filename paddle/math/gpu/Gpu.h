@@ -47,7 +47,8 @@ class GpuBackend {
 
   /// Throws an Error that says why, if there is none.
   virtual int gpuCount() = 0;
-  virtual std::shared_ptr<Gpu> open(int ordinal) = 0;
+  /// No convolution will take more than `convolutionWorkspace` bytes of working memory.
+  virtual std::shared_ptr<Gpu> open(int ordinal, size_t convolutionWorkspace) = 0;
   /// Joins GPUs that this back end has opened.
   virtual std::unique_ptr<Interconnect> connect(const std::vector<std::shared_ptr<Gpu>>& gpus) = 0;
 };

@@ -41,7 +41,7 @@ Gpus openGpus(const GpuRequest& request) {
   for (int thread = 0; thread < request.threads; ++thread) {
     const int ordinal = (request.firstGpu + thread) % count;
     if (thread < count) {
-      gpus.push_back(backend.open(ordinal));
+      gpus.push_back(backend.open(ordinal, request.convolutionWorkspace));
       names.push_back(fmt::format("GPU {} ({})", ordinal, gpus.back()->name()));
     }
     result.devices.push_back(

@@ -12,6 +12,7 @@ struct GpuRequest {
   int firstGpu = 0;
   bool threadsMayShare = false;
   bool replays = true;
+  size_t convolutionWorkspace = size_t{1} << 32;  // The most bytes, on each GPU.
 };
 
 /// Thread i takes GPU `firstGpu` + i, or if threads may share, that modulo the number of GPUs.

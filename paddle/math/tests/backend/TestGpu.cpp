@@ -170,7 +170,9 @@ class TestBackend : public GpuBackend {
     if (count < 1) fail("PADDLE_TEST_GPUS is {}", count);
     return count;
   }
-  std::shared_ptr<Gpu> open(int /*ordinal*/) override { return std::make_shared<TestGpu>(); }
+  std::shared_ptr<Gpu> open(int /*ordinal*/, size_t /*convolutionWorkspace*/) override {
+    return std::make_shared<TestGpu>();
+  }
   std::unique_ptr<Interconnect> connect(const std::vector<std::shared_ptr<Gpu>>& gpus) override {
     return std::make_unique<TestInterconnect>(gpus);
   }
