@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "paddle/graph/MovingAverages.h"
 #include "paddle/graph/PackedWeights.h"
 #include "paddle/graph/PendingProducts.h"
 #include "paddle/graph/Plan.h"
@@ -57,6 +58,9 @@ class Executor {
   /// Charges each op to the profile from now on. Null ends that.
   void setProfile(Profile* profile) { workspace_->profile = profile; }
 
+  /// What forward passes have noted since these were last cleared.
+  MovingAverages& movingAverages() const { return workspace_->movingAverages; }
+
   /// The nodes whose gradient, after the last forward pass, is deliberately not the derivative.
   std::vector<const Node*> inexactNodes();
 
@@ -90,6 +94,7 @@ class Executor {
     PendingProducts products;
     PackedWeights packedWeights;
     Profile* profile = nullptr;
+    MovingAverages movingAverages;
   };
 
   Executor(const Plan& plan, const Parameters& parameters, Device& device, Device& host,

@@ -10,11 +10,13 @@ Plan::Plan(Graph lowered, Mode mode, bool optimize) : graph(std::move(lowered)) 
   if (optimize) hoistOutOfLoops(graph);
   if (std::ranges::any_of(graph.nodes, [](const Node& node) { return node.origin.onHost; }))
     insertTransfers(graph);
-  storage.resize(graph.values.size());
   if (optimize) {
+    keepChannelsLast(graph);
     fuseSums(graph);
+    fuseImageOps(graph);
     fuseSoftmaxCrossEntropy(graph);
   }
+  storage.resize(graph.values.size());
   if (mode == Mode::kTrain) findNeededGradients(*this);
   planSteps(*this, optimize);
   assignBuffers(*this, /*reuse=*/optimize);

@@ -2,6 +2,7 @@
 
 #include "paddle/graph/ops/Checks.h"
 #include "paddle/graph/ops/GradientFlow.h"
+#include "paddle/graph/ops/ImagePooling.h"
 #include "paddle/graph/ops/Lstm.h"
 #include "paddle/graph/ops/Shape.h"
 
@@ -11,10 +12,14 @@ Value InputReader::any(int i) const {
   if (i >= inputCount()) fail("it needs at least {} inputs, and has {}", i + 1, inputCount());
   const Value value = lowering_.layer(names_[i]);
   if (arguments_.empty() || arguments_[i].empty()) return value;
-  const std::optional<Value> cell = cellOfLstmStep(*value.graph, names_[i]);
-  if (!cell || arguments_[i] != "state")
-    fail("{} has no output '{}'; an lstm_step_layer has 'state'", describeInput(i), arguments_[i]);
-  return *cell;
+  std::optional<Value> output;
+  if (arguments_[i] == "state") output = cellOfLstmStep(*value.graph, names_[i]);
+  if (arguments_[i] == "mask") output = maskOfMaxPooling(*value.graph, names_[i]);
+  if (!output) {
+    fail("{} has no output '{}'; an lstm_step_layer has 'state', and a max pooling 'mask'",
+         describeInput(i), arguments_[i]);
+  }
+  return *output;
 }
 
 void InputReader::failKind(int i, std::string_view wanted) const {

@@ -1,5 +1,6 @@
 #include "paddle/layers/MixedLayer.h"
 
+#include "paddle/graph/ops/ChannelsLast.h"
 #include "paddle/graph/ops/Columns.h"
 #include "paddle/graph/ops/Sum.h"
 
@@ -30,10 +31,19 @@ std::vector<Value> termsOf(LayerContext& layer) {
   return terms;
 }
 
-/// Σ terms + bias
-Value mixed(LayerContext& layer) { return layer.withBias(sum(termsOf(layer))); }
+/// Over convolutions, each number of the bias serves one of so many equal stretches of the row.
+Value withMixedBias(const LayerContext& layer, Value z) {
+  if (!layer.hasBias() || !layer.config().shared_biases()) return layer.withBias(z);
+  const int64_t count = layer.config().bias_size();
+  if (count < 1 || z.width() % count != 0)
+    layer.fail("its size, {}, cannot be shared out among {} biases", z.width(), count);
+  return addChannelBias(z, layer.bias(count), count);
+}
 
-Value concatenateTerms(LayerContext& layer) { return layer.withBias(concat(termsOf(layer))); }
+/// Σ terms + bias
+Value mixed(LayerContext& layer) { return withMixedBias(layer, sum(termsOf(layer))); }
+
+Value concatenateTerms(LayerContext& layer) { return withMixedBias(layer, concat(termsOf(layer))); }
 
 const LayerTypes kMixedTypes = {{"mixed", mixed}, {"concat2", concatenateTerms}};
 

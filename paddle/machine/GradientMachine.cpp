@@ -41,13 +41,13 @@ GradientMachine::GradientMachine(const ModelConfig& model, const Parameters& par
 
 double GradientMachine::forward(const Batch& batch, RandomKey key) {
   run(batch, key, false);
-  for (const auto& slice : slices_) slice->write();
+  conclude();
   return takeCost();
 }
 
 void GradientMachine::forwardBackward(const Batch& batch, RandomKey key) {
   run(batch, key, true);
-  for (const auto& slice : slices_) slice->write();
+  conclude();
 }
 
 void GradientMachine::run(const Batch& batch, RandomKey key, bool withBackward) {
@@ -56,6 +56,13 @@ void GradientMachine::run(const Batch& batch, RandomKey key, bool withBackward) 
                               withBackward ? &gradients_[share.index] : nullptr);
   });
   scores_.samples += batch.size;
+}
+
+void GradientMachine::conclude() const {
+  for (const auto& slice : slices_) {
+    slice->write();
+    slice->movingAverages().applyTo(parameters_, workers_.memories());
+  }
 }
 
 double GradientMachine::takeCost() {

@@ -55,6 +55,8 @@ class GradientMachine {
   /// A machine that has run the batch one op at a time, and has kept every value.
   std::unique_ptr<GradientMachine> plainRun(const Batch& batch, RandomKey key) const;
   void run(const Batch& batch, RandomKey key, bool withBackward);
+  /// Does what the slices must do one after the other.
+  void conclude() const;
 
   const ModelConfig& model_;
   const Parameters& parameters_;

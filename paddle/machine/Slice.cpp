@@ -15,6 +15,7 @@ Slice::Slice(const Program& program, const Parameters& parameters, Device& devic
 
 void Slice::run(const Batch& batch, Range samples, RandomKey key, Gradients* gradients) {
   if (gradients) std::ranges::for_each(*gradients, &Gradient::clear);
+  executor_.movingAverages().clear();
   samples_ = samples;
   if (isEmpty()) return;
   const Profile::Span data(profile_, Profile::Phase::kData);

@@ -19,6 +19,8 @@ class alignas(64) Slice {
   /// Lets the evaluators write what they have to say about the last run.
   void write() const;
 
+  const MovingAverages& movingAverages() const { return executor_.movingAverages(); }
+
   /// The sum of every element of every output, since the last call.
   double takeCost();
   Tally takeTally(size_t evaluator) { return meters_[evaluator].take(); }

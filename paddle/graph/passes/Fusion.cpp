@@ -2,27 +2,14 @@
 #include "paddle/graph/ops/Elementwise.h"
 #include "paddle/graph/ops/Sum.h"
 #include "paddle/graph/passes/Passes.h"
+#include "paddle/graph/passes/Producers.h"
 
 namespace paddle {
 namespace {
 
-/// The node that makes each value, or null.
-std::vector<Node*> producersIn(Graph& graph) {
-  std::vector<Node*> producers(graph.values.size());
-  for (Node& node : graph.nodes) {
-    for (const ValueId output : node.outputs) producers[output] = &node;
-  }
-  return producers;
-}
-
 class SumFuser {
  public:
-  explicit SumFuser(Graph& graph)
-      : graph_(graph), producers_(producersIn(graph)), readers_(graph.values.size()) {
-    for (const Node& node : graph.nodes) {
-      for (const ValueId input : node.inputs) ++readers_[input];
-    }
-  }
+  explicit SumFuser(Graph& graph) : graph_(graph), producers_(graph) {}
 
   void run() {
     for (Node& node : graph_.nodes) {
@@ -35,10 +22,8 @@ class SumFuser {
  private:
   /// The Sum without an activation that makes `value`, if nothing else needs to see that value.
   Node* privateSum(ValueId value) const {
-    Node* producer = producers_[value];
-    if (!producer || readers_[value] > 1 || graph_.values[value].isPinned) return nullptr;
-    const auto* sum = producer->as<SumOp>();
-    return sum && isIdentity(sum->activation) ? producer : nullptr;
+    Node* sum = producers_.ofPrivate<SumOp>(value);
+    return sum && isIdentity(sum->as<SumOp>()->activation) ? sum : nullptr;
   }
 
   /// (a + b) + c becomes a + b + c.
@@ -71,8 +56,7 @@ class SumFuser {
   }
 
   Graph& graph_;
-  std::vector<Node*> producers_;
-  std::vector<int> readers_;
+  Producers producers_;
 };
 
 }  // namespace
@@ -82,10 +66,10 @@ void fuseSums(Graph& graph) { SumFuser(graph).run(); }
 // The softmax stays. Other readers of p still send it their gradients, and if there are none its
 // backward step is skipped. Error clipping puts a node between the two, and so prevents this.
 void fuseSoftmaxCrossEntropy(Graph& graph) {
-  const std::vector<Node*> producers = producersIn(graph);
+  const Producers producers(graph);
   for (Node& node : graph.nodes) {
     if (!node.as<CrossEntropyOp>()) continue;
-    const Node* producer = producers[node.inputs[0]];
+    const Node* producer = producers.of(node.inputs[0]);
     const auto* softmax = producer ? producer->as<SoftmaxOp>() : nullptr;
     if (!softmax || softmax->overSequences) continue;
     node.op = std::make_shared<CrossEntropyOp>(/*hasLogits=*/true);

@@ -14,6 +14,13 @@ void insertTransfers(Graph& graph);
 /// Merges chains of products, additions, a bias and an activation into single Sum nodes.
 void fuseSums(Graph& graph);
 
+/// Removes the conversions between one image op and the next, also across elementwise ops.
+void keepChannelsLast(Graph& graph);
+
+/// Merges a bias and an activation into their convolution, and a residual and a ReLU into their
+/// batch norm.
+void fuseImageOps(Graph& graph);
+
 /// Lets the cross entropy of a softmax send its gradient straight to the logits.
 void fuseSoftmaxCrossEntropy(Graph& graph);
 
