@@ -10,6 +10,8 @@ template <class K>
 void run(const K& kernel);
 
 void run(const kernel::MatMul& kernel, Blas blas);
+/// With the tiles of PanelMatMul. b must not be transposed.
+void multiplyInBlocks(const kernel::MatMul& kernel);
 
 }  // namespace paddle::cpu
 

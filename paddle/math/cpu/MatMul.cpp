@@ -1,18 +1,32 @@
 #include <cblas.h>
 #include <dnnl.h>
 #include <glog/logging.h>
+#include <hwy/targets.h>
 
 #include "paddle/math/cpu/Kernels.h"
 #include "paddle/math/kernels/Elementwise.h"
 #include "paddle/math/kernels/Products.h"
 
 namespace paddle::cpu {
+namespace {
+
+/// With AVX2, oneDNN reads b in place unless both sides of c are long. Rows that lie a multiple of
+/// 1 KB apart then evict each other from the cache, which can halve its speed.
+bool isSlowInOneDnn(const kernel::MatMul& k) {
+  // Asking the processor takes long on a virtual machine.
+  static const bool hasAvx2AtBest = (hwy::SupportedTargets() & (HWY_AVX3 | HWY_AVX2)) == HWY_AVX2;
+  return !k.transposeB && k.b.stride % 256 == 0 && k.b.rows >= 64 && k.c.rows >= 48 &&
+         hasAvx2AtBest;
+}
+
+}  // namespace
 
 void run(const kernel::MatMul& kernel, Blas blas) {
   const auto& [a, transposeA, b, transposeB, c] = kernel;
   const int64_t depth = transposeA ? a.rows : a.cols;
   if (c.size() == 0) return;
   if (depth == 0) return run(kernel::Fill{.value = 0, .y = c});
+  if (blas == Blas::kOneDnn && isSlowInOneDnn(kernel)) return multiplyInBlocks(kernel);
 
   const float kept = c.adds ? 1 : 0;
   if (blas == Blas::kOneDnn) {

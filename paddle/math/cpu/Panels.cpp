@@ -1,6 +1,9 @@
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "paddle/math/cpu/Panels.cpp"
+#include <hwy/aligned_allocator.h>
 #include <hwy/foreach_target.h>
+
+#include <cstring>
 
 #include "paddle/math/cpu/Vec-inl.h"
 #include "paddle/math/kernels/Panels.h"
@@ -14,48 +17,63 @@ constexpr int kTileVecs = HWY_TARGET == HWY_AVX2 ? 2 : 4;
 constexpr int64_t kTileWidth = kTileVecs * kLanes;
 static_assert(kernel::kPanelWidth % kTileWidth == 0);
 
-/// to = fromᵀ, a cache line of each row of `from` at a time.
-void transposeInto(const ConstMatrix& from, const Matrix& to) {
-  constexpr int64_t kLine = 16;
-  for (int64_t first = 0; first < from.cols; first += kLine) {
-    const int64_t end = std::min(first + kLine, from.cols);
-    for (int64_t j = 0; j < from.rows; ++j) {
-      for (int64_t i = first; i < end; ++i) to.data[i * kernel::kPanelWidth + j] = from.row(j)[i];
+// Here a panel is several strips, each as wide as a tile and contiguous.
+
+/// Lays out b, or its transpose, with the strip of column j at `strips + j * depth`.
+void packStrips(const ConstMatrix& b, bool transposed, float* strips) {
+  const int64_t depth = transposed ? b.cols : b.rows;
+  const int64_t width = transposed ? b.rows : b.cols;
+  const int64_t whole = width / kTileWidth * kTileWidth;
+  if (whole < width) std::fill_n(strips + whole * depth, depth * kTileWidth, 0.F);
+  const auto place = [&](int64_t i, int64_t j) {
+    return strips + (j - j % kTileWidth) * depth + i * kTileWidth + j % kTileWidth;
+  };
+  if (!transposed) {
+    for (int64_t i = 0; i < depth; ++i) {
+      for (int64_t j = 0; j < whole; j += kTileWidth)
+        std::memcpy(place(i, j), b.row(i) + j, sizeof(float) * kTileWidth);
+      std::copy(b.row(i) + whole, b.row(i) + width, place(i, whole));
+    }
+    return;
+  }
+  constexpr int64_t kLine = 16;  // So many numbers of a row of b are used before the next row.
+  for (int64_t column = 0; column < width; column += kTileWidth) {
+    for (int64_t first = 0; first < depth; first += kLine) {
+      for (int64_t j = column; j < std::min(column + kTileWidth, width); ++j) {
+        float* to = place(0, j);
+        for (int64_t i = first; i < std::min(first + kLine, depth); ++i)
+          to[i * kTileWidth] = b.row(j)[i];
+      }
     }
   }
 }
 
-void packPanels(const kernel::PackPanels k) {
-  const int64_t depth = k.transposeB ? k.b.cols : k.b.rows;
-  const int64_t width = k.transposeB ? k.b.rows : k.b.cols;
-  for (int64_t first = 0, top = 0; first < width; first += kernel::kPanelWidth, top += depth) {
-    const Range columns{first, std::min(first + kernel::kPanelWidth, width)};
-    const Matrix panel = k.panels.rowRange({top, top + depth});
-    if (columns.size() < kernel::kPanelWidth) std::fill_n(panel.data, panel.size(), 0.F);
-    if (k.transposeB) {
-      transposeInto(k.b.rowRange(columns), panel);
-      continue;
-    }
-    for (int64_t i = 0; i < depth; ++i)
-      write(panel.row(i), columns.size(), false,
-            [&](auto at) { return at.load(k.b.row(i) + first); });
-  }
-}
+/// The left side of a product, with a(r, i) at `data[r * rowStep + i * depthStep]`.
+struct Factors {
+  const float* data;
+  int64_t depth;
+  int64_t rowStep;
+  int64_t depthStep;
+};
 
 /// The tile of c in `rows`, at most `kRows` of them, from `column` on.
-template <int kRows>
-void multiplyTile(const kernel::PanelMatMul& k, Range rows, int64_t column) {
+template <int kRows = kTileRows>
+void multiplyTile(const Factors& a, const float* strips, const Sink& c, Range rows,
+                  int64_t column) {
   if constexpr (kRows > 1) {
-    if (rows.size() < kRows) return multiplyTile<kRows - 1>(k, rows, column);
+    if (rows.size() < kRows) return multiplyTile<kRows - 1>(a, strips, c, rows, column);
   }
-  const ConstMatrix a = k.a.rowRange(rows);
-  const float* b =
-      k.panels.row(column / kernel::kPanelWidth * a.cols) + column % kernel::kPanelWidth;
+  const Sink own = c.columnRange({column, std::min(column + kTileWidth, c.cols)});
+  for (int r = 0; r < kRows; ++r) prefetchRow(own.row(rows.begin + r), kTileWidth);
+
+  const float* factors = a.data + rows.begin * a.rowStep;
+  const float* b = strips + column * a.depth;
   hn::Vec<Floats> sums[kRows][kTileVecs] = {};
-  for (int64_t i = 0; i < a.cols; ++i, b += kernel::kPanelWidth) {
+#pragma GCC unroll 2
+  for (int64_t i = 0; i < a.depth; ++i, factors += a.depthStep, b += kTileWidth) {
 #pragma GCC unroll 8
     for (int r = 0; r < kRows; ++r) {
-      const auto factor = hn::Set(Floats(), a.row(r)[i]);
+      const auto factor = hn::Set(Floats(), factors[r * a.rowStep]);
 #pragma GCC unroll 8
       for (int v = 0; v < kTileVecs; ++v)
         sums[r][v] = hn::MulAdd(factor, hn::LoadU(Floats(), b + v * kLanes), sums[r][v]);
@@ -67,18 +85,54 @@ void multiplyTile(const kernel::PanelMatMul& k, Range rows, int64_t column) {
 #pragma GCC unroll 32
   for (int i = 0; i < kRows * kTileVecs; ++i)
     AllLanes{i % kTileVecs * kLanes}.store(tile[i / kTileVecs], sums[i / kTileVecs][i % kTileVecs]);
-  const Sink c = k.c.columnRange({column, std::min(column + kTileWidth, k.c.cols)});
   for (int r = 0; r < kRows; ++r)
-    writeRow(c, rows.begin + r, [&](auto at) { return at.load(tile[r]); });
+    writeRow(own, rows.begin + r, [&](auto at) { return at.load(tile[r]); });
 }
 
-void panelMatMul(const kernel::PanelMatMul& k) {
+void multiplyStrips(const Factors& a, const float* strips, const Sink& c) {
   // Of even height, since a flat tile waits for its loads.
-  const auto tiles = static_cast<int>((k.c.rows + kTileRows - 1) / kTileRows);
-  for (int64_t column = 0; column < k.c.cols; column += kTileWidth) {
+  const auto tiles = static_cast<int>((c.rows + kTileRows - 1) / kTileRows);
+  for (int64_t column = 0; column < c.cols; column += kTileWidth) {
     for (int tile = 0; tile < tiles; ++tile)
-      multiplyTile<kTileRows>(k, Share{tile, tiles}.of(k.c.rows), column);
+      multiplyTile(a, strips, c, Share{tile, tiles}.of(c.rows), column);
   }
+}
+
+void packPanels(const kernel::PackPanels& k) { packStrips(k.b, k.transposeB, k.panels.data); }
+
+void panelMatMul(const kernel::PanelMatMul& k) {
+  multiplyStrips({k.a.data, k.a.cols, k.a.stride, 1}, k.panels.data, k.c);
+}
+
+template <class Body>
+void forEachBlock(int64_t count, int64_t most, const Body& body) {
+  for (int64_t first = 0; first < count; first += most)
+    body(Range{first, std::min(first + most, count)});
+}
+
+// A strip of a block stays in the first cache, and the blocks of a and b in the second.
+constexpr int64_t kBlockDepth = 192;
+constexpr int64_t kBlockRows = 48;
+constexpr int64_t kBlockWidth = 512;
+
+void blockedMatMul(const kernel::MatMul& k) {
+  thread_local const auto strips = hwy::AllocateAligned<float>(kBlockDepth * kBlockWidth);
+  thread_local const auto copied = hwy::AllocateAligned<float>(kBlockDepth * kBlockRows);
+  forEachBlock(k.c.cols, kBlockWidth, [&](Range columns) {
+    forEachBlock(k.b.rows, kBlockDepth, [&](Range depth) {
+      packStrips(k.b.rowRange(depth).columnRange(columns), false, strips.get());
+      forEachBlock(k.c.rows, kBlockRows, [&](Range rows) {
+        const Sink c{k.c.rowRange(rows).columnRange(columns), k.c.adds || depth.begin > 0};
+        if (!k.transposeA) {
+          const Factors a{k.a.row(rows.begin) + depth.begin, depth.size(), k.a.stride, 1};
+          return multiplyStrips(a, strips.get(), c);
+        }
+        for (int64_t i = 0; i < depth.size(); ++i)
+          std::copy_n(k.a.row(depth.begin + i) + rows.begin, rows.size(), &copied[i * kBlockRows]);
+        multiplyStrips({copied.get(), depth.size(), 1, kBlockRows}, strips.get(), c);
+      });
+    });
+  });
 }
 
 }  // namespace paddle::cpu::HWY_NAMESPACE
@@ -88,5 +142,8 @@ HWY_AFTER_NAMESPACE();
 namespace paddle::cpu {
 PADDLE_CPU_KERNEL(PackPanels, packPanels)
 PADDLE_CPU_KERNEL(PanelMatMul, panelMatMul)
+
+HWY_EXPORT(blockedMatMul);
+void multiplyInBlocks(const kernel::MatMul& kernel) { HWY_DYNAMIC_DISPATCH(blockedMatMul)(kernel); }
 }  // namespace paddle::cpu
 #endif

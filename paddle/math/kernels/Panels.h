@@ -3,7 +3,7 @@
 #include "paddle/math/kernels/Kinds.h"
 
 // A matrix that many small products share, laid out once in the order in which they read it: as
-// panels of kPanelWidth columns, one below the other. The last is filled up with zeros.
+// panels of kPanelWidth columns, one below the other. The order inside one is the back end's own.
 
 namespace paddle::kernel {
 

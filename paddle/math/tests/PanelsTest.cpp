@@ -1,5 +1,6 @@
 #include "paddle/math/kernels/Panels.h"
 
+#include "paddle/math/cpu/Kernels.h"
 #include "paddle/math/kernels/Products.h"
 #include "paddle/math/tests/KernelTest.h"
 
@@ -25,6 +26,23 @@ TEST_P(Panels, GiveThePlainProduct) {
     device.run(kernel::PackPanels{b, transposed, panels});
     device.run(kernel::PanelMatMul{a, panels, {found, adds}});
     EXPECT_THAT(read(found), Pointwise(FloatNear(1e-5), read(expected))) << rows << " x " << cols;
+  }
+}
+
+TEST_P(Panels, BlocksOfAnyShapeGiveThePlainProduct) {
+  if (!device.isHost()) GTEST_SKIP() << "only the CPU multiplies in blocks";
+  for (int trial = 0; trial < 4; ++trial) {
+    const bool transposed = trial & 1;
+    const bool adds = trial & 2;
+    const auto [rows, cols, depth] = adds ? std::array{53, 19, 197} : std::array{7, 531, 5};
+    const Matrix a = matrix(dice.floats(rows * depth), transposed ? depth : rows);
+    const Matrix b = matrix(dice.floats(depth * cols), depth);
+    const Matrix expected = matrix(dice.floats(rows * cols), rows);
+    const Matrix found = matrix(read(expected), rows);
+
+    cpu::run(kernel::MatMul{a, transposed, b, false, {expected, adds}}, Blas::kOpenBlas);
+    cpu::multiplyInBlocks({a, transposed, b, false, {found, adds}});
+    EXPECT_THAT(read(found), Pointwise(FloatNear(1e-4), read(expected))) << trial;
   }
 }
 
