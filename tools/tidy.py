@@ -1,12 +1,14 @@
 """Runs clang-tidy on the C++ files that changed since the base commit, or on all with LINT_ALL=1.
 
-A changed header is checked through one source file that includes it. A file that has passed is
-remembered by its contents, and is not checked again.
+Files are checked as they are compiled, which is mostly a folder at a time. A changed header is
+checked through one unit that includes it. A unit that has passed is remembered by its contents.
 """
 
+import functools
 import hashlib
 import json
 import os
+import re
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -36,28 +38,43 @@ def changed_files() -> list[Path]:
         ),
     ]
     if not bases or os.environ.get("LINT_ALL"):
-        return sorted(ROOT.glob("paddle/**/*.*"))
+        return [*ROOT.glob("paddle/**/*.*"), *ROOT.glob("tests/**/*.cpp")]
     names = git("diff", "--name-only", "--diff-filter=d", bases[0]) + git(
         "ls-files", "-o", "--exclude-standard"
     )
     return [ROOT / name for name in names]
 
 
-def units_for(changed: list[Path]) -> dict[Path, list[Path]]:
-    """Each source file to check, with the changed headers that it stands for."""
-    units: dict[Path, list[Path]] = {path: [] for path in changed if path.suffix == ".cpp"}
-    sources = {path: path.read_text() for path in sorted(ROOT.glob("paddle/**/*.cpp"))}
-    for header in (path for path in changed if path.suffix == ".h"):
-        users = [path for path, text in sources.items() if f'"{header.relative_to(ROOT)}"' in text]
-        if users:
-            units.setdefault(
-                min(users, key=lambda path: (path.stem != header.stem, path not in units)), []
-            ).append(header)
-    return units
+@functools.cache
+def included_by(path: Path) -> list[Path]:
+    names = re.findall(r'(?m)^#include "(.+)"', path.read_text(encoding="utf-8"))
+    return [ROOT / name for name in names if (ROOT / name).exists()]
 
 
-def passes(build: str, source: Path, headers: list[Path]) -> bool:
-    contents = b"".join(path.read_bytes() for path in [ROOT / ".clang-tidy", source, *headers])
+@functools.cache
+def parts_of(unit: Path) -> frozenset[Path]:
+    """The unit, and every file of ours that it includes, however indirectly."""
+    parts, new = {unit}, {unit}
+    while new := {path for part in new for path in included_by(part)} - parts:
+        parts |= new
+    return frozenset(parts)
+
+
+def units_for(changed: list[Path], build: str) -> list[Path]:
+    commands = json.loads(Path(build, "compile_commands.json").read_text(encoding="utf-8"))
+    files = [Path(command["file"]) for command in commands]
+    compiled = [path for path in files if path.suffix in (".cpp", ".cxx") and path.exists()]
+    chosen: list[Path] = []
+    for path in sorted(changed, key=lambda path: path.suffix == ".h"):
+        if not any(path in parts_of(unit) for unit in chosen):
+            chosen += [unit for unit in compiled if path in parts_of(unit)][:1]
+    return sorted(chosen, key=lambda unit: -len(parts_of(unit)))  # The slow ones first.
+
+
+def passes(build: str, unit: Path) -> bool:
+    contents = b"".join(
+        path.read_bytes() for path in [ROOT / ".clang-tidy", *sorted(parts_of(unit))]
+    )
     mark = PASSED / hashlib.sha256(contents).hexdigest()
     if mark.exists() and not os.environ.get("LINT_ALL"):
         return True
@@ -68,7 +85,8 @@ def passes(build: str, source: Path, headers: list[Path]) -> bool:
         build,
         "--quiet",
         "--extra-arg=-DHWY_COMPILE_ONLY_STATIC",
-        str(source),
+        f"--config-file={ROOT / '.clang-tidy'}",
+        str(unit),
     ]
     done = subprocess.run(command, capture_output=True, text=True, check=False)
     if done.returncode == 0:
@@ -80,12 +98,10 @@ def passes(build: str, source: Path, headers: list[Path]) -> bool:
 
 def main(build: str) -> int:
     PASSED.mkdir(parents=True, exist_ok=True)
-    commands = json.loads(Path(build, "compile_commands.json").read_text())
-    built = {Path(command["file"]) for command in commands}  # Without a toolkit, not CUDA's.
-    units = {path: headers for path, headers in units_for(changed_files()).items() if path in built}
+    units = units_for(changed_files(), build)
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        results = list(pool.map(lambda source: passes(build, source, units[source]), units))
-    print(f"clang-tidy: {results.count(False)} of {len(results)} files have findings")
+        results = list(pool.map(functools.partial(passes, build), units))
+    print(f"clang-tidy: {results.count(False)} of {len(results)} units have findings")
     return 0 if all(results) else 1
 
 
