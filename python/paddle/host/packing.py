@@ -8,7 +8,7 @@ import operator
 import reprlib
 import struct
 from array import array
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -18,6 +18,7 @@ from paddle.errors import describe
 from paddle.trainer.PyDataProvider2 import DataType, InputType
 
 UNSIGNED_PADDING = 0xFFFFFFFF  # v1 read it as -1.
+FLOAT32 = np.dtype(np.float32)
 
 
 class BadValue(Exception):
@@ -84,26 +85,36 @@ class ColumnPacker:
 
     def __init__(self, input_type: InputType) -> None:
         self.type = input_type
-        self.values = bytearray()
+        self.value_rows: list[bytes] = []
         self.ids = array("i")
         self.row_starts = array("i", [0])
         self.sequence_starts = array("i", [0])
         self.sub_sequence_starts = array("i", [0])
         self.first_sub_sequences = array("i", [0])
         self.rows_in_sequences = 0
+        self.dense_row = struct.Struct(f"={input_type.dim * (input_type.type == DataType.Dense)}f")
 
         row_adders = (self.add_dense, self.add_binary, self.add_pairs, self.add_id)
         self.add_row: Callable[[Any], None] = row_adders[input_type.type]
         self.add = (self.add_row, self.add_sequence, self.add_nested)[input_type.seq_type]
 
+    @property
+    def values(self) -> bytes:
+        return b"".join(self.value_rows)
+
     def add_dense(self, row: Any) -> None:
-        if isinstance(row, np.ndarray) and row.dtype.kind in "fiub":
-            packed = row.astype(np.float32, copy=False).tobytes()
+        if type(row) is list:
+            try:
+                packed = self.dense_row.pack(*row)
+            except (struct.error, OverflowError, TypeError):
+                packed = to_floats(row)
+        elif isinstance(row, np.ndarray) and row.dtype.kind in "fiub":
+            packed = (row if row.dtype is FLOAT32 else row.astype(FLOAT32)).tobytes()
         else:
             packed = to_floats(items_of(row, f"{self.type.dim} numbers"))
-        if len(packed) != 4 * self.type.dim:
+        if len(packed) != self.dense_row.size:
             raise BadValue(f"expected {self.type.dim} numbers, but got {len(packed) // 4}")
-        self.values += packed
+        self.value_rows.append(packed)
 
     def add_id(self, value: Any) -> None:
         try:
@@ -129,7 +140,7 @@ class ColumnPacker:
             raise BadValue(
                 f"expected a list of (index, value) pairs, but got {shown(row)}"
             ) from None
-        self.values += to_floats(values)
+        self.value_rows.append(to_floats(values))
         self.add_binary(ids)
 
     def add_rows(self, sequence: Any) -> None:
@@ -162,43 +173,46 @@ class SamplePacker:
         self.names = names
         self.by_name = by_name
         self.was_positional = False
+        self.pick = operator.itemgetter(*names) if len(names) > 1 else lambda d: (d[names[0]],)
         self.columns = [ColumnPacker(input_type) for input_type in types]
+        self.adders = [column.add for column in self.columns]
 
-    def in_input_order(self, sample: Any) -> list[Any]:
+    def in_input_order(self, sample: Any) -> Sequence[Any]:
         """A value for each slot. Any surplus of a list or tuple stays at the end."""
-        self.was_positional = not isinstance(sample, dict) and len(self.names) > 1
+        self.was_positional = False
         if isinstance(sample, dict):
             if not self.by_name:
                 raise BadSample(": it is a dict, but input_types is a list; make that a dict too")
             try:
-                return [sample[name] for name in self.names]
+                return self.pick(sample)  # type: ignore[no-any-return]
             except KeyError as missing:
                 raise BadSample(
                     f", slot {missing}: it is missing; the sample has {reprlib.repr(list(sample))}"
                 ) from None
-        if not self.was_positional:
+        if len(self.names) == 1:
             return [sample]
-        if not isinstance(sample, list | tuple):
+        self.was_positional = True
+        if not isinstance(sample, (list, tuple)):
             raise BadSample(f": expected a value for each of {self.names}, but got {shown(sample)}")
         if len(sample) < len(self.names):
             raise BadSample(
                 f", slot '{self.names[len(sample)]}': it is missing; the order is {self.names}"
             )
-        return list(sample)
+        return sample
 
-    def add(self, values: list[Any]) -> None:
-        for name, column, value in zip(self.names, self.columns, values, strict=False):
-            try:
-                column.add(value)
-            except BadValue as problem:
-                order = (
-                    f"; a sample's items must be in the order {self.names}"
-                    if self.was_positional
-                    else ""
-                )
-                raise BadSample(f", slot '{name}' ({column.type}): {problem}{order}") from None
-            except Exception as error:  # From a lazy value, such as a `map`.
-                raise BadSample(f", slot '{name}': {describe(error)}") from None
+    def add(self, values: Sequence[Any]) -> None:
+        slot = 0
+        try:
+            for add in self.adders:
+                add(values[slot])
+                slot += 1
+        except BadValue as problem:
+            order = f"; a sample's items must be in the order {self.names}" * self.was_positional
+            raise BadSample(
+                f", slot '{self.names[slot]}' ({self.columns[slot].type}): {problem}{order}"
+            ) from None
+        except Exception as error:  # From a lazy value, such as a `map`.
+            raise BadSample(f", slot '{self.names[slot]}': {describe(error)}") from None
 
     def write_to(self, block: Message) -> None:
         for column in self.columns:

@@ -3,7 +3,7 @@
 import operator
 import random
 from array import array
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from paddle.config.state import Message
@@ -42,7 +42,7 @@ class PassReader:
                 yield index, number, sample
         except (Exception, SystemExit) as error:
             # Python 2 let a StopIteration inside a generator end it.
-            if not isinstance(error.__cause__, StopIteration):
+            if type(error) is not RuntimeError or not isinstance(error.__cause__, StopIteration):
                 raise UserError(
                     f"{entry}, sample {number + 1}: the provider raised {describe(error)}"
                 ) from None
@@ -69,10 +69,11 @@ class PassReader:
         provider = self.provider
         packer = SamplePacker(provider.names, provider.types, provider.by_name)
         entries, numbers, weights = array("i"), array("i"), array("i")
+        is_strict, is_weighed = provider.settings.check, provider.settings.calc_batch_size
         for entry, number, sample in self.samples:
             try:
                 values = packer.in_input_order(sample)
-                if provider.settings.check:
+                if is_strict:
                     values = check_strictly(values, provider)
                 packer.add(values)
             except BadSample as problem:
@@ -80,9 +81,7 @@ class PassReader:
                 continue
             entries.append(entry)
             numbers.append(number)
-            weights.append(
-                self.weight_of(values, entry, number) if provider.settings.calc_batch_size else 1
-            )
+            weights.append(self.weight_of(values, entry, number) if is_weighed else 1)
             if len(weights) == count:
                 break
 
@@ -99,7 +98,7 @@ class PassReader:
         logger.warning("Skipping %s", message)
         self.skipped += 1
 
-    def weight_of(self, values: list[Any], entry: int, number: int) -> int:
+    def weight_of(self, values: Sequence[Any], entry: int, number: int) -> int:
         with user_code(f"{self.provider.entries[entry]}, sample {number}: calc_batch_size"):
             weight = operator.index(self.provider.settings.calc_batch_size(list(values)))
             if not 0 <= weight < 2**31:

@@ -46,7 +46,8 @@ class Server:
 
     def send(self, reply: Message) -> None:
         message = reply.SerializeToString()
-        self.connection.sendall(LENGTH.pack(len(message)) + message)
+        self.connection.sendall(LENGTH.pack(len(message)))
+        self.connection.sendall(message)
 
     def announce(self, activity: str) -> None:
         if activity != self.activity:

@@ -1,7 +1,7 @@
 """What `@provider(check=True)` demands of a sample, beyond what is always demanded."""
 
 import itertools
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -14,7 +14,7 @@ from paddle.trainer.PyDataProvider2 import DataType
 
 def settled(value: Any) -> Any:
     """With iterators turned into lists, so that the value can be read twice."""
-    if isinstance(value, Iterator | list):
+    if isinstance(value, Iterator | list | tuple):
         return [settled(item) for item in value]
     return value
 
@@ -33,7 +33,7 @@ def problem_in(column: ColumnPacker) -> str | None:
     return None
 
 
-def check_strictly(values: list[Any], provider: OpenProvider) -> list[Any]:
+def check_strictly(values: Sequence[Any], provider: OpenProvider) -> list[Any]:
     """Tries the sample on columns of its own, so that a bad one can be skipped without a trace."""
     if len(values) != len(provider.names):
         raise BadSample(f": it has {len(values)} items, but the inputs are {provider.names}")
