@@ -1,5 +1,7 @@
 """`@provider`: what it accepts, and what it says about the rest."""
 
+import sys
+
 import pytest
 from conftest import assert_mentions, progress_lines
 
@@ -44,6 +46,7 @@ def test_the_unsigned_minus_one_is_padding(project):
         ("sample = (label, x, 1)", ["'x'", "['x', 'word', 'label']"]),
         ("sample = (x, 1)", ["'label'", "missing"]),
         ("sample = None", ["None"]),
+        ("raise KeyError(5) from StopIteration()", ["KeyError: 5"]),
         ("sys.exit(0)", ["SystemExit", "line 14"]),
     ],
 )
@@ -106,6 +109,14 @@ def test_the_hook_shares_the_configs_interpreter_and_sets_options(project):
     assert_mentions(project.train(), calls, "Batch=12 samples=48 ")
 
 
+def test_a_provider_may_be_installed_in_the_active_virtual_environment(project):
+    packages = project.folder / f"venv/lib/python3.{sys.version_info.minor}/site-packages"
+    packages.mkdir(parents=True)
+    (project.folder / "provider.py").rename(packages / "provider.py")
+    project.environment["VIRTUAL_ENV"] = str(project.folder / "venv")
+    assert "samples=24 " in project.train()
+
+
 def test_a_cached_provider_runs_in_the_first_pass_only(project):
     project.edit("should_shuffle=False", "cache=CacheType.CACHE_PASS_IN_MEM")
     project.before_yield("print('read', entry, file=sys.stderr)")
@@ -119,7 +130,7 @@ def test_a_cached_provider_runs_in_the_first_pass_only(project):
 
 def test_a_stop_iteration_inside_the_generator_ends_that_entry(project):
     project.before_yield("next(iter(()))", only=("north", 5))
-    assert "samples=16 " in project.train("--python=3")
+    assert "samples=16 " in project.train()
 
 
 def test_a_providers_own_randomness_repeats_and_ignores_tests(project):

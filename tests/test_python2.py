@@ -71,6 +71,15 @@ def test_a_sign_of_python_3_keeps_its_meaning_unless_forced(sign):
     assert run(source, choice=2)["seen"] == (3, list, 3)
 
 
+def test_the_open_of_io_took_an_encoding_in_python_2_too():
+    assert run("from io import open\nlambda: open('a', encoding='gbk')\nn = 7 / 2")["n"] == 3
+
+
+def test_a_python_2_name_in_a_python_3_file_is_explained(project):
+    project.edit("x = data_layer", "size: int = len(xrange(3))\nx = data_layer")
+    assert_mentions(project.refusal(), "xrange", "read as Python 3")
+
+
 def test_future_imports_change_only_what_they_name(capsys):
     scope = run(
         "# coding: utf-8\n"
@@ -140,6 +149,10 @@ def test_words_and_names_beyond_ascii_pass_from_config_to_provider(project):
         project.write(name, "# coding: utf-8\n" + (project.folder / name).read_text())
     done = project.run(*project.train_arguments())
     assert (done.returncode, done.stdout[:6]) == (0, "14 é\n1"), done.stderr
+    assert "will not equal" not in done.stderr
+
+    project.edit("print settings.ids", "size: int = 1  # ")
+    assert "will not equal" in project.train("--num_passes=1")
 
 
 def test_a_traceback_has_the_users_lines_and_nothing_on_disk_changes(project):

@@ -11,6 +11,7 @@ from contextlib import contextmanager
 from types import FrameType
 
 MOST_FRAMES = 8
+PYTHON2_NAMES = ("basestring", "long", "raw_input", "unichr", "unicode", "xrange")
 UNEXPECTED_KEYWORD = re.compile(r"([\w.]+)\(\) got an unexpected keyword argument '(\w+)'")
 
 
@@ -64,6 +65,8 @@ def arguments_of(qualified_name: str, frame: FrameType) -> Iterator[str]:
 
 def suggestion(error: BaseException, frame: FrameType) -> str:
     """The nearest valid name, if the error is about a misspelt one."""
+    if isinstance(error, NameError) and error.name in PYTHON2_NAMES:
+        return "; that is Python 2's, and this file is read as Python 3 (see --python)"
     if isinstance(error, NameError) and error.name:
         return did_you_mean(error.name, [*frame.f_globals, *frame.f_locals])
     if isinstance(error, AttributeError) and error.name:

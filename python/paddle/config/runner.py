@@ -2,7 +2,9 @@
 
 import importlib
 import os
+import site
 import sys
+import sysconfig
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -84,9 +86,11 @@ def parse_config(config: Config, config_arg_str: str | None = "") -> Message:
 
 
 def parse_for_command(path: str, config_args: str = "") -> Message:
-    """As the `paddle` command runs a config: modules in the working folder can be imported,
-    and any failure is a UserError."""
+    """As the `paddle` command runs a config: modules in the working folder and in an active
+    virtual environment can be imported, and any failure is a UserError."""
     sys.path.insert(0, os.getcwd())
+    if environment := os.environ.get("VIRTUAL_ENV"):
+        site.addsitedir(sysconfig.get_path("purelib", "venv", {"base": environment}))
     loading.let_bytes_through()
     with user_code(path):
         return parse_config(path, config_args)

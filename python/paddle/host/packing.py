@@ -184,7 +184,7 @@ class SamplePacker:
             if not self.by_name:
                 raise BadSample(": it is a dict, but input_types is a list; make that a dict too")
             try:
-                return self.pick(sample)  # type: ignore[no-any-return]
+                return self.pick(sample)
             except KeyError as missing:
                 raise BadSample(
                     f", slot {missing}: it is missing; the sample has {reprlib.repr(list(sample))}"

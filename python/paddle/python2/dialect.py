@@ -39,7 +39,8 @@ def has_star(items: list[ast.expr]) -> bool:
     return any(isinstance(item, ast.Starred) for item in items)
 
 
-def is_new(node: ast.AST, has_print_function: bool) -> bool:
+def is_new(node: ast.AST, imported: set[str]) -> bool:
+    """`imported` are the names that `from` brings, such as `print_function` or io's `open`."""
     match node:
         case ast.arg(annotation=ast.expr()) | ast.FunctionDef(returns=ast.expr()):
             return True
@@ -51,9 +52,9 @@ def is_new(node: ast.AST, has_print_function: bool) -> bool:
             return has_star(node.elts)
         case ast.Dict():
             return None in node.keys
-        case ast.Call(func=ast.Name("print")) if not has_print_function:
+        case ast.Call(func=ast.Name("print")) if "print_function" not in imported:
             return bool(node.keywords) or has_star(node.args)
-        case ast.Call(func=ast.Name("open" | "zip")):
+        case ast.Call(func=ast.Name("open" | "zip" as name)) if name not in imported:
             return any(k.arg in ("encoding", "errors", "newline", "strict") for k in node.keywords)
         case ast.Call(func=ast.Name("super")):
             return not node.args
@@ -70,9 +71,10 @@ def literals(tree: ast.Module) -> Iterator[ast.Constant]:
 
 
 def shows_python3(tree: ast.Module, source: bytes, futures: set[str]) -> bool:
-    if "annotations" in futures or any(
-        is_new(node, "print_function" in futures) for node in ast.walk(tree)
-    ):
+    nodes = list(ast.walk(tree))
+    imports = [node for node in nodes if isinstance(node, ast.ImportFrom)]
+    imported = futures | {alias.name for statement in imports for alias in statement.names}
+    if "annotations" in futures or any(is_new(node, imported) for node in nodes):
         return True
     lines = source.splitlines()
     for literal in literals(tree):

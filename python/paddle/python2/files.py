@@ -4,6 +4,7 @@ shares their position. Their lines are text, and `methods` converts what the use
 import bz2
 import gzip
 import io
+import os
 from collections.abc import Iterator
 from operator import methodcaller
 from typing import Any
@@ -63,6 +64,17 @@ def open_file(name: Any, mode: str = "r", buffering: int = -1) -> Any:
     file = (Updater if "+" in mode else Reader if "r" in mode else Writer)(raw)
     file.holds_text = "b" not in mode
     return file
+
+
+def open_as_io(file: Any, mode: str = "r", *arguments: Any, **options: Any) -> Any:
+    """`io.open`, whose text was Unicode even then."""
+    return open_file(file, mode) if "b" in mode else open(file, mode, *arguments, **options)
+
+
+def open_pipe(*arguments: Any) -> Any:
+    pipe: Any = os.popen(*arguments)
+    pipe.reconfigure(encoding="ascii", errors="surrogateescape", newline="\n")
+    return pipe
 
 
 def open_gzip(filename: Any, mode: str = "rb", compresslevel: int = 9, **options: Any) -> Any:

@@ -4,6 +4,8 @@ import collections.abc
 import functools
 import importlib.machinery
 import itertools
+import json
+import math
 import operator
 import os
 import pickle
@@ -44,6 +46,10 @@ def numpy_fromstring(string: Any, dtype: Any = float, count: int = -1, sep: str 
     return np.frombuffer(as_bytes(string), dtype, count).copy()
 
 
+def load_json(text: Any, encoding: str = "utf-8", **options: Any) -> Any:
+    return json.loads(as_bytes(text).decode(encoding), **options)
+
+
 def sample(population: Any, k: int) -> list[Any]:
     is_sequence = isinstance(population, collections.abc.Sequence)
     return random.sample(population if is_sequence else list(population), k)
@@ -59,6 +65,7 @@ RENAMED_MODULES = {
     "copy_reg": "copyreg",
     "cPickle": "pickle",
     "HTMLParser": "html.parser",
+    "Image": "PIL.Image",
     "Queue": "queue",
     "thread": "_thread",
     "urllib2": "urllib.request",
@@ -70,11 +77,12 @@ STRING_FUNCTIONS = "find lower lstrip replace rstrip split strip upper".split()
 
 AMENDMENTS: dict[str, dict[str, Any]] = {
     "base64": binary("base64", "b64decode", "b64encode"),
+    "binascii": binary("binascii", "crc32", "hexlify", "unhexlify"),
     "bz2": {"BZ2File": files.BZ2File},
     "collections": {name: getattr(collections.abc, name) for name in ABSTRACT_CLASSES},
     "gzip": {"open": files.open_gzip, "GzipFile": files.GzipFile},
-    "hashlib": binary("hashlib", "md5", "sha1", "sha256"),
-    "io": {"BytesIO": files.StringIO},
+    "hashlib": binary("hashlib", "md5", "sha1", "sha224", "sha256", "sha384", "sha512"),
+    "io": {"BytesIO": files.StringIO, "open": files.open_as_io},
     "itertools": {
         "ifilter": filter,
         "ifilterfalse": itertools.filterfalse,
@@ -82,14 +90,18 @@ AMENDMENTS: dict[str, dict[str, Any]] = {
         "izip": zip,
         "izip_longest": itertools.zip_longest,
     },
+    "json": {"loads": load_json},
+    "math": {"ceil": lambda x: float(math.ceil(x)), "floor": lambda x: float(math.floor(x))},
     "numpy": {
         **{kind.__name__: kind for kind in (bool, float, int, object, str)},
         **binary("numpy", "frombuffer"),
+        **{"Inf": math.inf, "NaN": math.nan},
         "asscalar": operator.methodcaller("item"),
         "fromstring": numpy_fromstring,
         "load": pickles.load_numpy,
     },
     "operator": {"div": division.divide},
+    "os": {"popen": files.open_pipe},
     "pickle": {
         "dumps": lambda *arguments, **options: Binary(pickle.dumps(*arguments, **options)),
         "load": pickles.load,
@@ -112,8 +124,10 @@ AMENDMENTS: dict[str, dict[str, Any]] = {
         "pack": lambda *arguments: Binary(struct.pack(*map(as_bytes, arguments))),
         "unpack": lambda layout, data: struct.unpack(layout, as_bytes(data)),
     },
+    "subprocess": binary("subprocess", "check_output"),
     "sys": {"maxint": sys.maxsize, "setdefaultencoding": lambda name: None},
     "time": {"clock": time.process_time},
+    "types": {f"{t.__name__.title()}Type": t for t in (dict, float, int, list, tuple)},
     "zlib": binary("zlib", "adler32", "compress", "crc32", "decompress"),
 }
 AMENDED_NAMES = {name for names in AMENDMENTS.values() for name in names} | {"stdin"}

@@ -99,6 +99,10 @@ def execute_file(path: str, globals: Any = None, locals: Any = None) -> None:
 BUILTINS = {**NAMES, "exec": execute, "execfile": execute_file}
 
 
+def is_python2(function: object) -> bool:
+    return getattr(function, "__builtins__", None) is BUILTINS
+
+
 @functools.cache
 def holds_installed_packages(folder: Path) -> bool:
     if {"site-packages", "dist-packages"} & {*folder.parts}:

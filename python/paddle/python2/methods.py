@@ -78,10 +78,11 @@ def translate(text: str, table: Any, deleted: str = "") -> Any:
     return as_text(as_bytes(text).translate(as_bytes(table), as_bytes(deleted)))
 
 
-def encode(text: str, encoding: str = "utf-8", errors: str = "surrogateescape") -> Binary:
+def encode(text: str, encoding: str = "utf-8", errors: str = "surrogateescape") -> Any:
     if encoding in ("hex", "base64"):
         text = as_bytes(text)
-    return Binary(codecs.encode(text, encoding, errors if isinstance(text, str) else "strict"))
+    errors = errors if isinstance(text, str) else "strict"
+    return text_or_binary(codecs.encode(text, encoding, errors))
 
 
 def decode(text: Any, encoding: str = "utf-8", errors: str = "strict") -> Any:
@@ -115,6 +116,22 @@ def write(owner: Any, /, *arguments: Any, **keywords: Any) -> Any:
     elif isinstance(owner, io.IOBase) or owner is os:
         arguments = tuple(map(as_bytes, arguments))
     return owner.write(*arguments, **keywords)
+
+
+def communicate(owner: Any, /, *arguments: Any, **keywords: Any) -> Any:
+    """With a `subprocess.Popen`."""
+    if getattr(owner, "text_mode", True):
+        return owner.communicate(*arguments, **keywords)
+    keywords = {name: as_bytes(value) for name, value in keywords.items()}
+    outputs = owner.communicate(*map(as_bytes, arguments), **keywords)
+    return tuple(None if output is None else text_or_binary(output) for output in outputs)
+
+
+def update(owner: Any, /, *arguments: Any, **keywords: Any) -> Any:
+    """Of a hash."""
+    if hasattr(owner, "hexdigest"):
+        arguments = tuple(map(as_bytes, arguments))
+    return owner.update(*arguments, **keywords)
 
 
 def key_for(cmp: Function | None, key: Function | None) -> Function | None:
@@ -167,6 +184,8 @@ METHODS: dict[str, Function] = {
     **{f.__name__: textual(f.__name__, f) for f in (splitlines, join, translate, encode, decode)},
     **{name: listing(name) for name in ("keys", "values", "items")},
     **{name: reading(name) for name in ("read", "readline", "getvalue", "tostring")},
+    "communicate": communicate,
     "sort": sort,
+    "update": update,
     "write": write,
 }

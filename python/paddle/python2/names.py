@@ -87,7 +87,7 @@ BUILT_IN = {
     "apply": lambda function, arguments=(), keywords=None: function(*arguments, **keywords or {}),
     "basestring": (str, bytes),
     "buffer": lambda data: memoryview(as_bytes(data)),
-    "chr": lambda code: as_text(bytes([code])),
+    "chr": lambda code: as_text(bytes([code])) if code < 256 else chr(code),
     "cmp": lambda a, b: 0 if a == b else 1 if a > b else -1,
     "file": FileType("file", (), {}),
     "filter": list_filter,
@@ -111,6 +111,7 @@ BUILT_IN = {
 
 FOR_REWRITTEN_CODE = {
     **methods.METHODS,
+    "as_text": as_text,
     "attribute": library.attribute,
     "Binary": Binary,
     "bound_method": bound_method,

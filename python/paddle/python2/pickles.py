@@ -44,6 +44,12 @@ def load(file: Any, **options: Any) -> Any:
     """Options, such as `encoding`, ask for Python 3's behaviour."""
     if options:
         return pickle.load(file, **options)
+    if isinstance(file, io.BufferedIOBase) and file.seekable():
+        start = file.tell()
+        try:
+            return pickle.load(file)  # Many times faster, if all of its strings are ASCII.
+        except UnicodeDecodeError:
+            file.seek(start)
     return Unpickler(file, encoding="latin1").load()
 
 

@@ -13,6 +13,7 @@ RENAMED_SPECIAL_METHODS = {
     "__div__": "__truediv__",
     "__rdiv__": "__rtruediv__",
 }
+SAME_WITH_LITERALS = ("endswith", "replace", "rstrip", "split", "startswith", "strip")
 
 
 def call(helper: str, *arguments: ast.expr, keywords: Any = ()) -> ast.Call:
@@ -23,6 +24,19 @@ def held(name: str, value: ast.expr) -> tuple[ast.expr, ast.expr]:
     """An expression that evaluates `value` and keeps it, and one that fetches it."""
     keeping = ast.NamedExpr(ast.Name(PREFIX + name, ast.Store()), value)
     return keeping, ast.Name(PREFIX + name, ast.Load())
+
+
+def is_literal(node: ast.expr, kind: type) -> bool:
+    return isinstance(node, ast.Constant) and type(node.value) is kind
+
+
+def needs_only_text(method: ast.Attribute, arguments: list[ast.expr]) -> bool:
+    """Whether `str`'s own method will do, which is several times faster than ours."""
+    if isinstance(method.value, ast.Name) and method.value.id == "string":
+        return False
+    if not arguments:
+        return method.attr in ("lower", "upper")
+    return method.attr in SAME_WITH_LITERALS and all(is_literal(item, str) for item in arguments)
 
 
 def binds(tree: ast.Module, name: str) -> bool:
@@ -63,8 +77,10 @@ class Rewriter(ast.NodeTransformer):
         return call("Binary", node) if isinstance(node.value, bytes) else node
 
     def on_binop(self, node: ast.BinOp) -> ast.expr:
-        floors = self.floors and isinstance(node.op, ast.Div)
-        return call("divide", node.left, node.right) if floors else node
+        may_floor = isinstance(node.op, ast.Div) and not any(
+            is_literal(operand, float) for operand in (node.left, node.right)
+        )
+        return call("divide", node.left, node.right) if self.floors and may_floor else node
 
     def on_augassign(self, node: ast.AugAssign) -> ast.stmt:
         if not (self.floors and isinstance(node.op, ast.Div)):
@@ -94,9 +110,12 @@ class Rewriter(ast.NodeTransformer):
         return node
 
     def on_call(self, node: ast.Call) -> ast.expr:
-        if isinstance(node.func, ast.Attribute) and node.func.attr in METHODS:
-            return call(node.func.attr, node.func.value, *node.args, keywords=node.keywords)
-        return node
+        if not isinstance(method := node.func, ast.Attribute) or method.attr not in METHODS:
+            return node
+        if needs_only_text(method, node.args):
+            method.value = call("as_text", method.value)
+            return node
+        return call(method.attr, method.value, *node.args, keywords=node.keywords)
 
     def on_expr(self, node: ast.Expr) -> ast.stmt:
         """The `print` statements that are also Python 3 expressions."""
