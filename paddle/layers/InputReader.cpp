@@ -55,8 +55,19 @@ Value InputReader::sequence(int i, int64_t width) const {
 }
 
 void InputReader::requireLevel(int i, Level level) const {
-  if (any(i).type().level < level)
-    failKind(i, level == Level::kNested ? "a nested sequence (_sub_sequence)" : "a sequence");
+  const Type type = any(i).type();
+  if (type.level >= level) return;
+  const char* wanted = level == Level::kNested ? "a nested sequence (_sub_sequence)" : "a sequence";
+
+  // Most layers pass their first input's level on, so the cause is often a slot's type.
+  const LayerConfig* source = &lowering_.config(names_[i]);
+  while (source->inputs_size() > 0)
+    source = &lowering_.config(source->inputs(0).input_layer_name());
+  if (source->type() != "data" || source->name() == names_[i]) failKind(i, wanted);
+  const Type slot = lowering_.layer(source->name()).type();
+  fail("it needs {}, but {} gives {}, made from the {} of data layer '{}'", wanted,
+       describeInput(i), describe(type.kind, type.level), describe(slot.kind, slot.level),
+       source->name());
 }
 
 Value InputReader::denseOrSparse(int i) const {
