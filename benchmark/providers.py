@@ -4,7 +4,6 @@
     paddle python benchmark/providers.py
 """
 
-import gc
 import os
 import subprocess
 import sys
@@ -89,14 +88,9 @@ def text_for(name: str) -> str:
 
 
 def microseconds_a_sample(work: Callable[[], object]) -> float:
-    """The best of seven."""
-    times = []
-    for _ in range(7):
-        gc.collect()
-        start = time.process_time()
-        work()
-        times.append(time.process_time() - start)
-    return min(times) / SAMPLES * 1e6
+    start = time.process_time()
+    work()
+    return (time.process_time() - start) / SAMPLES * 1e6
 
 
 def time_packing(name: str) -> None:
@@ -109,8 +103,11 @@ def time_packing(name: str) -> None:
         while reader.read(256, block := Block()):
             block.SerializeToString()
 
-    own = microseconds_a_sample(lambda: deque(opened.declared.generator(None, "data"), maxlen=0))
-    both = microseconds_a_sample(generate_and_pack)
+    def generate() -> None:
+        deque(opened.declared.generator(None, "data"), maxlen=0)
+
+    runs = [[*map(microseconds_a_sample, (generate, generate_and_pack))] for _ in range(15)]
+    own, both = np.median(runs, axis=0)
     print(f"{name:16} {own:12.1f} {both - own:10.1f} {size / SAMPLES / both:6.0f}", flush=True)
 
 
