@@ -10,6 +10,7 @@ import gzip
 import os
 import random
 import shlex
+import struct
 import subprocess
 import sys
 import tempfile
@@ -55,11 +56,31 @@ def pairs() -> str:
     return "".join(f" {i}:{rng.random():.6f}" for i in sorted(rng.sample(range(1, 4096), 50)))
 
 
+def delimited(data: bytes) -> bytes:
+    """Behind its length, as protobuf's varint. It must be below 2^14."""
+    high, low = divmod(len(data), 128)
+    return bytes([low + 128, high] if high else [low]) + data
+
+
+def proto_records(text: bytes) -> bytes:
+    """A DataSample for each line: `vector_slots {values: ...} id_slots: LABEL`."""
+    records = []
+    for label, *numbers in map(bytes.split, text.splitlines()):
+        vector = b"\x0a" + delimited(struct.pack(f"<{len(numbers)}f", *map(float, numbers)))
+        records.append(delimited(b"\x12" + delimited(vector) + bytes([0x18, int(label)])))
+    return b"".join(records)
+
+
+# slot_defs {type: VECTOR_DENSE dim: 100} slot_defs {type: INDEX dim: 2}
+PROTO_HEADER = delimited(bytes([10, 4, 8, 0, 16, 100, 10, 4, 8, 3, 16, 2]))
+
+
 class Source(NamedTuple):
     declaration: str
     size: int
     after_label: Callable[[], str]
     pack: Callable[[bytes], bytes] = bytes
+    header: bytes = b""
 
 
 SOURCES = {
@@ -70,6 +91,9 @@ SOURCES = {
     "csv_words": Source("table(as_word_bag(1))", 4096, quoted_text),
     "libsvm": Source("table(as_sparse(), 'label', format='libsvm')", 4096, pairs),
     "simple_data": Source("TrainData(SimpleData(['data'], 100))", 100, lambda: decimals(" ")),
+    "proto_data": Source(
+        "TrainData(ProtoData(['data']))", 100, lambda: decimals(" "), proto_records, PROTO_HEADER
+    ),
 }
 
 
@@ -86,7 +110,7 @@ def train(paddle: list[str], source: Source, megabytes: int) -> Run:
     packed = source.pack(bytes(text))
     with tempfile.TemporaryDirectory() as folder:
         with open(Path(folder, "data"), "wb") as file:
-            file.writelines([packed] * megabytes)
+            file.writelines([source.header] + [packed] * megabytes)
         Path(folder, "config.py").write_text(CONFIG.format(**source._asdict()))
         flags = ["--config=config.py", "--num_passes=1", "--use_gpu=false", "--dot_period=0"]
         process = subprocess.Popen([*paddle, "train", *flags, "--minloglevel=1"], cwd=folder)

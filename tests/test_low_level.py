@@ -42,7 +42,7 @@ END = 'RecurrentLayerGroupEnd("g"); '
         ('model_type("multi_nn")', ["multi_nn", "not supported"]),
         ('SubModelBegin("a")', ["multi_nn", "not supported"]),
         ("PyData()", ["PyData is not supported", "@provider"]),
-        ("ProtoData()", ["ProtoData is not supported"]),
+        ("PyData()", ["PyData is not supported"]),
         ("MultiData([])", ["MultiData is not supported"]),
         ('Layer("a", "lstmemory", inputs="x")', ["'a'", "multiple of 4", "size 3"]),
         ('SimpleData("a.list")', ["feat_dim"]),

@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include "paddle/data/ConstantSlots.h"
+#include "paddle/data/ProtoReader.h"
 #include "paddle/data/ProviderReader.h"
 #include "paddle/data/SimpleReader.h"
 #include "paddle/data/tables/TableReader.h"
@@ -38,6 +39,8 @@ Source openSource(const TrainerConfig& config, Purpose purpose,
     reader = std::make_unique<ProviderReader>(python(), provider, batchSize);
   } else if (data.type() == "table") {
     reader = std::make_unique<TableReader>(data, config.table_schema(), check.entries, ownSlots);
+  } else if (ProtoReader::reads(data)) {
+    reader = std::make_unique<ProtoReader>(data, check.entries, ownSlots);
   } else if (data.type() == "simple") {
     reader = std::make_unique<SimpleReader>(data, check.entries, ownSlots);
     // A batch takes no more than the buffer holds.

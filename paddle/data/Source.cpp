@@ -39,13 +39,15 @@ void Source::startPass(RandomKey key) {
 
   cache_.clear();
   // A pool that takes the whole pass mixes the entries by itself.
-  const bool interleaves = shuffles_ && policy_.minPoolSize != PoolPolicy::kUnlimited;
+  const bool interleaves =
+      shuffles_ && (policy_.takesGroups || policy_.minPoolSize != PoolPolicy::kUnlimited);
   reader_->start(interleaves ? std::optional(key["entries"].bits()) : std::nullopt, readerState_);
 }
 
 bool Source::next(Batch& batch) {
   batch.samples.clear();
   batch.size = 0;
+  while (pool_.empty() && reader_->startNextGroup()) takeGroup();
   fillPool(wantedInPool());
   while (batch.size < batchSize_ && !pool_.empty()) {
     if (shuffles_) drawToFront();
@@ -97,6 +99,16 @@ void Source::fillPool(int64_t weight) {
       LOG(INFO) << "Still filling the shuffle pool from " << name_ << ": " << pool_.size()
                 << " samples so far. A pool_size in @provider, without a cache, bounds it";
     }
+  }
+}
+
+void Source::takeGroup() {
+  readerIsDone_ = false;
+  fillPool(PoolPolicy::kUnlimited);
+  const auto used = static_cast<size_t>(policy_.usageRatio * static_cast<double>(pool_.size()));
+  for (; pool_.size() > used; pool_.pop_back()) {
+    if (shuffles_) std::swap(pool_.back(), pool_[key_.below(pool_.size(), drawn_++)]);
+    poolWeight_ -= pool_.back().weight;
   }
 }
 

@@ -35,6 +35,7 @@ class Source {
   void drawToFront();
   int64_t wantedInPool() const;
   void fillPool(int64_t weight);
+  void takeGroup();
   bool takeNextBlock();
 
   std::string name_;

@@ -11,6 +11,8 @@ from paddle.proto.DataConfig_pb2 import DataConfig
 
 FileList = str | os.PathLike[str] | list[str] | tuple[str, ...]
 
+PROTO_TYPES = ["proto", "proto_sequence", "proto_group", "proto_sequence_group"]
+
 
 @predefined
 def Data(
@@ -68,6 +70,40 @@ def SimpleData(
         raise ConfigError("SimpleData needs files, the list of its text files")
     feat_dim = positive(feat_dim, "SimpleData's feat_dim")
     return Data("simple", files, feat_dim, None, context_len, buffer_capacity, *more, **options)
+
+
+@predefined
+def ProtoData(
+    files: FileList | None = None,
+    type: str | None = None,
+    file_group_queue_capacity: int | None = None,
+    load_file_count: int | None = None,
+    constant_slots: Sequence[float] | None = None,
+    load_thread_num: int | None = None,
+    **options: Any,
+) -> Message:
+    """Files of v1 0.10's binary format: a `DataHeader` and then `DataSample` messages.
+
+    Args:
+        type: "proto" if a record is a row, or "proto_sequence" if it is a whole sample. With
+            "_group" after either, only `load_file_count` files are held at a time.
+        options: those of `Data`.
+
+    Example:
+        TrainData(ProtoData(files="train.list", type="proto_sequence"))
+    """
+    if files is None:
+        raise ConfigError("ProtoData needs files, the list of its data files")
+    if (type := type or "proto") not in PROTO_TYPES:
+        raise ConfigError(f"ProtoData's type is {type!r}; it must be one of {PROTO_TYPES}")
+    source = Data(type, files, constant_slots=constant_slots, **options)
+    set_fields(
+        source.file_group_conf,
+        queue_capacity=file_group_queue_capacity,
+        load_file_count=load_file_count,
+        load_thread_num=load_thread_num,
+    )
+    return source
 
 
 def install(field: str, source: Message, for_test: bool, async_load_data: bool | None) -> None:

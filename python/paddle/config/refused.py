@@ -13,7 +13,7 @@ USE_A_PROVIDER = "use define_py_data_sources2 with a @provider of paddle.trainer
 USE_ONE_MODEL = "put the layers of all multi_nn sub-models in one model"
 
 UNSUPPORTED = {
-    **dict.fromkeys(["PyData", "ProtoData", "MultiData"], USE_A_PROVIDER),
+    **dict.fromkeys(["PyData", "MultiData"], USE_A_PROVIDER),
     **dict.fromkeys(["SubModelBegin", "SubModelEnd", "EnableSubmodelSuffix"], USE_ONE_MODEL),
 }
 
