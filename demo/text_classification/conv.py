@@ -1,5 +1,7 @@
 """Tells a definition's class from its strongest runs of three words."""
 
+from __future__ import annotations
+
 from paddle.trainer_config_helpers import *
 
 BUCKETS = 2**18

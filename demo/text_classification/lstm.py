@@ -1,5 +1,7 @@
 """Tells a definition's class by reading it with an LSTM, backwards, since its start says most."""
 
+from __future__ import annotations
+
 from paddle.trainer_config_helpers import *
 
 BUCKETS = 2**18
