@@ -36,6 +36,13 @@ scores = fc_layer(data_layer("x", 100), 2, act=SoftmaxActivation())
 outputs(classification_cost(scores, data_layer("label", 2)))
 """
 
+# A process starts with its parent's peak, so a small one stands in between.
+PRINT_PEAK = """\
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], check=True)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
+
 
 def labelled(x: InputType) -> Any:
     return provider(
@@ -116,11 +123,8 @@ def peak_megabytes(text: str, copies: int, options: dict[str, Any]) -> float:
         file.writelines([text] * copies)
     Path("config.py").write_text(CONFIG.format(options=options))
     flags = ["--config=config.py", "--num_passes=1", "--use_gpu=false", "--dot_period=0"]
-    process = subprocess.Popen([sys.executable, "-m", "paddle", "train", *flags, "--minloglevel=1"])
-    _, status, usage = os.wait4(process.pid, 0)
-    if status != 0:
-        sys.exit("paddle train failed")
-    return usage.ru_maxrss / 977
+    train = [sys.executable, "-m", "paddle", "train", *flags, "--minloglevel=1"]
+    return int(subprocess.check_output([sys.executable, "-c", PRINT_PEAK, *train])) / 977
 
 
 def main() -> None:

@@ -1,9 +1,13 @@
 """`@provider`: what it accepts, and what it says about the rest."""
 
 import sys
+import weakref
 
 import pytest
 from conftest import assert_mentions, progress_lines
+
+from paddle.host.packing import SamplePacker
+from paddle.trainer.PyDataProvider2 import dense_vector_sequence
 
 
 @pytest.mark.parametrize(
@@ -126,6 +130,14 @@ def test_a_cached_provider_runs_in_the_first_pass_only(project):
         12,
         3,
     )
+
+
+def test_a_packed_block_is_freed_without_the_collector():
+    packer = SamplePacker(["x"], [dense_vector_sequence(1)], by_name=False)
+    packer.add([[[0.5]]])
+    column = weakref.ref(packer.columns[0])
+    del packer
+    assert column() is None
 
 
 def test_a_stop_iteration_inside_the_generator_ends_that_entry(project):

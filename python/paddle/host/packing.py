@@ -94,9 +94,15 @@ class ColumnPacker:
         self.rows_in_sequences = 0
         self.dense_row = struct.Struct(f"={input_type.dim * (input_type.type == DataType.Dense)}f")
 
-        row_adders = (self.add_dense, self.add_binary, self.add_pairs, self.add_id)
-        self.add_row: Callable[[Any], None] = row_adders[input_type.type]
-        self.add = (self.add_row, self.add_sequence, self.add_nested)[input_type.seq_type]
+    # These two are not stored, since the cycle would keep a block until the collector came by.
+
+    @property
+    def add_row(self) -> Callable[[Any], None]:
+        return (self.add_dense, self.add_binary, self.add_pairs, self.add_id)[self.type.type]
+
+    @property
+    def add(self) -> Callable[[Any], None]:
+        return (self.add_row, self.add_sequence, self.add_nested)[self.type.seq_type]
 
     @property
     def values(self) -> bytes:
@@ -148,8 +154,9 @@ class ColumnPacker:
         if self.type.type == DataType.Index:
             self.add_ids(rows)
         else:
+            add_row = self.add_row
             for row in rows:
-                self.add_row(row)
+                add_row(row)
         self.rows_in_sequences += len(rows)
 
     def add_sequence(self, sequence: Any) -> None:
