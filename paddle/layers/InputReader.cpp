@@ -8,9 +8,13 @@
 
 namespace paddle {
 
-Value InputReader::any(int i) const {
+const LayerConfig& InputReader::inputConfig(int i) const {
   if (i >= inputCount()) fail("it needs at least {} inputs, and has {}", i + 1, inputCount());
-  const Value value = lowering_.layer(names_[i]);
+  return lowering_.config(names_[i]);
+}
+
+Value InputReader::any(int i) const {
+  const Value value = lowering_.layer(inputConfig(i).name());
   if (arguments_.empty() || arguments_[i].empty()) return value;
   std::optional<Value> output;
   if (arguments_[i] == "state") output = cellOfLstmStep(*value.graph, names_[i]);

@@ -15,6 +15,9 @@ class InputReader {
 
   int inputCount() const { return static_cast<int>(names_.size()); }
 
+  /// That of the layer that input i comes from.
+  const LayerConfig& inputConfig(int i) const;
+
   /// Input i, of whatever kind.
   Value any(int i) const;
   /// Its width may be kVariableWidth, so the reader must not rely on it.

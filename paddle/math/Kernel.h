@@ -11,6 +11,7 @@
 #include "paddle/math/kernels/Pooling.h"
 #include "paddle/math/kernels/Products.h"
 #include "paddle/math/kernels/Reductions.h"
+#include "paddle/math/kernels/Regions.h"
 #include "paddle/math/kernels/Spans.h"
 #include "paddle/math/kernels/Tables.h"
 #include "paddle/math/kernels/Update.h"
@@ -26,7 +27,7 @@ std::variant<Kernels...> anyOf(List<Kernels...>);
 using Any = decltype(anyOf(BatchNormKernels() + CellsKernels() + ClassificationKernels() +
                            ConvolutionKernels() + ElementwiseKernels() + PanelsKernels() +
                            PoolingKernels() + ProductsKernels() + ReductionsKernels() +
-                           SpansKernels() + TablesKernels() + UpdateKernels()));
+                           RegionsKernels() + SpansKernels() + TablesKernels() + UpdateKernels()));
 
 }  // namespace kernel
 

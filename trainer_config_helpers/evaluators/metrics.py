@@ -13,6 +13,7 @@ __all__ = [
     "classification_error_evaluator",
     "column_sum_evaluator",
     "ctc_error_evaluator",
+    "detection_map_evaluator",
     "pnpair_evaluator",
     "precision_recall_evaluator",
     "sum_evaluator",
@@ -181,3 +182,38 @@ def ctc_error_evaluator(input: LayerOutput, label: LayerOutput, name: str | None
         ctc_error_evaluator(input=probabilities, label=letters)
     """
     evaluator_base(input, "ctc_edit_distance", label, name=named(name, "ctc_error_evaluator"))
+
+
+def detection_map_evaluator(
+    input: LayerOutput,
+    label: LayerOutput,
+    overlap_threshold: float = 0.5,
+    background_id: int = 0,
+    evaluate_difficult: bool = False,
+    ap_type: str = "11point",
+    name: str | None = None,
+) -> None:
+    """Mean average precision, in percent, over the classes that have objects and detections.
+
+    Args:
+        input: a `detection_output_layer`.
+        label: for each image, a sequence of [class, xmin, ymin, xmax, ymax, difficult].
+        overlap_threshold: a true detection is the first whose IoU with an object is above this.
+        background_id: has no effect.
+        evaluate_difficult: False leaves out difficult objects, and the detections of them.
+        ap_type: "11point" averages the best precision at recalls of 0, 0.1, ... 1 or more.
+            "Integral" sums precision times gain in recall.
+
+    Example:
+        detection_map_evaluator(input=found, label=objects)
+    """
+    evaluator_base(
+        [input, label],  # v1 lists the label twice.
+        "detection_map",
+        label,
+        name=named(name, "detection_map_evaluator"),
+        overlap_threshold=overlap_threshold,
+        background_id=background_id,
+        evaluate_difficult=evaluate_difficult,
+        ap_type=ap_type,
+    )
