@@ -2,6 +2,7 @@
 
 #include <variant>
 
+#include "paddle/math/kernels/AcrossChannels.h"
 #include "paddle/math/kernels/BatchNorm.h"
 #include "paddle/math/kernels/Cells.h"
 #include "paddle/math/kernels/Classification.h"
@@ -12,6 +13,7 @@
 #include "paddle/math/kernels/Products.h"
 #include "paddle/math/kernels/Reductions.h"
 #include "paddle/math/kernels/Regions.h"
+#include "paddle/math/kernels/Resampling.h"
 #include "paddle/math/kernels/Spans.h"
 #include "paddle/math/kernels/Tables.h"
 #include "paddle/math/kernels/Update.h"
@@ -24,10 +26,11 @@ List<A..., B...> operator+(List<A...>, List<B...>);
 template <class... Kernels>
 std::variant<Kernels...> anyOf(List<Kernels...>);
 
-using Any = decltype(anyOf(BatchNormKernels() + CellsKernels() + ClassificationKernels() +
-                           ConvolutionKernels() + ElementwiseKernels() + PanelsKernels() +
-                           PoolingKernels() + ProductsKernels() + ReductionsKernels() +
-                           RegionsKernels() + SpansKernels() + TablesKernels() + UpdateKernels()));
+using Any = decltype(anyOf(AcrossChannelsKernels() + BatchNormKernels() + CellsKernels() +
+                           ClassificationKernels() + ConvolutionKernels() + ElementwiseKernels() +
+                           PanelsKernels() + PoolingKernels() + ProductsKernels() +
+                           ReductionsKernels() + RegionsKernels() + ResamplingKernels() +
+                           SpansKernels() + TablesKernels() + UpdateKernels()));
 
 }  // namespace kernel
 

@@ -23,6 +23,15 @@ struct WithRowsOfOp : ViewOp {
   int64_t width;
 };
 
+struct ShapedLikeOp : ViewOp {
+  enum Input { kX, kLike };
+
+  void forward(OpContext& context) const override {
+    context.outputTensor() = context.input(kLike);
+    context.outputTensor().values = context.input(kX).values;
+  }
+};
+
 struct TransposeOp : Op, StartsVariableWidth {
   explicit TransposeOp(int64_t declared) : StartsVariableWidth{declared} {}
 
@@ -67,6 +76,8 @@ void ViewOp::backward(OpContext& context) const {
 Value withRowsOf(int64_t width, Value x) {
   return emit(WithRowsOfOp(width), {x}, {Kind::kDense, width});
 }
+
+Value shapedLike(Value like, Value x) { return emit(ShapedLikeOp{}, {x, like}, like.type()); }
 
 Value transposed(Value x, int64_t declaredWidth) {
   return emit(TransposeOp(declaredWidth), {x}, {Kind::kDense, kVariableWidth});

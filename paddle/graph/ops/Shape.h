@@ -9,6 +9,9 @@ namespace paddle {
 /// The same numbers in the same order, as rows of `width` that form no sequences.
 Value withRowsOf(int64_t width, Value x);
 
+/// The numbers of x, in the rows and sequences of `like`, which has as many.
+Value shapedLike(Value like, Value x);
+
 /// Its width is the number of rows of x, and its rows form no sequences.
 Value transposed(Value x, int64_t declaredWidth);
 

@@ -12,6 +12,7 @@ from paddle.log import logger
 
 SUFFIXES = ("", "_y", "_z")  # Of the fields and arguments for each axis.
 AXES = ("width", "height", "depth")
+LARGEST_IMAGE = 2**31 - 1
 
 
 class ImageShape(NamedTuple):
@@ -22,17 +23,24 @@ class ImageShape(NamedTuple):
     def size(self) -> int:
         return self.channels * math.prod(self.extents)
 
+    @property
+    def sides(self) -> tuple[int, ...]:
+        """In the order of the layout: channels first, and x last."""
+        return (self.channels, *reversed(self.extents))
+
     def describe(self, conf: Message) -> None:
         """Fills in `channels` and the `img_size` fields of a layer's sub-message."""
         set_fields(conf, channels=self.channels, **per_axis("img_size", self.extents))
 
     def give_to(self, layer: LayerDraft) -> None:
         """Makes this the shape of the layer's output."""
+        if self.size > LARGEST_IMAGE:
+            layer.fail(f"its output of {self} has more than {LARGEST_IMAGE} numbers")
         layer.set_size(self.size)
         layer.set(**dict(zip(AXES, self.extents, strict=False)))
 
     def __str__(self) -> str:
-        return " x ".join(str(side) for side in (self.channels, *reversed(self.extents)))
+        return " x ".join(str(side) for side in self.sides)
 
 
 def per_axis(field: str, values: Sequence[int]) -> dict[str, int]:
