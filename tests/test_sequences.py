@@ -173,3 +173,16 @@ def test_positions_come_last_among_derived_inputs():
 def test_the_rows_that_a_stride_picks(network, pick, rows):
     samples = "[([[t] for t in range(7)], 0, [0])] * 2"
     assert predicted(network(f"outputs({pick}(x, stride=3))", samples)) == rows * 2
+
+
+@pytest.mark.parametrize(
+    ("earlier", "later", "rows"),
+    [
+        ("first_seq(x, stride=3)", "last_seq(x, stride=3)", [0, 3, 6]),
+        ("pooling_layer(x, stride=3)", "first_seq(x, stride=3)", [0, 3, 6]),
+        ("first_seq(x, stride=2)", "last_seq(x, stride=3)", [2, 5, 6]),
+    ],
+)
+def test_poolings_of_one_layer_with_one_stride_share_their_windows(network, earlier, later, rows):
+    samples = "[([[t] for t in range(7)], 0, [0])]"
+    assert predicted(network(f"{earlier}\noutputs({later})", samples)) == rows

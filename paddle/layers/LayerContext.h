@@ -11,6 +11,7 @@ class LayerContext : public InputReader {
   LayerContext(Lowering& lowering, const LayerConfig& config);
 
   const LayerConfig& config() const { return config_; }
+  const ModelConfig& model() const { return lowering_.model(); }
   int64_t size() const { return static_cast<int64_t>(config_.size()); }
   bool isTraining() const { return lowering_.options().mode == Mode::kTrain; }
 

@@ -1,3 +1,5 @@
+#include <glog/logging.h>
+
 #include "paddle/graph/ops/SequencePooling.h"
 #include "paddle/layers/LayerContext.h"
 
@@ -11,10 +13,28 @@ bool worksOnSubSequences(const LayerContext& layer) {
   return level == "seq";
 }
 
+/// A layer is cut into windows once for each stride, by the first that pools it so. Later ones pool
+/// those same windows. Models saved by v1 depend on that.
+bool laysWindowsFromTheEnd(const LayerContext& layer) {
+  const LayerConfig& own = layer.config();
+  if (own.seq_pool_stride() <= 0) return false;
+  const auto cutsAlike = [&](const LayerConfig& other) {
+    return other.seq_pool_stride() == own.seq_pool_stride() && other.inputs_size() > 0 &&
+           other.inputs(0).input_layer_name() == own.inputs(0).input_layer_name();
+  };
+  const LayerConfig& first = *std::ranges::find_if(layer.model().layers(), cutsAlike);
+  if (first.select_first() != own.select_first()) {
+    LOG_FIRST_N(WARNING, 1) << fmt::format(
+        "as in v1, layer '{}' takes the windows that '{}' has laid over their input, from the {}",
+        own.name(), first.name(), first.select_first() ? "end" : "start");
+  }
+  return first.select_first();
+}
+
 Spans spansOf(const LayerContext& layer) {
   const Spans spans{.areSubSequences = worksOnSubSequences(layer),
                     .window = layer.config().seq_pool_stride(),
-                    .laidFromTheEnd = layer.config().select_first()};
+                    .laidFromTheEnd = laysWindowsFromTheEnd(layer)};
   if (spans.areSubSequences) layer.requireLevel(0, Level::kNested);
   if (spans.window > 0 && layer.any(0).type().level == Level::kNested)
     layer.failKind(0, "a sequence that is not nested, since it has a stride");
