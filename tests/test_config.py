@@ -184,3 +184,37 @@ def test_the_command_shows_the_users_own_line_and_none_of_ours(project, old, new
     assert_mentions(message, *facts)
     assert "/paddle/" not in message
     assert len(message.splitlines()) < 8
+
+
+def test_own_activations_and_settings():
+    class SlowAverage(Optimizer):
+        def to_setting_kwargs(self):
+            return {"average_window": 0.25}
+
+    def config():
+        settings(batch_size=1, model_average=SlowAverage())
+        outputs(fc_layer(x(), 2, act=BaseActivation("softrelu", False)))
+
+    parsed = parse_config(config)
+    assert parsed.model_config.layers[1].active_type == "softrelu"
+    assert parsed.opt_config.average_window == 0.25
+
+
+def test_an_own_way_to_feed_a_search_its_choices():
+    class Echo(BaseGeneratedInput):
+        def before_real_step(self):
+            return embedding_layer(memory("word", 4, boot_with_const_id=self.bos_id), 2)
+
+        def after_real_step(self, scores):
+            return [maxid_layer(scores, name="word")]
+
+    def step(word, given):
+        return fc_layer([word, given], 4, act=SoftmaxActivation())
+
+    def config():
+        settings(batch_size=1)
+        outputs(beam_search(step, [Echo(), StaticInput(x())], 3, 1, 2, name="search"))
+
+    search = parse_config(config).model_config.sub_models[1]
+    assert search.out_links[0].layer_name == "word@search"
+    assert 3 in [item.boot_with_const_id for item in search.memories]
