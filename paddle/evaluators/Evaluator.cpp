@@ -9,8 +9,7 @@ namespace {
 std::unique_ptr<Evaluator> makeEvaluator(const EvaluatorConfig& config, Lowering& lowering) {
   EvaluatorContext context(lowering, config);
   const EvaluatorFunction* function = Registry<EvaluatorFunction>::find(config.type());
-  if (!function)
-    context.fail("evaluators of type '{}' are unknown or not built yet", config.type());
+  if (!function) context.fail("unknown evaluator type '{}'", config.type());
   return (*function)(context);
 }
 

@@ -92,7 +92,7 @@ void Lowering::addDataLayer(const LayerConfig& config) {
 void Lowering::addLayer(const LayerConfig& config) {
   LayerContext layer(*this, config);
   const LayerFunction* function = Registry<LayerFunction>::find(config.type());
-  if (!function) layer.fail("layers of type '{}' are not built yet", config.type());
+  if (!function) layer.fail("unknown layer type '{}'", config.type());
   if (layer.inputCount() == 0) layer.fail("it has no inputs");
 
   Value y = (*function)(layer);

@@ -10,7 +10,7 @@ namespace {
 template <class TermFunction>
 TermFunction functionOf(const LayerContext& layer, const std::string& type) {
   const TermFunction* function = Registry<TermFunction>::find(type);
-  if (!function) layer.fail("projections and operators of type '{}' are not built yet", type);
+  if (!function) layer.fail("unknown projection or operator type '{}'", type);
   return *function;
 }
 

@@ -53,7 +53,7 @@ class Norm:
         self.scale, self.pow = real(scale, "scale"), real(pow, "power")
 
 
-def moving_statistics(source: str, names: Sequence[str] | None) -> list[Input]:
+def moving_statistics(source: str, names: Sequence[str | None] | None) -> list[Input]:
     """The two further inputs whose weights are the moving mean and variance."""
     if names is not None and len(as_list(names)) != 2:
         raise ConfigError(f"mean_var_names must be two names, not {names!r}")
