@@ -1,7 +1,6 @@
 """The config language. A config file starts with `from paddle.trainer_config_helpers import *`."""
 
 from . import layer_math as layer_math
-from . import unbuilt
 from .activations import *
 from .attrs import *
 from .config_parser_utils import *
@@ -12,8 +11,6 @@ from .networks import *
 from .optimizers import *
 from .poolings import *
 from .tables import *
-
-unbuilt.add_placeholders(globals())
 
 # Fixed now, so that `import *` never exports the submodule `math` in place of Python's.
 __all__ = [name for name in globals() if not name.startswith("_")]
