@@ -85,6 +85,16 @@ def test_hoisting_changes_nothing(project, reverse):
     assert_same_parameters(parameters_after(project), parameters_after(project, "--optimize=false"))
 
 
+def test_a_layer_that_computes_its_weights_can_end_a_step(project):
+    body = """
+        def ends(h): return scale_shift_layer(h), prelu_layer(h, partial_sum=2), pairs(h, 3)
+        pairs = factorization_machine
+        outputs([sum_cost(input=y) for y in recurrent_group(lambda x: ends(rnn(x)), x)])
+    """
+    model(project, RNN + body, x=X, row=ROW)
+    assert_same_parameters(parameters_after(project), parameters_after(project, "--optimize=false"))
+
+
 @pytest.mark.parametrize("size", [3, 20])  # Only wide weights are packed.
 @pytest.mark.parametrize(
     ("gates", "fused", "group"),

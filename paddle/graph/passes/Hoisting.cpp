@@ -1,5 +1,6 @@
 #include <map>
 #include <optional>
+#include <set>
 
 #include "paddle/graph/loops/Scan.h"
 #include "paddle/graph/passes/Passes.h"
@@ -26,6 +27,8 @@ class Hoister {
 
   void run() {
     for (Node& node : std::exchange(step_.graph.nodes, {})) {
+      if (std::ranges::all_of(node.inputs, [&](ValueId x) { return isWeight(x); }))
+        computedWeights_.insert(node.outputs.begin(), node.outputs.end());
       const std::optional<Feed> feed = feedIfKnown(node);
       feed ? moveBefore(node, *feed) : step_.graph.nodes.push_back(std::move(node));
     }
@@ -43,6 +46,10 @@ class Hoister {
 
   const ValueInfo& info(ValueId value) const { return step_.graph.values[value]; }
   bool isParameter(ValueId value) const { return info(value).parameter != ValueInfo::kNone; }
+  /// Whether it follows from parameters alone. Its rows are then not those of the samples.
+  bool isWeight(ValueId value) const {
+    return isParameter(value) || computedWeights_.contains(value);
+  }
   bool isFed(ValueId value, Feed feed) const {
     return known_.contains(value) && known_.at(value).feed == feed;
   }
@@ -51,6 +58,7 @@ class Hoister {
   bool isRowWise(const Node& node, Level level) const {
     const auto fits = [&](ValueId value) {
       const Type& type = info(value).type;
+      if (computedWeights_.contains(value)) return false;
       return isParameter(value) || (type.level == level && type.width != kVariableWidth);
     };
     return node.op->mobility() != Mobility::kFixed && !isParameter(node.inputs[0]) &&
@@ -135,6 +143,7 @@ class Hoister {
   std::shared_ptr<LoopOp> loop_;
   Step& step_;
   std::map<ValueId, Known> known_;
+  std::set<ValueId> computedWeights_;
 };
 
 }  // namespace
