@@ -170,6 +170,13 @@ def test_reverse_takes_sub_sequences_last_to_first_and_keeps_the_order_outside(p
     assert (project.folder / "result").read_text() == "0\t 1 0 0\n" * 4  # Two passes, two tests.
 
 
+def test_a_selection_without_rows_fits_any_label(project):
+    body = "outputs(square_error_cost(selective_fc_layer(x, 5, picks), x))"
+    picks = ("sparse_binary_vector_sequence(5)", [[[4, 1]] * n for n in LENGTHS])
+    model(project, body, 1, x=X, picks=picks)
+    assert len(project.trained()) == 2
+
+
 def test_a_hundred_thousand_steps(project):
     body = RNN + "outputs(sum_cost(input=recurrent_group(rnn, x)))"
     model(project, body, x=("dense_vector_sequence(2)", [[[1, 2]]]), unused=column([0]))

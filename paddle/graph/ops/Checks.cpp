@@ -6,16 +6,18 @@
 namespace paddle {
 namespace {
 
-/// With a second input, it asks for the width of that.
+/// With a second input, it asks for the width of that. No rows at all fit any width.
 struct WidthCheckOp : ViewOp {
   WidthCheckOp(int64_t wanted, std::string name) : width(wanted), source(std::move(name)) {}
 
   void forward(OpContext& context) const override {
     const int64_t wanted = context.inputCount() > 1 ? context.matrix(1).cols : width;
-    if (const int64_t found = context.matrix(0).cols; found != wanted) {
-      fail("in this batch it needs an input of size {}, but {} has size {}", wanted, source, found);
+    if (const ConstMatrix x = context.matrix(0); x.rows > 0 && x.cols != wanted) {
+      fail("in this batch it needs an input of size {}, but {} has size {}", wanted, source,
+           x.cols);
     }
     context.aliasInput();
+    context.outputTensor().type.width = wanted;
   }
 
   int64_t width;
