@@ -1,4 +1,3 @@
-#include "paddle/graph/ops/Elementwise.h"
 #include "paddle/graph/ops/Entries.h"
 #include "paddle/graph/ops/Sum.h"
 #include "paddle/layers/Activations.h"
@@ -21,8 +20,7 @@ Value allColumns(LayerContext& layer) {
 Value selectedColumns(LayerContext& layer, Value selection) {
   std::vector<Value> terms;
   for (int i = 0; i < layer.inputCount() - 1; ++i) {
-    Value x = layer.denseOrSparse(i);
-    if (x.type().isSparse()) x = toDense(x, x.width());
+    const Value x = layer.denseOrSparse(i);
     terms.push_back(productAtEntries(x, layer.weight(i, layer.size(), x.width()), selection));
   }
   if (layer.hasBias()) {

@@ -4,6 +4,7 @@
 #include "paddle/graph/ops/Checks.h"
 #include "paddle/graph/ops/Shape.h"
 #include "paddle/math/kernels/Classification.h"
+#include "paddle/math/kernels/Elementwise.h"
 #include "paddle/math/kernels/Products.h"
 
 namespace paddle {
@@ -34,10 +35,15 @@ struct ProductAtEntriesOp : Op {
 
   void forward(OpContext& context) const override {
     const Tensor& pattern = context.input(kSelection);
-    checkSameRows(context.input(kX), pattern);
-    context.run(kernel::MatMulAtEntries{pattern.sparse(), context.matrix(kX),
-                                        context.matrix(kWeight),
-                                        context.newOutput(0, pattern.entries, 1, nullptr).data});
+    const Tensor& x = context.input(kX);
+    checkSameRows(x, pattern);
+    const ConstMatrix weight = context.matrix(kWeight);
+    float* y = context.newOutput(0, pattern.entries, 1, nullptr).data;
+    if (x.type.isDense()) {
+      context.run(kernel::MatMulAtEntries{pattern.sparse(), x.matrix(), weight, y});
+    } else {
+      context.run(kernel::SparseMatMulAtEntries{pattern.sparse(), x.sparse(), weight, y});
+    }
   }
 
   void backward(OpContext& context) const override {
@@ -45,7 +51,16 @@ struct ProductAtEntriesOp : Op {
     if (context.wantsGradient(kX))
       context.run(kernel::SparseMatMul{dy, context.matrix(kWeight), context.inputGradient(kX)});
     if (context.wantsGradient(kWeight))
-      context.parameterGradient(kWeight).addRows(dy, context.matrix(kX));
+      context.parameterGradient(kWeight).addRows(dy, inFull(context.input(kX), context));
+  }
+
+  /// A table's gradient consists of whole rows.
+  static ConstMatrix inFull(const Tensor& x, OpContext& context) {
+    if (x.type.isDense()) return x.matrix();
+    const Matrix rows = context.scratch(x.rows, x.type.width);
+    context.run(kernel::Fill{0, storeIn(rows)});
+    context.run(kernel::ToDense{.x = x.sparse(), .y = rows});
+    return rows;
   }
 };
 

@@ -10,7 +10,8 @@ namespace paddle {
 /// Each entry of x as a sparse row of its own. With `onesOnly`, its value is 1.
 Value entriesAsRows(Value x, bool onesOnly = false);
 
-/// Per entry: that element of x · weightᵀ. Only the named rows of the weight get a gradient.
+/// Per entry: that element of x · weightᵀ, where x may be sparse. Only the named rows of the weight
+/// get a gradient.
 Value productAtEntries(Value x, Value weight, Value pattern);
 
 /// Per entry: the softmax over the entries of its row. It has no gradient.

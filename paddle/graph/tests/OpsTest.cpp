@@ -171,6 +171,8 @@ const OpCase kOpCases[] = {
      }},
     {"ProductAtEntries",
      [](EveryOp& t) { return productAtEntries(t.input(3, 4), t.parameter(5, 4), t.sparse()); }},
+    {"SparseProductAtEntries",
+     [](EveryOp& t) { return productAtEntries(t.sparse(), t.parameter(5, 5), t.selection()); }},
     {"EntriesSideBySide",
      [](EveryOp& t) { return entriesSideBySide(t.input(6, 1), t.selection()); }},
 };

@@ -52,6 +52,14 @@ PADDLE_PORTABLE inline float innerProduct(const float* a, const float* b, int64_
   return total;
 }
 
+/// The same for one of a's sparse rows.
+PADDLE_PORTABLE inline float innerProduct(const SparseRows& a, int64_t row, const float* b) {
+  float total = 0;
+  for (int64_t entry = a.start(row); entry < a.start(row + 1); ++entry)
+    total += a.value(entry) * b[a.columns[entry]];
+  return total;
+}
+
 // In the next three, a row of `blocks` is K blocks of M numbers. `perBlock` is K wide and `vector`
 // is M wide. Each kernel computes one of the three from the other two.
 
@@ -129,10 +137,7 @@ struct SparseMatMulTransposed {
   int64_t rows() const { return c.rows; }
   int64_t cols() const { return c.cols; }
   PADDLE_PORTABLE void operator()(int64_t row, int64_t column) const {
-    float total = 0;
-    for (int64_t entry = a.start(row); entry < a.start(row + 1); ++entry)
-      total += a.value(entry) * b.row(column)[a.columns[entry]];
-    c.write(row, column, total);
+    c.write(row, column, innerProduct(a, row, b.row(column)));
   }
 };
 
@@ -173,6 +178,20 @@ struct MatMulAtEntries {
   PADDLE_PORTABLE void operator()(int64_t entry, int64_t /*column*/) const {
     perEntry[entry] =
         innerProduct(a.row(rowOfEntry(pattern, entry)), b.row(pattern.columns[entry]), a.cols);
+  }
+};
+
+/// The same for a sparse a.
+struct SparseMatMulAtEntries {
+  SparseRows pattern;
+  SparseRows a;
+  ConstMatrix b;
+  float* perEntry = nullptr;
+
+  int64_t rows() const { return pattern.entries; }
+  static int64_t cols() { return 1; }
+  PADDLE_PORTABLE void operator()(int64_t entry, int64_t /*column*/) const {
+    perEntry[entry] = innerProduct(a, rowOfEntry(pattern, entry), b.row(pattern.columns[entry]));
   }
 };
 
@@ -220,6 +239,6 @@ struct PickIds {
 using ProductsKernels =
     List<MatMul, SparseMatMul, ToDense, ScaleIntoBlocks, DotEachBlock, CombineBlocks,
          CircularConvolution, SparseMatMulTransposed, AddToNamedColumns, MatMulAtEntries,
-         SumEachSparseRow, SpreadOverEntries, PickIds>;
+         SparseMatMulAtEntries, SumEachSparseRow, SpreadOverEntries, PickIds>;
 
 }  // namespace paddle::kernel
