@@ -93,6 +93,27 @@ def test_only_the_picked_rows_of_a_table_are_touched(project, cost):
     np.testing.assert_allclose(*tables, atol=1e-6)
 
 
+@pytest.mark.parametrize(
+    "cost",
+    [
+        "hsigmoid(x, label, bias_attr=B)",
+        "nce_layer(x, label, num_neg_samples=2, bias_attr=B)",
+        "square_error_cost(selective_fc_layer(x, 64, picks, bias_attr=B), x)",
+    ],
+)
+def test_a_sparse_bias_has_a_row_for_each_class_and_learns_the_same(project, cost):
+    body = f"B = ParamAttr(name='_b', initial_std=0, sparse_update=False)\noutputs({cost})"
+    picks = ("sparse_binary_vector(64)", [[5, 63], [0, 5], [7, 8], [63, 1]])
+    model(project, body, 3, x=X, label=("integer_value(64)", [5, 63, 0, 5]), picks=picks)
+    project.train()
+    dense = project.values("out/pass-00001/_b")
+    project.edit("sparse_update=False", "sparse_update=True")
+    assert re.search(r"dims: 6[34]\s+dims: 1\s", project.run("dump_config", "config.py").stdout)
+    project.train("--trainer_count=2")
+    assert dense.any()
+    np.testing.assert_allclose(project.values("out/pass-00001/_b"), dense, atol=1e-6)
+
+
 def test_pairs_and_areas_match_their_definitions(project):
     rng = random.Random(5)
     rows = [

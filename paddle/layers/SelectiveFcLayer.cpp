@@ -25,7 +25,9 @@ Value selectedColumns(LayerContext& layer, Value selection) {
   }
   if (layer.hasBias()) {
     const Value columns = entriesAsRows(selection, /*onesOnly=*/true);
-    terms.push_back(productWithTransposed(columns, layer.bias(layer.size()), 1));
+    const Value bias = layer.bias(layer.size());
+    terms.push_back(bias.width() == 1 ? product(columns, bias)
+                                      : productWithTransposed(columns, bias, 1));
   }
   return sum(terms);
 }

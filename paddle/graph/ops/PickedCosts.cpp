@@ -90,6 +90,8 @@ class PickedCostOp : public Op {
       }
     }
     if (!hasBias_ || !context.wantsGradient(bias())) return;
+    if (context.matrix(bias()).cols == 1)
+      return context.parameterGradient(bias()).addRows(slopes, dCost);
     const Sink dBias = context.inputGradient(bias());
     if (!dBias.adds) context.run(kernel::Fill{0, dBias});
     const RowTerms terms{.count = picks.size(),

@@ -5,7 +5,8 @@
 #include "paddle/graph/Graph.h"
 
 // Costs that score only a few rows of their tables for each sample, and whose work does not grow
-// with the number of classes. Only those rows get a gradient.
+// with the number of classes. Only those rows get a gradient. So it is with a bias that is a
+// column; one that is a single row gets all of its own.
 
 namespace paddle {
 

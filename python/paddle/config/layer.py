@@ -126,6 +126,11 @@ class LayerDraft:
         size = size or self.config.size
         self._use(name, [size, 1] if is_column else [1, size], bias.attributes, is_bias=True)
 
+    def add_class_bias(self, bias: bool | Bias, classes: int) -> None:
+        """A sparse update skips whole rows, so under one each class has a row of its own."""
+        is_sparse = isinstance(bias, Bias) and bool(bias.attributes.get("sparse_update"))
+        self.add_bias(bias, classes, is_column=is_sparse)
+
     def _use(self, name: str, dims: Dims, attributes: dict[str, Any], is_bias: bool) -> None:
         with about(f"layer '{self.name}'"):
             use_parameter(name, dims, self.device, attributes, is_bias=is_bias)

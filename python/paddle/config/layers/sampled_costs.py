@@ -13,7 +13,7 @@ from paddle.config.layers.costs import require_weight
 def add_tables(layer: LayerDraft, features: int, rows: int, bias: bool | Bias) -> None:
     for index, source in enumerate(layer.sources[:features]):
         layer.add_weight(index, [rows, source.size])
-    layer.add_bias(bias, rows)
+    layer.add_class_bias(bias, rows)
 
 
 @layer_type("hsigmoid", "HierarchicalSigmoidLayer")

@@ -34,5 +34,5 @@ def selective_fc(
         layer.require_size(-1, size)
     for index, source in enumerate(features):
         layer.add_weight(index, [size, source.size])
-    layer.add_bias(bias)
+    layer.add_class_bias(bias, size)
     return layer
