@@ -3,6 +3,7 @@
 import math
 import random
 import re
+import subprocess
 
 import numpy as np
 import pytest
@@ -269,10 +270,33 @@ def test_the_search_follows_its_rules_with_zeros_and_a_beam_wider_than_the_vocab
     ]
 
 
-def test_more_results_than_the_beam_holds_and_a_scoring_library_are_refused(project):
+SCORING_LIBRARY = """
+    #include <math.h>
+    #include <stdbool.h>
+    #include <stddef.h>
+    int start_calc_prob(size_t n, int* ids) { return n ? ids[n - 1] : -1; }
+    float calc_prob(int last, size_t n, int* ids, float score, bool finished) {
+      return ids[n - 1] == last ? -INFINITY : score + (finished ? 10 * n : 0);
+    }
+    void finish_calc_prob(int last) {}
+"""
+
+
+def test_a_library_can_forbid_repeats_and_reward_length(project):
+    project.write("own.c", SCORING_LIBRARY)
+    subprocess.run(["cc", "-shared", "-o", "own.so", "own.c"], cwd=project.folder, check=True)
+    table, flag = [[0.1, 0.6, 0.3]] * 3, "--diy_beam_search_prob_so=./own.so"
+    text, _ = generated(project, table, [[1, 1, 1]], flag, beam_size=2, max_length=3)
+    results = [line.split("\t")[1:] for line in text.splitlines()[1:3]]
+    assert [words for _, words in results] == [" 1 2 1", " 2 1 2"]
+    scores = [30 + math.log(0.6 * 0.3 * 0.6), 30 + math.log(0.3 * 0.6 * 0.3)]
+    assert [float(score) for score, _ in results] == pytest.approx(scores, rel=1e-5)
+
+
+def test_more_results_than_the_beam_holds_and_a_missing_library_are_refused(project):
     generated(project, [[0.5, 0.5], [0.6, 0.4]], [[1, 1]], beam_size=2)
     flags = ["--job=test", "--init_model_path=model"]
-    assert "not built yet" in project.refusal(*flags, "--diy_beam_search_prob_so=own.so")
+    assert "cannot load own.so" in project.refusal(*flags, "--diy_beam_search_prob_so=own.so")
     project.edit("'beam_size': 2", "'beam_size': 2, 'num_results_per_sample': 3")
     assert_mentions(project.refusal(*flags), "num_results_per_sample is 3", "beam_size, 2")
 

@@ -16,6 +16,7 @@ struct LoweringOptions {
   bool placesLayers = false;  // Those that ask for the host run there.
   bool logErrorClipping = false;
   bool logLayerStatistics = false;
+  std::string scoringLibrary;  // For beam searches. Empty if there is none.
 };
 
 /// Turns a model's layers into ops, and refuses whatever does not fit together.

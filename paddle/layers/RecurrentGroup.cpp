@@ -256,7 +256,7 @@ class GroupLowering {
 
   SearchRules searchRules() const {
     const GeneratorConfig& generator = group_.generator();
-    const SearchRules rules{
+    SearchRules rules{
         .width = generator.beam_size(),
         .resultCount = generator.num_results_per_sample(),
         .maxLength = static_cast<int32_t>(generator.max_num_frames()),
@@ -269,6 +269,8 @@ class GroupLowering {
     if (rules.resultCount > 1 && group_.name().find('@') != std::string::npos)
       fail("inside a recurrent group, num_results_per_sample must be 1, not {}", rules.resultCount);
     if (rules.maxLength < 1) fail("max_length must be 1 or more");
+    if (const std::string& path = lowering_.options().scoringLibrary; !path.empty())
+      rules.library.emplace(path);
     return rules;
   }
 

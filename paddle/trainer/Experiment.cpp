@@ -126,7 +126,8 @@ MachineOptions Experiment::machineOptions(Mode mode) const {
   return {.lowering = {.mode = mode,
                        .placesLayers = options_.parallelNn && *options_.useGpu,
                        .logErrorClipping = options_.logErrorClipping,
-                       .logLayerStatistics = options_.showLayerStat},
+                       .logLayerStatistics = options_.showLayerStat,
+                       .scoringLibrary = options_.scoringLibrary},
           .optimize = options_.optimize};
 }
 

@@ -61,6 +61,7 @@ DEFINE_string(predict_output_dir, "", "--job=test: write the outputs to this fol
 DEFINE_double(checkgrad_eps, kDefault.checkgradEps,
               "--job=checkgrad: the relative change of cost to try first");
 DEFINE_bool(prev_batch_state, false, "Carry recurrent state from each batch to the next");
+DEFINE_string(diy_beam_search_prob_so, "", "A shared library that rescores beam search");
 DEFINE_bool(feed_data, false, "--job=time: read a new batch for each step");
 
 DEFINE_int32(log_period, kDefault.logPeriod, "Batches between progress lines");
@@ -212,6 +213,7 @@ Options readFlags() {
       .predictOutputDir = FLAGS_predict_output_dir,
       .checkgradEps = FLAGS_checkgrad_eps,
       .prevBatchState = FLAGS_prev_batch_state,
+      .scoringLibrary = FLAGS_diy_beam_search_prob_so,
       .feedData = FLAGS_feed_data,
       .modelFile = FLAGS_model_file,
       .layers = itemsOf(FLAGS_layer),

@@ -28,9 +28,8 @@ DEFINE_string(cudnn_dir, "", "");
 DEFINE_string(lapack_dir, "", "");
 DEFINE_string(warpctc_dir, "", "");
 
-// These act on layers that are refused with a message of their own.
+// A maxid layer always gives one id for a row, and validation layers only log.
 DEFINE_int32(beam_size, 1, "");
-DEFINE_string(diy_beam_search_prob_so, "", "");
 DEFINE_string(predict_file, "", "");
 
 // Parameter servers.

@@ -51,6 +51,7 @@ struct Options {
   std::string predictOutputDir;
   double checkgradEps = 1e-5;
   bool prevBatchState = false;
+  std::string scoringLibrary;
   bool feedData = false;
   std::string modelFile;
   std::vector<std::string> layers;

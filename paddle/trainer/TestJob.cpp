@@ -1,12 +1,9 @@
-#include <gflags/gflags.h>
 #include <glog/logging.h>
 
 #include "paddle/trainer/CheckpointFolders.h"
 #include "paddle/trainer/Jobs.h"
 #include "paddle/trainer/Predictions.h"
 #include "paddle/trainer/Tester.h"
-
-DECLARE_string(diy_beam_search_prob_so);
 
 namespace paddle {
 namespace {
@@ -58,8 +55,6 @@ void forEachModel(const Options& options, const std::function<void(const Path&, 
 
 void runTestJob(Experiment& experiment) {
   const Options& options = experiment.options();
-  if (!FLAGS_diy_beam_search_prob_so.empty())
-    fail("--diy_beam_search_prob_so is part of v1, but is not built yet");
   Tester tester(experiment, Purpose::kTestJob);
   std::optional<StagedFile> predictions;
   if (!options.predictOutputDir.empty()) {

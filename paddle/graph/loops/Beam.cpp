@@ -32,14 +32,38 @@ std::vector<int32_t> largest(std::span<const float> values, int64_t count, float
 
 void Beam::extendByBest(int64_t i, int32_t row, std::span<const float> probabilities) {
   const bool logs = rules_.takesLogarithms;
-  for (const int32_t id : largest(probabilities, rules_.width, logs ? 0 : -INFINITY))
-    extend(i, row, id, logs ? std::log(probabilities[id]) : probabilities[id]);
+  const auto scoreOf = [&](int32_t id) {
+    return logs ? std::log(probabilities[id]) : probabilities[id];
+  };
+  const std::vector<int32_t> best = largest(probabilities, rules_.width, logs ? 0 : -INFINITY);
+  if (!rules_.library) {
+    for (const int32_t id : best) extend(i, row, id, scoreOf(id));
+    return;
+  }
+
+  std::vector<int> ids = idsOf(i);
+  const int handle = rules_.library->start(ids.size(), ids.data());
+  ids.emplace_back();
+  for (const int32_t id : best) {
+    ids.back() = id;
+    const float total =
+        rules_.library->score(handle, ids.size(), ids.data(), totalOf(i) + scoreOf(id), ends(id));
+    if (std::isfinite(total)) extend(i, row, id, total - totalOf(i));
+  }
+  rules_.library->finish(handle);
 }
 
 void Beam::extend(int64_t i, int32_t row, int32_t id, float score) {
-  const float before = live_[i] == kRoot ? 0 : live(i).total;
-  const bool ends = id == rules_.endId || step_ + 1 == rules_.maxLength;
-  (ends ? finished_ : extensions_).push_back({id, score, before + score, live_[i], step_, row});
+  (ends(id) ? finished_ : extensions_)
+      .push_back({id, score, totalOf(i) + score, live_[i], step_, row});
+}
+
+std::vector<int> Beam::idsOf(int64_t i) const {
+  std::vector<int> ids;
+  for (int32_t word = live_[i]; word != kRoot; word = words_[word].previous)
+    ids.push_back(words_[word].id);
+  std::ranges::reverse(ids);
+  return ids;
 }
 
 void Beam::advance() {

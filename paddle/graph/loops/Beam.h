@@ -1,8 +1,11 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <vector>
+
+#include "paddle/graph/loops/ScoringLibrary.h"
 
 namespace paddle {
 
@@ -12,6 +15,7 @@ struct SearchRules {
   int32_t maxLength = 1;
   int32_t endId = 0;
   bool takesLogarithms = true;  // Otherwise the step gives scores, not probabilities.
+  std::optional<ScoringLibrary> library;
 };
 
 /// The hypotheses of one sample, as a tree of words.
@@ -45,6 +49,9 @@ class Beam {
   std::vector<std::vector<Word>> results() const;
 
  private:
+  bool ends(int32_t id) const { return id == rules_.endId || step_ + 1 == rules_.maxLength; }
+  float totalOf(int64_t i) const { return live_[i] == kRoot ? 0 : live(i).total; }
+  std::vector<int> idsOf(int64_t i) const;
   int32_t keep(const Word& word);
 
   const SearchRules& rules_;
