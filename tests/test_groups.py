@@ -171,6 +171,17 @@ def test_reverse_takes_sub_sequences_last_to_first_and_keeps_the_order_outside(p
     assert (project.folder / "result").read_text() == "0\t 1 0 0\n" * 4  # Two passes, two tests.
 
 
+def test_a_dictionary_saved_on_windows_gives_the_same_words(project):
+    body = """
+        seqtext_printer_evaluator(input=ids, result_file='result', dict_file='words')
+        outputs(sum_cost(input=embedding_layer(ids, 1)))
+    """
+    model(project, body, ids=("integer_value_sequence(3)", [[0, 2, 1]]), unused=column([0]))
+    (project.folder / "words").write_bytes("\ufeffnorth\r\n\r\nsouth\r\n".encode())
+    project.train("--num_passes=1")
+    assert (project.folder / "result").read_bytes() == b"0\t north south \n" * 2
+
+
 def test_a_selection_without_rows_fits_any_label(project):
     body = "outputs(square_error_cost(selective_fc_layer(x, 5, picks), x))"
     picks = ("sparse_binary_vector_sequence(5)", [[[4, 1]] * n for n in LENGTHS])

@@ -20,9 +20,12 @@ void startFile(const Path& path) {
 }
 
 std::vector<std::string> linesOf(const Path& path) {
-  std::istringstream text(readFile(path));
+  std::istringstream text(readText(path));
   std::vector<std::string> lines;
-  for (std::string line; std::getline(text, line);) lines.push_back(line);
+  for (std::string line; std::getline(text, line);) {
+    if (line.ends_with('\r')) line.pop_back();
+    lines.push_back(line);
+  }
   return lines;
 }
 

@@ -89,13 +89,18 @@ void writeFile(const Path& path, std::string_view bytes) {
   file.sync();
 }
 
-std::vector<std::string> readList(const Path& path) {
+std::string readText(const Path& path) {
   constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
   std::string text = readFile(path);
   if (text.find('\0') != std::string::npos) {
     fail("{} is not plain text; if it is UTF-16, save it as UTF-8", path.string());
   }
   if (text.starts_with(kByteOrderMark)) text.erase(0, kByteOrderMark.size());
+  return text;
+}
+
+std::vector<std::string> readList(const Path& path) {
+  std::string text = readText(path);
   std::replace(text.begin(), text.end(), '\r', '\n');
 
   std::vector<std::string> entries;

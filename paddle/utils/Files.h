@@ -53,6 +53,8 @@ class File {
 std::string readFile(const Path& path);
 void writeFile(const Path& path, std::string_view bytes);
 
+/// Without a BOM. It refuses a file that is not plain text.
+std::string readText(const Path& path);
 /// The lines of a list file, without a BOM, empty lines, or blanks around each.
 std::vector<std::string> readList(const Path& path);
 
