@@ -75,7 +75,7 @@ class Auc : public Evaluator {
 class RankAuc : public Evaluator {
  public:
   explicit RankAuc(const EvaluatorContext& evaluator) : name_(evaluator.config().name()) {
-    requireSequence(evaluator, 0);
+    evaluator.requireLevel(0, Level::kSequence);
     const Value scores = evaluator.dense(0, 1);
     const Value clicks = evaluator.dense(1, 1);
     requireSameRows({scores, clicks});

@@ -34,13 +34,13 @@ class ChunkScore : public Evaluator {
         outside_(std::ssize(tags_) * evaluator.config().num_chunk_types()),
         excluded_(evaluator.config().excluded_chunk_types().begin(),
                   evaluator.config().excluded_chunk_types().end()),
-        guesses_(pin(evaluator.idsOfInput(0))),
-        labels_(pin(evaluator.idsOfInput(1))) {
+        guesses_(pin(evaluator.ids(0))),
+        labels_(pin(evaluator.ids(1))) {
     if (outside_ <= 0) evaluator.fail("num_chunk_types must be 1 or more");
     for (const int i : {0, 1}) {
-      requireSequence(evaluator, i);
+      evaluator.requireLevel(i, Level::kSequence);
       // Those of a data layer are then refused with the name of their sample.
-      evaluator.idsOfInput(i).info().idLimits.push_back(
+      evaluator.ids(i).info().idLimits.push_back(
           {.count = outside_ + 1,
            .reason = fmt::format("{} has {} tags", origin_.describe(), outside_ + 1)});
     }

@@ -41,7 +41,7 @@ class SequenceError : public Evaluator {
  public:
   explicit SequenceError(const EvaluatorContext& evaluator)
       : label_(errorLabel(evaluator.config())) {
-    requireSequence(evaluator, 0);
+    evaluator.requireLevel(0, Level::kSequence);
     const Value errors = rowErrors(evaluator);
     const std::optional<Value> weights = evaluator.weights(2);
     errors_ = pin(weights ? errors * *weights : errors);

@@ -34,9 +34,9 @@ class CtcError : public Evaluator {
       : origin_(evaluator.origin()),
         blank_(evaluator.sized(0).width() - 1),
         guesses_(pin(largestColumn(evaluator.sized(0)))),
-        labels_(pin(evaluator.idsOfInput(1))) {
-    requireSequence(evaluator, 0);
-    requireSequence(evaluator, 1);
+        labels_(pin(evaluator.ids(1))) {
+    evaluator.requireLevel(0, Level::kSequence);
+    evaluator.requireLevel(1, Level::kSequence);
   }
 
   /// As in v1, the kinds of edit follow from the lengths and not from an alignment.

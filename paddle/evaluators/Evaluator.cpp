@@ -27,12 +27,6 @@ std::optional<Value> EvaluatorContext::weights(int i) const {
   return i < inputCount() ? std::optional(dense(i, 1)) : std::nullopt;
 }
 
-Value EvaluatorContext::idsOfInput(int i) const {
-  const Value found = idsOf(any(i));
-  if (found.type().kind != Kind::kId) failKind(i, describe(Kind::kId));
-  return found;
-}
-
 std::optional<ValueId> pinWeights(std::optional<Value> weights, Value rows) {
   if (!weights) return std::nullopt;
   requireSameRows({rows, *weights});

@@ -40,8 +40,6 @@ class EvaluatorContext : public InputReader {
 
   /// Input i as a column of weights, if there is such an input.
   std::optional<Value> weights(int i) const;
-  /// The ids of input i, even if it has a dense value too.
-  Value idsOfInput(int i) const;
 
  private:
   const EvaluatorConfig& config_;

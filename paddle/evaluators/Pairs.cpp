@@ -81,8 +81,8 @@ class QueryPairs : public Evaluator {
  public:
   explicit QueryPairs(const EvaluatorContext& evaluator) {
     const Value scores = lastColumn(evaluator, 0);
-    const Value labels = evaluator.idsOfInput(1);
-    const Value queries = evaluator.idsOfInput(2);
+    const Value labels = evaluator.ids(1);
+    const Value queries = evaluator.ids(2);
     requireSameRows({scores, labels, queries});
     scores_ = pin(scores);
     labels_ = pin(labels);

@@ -112,7 +112,7 @@ std::unique_ptr<Evaluator> maxFramePrinter(EvaluatorContext& evaluator) {
     return text;
   };
   for (int i = 0; i < evaluator.inputCount(); ++i) {
-    requireSequence(evaluator, i);
+    evaluator.requireLevel(i, Level::kSequence);
     printer->add(header(evaluator, i, "sequence max frames"), evaluator.dense(i, 1), frames);
   }
   return printer;

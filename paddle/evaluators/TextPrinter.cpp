@@ -38,10 +38,10 @@ class TextPrinter : public Evaluator {
         dictFile_(evaluator.config().dict_file()),
         gap_(evaluator.config().delimited() ? " " : "") {
     const int last = std::max(evaluator.inputCount() - 1, 0);
-    const Value ids = evaluator.idsOfInput(last);
+    const Value ids = evaluator.ids(last);
     ids_ = pin(ids);
     if (listsSeveralResults(ids)) scores_ = pin(evaluator.any(last));
-    if (last > 0) sampleIds_ = pin(evaluator.idsOfInput(0));
+    if (last > 0) sampleIds_ = pin(evaluator.ids(0));
     if (resultFile_.empty()) evaluator.fail("it needs a result_file");
     if (!dictFile_.empty()) words_ = linesOf(dictFile_);
     startFile(resultFile_);

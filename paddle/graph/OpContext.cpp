@@ -6,6 +6,19 @@
 
 namespace paddle {
 
+void checkSameRows(const Tensor& a, const Tensor& b) {
+  if (a.rows == b.rows) return;
+  fail(
+      "its inputs must have the same number of rows, but in this batch one has {} ({}) and another "
+      "{} ({})",
+      a.rows, describe(a.type.kind, a.type.level), b.rows, describe(b.type.kind, b.type.level));
+}
+
+void checkSameWidth(int64_t a, int64_t b) {
+  if (a == b) return;
+  fail("its inputs must have the same size, but in this batch one has {} and another {}", a, b);
+}
+
 Matrix OpContext::scratch(int64_t rows, int64_t cols) {
   auto& arrays = executor_.workspace_->scratch[node_.origin.onHost ? 1 : 0];
   if (scratchInUse_ == arrays.size()) arrays.emplace_back(device());
@@ -38,13 +51,7 @@ const RandomKey* OpContext::rowKeys(const Tensor& tensor, RandomKey op) {
 const Tensor& OpContext::commonRows() const {
   const Tensor& first = input(0);
   for (const ValueId id : node_.inputs) {
-    const Tensor& other = executor_.values_[id];
-    if (other.rows == first.rows || info(id).parameter != ValueInfo::kNone) continue;
-    fail(
-        "its inputs must have the same number of rows, but in this batch one has {} ({}) and "
-        "another {} ({})",
-        first.rows, describe(first.type.kind, first.type.level), other.rows,
-        describe(other.type.kind, other.type.level));
+    if (info(id).parameter == ValueInfo::kNone) checkSameRows(first, executor_.values_[id]);
   }
   return first;
 }

@@ -4,6 +4,10 @@
 
 namespace paddle {
 
+// What an op may demand of the batch.
+void checkSameRows(const Tensor& a, const Tensor& b);
+void checkSameWidth(int64_t a, int64_t b);
+
 /// All that an op can reach while it runs.
 class OpContext {
  public:

@@ -37,7 +37,7 @@ class InputReader {
   /// All of them, sized.
   std::vector<Value> allDense() const;
   Value sparse(int i, int64_t width) const;
-  /// Ids of any range.
+  /// Ids of any range, even if the input has a dense value too.
   Value ids(int i) const;
   Value ids(int i, IdLimit limit) const;
   /// Ids that name one of the columns of `scores`.

@@ -37,10 +37,6 @@ Value classIds(const LayerContext& layer, int i, int64_t classes) {
           .reason = fmt::format("layer '{}' has {} classes", layer.config().name(), classes)});
 }
 
-void requireSequence(const InputReader& reader, int i) {
-  if (reader.any(i).type().level == Level::kRow) reader.failKind(i, "a sequence");
-}
-
 Value minimize(const LayerContext& layer, Value costs, std::optional<int> weight) {
   if (weight && *weight < layer.inputCount()) costs = costs * stopGradient(layer.dense(*weight, 1));
   return objective(costs, static_cast<float>(layer.config().coeff()));

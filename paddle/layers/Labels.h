@@ -26,8 +26,6 @@ Value lastColumn(const InputReader& reader, int i);
 /// Input i as ids below `classes`.
 Value classIds(const LayerContext& layer, int i, int64_t classes);
 
-void requireSequence(const InputReader& reader, int i);
-
 /// Makes the costs an objective. Input `weight`, if the layer has it, scales each row's cost and
 /// its gradient; `coeff` scales only the gradient.
 Value minimize(const LayerContext& layer, Value costs, std::optional<int> weight = std::nullopt);

@@ -13,8 +13,8 @@ namespace {
 
 /// For a layer whose first input, and its label if it has one, must be sequences.
 Value scoreSequence(LayerContext& layer) {
-  requireSequence(layer, kPrediction);
-  if (layer.inputCount() > kLabel) requireSequence(layer, kLabel);
+  layer.requireLevel(kPrediction, Level::kSequence);
+  if (layer.inputCount() > kLabel) layer.requireLevel(kLabel, Level::kSequence);
   return layer.sized(kPrediction);
 }
 

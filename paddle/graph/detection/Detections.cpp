@@ -2,7 +2,6 @@
 
 #include "paddle/graph/OpContext.h"
 #include "paddle/graph/detection/Boxes.h"
-#include "paddle/graph/ops/Checks.h"
 #include "paddle/graph/ops/Classification.h"
 #include "paddle/graph/ops/Shape.h"
 #include "paddle/math/ColumnViews.h"

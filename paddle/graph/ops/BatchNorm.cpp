@@ -4,7 +4,6 @@
 
 #include "paddle/graph/OpContext.h"
 #include "paddle/graph/ops/ChannelsLast.h"
-#include "paddle/graph/ops/Checks.h"
 #include "paddle/math/kernels/BatchNorm.h"
 #include "paddle/math/kernels/Elementwise.h"
 

@@ -77,17 +77,4 @@ void requirePositive(Value x, std::string problem) {
   emit(PositiveCheckOp(std::move(problem)), {x}, x.type());
 }
 
-void checkSameRows(const Tensor& a, const Tensor& b) {
-  if (a.rows == b.rows) return;
-  fail(
-      "its inputs must have the same number of rows, but in this batch one has {} ({}) and another "
-      "{} ({})",
-      a.rows, describe(a.type.kind, a.type.level), b.rows, describe(b.type.kind, b.type.level));
-}
-
-void checkSameWidth(int64_t a, int64_t b) {
-  if (a == b) return;
-  fail("its inputs must have the same size, but in this batch one has {} and another {}", a, b);
-}
-
 }  // namespace paddle

@@ -21,9 +21,4 @@ Value idsOfColumns(Value ids, Value scores, std::string source);
 /// Fails with `problem` if an element of x is 0 or less. A NaN passes, and is found as divergence.
 void requirePositive(Value x, std::string problem);
 
-// For use inside an op.
-
-void checkSameRows(const Tensor& a, const Tensor& b);
-void checkSameWidth(int64_t a, int64_t b);
-
 }  // namespace paddle

@@ -2,7 +2,6 @@
 
 #include "paddle/graph/OpContext.h"
 #include "paddle/graph/ops/ChannelsLast.h"
-#include "paddle/graph/ops/Checks.h"
 #include "paddle/math/kernels/Convolution.h"
 #include "paddle/math/kernels/Elementwise.h"
 

@@ -1,7 +1,6 @@
 #include "paddle/graph/ops/Elementwise.h"
 
 #include "paddle/graph/OpContext.h"
-#include "paddle/graph/ops/Checks.h"
 #include "paddle/math/kernels/Elementwise.h"
 #include "paddle/math/kernels/Products.h"
 #include "paddle/math/kernels/Reductions.h"

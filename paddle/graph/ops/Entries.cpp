@@ -1,7 +1,6 @@
 #include "paddle/graph/ops/Entries.h"
 
 #include "paddle/graph/OpContext.h"
-#include "paddle/graph/ops/Checks.h"
 #include "paddle/graph/ops/Shape.h"
 #include "paddle/math/kernels/Classification.h"
 #include "paddle/math/kernels/Elementwise.h"

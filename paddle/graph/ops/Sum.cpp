@@ -1,7 +1,6 @@
 #include "paddle/graph/ops/Sum.h"
 
 #include "paddle/graph/OpContext.h"
-#include "paddle/graph/ops/Checks.h"
 #include "paddle/graph/ops/StepWeight.h"
 #include "paddle/math/kernels/Elementwise.h"
 #include "paddle/math/kernels/Products.h"
