@@ -97,9 +97,7 @@ void Lowering::addLayer(const LayerConfig& config) {
 
   Value y = (*function)(layer);
   if (hasGradientPrinter(config, model_)) y = logGradient(y);
-  // The activation in the config of an nce layer is that of its class scores.
-  if (config.type() != "nce" && y.type().isDense())
-    y = withDropout(layer, activate(layer, config.active_type(), y));
+  if (y.type().isDense()) y = withDropout(layer, activate(layer, config.active_type(), y));
   if (config.error_clipping_threshold() > 0 && layer.isTraining()) {
     y = clipGradient(y, static_cast<float>(config.error_clipping_threshold()),
                      options_.logErrorClipping);

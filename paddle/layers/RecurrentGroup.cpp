@@ -149,8 +149,7 @@ class GroupLowering {
         (first.isDense() && later.width != first.width)) {
       fail(
           "memory '{}' starts as {}({}), but {} gives {}({}); give it a boot_layer of that type, "
-          "or "
-          "for single ids boot_with_const_id",
+          "or for single ids boot_with_const_id",
           memory.link_name(), describe(first.kind, first.level), first.width,
           nameOf(memory.layer_name()), describe(later.kind, later.level), later.width);
     }

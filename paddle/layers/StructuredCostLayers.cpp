@@ -85,6 +85,7 @@ Value hsigmoid(LayerContext& layer) {
 
 Value nce(LayerContext& layer) {
   const LayerConfig& config = layer.config();
+  layer.takeActivation();  // It is the sigmoid of the class scores.
   const auto& distribution = config.neg_sampling_dist();
   const auto classes = static_cast<int32_t>(config.num_classes());
   if (!distribution.empty() && distribution.size() != classes)
