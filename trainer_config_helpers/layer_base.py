@@ -5,10 +5,10 @@ from typing import Any
 
 from paddle.config.fields import as_list
 from paddle.config.inputs import Bias, Input
-from paddle.config.layer import Layer
+from paddle.config.layer import Layer, warn
+from paddle.config.layers.mixed import Term
 from paddle.config.state import current
-from paddle.errors import ConfigError, user_line
-from paddle.log import logger
+from paddle.errors import ConfigError
 
 from .activations import BaseActivation
 from .attrs import ExtraAttr, ParamAttr
@@ -108,9 +108,9 @@ def layers_of(given: Any) -> list[LayerOutput]:
     return layers
 
 
-def parents_of(terms: Sequence[Any]) -> list[LayerOutput]:
+def parents_of(terms: Sequence[Term]) -> list[LayerOutput]:
     """The layers that projections and operators read."""
-    return [parent for term in terms for parent in getattr(term, "parents", ())]
+    return [parent for term in terms for parent in term.parents]
 
 
 def keywords_of(param_attr: ParamAttr | None) -> dict[str, Any]:
@@ -137,12 +137,10 @@ def warn_of_shared_weight(name: str, layers: list[LayerOutput], param_attr: Para
         and isinstance(param_attr, ParamAttr)
         and (weight := param_attr.attr.get("parameter_name"))
     ):
-        logger.warning(
-            "layer '%s' (%s): all its inputs share the weight '%s'; to keep them apart, give a "
-            "list of ParamAttr",
+        warn(
             name,
-            user_line(),
-            weight,
+            f"all its inputs share the weight '{weight}'; to keep them apart, "
+            "give a list of ParamAttr",
         )
 
 

@@ -1,17 +1,13 @@
 """What the helpers for sequences and recurrent cells have in common."""
 
 from paddle.config.inputs import Bias
-from paddle.errors import ConfigError, user_line
-from paddle.log import logger
+from paddle.config.layer import warn
+from paddle.errors import ConfigError
 
 from .activations import BaseActivation
 from .layer_base import BiasAttr, bias_of
 
 CELL_ACTIVATIONS = ("sigmoid", "tanh", "relu", "linear", "")
-
-
-def warn(name: str, problem: str) -> None:
-    logger.warning("layer '%s' (%s): %s", name, user_line(), problem)
 
 
 def bias_only_from_attr(name: str, bias_attr: BiasAttr) -> Bias | bool:

@@ -1,9 +1,9 @@
 """The layers that nearly every network has."""
 
 from paddle.config.fields import as_list
+from paddle.config.layer import warn
 from paddle.config.layers.mixed import Term, Terms
 from paddle.config.layers.projections import TableProjection
-from paddle.log import logger
 
 from ..activations import BaseActivation, LinearActivation, TanhActivation
 from ..attrs import ExtraAttr, ParamAttr
@@ -169,15 +169,15 @@ def concat_layer(
         features = concat_layer(input=[user, item])
     """
     name, items = named(name, "concat"), as_list(input)
-    has_terms = any(isinstance(item, Term) for item in items)
-    if has_terms and bias_attr is True:
-        logger.warning("layer '%s': as in v1, bias_attr=True gives no bias; use a ParamAttr", name)
-    parents = parents_of(items) if has_terms else layers_of(items)
+    terms = [item for item in items if isinstance(item, Term)]
+    if terms and bias_attr is True:
+        warn(name, "as in v1, bias_attr=True gives no bias; use a ParamAttr")
+    parents = parents_of(terms) if terms else layers_of(items)
     return add_layer(
         name,
-        "concat2" if has_terms else "concat",
+        "concat2" if terms else "concat",
         parents,
-        inputs=items if has_terms else [parent.name for parent in parents],
+        inputs=items if terms else [parent.name for parent in parents],
         act=act or LinearActivation(),
         layer_attr=layer_attr,
         bias=ParamAttr.to_bias(bias_attr),

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Sequence
 
 from paddle.config.fields import as_list
+from paddle.config.layer import warn
 from paddle.errors import ConfigError
-from paddle.log import logger
 
 from ..activations import SigmoidActivation, SoftmaxActivation
 from ..attrs import ExtraAttr
@@ -202,9 +202,7 @@ def multi_binary_label_cross_entropy(
     type = "multi_binary_label_cross_entropy"
     cost = add_cost(named(name, type), type, [input, label], None, layer_attr, coeff=coeff)
     if not isinstance(input.activation, SigmoidActivation):
-        logger.warning(
-            f"layer '{cost.name}' needs probabilities, but '{input.name}' has no sigmoid activation"
-        )
+        warn(cost.name, f"it needs probabilities, but '{input.name}' has no sigmoid activation")
     return cost
 
 

@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 
 from paddle.config.fields import as_list, whole
-from paddle.errors import ConfigError
+from paddle.errors import ConfigError, about
 
+from ..image_base import channels_of
 from ..layer_base import LayerOutput, Layers, add_layer, layers_of, named
 
 __all__ = ["detection_output_layer", "multibox_loss_layer", "priorbox_layer", "roi_pool_layer"]
@@ -169,9 +170,8 @@ def roi_pool_layer(
         pooled = roi_pool_layer(maps, regions, 7, 7, spatial_scale=1 / 16)
     """
     name, parents = named(name, "roi_pool"), layers_of([input, rois])
-    channels = input.num_filters if num_channels is None else num_channels
-    if channels is None:
-        raise ConfigError(f"layer '{name}' needs num_channels, since '{input.name}' has none")
+    with about(f"layer '{name}'"):
+        channels = channels_of(input, num_channels)
     return add_layer(
         name,
         "roi_pool",

@@ -2,12 +2,13 @@
 
 from typing import Any
 
+from paddle.config.layer import warn
 from paddle.errors import ConfigError
 
 from ..activations import BaseActivation, TanhActivation
 from ..attrs import ExtraAttr, ParamAttr
 from ..layer_base import BiasAttr, LayerOutput, add_layer, bias_of, layers_of, named, weighted
-from ..sequence_base import cell_activation, warn
+from ..sequence_base import cell_activation
 
 __all__ = ["grumemory", "lstmemory", "recurrent_layer"]
 

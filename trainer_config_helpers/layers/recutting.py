@@ -1,9 +1,11 @@
 """Layers that join sequences, cut them anew, or select from them."""
 
+from paddle.config.layer import warn
+
 from ..activations import BaseActivation, LinearActivation
 from ..attrs import ExtraAttr
 from ..layer_base import BiasAttr, LayerOutput, add_layer, bias_of, layers_of, named
-from ..sequence_base import bias_only_from_attr, warn
+from ..sequence_base import bias_only_from_attr
 
 __all__ = [
     "kmax_seq_score_layer",

@@ -2,12 +2,13 @@
 
 from typing import Any
 
+from paddle.config.layer import warn
 from paddle.errors import ConfigError
 
 from ..attrs import ExtraAttr
 from ..layer_base import BiasAttr, LayerOutput, add_layer, bias_of, layers_of, named
 from ..poolings import AvgPooling, BasePoolingType, MaxPooling
-from ..sequence_base import bias_only_from_attr, warn
+from ..sequence_base import bias_only_from_attr
 
 __all__ = [
     "AggregateLevel",

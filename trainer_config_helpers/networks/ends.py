@@ -36,7 +36,7 @@ def data_layers_behind(layers: list[LayerOutput]) -> Iterator[str]:
         if id(layer) not in seen:
             seen.add(id(layer))
             stack += layer.parents[::-1]
-            aside += getattr(layer, "side_parents", ())
+            aside += layer.side_parents
             if layer.layer_type == "data":
                 yield layer.name
 

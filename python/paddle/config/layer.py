@@ -10,11 +10,17 @@ from paddle.config.inputs import Bias, Input
 from paddle.config.parameters import Dims, use_parameter
 from paddle.config.state import PREDEFINED, Message, current, predefined
 from paddle.errors import ConfigError, about, did_you_mean, user_line
+from paddle.log import logger
 from paddle.proto.ModelConfig_pb2 import LayerConfig
 from paddle.python2.strings import as_unicode
 
 Inputs = str | Input | Sequence[str | Input]
 Shape = TypeVar("Shape")
+
+
+def warn(name: str, problem: str) -> None:
+    """About a layer that the user's current line makes."""
+    logger.warning("layer '%s' (%s): %s", name, user_line(), problem)
 
 
 class LayerDraft:

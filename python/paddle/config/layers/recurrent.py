@@ -5,9 +5,7 @@ from typing import Any
 
 from paddle.config.fields import as_list
 from paddle.config.inputs import Bias
-from paddle.config.layer import Inputs, LayerDraft, layer_type
-from paddle.errors import user_line
-from paddle.log import logger
+from paddle.config.layer import Inputs, LayerDraft, layer_type, warn
 
 
 def cell(name: str, type: str, inputs: Inputs, blocks: int, **fields: Any) -> LayerDraft:
@@ -27,12 +25,7 @@ def ignore_extra_attributes(layer: LayerDraft) -> None:
     """v1 never applied them, so existing checkpoints were trained without them."""
     for field in ("drop_rate", "error_clipping_threshold"):
         if getattr(layer.config, field):
-            logger.warning(
-                "layer '%s' (%s): %s has no effect on it; give that to an addto_layer after it",
-                layer.name,
-                user_line(),
-                field,
-            )
+            warn(layer.name, f"{field} has no effect on it; give that to an addto_layer after it")
             layer.config.ClearField(field)
 
 
