@@ -42,7 +42,6 @@ END = 'RecurrentLayerGroupEnd("g"); '
         ('model_type("multi_nn")', ["multi_nn", "not supported"]),
         ('SubModelBegin("a")', ["multi_nn", "not supported"]),
         ("PyData()", ["PyData is not supported", "@provider"]),
-        ("PyData()", ["PyData is not supported"]),
         ("MultiData([])", ["MultiData is not supported"]),
         ('Layer("a", "lstmemory", inputs="x")', ["'a'", "multiple of 4", "size 3"]),
         ('SimpleData("a.list")', ["feat_dim"]),
@@ -139,3 +138,13 @@ def test_an_imported_file_cannot_take_the_name_of_a_checkpoints_own(project):
     project.write("done", "")
     project.edit("outputs(", "Import('done')\noutputs(")
     assert_mentions(project.refusal(), "'done'", "rename")
+
+
+def test_usage_ratio_reaches_sources_that_came_before_it():
+    def config():
+        TrainData(SimpleData("a.list", 3))
+        TestData(SimpleData("b.list", 3, usage_ratio=0.25))
+        Settings(usage_ratio=0.5)
+
+    parsed = parse_config(config)
+    assert (parsed.data_config.usage_ratio, parsed.test_data_config.usage_ratio) == (0.5, 0.25)

@@ -117,8 +117,6 @@ def install(field: str, source: Message, for_test: bool, async_load_data: bool |
     installed.for_test = for_test
     if async_load_data is not None:
         installed.async_load_data = async_load_data
-    if not installed.HasField("usage_ratio"):
-        installed.usage_ratio = current().usage_ratio
 
 
 @predefined

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from paddle.config.fields import set_fields
+from paddle.config.fields import real, set_fields
 from paddle.config.state import ConfigState, current, predefined
 from paddle.errors import ConfigError, did_you_mean
 
@@ -27,7 +27,7 @@ def Settings(**settings: Any) -> None:
         if name not in known:
             raise ConfigError(f"unknown setting '{name}'{did_you_mean(name, known)}")
         if name == "usage_ratio":
-            state.usage_ratio = value
+            state.usage_ratio = real(value, name)
             continue
         message = state.config if name in TRAINER_SETTINGS else state.config.opt_config
         message.ClearField(name)
@@ -46,3 +46,7 @@ def fill_in_defaults(state: ConfigState) -> None:
             setattr(optimization, field.name, STARTING_VALUES.get(field.name, field.default_value))
     for name in ("save_dir", "start_pass"):
         setattr(state.config, name, getattr(state.config, name))
+    for name in ("data_config", "test_data_config"):
+        source = getattr(state.config, name)
+        if state.config.HasField(name) and not source.HasField("usage_ratio"):
+            source.usage_ratio = state.usage_ratio
