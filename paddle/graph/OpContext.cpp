@@ -104,8 +104,9 @@ Sink OpContext::inputGradient(int i) {
                         : executor_.gradientSink(node_.inputs[i]);
 }
 
-void OpContext::addProductGradient(int i, std::initializer_list<GradientPart> parts) {
-  if (!isInLoop() || !isParameter(i)) return multiplyParts(parts, inputGradient(i), device());
+void OpContext::addProductGradient(int i, std::initializer_list<GradientFactors> parts) {
+  if (!isParameter(i)) return multiplyParts(parts, inputGradient(i), device());
+  if (!isInLoop()) return multiplyParts(parts, parameterGradient(i), device());
   executor_.workspace_->products.add(node_, i, info(node_.inputs[i]).parameter, parts, device());
 }
 

@@ -92,8 +92,8 @@ class OpContext {
   bool wantsGradient(int i) const { return executor_.plan_.storage[node_.inputs[i]].wantsGradient; }
   /// Where the op's share of an input's gradient goes. It must then write all of it.
   Sink inputGradient(int i);
-  /// Adds the products to the gradient of input i. In the step of a loop that may happen later.
-  void addProductGradient(int i, std::initializer_list<GradientPart> parts);
+  /// Adds the products to the gradient of input i. For a parameter that may happen later.
+  void addProductGradient(int i, std::initializer_list<GradientFactors> parts);
   /// For an input that is a parameter, of which the op read only some rows.
   Gradient& parameterGradient(int i) const;
 

@@ -31,11 +31,19 @@ GradientMachine::GradientMachine(const ModelConfig& model, const Parameters& par
       parameters_(parameters),
       workers_(workers),
       options_(options),
-      program_(Program::compile(model, parameters, slots, options)) {
+      program_(Program::compile(model, parameters, slots, options)),
+      products_(program_.plan.graph, workers) {
   for (int worker = 0; worker < workers.size(); ++worker) {
     slices_.push_back(std::make_unique<Slice>(program_, parameters, workers.device(worker),
                                               workers.host(worker)));
     gradients_.push_back(gradientsFor(parameters, workers.device(worker), &workers.host(worker)));
+  }
+  if (options.optimize && workers.device().isHost()) shareProductsAmong(workers.size());
+}
+
+void GradientMachine::shareProductsAmong(int threads) {
+  for (Gradients& gradients : gradients_) {
+    for (Gradient& gradient : gradients) gradient.shareProductsAmong(threads);
   }
 }
 
@@ -47,6 +55,7 @@ double GradientMachine::forward(const Batch& batch, RandomKey key) {
 
 void GradientMachine::forwardBackward(const Batch& batch, RandomKey key) {
   run(batch, key, true);
+  products_.multiply(gradients_, profiles_);
   conclude();
 }
 
@@ -102,6 +111,7 @@ std::string GradientMachine::report(const Scores& scores) const {
 }
 
 void GradientMachine::setProfiles(std::span<Profile> profiles) {
+  profiles_ = profiles;
   for (size_t i = 0; i < slices_.size(); ++i)
     slices_[i]->setProfile(profiles.empty() ? nullptr : &profiles[i]);
 }

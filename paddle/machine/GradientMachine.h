@@ -1,6 +1,7 @@
 #pragma once
 
 #include "paddle/machine/Scores.h"
+#include "paddle/machine/SharedProducts.h"
 #include "paddle/machine/Slice.h"
 #include "paddle/math/Workers.h"
 
@@ -55,6 +56,7 @@ class GradientMachine {
   /// A machine that has run the batch one op at a time, and has kept every value.
   std::unique_ptr<GradientMachine> plainRun(const Batch& batch, RandomKey key) const;
   void run(const Batch& batch, RandomKey key, bool withBackward);
+  void shareProductsAmong(int threads);
   /// Does what the slices must do one after the other.
   void conclude() const;
 
@@ -65,6 +67,8 @@ class GradientMachine {
   Program program_;
   std::vector<std::unique_ptr<Slice>> slices_;
   std::vector<Gradients> gradients_;
+  SharedProducts products_;
+  std::span<Profile> profiles_;
   Scores scores_;
 };
 

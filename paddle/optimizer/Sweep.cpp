@@ -64,11 +64,13 @@ void Sweep::updateRows(const ParameterOptimizer& optimizer, uint32_t* diverged,
                                   .state = optimizer.state(),
                                   .gradient = merged,
                                   .clocks = optimizer.clocks(),
-                                  .diverged = diverged});
+                                  .diverged = diverged,
+                                  .hasOtherReaders = share_.count > 1});
 }
 
 void Sweep::finish() {
-  device_->run(kernel::UpdateDense{.parameters = dense_, .gradients = denseParts_});
+  device_->run(kernel::UpdateDense{
+      .parameters = dense_, .gradients = denseParts_, .hasOtherReaders = share_.count > 1});
   for (const Table& table : tables_) {
     device_->run(kernel::ClearTerms{
         .terms = std::span(terms_).subspan(table.terms.begin, table.terms.size()),

@@ -1,6 +1,5 @@
 #include "paddle/parameter/Gradient.h"
 
-#include "paddle/math/kernels/Elementwise.h"
 #include "paddle/math/kernels/Tables.h"
 
 #include <numeric>
@@ -15,11 +14,14 @@ Gradient::Gradient(const Parameter& parameter, Device& device)
       sources_(device),
       scales_(device),
       vectors_(device),
-      everyRow_(device) {}
+      everyRow_(device),
+      factors_(device) {}
 
 void Gradient::clear() {
   hasDense_ = false;
-  termCount_ = vectorCount_ = 0;
+  termCount_ = 0;
+  vectors_.clear();
+  factors_.clear();
 }
 
 Sink Gradient::nextDense() {
@@ -32,14 +34,24 @@ void Gradient::addRows(const SparseRows& x, const ConstMatrix& dy) {
     return array.reserve(used + added, used) + used;
   };
   device_->run(kernel::ListTerms{.x = x,
-                                 .firstSource = static_cast<int32_t>(vectorCount_),
+                                 .firstSource = static_cast<int32_t>(vectors_.matrix().rows),
                                  .rows = extend(rows_, termCount_, x.entries),
                                  .sources = extend(sources_, termCount_, x.entries),
                                  .scales = extend(scales_, termCount_, x.entries)});
-  float* vectors = extend(vectors_, vectorCount_ * dy.cols, dy.size());
-  device_->run(kernel::Map{.x = dy, .y = storeIn({vectors, dy.rows, dy.cols})});
+  vectors_.append(dy, sharers_ > 1);
   termCount_ += x.entries;
-  vectorCount_ += dy.rows;
+}
+
+bool Gradient::keep(const GradientFactors& factors) {
+  const auto& [x, dy] = factors;
+  constexpr int64_t kCachedSize = 1 << 20;  // Below this, a gradient for each thread is faster.
+  if (sharers_ == 1 || parameter_->size() < kCachedSize || parameter_->isSparse()) return false;
+  if (x.cols != parameter_->rows() || dy.cols != parameter_->width()) return false;
+  // Each thread will read all threads' dy, and its share of their x.
+  const int64_t rows = factors_.sum().x.rows + x.rows;
+  if (rows * (x.cols + sharers_ * dy.cols) >= parameter_->size()) return false;
+  factors_.add(factors, true);
+  return true;
 }
 
 RowTerms Gradient::terms() const {
@@ -47,7 +59,7 @@ RowTerms Gradient::terms() const {
           .rows = rows_.data(),
           .sources = sources_.data(),
           .scales = scales_.data(),
-          .vectors = {vectors_.data(), vectorCount_, parameter_->width()}};
+          .vectors = {vectors_.matrix().data, vectors_.matrix().rows, parameter_->width()}};
 }
 
 void Gradient::finish() {
@@ -76,7 +88,8 @@ void Gradient::addOnHost(std::map<int64_t, std::vector<float>>& rows) const {
   const std::vector<int32_t> ids = rows_.download();
   const std::vector<int32_t> sources = sources_.download();
   const std::vector<float> scales = scales_.download();
-  const std::vector<float> vectors = vectors_.download();
+  const std::vector<float> vectors =
+      toHost(*device_, vectors_.matrix().data, vectors_.matrix().size());
   for (int64_t i = 0; i < termCount_; ++i) {
     if (ids[i] >= 0) add(ids[i], scales[i], &vectors[sources[i] * width]);
   }

@@ -3,6 +3,7 @@
 #include <map>
 #include <vector>
 
+#include "paddle/parameter/GradientFactors.h"
 #include "paddle/parameter/Parameter.h"
 
 namespace paddle {
@@ -20,6 +21,13 @@ class alignas(64) Gradient {
   Sink nextDense();
   /// Adds xᵀ · dy.
   void addRows(const SparseRows& x, const ConstMatrix& dy);
+
+  /// Lets `keep` take factors, which so many threads will multiply together.
+  void shareProductsAmong(int threads) { sharers_ = threads; }
+  /// Adds the product as its factors, if they are less to send between threads. Says whether it
+  /// did.
+  bool keep(const GradientFactors& factors);
+  GradientFactors factors() const { return factors_.sum(); }
 
   /// Null if nothing was written to it.
   const float* dense() const { return hasDense_ ? dense_.data() : nullptr; }
@@ -40,10 +48,12 @@ class alignas(64) Gradient {
   DeviceArray<int32_t> rows_;
   DeviceArray<int32_t> sources_;
   DeviceArray<float> scales_;
-  DeviceArray<float> vectors_;
+  RowStack vectors_;
   int64_t termCount_ = 0;
-  int64_t vectorCount_ = 0;
   DeviceArray<int32_t> everyRow_;
+
+  int sharers_ = 1;
+  FactorStack factors_;
 };
 
 /// One thread's, in the order of the parameters.

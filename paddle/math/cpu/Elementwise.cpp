@@ -2,7 +2,7 @@
 #define HWY_TARGET_INCLUDE "paddle/math/cpu/Elementwise.cpp"
 #include <hwy/foreach_target.h>
 
-#include "paddle/math/cpu/Vec-inl.h"
+#include "paddle/math/cpu/Publish-inl.h"
 #include "paddle/math/kernels/Elementwise.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -32,7 +32,14 @@ void mapWith(F function, kernel::Map k) {
   }
 }
 
+void publish(kernel::Map k) {
+  const Publisher publisher(true);
+  joinRows(k.x, k.y);
+  for (int64_t row = 0; row < k.y.rows; ++row) publisher.copy(k.x.row(row), k.y.row(row), k.y.cols);
+}
+
 void map(const kernel::Map& k) {
+  if (k.isCopyForOthers) return publish(k);
   std::visit([&](auto function) { mapWith(function, k); }, k.function);
 }
 

@@ -4,7 +4,7 @@
 
 #include <utility>
 
-#include "paddle/math/cpu/Vec-inl.h"
+#include "paddle/math/cpu/Publish-inl.h"
 #include "paddle/math/kernels/Update.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -34,23 +34,38 @@ HWY_INLINE UpdateState from(const UpdateState& s, int64_t offset) {
           moved(s.rate),  moved(s.sum),      moved(s.mask)};
 }
 
-template <class M>
-void updateDenseWith(M method, const DenseUpdate k, std::span<const float* const> gradients) {
-  const Lapse lapse = k.step.lapseSince(k.step.denseClock());
-  const UpdateState state = from(k.state, k.elements.begin);
-  Watch watch;
-  forEachVec(k.elements.size(), [&](auto at) {
-    Vec g = 0;
-    for (const float* gradient : gradients) g = g + at.load(gradient + k.elements.begin);
-    watch.see(at, update(method, k.step, state, lapse, at, g));
+/// Calls `body(state, at, offset)` for the elements. `state` starts at the one of that offset.
+template <class Body>
+HWY_INLINE void forEachValue(const UpdateState& whole, Range elements, const Publisher& publisher,
+                             const Body& body) {
+  publisher.rewrite(whole.value + elements.begin, elements.size(), [&](Range part, float* values) {
+    UpdateState state = from(whole, elements.begin + part.begin);
+    state.value = values;
+    forEachVec(part.size(), [&](auto at) { body(state, at, part.begin); });
   });
+}
+
+template <class M>
+void updateDenseWith(M method, const DenseUpdate k, std::span<const float* const> gradients,
+                     const Publisher& publisher) {
+  const Lapse lapse = k.step.lapseSince(k.step.denseClock());
+  Watch watch;
+  forEachValue(k.state, k.elements, publisher,
+               [&](const UpdateState& state, auto at, int64_t offset) {
+                 Vec g = 0;
+                 for (const float* gradient : gradients)
+                   g = g + at.load(gradient + k.elements.begin + offset);
+                 watch.see(at, update(method, k.step, state, lapse, at, g));
+               });
   watch.report(k.step.batch, k.diverged);
 }
 
 void updateDense(const kernel::UpdateDense& k) {
+  const Publisher publisher(k.hasOtherReaders);
   for (const DenseUpdate& own : k.parameters) {
     const auto gradients = k.gradients.subspan(own.gradients.begin, own.gradients.size());
-    std::visit([&](auto method) { updateDenseWith(method, own, gradients); }, own.step.method);
+    std::visit([&](auto method) { updateDenseWith(method, own, gradients, publisher); },
+               own.step.method);
   }
 }
 
@@ -68,6 +83,8 @@ void updateRowsWith(M method, const kernel::UpdateRows k) {
   const int64_t width = k.gradient.sums.cols;
   const int64_t count = *k.gradient.count;
   const int64_t lookAhead = std::clamp<int64_t>(256 / width, 2, 16);
+  // A short row that was streamed costs its readers more in latency than it saves here.
+  const Publisher publisher(k.hasOtherReaders && width >= 64);
   int64_t fetched = 0;
   Lapse lapse = k.step.lapseSince(k.step.denseClock());
   Watch watch;
@@ -78,11 +95,12 @@ void updateRowsWith(M method, const kernel::UpdateRows k) {
     const int64_t row = k.gradient.rows[i];
     if (k.clocks)
       lapse = k.step.lapseSince(std::exchange(k.clocks[row], {k.step.batch, k.step.batch}));
-    const UpdateState state = from(k.state, row * width);
     const float* g = k.gradient.sums.row(i);
-    forEachVec(width, [&](auto at) {
-      watch.see(at, update(method, k.step, state, lapse, at, at.load(g)));
-    });
+    const Range elements{row * width, (row + 1) * width};
+    forEachValue(k.state, elements, publisher,
+                 [&](const UpdateState& state, auto at, int64_t offset) {
+                   watch.see(at, update(method, k.step, state, lapse, at, at.load(g + offset)));
+                 });
   }
   watch.report(k.step.batch, k.diverged);
 }

@@ -21,6 +21,7 @@ struct Map {
   ConstMatrix x;
   const float* bias = nullptr;
   Sink y;
+  bool isCopyForOthers = false;  // A plain copy, which other threads will read.
 };
 
 /// dx = dy ∘ function′(x), given that y = function(x). Most functions need no x.

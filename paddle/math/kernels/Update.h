@@ -129,6 +129,7 @@ struct UpdateDense {
   static constexpr bool kHasHostLists = true;
   std::span<const DenseUpdate> parameters;
   std::span<const float* const> gradients;
+  bool hasOtherReaders = false;  // Of the values, in other threads.
 };
 
 /// The same sweep over the touched rows of a table.
@@ -138,6 +139,7 @@ struct UpdateRows {
   MergedRows gradient;
   RowClock* clocks = nullptr;  // Null if the step depends on no lapse.
   uint32_t* diverged = nullptr;
+  bool hasOtherReaders = false;
 };
 
 /// Pays rows what they are owed up to `step.batch`: the shrink, then their share of the sum.
