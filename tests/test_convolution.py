@@ -75,3 +75,15 @@ def test_gpus_share_one_pair_of_moving_statistics(project):
     on_cpu = parameters_after(project, "--trainer_count=2")
     flags = "--trainer_count=2", "--use_gpu", "--cudnn_conv_workspace_limit_in_mb=16"
     assert_same_parameters(on_cpu, parameters_after(project, *flags))
+
+
+def test_the_profile_counts_a_convolution_and_its_gradients(project):
+    body = """
+        net = img_conv_layer(x, filter_size=2, num_channels=2, num_filters=3)
+        outputs(sum_cost(input=img_conv_layer(net, filter_size=2, num_filters=5, trans=True)))
+    """
+    model(project, body, x=IMAGES, unread=IMAGES)
+    # Each filter has 4 taps and takes 9 places. The data needs no gradient.
+    multiply_adds = len(IMAGES[1]) * 4 * 9 * (2 * 2 * 3 + 3 * 3 * 5)
+    log = project.train("--job=time", "--test_period=1")
+    assert f"{2 * multiply_adds / 1e9:.4g} GFLOP a batch" in log

@@ -13,6 +13,13 @@ thread_local double flops = 0;
 int64_t multiplyAdds(const auto& /*kernel*/) { return 0; }
 int64_t multiplyAdds(const kernel::MatMul& k) { return k.a.size() * k.c.cols; }
 int64_t multiplyAdds(const kernel::PanelMatMul& k) { return k.a.size() * k.c.cols; }
+int64_t multiplyAdds(const ConvolutionShape& shape) {
+  return shape.weightCount() * shape.window.places();
+}
+int64_t multiplyAdds(const kernel::Convolve& k) { return k.x.rows * multiplyAdds(k.shape); }
+int64_t multiplyAdds(const kernel::ConvolutionWeightGradient& k) {
+  return k.x.rows * multiplyAdds(k.shape);
+}
 
 }  // namespace
 
