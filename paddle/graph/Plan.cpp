@@ -16,6 +16,7 @@ Plan::Plan(Graph lowered, Mode mode, bool optimize) : graph(std::move(lowered)) 
     fuseImageOps(graph);
     fuseSoftmaxCrossEntropy(graph);
   }
+  if (mode == Mode::kTrain) protectTies(graph);
   storage.resize(graph.values.size());
   if (mode == Mode::kTrain) findNeededGradients(*this);
   planSteps(*this, optimize);

@@ -34,6 +34,7 @@ void ConvolutionOp::forward(OpContext& context) const {
   forEachWeightSet(form, x.rows, [&](Range images, int64_t offset) {
     context.run(kernel::Convolve{.shape = form.shape,
                                  .isTransposed = form.isTransposed,
+                                 .keepsTies = keepsTies,
                                  .x = x.matrix().rowRange(images),
                                  .weights = context.input(kWeights).values + offset,
                                  .bias = hasBias ? context.input(kBias).values : nullptr,

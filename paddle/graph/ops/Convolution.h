@@ -31,7 +31,8 @@ struct ConvolutionOp : Op {
   Mobility mobility() const override { return canMove ? Mobility::kFree : Mobility::kFixed; }
 
   Convolution form;
-  bool canMove = false;  // Not if shared weights are computed: a loop would take them for rows.
+  bool canMove = false;    // Not if shared weights are computed: a loop would take them for rows.
+  bool keepsTies = false;  // Set by `protectTies`.
   bool hasBias = false;
   Function activation;
 };

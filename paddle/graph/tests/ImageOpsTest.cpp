@@ -84,6 +84,19 @@ TEST_F(ImageOps, ATieGivesItsGradientToAllCellsOrToTheFirst) {
   EXPECT_THAT(outcome.value.values, ElementsAre(1));
 }
 
+// Both convolutions are large enough for Winograd's method.
+TEST_F(ImageOps, TiesOverAPlainBackgroundSurviveTheConvolutionsBeforeAMaxPooling) {
+  const auto square = [](int64_t input, int64_t size) {
+    const WindowAxis axis{.input = input, .output = input - size + 1, .size = size};
+    return Window{.y = axis, .x = axis};
+  };
+  const Value plain = data({.type = {Kind::kDense, 2048}, .values = std::vector(2048, 0.3F)});
+  const Value x = convolution(convolution(plain, {{square(16, 3), 8, 8}}), {{square(14, 3), 8, 8}});
+  const Value bias = parameter(1, 8);
+  objective(sumEachRow(poolImages(addChannelBias(x, bias, 8), {square(12, 12), 8})), 1);
+  EXPECT_THAT(run(x).gradients.back(), testing::Each(12 * 12));
+}
+
 TEST_F(ImageOps, BatchNorm) { checkGradients(normalized(input(3, 8), 2)); }
 
 TEST_F(ImageOps, BatchNormWithItsOwnInputAsResidual) {

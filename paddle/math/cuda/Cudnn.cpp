@@ -65,6 +65,17 @@ Held<cudnnTensorDescriptor_t> describeImages(const std::vector<int>& dims) {
   return images;
 }
 
+/// The others transform whole tiles, and so round each cell of a tile in its own way.
+bool isDirect(cudnnConvolutionFwdAlgo_t algorithm) {
+  return algorithm <= CUDNN_CONVOLUTION_FWD_ALGO_DIRECT;
+}
+bool isDirect(cudnnConvolutionBwdDataAlgo_t algorithm) {
+  return algorithm == CUDNN_CONVOLUTION_BWD_DATA_ALGO_1;
+}
+bool isDirect(cudnnConvolutionBwdFilterAlgo_t algorithm) {
+  return algorithm == CUDNN_CONVOLUTION_BWD_FILTER_ALGO_1;
+}
+
 template <class Algorithm>
 struct Choice {
   Algorithm algorithm;
@@ -128,7 +139,7 @@ class Cudnn : public Convolver {
 
   void run(const kernel::Convolve& k) override {
     if (k.x.rows == 0) return;
-    Problem& p = problemFor(k.shape, k.x.rows);
+    Problem& p = problemFor(k.shape, k.x.rows, k.keepsTies);
     const Matrix w = filtersFor(k.shape);
     launch({kernel::TransposeEachRow{
                {k.weights, w.rows, w.cols}, k.shape.channels / k.shape.groups, storeIn(w)}},
@@ -138,7 +149,7 @@ class Cudnn : public Convolver {
     if (k.isTransposed) {
       if (!p.transposed) {
         p.transposed = choose<cudnnConvolutionBwdDataAlgoPerf_t>(
-            PADDLE_CUDNN_FUNCTION(cudnnGetConvolutionBackwardDataAlgorithm_v7),
+            k.keepsTies, PADDLE_CUDNN_FUNCTION(cudnnGetConvolutionBackwardDataAlgorithm_v7),
             PADDLE_CUDNN_FUNCTION(cudnnGetConvolutionBackwardDataWorkspaceSize), p.w.get(),
             p.y.get(), p.convolution.get(), p.x.get());
       }
@@ -149,7 +160,7 @@ class Cudnn : public Convolver {
     } else {
       if (!p.forward) {
         p.forward = choose<cudnnConvolutionFwdAlgoPerf_t>(
-            PADDLE_CUDNN_FUNCTION(cudnnGetConvolutionForwardAlgorithm_v7),
+            k.keepsTies, PADDLE_CUDNN_FUNCTION(cudnnGetConvolutionForwardAlgorithm_v7),
             PADDLE_CUDNN_FUNCTION(cudnnGetConvolutionForwardWorkspaceSize), p.x.get(), p.w.get(),
             p.convolution.get(), p.y.get());
       }
@@ -169,7 +180,7 @@ class Cudnn : public Convolver {
     Problem& p = problemFor(k.shape, k.x.rows);
     if (!p.weightGradient) {
       p.weightGradient = choose<cudnnConvolutionBwdFilterAlgoPerf_t>(
-          PADDLE_CUDNN_FUNCTION(cudnnGetConvolutionBackwardFilterAlgorithm_v7),
+          /*keepsTies=*/false, PADDLE_CUDNN_FUNCTION(cudnnGetConvolutionBackwardFilterAlgorithm_v7),
           PADDLE_CUDNN_FUNCTION(cudnnGetConvolutionBackwardFilterWorkspaceSize), p.x.get(),
           p.y.get(), p.convolution.get(), p.w.get());
     }
@@ -187,11 +198,11 @@ class Cudnn : public Convolver {
   static constexpr float kOne = 1;
   static constexpr float kZero = 0;
 
-  Problem& problemFor(const ConvolutionShape& shape, int64_t images) {
+  Problem& problemFor(const ConvolutionShape& shape, int64_t images, bool keepsTies = false) {
     constexpr int64_t kMostNumbers = std::numeric_limits<int>::max();
     if (images * std::max(shape.inputSize(), shape.outputSize()) > kMostNumbers)
       fail("cuDNN takes at most {} numbers at once; use a smaller batch_size", kMostNumbers);
-    return problems_.try_emplace({shape, images}, shape, images).first->second;
+    return problems_.try_emplace({shape, images, keepsTies}, shape, images).first->second;
   }
 
   /// Room for the weights with their channels last, as they must be if those of the images are.
@@ -203,7 +214,8 @@ class Cudnn : public Convolver {
   /// The first in cuDNN's own ranking that repeats its results and fits the limit. Nothing is
   /// timed, since the choice, and with it the rounding, would then differ from run to run.
   template <class Entry, class Rank, class Measure, class... Descriptors>
-  Choice<decltype(Entry::algo)> choose(Rank rank, Measure measure, Descriptors... descriptors) {
+  Choice<decltype(Entry::algo)> choose(bool keepsTies, Rank rank, Measure measure,
+                                       Descriptors... descriptors) {
     std::array<Entry, 32> ranking{};
     int count = 0;
     checkCudnn(rank(handle_.get(), descriptors..., static_cast<int>(ranking.size()), &count,
@@ -212,6 +224,7 @@ class Cudnn : public Convolver {
     for (const Entry& entry : std::span(ranking).first(count)) {
       size_t bytes = 0;
       if (entry.status == CUDNN_STATUS_SUCCESS && entry.determinism == CUDNN_DETERMINISTIC &&
+          (!keepsTies || isDirect(entry.algo)) &&
           measure(handle_.get(), descriptors..., entry.algo, &bytes) == CUDNN_STATUS_SUCCESS &&
           bytes <= workspaceLimit_) {
         return {entry.algo, bytes};
@@ -226,7 +239,7 @@ class Cudnn : public Convolver {
   Queue& queue_;
   size_t workspaceLimit_;
   Held<cudnnHandle_t> handle_ = PADDLE_CUDNN_NEW();
-  std::map<std::pair<ConvolutionShape, int64_t>, Problem> problems_;
+  std::map<std::tuple<ConvolutionShape, int64_t, bool>, Problem> problems_;
   LastingMemory workspace_;
   LastingMemory filters_;
 };

@@ -14,6 +14,8 @@ namespace paddle::kernel {
 struct Convolve {
   ConvolutionShape shape;
   bool isTransposed = false;
+  /// Equal windows must give equal numbers, bit for bit. That rules out the fastest methods.
+  bool keepsTies = false;
   ConstMatrix x;
   const float* weights = nullptr;
   const float* bias = nullptr;

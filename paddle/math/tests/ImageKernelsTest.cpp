@@ -119,6 +119,27 @@ TEST_P(Images, ConvolutionsOfAnyShapeMeetTheirDefinition) {
   }
 }
 
+// These go by Winograd's method, with tiles and vectors that are cut off, and several blocks of
+// tiles.
+TEST_P(Images, LargerConvolutionsMeetTheirDefinition) {
+  for (const int64_t size : {3, 5, 3}) {
+    const auto side = [&](int64_t output) {
+      const int64_t padding = dice.roll(0, 3);
+      return WindowAxis{output + size - 1 - 2 * padding, output, size, 1, padding};
+    };
+    checkConvolution({{.y = side(dice.roll(5, 6)), .x = side(dice.roll(5, 7))},
+                      dice.roll(8, 11),
+                      dice.roll(8, 19)},
+                     13);
+  }
+}
+
+TEST_P(Images, AConvolutionWithManyFiltersMeetsItsDefinition) {
+  const WindowAxis axis{.input = 9, .output = 9, .size = 3, .padding = 1};
+  checkConvolution({{.y = axis, .x = axis}, 8, 128}, 2);
+  checkConvolution({{.y = axis, .x = axis}, 8, 64 + 32 + 16 + 8 + 3}, 2);
+}
+
 // `computeOne` is what a GPU runs.
 TEST_P(Images, PoolingAgreesWithItsFormulaForOneNumber) {
   for (int round = 0; round < 40; ++round) {
