@@ -64,11 +64,14 @@ void Encoder::append(const TableCursor& cursor, size_t input, Column& column) {
 
 float Encoder::valueOf(std::string_view cell, size_t index, Decimal decimal) const {
   const Scaling& scaling = scalings_[index];
-  std::optional<double> number = numberOrMissing(cell, decimal);
-  if (!number) number = scaling.missing;
-  if (!number)
-    fail("the value is missing ('{}'); missing=0 or missing=\"mean\" would fill it in", cell);
-  return static_cast<float>((*number - scaling.shift) * scaling.scale);
+  double number = plainNumber(cell, decimal);
+  if (!std::isfinite(static_cast<float>(number))) {
+    const std::optional<double> untidy = numberOrMissing(cell, decimal);
+    if (!untidy && !scaling.missing)
+      fail("the value is missing ('{}'); missing=0 or missing=\"mean\" would fill it in", cell);
+    number = untidy ? *untidy : *scaling.missing;
+  }
+  return static_cast<float>((number - scaling.shift) * scaling.scale);
 }
 
 int32_t Encoder::hashOf(std::string_view text, uint64_t seed) const {

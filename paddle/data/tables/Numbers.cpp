@@ -15,14 +15,6 @@ namespace {
 
 char markOf(Decimal decimal) { return decimal == Decimal::kComma ? ',' : '.'; }
 
-std::optional<double> plainNumber(std::string_view text, char mark) {
-  double number = 0;
-  const auto [end, problem] = fast_float::from_chars_advanced(
-      text.begin(), text.end(), number, fast_float::parse_options(fast_float::general, mark));
-  if (problem != std::errc() || end != text.end() || std::isnan(number)) return std::nullopt;
-  return number;
-}
-
 /// With ASCII for the typographic minus sign, apostrophe and spaces.
 std::string inAscii(std::string_view text) {
   constexpr std::array<std::pair<std::string_view, char>, 5> kPlainer{
@@ -63,7 +55,8 @@ std::optional<double> untidyNumber(std::string_view cell, Decimal decimal) {
   const double sign = text.starts_with('-') ? -1 : 1;
   if (text.starts_with('-') || text.starts_with('+')) text.remove_prefix(1);
   if (text.starts_with('-')) return std::nullopt;
-  if (const auto size = plainNumber(ungrouped(text, decimal), markOf(decimal))) return sign * *size;
+  const double size = plainNumber(ungrouped(text, decimal), decimal);
+  if (!std::isnan(size)) return sign * size;
   if (isOneOf(cell, {"true"})) return 1;
   if (isOneOf(cell, {"false"})) return 0;
   return std::nullopt;
@@ -86,9 +79,18 @@ std::optional<double> untidyNumber(std::string_view cell, Decimal decimal) {
 
 }  // namespace
 
+double plainNumber(std::string_view text, Decimal decimal) {
+  double number = 0;
+  const fast_float::parse_options options(fast_float::general, markOf(decimal));
+  const auto [end, problem] =
+      fast_float::from_chars_advanced(text.begin(), text.end(), number, options);
+  return problem == std::errc() && end == text.end() ? number : std::nan("");
+}
+
 std::optional<double> numberInCell(std::string_view cell, Decimal decimal) {
-  const auto number = plainNumber(cell, markOf(decimal));
-  return number ? number : untidyNumber(cell, decimal);
+  const double number = plainNumber(cell, decimal);
+  if (std::isnan(number)) return untidyNumber(cell, decimal);
+  return number;
 }
 
 Decimal decimalShownBy(std::string_view cell) {

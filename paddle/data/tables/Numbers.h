@@ -9,6 +9,9 @@ namespace paddle {
 /// is taken for one and a comma is no part of a number.
 enum class Decimal { kUnknown, kPoint, kComma };
 
+/// Reads `-1.5e3`, and gives NaN for anything less tidy. An `optional` would cost as much again.
+double plainNumber(std::string_view text, Decimal decimal);
+
 /// Also reads `+1`, `−1`, `1 234.5`, `true` and `false`. The result may be infinite, but not NaN.
 std::optional<double> numberInCell(std::string_view cell, Decimal decimal);
 
