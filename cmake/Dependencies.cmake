@@ -4,6 +4,7 @@ find_package(gflags REQUIRED)
 find_package(glog REQUIRED)
 find_package(fmt REQUIRED)
 find_package(hwy REQUIRED)
+find_package(LibArchive REQUIRED)
 find_package(OpenMP REQUIRED)
 find_package(Python 3.11 REQUIRED COMPONENTS Interpreter)
 

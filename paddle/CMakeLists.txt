@@ -8,7 +8,8 @@ paddle_module(layers LINK paddle_graph)
 paddle_module(evaluators LINK paddle_layers)
 paddle_module(machine LINK paddle_evaluators)
 paddle_module(data LINK paddle_math paddle_proto FastFloat::fast_float PkgConfig::text ${CSV_LIBRARY})
-paddle_module(trainer ON_GPUS Gpu* LINK paddle_machine paddle_optimizer paddle_data gflags)
+paddle_module(trainer ON_GPUS Gpu* LINK paddle_machine paddle_optimizer paddle_data gflags
+              LibArchive::LibArchive)
 
 # Kernels are built for AVX-512, AVX2, NEON and plain C++. Vec cannot wrap SVE's sizeless vectors.
 target_compile_definitions(paddle_math PUBLIC

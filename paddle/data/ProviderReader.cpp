@@ -2,6 +2,8 @@
 
 #include <cstring>
 
+#include "paddle/data/Keys.h"
+
 namespace paddle {
 namespace {
 
@@ -85,7 +87,9 @@ std::shared_ptr<const SampleBlock> ProviderReader::read() {
   std::future<host::Reply> oldest = std::move(ordered_.front());
   ordered_.pop_front();
   const host::Reply reply = host_.await(std::move(oldest));
-  auto block = std::make_shared<const SampleBlock>(unpack(reply.block(), slots()));
+  const auto& keys = reply.block().keys();
+  auto block = std::make_shared<const KeyedBlock>(
+      KeyedBlock{unpack(reply.block(), slots()), {keys.begin(), keys.end()}});
 
   if (reply.block().has_final_random_state()) {
     finalState_ = reply.block().final_random_state();

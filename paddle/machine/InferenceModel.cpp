@@ -100,6 +100,8 @@ class PredictionFinder {
   void visit(const std::string& name) {
     if (!layers_.contains(name) || !seen_.insert(name).second) return;
     LayerConfig& layer = *layers_.at(name);
+    // Configs output their labels for scripts. A generator's result is a data layer, but no input.
+    if (std::ranges::count(model_.input_layer_names(), name) > 0) return;
     if (layer.type() == "crf") return decode(layer);
     if (!costs_.contains(name)) return found_.push_back(name);
 

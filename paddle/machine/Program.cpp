@@ -10,7 +10,8 @@ Program Program::compile(const ModelConfig& model, const Parameters& parameters,
   std::vector<ValueId> outputs;
   for (const std::string& name : model.output_layer_names()) {
     lowering.graph().origin = {"output", name};
-    outputs.push_back(pin(lowering.layer(name)));
+    const Value output = lowering.layer(name);
+    outputs.push_back(pin(options.outputsIds ? idsOf(output) : output));
   }
   if (options.outputsObjective) {
     outputs.clear();

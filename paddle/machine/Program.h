@@ -10,6 +10,8 @@ struct MachineOptions {
   bool optimize = true;
   /// Report the function that training descends, in place of the outputs that the config names.
   bool outputsObjective = false;
+  /// Of an output that has both ids and scores, such as a beam search, report the ids.
+  bool outputsIds = false;
 };
 
 /// A model compiled for one mode and one list of slot types.

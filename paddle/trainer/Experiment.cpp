@@ -12,6 +12,7 @@
 #include "paddle/parameter/ParameterFile.h"
 #include "paddle/trainer/CheckpointFolders.h"
 #include "paddle/trainer/DeviceChoice.h"
+#include "paddle/trainer/ParameterArchive.h"
 #include "paddle/trainer/ResumeFile.h"
 #include "paddle/trainer/StartingPoint.h"
 
@@ -61,10 +62,11 @@ std::string flagArgs(const Options& options) {
 
 }  // namespace
 
-Experiment::Experiment(Options options)
+Experiment::Experiment(Options options, const std::function<void(TrainerConfig&)>& adapt)
     : options_(std::move(options)), seed_(seedFor(options_)), workers_(chooseWorkers(options_)) {
   options_.useGpu = !workers_->device().isHost();
   readConfig();
+  if (adapt) adapt(config_);
   settlePaths();
   if (readsTables(config_)) settleColumns();
   parameters_ = makeParameters(config_.model_config(), *workers_);
@@ -157,7 +159,10 @@ void Experiment::randomizeParameters() {
 
 void Experiment::loadParameters(const Path& folder) {
   LOG(INFO) << "Loading parameters from " << folder.string();
-  if (!is_directory(folder)) {
+  std::set<std::string> inArchive;
+  if (is_regular_file(folder)) {
+    inArchive = readParameterArchive(folder, parameters());
+  } else if (!is_directory(folder)) {
     if (options_.ifMissing != IfMissing::kZero)
       fail("cannot load parameters: there is no folder {}", folder.string());
     LOG(WARNING) << "There is no folder " << folder.string();
@@ -165,6 +170,7 @@ void Experiment::loadParameters(const Path& folder) {
   if (config_.has_table_schema() && exists(folder / kSchemaFile))
     warnOfChanges(folder / kSchemaFile, config_.table_schema());
   for (Parameter& parameter : parameters_) {
+    if (inArchive.contains(parameter.name())) continue;
     const Path path = folder / fileNameOf(parameter);
     if (exists(path)) {
       File file = File::open(path);

@@ -12,7 +12,8 @@ namespace paddle {
 /// parameters, which are all 0 at first.
 class Experiment {
  public:
-  explicit Experiment(Options options);
+  /// `adapt` may change the config before anything is made from it.
+  explicit Experiment(Options options, const std::function<void(TrainerConfig&)>& adapt = nullptr);
 
   /// With use_gpu decided, and save_dir, init_model_path and start_pass settled between the flags
   /// and the config.
@@ -37,6 +38,7 @@ class Experiment {
   std::unique_ptr<GradientMachine> machineFor(Source& source, const MachineOptions& options);
 
   void randomizeParameters();
+  /// From a folder, or from a tar file.
   void loadParameters(const Path& folder);
 
  private:

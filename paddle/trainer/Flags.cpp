@@ -24,7 +24,7 @@ DEFINE_int32(num_passes, kDefault.numPasses,
              "How many passes to train; for a test, the pass to stop before");
 DEFINE_int32(start_pass, 0, "The first pass's number; above 0, go on from the pass before it");
 DEFINE_bool(resume, false, "Go on from the newest checkpoint in save_dir, if there is one");
-DEFINE_string(init_model_path, "", "A folder to load the parameters from");
+DEFINE_string(init_model_path, "", "A folder, or a v2 tar file, to load the parameters from");
 DEFINE_string(load_missing_parameter_strategy, "fail",
               "If a parameter has no file: fail, rand or zero");
 DEFINE_int32(seed, kDefault.seed,
@@ -71,7 +71,15 @@ DEFINE_bool(show_layer_stat, false, "Log statistics of each layer's output");
 DEFINE_bool(log_clipping, false, "Log each gradient that is clipped");
 DEFINE_bool(log_error_clipping, false, "Log each layer whose error is clipped");
 
-DEFINE_string(model_dir, "", "merge_model: the checkpoint to pack");
+DEFINE_string(input, "",
+              "predict: a file, a provider's entry or a .list; by default the test data");
+DEFINE_string(output, "", "predict: the file to write; by default, stdout");
+DEFINE_string(format, "", "predict: csv or jsonl; by default, as --output ends");
+DEFINE_string(key, "", "predict: a column, or an item of each sample, to copy to its record");
+DEFINE_int32(top_k, 1, "predict: how many of the best classes to show; 0 shows all values");
+DEFINE_string(class_names, "", "predict: a file with the name of a class on each line");
+
+DEFINE_string(model_dir, "", "predict, merge_model: the checkpoint");
 DEFINE_string(config_file, "", "merge_model: its config; by default, the copy in the checkpoint");
 DEFINE_string(model_file, "", "merge_model: the file to write");
 DEFINE_string(layer, "", "predict, export: LAYER,... in place of the predictions that costs judge");
@@ -134,9 +142,15 @@ void appendChecked(const std::vector<std::string>& words, int depth,
 }
 
 void printHelp() {
-  fmt::print("Usage: paddle train --config=FILE [FLAGS]\n\n");
+  const bool predicts = FLAGS_job == "predict";
+  fmt::print("Usage: paddle {} [FLAGS]\n\n",
+             predicts ? "predict --model_dir=FOLDER" : "train --config=FILE");
   for (const gflags::CommandLineFlagInfo& flag : allFlags()) {
-    if (flag.filename != __FILE__) continue;
+    const bool isShared = flag.name == "config" || flag.name == "config_args" ||
+                          flag.name == "use_gpu" || flag.name == "trainer_count";
+    const bool applies = predicts ? isShared || flag.description.starts_with("predict")
+                                  : !flag.description.starts_with("predict:");
+    if (flag.filename != __FILE__ || !applies) continue;
     fmt::print("  {:<40}{}\n", fmt::format("--{}={}", flag.name, flag.default_value),
                flag.description);
   }
@@ -156,6 +170,18 @@ int atLeast(int least, const char* flag, int value) {
   return value;
 }
 
+Options::Prediction readPredictionFlags() {
+  const bool hasTopK = !gflags::GetCommandLineFlagInfoOrDie("top_k").is_default;
+  return {.input = FLAGS_input,
+          .output = FLAGS_output,
+          .isJson = FLAGS_format.empty()
+                        ? FLAGS_output.ends_with(".jsonl") || FLAGS_output.ends_with(".json")
+                        : oneOf<bool>("format", FLAGS_format, {{"csv", false}, {"jsonl", true}}),
+          .key = FLAGS_key,
+          .topK = hasTopK ? std::optional(atLeast(0, "top_k", FLAGS_top_k)) : std::nullopt,
+          .classNames = FLAGS_class_names};
+}
+
 std::vector<std::string> itemsOf(std::string_view list) {
   std::vector<std::string> items;
   for (const std::string_view piece : split(list, ',')) {
@@ -170,6 +196,7 @@ Options readFlags() {
       .job = oneOf<Job>("job", FLAGS_job,
                         {{"train", Job::kTrain},
                          {"test", Job::kTest},
+                         {"predict", Job::kPredict},
                          {"time", Job::kTime},
                          {"checkgrad", Job::kCheckGrad},
                          {"merge_model", Job::kMergeModel}}),
@@ -215,6 +242,7 @@ Options readFlags() {
       .prevBatchState = FLAGS_prev_batch_state,
       .scoringLibrary = FLAGS_diy_beam_search_prob_so,
       .feedData = FLAGS_feed_data,
+      .prediction = readPredictionFlags(),
       .modelFile = FLAGS_model_file,
       .layers = itemsOf(FLAGS_layer),
       .logPeriod = atLeast(1, "log_period", FLAGS_log_period),
@@ -239,6 +267,8 @@ void checkCombination(const Options& options) {
   if (!(options.checkgradEps > 0))
     fail("--checkgrad_eps={} is not allowed; it must be above 0", options.checkgradEps);
   if (options.resume && options.job != Job::kTrain) fail("--resume works only with --job=train");
+  if (options.job == Job::kPredict && options.initModelPath.empty())
+    fail("usage: paddle predict --model_dir=FOLDER [--input=FILE] [--output=FILE]");
   if (options.job == Job::kMergeModel &&
       (options.initModelPath.empty() || options.modelFile.empty())) {
     fail("usage: paddle merge_model --model_dir=FOLDER [--config_file=FILE] --model_file=FILE");

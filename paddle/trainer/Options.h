@@ -8,7 +8,7 @@
 
 namespace paddle {
 
-enum class Job { kTrain, kTest, kTime, kCheckGrad, kMergeModel };
+enum class Job { kTrain, kTest, kPredict, kTime, kCheckGrad, kMergeModel };
 
 /// What to do about a parameter that has no file.
 enum class IfMissing { kFail, kRandomize, kZero };
@@ -16,6 +16,15 @@ enum class IfMissing { kFail, kRandomize, kZero };
 /// The command line, with its defaults. Each field has the meaning of the flag it is named after;
 /// see Flags.cpp. Nothing else reads flags.
 struct Options {
+  struct Prediction {
+    std::string input;
+    std::string output;
+    bool isJson = false;
+    std::string key;
+    std::optional<int> topK;
+    std::string classNames;
+  };
+
   Job job = Job::kTrain;
   std::string config;
   std::string configArgs;
@@ -53,6 +62,7 @@ struct Options {
   bool prevBatchState = false;
   std::string scoringLibrary;
   bool feedData = false;
+  Prediction prediction;
   std::string modelFile;
   std::vector<std::string> layers;
 

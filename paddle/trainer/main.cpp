@@ -12,10 +12,12 @@ namespace paddle {
 namespace {
 
 void run(const Options& options) {
+  if (options.job == Job::kPredict) return runPredictJob(options);
   Experiment experiment(options);
   switch (options.job) {
     case Job::kTrain: return Trainer(experiment).train();
     case Job::kTest: return runTestJob(experiment);
+    case Job::kPredict: break;
     case Job::kTime: return runTimeJob(experiment);
     case Job::kCheckGrad: return runCheckGradJob(experiment);
     case Job::kMergeModel: return runMergeModelJob(experiment);

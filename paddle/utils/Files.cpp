@@ -46,12 +46,21 @@ File::File(Path path, const char* mode, const char* verb)
   if (!stream_) failWithErrno();
 }
 
+File::File(Path name, std::span<const char> bytes)
+    : path_(std::move(name)),
+      verb_("read"),
+      stream_(::fmemopen(const_cast<char*>(bytes.data()), bytes.size(), "rb")),
+      bytesInMemory_(bytes.size()) {
+  if (!stream_) failWithErrno();
+}
+
 void File::failWithErrno() const {
   const char* reason = std::strerror(errno);
   fail("cannot {} {}: {}", verb_, path_.string(), reason);
 }
 
 size_t File::bytesLeft() const {
+  if (bytesInMemory_) return *bytesInMemory_ - ::ftello(stream_.get());
   struct stat status {};
   if (::fstat(::fileno(stream_.get()), &status) != 0) failWithErrno();
   return status.st_size - ::ftello(stream_.get());

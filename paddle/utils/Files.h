@@ -3,6 +3,7 @@
 #include <cstdio>
 #include <filesystem>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -17,6 +18,8 @@ class File {
  public:
   static File open(const Path& path) { return {path, "rbe", "read"}; }
   static File create(const Path& path) { return {path, "wbe", "write"}; }
+  /// Reads `bytes`, which must outlive it. `name` is for messages.
+  static File inMemory(Path name, std::span<const char> bytes) { return {std::move(name), bytes}; }
 
   const Path& path() const { return path_; }
   size_t bytesLeft() const;
@@ -40,12 +43,14 @@ class File {
   };
 
   File(Path path, const char* mode, const char* verb);
+  File(Path name, std::span<const char> bytes);
   void readBytes(void* bytes, size_t count);
   [[noreturn]] void failWithErrno() const;
 
   Path path_;
   const char* verb_;
   std::unique_ptr<std::FILE, Closer> stream_;
+  std::optional<size_t> bytesInMemory_;
 
   friend std::string readFile(const Path& path);
 };

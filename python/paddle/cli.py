@@ -51,6 +51,7 @@ def pserver(arguments: list[str]) -> NoReturn:
 
 COMMANDS: dict[str, tuple[Command, str]] = {
     "train": (in_trainer(), "train or test a model; see `paddle train --help`"),
+    "predict": (in_trainer("--job=predict"), "write a model's predictions as CSV or JSON Lines"),
     "dump_config": (
         in_module("paddle.utils.dump_config"),
         "print the protobuf that a config emits",

@@ -84,8 +84,4 @@ bool TableReader::fill(KeyedBlock& block, OpenFile& file) {
   return true;
 }
 
-const std::string& TableReader::keyOf(const Sample& sample) {
-  return static_cast<const KeyedBlock&>(*sample.block).keys.at(sample.index);
-}
-
 }  // namespace paddle

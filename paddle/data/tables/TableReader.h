@@ -2,6 +2,7 @@
 
 #include <deque>
 
+#include "paddle/data/Keys.h"
 #include "paddle/data/Reader.h"
 #include "paddle/data/tables/Encoder.h"
 #include "paddle/proto/DataConfig.pb.h"
@@ -22,13 +23,7 @@ class TableReader : public Reader {
   void start(std::optional<uint64_t> interleaveSeed, const std::string& state) override;
   std::shared_ptr<const SampleBlock> read() override;
 
-  /// The text in the source's `key` column, for a sample that a reader with one has read.
-  static const std::string& keyOf(const Sample& sample);
-
  private:
-  struct KeyedBlock : SampleBlock {
-    std::vector<std::string> keys;
-  };
   struct OpenFile {
     int32_t entry;
     TableCursor cursor;

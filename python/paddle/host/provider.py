@@ -12,6 +12,7 @@ from typing import Any
 from paddle.config.fields import positive, whole
 from paddle.config.state import Message
 from paddle.errors import UserError, did_you_mean, user_code
+from paddle.host.narrowing import narrowed
 from paddle.log import logger
 from paddle.proto.Host_pb2 import ProviderInfo
 from paddle.python2 import loading
@@ -57,6 +58,8 @@ class OpenProvider:
         names: the data layers, in input order.
         types: their input types, in the same order.
         by_name: whether samples may be dicts.
+        training_inputs: under `paddle predict`, the data layers that `names` are some of.
+        key: there, the item of a sample that goes with its prediction, if any does.
     """
 
     def __init__(self, request: Message) -> None:
@@ -64,15 +67,23 @@ class OpenProvider:
         self.is_train: bool = request.is_train
         self.entries = [os.fsdecode(entry) for entry in request.entries]
         self.names: list[str] = list(request.input_order)
+        self.training_inputs: list[str] = list(config.prediction.training_inputs)
+        self.key: str = config.prediction.key
         with user_code(f"provider {config.load_data_module}.{config.load_data_object}"):
             self.declared = find_provider(config.load_data_module, config.load_data_object)
+            self.generator = self.declared.generator
             self.settings = self.run_hook(config.load_data_args)
+            if self.training_inputs:  # These would look at labels, skip samples or hold them all.
+                vars(self.settings).update(calc_batch_size=None, check=False, cache=0)
             self.types, self.by_name = self.settle_types()
             self.settings.slots = self.types
             self.info = self.describe()
 
     def run_hook(self, pickled_arguments: str) -> SimpleNamespace:
-        lists = {"file_list": list(self.entries), "input_order": list(self.names)}
+        lists = {
+            "file_list": list(self.entries),
+            "input_order": list(self.training_inputs or self.names),
+        }
         settings = SimpleNamespace(
             logger=logging.getLogger(),
             input_types=None,
@@ -93,6 +104,10 @@ class OpenProvider:
             getattr(self.settings, "slots", None),
         )
         given = next((types for types in candidates if types is not None), None)
+        if self.training_inputs:
+            self.generator, given = narrowed(
+                self.generator, given, self.training_inputs, self.names
+            )
         if isinstance(given, dict):
             spellings = {as_unicode(str(key)): key for key in given}  # Python 2's are bytes.
             self.names = [spellings.get(name, name) for name in self.names]

@@ -16,6 +16,13 @@ from paddle.log import logger
 NumberedSample = tuple[int, int, Any]  # The entry's index, the number within it, the sample.
 
 
+def key_of(sample: dict[str, Any], name: str) -> bytes:
+    if name not in sample:
+        raise BadSample(f": it has no '{name}' for --key, only {list(sample)}")
+    key = sample[name]
+    return key if isinstance(key, bytes) else str(key).encode(errors="surrogateescape")
+
+
 class PassReader:
     def __init__(
         self, provider: OpenProvider, interleave_seed: int | None, announce: Callable[[str], None]
@@ -37,7 +44,7 @@ class PassReader:
         entry, number = self.provider.entries[index], 0
         try:
             for number, sample in enumerate(
-                self.provider.declared.generator(self.provider.settings, entry), 1
+                self.provider.generator(self.provider.settings, entry), 1
             ):
                 yield index, number, sample
         except (Exception, SystemExit) as error:
@@ -76,6 +83,8 @@ class PassReader:
                 if is_strict:
                     values = check_strictly(values, provider)
                 packer.add(values)
+                if provider.key:
+                    block.keys.append(key_of(sample, provider.key))
             except BadSample as problem:
                 self.refuse_or_skip(f"{provider.entries[entry]}, sample {number}{problem}")
                 continue

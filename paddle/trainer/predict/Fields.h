@@ -1,0 +1,35 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "paddle/math/Batch.h"
+
+namespace paddle {
+
+/// One named item of each prediction, such as the best class or its score.
+struct Field {
+  enum Content { kValues, kBestClasses, kBestScores };
+
+  /// A number, or a text if `isText`.
+  struct Cell {
+    std::string text;
+    bool isText = false;
+  };
+
+  /// What it makes of one dense or id row of its output.
+  std::vector<Cell> cellsOf(const Column& column, int64_t row) const;
+
+  std::string name;
+  Content content = kValues;
+  int output = 0;
+  Type type;                         // The output's.
+  int64_t count = 1;                 // How many cells a row gives.
+  std::vector<std::string> classes;  // Those that have names, by id.
+};
+
+/// With a `topK` above 0, a dense output gives its best classes and their scores.
+std::vector<Field> fieldsFor(int output, Type type, int64_t topK,
+                             const std::vector<std::string>& classes);
+
+}  // namespace paddle
