@@ -14,8 +14,8 @@ all: configure
 
 demo: all
 	tools/install_packages demo
-	cd demo/fashion_mnist && $(abspath $(BUILD))/bin/paddle train --config=config.py \
-	    --num_passes=5 --trainer_count=$$(( $(JOBS) < 4 ? $(JOBS) : 4 )) --dot_period=0 --log_period=1000
+	PADDLE=$(abspath $(BUILD))/bin/paddle demo/fashion_mnist/run \
+	    --trainer_count=$$(( $(JOBS) < 4 ? $(JOBS) : 4 ))
 
 test: configure
 	cmake --build $(BUILD) -j $(JOBS)

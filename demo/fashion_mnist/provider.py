@@ -11,6 +11,7 @@ import numpy as np
 from paddle.trainer.PyDataProvider2 import CacheType, dense_vector, integer_value, provider
 
 FOLDER = Path("/usr/share/datasets/fashion-mnist")
+CLASSES = Path(__file__).with_name("classes.txt").read_text().splitlines()
 
 
 def read_idx(name: str, header_bytes: int) -> np.ndarray:
@@ -28,9 +29,12 @@ def read_pictures(part: str) -> np.ndarray:
     input_types={"pixels": dense_vector(784), "label": integer_value(10)},
     cache=CacheType.CACHE_PASS_IN_MEM,
 )
-def images(settings: Any, part: str) -> Iterator[dict[str, Any]]:
-    pictures = read_pictures(part)
+def images(settings: Any, entry: str) -> Iterator[dict[str, Any]]:
+    """The entry is "train" or "t10k", or for only its first five pictures "t10k:5"."""
+    part, _, count = entry.partition(":")
+    pictures = read_pictures(part)[: int(count) if count else None]
     mean = read_pictures("train").mean(axis=0, dtype=np.float32)
     labels = read_idx(f"{part}-labels-idx1-ubyte.gz", 8)
-    for picture, label in zip(pictures, labels, strict=True):
-        yield {"pixels": (picture - mean) / np.float32(128), "label": label}
+    for picture, label in zip(pictures, labels, strict=False):
+        pixels = (picture - mean) / np.float32(128)
+        yield {"pixels": pixels, "label": label, "truth": CLASSES[label]}

@@ -31,6 +31,12 @@ def glosses(part: str) -> Iterator[tuple[str, int]]:
                 yield entry.partition("|")[2], int(entry.split()[1])
 
 
+def unlabelled(path: str) -> Iterator[tuple[str, None]]:
+    """A definition on each line."""
+    lines = Path(path).read_text(encoding="utf-8").splitlines()
+    return ((line, None) for line in lines if line.strip())
+
+
 def declare(settings: Any, *, buckets: int, ordered: bool, **_: Any) -> None:
     settings.buckets, settings.ordered = buckets, ordered
     words = integer_value_sequence if ordered else sparse_binary_vector
@@ -38,8 +44,13 @@ def declare(settings: Any, *, buckets: int, ordered: bool, **_: Any) -> None:
 
 
 @provider(init_hook=declare, cache=CacheType.CACHE_PASS_IN_MEM)
-def examples(settings: Any, part: str) -> Iterator[dict[str, Any]]:
-    for gloss, label in glosses(part):
+def examples(settings: Any, entry: str) -> Iterator[dict[str, Any]]:
+    """The entry is "train" or "test", or for `paddle predict` a text file."""
+    for gloss, label in glosses(entry) if entry in ("train", "test") else unlabelled(entry):
         words = re.findall(r"\w+|[^\w\s]", gloss.lower())
         ids = [zlib.crc32(word.encode()) % settings.buckets for word in words]
-        yield {"words": ids if settings.ordered else sorted(set(ids)), "label": label}
+        yield {
+            "words": ids if settings.ordered else sorted(set(ids)),
+            "label": label,
+            "text": gloss,
+        }
