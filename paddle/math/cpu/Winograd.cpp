@@ -130,6 +130,18 @@ struct Tiling {
   int64_t across;
 };
 
+/// Starts to fetch a vector from each cell of a tile. The processor does not foresee a walk over so
+/// many lines at once. Below an image lies the next one.
+HWY_INLINE void prefetchTile(const float* image, const TiledImages& images, int64_t top,
+                             int64_t left, int64_t channel) {
+  constexpr int kIntoSecondCache = 2;
+  const float* corner = image + (top * images.width + left) * images.channels + channel;
+  for (int i = 0; i < kSide; ++i) {
+    for (int j = 0; j < kSide; ++j)
+      __builtin_prefetch(corner + (i * images.width + j) * images.channels, 0, kIntoSecondCache);
+  }
+}
+
 /// Transforms the cells of each tile into a row of `out`. Those outside the image count as 0.
 template <const auto& kM>
 HWY_FLATTEN void gatherTiles(ConstMatrix x, TiledImages images, Tiling tiling, Range tiles,
@@ -143,6 +155,7 @@ HWY_FLATTEN void gatherTiles(ConstMatrix x, TiledImages images, Tiling tiling, R
       lines[i] = isInside ? x.row(image) + y * images.width * images.channels : zeros;
     }
     forEachVec(images.channels, [&](auto at) {
+      prefetchTile(x.row(image), images, top - images.marginY + kCells, left, at.index);
       const auto read = [&](int i, int j) {
         const int64_t column = left - images.marginX + j;
         const bool isInside = column >= 0 && column < images.width;
@@ -160,6 +173,7 @@ HWY_FLATTEN void scatterTiles(PointMatrices in, TiledImages images, Tiling tilin
   tiling.forEach(tiles, [&](int64_t tile, int64_t image, int64_t top, int64_t left) {
     float* corner = y.row(image) + (top * images.width + left) * images.channels;
     forEachVec(images.channels, [&](auto at) {
+      prefetchTile(y.row(image), images, top + kSide, left, at.index);
       fromPoints<kM>(in, tile, at.index, [&](int i, int j, Vec x) {
         if (top + i >= images.height || left + j >= images.width) return;
         float* cell = corner + (i * images.width + j) * images.channels;
