@@ -7,34 +7,14 @@
 #include "paddle/graph/ops/ChannelsLast.h"
 #include "paddle/graph/ops/Columns.h"
 #include "paddle/graph/ops/GradientFlow.h"
-#include "paddle/layers/LayerContext.h"
+#include "paddle/layers/ImageInputs.h"
 
 namespace paddle {
 namespace {
 
-struct FeatureGrid {
-  int64_t rows = 0;
-  int64_t columns = 0;
-
-  int64_t cells() const { return rows * columns; }
-};
-
-FeatureGrid declaredGrid(const LayerConfig& config) {
-  return {static_cast<int64_t>(config.height()), static_cast<int64_t>(config.width())};
-}
-
-/// That of input 0. If it declares none, the one that is nearest to a square.
-FeatureGrid gridWithCells(const LayerContext& layer, int64_t cells) {
-  FeatureGrid grid = declaredGrid(layer.inputConfig(0));
-  if (grid.cells() == 0 && cells > 0) {
-    grid.columns = static_cast<int64_t>(std::sqrt(cells));
-    grid.rows = cells / grid.columns;
-  }
-  if (cells == 0 || grid.cells() != cells) {
-    layer.fail("its input '{}' has {} cells in each channel, which do not make {} rows of {}",
-               layer.inputConfig(0).name(), cells, grid.rows, grid.columns);
-  }
-  return grid;
+/// 0 if it has no height and width.
+int64_t declaredCells(const LayerConfig& config) {
+  return static_cast<int64_t>(config.height() * config.width());
 }
 
 /// In pixels, in the order in which each cell has them.
@@ -54,19 +34,22 @@ std::vector<Extent> priorShapes(const LayerContext& layer, const PriorBoxConfig&
 
 Value priorBox(LayerContext& layer) {
   const PriorBoxConfig& config = layer.config().inputs(0).priorbox_conf();
-  const FeatureGrid image = declaredGrid(layer.inputConfig(1));
-  if (image.cells() == 0) layer.fail("its image needs a height and a width");
+  const LayerConfig& image = layer.inputConfig(1);
+  if (declaredCells(image) == 0) layer.fail("its image needs a height and a width");
   if (config.variance_size() != Prior::kOffsets) layer.fail("variance must be four numbers");
 
   PriorGrid priors{.shapes = priorShapes(layer, config)};
   for (Extent& shape : priors.shapes) {
-    shape.width /= static_cast<double>(image.columns);
-    shape.height /= static_cast<double>(image.rows);
+    shape.width /= static_cast<double>(image.width());
+    shape.height /= static_cast<double>(image.height());
   }
-  const FeatureGrid map =
-      gridWithCells(layer, layer.size() / Prior::kWidth / std::ssize(priors.shapes));
-  priors.rows = map.rows;
-  priors.columns = map.columns;
+  const int64_t cells = layer.size() / Prior::kWidth / std::ssize(priors.shapes);
+  const ImageShape map = shapeOfInput(layer, layer.sized(0).width() / std::max<int64_t>(cells, 1));
+  if (map.cells() != cells)
+    layer.fail("its size is that of {} cells, which do not make {} rows of {}", cells, map.height,
+               map.width);
+  priors.rows = map.height;
+  priors.columns = map.width;
   std::ranges::copy(config.variance(), priors.variances.begin());
   return priorBoxes(*layer.any(0).graph, priors);
 }
@@ -77,7 +60,7 @@ Value joinedMaps(const LayerContext& layer, int first, int count, int64_t perPri
   std::vector<Value> maps;
   for (int i = first; i < first + count; ++i) {
     const Value map = layer.sized(i);
-    const int64_t cells = declaredGrid(layer.inputConfig(i)).cells();
+    const int64_t cells = declaredCells(layer.inputConfig(i));
     const bool isImage = cells > 0 && map.width() % cells == 0;
     maps.push_back(isImage ? toChannelsLast(map, map.width() / cells) : map);
   }
@@ -128,18 +111,12 @@ Value detectionOutput(LayerContext& layer) {
 
 Value roiPool(LayerContext& layer) {
   const ROIPoolConfig& config = layer.config().inputs(0).roi_pool_conf();
-  const Value images = layer.sized(0);
-  kernel::RegionShapes shapes{.pooledHeight = config.pooled_height(),
-                              .pooledWidth = config.pooled_width()};
-  if (shapes.bins() == 0) layer.fail("pooled_width and pooled_height must be 1 or more");
-  shapes.channels = layer.size() / shapes.bins();
-  if (shapes.channels == 0 || images.width() % shapes.channels != 0) {
-    layer.fail("its input '{}' has size {}, which does not make {} channels",
-               layer.inputConfig(0).name(), images.width(), shapes.channels);
-  }
-  const FeatureGrid grid = gridWithCells(layer, images.width() / shapes.channels);
-  shapes.height = grid.rows;
-  shapes.width = grid.columns;
+  const int64_t rows = config.pooled_height();
+  const int64_t columns = config.pooled_width();
+  if (rows * columns == 0) layer.fail("pooled_width and pooled_height must be 1 or more");
+  const auto [images, image] =
+      imagesOf(layer, shapeOfInput(layer, layer.size() / (rows * columns)));
+  const kernel::RegionShapes shapes{image.channels, image.height, image.width, rows, columns};
   return poolRegions(images, layer.dense(1, kRegionWidth), shapes, config.spatial_scale());
 }
 

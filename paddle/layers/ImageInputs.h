@@ -10,6 +10,9 @@ struct Images {
   ImageShape shape;
 };
 
+/// That of input 0. One that has no height and width is taken to be nearly square.
+ImageShape shapeOfInput(const LayerContext& layer, int64_t channels);
+
 /// Input 0, which must have this shape.
 Images imagesOf(const LayerContext& layer, const ImageShape& shape);
 

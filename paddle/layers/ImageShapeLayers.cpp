@@ -1,5 +1,3 @@
-#include <cmath>
-
 #include "paddle/graph/ops/ChannelsLast.h"
 #include "paddle/graph/ops/Resampling.h"
 #include "paddle/graph/ops/Shape.h"
@@ -64,16 +62,6 @@ Value cropImages(LayerContext& layer) {
 Value rotate(LayerContext& layer) {
   const auto [x, image] = imagesOf(layer, shapeDeclaredBy(layer, layer.config()));
   return rotateImages(x, image);
-}
-
-/// An input that has no height and width is taken to be nearly square.
-ImageShape shapeOfInput(const LayerContext& layer, int64_t channels) {
-  const LayerConfig& input = layer.inputConfig(0);
-  if (input.height() > 0 && input.width() > 0)
-    return {channels, static_cast<int64_t>(input.height()), static_cast<int64_t>(input.width())};
-  const int64_t cells = static_cast<int64_t>(input.size()) / std::max<int64_t>(channels, 1);
-  const auto width = std::max<int64_t>(static_cast<int64_t>(std::sqrt(cells)), 1);
-  return {channels, cells / width, width};
 }
 
 Value blockExpand(LayerContext& layer) {
