@@ -18,4 +18,12 @@ paddle_test(recorded_on_gpu GPUS 1 COMMAND ${replay_runs} ${on_gpu})
 paddle_test(recorded_on_two_gpus GPUS 2 COMMAND ${replay_runs} ${on_two_gpus} ${sliceable})
 
 paddle_test(faults COMMAND ${Python_EXECUTABLE} tests/conformance/faults.py ${options})
+
+# pytest, and the commands that it starts, also have the packages of requirements.txt.
+set(environment ${CMAKE_CURRENT_BINARY_DIR}/environment)
+paddle_test(python_packages
+  COMMAND tools/python_environment ${Python_EXECUTABLE} tests/requirements.txt ${environment})
+set(Python_EXECUTABLE ${environment}/bin/python)
 paddle_test(python COMMAND ${Python_EXECUTABLE} -P -m pytest -q)
+set_tests_properties(python_packages PROPERTIES FIXTURES_SETUP python_packages)
+set_tests_properties(python PROPERTIES FIXTURES_REQUIRED python_packages)

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "paddle/graph/OpForm.h"
+
 namespace paddle {
 
 class OpContext;
@@ -36,6 +38,9 @@ class Op {
   virtual bool aliasesInput() const { return false; }
 
   virtual Mobility mobility() const { return Mobility::kFixed; }
+
+  /// Asked only of a graph for testing, on which no pass but `fuseSums` has run.
+  virtual OpForm exportForm() const { return {}; }
 };
 
 /// An op whose row i depends only on row i of each input, and on parameters.

@@ -45,6 +45,8 @@ struct PrintOp : ViewOp {
     context.aliasInput();
   }
 
+  OpForm exportForm() const override { return {"same"}; }
+
   std::vector<std::string> pieces;  // The format, cut at the %s of each input.
 };
 

@@ -83,6 +83,7 @@ DEFINE_string(model_dir, "", "predict, merge_model: the checkpoint");
 DEFINE_string(config_file, "", "merge_model: its config; by default, the copy in the checkpoint");
 DEFINE_string(model_file, "", "merge_model: the file to write");
 DEFINE_string(layer, "", "predict, export: LAYER,... in place of the predictions that costs judge");
+DEFINE_string(input_types, "", "export: NAME=TYPE,... in place of those of the data source");
 
 DECLARE_bool(help);
 DECLARE_bool(version);
@@ -199,6 +200,8 @@ Options readFlags() {
                          {"predict", Job::kPredict},
                          {"time", Job::kTime},
                          {"checkgrad", Job::kCheckGrad},
+                         {"export_graph", Job::kExportGraph},
+                         {"export_parameters", Job::kExportParameters},
                          {"merge_model", Job::kMergeModel}}),
       .config = FLAGS_config_file.empty() ? FLAGS_config : FLAGS_config_file,
       .configArgs = FLAGS_config_args,
@@ -245,6 +248,7 @@ Options readFlags() {
       .prediction = readPredictionFlags(),
       .modelFile = FLAGS_model_file,
       .layers = itemsOf(FLAGS_layer),
+      .inputTypes = itemsOf(FLAGS_input_types),
       .logPeriod = atLeast(1, "log_period", FLAGS_log_period),
       .dotPeriod = atLeast(0, "dot_period", FLAGS_dot_period),
       .showParameterStatsPeriod =

@@ -18,6 +18,9 @@ void runTimeJob(Experiment& experiment);
 /// Compares each parameter's gradient with finite differences, and refuses a wrong one.
 void runCheckGradJob(Experiment& experiment);
 
+/// The first half of `paddle export`: writes a file that proto/ExportedGraph.proto describes.
+void runExportJob(Experiment& experiment);
+
 /// Packs the config and a checkpoint's parameters into one file.
 void runMergeModelJob(Experiment& experiment);
 

@@ -8,7 +8,16 @@
 
 namespace paddle {
 
-enum class Job { kTrain, kTest, kPredict, kTime, kCheckGrad, kMergeModel };
+enum class Job {
+  kTrain,
+  kTest,
+  kPredict,
+  kTime,
+  kCheckGrad,
+  kMergeModel,
+  kExportGraph,
+  kExportParameters
+};
 
 /// What to do about a parameter that has no file.
 enum class IfMissing { kFail, kRandomize, kZero };
@@ -65,6 +74,7 @@ struct Options {
   Prediction prediction;
   std::string modelFile;
   std::vector<std::string> layers;
+  std::vector<std::string> inputTypes;
 
   int logPeriod = 100;
   int dotPeriod = 1;

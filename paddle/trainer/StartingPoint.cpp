@@ -42,4 +42,11 @@ StartingPoint chooseStartingPoint(const Options& options) {
           .pass = options.startPass};
 }
 
+Options withNewestCheckpoint(Options options) {
+  const Options search{
+      .resume = true, .initModelPath = options.initModelPath, .saveDir = options.initModelPath};
+  if (const auto newest = newestCheckpoint(search)) options.initModelPath = *newest->folder;
+  return options;
+}
+
 }  // namespace paddle

@@ -15,4 +15,7 @@ struct StartingPoint {
 /// By --resume, --init_model_path and --start_pass, in that order.
 StartingPoint chooseStartingPoint(const Options& options);
 
+/// Where the folder to load is a save_dir, puts its newest checkpoint in its place.
+Options withNewestCheckpoint(Options options);
+
 }  // namespace paddle

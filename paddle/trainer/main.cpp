@@ -5,6 +5,7 @@
 
 #include "paddle/trainer/Flags.h"
 #include "paddle/trainer/Jobs.h"
+#include "paddle/trainer/StartingPoint.h"
 #include "paddle/trainer/Trainer.h"
 #include "paddle/utils/Interrupt.h"
 
@@ -13,13 +14,16 @@ namespace {
 
 void run(const Options& options) {
   if (options.job == Job::kPredict) return runPredictJob(options);
-  Experiment experiment(options);
+  const bool exports = options.job == Job::kExportGraph || options.job == Job::kExportParameters;
+  Experiment experiment(exports ? withNewestCheckpoint(options) : options);
   switch (options.job) {
     case Job::kTrain: return Trainer(experiment).train();
     case Job::kTest: return runTestJob(experiment);
     case Job::kPredict: break;
     case Job::kTime: return runTimeJob(experiment);
     case Job::kCheckGrad: return runCheckGradJob(experiment);
+    case Job::kExportGraph:
+    case Job::kExportParameters: return runExportJob(experiment);
     case Job::kMergeModel: return runMergeModelJob(experiment);
   }
 }

@@ -11,17 +11,24 @@ from paddle.errors import UserError, did_you_mean, report_errors
 Command = Callable[[list[str]], int]
 
 
+def trainer_command(flags: list[str]) -> list[str]:
+    return [os.environ.get("PADDLE_TRAINER", "paddle_trainer"), *flags]
+
+
+def trainer_environment() -> dict[str, str]:
+    # OpenBLAS would start a spinning thread for each core, and the trainer brings its own.
+    return {"OPENBLAS_NUM_THREADS": "1", **os.environ, "PADDLE_PYTHON": sys.executable}
+
+
 def in_trainer(*flags: str) -> Command:
     """A command that `paddle_trainer` carries out, in place of this process."""
 
     def run(arguments: list[str]) -> NoReturn:
-        program = os.environ.get("PADDLE_TRAINER", "paddle_trainer")
-        # OpenBLAS would start a spinning thread for each core, and the trainer brings its own.
-        environment = {"OPENBLAS_NUM_THREADS": "1", **os.environ, "PADDLE_PYTHON": sys.executable}
+        command = trainer_command([*flags, *arguments])
         try:
-            os.execvpe(program, [program, *flags, *arguments], environment)
+            os.execvpe(command[0], command, trainer_environment())
         except OSError as error:
-            raise UserError(f"cannot run {program}: {error.strerror}") from None
+            raise UserError(f"cannot run {command[0]}: {error.strerror}") from None
 
     return run
 
@@ -60,6 +67,7 @@ COMMANDS: dict[str, tuple[Command, str]] = {
         in_trainer("--job=merge_model"),
         "pack a config and a checkpoint into one file",
     ),
+    "export": (in_module("paddle.export.command"), "write a model as ONNX or safetensors"),
     "make_diagram": (
         in_module("paddle.utils.make_model_diagram"),
         "draw a config as a Graphviz file",

@@ -15,6 +15,7 @@ struct ZeroRowsOp : Op {
     context.run(kernel::Fill{0, storeIn(y)});
   }
   bool passesGradientTo(int /*input*/) const override { return false; }
+  OpForm exportForm() const override { return {"same_for_each_sample", {{"number", 0}}}; }
 };
 
 struct ConstantIdsOp : Op {
@@ -26,6 +27,8 @@ struct ConstantIdsOp : Op {
                                 .count = std::ssize(ids),
                                 .y = context.newIdOutput(0, std::ssize(ids), nullptr)});
   }
+
+  OpForm exportForm() const override { return {"same_for_each_sample", {{"number", id}}}; }
 
   int32_t id;
 };

@@ -12,6 +12,7 @@ struct ScanOp : LoopOp {
   bool passesGradientTo(int input) const override { return step.reads(step.inputs[input].value); }
   bool departsFromDerivative(OpContext& context) const override;
   std::shared_ptr<LoopOp> clone() const override { return std::make_shared<ScanOp>(*this); }
+  OpForm exportForm() const override { return {"recurrent_group", {{"reverse", reverse}}}; }
 
   bool reverse = false;
 };

@@ -24,6 +24,14 @@ struct ResponseNormOp : RowWiseOp {
         byCell(context.outputGradient(), channels), byCell(context.inputGradient(0), channels)});
   }
 
+  OpForm exportForm() const override {
+    return {"normalize_responses",
+            {{"channels", channels},
+             {"size", norm.size},
+             {"scale", norm.scale},
+             {"power", norm.power}}};
+  }
+
   int64_t channels;
   ResponseNorm norm;
 };
@@ -39,6 +47,8 @@ struct MaxOutOp : RowWiseOp {
     context.run(kernel::MaxOutGradient{groups, context.matrix(0), context.outputGradient(),
                                        context.inputGradient(0)});
   }
+
+  OpForm exportForm() const override { return {"max_out", {{"groups", groups}}}; }
 
   int64_t groups;
 };

@@ -110,4 +110,11 @@ void BatchNormOp::backward(OpContext& context) const {
                                         dShift.data, dy, sinkOf(kX)});
 }
 
+OpForm BatchNormOp::exportForm() const {
+  return {"batch_norm",
+          {{"channels", settings.channels},
+           {"epsilon", settings.epsilon},
+           {"uses_batch", settings.statistics != Statistics::kMoving}}};
+}
+
 }  // namespace paddle

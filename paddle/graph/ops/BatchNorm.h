@@ -41,6 +41,7 @@ struct BatchNormOp : Op {
   bool passesGradientTo(int input) const override {
     return input != kMovingMean && input != kMovingVariance;
   }
+  OpForm exportForm() const override;
 
   BatchNormSettings settings;
   std::optional<int> shift;  // By their places among the node's inputs.

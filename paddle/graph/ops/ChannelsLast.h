@@ -32,6 +32,9 @@ struct LayoutOp : RowWiseOp {
 
   void forward(OpContext& context) const override;
   void backward(OpContext& context) const override;
+  OpForm exportForm() const override {
+    return {"change_layout", {{"channels", channels}, {"to_last", putsChannelsLast}}};
+  }
 
   int64_t channels;
   bool putsChannelsLast;
@@ -45,6 +48,7 @@ struct ChannelBiasOp : RowWiseOp {
 
   void forward(OpContext& context) const override;
   void backward(OpContext& context) const override;
+  OpForm exportForm() const override { return {"add_channel_bias", {{"channels", channels}}}; }
 
   int64_t channels;
 };

@@ -20,6 +20,8 @@ struct WidthCheckOp : ViewOp {
     context.outputTensor().type.width = wanted;
   }
 
+  OpForm exportForm() const override { return {"same"}; }
+
   int64_t width;
   std::string source;
 };
@@ -38,6 +40,8 @@ struct IdCheckOp : ViewOp {
     context.aliasInput();
   }
 
+  OpForm exportForm() const override { return {"same"}; }
+
   IdLimit limit;
   std::string source;
 };
@@ -50,6 +54,8 @@ struct PositiveCheckOp : ViewOp {
       fail("{}", problem);
     context.aliasInput();
   }
+
+  OpForm exportForm() const override { return {"same"}; }
 
   std::string problem;
 };

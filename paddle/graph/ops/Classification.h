@@ -27,6 +27,7 @@ struct SoftmaxOp : Op {
   void backward(OpContext& context) const override;
   bool departsFromDerivative(OpContext& context) const override;
   Mobility mobility() const override { return overSequences ? Mobility::kFixed : Mobility::kFree; }
+  OpForm exportForm() const override { return {overSequences ? "sequence_softmax" : "softmax"}; }
 
   bool overSequences;
 };

@@ -23,6 +23,8 @@ struct ConcatOp : RowWiseOp {
     }
   }
 
+  OpForm exportForm() const override { return {"concat"}; }
+
   std::vector<Range> columns;
 };
 
@@ -40,6 +42,10 @@ struct ColumnsOp : RowWiseOp {
     context.run(kernel::Map{.x = context.outputGradient(), .y = dx.columnRange(range)});
   }
 
+  OpForm exportForm() const override {
+    return {"columns", {{"begin", range.begin}, {"end", range.end}}};
+  }
+
   Range range;
 };
 
@@ -51,6 +57,8 @@ struct SumEachRowOp : RowWiseOp {
   void backward(OpContext& context) const override {
     context.run(kernel::RepeatColumn{.x = context.outputGradient(), .y = context.inputGradient(0)});
   }
+
+  OpForm exportForm() const override { return {"sum_each_row"}; }
 };
 
 }  // namespace

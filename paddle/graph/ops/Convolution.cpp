@@ -76,4 +76,12 @@ void ConvolutionOp::backward(OpContext& context) const {
   }
 }
 
+OpForm ConvolutionOp::exportForm() const {
+  return {"convolve",
+          {{"window", form.shape.window},
+           {"channels", form.inputChannels()},
+           {"groups", form.shape.groups},
+           {"is_transposed", form.isTransposed}}};
+}
+
 }  // namespace paddle

@@ -29,6 +29,7 @@ struct ConvolutionOp : Op {
   void forward(OpContext& context) const override;
   void backward(OpContext& context) const override;
   Mobility mobility() const override { return canMove ? Mobility::kFree : Mobility::kFixed; }
+  OpForm exportForm() const override;
 
   Convolution form;
   bool canMove = false;    // Not if shared weights are computed: a loop would take them for rows.

@@ -196,6 +196,7 @@ struct CrfBestPathOp : Op {
   }
 
   bool passesGradientTo(int /*input*/) const override { return false; }
+  OpForm exportForm() const override { return {"crf_best_path"}; }
 };
 
 }  // namespace

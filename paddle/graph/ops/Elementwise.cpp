@@ -44,6 +44,8 @@ struct MultiplyOp : RowWiseOp {
     if (db.rows != dy.rows) context.run(kernel::SumEachColumn{eachRow, db});
   }
 
+  OpForm exportForm() const override { return {"multiply"}; }
+
   int inputA;
   int inputB;
   bool sharesRow;
@@ -70,6 +72,8 @@ struct RaiseRowsOp : RowWiseOp {
     if (context.wantsGradient(kX))
       context.run(kernel::Multiply{dy, slopeBy(kX), context.inputGradient(kX)});
   }
+
+  OpForm exportForm() const override { return {"raise_rows"}; }
 };
 
 struct FilledOp : RowWiseOp {
@@ -79,6 +83,7 @@ struct FilledOp : RowWiseOp {
     context.run(kernel::Fill{number, storeIn(context.newOutput())});
   }
   bool passesGradientTo(int /*input*/) const override { return false; }
+  OpForm exportForm() const override { return {"filled", {{"number", number}}}; }
 
   float number;
 };
@@ -91,6 +96,8 @@ struct ToDenseOp : RowWiseOp {
     context.run(kernel::Fill{0, storeIn(y)});
     context.run(kernel::ToDense{context.input(0).sparse(), onesOnly, y});
   }
+
+  OpForm exportForm() const override { return onesOnly ? OpForm{} : OpForm{"to_dense"}; }
 
   bool onesOnly;
 };

@@ -35,6 +35,7 @@ struct MapOp : RowWiseOp {
   void forward(OpContext& context) const override;
   void backward(OpContext& context) const override;
   bool departsFromDerivative(OpContext& context) const override;
+  OpForm exportForm() const override { return {"map_each", {{"function", function}}}; }
 
   Function function;
 };

@@ -27,6 +27,8 @@ struct EntriesAsRowsOp : ViewOp {
     y.ids = x.ids;
     y.values = y.type.kind == Kind::kSparseFloat ? x.values : nullptr;
   }
+
+  OpForm exportForm() const override { return {"entries_as_rows"}; }
 };
 
 struct ProductAtEntriesOp : Op {
@@ -86,6 +88,8 @@ struct SumOfEntriesOp : Op {
                                           context.outputGradient().data,
                                           context.inputGradient(kPerEntry)});
   }
+
+  OpForm exportForm() const override { return {"sum_of_entries"}; }
 };
 
 struct EntriesSideBySideOp : ViewOp, StartsVariableWidth {

@@ -16,6 +16,7 @@ namespace {
 struct PassThroughOp : Op {
   void forward(OpContext& context) const override { context.aliasInput(); }
   bool aliasesInput() const override { return true; }
+  OpForm exportForm() const override { return {"same"}; }
 };
 
 struct ObjectiveOp : PassThroughOp {

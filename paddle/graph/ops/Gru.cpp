@@ -135,6 +135,8 @@ struct GruOp : Op {
     pass.finish();
   }
 
+  OpForm exportForm() const override { return cellForm("gru", gru.functions, reversed); }
+
   GruSettings gru;
   bool reversed;
 };
@@ -157,6 +159,8 @@ struct GruStepOp : Op {
     dBefore.handOver();
     pass.finish();
   }
+
+  OpForm exportForm() const override { return cellForm("gru_step", gru.functions); }
 
   GruSettings gru;
 };

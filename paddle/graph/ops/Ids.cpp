@@ -12,6 +12,8 @@ struct LargestColumnOp : RowWiseOp {
   void forward(OpContext& context) const override {
     context.run(kernel::LargestColumn{context.matrix(0), context.newIdOutput()});
   }
+
+  OpForm exportForm() const override { return {"largest_column"}; }
 };
 
 struct SampleColumnOp : Op {
@@ -33,6 +35,8 @@ struct MatchIdOp : RowWiseOp {
     context.run(kernel::MatchId{x.ids, x.rows, wanted, context.newIdOutput()});
   }
 
+  OpForm exportForm() const override { return {"match_id", {{"wanted", wanted}}}; }
+
   int64_t wanted;
 };
 
@@ -51,6 +55,8 @@ struct RowsWithIdOp : RowWiseOp {
   void mask(const ConstMatrix& x, const Sink& y, OpContext& context) const {
     context.run(kernel::RowsWithId{context.input(kIds).ids, wanted, x, y});
   }
+
+  OpForm exportForm() const override { return {"rows_with_id", {{"wanted", wanted}}}; }
 
   int32_t wanted;
 };

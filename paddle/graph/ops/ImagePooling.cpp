@@ -49,4 +49,12 @@ void ImagePoolingOp::backward(OpContext& context) const {
                                    context.outputGradient(), context.inputGradient(0)});
 }
 
+OpForm ImagePoolingOp::exportForm() const {
+  return {"pool_images",
+          {{"window", shape.window},
+           {"channels", shape.channels},
+           {"takes_max", shape.takesMax()},
+           {"counts_padding", shape.rule == PoolingShape::Rule::kAverageOfWindow}}};
+}
+
 }  // namespace paddle

@@ -21,6 +21,7 @@ struct ImagePoolingOp : RowWiseOp {
 
   void forward(OpContext& context) const override;
   void backward(OpContext& context) const override;
+  OpForm exportForm() const override;
 
   PoolingShape shape;
 };

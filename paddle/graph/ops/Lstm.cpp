@@ -112,6 +112,10 @@ struct LstmOp : Op, CarriesState {
     return state.columnRange({size, 2 * size});
   }
 
+  OpForm exportForm() const override {
+    return cellForm("lstm", settings.functions, settings.reversed);
+  }
+
   int64_t size;
   LstmSettings settings;
 };
@@ -159,6 +163,8 @@ struct LstmStepOp : Op {
           dPeepholes, partOf(context.inputGradient(kPeepholes), 0, 1, dPeepholes.cols)});
     }
   }
+
+  OpForm exportForm() const override { return cellForm("lstm_step", functions); }
 
   kernel::CellFunctions functions;
 };

@@ -78,6 +78,13 @@ struct PlainRnnOp : Op, CarriesState {
     context.run(kernel::MapGradient{settings.function, z, h, dh, storeIn(dz)});
   }
 
+  OpForm exportForm() const override {
+    return {"plain_rnn",
+            {{"function", settings.function},
+             {"is_softmax", settings.isSoftmax},
+             {"reverse", settings.reversed}}};
+  }
+
   PlainRnnSettings settings;
 };
 

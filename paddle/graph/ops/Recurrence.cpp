@@ -61,6 +61,20 @@ Matrix gatheredRows(OpContext& context, const ConstMatrix& x, const std::vector<
   return y;
 }
 
+OpForm cellForm(std::string name, const kernel::CellFunctions& functions,
+                std::optional<bool> reversed) {
+  const auto general = [](kernel::CellFunction function) {
+    const std::array<Function, 4> all{fn::Identity{}, fn::Sigmoid{}, fn::Tanh{}, fn::Relu{}};
+    return all[static_cast<int>(function)];
+  };
+  OpForm form{std::move(name),
+              {{"candidate", general(functions.candidate)},
+               {"gate", general(functions.gate)},
+               {"state", general(functions.state)}}};
+  if (reversed) form.settings["reverse"] = *reversed;
+  return form;
+}
+
 Matrix zeroedScratch(OpContext& context, int64_t rows, int64_t cols) {
   const Matrix zeros = context.scratch(rows, cols);
   context.run(kernel::Fill{0, storeIn(zeros)});

@@ -4,6 +4,7 @@
 
 #include "paddle/graph/OpContext.h"
 #include "paddle/graph/ops/StepWeight.h"
+#include "paddle/math/kernels/Cells.h"
 
 // What the ops that loop over time have in common.
 
@@ -61,6 +62,10 @@ inline ConstMatrix partOf(const Tensor& weight, int64_t offset, int64_t rows, in
 inline Sink partOf(const Sink& gradient, int64_t offset, int64_t rows, int64_t cols) {
   return {{gradient.data + offset, rows, cols}, gradient.adds};
 }
+
+/// A single step has no direction.
+OpForm cellForm(std::string name, const kernel::CellFunctions& functions,
+                std::optional<bool> reversed = std::nullopt);
 
 /// A bias is a cell's last input, if it has one.
 inline std::vector<Value> withOptional(std::vector<Value> inputs, std::optional<Value> bias) {

@@ -42,6 +42,7 @@ struct JoinOp : RecipeOp {
     }
   }
   int sourceCount() const override { return 2; }
+  OpForm exportForm() const override { return {"join_in_time"}; }
 };
 
 struct ReshapeOp : ViewOp {
@@ -64,6 +65,8 @@ struct ReshapeOp : ViewOp {
                               .values = x.values,
                               .sequences = &reshaped};
   }
+
+  OpForm exportForm() const override { return {"reshape_sequences"}; }
 
   int64_t width;
 };

@@ -45,6 +45,12 @@ class CellTaps {
             context.onDevice(weights_)};
   }
 
+  OpForm::Settings exportSettings() const {
+    return {{"starts", std::vector<int64_t>(starts_.begin(), starts_.end())},
+            {"cells", std::vector<int64_t>(cells_.begin(), cells_.end())},
+            {"weights", weights_}};
+  }
+
  private:
   std::vector<int32_t> starts_{0};
   std::vector<int32_t> cells_;
@@ -61,6 +67,12 @@ struct ResampleOp : RowWiseOp {
   void backward(OpContext& context) const override {
     context.run(kernel::Resample{reverseTaps.onDevice(context), yChannels, xChannels, -shift,
                                  context.outputGradient(), context.inputGradient(0)});
+  }
+
+  OpForm exportForm() const override {
+    OpForm form{"resample", {{"channels", xChannels}, {"first_channel", shift}}};
+    form.settings.merge(taps.exportSettings());
+    return form;
   }
 
   CellTaps taps;
@@ -112,6 +124,8 @@ struct RowsAsGridsOp : ViewOp {
     Tensor& y = context.outputTensor();
     y = {.type = y.type, .rows = grids.starts.back(), .values = x.data, .sequences = &grids};
   }
+
+  OpForm exportForm() const override { return {"rows_as_sequences"}; }
 
   int32_t height;
   int32_t width;

@@ -44,6 +44,11 @@ struct BlockProductOp : Op {
     }
   }
 
+  OpForm exportForm() const override {
+    constexpr std::array kNames{"dot_each_block", "combine_blocks", "outer_product"};
+    return {kNames[output]};
+  }
+
   std::array<Role, 2> inputs;
   Role output;
 };
@@ -70,6 +75,8 @@ struct CircularConvolutionOp : Op {
                                               context.inputGradient(kTaps)});
     }
   }
+
+  OpForm exportForm() const override { return {"circular_convolution"}; }
 };
 
 }  // namespace

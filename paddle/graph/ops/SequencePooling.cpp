@@ -56,6 +56,12 @@ struct PoolOp : RecipeOp {
     for (int64_t row = span.begin; row < span.end; ++row) recipe.add(row, 1 / divisor);
   }
 
+  OpForm exportForm() const override {
+    constexpr std::array kNames{"sum", "average", "sum_over_sqrt", "first", "last"};
+    return {"pool_spans",
+            {{"pooling", kNames[static_cast<int>(pooling)]}, {"window", spans.window}}};
+  }
+
   Spans spans;
   Pooling pooling;
 };
@@ -90,6 +96,11 @@ struct LargestOp : Op {
     context.run(kernel::AddToWinners{dy, {winners, dy.rows, dy.cols}, dx});
   }
 
+  OpForm exportForm() const override {
+    if (givesRowNumbers) return {};
+    return {"pool_spans", {{"pooling", "max"}, {"window", spans.window}}};
+  }
+
   Spans spans;
   bool givesRowNumbers;
 };
@@ -113,6 +124,7 @@ struct ExpandOp : RecipeOp {
     }
   }
   std::optional<int> groupedLike() const override { return kLike; }
+  OpForm exportForm() const override { return {"expand_rows"}; }
 
   bool overSubSequences;
 };

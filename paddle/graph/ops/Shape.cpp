@@ -20,6 +20,8 @@ struct WithRowsOfOp : ViewOp {
         .type = {Kind::kDense, width}, .rows = x.size() / width, .values = x.data};
   }
 
+  OpForm exportForm() const override { return {"with_rows_of"}; }
+
   int64_t width;
 };
 
@@ -30,6 +32,8 @@ struct ShapedLikeOp : ViewOp {
     context.outputTensor() = context.input(kLike);
     context.outputTensor().values = context.input(kX).values;
   }
+
+  OpForm exportForm() const override { return {"shaped_like"}; }
 };
 
 struct TransposeOp : Op, StartsVariableWidth {
@@ -44,6 +48,8 @@ struct TransposeOp : Op, StartsVariableWidth {
   void backward(OpContext& context) const override {
     context.run(kernel::Transpose{context.outputGradient(), context.inputGradient(0)});
   }
+
+  OpForm exportForm() const override { return {"transposed"}; }
 };
 
 struct RepeatIfSingleOp : Op {
@@ -64,6 +70,7 @@ struct RepeatIfSingleOp : Op {
     context.run(kernel::Map{.x = context.outputGradient(), .y = dx});
   }
   bool passesGradientTo(int input) const override { return input == kX; }
+  OpForm exportForm() const override { return {"repeated_if_single"}; }
 };
 
 }  // namespace

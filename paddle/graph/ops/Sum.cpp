@@ -142,6 +142,23 @@ void SumOp::backward(OpContext& context) const {
   for (const Term& term : terms) addTermGradients(term, dz, context);
 }
 
+// `SumParts::writeTo` lists each term's x and weight in turn, and the bias last.
+OpForm SumOp::exportForm() const {
+  std::vector<int64_t> weighted;
+  std::vector<int64_t> transposed;
+  std::vector<float> scales;
+  for (const Term& term : terms) {
+    weighted.push_back(term.weight ? 1 : 0);
+    transposed.push_back(term.isTransposed ? 1 : 0);
+    scales.push_back(term.scale);
+  }
+  return {"sum_terms",
+          {{"weighted", weighted},
+           {"transposed", transposed},
+           {"scales", scales},
+           {"activation", activation}}};
+}
+
 SumParts SumParts::of(const Node& node) {
   const SumOp& op = *node.as<SumOp>();
   SumParts parts{.terms = op.terms, .activation = op.activation, .width = op.width};

@@ -40,6 +40,7 @@ struct SumOp : RowWiseOp {
 
   void forward(OpContext& context) const override;
   void backward(OpContext& context) const override;
+  OpForm exportForm() const override;
 };
 
 /// A Sum node taken apart, with value ids in place of input positions.

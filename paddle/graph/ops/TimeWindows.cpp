@@ -37,6 +37,9 @@ struct WindowOp : RecipeOp {
   int sourceCount() const override { return isPadded ? 2 : 1; }
   int64_t rowsSideBySide() const override { return window.size(); }
   std::optional<int> groupedLike() const override { return kX; }
+  OpForm exportForm() const override {
+    return {"rows_in_window", {{"begin", window.begin}, {"end", window.end}}};
+  }
 
   Range window;
   bool isPadded;
@@ -106,6 +109,8 @@ struct RowConvolutionOp : Op {
                                                        context.inputGradient(kFilters)});
     }
   }
+
+  OpForm exportForm() const override { return {"convolve_rows"}; }
 };
 
 std::vector<Value> inputsOf(Value x, std::optional<Value> padding) {

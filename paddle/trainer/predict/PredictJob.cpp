@@ -13,14 +13,6 @@
 namespace paddle {
 namespace {
 
-/// The newest checkpoint, if the folder is a save_dir.
-Options withCheckpoint(Options options) {
-  const Options search{
-      .resume = true, .initModelPath = options.initModelPath, .saveDir = options.initModelPath};
-  options.initModelPath = *chooseStartingPoint(search).folder;
-  return options;
-}
-
 void setInput(const std::string& input, DataConfig& data) {
   data.clear_files();
   data.clear_file_entries();
@@ -127,7 +119,7 @@ void runPredictJob(const Options& options) {
     fail("--output={} would replace the input", wanted.output);
   Destination destination(wanted.output);
   std::vector<Shown> shown;
-  Experiment experiment(withCheckpoint(options),
+  Experiment experiment(withNewestCheckpoint(options),
                         [&](TrainerConfig& config) { shown = adaptConfig(options, config); });
   experiment.loadParameters(experiment.options().initModelPath);
   Source source = experiment.openSource(Purpose::kTestJob);

@@ -1,0 +1,119 @@
+#include <fmt/ranges.h>
+
+#include "paddle/graph/passes/Passes.h"
+#include "paddle/machine/InferenceModel.h"
+#include "paddle/trainer/GraphMessage.h"
+#include "paddle/trainer/Jobs.h"
+#include "paddle/utils/Text.h"
+
+namespace paddle {
+namespace {
+
+using TypesByName = std::map<std::string, Type>;
+
+Type typeCalled(std::string_view name, int64_t width) {
+  for (const Kind kind : {Kind::kDense, Kind::kSparseBinary, Kind::kSparseFloat, Kind::kId}) {
+    for (const Level level : {Level::kRow, Level::kSequence, Level::kNested}) {
+      if (describe(kind, level) == name) return {kind, width, level};
+    }
+  }
+  fail(
+      "--input_types: there is no type '{}'; there are dense_vector, sparse_binary_vector, "
+      "sparse_float_vector and integer_value, each also with _sequence",
+      name);
+}
+
+/// Dense rows of each data layer's size.
+TypesByName assumedTypes(const ModelConfig& model) {
+  TypesByName types;
+  for (const LayerConfig& layer : model.layers()) {
+    if (layer.type() == "data") types[layer.name()] = {.width = static_cast<int64_t>(layer.size())};
+  }
+  return types;
+}
+
+TypesByName givenTypes(const Options& options, const TypesByName& assumed) {
+  TypesByName types;
+  for (const std::string_view item : options.inputTypes) {
+    const size_t mark = item.rfind('=');
+    const std::string name(trimmed(item.substr(0, mark)));
+    if (mark == std::string::npos || !assumed.contains(name))
+      fail("--input_types: '{}' must be the name of a data layer, '=' and a type", item);
+    types[name] = typeCalled(trimmed(item.substr(mark + 1)), assumed.at(name).width);
+  }
+  return types;
+}
+
+TypesByName sourceTypes(Experiment& experiment) {
+  const TrainerConfig& config = experiment.config();
+  if (!config.has_test_data_config() && !config.has_data_config()) return {};
+  const Source source =
+      experiment.openSource(config.has_test_data_config() ? Purpose::kTestJob : Purpose::kTraining);
+  TypesByName types;
+  for (int i = 0; i < std::ssize(source.slots()); ++i)
+    types[config.model_config().input_layer_names(i)] = source.slots()[i];
+  return types;
+}
+
+/// From --input_types, else from the config's source, else assumed.
+std::vector<Type> inputTypes(Experiment& experiment, const ModelConfig& model) {
+  TypesByName assumed = assumedTypes(experiment.config().model_config());
+  TypesByName types = givenTypes(experiment.options(), assumed);
+  const auto isGiven = [&](const std::string& name) { return types.contains(name); };
+  try {
+    if (!std::ranges::all_of(model.input_layer_names(), isGiven))
+      types.merge(sourceTypes(experiment));
+  } catch (const Error& error) {
+    fail("{}\nTo export without the data source, give --input_types for {}", error.what(),
+         fmt::join(model.input_layer_names(), ", "));
+  }
+  std::vector<Type> slots;
+  for (const std::string& name : model.input_layer_names()) {
+    LOG_IF(WARNING, !isGiven(name)) << "There is no data source, so '" << name
+                                    << "' is taken to be a dense_vector; see --input_types";
+    slots.push_back(isGiven(name) ? types[name] : assumed[name]);
+  }
+  return slots;
+}
+
+exported::Graph inferenceGraph(Experiment& experiment) {
+  const ModelConfig model =
+      inferenceModel(experiment.config().model_config(), experiment.options().layers);
+  const std::vector<Type> slots = inputTypes(experiment, model);
+  Lowering lowering(model, experiment.parameters(), slots, {.mode = Mode::kTest});
+  for (const std::string& name : model.output_layer_names()) pin(lowering.layer(name));
+  fuseSums(lowering.graph());
+
+  exported::Graph graph = graphMessage(lowering.graph(), experiment.parameters());
+  const auto connect = [&](exported::Port* port, const std::string& name) {
+    port->set_name(name);
+    port->set_value(lowering.layer(name).id);
+  };
+  for (const std::string& name : model.input_layer_names()) connect(graph.add_inputs(), name);
+  for (const std::string& name : model.output_layer_names()) connect(graph.add_outputs(), name);
+  return graph;
+}
+
+}  // namespace
+
+void runExportJob(Experiment& experiment) {
+  exported::Model model;
+  if (experiment.options().job == Job::kExportGraph)
+    *model.mutable_graph() = inferenceGraph(experiment);
+  experiment.loadParameters(experiment.options().initModelPath);
+  for (const Parameter& parameter : experiment.parameters())
+    *model.add_parameters() = parameter.config();
+  const std::string message = model.SerializeAsString();
+  const int64_t messageBytes = std::ssize(message);
+
+  StagedFile staged(experiment.options().modelFile);
+  staged.file().write(std::span(&messageBytes, 1));
+  staged.file().write(message);
+  for (const Parameter& parameter : experiment.parameters()) {
+    const std::vector<float> values = parameter.values();
+    staged.file().write(std::span(values));
+  }
+  staged.publish();
+}
+
+}  // namespace paddle

@@ -1,0 +1,99 @@
+"""Puts an ONNX graph together, and leaves out whatever its outputs do not need."""
+
+import itertools
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any
+
+import numpy as np
+from onnx import helper, numpy_helper
+
+from paddle.config.state import Message
+from paddle.errors import UserError
+from paddle.export.lowered import Array
+
+MOST_BYTES = 2**31 - 2**24  # Protobuf's limit, less room for the nodes.
+
+# A str is the name of a value. The rest are constants: ints become int64 and floats float32.
+Operand = str | Array | int | float | Sequence[int]
+
+
+class Builder:
+    """`onnx.Add(x, 1.0)` appends that operator, and returns the name of its output."""
+
+    def __init__(self, reserved: Iterable[str] = ()) -> None:
+        self.nodes: list[Message] = []  # Of the graph, or of the loop body that is being built.
+        self.constants: dict[str, Array] = {}
+        self.origin = ""  # That of the nodes to come.
+        self.keeps_batch_size = True
+        self.reserved = set(reserved)
+        self.numbers = itertools.count()
+
+    def __getattr__(self, operator: str) -> Callable[..., str]:
+        return lambda *inputs, **attributes: self.add(operator, inputs, 1, **attributes)[0]
+
+    def add(
+        self, operator: str, inputs: Iterable[Operand], output_count: int, **attributes: Any
+    ) -> list[str]:
+        outputs = [self.new_name(operator) for _ in range(output_count)]
+        names = [self.name_of(operand) for operand in inputs]
+        self.nodes.append(
+            helper.make_node(operator, names, outputs, outputs[0], self.origin, **attributes)
+        )
+        return outputs
+
+    def new_name(self, stem: str) -> str:
+        while (name := f"{stem}_{next(self.numbers)}") in self.reserved:
+            pass
+        return name
+
+    def name_of(self, operand: Operand) -> str:
+        if isinstance(operand, str):
+            return operand
+        array = np.asarray(operand)
+        name = self.new_name("constant")
+        self.constants[name] = (
+            array.astype(np.float32, copy=False) if array.dtype == float else array
+        )
+        return name
+
+    def rename(self, value: str, name: str) -> None:
+        self.nodes.append(helper.make_node("Identity", [value], [name]))
+
+    def needed_nodes(self, outputs: list[Message]) -> tuple[list[Message], set[str]]:
+        """With the names of all that they read."""
+        needed = {output.name for output in outputs}
+        nodes = []
+        for node in reversed(self.nodes):
+            if needed.intersection(node.output):
+                nodes.append(node)
+                needed.update(names_read_by(node))
+        return nodes[::-1], needed
+
+    def finish(self, inputs: list[Message], outputs: list[Message]) -> Message:
+        nodes, needed = self.needed_nodes(outputs)
+        constants = {name: array for name, array in self.constants.items() if name in needed}
+        if (size := sum(array.nbytes for array in constants.values())) > MOST_BYTES:
+            raise UserError(f"an ONNX file holds under 2 GiB, and these weights take {size} bytes")
+        initializers = [numpy_helper.from_array(array, name) for name, array in constants.items()]
+        inputs = [port for port in inputs if port.name in needed]
+        return helper.make_graph(nodes, "model", inputs, outputs, initializers)
+
+    # ---- Shorthands
+
+    def extent(self, x: Operand, axis: int) -> str:
+        """As a list of one number."""
+        return self.Gather(self.Shape(x), [axis])
+
+    def columns(self, x: Operand, begin: int, end: int) -> str:
+        return self.Slice(x, [begin], [end], [-1])
+
+    def regroup(self, x: Operand, axes: int, shape: Sequence[int]) -> str:
+        """Gives the last `axes` axes a new shape."""
+        return self.Reshape(x, self.Concat(self.Shape(x, end=-axes), shape, axis=0))
+
+
+def names_read_by(node: Message) -> Iterator[str]:
+    yield from node.input
+    for attribute in node.attribute:
+        for inner in attribute.g.node:
+            yield from names_read_by(inner)

@@ -1,0 +1,224 @@
+"""The ops that work on each row by itself. The last axis holds a row, whatever comes before it."""
+
+import functools
+
+import numpy as np
+from onnx import TensorProto, numpy_helper
+
+from paddle.export.builder import Builder, Operand
+from paddle.export.functions import apply, softmax_along
+from paddle.export.images import from_planes
+from paddle.export.lowered import Function
+from paddle.export.tensor import NO_ID, Kind, Op, Product, Tensor, live_steps, translation
+
+
+@translation
+def same(op: Op, x: Tensor, *others: Tensor) -> Tensor:
+    """What steers the gradient, checks a batch or logs it."""
+    return x
+
+
+@translation
+def map_each(op: Op, x: Tensor, function: Function) -> Tensor:
+    if x.planes:
+        return from_planes(op, x.planes._replace(name=apply(op.onnx, function, x.planes.name)))
+    return op.result(apply(op.onnx, function, x.name))
+
+
+def weighted_entries(onnx: Builder, x: Tensor, rows: str) -> str:
+    """Σ over the entries of a sparse x, given a row for each entry. Ids have one entry."""
+    if x.entry_values:
+        rows = onnx.Mul(rows, onnx.Unsqueeze(x.entry_values, [-1]))
+    rows = onnx.Where(onnx.Unsqueeze(onnx.Equal(x.name, NO_ID), [-1]), 0.0, rows)
+    return rows if x.kind == Kind.ID else onnx.ReduceSum(rows, [x.row_axes], keepdims=0)
+
+
+def product(onnx: Builder, x: Tensor, weight: Operand) -> str:
+    if x.kind == Kind.DENSE:
+        return onnx.MatMul(x.name, weight)
+    return weighted_entries(onnx, x, onnx.Gather(weight, x.name))
+
+
+@translation
+def sum_terms(
+    op: Op,
+    *inputs: Tensor,
+    weighted: list[int],
+    transposed: list[int],
+    scales: list[float],
+    activation: Function,
+) -> Tensor:
+    onnx, x, waiting = op.onnx, inputs[0], iter(inputs)
+    layouts = {each.planes and (each.planes.shape, each.planes.channels_last) for each in inputs}
+    planes = x.planes if len(layouts) == 1 else None
+    terms = []
+    for has_weight, is_transposed, scale in zip(weighted, transposed, scales, strict=True):
+        operand = next(waiting)
+        term = operand.planes.name if planes and operand.planes else operand.name
+        if is_transposed:
+            term = product(onnx, operand, op.numbers(next(waiting), op.width, operand.width).T)
+        elif has_weight:
+            term = product(onnx, operand, next(waiting).name)
+        terms.append(term if scale == 1 else onnx.Mul(term, scale))
+    if bias := next(waiting, None):
+        terms.append(bias.name if bias.array is None else onnx.name_of(bias.array.ravel()))
+    y = apply(onnx, activation, functools.reduce(onnx.Add, terms))
+    if planes:
+        return from_planes(op, planes._replace(name=y))
+
+    is_product = weighted == [1] and transposed == [0] and activation.name == "identity"
+    if is_product and x.kind == Kind.DENSE and all(w.array is not None for w in inputs[1:]):
+        weight = op.numbers(inputs[1], x.width, op.width)
+        return op.result(y, product=Product(x.name, weight, op.bias(bias, op.width)))
+    return op.result(y)
+
+
+@translation
+def multiply(op: Op, a: Tensor, b: Tensor) -> Tensor:
+    return op.result(op.onnx.Mul(a.name, b.name))
+
+
+@translation
+def raise_rows(op: Op, exponents: Tensor, x: Tensor) -> Tensor:
+    return op.result(op.onnx.Pow(x.name, exponents.name))
+
+
+def full(onnx: Builder, like: Tensor, axes: int, row: list[int], number: np.generic) -> str:
+    """The first `axes` axes of `like`, followed by those of `row`."""
+    shape = onnx.Concat(onnx.Shape(like.name, end=axes), np.array(row, np.int64), axis=0)
+    return onnx.ConstantOfShape(shape, value=numpy_helper.from_array(np.array([number])))
+
+
+@translation
+def filled(op: Op, like: Tensor, number: float) -> Tensor:
+    return op.result(full(op.onnx, like, like.row_axes, [op.width], np.float32(number)))
+
+
+@translation
+def same_for_each_sample(op: Op, like: Tensor, number: int) -> Tensor:
+    if op.result_type.kind == Kind.ID:
+        return Tensor(full(op.onnx, like, 1, [], np.int64(number)), op.width, Kind.ID)
+    return Tensor(full(op.onnx, like, 1, [op.width], np.float32(number)), op.width)
+
+
+@translation
+def to_dense(op: Op, x: Tensor) -> Tensor:
+    one_hot = op.onnx.OneHot(x.name, op.width, np.array([0, 1], np.float32))
+    return op.result(weighted_entries(op.onnx, x, one_hot))
+
+
+@translation
+def entries_as_rows(op: Op, x: Tensor) -> Tensor:
+    """A row's entries become the steps of a sequence."""
+    if x.lengths:
+        op.refuse("its sparse input is a sequence")
+    onnx, kind = op.onnx, Kind(op.result_type.kind)
+    lengths = onnx.Expand(onnx.extent(x.name, 1), onnx.extent(x.name, 0))
+    values = onnx.Unsqueeze(x.entry_values, [2]) if kind == Kind.SPARSE_FLOAT else ""
+    return Tensor(onnx.Unsqueeze(x.name, [2]), x.width, kind, lengths, values)
+
+
+@translation
+def sum_of_entries(op: Op, per_entry: Tensor, pattern: Tensor) -> Tensor:
+    ones = Tensor(pattern.name, pattern.width, Kind.SPARSE_BINARY)
+    return op.result(weighted_entries(op.onnx, ones, per_entry.name), pattern)
+
+
+@translation
+def softmax(op: Op, x: Tensor) -> Tensor:
+    return op.result(softmax_along(op.onnx, x.name, x.row_axes))
+
+
+@translation
+def concat(op: Op, *parts: Tensor) -> Tensor:
+    return op.result(op.onnx.Concat(*(part.name for part in parts), axis=-1))
+
+
+@translation
+def columns(op: Op, x: Tensor, begin: int, end: int) -> Tensor:
+    return op.result(op.onnx.columns(x.name, begin, end))
+
+
+@translation
+def sum_each_row(op: Op, x: Tensor) -> Tensor:
+    return op.result(op.onnx.ReduceSum(x.name, [x.row_axes]))
+
+
+@translation
+def outer_product(op: Op, a: Tensor, b: Tensor) -> Tensor:
+    blocks = op.onnx.Mul(op.onnx.Unsqueeze(a.name, [-1]), op.onnx.Unsqueeze(b.name, [-2]))
+    return op.result(op.onnx.regroup(blocks, 2, [op.width]))
+
+
+@translation
+def dot_each_block(op: Op, vector: Tensor, blocks: Tensor) -> Tensor:
+    onnx = op.onnx
+    matrices = onnx.regroup(blocks.name, 1, [op.width, vector.width])
+    return op.result(onnx.Squeeze(onnx.MatMul(matrices, onnx.Unsqueeze(vector.name, [-1])), [-1]))
+
+
+@translation
+def combine_blocks(op: Op, weights: Tensor, blocks: Tensor) -> Tensor:
+    onnx = op.onnx
+    matrices = onnx.regroup(blocks.name, 1, [weights.width, op.width])
+    return op.result(onnx.Squeeze(onnx.MatMul(onnx.Unsqueeze(weights.name, [-2]), matrices), [-2]))
+
+
+@translation
+def circular_convolution(op: Op, x: Tensor, taps: Tensor) -> Tensor:
+    onnx = op.onnx
+    places = np.add.outer(np.arange(x.width), np.arange(taps.width) - taps.width // 2) % x.width
+    windows = onnx.Gather(x.name, places, axis=-1)
+    return op.result(onnx.Squeeze(onnx.MatMul(windows, onnx.Unsqueeze(taps.name, [-1])), [-1]))
+
+
+@translation
+def largest_column(op: Op, x: Tensor) -> Tensor:
+    return op.result(op.onnx.ArgMax(x.name, axis=x.row_axes, keepdims=0))
+
+
+@translation
+def match_id(op: Op, ids: Tensor, wanted: int) -> Tensor:
+    return op.result(op.onnx.Cast(op.onnx.Equal(ids.name, wanted), to=TensorProto.INT64))
+
+
+@translation
+def rows_with_id(op: Op, ids: Tensor, x: Tensor, wanted: int) -> Tensor:
+    is_chosen = op.onnx.Unsqueeze(op.onnx.Equal(ids.name, wanted), [-1])
+    return op.result(op.onnx.Where(is_chosen, x.name, 0.0))
+
+
+@translation
+def repeated_if_single(op: Op, x: Tensor, like: Tensor) -> Tensor:
+    """Its readers broadcast."""
+    return op.result(x.name)
+
+
+@translation
+def with_rows_of(op: Op, x: Tensor) -> Tensor:
+    onnx, rows = op.onnx, x.name
+    if x.lengths:
+        live = onnx.Reshape(live_steps(onnx, x), [-1])
+        rows = onnx.Compress(onnx.Reshape(rows, [-1, x.width]), live, axis=0)
+    if not x.is_constant:
+        onnx.keeps_batch_size = False
+    return Tensor(
+        onnx.Reshape(rows, [-1, op.width]),
+        op.width,
+        is_constant=x.is_constant,
+        array=None if x.array is None else x.array.reshape(-1, op.width),
+    )
+
+
+@translation
+def shaped_like(op: Op, x: Tensor, like: Tensor) -> Tensor:
+    if like.lengths:
+        op.refuse("its images are the steps of a sequence")
+    return op.result(op.onnx.Reshape(x.name, [-1, op.width]))
+
+
+@translation
+def transposed(op: Op, x: Tensor) -> Tensor:
+    if x.array is None:
+        op.refuse("the width of its result depends on the batch")
+    return Tensor(op.onnx.name_of(x.array.T), len(x.array), is_constant=True, array=x.array.T)

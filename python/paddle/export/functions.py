@@ -1,0 +1,40 @@
+"""The softmax, and the functions of one number that paddle/math/formulas defines."""
+
+from collections.abc import Callable
+
+from paddle.export.builder import Builder
+from paddle.export.lowered import Function
+
+
+def sigmoid(onnx: Builder, x: str) -> str:
+    """A runtime's own Sigmoid reaches 0 and 1, of which a later layer may take the logarithm."""
+    return onnx.Reciprocal(onnx.Add(onnx.Exp(onnx.Neg(onnx.Clip(x, -40.0, 13.0))), 1.0))
+
+
+FORMULAS: dict[str, Callable[..., str]] = {
+    "identity": lambda onnx, x: x,
+    "linear": lambda onnx, x, slope, intercept: onnx.Add(onnx.Mul(x, slope), intercept),
+    "sigmoid": sigmoid,
+    "tanh": lambda onnx, x: onnx.Tanh(x),
+    "scaled_tanh": lambda onnx, x: onnx.Mul(onnx.Tanh(onnx.Mul(x, 2 / 3)), 1.7159),
+    "relu": lambda onnx, x: onnx.Relu(x),
+    "bounded_relu": lambda onnx, x: onnx.Clip(x, 0.0, 24.0),
+    "soft_relu": lambda onnx, x: onnx.Softplus(onnx.Clip(x, -40.0, 40.0)),
+    "exp": lambda onnx, x: onnx.Exp(x),
+    "sqrt": lambda onnx, x: onnx.Sqrt(x),
+    "reciprocal": lambda onnx, x: onnx.Reciprocal(x),
+    "soft_sign": lambda onnx, x: onnx.Softsign(x),
+    "abs": lambda onnx, x: onnx.Abs(x),
+    "square": lambda onnx, x: onnx.Mul(x, x),
+    "log": lambda onnx, x: onnx.Log(x),
+    "clamp": lambda onnx, x, low, high: onnx.Clip(x, low, high),
+}
+
+
+def apply(onnx: Builder, function: Function, x: str) -> str:
+    return FORMULAS[function.name](onnx, x, *function.arguments)
+
+
+def softmax_along(onnx: Builder, x: str, axis: int) -> str:
+    """As in v1, no score counts as more than 64 below the best, so no result is 0."""
+    return onnx.Softmax(onnx.Max(onnx.Sub(x, onnx.ReduceMax(x, axes=[axis])), -64.0), axis=axis)

@@ -1,0 +1,271 @@
+"""LSTM and GRU as ONNX's own operators, and any other loop over time as a Scan."""
+
+import dataclasses
+from collections.abc import Callable
+
+import numpy as np
+from onnx import TensorProto, helper
+
+from paddle.config.state import Message
+from paddle.export.builder import Builder
+from paddle.export.dense import full
+from paddle.export.functions import apply, softmax_along
+from paddle.export.lowered import Array, Function
+from paddle.export.tensor import Kind, Op, Product, Tensor, translation
+
+CELL_FUNCTIONS = {"identity": "Affine", "sigmoid": "Sigmoid", "tanh": "Tanh", "relu": "Relu"}
+
+StepResults = tuple[list[Tensor], list[Tensor]]  # Its outputs, and the next step's memories.
+Step = Callable[[list[Tensor], list[Tensor]], StepResults]  # Of its inputs and memories.
+
+
+def step_declarations(rows: list[Tensor]) -> list[Message]:
+    ports = []
+    for x in rows:
+        shape = [None] if x.kind == Kind.ID else [None, None]
+        for name, type in zip(x.parts, (x.element_type, TensorProto.FLOAT), strict=False):
+            ports.append(helper.make_tensor_value_info(name, type, shape))
+    return ports
+
+
+def scan(
+    onnx: Builder, sequences: list[Tensor], boots: list[Tensor], step: Step, reverse: bool
+) -> list[Tensor]:
+    """The padding comes last in either direction, so what it does to a memory is never read."""
+    lengths = sequences[0].lengths
+
+    def in_order(x: str) -> str:
+        return onnx.ReverseSequence(x, lengths, batch_axis=0, time_axis=1) if reverse else x
+
+    def port_like(x: Tensor) -> Tensor:
+        values = x.entry_values and onnx.new_name("step")
+        return Tensor(onnx.new_name("step"), x.width, x.kind, entry_values=values)
+
+    scanned = [in_order(part) for x in sequences for part in x.parts]
+    inputs, memories = [port_like(x) for x in sequences], [port_like(x) for x in boots]
+    outer_nodes, onnx.nodes = onnx.nodes, []
+    outputs, remembered = step(inputs, memories)
+    # Each result of the body needs a name of its own, which the body itself makes.
+    results = [dataclasses.replace(y, name=onnx.Identity(y.name)) for y in remembered + outputs]
+    ports = step_declarations(results)
+    nodes, _ = onnx.needed_nodes(ports)
+    onnx.nodes = outer_nodes
+
+    gathered = onnx.add(
+        "Scan",
+        [*(boot.name for boot in boots), *scanned],
+        len(results),
+        body=helper.make_graph(nodes, "step", step_declarations(memories + inputs), ports),
+        num_scan_inputs=len(scanned),
+        scan_input_axes=[1] * len(scanned),
+        scan_output_axes=[1] * len(outputs),
+    )
+    return [
+        Tensor(in_order(name), y.width, y.kind, lengths)
+        for name, y in zip(gathered[len(boots) :], outputs, strict=True)
+    ]
+
+
+def scan_from_zeros(op: Op, x: Tensor, cell: Callable[[str, str], str], reverse: bool) -> Tensor:
+    """h = cell(x, h′)"""
+
+    def step(inputs: list[Tensor], memories: list[Tensor]) -> StepResults:
+        h = Tensor(cell(inputs[0].name, memories[0].name), op.width)
+        return [h], [h]
+
+    zeros = Tensor(full(op.onnx, x, 1, [op.width], np.float32(0)), op.width)
+    return scan(op.onnx, [x], [zeros], step, reverse)[0]
+
+
+@translation
+def recurrent_group(op: Op, *inputs: Tensor, reverse: bool) -> list[Tensor]:
+    ports = op.node.step.inputs
+    outside = {port.value: x for port, x in zip(ports, inputs, strict=True)}
+    stepped = [port.value for port in ports if port.is_stepped]
+    sources = {port.value: port.source for port in ports if port.HasField("source")}
+    wanted = [port.value for port in op.node.step.outputs]
+    if any(outside[memory].lengths for memory in sources):
+        op.refuse("a memory that is a sequence has no translation")
+
+    def step(rows: list[Tensor], memories: list[Tensor]) -> StepResults:
+        given = outside | dict(zip([*stepped, *sources], rows + memories, strict=True))
+        results = op.run_step(given, [*wanted, *sources.values()])
+        return results[: len(wanted)], results[len(wanted) :]
+
+    sequences, boots = [outside[x] for x in stepped], [outside[x] for x in sources]
+    return scan(op.onnx, sequences, boots, step, reverse)
+
+
+@translation
+def plain_rnn(
+    op: Op, x: Tensor, weight: Tensor, function: Function, is_softmax: bool, reverse: bool
+) -> Tensor:
+    def cell(row: str, before: str) -> str:
+        z = op.onnx.Add(row, op.onnx.MatMul(before, weight.name))
+        return softmax_along(op.onnx, z, 1) if is_softmax else apply(op.onnx, function, z)
+
+    return scan_from_zeros(op, x, cell, reverse)
+
+
+@translation
+def crf_best_path(op: Op, x: Tensor, weights: Tensor) -> Tensor:
+    """Viterbi: the score of the best path to each tag, and then the tags from the last back."""
+    onnx, tags = op.onnx, x.width
+    start, end, transitions = np.split(op.numbers(weights, tags + 2, tags), [1, 2])
+
+    def for_each_sample(row: Array) -> Tensor:
+        return Tensor(onnx.Add(full(onnx, x, 1, [tags], np.float32(0)), row), tags)
+
+    def advance(inputs: list[Tensor], arriving: list[Tensor]) -> StepResults:
+        best = onnx.Add(inputs[0].name, arriving[0].name)
+        moves = onnx.Add(onnx.Unsqueeze(best, [2]), transitions)
+        return [Tensor(best, tags)], [Tensor(onnx.ReduceMax(moves, axes=[1], keepdims=0), tags)]
+
+    def choose(best: list[Tensor], leaving: list[Tensor]) -> StepResults:
+        tag = onnx.ArgMax(onnx.Add(best[0].name, leaving[0].name), axis=1, keepdims=0)
+        return [Tensor(tag, tags, Kind.ID)], [Tensor(onnx.Gather(transitions.T, tag), tags)]
+
+    scores = scan(onnx, [x], [for_each_sample(start)], advance, reverse=False)
+    return scan(onnx, scores, [for_each_sample(end)], choose, reverse=True)[0]
+
+
+def builtin_cell(
+    op: Op,
+    operator: str,
+    x: Tensor,
+    weight: Array,
+    bias: Array,
+    arrange: Callable[[Array], Array],
+    functions: list[Function],
+    reverse: bool,
+    *more: str | Array,
+) -> Tensor:
+    """`arrange` puts the blocks on an array's last axis as ONNX wants them.
+
+    ONNX's cells project their input themselves, so they take over the product that made x.
+    """
+    onnx = op.onnx
+    projection = x.product or Product(x.name, np.eye(x.width), np.zeros(x.width))
+    linear_count = sum(function.name == "identity" for function in functions)
+    y = getattr(onnx, operator)(
+        onnx.Transpose(projection.x, perm=[1, 0, 2]),
+        arrange(projection.weight).T[None],
+        arrange(weight).T[None],
+        np.concatenate([arrange(projection.bias), arrange(bias)])[None],
+        onnx.Cast(x.lengths, to=TensorProto.INT32),
+        *more,
+        hidden_size=op.width,
+        direction="reverse" if reverse else "forward",
+        activations=[CELL_FUNCTIONS[function.name] for function in functions],
+        activation_alpha=[1.0] * linear_count or None,
+        activation_beta=[0.0] * linear_count or None,
+    )
+    return op.result(onnx.Transpose(onnx.Squeeze(y, [1]), perm=[1, 0, 2]))
+
+
+@translation
+def lstm(
+    op: Op,
+    x: Tensor,
+    weight: Tensor,
+    bias: Tensor | None = None,
+    *,
+    candidate: Function,
+    gate: Function,
+    state: Function,
+    reverse: bool,
+) -> Tensor:
+    def arrange(blocks: Array) -> Array:
+        g, i, f, o = np.split(blocks, 4, axis=-1)
+        return np.concatenate([i, o, f, g], axis=-1)
+
+    size = op.width
+    sums, p_i, p_f, p_o = np.split(op.bias(bias, 7 * size), [4 * size, 5 * size, 6 * size])
+    peepholes = np.concatenate([p_i, p_o, p_f])[None]
+    matrix, functions = op.numbers(weight, size, 4 * size), [gate, candidate, state]
+    return builtin_cell(op, "LSTM", x, matrix, sums, arrange, functions, reverse, "", "", peepholes)
+
+
+@translation
+def lstm_step(
+    op: Op,
+    sums: Tensor,
+    before: Tensor,
+    peepholes: Tensor | None = None,
+    *,
+    candidate: Function,
+    gate: Function,
+    state: Function,
+) -> list[Tensor]:
+    onnx = op.onnx
+
+    def opening(z: str, peephole: Array, cell: str) -> str:
+        return apply(onnx, gate, onnx.Add(z, onnx.Mul(cell, peephole)))
+
+    g, i, f, o = onnx.add("Split", [sums.name], 4, axis=-1)
+    p_i, p_f, p_o = np.split(op.bias(peepholes, 3 * op.width), 3)
+    added = onnx.Mul(opening(i, p_i, before.name), apply(onnx, candidate, g))
+    c = onnx.Add(added, onnx.Mul(opening(f, p_f, before.name), before.name))
+    return [op.result(onnx.Mul(opening(o, p_o, c), apply(onnx, state, c))), op.result(c)]
+
+
+def gru_weights(op: Op, weight: Tensor) -> tuple[Array, Array]:
+    """Those of the gates, and those of the candidate."""
+    blocks = op.numbers(weight, 3, op.width, op.width)
+    return blocks[:2].reshape(op.width, -1), blocks[2]
+
+
+def gru_cell(
+    op: Op, weight: Tensor, bias: Tensor | None, candidate: Function, gate: Function
+) -> Callable[[str, str], str]:
+    onnx, size = op.onnx, op.width
+    of_gates, of_candidate = gru_weights(op, weight)
+
+    def cell(x: str, before: str) -> str:
+        sums = onnx.Add(x, op.bias(bias, 3 * size))
+        gates = onnx.Add(onnx.columns(sums, 0, 2 * size), onnx.MatMul(before, of_gates))
+        update, reset = onnx.add("Split", [apply(onnx, gate, gates)], 2, axis=-1)
+        recalled = onnx.MatMul(onnx.Mul(reset, before), of_candidate)
+        new = apply(onnx, candidate, onnx.Add(onnx.columns(sums, 2 * size, 3 * size), recalled))
+        return onnx.Add(onnx.Mul(onnx.Sub(1.0, update), before), onnx.Mul(update, new))
+
+    return cell
+
+
+@translation
+def gru(
+    op: Op,
+    x: Tensor,
+    weight: Tensor,
+    bias: Tensor | None = None,
+    *,
+    candidate: Function,
+    gate: Function,
+    state: Function,
+    reverse: bool,
+) -> Tensor:
+    """ONNX's update gate is 1 minus ours, which only for a sigmoid is a change of sign."""
+    if gate.name != "sigmoid":
+        return scan_from_zeros(op, x, gru_cell(op, weight, bias, candidate, gate), reverse)
+
+    def arrange(blocks: Array) -> Array:
+        u, r, c = np.split(blocks, 3, axis=-1)
+        return np.concatenate([-u, r, c], axis=-1)
+
+    matrix, sums = np.hstack(gru_weights(op, weight)), op.bias(bias, 3 * op.width)
+    return builtin_cell(op, "GRU", x, matrix, sums, arrange, [gate, candidate], reverse)
+
+
+@translation
+def gru_step(
+    op: Op,
+    x: Tensor,
+    before: Tensor,
+    weight: Tensor,
+    bias: Tensor | None = None,
+    *,
+    candidate: Function,
+    gate: Function,
+    state: Function,
+) -> Tensor:
+    return op.result(gru_cell(op, weight, bias, candidate, gate)(x.name, before.name))

@@ -1,0 +1,134 @@
+"""How a value of ours looks in ONNX, and what the translation of an op works with."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from enum import IntEnum
+from typing import Any, NamedTuple, NoReturn, TypeVar
+
+import numpy as np
+from onnx import TensorProto
+
+from paddle.config.state import Message
+from paddle.errors import UserError
+from paddle.export.builder import Builder
+from paddle.export.lowered import Array
+
+NO_ID = -1
+
+
+class Kind(IntEnum):
+    DENSE = 0
+    SPARSE_BINARY = 1
+    SPARSE_FLOAT = 2
+    ID = 3
+
+
+class Product(NamedTuple):
+    """x · weight + bias"""
+
+    x: str
+    weight: Array
+    bias: Array
+
+
+class Planes(NamedTuple):
+    """Images with the axes that ONNX wants: rows, channels, and one for each side."""
+
+    name: str
+    shape: tuple[int, ...]  # Of one image.
+    channels_last: bool  # In the rows that they stand for.
+
+
+@dataclass(frozen=True)
+class Tensor:
+    """Its axes are batch, time if it is a sequence, and columns or sparse entries unless it is ids.
+
+    Steps past a sequence's length hold anything, NaN included.
+    """
+
+    name: str
+    width: int
+    kind: Kind = Kind.DENSE
+    lengths: str = ""  # Set for a sequence.
+    entry_values: str = ""  # Set for sparse floats, whose `name` has the columns.
+    is_constant: bool = False  # It has rows of its own, and no batch.
+
+    # The same numbers in other forms, which a reader may prefer.
+    array: Array | None = field(default=None, compare=False)
+    product: Product | None = field(default=None, compare=False)
+    planes: Planes | None = None
+
+    @property
+    def row_axes(self) -> int:
+        return 2 if self.lengths else 1
+
+    @property
+    def element_type(self) -> int:
+        return int(TensorProto.FLOAT if self.kind == Kind.DENSE else TensorProto.INT64)
+
+    @property
+    def parts(self) -> list[str]:
+        return [self.name, self.entry_values] if self.entry_values else [self.name]
+
+
+@dataclass
+class Op:
+    onnx: Builder
+    node: Message
+    result_type: Message
+    inputs: list[Tensor]
+    run_step: Callable[[dict[int, Tensor], list[int]], list[Tensor]]
+
+    @property
+    def width(self) -> int:
+        return int(self.result_type.width)
+
+    def refuse(self, reason: str) -> NoReturn:
+        raise UserError(
+            f"{self.node.origin} cannot be exported to ONNX: {reason}. "
+            "--layer can end the model before it"
+        )
+
+    def result(self, name: str, *operands: Tensor, **forms: Any) -> Tensor:
+        """With the rows that the operands share; by default, all inputs."""
+        rows = [x for x in operands or self.inputs if not x.is_constant]
+        if len({x.row_axes for x in rows}) > 1:
+            self.refuse("it pairs the steps of a sequence with rows that are in none")
+        lengths = rows[0].lengths if rows else ""
+        kind = Kind(self.result_type.kind)
+        return Tensor(name, self.width, kind, lengths, is_constant=not rows, **forms)
+
+    def numbers(self, x: Tensor, *shape: int) -> Array:
+        if x.array is None:
+            self.refuse("its weights are computed")
+        return x.array.reshape(shape)
+
+    def bias(self, bias: Tensor | None, size: int) -> Array:
+        return np.zeros(size, np.float32) if bias is None else self.numbers(bias, size)
+
+
+Translation = Callable[..., Tensor | list[Tensor]]
+T = TypeVar("T", bound=Translation)
+
+TRANSLATIONS: dict[str, Translation] = {}
+
+
+def translation(function: T) -> T:
+    """For the op whose `exportForm` has its name. It gets an Op, the inputs, and the settings."""
+    TRANSLATIONS[function.__name__] = function
+    return function
+
+
+def live_steps(onnx: Builder, x: Tensor) -> str:
+    """[batch, time]: whether a step lies within its sequence."""
+    return onnx.Less(step_numbers(onnx, x), onnx.Unsqueeze(x.lengths, [1]))
+
+
+def step_numbers(onnx: Builder, x: Tensor) -> str:
+    return onnx.Range(0, onnx.Squeeze(onnx.extent(x.name, 1)), 1)
+
+
+def padded_with(onnx: Builder, x: Tensor, filler: float) -> str:
+    """`filler` must be an int for ids and sparse columns, and otherwise a float."""
+    live = live_steps(onnx, x)
+    return onnx.Where(live if x.kind == Kind.ID else onnx.Unsqueeze(live, [2]), x.name, filler)
