@@ -17,6 +17,7 @@ settings(batch_size=8, learning_rate=0.01, learning_method=AdamOptimizer())
 
 # An image has up to two squares, and the color of each is its class.
 SQUARES = """\
+from __future__ import division
 import random
 import numpy as np
 from paddle.trainer.PyDataProvider2 import *
