@@ -80,6 +80,7 @@ def checked_operators(project, body, slot, sides=""):
     ("config", "layer", "slot"),
     [
         ("fashion_mnist/config.py", "pixels", pictures(784)),
+        ("fashion_mnist/convolution.py", "pixels", pictures(784)),
         ("text_classification/bag.py", "words", ("sparse_binary_vector(9)", [[0, 8], [], [2]])),
         ("text_classification/conv.py", "words", WORDS),
         ("text_classification/lstm.py", "words", WORDS),
