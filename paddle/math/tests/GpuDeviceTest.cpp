@@ -2,7 +2,9 @@
 
 #include <numeric>
 
+#include "paddle/math/kernels/Cells.h"
 #include "paddle/math/kernels/Elementwise.h"
+#include "paddle/math/kernels/Tables.h"
 #include "paddle/math/tests/TestDevices.h"
 #include "paddle/utils/tests/TestSupport.h"
 
@@ -66,6 +68,16 @@ TEST_F(OnAGpu, TheTestDeviceCatchesMemoryOnTheWrongSide) {
   EXPECT_DEATH(*static_cast<volatile float*>(x.data()) = 1, "");
   std::vector<float> onHost(1);
   EXPECT_DEATH(device.run(kernel::Fill{1, storeIn({onHost.data(), 1, 1})}), "outside the GPU");
+  EXPECT_DEATH(device.run(kernel::LstmCell{.peepholes = onHost.data()}), "outside the GPU");
+  const RowTerms terms{.scales = onHost.data()};
+  EXPECT_DEATH(device.run(kernel::AddTerms{.terms = {&terms, 1}}), "outside the GPU");
+}
+
+TEST_F(OnAGpu, TheTestDeviceCatchesShapesThatOnlyTheCpuForgives) {
+  if (!std::getenv("PADDLE_GPU_BACKEND")) GTEST_SKIP() << "this is a real GPU";
+  const DeviceArray<float> x(device, 4);
+  EXPECT_DEATH(device.run(kernel::Map{.x = {x.data(), 1, 4}, .y = storeIn({x.data(), 2, 2})}),
+               "differs in shape");
 }
 
 }  // namespace

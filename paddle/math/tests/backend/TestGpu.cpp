@@ -21,6 +21,27 @@ constexpr size_t kAlignment = 256;
 constexpr size_t kPage = 4096;
 constexpr size_t kHugePage = 2 << 20;
 
+/// A GPU keeps no order among the calls, so a kernel that relies on the CPU's goes wrong here.
+void runBackwards(const kernel::Portable auto& work) {
+  for (int64_t row = work.rows(); row-- > 0;) {
+    for (int64_t column = work.cols(); column-- > 0;) work(row, column);
+  }
+}
+
+// In these kernels the CPU joins the rows of packed matrices, and so needs only equal sizes.
+
+void requireShapeOf(const Matrix& result, const ConstMatrix& operand) {
+  CHECK(result.size() == 0 || (operand.rows == result.rows && operand.cols == result.cols))
+      << "an operand differs in shape from the result";
+}
+void requireEqualShapes(const auto& /*work*/) {}
+void requireEqualShapes(const kernel::Map& work) { requireShapeOf(work.y, work.x); }
+void requireEqualShapes(const kernel::MapGradient& work) {
+  if (keepsArgument(work.function)) requireShapeOf(work.dx, work.x);
+  requireShapeOf(work.dx, work.y);
+  requireShapeOf(work.dx, work.dy);
+}
+
 class TestGpu : public Gpu {
  public:
   TestGpu()
@@ -65,9 +86,18 @@ class TestGpu : public Gpu {
   }
 
   void launch(const Kernel& kernel) override {
-    std::visit([this](const auto& work) { requireOwnOperands(work); }, kernel.work);
     cpu_.enter();
-    unlocked([&] { cpu_.launch(kernel); });
+    std::visit(
+        [&]<class K>(const K& work) {
+          requireOwnOperands(work);
+          requireEqualShapes(work);
+          if constexpr (kernel::Portable<K>) {
+            unlocked([&] { runBackwards(work); });
+          } else {
+            unlocked([&] { cpu_.launch(kernel); });
+          }
+        },
+        kernel.work);
   }
 
   std::unique_ptr<Recording> record(std::span<const Kernel> kernels) override {
@@ -104,28 +134,43 @@ class TestGpu : public Gpu {
     CHECK(memory >= base_ && memory < base_ + end_) << "this is not the GPU's own memory";
   }
 
-  /// Host memory does not fault for these kernels as it would on a GPU. So each word of a kernel
-  /// that points into the stack or the heap is taken for a mistake, unless the kernel has host
-  /// lists, or an UpdateStep, whose variant may hold stray bytes.
+  /// Host memory does not fault for these kernels as it would on a GPU. So each word of a kernel,
+  /// or of an item in its host lists, that points into the stack or the heap is taken for a
+  /// mistake.
   template <class K>
-  void requireOwnOperands(K work) const {
+  void requireOwnOperands(const K& work) const {
+    if constexpr (std::is_same_v<K, kernel::UpdateDense>) {
+      for (const DenseUpdate& parameter : work.parameters) requireNoHostPointer(parameter);
+      for (const float* gradient : work.gradients) requireOwn(gradient);
+    } else if constexpr (kernel::HasHostLists<K>) {
+      for (const RowTerms& terms : work.terms) requireNoHostPointer(terms);
+      K rest = work;
+      rest.terms = {};
+      requireNoHostPointer(rest);
+    } else {
+      requireNoHostPointer(work);
+    }
+  }
+
+  template <class T>
+  void requireNoHostPointer([[maybe_unused]] T item) const {
 #if __has_builtin(__builtin_clear_padding)
-    if constexpr (!kernel::HasHostLists<K> && !requires { work.step; }) {
-      if constexpr (requires { work.function; })
-        std::memset(static_cast<void*>(&work.function), 0, sizeof(work.function));
-      __builtin_clear_padding(&work);
-      for (size_t at = 0; at + sizeof(char*) <= sizeof(K); at += sizeof(char*)) {
-        char* word = nullptr;
-        std::memcpy(&word, reinterpret_cast<char*>(&work) + at, sizeof(word));
-        if (reinterpret_cast<uintptr_t>(word) < kHugePage ||
-            (word >= base_ && word < base_ + kAddressSpace))
-          continue;
-        unsigned char resident = 0;
-        const bool isMapped =
-            mincore(word - reinterpret_cast<uintptr_t>(word) % kPage, 1, &resident) == 0;
-        CHECK(!isMapped) << typeid(K).name() << " points outside the GPU's memory, at offset "
-                         << at;
-      }
+    // These hold no pointers, but stray bytes or pairs of small numbers that may look like one.
+    const auto clear = [](auto& part) { std::memset(static_cast<void*>(&part), 0, sizeof(part)); };
+    if constexpr (requires { item.function; }) clear(item.function);
+    if constexpr (requires { item.step; }) clear(item.step);
+    if constexpr (requires { item.share; }) clear(item.share);
+    __builtin_clear_padding(&item);
+    for (size_t at = 0; at + sizeof(char*) <= sizeof(T); at += sizeof(char*)) {
+      char* word = nullptr;
+      std::memcpy(&word, reinterpret_cast<char*>(&item) + at, sizeof(word));
+      if (reinterpret_cast<uintptr_t>(word) < kHugePage ||
+          (word >= base_ && word < base_ + kAddressSpace))
+        continue;
+      unsigned char resident = 0;
+      const bool isMapped =
+          mincore(word - reinterpret_cast<uintptr_t>(word) % kPage, 1, &resident) == 0;
+      CHECK(!isMapped) << typeid(T).name() << " points outside the GPU's memory, at offset " << at;
     }
 #endif
   }
