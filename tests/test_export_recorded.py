@@ -1,6 +1,7 @@
 """Each recorded model gives our numbers in ONNX Runtime, or is refused for a known reason."""
 
 import json
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -8,9 +9,12 @@ from pathlib import Path
 import pytest
 from conftest import PADDLE
 from exported import Exported
+from proto_files import write_proto_data
 
 from paddle.cli import trainer_command, trainer_environment
 from paddle.export import command
+from paddle.proto.DataConfig_pb2 import DataConfig
+from paddle.proto.DataFormat_pb2 import DataSample
 from paddle.trainer.config_parser import parse_config
 
 CONFORMANCE = Path(__file__).parent / "conformance"
@@ -47,6 +51,13 @@ REFUSED = {
 }
 REASONS = {case: reason for reason, cases in REFUSED.items() for case in cases.split()}
 
+PROTO_SLOTS = {
+    "dense_vector": "VECTOR_DENSE",
+    "sparse_binary_vector": "VECTOR_SPARSE_NON_VALUE",
+    "sparse_float_vector": "VECTOR_SPARSE_VALUE",
+    "integer_value": "INDEX",
+}
+
 
 def distinct_models():
     """Many cases differ only in how they train."""
@@ -60,10 +71,39 @@ def distinct_models():
     return cases.values()
 
 
-def simple_data(case):
-    """The file and the samples of the case that has no provider."""
-    rows = [line.split() for line in case["files"]["a.txt"].splitlines()]
-    return "a.txt", [{"features": [float(x) for x in row[1:]]} for row in rows]
+def vector_slot(kind, row):
+    if kind == "sparse_float_vector":
+        return {"ids": [column for column, _ in row], "values": [value for _, value in row]}
+    return {"values" if kind == "dense_vector" else "ids": row}
+
+
+def use_proto_data(case, config, kinds):
+    """It needs no Python child, which would take most of the test's time."""
+    sizes = {layer: int(re.search(r"\d+", type).group()) for layer, type in case["slots"].items()}
+    ids = [layer for layer, kind in kinds.items() if kind == "integer_value"]
+    vectors = [layer for layer in kinds if layer not in ids]
+    config.model_config.input_layer_names[:] = vectors + ids
+    config.test_data_config.CopyFrom(DataConfig(type="proto"))
+    records = [
+        DataSample(
+            vector_slots=[vector_slot(kinds[layer], sample[layer]) for layer in vectors],
+            id_slots=[sample[layer] % 2**32 for layer in ids],
+        )
+        for sample in case["test"]
+    ]
+    slots = [(PROTO_SLOTS[kinds[layer]], sizes[layer]) for layer in vectors + ids]
+    write_proto_data(Path("test.proto"), slots, records)
+
+
+def prepare_input(case, config, kinds):
+    """The file for `paddle predict`, and its samples."""
+    if not kinds:  # SimpleData
+        rows = [line.split() for line in case["files"]["a.txt"].splitlines()]
+        return "a.txt", [{"features": [float(x) for x in row[1:]]} for row in rows]
+    if all(kind in PROTO_SLOTS for kind in kinds.values()):
+        use_proto_data(case, config, kinds)
+        return "test.proto", case["test"]
+    return "test.json", case["test"]
 
 
 @pytest.mark.parametrize("name", distinct_models())
@@ -74,13 +114,15 @@ def test_a_recorded_model(tmp_path, monkeypatch, capfd, name):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("PADDLE_TRAINER", f"{PADDLE}_trainer")
     config = parse_config("config.py", case["config_args"])
-    Path("config.pbtxt").write_text(str(config))
-    model = ["--config=config.pbtxt", "--model_dir=init"]
-    types = ",".join(
-        f"{layer}={type.partition('(')[0]}"
+    kinds = {
+        layer: type.partition("(")[0]
         for layer, type in case["slots"].items()
         if layer in config.model_config.input_layer_names
-    )
+    }
+    source, samples = prepare_input(case, config, kinds)
+    Path("config.pbtxt").write_text(str(config))
+    model = ["--config=config.pbtxt", "--model_dir=init"]
+    types = ",".join(f"{layer}={kind}" for layer, kind in kinds.items())
 
     status = command.main([*model, f"--input_types={types}", "--format=onnx", "--output=m.onnx"])
     log = capfd.readouterr().err
@@ -88,7 +130,6 @@ def test_a_recorded_model(tmp_path, monkeypatch, capfd, name):
         assert (status, REASONS[name] in log) == (1, True), log
         return
     assert status == 0, log.splitlines()[-1]
-    source, samples = ("test.json", case["test"]) if case["slots"] else simple_data(case)
     flags = [*model, f"--input={source}", "--job=predict", "--format=jsonl", "--top_k=0"]
     predictions = subprocess.check_output(trainer_command(flags), env=trainer_environment())
     Exported("m.onnx").check(samples, predictions)

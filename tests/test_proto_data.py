@@ -3,8 +3,9 @@
 import random
 
 from conftest import assert_mentions
+from proto_files import write_proto_data
 
-from paddle.proto.DataFormat_pb2 import DataHeader, DataSample
+from paddle.proto.DataFormat_pb2 import DataSample
 
 RANKING = """\
 TrainData(ProtoData(["data"], "proto_sequence"))
@@ -23,15 +24,11 @@ Layer("label", "data", size=1)
 """
 
 
-def write_data(project, slots, samples):
-    header = DataHeader(slot_defs=[{"type": kind, "dim": dim} for kind, dim in slots])
-    records = [message.SerializeToString() for message in (header, *samples)]
-    (project.folder / "data").write_bytes(b"".join(bytes([len(r)]) + r for r in records))
-
-
 def test_rows_train_like_a_provider(project):
     row = DataSample(vector_slots=[{"values": [0.5, 0, 1]}], id_slots=[7, 2])
-    write_data(project, [("VECTOR_DENSE", 3), ("INDEX", 50), ("INDEX", 3)], [row] * 24)
+    write_proto_data(
+        project.folder / "data", [("VECTOR_DENSE", 3), ("INDEX", 50), ("INDEX", 3)], [row] * 24
+    )
     project.before_yield("sample = [0.5, 0, 1], 7, 2")
     want = project.trained()
     project.edit("define_py_data_sources2(", 'TrainData(ProtoData(["data"]))  # ')
@@ -46,8 +43,8 @@ def test_rows_train_like_a_provider(project):
 def test_a_low_level_config_learns_to_rank_sequences(project):
     rng = random.Random(1)
     pairs = [rng.sample(range(9), 2) for _ in range(200)]
-    write_data(
-        project,
+    write_proto_data(
+        project.folder / "data",
         [("VECTOR_SPARSE_NON_VALUE", 9)] * 2 + [("INDEX", 2)],
         [
             DataSample(vector_slots=[{"ids": [0, a]}, {"ids": [b]}], id_slots=[int(a > b)])
