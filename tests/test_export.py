@@ -154,6 +154,12 @@ def test_pooling_in_three_dimensions(project):
     assert "MaxPool" in checked_operators(project, body, pictures(2 * 3 * 4 * 5), sides)
 
 
+def test_computed_filters_are_refused(project):
+    body = "y = mixed_layer(name='y', input=conv_operator(x, fc_layer(x, 4), 2, 1, 1))"
+    train_model(project, body, pictures(9), sides="")
+    assert_mentions(refusal(project), "'y'", "its weights are computed")
+
+
 def test_the_example_of_the_manual(project, monkeypatch):
     project.edit('"word", size=50), size=5)', '"word", size=50), size=5)\nword = last_seq(word)')
     project.edit("integer_value(50)", "integer_value_sequence(50)")
