@@ -91,6 +91,7 @@ def test_a_refusal_leaves_the_output_as_it_was(table):
     assert_mentions(refusal(table, "--input=kept.csv", "--output=./kept.csv"), "replace the input")
     assert (table.folder / "kept.csv").read_text() == "old"
     assert_mentions(refusal(table, "--layer=hiden"), "did you mean 'hidden'")
+    assert_mentions(refusal(table, "--model_dir=absent"), "--model_dir=absent does not exist")
 
 
 def test_a_provider_may_keep_or_omit_its_labels_in_any_form(project):
@@ -109,6 +110,8 @@ def test_a_provider_may_keep_or_omit_its_labels_in_any_form(project):
         project.edit(old, new)
         assert records(project, "--class_names=names.txt", "--input=west") == expected
     assert_mentions(refusal(project, "--key=n"), "west, sample 1", "'n'")
+    project.edit("range(1, 13)", "()")
+    assert "no samples in east" in project.run("predict", "--model_dir=out", "--input=east").stderr
 
 
 def test_sequences_stay_one_record_each(project):

@@ -52,7 +52,7 @@ Source openSource(const TrainerConfig& config, Purpose purpose,
   if (!constants.empty()) reader = std::make_unique<ConstantSlots>(std::move(reader), constants);
 
   std::string name = isTraining ? "train_list" : "test_list";
-  if (data.has_table())
+  if (!check.entries.empty())
     name = fmt::format("{:.200}", fmt::to_string(fmt::join(check.entries, ", ")));
   if (data.has_files()) name = data.files();
   return {std::move(name), std::move(reader), std::move(check), batchSize, purpose};

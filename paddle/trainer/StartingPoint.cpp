@@ -4,6 +4,7 @@
 
 #include "paddle/trainer/CheckpointFolders.h"
 #include "paddle/trainer/ResumeFile.h"
+#include "paddle/utils/Error.h"
 
 namespace paddle {
 namespace {
@@ -43,6 +44,8 @@ StartingPoint chooseStartingPoint(const Options& options) {
 }
 
 Options withNewestCheckpoint(Options options) {
+  if (!exists(Path(options.initModelPath)))
+    fail("--model_dir={} does not exist", options.initModelPath);
   const Options search{
       .resume = true, .initModelPath = options.initModelPath, .saveDir = options.initModelPath};
   if (const auto newest = newestCheckpoint(search)) options.initModelPath = *newest->folder;
