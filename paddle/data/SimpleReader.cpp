@@ -2,12 +2,12 @@
 
 #include <fmt/ranges.h>
 
-#include <algorithm>
-#include <charconv>
 #include <cmath>
 
+#include "paddle/data/tables/LineReader.h"
+#include "paddle/data/tables/Numbers.h"
+#include "paddle/data/tables/Rows.h"
 #include "paddle/utils/Error.h"
-#include "paddle/utils/Files.h"
 
 namespace paddle {
 namespace {
@@ -20,24 +20,14 @@ struct Problem {
   std::string text;
 };
 
-/// Removes the first word from `line`, with the blanks after it.
-std::string_view takeWord(std::string_view& line) {
-  const auto isBlank = [](char letter) { return letter == ' ' || letter == '\t'; };
-  const std::string_view word(line.begin(), std::ranges::find_if(line, isBlank));
-  line = {std::find_if_not(word.end(), line.end(), isBlank), line.end()};
-  return word;
-}
-
 /// NaN if the word is no number.
 double numberIn(std::string_view word) {
   if (word.starts_with('+') && !word.starts_with("+-")) word.remove_prefix(1);
-  double number = 0;
-  const auto [end, problem] = std::from_chars(word.begin(), word.end(), number);
-  return problem == std::errc() && end == word.end() ? number : NAN;
+  return plainNumber(word, Decimal::kPoint);
 }
 
 std::optional<Problem> appendSample(std::string_view line, std::vector<Column>& columns) {
-  const std::string_view first = takeWord(line);
+  const std::string_view first = takeFirstWord(line);
   const double label = numberIn(first);
   if (label != std::trunc(label) || std::abs(label) > std::numeric_limits<int32_t>::max())
     return Problem{kLabel, fmt::format("expected an integer label, but got '{:.40}'", first)};
@@ -45,7 +35,7 @@ std::optional<Problem> appendSample(std::string_view line, std::vector<Column>& 
 
   int64_t count = 0;
   for (; !line.empty(); ++count) {
-    const std::string_view word = takeWord(line);
+    const std::string_view word = takeFirstWord(line);
     const auto value = static_cast<float>(numberIn(word));
     if (!std::isfinite(value)) {
       return Problem{kVector, fmt::format("'{:.40}' at position {} is no number, or is not finite "
@@ -60,25 +50,17 @@ std::optional<Problem> appendSample(std::string_view line, std::vector<Column>& 
                  fmt::format("expected {} numbers after the label, but got {}", width, count)};
 }
 
-/// Where the last of `lines`, which are the file's first that are not blank, stands in it.
-int64_t lineNumberOf(const Path& path, std::span<const std::string> lines) {
-  const std::string text = readFile(path);
-  size_t end = 0;
-  for (const std::string& line : lines) end = text.find(line, end) + line.size();
-  const char lineEnd = text.find('\n') == std::string::npos ? '\r' : '\n';
-  return 1 + std::ranges::count(std::string_view(text).substr(0, end), lineEnd);
-}
-
 SampleBlock load(const std::string& path, int32_t entry, const std::vector<Type>& slots,
                  const std::vector<std::string>& slotNames) {
   SampleBlock block{.columns = {{.type = slots[kVector]}, {.type = slots[kLabel]}}};
-  const std::vector<std::string> lines = readList(path);
-  for (const std::string& line : lines) {
+  LineReader lines(path);
+  while (const std::optional<std::string_view> text = lines.next()) {
+    const std::string_view line = withoutBlanks(*text);
+    if (line.empty()) continue;
     const int32_t number = block.size() + 1;
     if (const auto problem = appendSample(line, block.columns)) {
-      fail("{}, line {} (sample {}), slot '{}': {}", path,
-           lineNumberOf(path, std::span(lines).first(number)), number, slotNames[problem->slot],
-           problem->text);
+      fail("{}, line {} (sample {}), slot '{}': {}", path, lines.number(), number,
+           slotNames[problem->slot], problem->text);
     }
     block.entries.push_back(entry);
     block.numbers.push_back(number);

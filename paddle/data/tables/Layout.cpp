@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <filesystem>
 #include <map>
 #include <span>
 #include <unordered_set>
@@ -32,6 +33,8 @@ int32_t filledWidth(const std::vector<std::string>& cells) {
 
 Layout::Layout(std::string path, const TableSource& source, const std::vector<std::string>& names)
     : path_(std::move(path)) {
+  if (std::error_code absent; std::filesystem::is_other(path_, absent))
+    fail("cannot read {}: a table is read more than once, so it cannot be a pipe", path_);
   if (source.format() == TableSource::LIBSVM) {
     setHeader({kLibsvmColumns.begin(), kLibsvmColumns.end()});
     return;

@@ -4,7 +4,6 @@
 
 #include <cerrno>
 #include <cstring>
-#include <filesystem>
 
 #include "paddle/utils/Error.h"
 
@@ -13,9 +12,6 @@ namespace paddle {
 void LineReader::Closer::operator()(gzFile_s* file) const { gzclose(file); }
 
 LineReader::LineReader(std::string path) : path_(std::move(path)) {
-  std::error_code absent;
-  if (std::filesystem::is_other(path_, absent))
-    fail("cannot read {}: a table is read more than once, so it cannot be a pipe", path_);
   file_.reset(gzopen(path_.c_str(), "rbe"));
   if (!file_) fail("cannot read {}: {}", path_, std::strerror(errno));
 }
