@@ -2,7 +2,9 @@
 
 import gzip
 import json
+import os
 import random
+from pathlib import Path
 
 import pytest
 from conftest import assert_mentions, progress_lines
@@ -51,6 +53,21 @@ def test_a_table_trains_as_its_provider_does_and_its_classes_are_saved(project):
         file.unlink()
     tested = project.train("--job=test", "--save_dir=tables", "--test_pass=1")
     assert progress_lines(tested)[-1].split()[-1] == progress_lines(log)[-1].split()[-1]
+
+
+def test_columns_of_version_1_give_the_class_names(project):
+    use_tables(project)
+    project.train()
+    saved = Path(__file__).parent / "fixtures/columns_1.json"
+    project.write("out/pass-00001/columns.json", saved.read_text().replace('"elm"', '"yew"'))
+    header = project.run("predict", "--model_dir=out", "--top_k=0").stdout.partition("\n")[0]
+    assert header == "value_ash,value_yew,value_oak"
+
+
+def test_a_pipe_is_refused(project):
+    use_tables(project)
+    os.mkfifo(project.folder / "trees-piped.csv.gz")
+    assert_mentions(project.refusal(), "trees-piped.csv.gz", "cannot be a pipe")
 
 
 def test_a_damaged_or_later_columns_file_is_refused(project):
