@@ -7,7 +7,7 @@ JOBS ?= $(shell nproc)
 
 CONFIGURE = cmake -S . -G Ninja -DPython_EXECUTABLE=$(PYTHON) --log-level=WARNING
 
-.PHONY: all demo test bundle sanitize lint format clean packages configure
+.PHONY: all demo mpi test bundle sanitize lint format clean packages configure
 
 all: configure
 	cmake --build $(BUILD) -j $(JOBS) --target paddle_trainer_main
@@ -17,7 +17,13 @@ demo: all
 	PADDLE=$(abspath $(BUILD))/bin/paddle demo/fashion_mnist/run \
 	    --trainer_count=$$(( $(JOBS) < 4 ? $(JOBS) : 4 ))
 
-test: configure
+# Adds MPI to the build, for training on several machines.
+mpi: packages
+	@tools/install_packages mpi
+	$(CONFIGURE) -B $(BUILD)
+	$(MAKE) all
+
+test: mpi
 	cmake --build $(BUILD) -j $(JOBS)
 	ctest --test-dir $(BUILD) -j $(JOBS) --output-on-failure
 

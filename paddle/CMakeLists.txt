@@ -8,8 +8,9 @@ paddle_module(layers LINK paddle_graph)
 paddle_module(evaluators LINK paddle_layers)
 paddle_module(machine LINK paddle_evaluators)
 paddle_module(data LINK paddle_math paddle_proto FastFloat::fast_float PkgConfig::text ${CSV_LIBRARY})
-paddle_module(trainer ON_GPUS Gpu* LINK paddle_machine paddle_optimizer paddle_data gflags
-              LibArchive::LibArchive)
+paddle_module(cluster LINK paddle_machine paddle_optimizer paddle_data)
+paddle_module(trainer ON_GPUS Gpu* LINK paddle_cluster paddle_machine paddle_optimizer paddle_data
+              gflags LibArchive::LibArchive)
 
 # Kernels are built for AVX-512, AVX2, NEON and plain C++. Vec cannot wrap SVE's sizeless vectors.
 target_compile_definitions(paddle_math PUBLIC
@@ -28,6 +29,11 @@ add_dependencies(paddle_trainer_main paddle_bytecode)
 if(PADDLE_WITH_CUDA)
   add_subdirectory(math/cuda)
   add_dependencies(paddle_trainer_main paddle_cuda)
+endif()
+
+if(MPI_FOUND)
+  add_subdirectory(cluster/mpi)
+  add_dependencies(paddle_trainer_main paddle_mpi)
 endif()
 
 if(PADDLE_BUILD_TESTS)

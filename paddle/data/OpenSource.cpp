@@ -1,25 +1,55 @@
 #include "paddle/data/OpenSource.h"
 
 #include <fmt/ranges.h>
+#include <glog/logging.h>
 
 #include "paddle/data/ConstantSlots.h"
 #include "paddle/data/ProtoReader.h"
 #include "paddle/data/ProviderReader.h"
+#include "paddle/data/SampleShare.h"
 #include "paddle/data/SimpleReader.h"
 #include "paddle/data/tables/TableReader.h"
 #include "paddle/utils/Error.h"
 #include "paddle/utils/Files.h"
 
 namespace paddle {
+namespace {
+
+/// Keeps this rank's entries of the list. Returns whether it must also take a share of their
+/// samples.
+bool divideList(std::vector<std::string>& entries, const SourcePeers& peers, const char* use) {
+  if (!peers.allHave(entries)) {
+    LOG(INFO) << "The ranks have different lists of " << use
+              << " data, so each reads all of its own";
+    return false;
+  }
+  const Share rank = peers.share();
+  if (std::ssize(entries) < rank.count) {
+    LOG(INFO) << "There are fewer files of " << use
+              << " data than ranks, so each rank reads them all "
+              << "and keeps its share of the samples";
+    return true;
+  }
+  LOG(INFO) << "The " << entries.size() << " files of " << use << " data are dealt to the ranks";
+  std::vector<std::string> own;
+  for (size_t i = rank.index; i < entries.size(); i += rank.count) own.push_back(entries[i]);
+  entries = std::move(own);
+  return false;
+}
+
+}  // namespace
 
 Source openSource(const TrainerConfig& config, Purpose purpose,
-                  const std::function<PythonHost&()>& python) {
+                  const std::function<PythonHost&()>& python, std::unique_ptr<SourcePeers> peers) {
   const bool isTraining = purpose == Purpose::kTraining;
   const DataConfig& data = isTraining ? config.data_config() : config.test_data_config();
   const auto& inputs = config.model_config().input_layer_names();
   SampleCheck check{.entries = {data.file_entries().begin(), data.file_entries().end()},
                     .slotNames = {inputs.begin(), inputs.end()}};
   if (data.has_files()) check.entries = readList(data.files());
+  const std::vector<std::string> wholeList = check.entries;
+  const bool sharesSamples =
+      peers && divideList(check.entries, *peers, isTraining ? "training" : "test");
 
   const std::vector<double> constants(data.constant_slots().begin(), data.constant_slots().end());
   if (!constants.empty() && constants.size() >= check.slotNames.size()) {
@@ -35,6 +65,8 @@ Source openSource(const TrainerConfig& config, Purpose purpose,
     *provider.mutable_config() = data;
     provider.mutable_input_order()->Add(ownSlots.begin(), ownSlots.end());
     provider.mutable_entries()->Add(check.entries.begin(), check.entries.end());
+    provider.mutable_file_list()->Add(wholeList.begin(), wholeList.end());
+    if (peers && !sharesSamples) provider.set_random_branch(peers->share().index);
     provider.set_is_train(isTraining);
     reader = std::make_unique<ProviderReader>(python(), provider, batchSize);
   } else if (data.type() == "table") {
@@ -49,13 +81,15 @@ Source openSource(const TrainerConfig& config, Purpose purpose,
     fail("data sources of type '{}' are not supported; use define_py_data_sources2 or SimpleData",
          data.type());
   }
+  if (sharesSamples)
+    reader = std::make_unique<SampleShare>(std::move(reader), peers->share(), batchSize);
   if (!constants.empty()) reader = std::make_unique<ConstantSlots>(std::move(reader), constants);
 
   std::string name = isTraining ? "train_list" : "test_list";
-  if (!check.entries.empty())
-    name = fmt::format("{:.200}", fmt::to_string(fmt::join(check.entries, ", ")));
+  if (!wholeList.empty()) name = fmt::format("{:.200}", fmt::to_string(fmt::join(wholeList, ", ")));
   if (data.has_files()) name = data.files();
-  return {std::move(name), std::move(reader), std::move(check), batchSize, purpose};
+  return {std::move(name), std::move(reader), std::move(check),
+          batchSize,       purpose,           std::move(peers)};
 }
 
 }  // namespace paddle

@@ -8,8 +8,10 @@
 
 namespace paddle {
 
-/// The config's training or test source. `python` is called only if the source needs it.
+/// The config's training or test source. `python` is called only if the source needs it. With
+/// `peers` it gives this rank's share.
 Source openSource(const TrainerConfig& config, Purpose purpose,
-                  const std::function<PythonHost&()>& python);
+                  const std::function<PythonHost&()>& python,
+                  std::unique_ptr<SourcePeers> peers = nullptr);
 
 }  // namespace paddle

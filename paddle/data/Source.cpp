@@ -15,20 +15,25 @@ constexpr int64_t kMostGrowth = 64;
 }  // namespace
 
 Source::Source(std::string name, std::unique_ptr<Reader> reader, SampleCheck check,
-               int64_t batchSize, Purpose purpose)
+               int64_t batchSize, Purpose purpose, std::unique_ptr<SourcePeers> peers)
     : name_(std::move(name)),
       reader_(std::move(reader)),
       check_(std::move(check)),
       batchSize_(batchSize),
       policy_(reader_->policy()),
       shuffles_(purpose != Purpose::kTestJob &&
-                policy_.shuffle.value_or(purpose == Purpose::kTraining)) {
+                policy_.shuffle.value_or(purpose == Purpose::kTraining)),
+      peers_(std::move(peers)) {
   // The cache holds everything anyway, and this way its first pass is drawn like any other.
   if (policy_.cache) policy_.poolSize = policy_.minPoolSize = PoolPolicy::kUnlimited;
   policy_.minPoolSize = std::min(policy_.minPoolSize, policy_.poolSize);
 }
 
 void Source::startPass(RandomKey key) {
+  peers_ ? peers_->together([&] { restart(key); }) : restart(key);
+}
+
+void Source::restart(RandomKey key) {
   key_ = key;
   blocksTaken_ = 0;
   block_ = nullptr;
@@ -45,6 +50,14 @@ void Source::startPass(RandomKey key) {
 }
 
 bool Source::next(Batch& batch) {
+  if (!peers_) read(batch);
+  const bool goesOn =
+      peers_ ? peers_->readTogether([&] { read(batch); }, batch) : !batch.samples.empty();
+  if (!goesOn && !policy_.cache) readerState_ = reader_->finalState();
+  return goesOn;
+}
+
+void Source::read(Batch& batch) {
   batch.samples.clear();
   batch.size = 0;
   while (pool_.empty() && reader_->startNextGroup()) takeGroup();
@@ -59,8 +72,7 @@ bool Source::next(Batch& batch) {
     poolWeight_ -= weight;
     ++drawn_;
   }
-  if (batch.samples.empty() && !policy_.cache) readerState_ = reader_->finalState();
-  return !batch.samples.empty();
+  if (!batch.samples.empty()) throwIfInterrupted();
 }
 
 void Source::drawToFront() {

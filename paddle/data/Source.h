@@ -4,6 +4,7 @@
 
 #include "paddle/data/Reader.h"
 #include "paddle/data/SampleCheck.h"
+#include "paddle/data/SourcePeers.h"
 #include "paddle/utils/Random.h"
 
 namespace paddle {
@@ -17,14 +18,15 @@ class Source {
  public:
   /// `name` is that of the list, for messages.
   Source(std::string name, std::unique_ptr<Reader> reader, SampleCheck check, int64_t batchSize,
-         Purpose purpose);
+         Purpose purpose, std::unique_ptr<SourcePeers> peers = nullptr);
 
   const std::string& name() const { return name_; }
   std::vector<Type> slots() const { return reader_->slots(); }
   void limitIds(std::vector<std::vector<IdLimit>> limits) { check_.idLimits = std::move(limits); }
 
   void startPass(RandomKey key);
-  /// False once the pass is over. The batch must not outlive the source.
+  /// False once the pass is over on every rank; until then, one rank's batch may be empty. It must
+  /// not outlive the source. Throws Interrupted if the program has been asked to stop.
   bool next(Batch& batch);
 
   /// What a new process needs, to read this pass again or, if it is over, the next one.
@@ -33,6 +35,8 @@ class Source {
 
  private:
   void drawToFront();
+  void restart(RandomKey key);
+  void read(Batch& batch);
   int64_t wantedInPool() const;
   void fillPool(int64_t weight);
   void takeGroup();
@@ -45,6 +49,7 @@ class Source {
   PoolPolicy policy_;
   bool shuffles_;
   std::string readerState_;
+  std::unique_ptr<SourcePeers> peers_;  // Null on one machine.
 
   std::vector<std::shared_ptr<const SampleBlock>> cache_;
   bool cacheIsComplete_ = false;

@@ -60,10 +60,19 @@ void Executor::forward(Randomness randomness) {
   }
 }
 
-void Executor::backward(Gradients& gradients) {
+void Executor::backward(Gradients& gradients, const Pauses& pauses) {
   clearGradients();
-  propagate(gradients);
-  workspace_->products.settle(gradients, workspace_->profile);
+  int64_t done = 0;
+  const auto advanceTo = [&](int64_t end) {
+    propagate(gradients, std::span(plan_.backwardOrder).subspan(done, end - done));
+    workspace_->products.settle(gradients, workspace_->profile);
+    done = end;
+  };
+  for (const int64_t pause : pauses.afterNodes) {
+    advanceTo(pause);
+    pauses.reach();
+  }
+  advanceTo(std::ssize(plan_.backwardOrder));
 }
 
 void Executor::feed(ValueId id, Tensor tensor) {
@@ -95,9 +104,9 @@ Sink Executor::gradientSink(ValueId id) {
   return storeIn(gradient);
 }
 
-void Executor::propagate(Gradients& gradients) {
+void Executor::propagate(Gradients& gradients, std::span<const int> nodes) {
   parameterGradients_ = &gradients;
-  for (const int index : plan_.backwardOrder) {
+  for (const int index : nodes) {
     const Node& node = plan_.graph.nodes[index];
     const Profile::Span span(workspace_->profile, Profile::Phase::kBackward, &node.origin);
     OpContext context(*this, node);

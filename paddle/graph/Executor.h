@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <functional>
 
 #include "paddle/graph/MovingAverages.h"
 #include "paddle/graph/PackedWeights.h"
@@ -37,6 +38,12 @@ struct OpState {
   virtual ~OpState() = default;
 };
 
+/// Places in a backward pass at which the gradients so far are wanted.
+struct Pauses {
+  std::span<const int64_t> afterNodes;  // Rising counts.
+  std::function<void()> reach;
+};
+
 /// Runs a plan on one thread's device, and holds the values. Its buffers grow to fit the largest
 /// batch so far; apart from that a step allocates nothing.
 class Executor {
@@ -50,7 +57,7 @@ class Executor {
   void setSlots(std::span<const Column> slots);
   void forward(Randomness randomness);
   /// Adds the gradients of the last forward pass's costs to `gradients`.
-  void backward(Gradients& gradients);
+  void backward(Gradients& gradients, const Pauses& pauses = {});
 
   /// Of the last forward pass. Under an optimized plan only pinned values are still there.
   const Tensor& value(ValueId id) const { return values_[id]; }
@@ -76,7 +83,7 @@ class Executor {
   void collectGradient(ValueId id, const Matrix& total);
   /// Where the next share of a value's gradient goes.
   Sink gradientSink(ValueId id);
-  void propagate(Gradients& gradients);
+  void propagate(Gradients& gradients) { propagate(gradients, plan_.backwardOrder); }
 
  private:
   friend class OpContext;
@@ -100,6 +107,7 @@ class Executor {
   Executor(const Plan& plan, const Parameters& parameters, Device& device, Device& host,
            std::shared_ptr<Workspace> workspace);
 
+  void propagate(Gradients& gradients, std::span<const int> nodes);
   Device& deviceAt(bool onHost) const { return onHost ? host_ : device_; }
 
   const Plan& plan_;

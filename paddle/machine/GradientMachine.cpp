@@ -7,7 +7,8 @@
 
 namespace paddle {
 
-Parameters makeParameters(const ModelConfig& model, const Workers& workers) {
+Parameters makeParameters(const ModelConfig& model, const Workers& workers,
+                          const std::map<std::string, Share>& shards) {
   std::map<std::string, bool> isForHost;
   for (const LayerConfig& layer : model.layers()) {
     for (const LayerInputConfig& input : layer.inputs())
@@ -16,8 +17,10 @@ Parameters makeParameters(const ModelConfig& model, const Workers& workers) {
   }
   Parameters parameters;
   for (const ParameterConfig& config : model.parameters()) {
+    const auto shard = shards.find(config.name());
     Parameter& parameter = parameters.emplace_back(
-        config, isForHost[config.name()] ? workers.host() : workers.device());
+        config, isForHost[config.name()] ? workers.host() : workers.device(),
+        shard == shards.end() ? Share{} : shard->second);
     if (parameter.device().isHost()) continue;
     for (Device* other : std::span(workers.memories()).subspan(1)) parameter.addCopy(*other);
   }
@@ -41,6 +44,11 @@ GradientMachine::GradientMachine(const ModelConfig& model, const Parameters& par
   if (options.optimize && workers.device().isHost()) shareProductsAmong(workers.size());
 }
 
+void GradientMachine::join(std::unique_ptr<MachinePeers> peers) {
+  peers_ = std::move(peers);
+  shareProductsAmong(1);  // Shared products are made after the backward pass, too late to be sent.
+}
+
 void GradientMachine::shareProductsAmong(int threads) {
   for (Gradients& gradients : gradients_) {
     for (Gradient& gradient : gradients) gradient.shareProductsAmong(threads);
@@ -60,10 +68,14 @@ void GradientMachine::forwardBackward(const Batch& batch, RandomKey key) {
 }
 
 void GradientMachine::run(const Batch& batch, RandomKey key, bool withBackward) {
+  if (peers_) peers_->fetchRows(batch);
   workers_.run([&](Device&, Share share) {
+    Gradients& gradients = gradients_[share.index];
     slices_[share.index]->run(batch, share.of(std::ssize(batch.samples)), key,
-                              withBackward ? &gradients_[share.index] : nullptr);
+                              withBackward ? &gradients : nullptr,
+                              peers_ ? peers_->pausesOf(share.index, gradients) : Pauses{});
   });
+  if (peers_ && withBackward) peers_->sumGradients(gradients_);
   scores_.samples += batch.size;
 }
 
@@ -98,6 +110,7 @@ Scores GradientMachine::takeScores() {
   for (const auto& slice : slices_) {
     for (size_t i = 0; i < scores.tallies.size(); ++i) scores.tallies[i] += slice->takeTally(i);
   }
+  if (peers_) return peers_->sumScores(scores);
   return scores;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "paddle/machine/MachinePeers.h"
 #include "paddle/machine/Scores.h"
 #include "paddle/machine/SharedProducts.h"
 #include "paddle/machine/Slice.h"
@@ -8,8 +9,9 @@
 namespace paddle {
 
 /// With a copy on each GPU. If the workers have hosts too, a parameter stays there if the first
-/// layer that uses it does.
-Parameters makeParameters(const ModelConfig& model, const Workers& workers);
+/// layer that uses it does. Of a table that `shards` names, only that shard is held.
+Parameters makeParameters(const ModelConfig& model, const Workers& workers,
+                          const std::map<std::string, Share>& shards = {});
 
 /// Runs a model on batches, each thread on its slice of the samples. A machine is compiled for one
 /// mode and one list of slot types; several can share the same parameters and workers.
@@ -22,6 +24,9 @@ class GradientMachine {
   GradientMachine& operator=(const GradientMachine&) = delete;
 
   const Program& program() const { return program_; }
+  /// From now on the gradients and the scores are those of all ranks, which must make the same
+  /// calls.
+  void join(std::unique_ptr<MachinePeers> peers);
 
   /// Both add to the scores, and `key` seeds the random layers. The first returns `takeCost()`; the
   /// second does not wait for a GPU.
@@ -70,6 +75,7 @@ class GradientMachine {
   SharedProducts products_;
   std::span<Profile> profiles_;
   Scores scores_;
+  std::unique_ptr<MachinePeers> peers_;  // Null on one machine.
 };
 
 }  // namespace paddle

@@ -18,10 +18,13 @@ Program Program::compile(const ModelConfig& model, const Parameters& parameters,
     std::ranges::transform(objectiveTerms(lowering.graph()), std::back_inserter(outputs), pin);
   }
   std::vector<std::unique_ptr<Evaluator>> evaluators = makeEvaluators(model, lowering);
+  std::vector<ShardLookup> lookups =
+      redirectShardLookups(lowering.graph(), parameters, static_cast<int>(slots.size()));
 
   return {.slots = {slots.begin(), slots.end()},
           .outputs = std::move(outputs),
           .evaluators = std::move(evaluators),
+          .lookups = std::move(lookups),
           .plan = Plan(std::move(lowering.graph()), options.lowering.mode, options.optimize)};
 }
 
@@ -35,7 +38,8 @@ void Program::logSummaries(const Scores& scores, Period period) const {
 std::vector<std::vector<IdLimit>> Program::idLimits() const {
   std::vector<std::vector<IdLimit>> limits(slots.size());
   for (const ValueInfo& value : plan.graph.values) {
-    if (value.slot != ValueInfo::kNone) limits[value.slot] = value.idLimits;
+    if (value.slot != ValueInfo::kNone && value.slot < std::ssize(slots))
+      limits[value.slot] = value.idLimits;
   }
   return limits;
 }

@@ -2,6 +2,7 @@
 
 #include "paddle/evaluators/Evaluator.h"
 #include "paddle/machine/Scores.h"
+#include "paddle/machine/ShardLookup.h"
 
 namespace paddle {
 
@@ -28,6 +29,7 @@ struct Program {
   std::vector<Type> slots;
   std::vector<ValueId> outputs;
   std::vector<std::unique_ptr<Evaluator>> evaluators;
+  std::vector<ShardLookup> lookups;
   Plan plan;
 };
 

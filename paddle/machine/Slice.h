@@ -14,7 +14,8 @@ class alignas(64) Slice {
   /// Runs the samples forward, and adds them to the cost and the evaluators. If `gradients` are
   /// given, they are replaced by those of the samples. Nothing here waits for a GPU, unless an op
   /// or an evaluator needs a value on the host.
-  void run(const Batch& batch, Range samples, RandomKey key, Gradients* gradients);
+  void run(const Batch& batch, Range samples, RandomKey key, Gradients* gradients,
+           const Pauses& pauses);
 
   /// Lets the evaluators write what they have to say about the last run.
   void write() const;
@@ -29,11 +30,14 @@ class alignas(64) Slice {
   void setProfile(Profile* profile) { executor_.setProfile(profile_ = profile); }
 
  private:
+  void bindFetchedRows();
   void score();
 
   const Program& program_;
+  const Parameters& parameters_;
   Device& device_;
-  std::vector<Column> columns_;
+  std::vector<Column> columns_;  // The slots, and then one for each lookup.
+  std::vector<DeviceArray<float>> fetchedValues_;
   Executor executor_;
   std::vector<Meter> meters_;
   DeviceArray<double> cost_;

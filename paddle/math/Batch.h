@@ -49,6 +49,11 @@ struct Sample {
 struct Batch {
   std::vector<Sample> samples;
   int64_t size = 0;  // The sum of their weights.
+  // In a cluster, a batch is one rank's part of a larger one.
+  int64_t firstSample = 0;
+  int64_t sizeElsewhere = 0;
+
+  int64_t wholeSize() const { return size + sizeElsewhere; }
 };
 
 /// Replaces the contents of `column` with that slot of the samples.

@@ -29,6 +29,13 @@ struct Magnitudes {
     count += static_cast<double>(numbers.size());
   }
 
+  void merge(const Magnitudes& other) {
+    sum += other.sum;
+    count += other.count;
+    largest = std::max(largest, other.largest);
+    smallest = std::min(smallest, other.smallest);
+  }
+
   double mean() const { return count > 0 ? sum / count : 0; }
 };
 

@@ -13,8 +13,9 @@ void checkSettings(const OptimizationConfig& config) {
     fail("algorithm '{}' is not supported; it must be sgd or async_sgd", config.algorithm());
   }
   if (config.num_batches_per_send_parameter() != 1) {
-    fail("num_batches_per_send_parameter is {}, but on one machine it must be 1",
-         config.num_batches_per_send_parameter());
+    fail(
+        "num_batches_per_send_parameter is {}, but on one machine it must be 1; see doc/cluster.md",
+        config.num_batches_per_send_parameter());
   }
   if (config.average_window() > 0 && config.max_average_window() < 1) {
     fail("max_average_window is {}; it must be 1 or more", config.max_average_window());

@@ -39,14 +39,18 @@ class SgdThreadUpdater {
   void apply();
   /// Brings the raw values back, bit for bit.
   void restore();
+  bool isApplied() const { return isApplied_; }
 
-  /// The counters, and a list of the arrays that `writeArrays` writes. Together they hold the raw
+  /// The counters, and a list of the arrays that `forEachArray` visits. Together they hold the raw
   /// values and all state just as it is: a catch-up here would change the numbers.
   UpdaterState snapshot() const;
-  void writeArrays(File& file) const;
+  void forEachArray(
+      const std::function<void(const Parameter&, const ParameterOptimizer::Array&)>& visit) const;
   /// Goes on from a snapshot, reading its arrays from `file`. If it was made for other parameters
   /// or rules, this returns false and changes nothing.
   bool resume(const UpdaterState& saved, File& file);
+  /// Replaces the arrays of all parameters but the sparse ones.
+  void readDenseArrays(File& file);
 
  private:
   struct Entry {

@@ -3,6 +3,7 @@
 #include <glog/logging.h>
 
 #include "paddle/optimizer/SgdThreadUpdater.h"
+#include "paddle/parameter/ParameterFile.h"
 
 namespace paddle {
 namespace {
@@ -22,16 +23,26 @@ std::vector<std::string> layoutOf(const UpdaterState& state, bool withLateBuffer
   return layout;
 }
 
+int64_t rowBytes(const Parameter& parameter, const ParameterOptimizer::Array& array) {
+  return static_cast<int64_t>(array.bytes) / parameter.rows();
+}
+
 void readArrays(File& file, std::span<const ParameterOptimizer> copies) {
+  const Parameter& parameter = copies[0].parameter();
   const std::vector<ParameterOptimizer::Array> arrays = copies[0].arrays();
   for (size_t i = 0; i < arrays.size(); ++i) {
-    inPieces({0, static_cast<int64_t>(arrays[i].bytes)}, [&](Range piece) {
+    const int64_t rowLength = rowBytes(parameter, arrays[i]);
+    size_t held = 0;
+    inPieces({0, parameter.wholeRows() * rowLength}, [&](Range piece) {
       std::vector<char> bytes(piece.size());
       file.read(std::span(bytes));
+      keepOwnRows(bytes, piece.begin, rowLength, parameter.shard());
+      if (bytes.empty()) return;
       for (const ParameterOptimizer& copy : copies) {
         copy.parameter().device().upload(
-            bytes.data(), static_cast<char*>(copy.arrays()[i].data) + piece.begin, bytes.size());
+            bytes.data(), static_cast<char*>(copy.arrays()[i].data) + held, bytes.size());
       }
+      held += bytes.size();
     });
   }
 }
@@ -55,24 +66,25 @@ UpdaterState SgdThreadUpdater::snapshot() const {
       UpdaterState::Array& listed = *state.add_arrays();
       listed.set_parameter(entry.parameter().name());
       listed.set_name(array.name);
-      listed.set_bytes(array.bytes);
+      listed.set_bytes(entry.parameter().wholeRows() * rowBytes(entry.parameter(), array));
     }
   }
   state.set_rate(batch_.rate);
   return state;
 }
 
-void SgdThreadUpdater::writeArrays(File& file) const {
+void SgdThreadUpdater::forEachArray(
+    const std::function<void(const Parameter&, const ParameterOptimizer::Array&)>& visit) const {
   awaitSums();
   for (const Entry& entry : entries_) {
-    Device& device = entry.parameter().device();
-    for (const ParameterOptimizer::Array& array : entry.copies[0].arrays()) {
-      inPieces({0, static_cast<int64_t>(array.bytes)}, [&](Range piece) {
-        const std::vector<char> bytes =
-            toHost(device, static_cast<char*>(array.data) + piece.begin, piece.size());
-        file.write(std::span(bytes));
-      });
-    }
+    for (const ParameterOptimizer::Array& array : entry.copies[0].arrays())
+      visit(entry.parameter(), array);
+  }
+}
+
+void SgdThreadUpdater::readDenseArrays(File& file) {
+  for (const Entry& entry : entries_) {
+    if (!entry.parameter().isSparse()) readArrays(file, entry.copies);
   }
 }
 

@@ -18,15 +18,20 @@ Gradient::Gradient(const Parameter& parameter, Device& device)
       factors_(device) {}
 
 void Gradient::clear() {
-  hasDense_ = false;
+  clearDense();
+  clearTerms();
+  factors_.clear();
+}
+
+void Gradient::clearTerms() {
   termCount_ = 0;
   vectors_.clear();
-  factors_.clear();
 }
 
 Sink Gradient::nextDense() {
   if (!dense_.data()) dense_ = parameter_->newArray(*device_);
-  return {{dense_.data(), parameter_->rows(), parameter_->width()}, std::exchange(hasDense_, true)};
+  const bool adds = std::exchange(densePart_, dense_.data()) != nullptr;
+  return {{dense_.data(), parameter_->rows(), parameter_->width()}, adds};
 }
 
 void Gradient::addRows(const SparseRows& x, const ConstMatrix& dy) {
@@ -63,8 +68,8 @@ RowTerms Gradient::terms() const {
 }
 
 void Gradient::finish() {
-  if (!hasDense_ || !parameter_->isSparse()) return;
-  hasDense_ = false;
+  if (!densePart_ || !parameter_->isSparse()) return;
+  clearDense();
   const int64_t rows = parameter_->rows();
   if (!everyRow_.data()) {
     std::vector<int32_t> ids(rows);
@@ -81,8 +86,8 @@ void Gradient::addOnHost(std::map<int64_t, std::vector<float>>& rows) const {
     std::vector<float>& sum = rows.try_emplace(row, width).first->second;
     for (int64_t i = 0; i < width; ++i) sum[i] += scale * vector[i];
   };
-  if (hasDense_) {
-    const std::vector<float> dense = dense_.download();
+  if (densePart_) {
+    const std::vector<float> dense = toHost(*device_, densePart_, parameter_->size());
     for (int64_t row = 0; row < parameter_->rows(); ++row) add(row, 1, &dense[row * width]);
   }
   const std::vector<int32_t> ids = rows_.download();

@@ -29,8 +29,14 @@ class alignas(64) Gradient {
   bool keep(const GradientFactors& factors);
   GradientFactors factors() const { return factors_.sum(); }
 
+  /// Replaces the dense part by numbers on the same device, which must stay until `clear`.
+  void setDense(const float* numbers) { densePart_ = numbers; }
+  void clearDense() { densePart_ = nullptr; }
+  void clearTerms();
+
+  Device& device() const { return *device_; }
   /// Null if nothing was written to it.
-  const float* dense() const { return hasDense_ ? dense_.data() : nullptr; }
+  const float* dense() const { return densePart_; }
   RowTerms terms() const;
 
   /// Call after the last contribution. A `sparse_update` parameter's dense part, if it has one,
@@ -43,7 +49,7 @@ class alignas(64) Gradient {
   const Parameter* parameter_;
   Device* device_;
   DeviceArray<float> dense_;
-  bool hasDense_ = false;
+  const float* densePart_ = nullptr;
 
   DeviceArray<int32_t> rows_;
   DeviceArray<int32_t> sources_;

@@ -19,7 +19,8 @@ void randomize(Parameter& parameter, RandomKey seed, Workers& workers) {
     inPieces(share.of(parameter.size()), [&](Range piece) {
       values.clear();
       for (int64_t i = piece.begin; i < piece.end; ++i) {
-        const float draw = strategy == kNormal ? key.normal(i) : 2 * key[i].uniform(0) - 1;
+        const int64_t place = parameter.wholeIndex(i);
+        const float draw = strategy == kNormal ? key.normal(place) : 2 * key[place].uniform(0) - 1;
         values.push_back(mean + spread * draw);
       }
       parameter.setValues(values, piece.begin);

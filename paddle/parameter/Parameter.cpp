@@ -29,11 +29,12 @@ int64_t rowsOf(const ParameterConfig& config) {
 
 }  // namespace
 
-Parameter::Parameter(const ParameterConfig& config, Device& device)
+Parameter::Parameter(const ParameterConfig& config, Device& device, Share shard)
     : config_(config),
       device_(&device),
-      rows_(rowsOf(config)),
-      width_(static_cast<int64_t>(config.size()) / rows_) {
+      shard_(shard),
+      rows_((rowsOf(config) - shard.index + shard.count - 1) / shard.count),
+      width_(static_cast<int64_t>(config.size()) / rowsOf(config)) {
   for (int type = 0; type < NUM_PARAMETER_TYPES; ++type) buffers_.emplace_back(device);
   enable(PARAMETER_VALUE);
 }

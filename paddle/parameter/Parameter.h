@@ -4,16 +4,25 @@
 #include <vector>
 
 #include "paddle/math/DeviceArray.h"
+#include "paddle/math/RowNumbering.h"
 #include "paddle/parameter/ParameterType.h"
 #include "paddle/proto/ParameterConfig.pb.h"
 
 namespace paddle {
 
+/// The rows of a sharded table that the present batch names, from whichever rank holds them.
+struct FetchedRows {
+  std::vector<int32_t> rows;  // Of the whole table.
+  RowNumbering places;        // In that list.
+  std::vector<float> values;
+};
+
 /// A matrix of weights, and whichever buffers of the same size have been asked for.
 class Parameter {
  public:
-  /// The values start at 0.
-  Parameter(const ParameterConfig& config, Device& device);
+  /// The values start at 0. Of a sharded table, only every `shard.count`th row is held here, from
+  /// row `shard.index` on.
+  Parameter(const ParameterConfig& config, Device& device, Share shard = {});
 
   const ParameterConfig& config() const { return config_; }
   const std::string& name() const { return config_.name(); }
@@ -23,8 +32,20 @@ class Parameter {
   int64_t rows() const { return rows_; }
   int64_t width() const { return width_; }
 
+  bool isSharded() const { return shard_.count > 1; }
+  Share shard() const { return shard_; }
+  /// Those of all shards together. `rows` and `size` count what is held here.
+  int64_t wholeRows() const { return static_cast<int64_t>(config_.size()) / width_; }
+  /// Where an element that is held here lies in the whole table.
+  int64_t wholeIndex(int64_t index) const {
+    if (!isSharded()) return index;
+    return (index / width_ * shard_.count + shard_.index) * width_ + index % width_;
+  }
+  FetchedRows& fetched() { return fetched_; }
+  const FetchedRows& fetched() const { return fetched_; }
+
   /// Gives another GPU a copy of its own, with its own buffers.
-  void addCopy(Device& device) { copies_.emplace_back(config_, device); }
+  void addCopy(Device& device) { copies_.emplace_back(config_, device, shard_); }
   /// This one first.
   std::vector<Parameter*> copies();
   /// The copy in that device's memory.
@@ -53,11 +74,13 @@ class Parameter {
  private:
   ParameterConfig config_;
   Device* device_;
+  Share shard_;
   int64_t rows_;
   int64_t width_;
   std::vector<DeviceArray<float>> buffers_;
   Memory averagingMemory_ = Memory::kDevice;
   std::vector<Parameter> copies_;
+  FetchedRows fetched_;
 };
 
 /// In the order of the model's config.

@@ -19,7 +19,7 @@ struct Header {
 Header readHeader(File& file, const Parameter& parameter) {
   const std::string path = file.path().string();
   const size_t found = file.bytesLeft();
-  Header header{.count = static_cast<uint64_t>(parameter.size())};
+  Header header{.count = parameter.config().size()};
   if (found >= sizeof(Header)) file.read(std::span(&header, 1));
 
   if ((header.format != kRowMajor && header.format != kTransposed) ||
@@ -27,9 +27,10 @@ Header readHeader(File& file, const Parameter& parameter) {
     fail("{} is not a parameter file: its header gives format {} and {} bytes for each value", path,
          header.format, header.valueBytes);
   }
-  if (header.count != static_cast<uint64_t>(parameter.size())) {
+  if (header.count != parameter.config().size()) {
     fail("{} holds {} values, but in the config parameter '{}' has {} ({} x {})", path,
-         header.count, parameter.name(), parameter.size(), parameter.rows(), parameter.width());
+         header.count, parameter.name(), parameter.config().size(), parameter.wholeRows(),
+         parameter.width());
   }
   if (const size_t expected = sizeof(Header) + header.count * header.valueBytes; found < expected) {
     fail("{} is cut short: expected {} bytes, found {}", path, expected, found);
@@ -58,32 +59,51 @@ void transposeValues(Parameter& parameter) {
 
 }  // namespace
 
-void writeValues(File& file, const Parameter& parameter) {
-  const Header header{.count = static_cast<uint64_t>(parameter.size())};
+void writeHeader(File& file, const Parameter& parameter) {
+  const Header header{.count = parameter.config().size()};
   file.write(std::span(&header, 1));
+}
+
+void requireFitToSave(const Parameter& parameter, std::span<const float> values) {
+  if (std::ranges::all_of(values, [](float x) { return std::isfinite(x); })) return;
+  fail("parameter '{}' is not saved, since it holds a value that is not finite", parameter.name());
+}
+
+void writeValues(File& file, const Parameter& parameter) {
+  writeHeader(file, parameter);
   inPieces({0, parameter.size()}, [&](Range piece) {
     const std::vector<float> values =
         toHost(parameter.device(), parameter.buffer(PARAMETER_VALUE) + piece.begin, piece.size());
-    if (!std::ranges::all_of(values, [](float x) { return std::isfinite(x); })) {
-      fail("parameter '{}' is not saved, since it holds a value that is not finite",
-           parameter.name());
-    }
+    requireFitToSave(parameter, values);
     file.write(std::span(values));
+  });
+}
+
+void writeArray(File& file, Device& device, const void* array, size_t bytes) {
+  inPieces({0, static_cast<int64_t>(bytes)}, [&](Range piece) {
+    const std::vector<char> copy =
+        toHost(device, static_cast<const char*>(array) + piece.begin, piece.size());
+    file.write(std::span(copy));
   });
 }
 
 void readValues(File& file, Parameter& parameter) {
   const Header header = readHeader(file, parameter);
-  inPieces({0, parameter.size()}, [&](Range piece) {
-    const std::vector<float> values = header.valueBytes == sizeof(float)
-                                          ? readAs<float>(file, piece.size())
-                                          : readAs<double>(file, piece.size());
+  if (header.format == kTransposed && parameter.isSharded())
+    fail("{} is stored transposed, and so cannot be spread over ranks", file.path().string());
+  int64_t held = 0;
+  inPieces({0, static_cast<int64_t>(header.count)}, [&](Range piece) {
+    std::vector<float> values = header.valueBytes == sizeof(float)
+                                    ? readAs<float>(file, piece.size())
+                                    : readAs<double>(file, piece.size());
     const auto bad = std::ranges::find_if(values, [](float x) { return !std::isfinite(x); });
     if (bad != values.end()) {
       fail("{} holds a value that is not finite: {} at index {}", file.path().string(), *bad,
            piece.begin + (bad - values.begin()));
     }
-    parameter.setValues(values, piece.begin);
+    keepOwnRows(values, piece.begin, parameter.width(), parameter.shard());
+    parameter.setValues(values, held);
+    held += std::ssize(values);
   });
   if (header.format == kTransposed) transposeValues(parameter);
 }

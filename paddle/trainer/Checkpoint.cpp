@@ -4,6 +4,7 @@
 
 #include <set>
 
+#include "paddle/cluster/Replicas.h"
 #include "paddle/data/tables/SchemaFile.h"
 #include "paddle/parameter/ParameterFile.h"
 #include "paddle/trainer/CheckpointFolders.h"
@@ -56,9 +57,23 @@ void keepOtherFiles(const Path& old, const Path& staged) {
                fs::copy_options::copy_symlinks);
 }
 
+void writeResumeFile(JointFile file, const ResumeState& state, const SgdThreadUpdater& updater,
+                     LocalSteps* localSteps) {
+  if (file.stored()) writeResumeHeader(*file.stored(), state);
+  {
+    const CommonValues centre(localSteps);
+    updater.forEachArray([&](const Parameter& parameter, const ParameterOptimizer::Array& array) {
+      file.writeArray(parameter, array.data, array.bytes);
+    });
+  }
+  if (localSteps) localSteps->writeRanks(file);
+  file.sync();
+}
+
 }  // namespace
 
 void prepareToSave(Experiment& experiment) {
+  if (!experiment.cluster().leads()) return;
   std::set<std::string> names = namesTaken(experiment);
   const std::string& saveDir = experiment.options().saveDir;
   createFolder(saveDir);
@@ -74,34 +89,44 @@ void prepareToSave(Experiment& experiment) {
 }
 
 void saveCheckpoint(const Path& folder, Experiment& experiment, SgdThreadUpdater& updater,
-                    ResumeState state) {
+                    ResumeState state, LocalSteps* localSteps) {
   LOG(INFO) << "Saving parameters to " << folder.string();
-  StagedFolder staged(folder);
+  const Cluster cluster = experiment.cluster();
+  std::optional<StagedFolder> staged;
+  if (cluster.leads()) staged.emplace(folder);
+  const Path inside = staged ? staged->path() : Path();
 
   *state.mutable_updater() = updater.snapshot();
-  File resume = File::create(staged.path() / kResumeFile);
-  writeResumeHeader(resume, state);
-  updater.writeArrays(resume);
-  resume.sync();
+  state.set_has_local_steps(localSteps != nullptr);
+  writeResumeFile({cluster, inside / kResumeFile}, state, updater, localSteps);
 
   const AveragedValues averaged(updater);
+  const CommonValues common(localSteps);
   for (const Parameter& parameter : experiment.parameters()) {
-    File file = File::create(staged.path() / fileNameOf(parameter));
-    writeValues(file, parameter);
+    JointFile file(cluster, inside / fileNameOf(parameter));
+    file.writeValues(parameter);
     file.sync();
   }
-  copyConfig(experiment, staged.path());
+  if (!staged) return;
+  copyConfig(experiment, inside);
   if (experiment.config().has_table_schema())
-    writeSchema(staged.path() / kSchemaFile, experiment.config().table_schema());
-  writeFile(staged.path() / kDoneFile, versionText());
-  keepOtherFiles(folder, staged.path());
-  staged.publish();
+    writeSchema(inside / kSchemaFile, experiment.config().table_schema());
+  writeFile(inside / kDoneFile, versionText());
+  keepOtherFiles(folder, inside);
+  staged->publish();
 }
 
 StartingPoint setStartingValues(Experiment& experiment) {
   StartingPoint start = chooseStartingPoint(experiment.options());
-  if (start.continuesRun) requireComplete(*start.folder);
-  start.folder ? experiment.loadParameters(*start.folder) : experiment.randomizeParameters();
+  const Cluster cluster = experiment.cluster();
+  cluster.requireSame({start.continuesRun ? fmt::format("the checkpoint {} to go on from",
+                                                        start.folder->filename().string())
+                                          : "no checkpoint in save_dir to go on from"});
+  cluster.together([&] {
+    if (start.continuesRun) requireComplete(*start.folder);
+    start.folder ? experiment.loadParameters(*start.folder) : experiment.randomizeParameters();
+  });
+  copyLeadersValues(cluster, experiment.parameters());
   return start;
 }
 

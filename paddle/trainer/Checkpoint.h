@@ -1,5 +1,6 @@
 #pragma once
 
+#include "paddle/cluster/LocalSteps.h"
 #include "paddle/optimizer/SgdThreadUpdater.h"
 #include "paddle/trainer/Experiment.h"
 #include "paddle/trainer/StartingPoint.h"
@@ -11,9 +12,9 @@ namespace paddle {
 void prepareToSave(Experiment& experiment);
 
 /// Writes the resume file from the updater as it stands, and then v1's files with the averaged
-/// values. The folder appears complete or not at all.
+/// values. The folder appears complete or not at all. All ranks call this, and rank 0 stores it.
 void saveCheckpoint(const Path& folder, Experiment& experiment, SgdThreadUpdater& updater,
-                    ResumeState state);
+                    ResumeState state, LocalSteps* localSteps = nullptr);
 
 /// Chooses the starting point, and fills the parameters.
 StartingPoint setStartingValues(Experiment& experiment);

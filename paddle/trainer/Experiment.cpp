@@ -3,6 +3,11 @@
 #include <glog/logging.h>
 #include <google/protobuf/text_format.h>
 
+#include "paddle/cluster/Agreement.h"
+#include "paddle/cluster/LocalSteps.h"
+#include "paddle/cluster/Lockstep.h"
+#include "paddle/cluster/RankLink.h"
+#include "paddle/cluster/Sharding.h"
 #include "paddle/data/OpenSource.h"
 #include "paddle/data/tables/SchemaFile.h"
 #include "paddle/data/tables/Survey.h"
@@ -53,23 +58,37 @@ std::optional<Path> firstCheckpoint(const Options& options) {
   return std::nullopt;
 }
 
+RankLink::Route routeOfGradients(const Options& options, const OptimizationConfig& config) {
+  if (takesLocalSteps(config)) return RankLink::Route::kNone;
+  const bool hasOneGpu = *options.useGpu && options.trainerCount == 1 &&
+                         options.allowOnlyOneModelOnOneGpu && !options.parallelNn;
+  return std::ranges::count(options.cluster.allGather(hasOneGpu ? 1 : 0), 0) == 0
+             ? RankLink::Route::kBetweenGpus
+             : RankLink::Route::kThroughHost;
+}
+
 std::string flagArgs(const Options& options) {
   return fmt::format(
-      "trainer_id={},local=1,with_cost={:d},use_gpu={:d},parallel_nn={:d},use_mkldnn={:d},"
+      "trainer_id={},local={:d},with_cost={:d},use_gpu={:d},parallel_nn={:d},use_mkldnn={:d},"
       "cudnn_version=0",
-      options.trainerId, options.withCost, *options.useGpu, options.parallelNn, options.useMkldnn);
+      options.trainerId, options.cluster.isAlone(), options.withCost, *options.useGpu,
+      options.parallelNn, options.useMkldnn);
 }
 
 }  // namespace
 
 Experiment::Experiment(Options options, const std::function<void(TrainerConfig&)>& adapt)
-    : options_(std::move(options)), seed_(seedFor(options_)), workers_(chooseWorkers(options_)) {
+    : options_(std::move(options)),
+      seed_(options_.cluster.allGather(seedFor(options_))[0]),
+      workers_(chooseWorkers(options_)) {
   options_.useGpu = !workers_->device().isHost();
   readConfig();
   if (adapt) adapt(config_);
   settlePaths();
   if (readsTables(config_)) settleColumns();
-  parameters_ = makeParameters(config_.model_config(), *workers_);
+  if (!cluster().isAlone()) joinCluster();
+  const ModelConfig& model = config_.model_config();
+  parameters_ = makeParameters(model, *workers_, chooseShards(model, cluster().share()));
 }
 
 PythonHost& Experiment::python() {
@@ -115,13 +134,24 @@ void Experiment::settleColumns() {
   surveyTables(config_);
 }
 
+void Experiment::joinCluster() {
+  cluster().requireSame({*options_.useGpu ? "a GPU" : "no GPU"});
+  cluster().requireSame(factsOf(config_));
+  for (EvaluatorConfig& evaluator : *config_.mutable_model_config()->mutable_evaluators()) {
+    if (!evaluator.result_file().empty())
+      *evaluator.mutable_result_file() += fmt::format(".rank-{:05}", cluster().rank());
+  }
+}
+
 Source Experiment::openSource(Purpose purpose) {
   const bool isTraining = purpose == Purpose::kTraining;
   if (!(isTraining ? config_.has_data_config() : config_.has_test_data_config())) {
     fail("{} has no {} data; give define_py_data_sources2 a {}", options_.config,
          isTraining ? "training" : "test", isTraining ? "train_list" : "test_list");
   }
-  return paddle::openSource(config_, purpose, [this]() -> PythonHost& { return python(); });
+  return paddle::openSource(
+      config_, purpose, [this]() -> PythonHost& { return python(); },
+      cluster().isAlone() ? nullptr : std::make_unique<Lockstep>(cluster()));
 }
 
 MachineOptions Experiment::machineOptions(Mode mode) const {
@@ -143,6 +173,11 @@ std::unique_ptr<GradientMachine> Experiment::machineFor(Source& source,
   auto machine =
       std::make_unique<GradientMachine>(model, parameters_, source.slots(), *workers_, options);
   source.limitIds(machine->program().idLimits());
+  if (cluster().isAlone()) return machine;
+
+  cluster().requireSame(factsOf(model, source.slots()));
+  machine->join(std::make_unique<RankLink>(cluster(), machine->program(), parameters(), *workers_,
+                                           routeOfGradients(options_, config_.opt_config())));
   return machine;
 }
 
@@ -184,7 +219,7 @@ void Experiment::loadParameters(const Path& folder) {
       fail(
           "{} missing, not allowed. There is no file {} for its {} values; "
           "--load_missing_parameter_strategy=rand or zero would go on without it",
-          parameter.name(), path.string(), parameter.size());
+          parameter.name(), path.string(), parameter.config().size());
     }
     const bool zeroes = options_.ifMissing == IfMissing::kZero;
     LOG(INFO) << parameter.name() << " missing, set to " << (zeroes ? "zero." : "random.");

@@ -23,6 +23,7 @@ class Experiment {
   OptimizationConfig& optimization() { return *config_.mutable_opt_config(); }
   /// The config file as it was when it was run.
   const std::string& configText() const { return configText_; }
+  Cluster cluster() const { return options_.cluster; }
   Workers& workers() { return *workers_; }
   Parameters& parameters() { return parameters_; }
 
@@ -46,6 +47,7 @@ class Experiment {
   void readConfig();
   void settlePaths();
   void settleColumns();
+  void joinCluster();
 
   Options options_;
   uint32_t seed_;

@@ -40,8 +40,8 @@ DEFINE_bool(replay_steps, kDefault.replaySteps,
 DEFINE_bool(parallel_nn, false, "Keep layers with ExtraAttr(device=-1) on the CPU");
 DEFINE_bool(use_mkldnn, false, "Passed to the config");
 DEFINE_int32(trainer_count, kDefault.trainerCount, "Threads, or GPUs, that share each batch");
-DEFINE_int32(trainer_id, 0, "Only trainer 0 saves; also names the prediction file");
-DEFINE_bool(local, true, "Train on this machine alone");
+DEFINE_int32(trainer_id, 0, "The MPI rank; on one machine, only trainer 0 saves");
+DEFINE_bool(local, true, "If false, refuse to run without mpirun");
 DEFINE_string(blas, "onednn", "The library for matrix products: onednn or openblas");
 DEFINE_bool(optimize, kDefault.optimize, "Fuse ops and reuse buffers");
 
@@ -87,7 +87,6 @@ DEFINE_string(input_types, "", "export: NAME=TYPE,... in place of those of the d
 
 DECLARE_bool(help);
 DECLARE_bool(version);
-DECLARE_bool(loadsave_parameters_in_pserver);
 DECLARE_bool(test_all_data_in_one_period);
 DECLARE_string(feat_file);
 
@@ -277,9 +276,6 @@ void checkCombination(const Options& options) {
       (options.initModelPath.empty() || options.modelFile.empty())) {
     fail("usage: paddle merge_model --model_dir=FOLDER [--config_file=FILE] --model_file=FILE");
   }
-  if (!FLAGS_local) fail("--local=false: training on several machines is not built yet");
-  if (FLAGS_loadsave_parameters_in_pserver)
-    fail("--loadsave_parameters_in_pserver cannot be used with --local=true");
 
   LOG_IF(WARNING, options.prevBatchState && options.trainerCount > 1)
       << "--prev_batch_state has no effect unless --trainer_count=1";

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "paddle/cluster/Cluster.h"
 #include "paddle/math/cpu/CpuDevice.h"
 
 namespace paddle {
@@ -82,6 +83,11 @@ struct Options {
   bool showLayerStat = false;
   bool logClipping = false;
   bool logErrorClipping = false;
+
+  Cluster cluster;  // From the launcher, and not from a flag.
+
+  /// On one machine, v1 has any trainer but 0 keep quiet and save nothing.
+  bool isBystander() const { return cluster.isAlone() && trainerId != 0; }
 };
 
 /// Whether something that happens every `period` times, or never if that is 0, is due at `count`.

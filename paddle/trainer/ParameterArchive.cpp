@@ -68,7 +68,7 @@ std::set<std::string> readParameterArchive(const Path& path, Parameters& paramet
     if (parameter == parameters.end()) continue;
     if (!found.insert(parameter->name()).second)
       fail("{} has several files for parameter '{}'", path.string(), parameter->name());
-    const std::string bytes = tar.read(kArchivePiece + sizeof(double) * parameter->size());
+    const std::string bytes = tar.read(kArchivePiece + sizeof(double) * parameter->config().size());
     File file = File::inMemory(path / member->relative_path(), bytes);
     readValues(file, *parameter);
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "paddle/cluster/Cluster.h"
 #include "paddle/parameter/Gradient.h"
 #include "paddle/proto/TrainerConfig.pb.h"
 
@@ -8,10 +9,11 @@
 namespace paddle {
 
 /// A line for each parameter with the sizes of its values, gradient and own rates.
-void logParameterStatistics(const Parameters& parameters, std::span<const Gradients> gradients);
+void logParameterStatistics(Cluster cluster, const Parameters& parameters,
+                            std::span<const Gradients> gradients);
 
 /// A line for each parameter whose gradient went beyond its clipping threshold.
-void logClipping(const Parameters& parameters, std::span<const Gradients> gradients,
-                 const OptimizationConfig& config);
+void logClipping(Cluster cluster, const Parameters& parameters,
+                 std::span<const Gradients> gradients, const OptimizationConfig& config);
 
 }  // namespace paddle

@@ -2,9 +2,9 @@
 
 #include <cmath>
 
+#include "paddle/cluster/Replicas.h"
 #include "paddle/graph/ops/CarriedState.h"
 #include "paddle/trainer/Divergence.h"
-#include "paddle/utils/Interrupt.h"
 
 namespace paddle {
 
@@ -15,13 +15,14 @@ Tester::Tester(Experiment& experiment, Purpose purpose)
       machine_(experiment.machineFor(source_, experiment.machineOptions(Mode::kTest))) {}
 
 Scores Tester::run(const std::function<void(int64_t, const Scores&)>& afterBatch) {
+  copyLeadersStatistics(experiment_.cluster(), experiment_.config().model_config(),
+                        experiment_.parameters());
   const RandomKey key = experiment_.random()["test"];
   source_.startPass(key["order"]);
   forgetCarriedState(machine_->program().plan.graph);
   Scores scores;
   Batch batch;
   for (int64_t number = 1; source_.next(batch); ++number) {
-    throwIfInterrupted();
     if (!std::isfinite(machine_->forward(batch, key[number]))) {
       failDiverged(fmt::format("in batch {} of the test", number), *machine_, batch, key[number]);
     }

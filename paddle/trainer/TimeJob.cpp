@@ -53,7 +53,7 @@ void logProfile(Trainer& trainer, Workers& workers, const Batch& batch, BatchTim
   for (int i = 0; i < times.batches; ++i) {
     times.computing += secondsOf([&] { machine.forwardBackward(batch, RandomKey(i)); });
     times.updating += secondsOf([&] {
-      trainer.updater().update(machine.gradients(), batch.size, 0);
+      trainer.updater().update(machine.gradients(), batch.wholeSize(), 0);
       machine.takeCost();  // Waits for a GPU.
     });
   }
@@ -66,14 +66,15 @@ void logProfile(Trainer& trainer, Workers& workers, const Batch& batch, BatchTim
 
 void runTimeJob(Experiment& experiment) {
   const Options& options = experiment.options();
-  const int batchSize = experiment.config().opt_config().batch_size();
+  const int64_t batchSize =
+      int64_t{experiment.config().opt_config().batch_size()} * experiment.cluster().count();
   Trainer trainer(experiment);
   Source& source = trainer.source();
   source.startPass(experiment.random()["order"][0]);
   Batch batch;
-  if (!source.next(batch) || batch.size < batchSize) {
+  if (!source.next(batch) || batch.wholeSize() < batchSize) {
     fail("--job=time needs a full batch of {} samples, but the first from {} has {}", batchSize,
-         source.name(), batch.size);
+         source.name(), batch.wholeSize());
   }
   LOG_IF(WARNING, options.testPeriod == 0)
       << "Nothing will be timed: --test_period gives the number of batches";
@@ -88,7 +89,7 @@ void runTimeJob(Experiment& experiment) {
   const Batch first = batch;
   for (int i = 0; i < options.testPeriod; ++i) {
     if (options.feedData) reading.time([&] { source.next(batch); });
-    if (batch.size < batchSize) break;
+    if (batch.wholeSize() < batchSize) break;
     training.time([&] { trainer.trainOnBatch(batch); });
   }
   if (const int batches = std::min(training.count(), kMostProfiledBatches); batches > 0) {

@@ -22,27 +22,33 @@ std::unique_ptr<Tester> testerFor(Experiment& experiment) {
   return tests ? std::make_unique<Tester>(experiment, Purpose::kTestWhileTraining) : nullptr;
 }
 
+int ranksThatSaved(const ResumeState& state) { return 1 + state.other_ranks_random_states_size(); }
+
 }  // namespace
 
 Trainer::Trainer(Experiment& experiment)
     : experiment_(experiment),
       options_(experiment.options()),
+      cluster_(experiment.cluster()),
       source_(experiment.openSource(Purpose::kTraining)),
       machine_(experiment.machineFor(source_, experiment.machineOptions(Mode::kTrain))),
       tester_(testerFor(experiment)),
       start_(setStartingValues(experiment)),
-      updater_(experiment.config().opt_config(), experiment.parameters(), experiment.workers(),
+      updater_(settingsOfOneRank(experiment.config().opt_config(), cluster_),
+               experiment.parameters(), experiment.workers(),
                /*keepsRates=*/options_.showParameterStatsPeriod > 0),
       progress_(*machine_, options_),
       runStarted_(std::chrono::system_clock::now().time_since_epoch() /
                   std::chrono::microseconds(1)),
       pass_(start_.pass),
-      saves_(options_.job == Job::kTrain && options_.trainerId == 0) {
+      saves_(options_.job == Job::kTrain && !options_.isBystander()) {
   const bool hasTables = std::ranges::any_of(experiment.parameters(), &Parameter::isSparse);
   LOG(INFO) << "trainer mode: " << (hasTables ? "SgdSparseCpuTraining" : "Normal");
+  if (const OptimizationConfig& config = experiment.config().opt_config(); takesLocalSteps(config))
+    localSteps_ = std::make_unique<LocalSteps>(cluster_, config, experiment.parameters(), updater_);
   if (start_.continuesRun) resumeFrom(*start_.folder);
   if (saves_) prepareToSave(experiment);
-  if (options_.averageTestPeriod > 0 && updater_.averages() && options_.trainerId == 0) {
+  if (options_.averageTestPeriod > 0 && updater_.averages() && !options_.isBystander()) {
     averageMachine_ = experiment.machineFor(source_, experiment.machineOptions(Mode::kTest));
   }
 }
@@ -56,9 +62,19 @@ void Trainer::resumeFrom(const Path& folder) {
   }
   File file = File::open(folder / kResumeFile);
   const ResumeState state = readResumeHeader(file);
+  const bool hasSameRanks = ranksThatSaved(state) == cluster_.count();
+  if (state.batches_done() > 0 && !hasSameRanks) {
+    fail(
+        "{} was saved inside a pass by {} MPI ranks, and now there are {}. Finish the pass with as "
+        "many, or start it again with --start_pass={} in place of --resume",
+        folder.string(), ranksThatSaved(state), cluster_.count(), state.pass());
+  }
   if (!updater_.resume(state.updater(), file)) {
     LOG(WARNING) << file.path().string() << " was saved for other parameters or another optimizer"
                  << kAsInV1;
+  } else if (localSteps_) {
+    localSteps_->resumeCentre();
+    if (state.has_local_steps() && hasSameRanks) localSteps_->resumeRank(file);
   }
   if (state.batches_done() > 0 && state.seed() != experiment_.seed()) {
     fail("cannot resume inside a pass with another --seed; {} was saved with {}", folder.string(),
@@ -68,7 +84,9 @@ void Trainer::resumeFrom(const Path& folder) {
   samplesDone_ = state.logged_scores().samples() + state.recent_scores().samples();
   batchesDone_ = state.batches_done();
   savesInPass_ = state.saves_in_pass();
-  source_.setReaderState(state.provider_random_state());
+  source_.setReaderState(hasSameRanks && !cluster_.leads()
+                             ? state.other_ranks_random_states(cluster_.rank() - 1)
+                             : state.provider_random_state());
   progress_.resume(state);
 }
 
@@ -96,7 +114,7 @@ void Trainer::train() {
   const GracefulStop gracefulStop;
   try {
     while (pass_ < endPass) trainOnePass();
-    throwIfInterrupted();
+    cluster_.together(throwIfInterrupted);
   } catch (const Interrupted&) {
     saveAndExplainStop();
     throw;
@@ -109,7 +127,6 @@ void Trainer::train() {
 Trainer::PassResult Trainer::trainOnePass() {
   startPass();
   for (Batch batch; source_.next(batch);) {
-    throwIfInterrupted();
     scoreAverageIfDue(batch);
     trainOnBatch(batch);
     afterBatch();
@@ -118,12 +135,14 @@ Trainer::PassResult Trainer::trainOnePass() {
 
   requireFinite();
   updater_.finishPass();
+  if (localSteps_) localSteps_->afterPass(batchesDone_);
   if (averageMachine_) averageMachine_->takeScores();
   PassResult result{.training = progress_.afterPass(pass_, batchesDone_)};
   try {
     result.test = test();
-  } catch (const Error&) {
-    finishPass();  // Bad test data must not cost the pass that has just been trained.
+  } catch (const Error& error) {
+    // Bad test data must not cost the pass that has just been trained.
+    if (cluster_.isCommon(error)) finishPass();
     throw;
   }
   finishPass();
@@ -135,7 +154,7 @@ void Trainer::finishPass() {
   batchesDone_ = savesInPass_ = 0;
   if (!saves_ || !isDue(finished, options_.savingPeriod)) return;
   save(passFolder(options_.saveDir, finished));
-  if (options_.saveOnlyOne && finished >= options_.savingPeriod) {
+  if (cluster_.leads() && options_.saveOnlyOne && finished >= options_.savingPeriod) {
     const Path older = passFolder(options_.saveDir, finished - options_.savingPeriod);
     LOG(INFO) << "delete dir " << older.string();
     removeFolder(older);
@@ -149,7 +168,8 @@ void Trainer::startPass() {
   if (batchesDone_ == 0) return;
   int64_t samples = 0;
   Batch skipped;
-  for (int64_t i = 0; i < batchesDone_ && source_.next(skipped); ++i) samples += skipped.size;
+  for (int64_t i = 0; i < batchesDone_ && source_.next(skipped); ++i)
+    samples += skipped.wholeSize();
   if (samples != samplesDone_) {
     fail(
         "cannot resume inside pass {}: its first {} batches had {} samples, and now have {}. Has "
@@ -169,15 +189,17 @@ void Trainer::trainOnBatch(const Batch& batch) {
     failDiverged(fmt::format("in pass {}, batch {}", pass_, batchesDone_ + 1), *machine_, batch,
                  batchKey());
   }
-  updater_.update(machine_->gradients(), batch.size, pass_);
+  updater_.update(machine_->gradients(), batch.wholeSize(), pass_);
   ++batchesDone_;
   hasUnsavedWork_ = true;
   if (checksEachBatch || isDue(batchesDone_, options_.logPeriod)) requireFinite();
+  if (localSteps_) localSteps_->afterBatch(batchesDone_);
 
   if (options_.logClipping)
-    logClipping(experiment_.parameters(), machine_->gradients(), experiment_.config().opt_config());
-  if (isDue(batchesDone_, options_.showParameterStatsPeriod) && options_.trainerId == 0) {
-    logParameterStatistics(experiment_.parameters(), machine_->gradients());
+    logClipping(cluster_, experiment_.parameters(), machine_->gradients(),
+                experiment_.config().opt_config());
+  if (isDue(batchesDone_, options_.showParameterStatsPeriod) && !options_.isBystander()) {
+    logParameterStatistics(cluster_, experiment_.parameters(), machine_->gradients());
   }
   progress_.afterBatch(batchesDone_);
 }
@@ -196,6 +218,7 @@ void Trainer::scoreAverageIfDue(const Batch& batch) {
   const int period = options_.averageTestPeriod;
   if (!averageMachine_ || batchesDone_ % period < period - options_.logPeriod) return;
   const AveragedValues averaged(updater_);
+  const CommonValues common(localSteps_.get());
   averageMachine_->forward(batch, batchKey());
 }
 
@@ -220,6 +243,7 @@ std::optional<Scores> Trainer::test() {
   if (!tester_) return std::nullopt;
   requireFinite();
   const AveragedValues averaged(updater_);
+  const CommonValues common(localSteps_.get());
   try {
     const Scores scores = tester_->run();
     if (scores.samples > 0) {
@@ -244,9 +268,13 @@ void Trainer::save(const Path& folder) {
   state.set_run_started(runStarted_);
   state.set_seed(experiment_.seed());
   state.set_provider_random_state(source_.readerState());
+  const std::vector<Parcel> readers = cluster_.gatherBytes(source_.readerState());
+  for (size_t rank = 1; rank < readers.size(); ++rank)
+    state.add_other_ranks_random_states(readers[rank].data(), readers[rank].size());
   progress_.save(state);
-  saveCheckpoint(folder, experiment_, updater_, state);
+  saveCheckpoint(folder, experiment_, updater_, state, localSteps_.get());
   hasUnsavedWork_ = false;
+  if (!cluster_.leads()) return;
 
   for (const SavedFolder& old : savedFolders(options_.saveDir)) {
     const bool isOvertaken =

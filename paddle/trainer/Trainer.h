@@ -45,12 +45,14 @@ class Trainer {
 
   Experiment& experiment_;
   const Options& options_;
+  Cluster cluster_;
   Source source_;
   std::unique_ptr<GradientMachine> machine_;
   std::unique_ptr<Tester> tester_;                   // Null without test data.
   std::unique_ptr<GradientMachine> averageMachine_;  // For --average_test_period.
   StartingPoint start_;
   SgdThreadUpdater updater_;
+  std::unique_ptr<LocalSteps> localSteps_;  // For num_batches_per_send_parameter.
   Progress progress_;
 
   int64_t runStarted_;

@@ -3,6 +3,7 @@
 #include <csignal>
 #include <cstdlib>
 
+#include "paddle/trainer/ClusterFlags.h"
 #include "paddle/trainer/Flags.h"
 #include "paddle/trainer/Jobs.h"
 #include "paddle/trainer/StartingPoint.h"
@@ -28,8 +29,8 @@ void run(const Options& options) {
   }
 }
 
-int refuse(const char* message) {
-  std::fprintf(stderr, "ERROR: %s\n", message);
+int refuse(const Error& error, Cluster cluster) {
+  cluster.leaveWith(error);
   return 1;
 }
 
@@ -41,16 +42,23 @@ int main(int argc, char** argv) {
   FLAGS_log_year_in_prefix = false;
   google::InitGoogleLogging(argv[0]);
   std::signal(SIGXFSZ, SIG_IGN);  // A write past the limit then fails, and is reported.
+  paddle::Cluster cluster;
   try {
-    paddle::run(paddle::parseFlags(argc, argv));
+    paddle::Options options = paddle::parseFlags(argc, argv);
+    cluster = paddle::Cluster::join();
+    paddle::fitToCluster(options, cluster);
+    paddle::run(options);
+    cluster.together([] {});  // Another rank may yet fail.
+    cluster.leave();
     return 0;
   } catch (const paddle::Interrupted& interrupted) {
+    cluster.leave();
     return 128 + interrupted.signal;
   } catch (const paddle::Error& error) {
-    return paddle::refuse(error.what());
+    return paddle::refuse(error, cluster);
   } catch (const std::filesystem::filesystem_error& error) {
-    return paddle::refuse(error.what());
+    return paddle::refuse(paddle::Error(error.what()), cluster);
   } catch (const std::bad_alloc&) {
-    return paddle::refuse("out of memory");
+    return paddle::refuse(paddle::Error("out of memory"), cluster);
   }
 }

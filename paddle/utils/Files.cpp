@@ -77,6 +77,10 @@ void File::write(std::string_view bytes) {
   if (std::fwrite(bytes.data(), 1, bytes.size(), stream_.get()) != bytes.size()) failWithErrno();
 }
 
+void File::skip(size_t bytes) {
+  if (::fseeko(stream_.get(), static_cast<off_t>(bytes), SEEK_CUR) != 0) failWithErrno();
+}
+
 void File::sync() {
   if (std::fflush(stream_.get()) != 0 || ::fsync(::fileno(stream_.get())) != 0) failWithErrno();
 }

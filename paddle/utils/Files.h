@@ -33,6 +33,7 @@ class File {
     write({reinterpret_cast<const char*>(items.data()), items.size_bytes()});
   }
   void write(std::string_view bytes);
+  void skip(size_t bytes);
 
   /// Returns once everything written is on the disk.
   void sync();

@@ -4,7 +4,8 @@
 
 namespace paddle {
 
-/// While one exists, the first SIGINT or SIGTERM only asks the program to stop. A second kills it.
+/// While one exists, the first SIGINT, SIGTERM or SIGUSR1 only asks the program to stop. A second
+/// kills it.
 class GracefulStop {
  public:
   GracefulStop();

@@ -18,12 +18,12 @@ using Clock = std::chrono::steady_clock;
 constexpr auto kSpinFor = std::chrono::microseconds(20);
 constexpr auto kYieldFor = std::chrono::microseconds(1000);
 
+}  // namespace
+
 int usableCores() {
   cpu_set_t cores;
   return sched_getaffinity(0, sizeof(cores), &cores) == 0 ? CPU_COUNT(&cores) : 1;
 }
-
-}  // namespace
 
 ThreadTeam::ThreadTeam(int size) : hasCoreEach_(size <= usableCores()), errors_(size) {
   try {

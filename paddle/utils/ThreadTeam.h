@@ -9,6 +9,9 @@
 
 namespace paddle {
 
+/// Those that this process may run on.
+int usableCores();
+
 /// Persistent threads that do one job together, and then the next. A step can be as short as a
 /// few microseconds, so they spin briefly before they sleep.
 class ThreadTeam {

@@ -53,7 +53,11 @@ def python(arguments: list[str]) -> NoReturn:
 
 
 def pserver(arguments: list[str]) -> NoReturn:
-    raise UserError("training on several machines is not built yet")
+    raise UserError(
+        "there are no parameter servers: the trainers exchange gradients over MPI. Start them all "
+        "with one command, without --trainer_id:\n"
+        "  mpirun -n TRAINERS --host HOST1,HOST2,... --bind-to none paddle train FLAGS"
+    )
 
 
 COMMANDS: dict[str, tuple[Command, str]] = {
@@ -75,7 +79,7 @@ COMMANDS: dict[str, tuple[Command, str]] = {
     "python": (python, "run a Python 2 script"),
     "version": (in_trainer("--version"), "print the version and the build's options"),
     "usage": (lambda arguments: 0, "do nothing; v1's scripts call it to upload statistics"),
-    "pserver": (pserver, "not built yet"),
+    "pserver": (pserver, "show the mpirun command that replaces parameter servers"),
 }
 
 

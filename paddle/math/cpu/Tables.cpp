@@ -2,43 +2,14 @@
 #define HWY_TARGET_INCLUDE "paddle/math/cpu/Tables.cpp"
 #include <hwy/foreach_target.h>
 
-#include <bit>
 #include <vector>
 
+#include "paddle/math/RowNumbering.h"
 #include "paddle/math/cpu/Vec-inl.h"
 #include "paddle/math/kernels/Tables.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace paddle::cpu::HWY_NAMESPACE {
-
-/// Numbers the distinct rows in order of first appearance, with open addressing. Its size follows
-/// the terms and not the table, so it stays in cache.
-class RowNumbering {
- public:
-  void restart(int64_t mostRows, int32_t* rows) {
-    shift_ = std::countl_zero(static_cast<uint32_t>(2 * mostRows + 1));
-    numbers_.assign(size_t{1} << (32 - shift_), -1);
-    rows_ = rows;
-    count_ = 0;
-  }
-
-  int32_t count() const { return count_; }
-
-  int32_t numberOf(int32_t row) {
-    size_t slot = static_cast<uint32_t>(row) * 0x85EBCA6BU >> shift_;
-    for (; numbers_[slot] >= 0; slot = (slot + 1) & (numbers_.size() - 1)) {
-      if (rows_[numbers_[slot]] == row) return numbers_[slot];
-    }
-    rows_[count_] = row;
-    return numbers_[slot] = count_++;
-  }
-
- private:
-  std::vector<int32_t> numbers_;
-  int shift_ = 0;
-  int32_t* rows_ = nullptr;
-  int32_t count_ = 0;
-};
 
 HWY_INLINE void writeTerm(const RowTerms& terms, int64_t i, float* out, bool adds) {
   const float* source = terms.vectors.row(terms.sources[i]);

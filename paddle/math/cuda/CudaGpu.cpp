@@ -4,6 +4,7 @@
 
 #include "paddle/math/Kernel.h"
 #include "paddle/math/cuda/Kernels.h"
+#include "paddle/math/cuda/Nccl.h"
 
 namespace paddle::cuda {
 namespace {
@@ -136,6 +137,17 @@ void CudaGpu::addBeside(const float* from, float* to, int64_t count) {
   makeCurrent();
   order(stream(), beside_.get(), reached_.get());
   addQuietly(from, to, count, beside_.get());
+}
+
+void CudaGpu::joinRanks(const GpuRanks& ranks) {
+  makeCurrent();
+  rankSum_ = connectRanksWithNccl(ranks);
+}
+
+void CudaGpu::sumBeside(float* array, int64_t count) {
+  makeCurrent();
+  order(stream(), beside_.get(), reached_.get());
+  rankSum_(array, count, beside_.get());
 }
 
 void CudaGpu::joinBeside() {

@@ -6,6 +6,9 @@
 
 namespace paddle::cuda {
 
+/// Queues the sum of an array over all ranks.
+using RankSum = std::function<void(float* array, int64_t count, cudaStream_t stream)>;
+
 class CudaGpu : public Gpu {
  public:
   /// That GPU must be the current one.
@@ -24,6 +27,8 @@ class CudaGpu : public Gpu {
   std::unique_ptr<Recording> record(std::span<const Kernel> kernels) override;
   void addBeside(const float* from, float* to, int64_t count) override;
   void joinBeside() override;
+  void joinRanks(const GpuRanks& ranks) override;
+  void sumBeside(float* array, int64_t count) override;
 
   int ordinal() const { return ordinal_; }
   /// The current GPU is a setting of each thread, and any thread may call.
@@ -39,6 +44,7 @@ class CudaGpu : public Gpu {
   std::unique_ptr<Convolver> convolver_;  // Null until the first convolution.
   Stream beside_ = newStream();
   Event reached_ = newEvent();
+  RankSum rankSum_;
 };
 
 }  // namespace paddle::cuda

@@ -1,14 +1,23 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <mutex>
 #include <string>
 
 #include "paddle/math/Device.h"
+#include "paddle/utils/Range.h"
 
 // What a GPU back end provides. It is kept thin, since most machines cannot test it.
 
 namespace paddle {
+
+/// Processes that each have a GPU, and a way for them to talk.
+struct GpuRanks {
+  Share rank;
+  /// Every rank's bytes.
+  std::function<std::vector<std::vector<char>>(std::span<const char>)> allGather;
+};
 
 /// One GPU and its single queue of work. Functions that Device has too mean the same here. Only
 /// the thread that holds `mutex` may call them.
@@ -37,6 +46,11 @@ class Gpu {
 
   virtual void addBeside(const float* from, float* to, int64_t count) = 0;
   virtual void joinBeside() = 0;
+
+  /// All ranks must call these two, in the same order.
+  virtual void joinRanks(const GpuRanks& ranks) = 0;
+  /// Replaces the array by its sum over the ranks, with the timing of `addBeside`.
+  virtual void sumBeside(float* array, int64_t count) = 0;
 
   std::mutex mutex;
 };

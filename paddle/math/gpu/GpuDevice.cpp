@@ -87,6 +87,16 @@ void GpuDevice::addBeside(const float* from, float* to, int64_t count) {
   gpu_->addBeside(from, to, count);
 }
 
+void GpuDevice::joinRanks(const GpuRanks& ranks) {
+  const auto lock = inTurn();
+  gpu_->joinRanks(ranks);
+}
+
+void GpuDevice::sumBeside(float* array, int64_t count) {
+  const auto lock = inTurn();
+  gpu_->sumBeside(array, count);
+}
+
 void GpuDevice::joinBeside() {
   const auto lock = inTurn();
   gpu_->joinBeside();

@@ -29,6 +29,10 @@ class GpuDevice : public Device {
   void addBeside(const float* from, float* to, int64_t count) override;
   void joinBeside() override;
 
+  /// As in Gpu.
+  void joinRanks(const GpuRanks& ranks);
+  void sumBeside(float* array, int64_t count);
+
   /// How often the host has waited for the GPU, and how often a series was replayed.
   int64_t downloads() const { return downloads_; }
   int64_t replays() const { return series_.replays(); }

@@ -5,6 +5,7 @@
 #include "paddle/optimizer/Averaging.h"
 #include "paddle/optimizer/SgdThreadUpdater.h"
 #include "paddle/optimizer/tests/ReferenceUpdater.h"
+#include "paddle/parameter/ParameterFile.h"
 #include "paddle/parameter/tests/TestParameters.h"
 #include "paddle/utils/tests/TestSupport.h"
 
@@ -162,7 +163,9 @@ TEST_P(EveryMethod, GoesOnFromASnapshotBitForBit) {
   for (int batch = 0; batch < 7; ++batch) unbroken.step(dice, false);
   const TemporaryFolder folder;
   File out = File::create(folder / "arrays");
-  unbroken.updater->writeArrays(out);
+  unbroken.updater->forEachArray([&](const Parameter& parameter, const auto& array) {
+    writeArray(out, parameter.device(), array.data, array.bytes);
+  });
   out.sync();
 
   Rig resumed(settings, own, 2, dice.floats(35));

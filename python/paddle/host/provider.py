@@ -66,6 +66,8 @@ class OpenProvider:
         config = request.config
         self.is_train: bool = request.is_train
         self.entries = [os.fsdecode(entry) for entry in request.entries]
+        self.file_list = [os.fsdecode(entry) for entry in request.file_list]
+        self.random_branch: int = request.random_branch
         self.names: list[str] = list(request.input_order)
         self.training_inputs: list[str] = list(config.prediction.training_inputs)
         self.key: str = config.prediction.key
@@ -81,7 +83,7 @@ class OpenProvider:
 
     def run_hook(self, pickled_arguments: str) -> SimpleNamespace:
         lists = {
-            "file_list": list(self.entries),
+            "file_list": self.file_list,
             "input_order": list(self.training_inputs or self.names),
         }
         settings = SimpleNamespace(

@@ -17,6 +17,11 @@ def seed(number: int) -> None:
     np.random.seed(number)
 
 
+def branch(number: int) -> None:
+    """From one state, each number leads to a sequence of its own."""
+    seed(random.getrandbits(32) ^ number)
+
+
 def get_state() -> str:
     state = {"random": random.getstate(), "numpy": np.random.get_state()}
     return json.dumps(state, default=np.ndarray.tolist)

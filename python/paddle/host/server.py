@@ -91,6 +91,8 @@ class Server:
         provider = self.providers[request.provider]
         if request.random_state and provider.is_train:
             randomness.set_state(request.random_state)
+        if provider.random_branch and provider.is_train:
+            randomness.branch(provider.random_branch)
         seed = request.interleave_seed if request.HasField("interleave_seed") else None
         self.passes[request.provider] = PassReader(provider, seed, self.announce)
         return Reply()

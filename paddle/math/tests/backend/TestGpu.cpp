@@ -64,7 +64,7 @@ class TestGpu : public Gpu {
   }
 
   void release(void* memory, size_t bytes, Memory where) override {
-    joinBeside();
+    for (const Kernel& kernel : std::exchange(beside_, {})) launch(kernel);
     requireOwn(memory);
     if (where == Memory::kDevice) inUse_ -= bytes;
     if (bytes < kHugePage) return;
@@ -118,9 +118,24 @@ class TestGpu : public Gpu {
   }
   void joinBeside() override {
     for (const Kernel& kernel : std::exchange(beside_, {})) launch(kernel);
+    for (const std::span<float> array : std::exchange(unsummed_, {})) sumOverRanks(array);
   }
 
+  void joinRanks(const GpuRanks& ranks) override { ranks_ = ranks; }
+  void sumBeside(float* array, int64_t count) override { unsummed_.emplace_back(array, count); }
+
  private:
+  void sumOverRanks(std::span<float> array) {
+    std::vector<char> own(array.size_bytes());
+    download(array.data(), own.data(), own.size());
+    std::vector<float> total(array.size());
+    for (const std::vector<char>& part : ranks_.allGather(own)) {
+      const auto* numbers = reinterpret_cast<const float*>(part.data());
+      for (size_t i = 0; i < total.size(); ++i) total[i] += numbers[i];
+    }
+    upload(total.data(), array.data(), array.size_bytes());
+  }
+
   template <class Work>
   void unlocked(const Work& work) {
     const auto end = reinterpret_cast<uintptr_t>(base_ + end_);
@@ -180,6 +195,8 @@ class TestGpu : public Gpu {
   size_t end_ = 0;
   size_t inUse_ = 0;
   std::vector<Kernel> beside_;
+  GpuRanks ranks_;
+  std::vector<std::span<float>> unsummed_;
 };
 
 class TestInterconnect : public Interconnect {
