@@ -59,18 +59,19 @@ void SeriesCache::launchOn(Gpu& gpu) {
   };
   const std::unique_ptr<SeriesCache, decltype(forget)> atTheEnd(this);
 
-  if (kernels_.size() >= kShortestToRecord) {
-    if (const auto seen = std::ranges::find(known_, fingerprint_, &Known::fingerprint);
-        seen != known_.end()) {
-      known_.splice(known_.begin(), known_, seen);
-      if (!seen->recording) seen->recording = gpu.record(kernels_);
-      ++replays_;
-      return seen->recording->replay();
-    }
-    if (known_.size() == kMostKnown) known_.pop_back();
-    known_.push_front({.fingerprint = fingerprint_});
+  if (const auto seen = std::ranges::find(known_, fingerprint_, &Known::fingerprint);
+      seen != known_.end()) {
+    known_.splice(known_.begin(), known_, seen);
+    if (!seen->recording) seen->recording = gpu.record(kernels_);
+    ++replays_;
+    return seen->recording->replay();
   }
   for (const Kernel& kernel : kernels_) gpu.launch(kernel);
+
+  // Only now, since a first run may allocate, and a recording must not.
+  if (kernels_.size() < kShortestToRecord) return;
+  if (known_.size() == kMostKnown) known_.pop_back();
+  known_.push_front({.fingerprint = fingerprint_});
 }
 
 }  // namespace paddle
