@@ -10,7 +10,7 @@ CONFIGURE = cmake -S . -G Ninja -DPython_EXECUTABLE=$(PYTHON) --log-level=WARNIN
 .PHONY: all demo mpi test bundle sanitize lint format clean packages configure
 
 all: configure
-	cmake --build $(BUILD) -j $(JOBS) --target paddle_trainer_main
+	cmake --build $(BUILD) -j $(JOBS) --target paddle_trainer_main reference
 
 demo: all
 	tools/install_packages demo

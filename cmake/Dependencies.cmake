@@ -6,6 +6,7 @@ find_package(fmt REQUIRED)
 find_package(hwy REQUIRED)
 find_package(LibArchive REQUIRED)
 find_package(OpenMP REQUIRED)
+find_package(nlohmann_json REQUIRED)
 find_package(Python 3.11 REQUIRED COMPONENTS Interpreter)
 
 find_package(PkgConfig REQUIRED)

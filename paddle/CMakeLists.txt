@@ -10,7 +10,7 @@ paddle_module(machine LINK paddle_evaluators)
 paddle_module(data LINK paddle_math paddle_proto FastFloat::fast_float PkgConfig::text ${CSV_LIBRARY})
 paddle_module(cluster LINK paddle_machine paddle_optimizer paddle_data)
 paddle_module(trainer ON_GPUS Gpu* LINK paddle_cluster paddle_machine paddle_optimizer paddle_data
-              gflags LibArchive::LibArchive)
+              gflags LibArchive::LibArchive nlohmann_json::nlohmann_json)
 
 # Kernels are built for AVX-512, AVX2, NEON and plain C++. Vec cannot wrap SVE's sizeless vectors.
 target_compile_definitions(paddle_math PUBLIC

@@ -15,6 +15,9 @@ from paddle.proto.ModelConfig_pb2 import ModelConfig
     [
         ("--num_pases=3", ["num_pases", "--num_passes?"]),
         ("--num_passes=three", ["num_passes"]),
+        ("--epochs=3", ["--num_passes?"]),
+        ("--batch_size=3", ["settings("]),
+        ("--noprogres_bar", ["--noprogress_bar?"]),
         ("stray", ["stray"]),
         ("--job=fly", ["--job", "train"]),
         ("--log_period=0", ["--log_period", "1 or more"]),
@@ -255,7 +258,7 @@ def test_dump_config_writes_the_binary_model(project):
         (["version"], 0, "compiled with\n    with_avx: "),
         (["usage", "-l", "log", "-e", "0"], 0, ""),
         (["--help"], 0, "dump_config"),
-        (["trian"], 0, "did you mean 'train'"),
+        (["trian"], 1, "did you mean 'train'"),
         (["train", "--help"], 0, "--num_passes"),
         (["merge_model"], 1, "--model_dir"),
         (["dump_config"], 1, "usage"),

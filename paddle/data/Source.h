@@ -29,6 +29,11 @@ class Source {
   /// not outlive the source. Throws Interrupted if the program has been asked to stop.
   bool next(Batch& batch);
 
+  /// The size of the batches still to come in this pass, once the reader has got to its end.
+  std::optional<int64_t> samplesLeft() const {
+    return readerIsDone_ ? std::optional(poolWeight_) : std::nullopt;
+  }
+
   /// What a new process needs, to read this pass again or, if it is over, the next one.
   const std::string& readerState() const { return readerState_; }
   void setReaderState(std::string state) { readerState_ = std::move(state); }

@@ -59,8 +59,8 @@ class Auc : public Evaluator {
     }
   }
 
-  std::string report(const Tally& tally) const override {
-    return fmt::format("{}={:g}", origin_.name, areaUnderCurve(tally));
+  Measures measures(const Tally& tally) const override {
+    return {{origin_.name, areaUnderCurve(tally), Measure::kHigh}};
   }
 
  private:
@@ -104,8 +104,8 @@ class RankAuc : public Evaluator {
     }
   }
 
-  std::string report(const Tally& tally) const override {
-    return fmt::format("{}={:g}", name_, mean(tally.sum(kAreas), tally.sum(kSequences)));
+  Measures measures(const Tally& tally) const override {
+    return {{name_, mean(tally.sum(kAreas), tally.sum(kSequences)), Measure::kHigh}};
   }
 
  private:

@@ -58,11 +58,15 @@ class ChunkScore : public Evaluator {
     }
   }
 
+  Measures measures(const Tally& tally) const override {
+    const double f1 = mean(2 * tally.sum(kCorrect), tally.sum(kTrue) + tally.sum(kGuessed));
+    return {{origin_.name, f1, Measure::kHigh}};
+  }
+
   std::string report(const Tally& tally) const override {
-    return fmt::format("{}={:g} true_chunks={:.0f} result_chunks={:.0f} correct_chunks={:.0f}",
-                       origin_.name,
-                       mean(2 * tally.sum(kCorrect), tally.sum(kTrue) + tally.sum(kGuessed)),
-                       tally.sum(kTrue), tally.sum(kGuessed), tally.sum(kCorrect));
+    return fmt::format("{} true_chunks={:.0f} result_chunks={:.0f} correct_chunks={:.0f}",
+                       Evaluator::report(tally), tally.sum(kTrue), tally.sum(kGuessed),
+                       tally.sum(kCorrect));
   }
 
  private:

@@ -56,8 +56,8 @@ class SequenceError : public Evaluator {
     }
   }
 
-  std::string report(const Tally& tally) const override {
-    return fmt::format("{}={:g}", label_, mean(tally.sum(kWrong), tally.sum(kSequences)));
+  Measures measures(const Tally& tally) const override {
+    return {{label_, mean(tally.sum(kWrong), tally.sum(kSequences)), Measure::kLow}};
   }
 
  private:
@@ -69,7 +69,7 @@ class SequenceError : public Evaluator {
 
 std::unique_ptr<Evaluator> classificationError(EvaluatorContext& evaluator) {
   return std::make_unique<WeightedMean>(errorLabel(evaluator.config()), rowErrors(evaluator),
-                                        evaluator.weights(2));
+                                        evaluator.weights(2), Measure::kLow);
 }
 
 const EvaluatorTypes kClassificationErrorTypes = {

@@ -62,6 +62,10 @@ class CtcError : public Evaluator {
     }
   }
 
+  Measures measures(const Tally& tally) const override {
+    return {{origin_.name, mean(tally.sum(kEdits), tally.sum(kSequences)), Measure::kLow}};
+  }
+
   std::string report(const Tally& tally) const override {
     const auto rate = [&](Sum sum) { return mean(tally.sum(sum), tally.sum(kSequences)); };
     return fmt::format(

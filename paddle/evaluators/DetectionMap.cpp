@@ -94,7 +94,7 @@ class DetectionMap : public Evaluator {
     }
   }
 
-  std::string report(const Tally& tally) const override {
+  Measures measures(const Tally& tally) const override {
     std::map<double, PrecisionCurve> byClass;
     const std::vector<double>& records = tally.records;
     for (size_t i = 0; i + kRecordFields <= records.size(); i += kRecordFields)
@@ -106,7 +106,11 @@ class DetectionMap : public Evaluator {
       sum += integrates_ ? curve.integral() : curve.elevenPointMean();
       count += 1;
     }
-    return fmt::format("Detection mAP={:g}", 100 * mean(sum, count));
+    return {{"mAP", 100 * mean(sum, count), Measure::kHigh}};
+  }
+
+  std::string report(const Tally& tally) const override {
+    return "Detection " + Evaluator::report(tally);
   }
 
  private:

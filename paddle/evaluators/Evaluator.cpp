@@ -23,6 +23,13 @@ int subModelOf(const EvaluatorConfig& config, const ModelConfig& model) {
 
 }  // namespace
 
+std::string Evaluator::report(const Tally& tally) const {
+  std::string text;
+  for (const Measure& measure : measures(tally))
+    text += fmt::format("{}{}={:g}", text.empty() ? "" : " ", measure.name, measure.value);
+  return text;
+}
+
 std::optional<Value> EvaluatorContext::weights(int i) const {
   return i < inputCount() ? std::optional(dense(i, 1)) : std::nullopt;
 }

@@ -3,6 +3,7 @@
 #include <memory>
 #include <optional>
 
+#include "paddle/evaluators/Measure.h"
 #include "paddle/evaluators/Meter.h"
 #include "paddle/layers/InputReader.h"
 #include "paddle/utils/Registry.h"
@@ -22,8 +23,10 @@ class Evaluator {
   /// For output that must be in the order of the samples: called for one slice after another, once
   /// all are done. `firstSample` is the slice's position in the batch.
   virtual void write(const Meter& /*meter*/, int64_t /*firstSample*/) const {}
-  /// Its text in the log, such as "error=0.25". Empty if it has none under "Eval:".
-  virtual std::string report(const Tally& tally) const = 0;
+  /// The same names for any tally, an empty one included.
+  virtual Measures measures(const Tally& tally) const = 0;
+  /// Its text under "Eval:" in the log. By default its measures, such as "error=0.25".
+  virtual std::string report(const Tally& tally) const;
   /// A line of its own, for the end of a period. Most have none.
   virtual std::string summary(const Tally& /*tally*/, Period /*period*/) const { return ""; }
 };

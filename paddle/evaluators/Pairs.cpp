@@ -103,9 +103,9 @@ class QueryPairs : public Evaluator {
     }
   }
 
-  std::string report(const Tally& tally) const override {
+  Measures measures(const Tally& tally) const override {
     const PairTotals totals = countPairs(tally.records);
-    return fmt::format("pos/neg={:g}", ratio(totals.positive, totals.negative));
+    return {{"pos/neg", ratio(totals.positive, totals.negative), Measure::kHigh}};
   }
 
   std::string summary(const Tally& tally, Period /*period*/) const override {
@@ -126,7 +126,7 @@ class QueryPairs : public Evaluator {
 struct RankedPairs : WeightedMean {
   using WeightedMean::WeightedMean;
 
-  std::string report(const Tally& /*tally*/) const override { return ""; }
+  Measures measures(const Tally& /*tally*/) const override { return {}; }
 
   std::string summary(const Tally& tally, Period period) const override {
     if (period != Period::kPass) return "";

@@ -27,9 +27,11 @@ struct Quality {
     return {share(sums[kFalsePositive]), share(sums[kFalseNegative])};
   }
 
-  std::string text(std::string_view prefix) const {
-    return fmt::format("{0}precision={1:g} {0}recall={2:g} {0}F1-score={3:g}", prefix, precision,
-                       recall, mean(2 * precision * recall, precision + recall));
+  Measures named(const std::string& prefix) const {
+    return {
+        {prefix + "precision", precision, Measure::kHigh},
+        {prefix + "recall", recall, Measure::kHigh},
+        {prefix + "F1-score", mean(2 * precision * recall, precision + recall), Measure::kHigh}};
   }
 };
 
@@ -77,11 +79,9 @@ class PrecisionRecall : public Evaluator {
     }
   }
 
-  std::string report(const Tally& tally) const override {
-    if (positiveLabel_ >= 0) {
-      return fmt::format("positive_label={} {}", positiveLabel_,
-                         Quality::of(tally, {positiveLabel_, positiveLabel_ + 1}).text(""));
-    }
+  Measures measures(const Tally& tally) const override {
+    if (positiveLabel_ >= 0)
+      return Quality::of(tally, {positiveLabel_, positiveLabel_ + 1}).named("");
     Quality macro;
     for (int64_t j = 0; j < classes_; ++j) {
       const Quality one = Quality::of(tally, {j, j + 1});
@@ -89,10 +89,15 @@ class PrecisionRecall : public Evaluator {
       macro.recall += one.recall / static_cast<double>(classes_);
     }
     // With one label in a row, the three micro averages are the same number.
-    const Quality micro = Quality::of(tally, {0, classes_});
-    return macro.text("macro-average-") + " " +
-           (isMultiLabel_ ? micro.text("micro-average-")
-                          : fmt::format("micro-average-precision={:g}", micro.precision));
+    const Measures micro = Quality::of(tally, {0, classes_}).named("micro-average-");
+    Measures all = macro.named("macro-average-");
+    all.insert(all.end(), micro.begin(), isMultiLabel_ ? micro.end() : micro.begin() + 1);
+    return all;
+  }
+
+  std::string report(const Tally& tally) const override {
+    const std::string text = Evaluator::report(tally);
+    return positiveLabel_ < 0 ? text : fmt::format("positive_label={} {}", positiveLabel_, text);
   }
 
  private:

@@ -26,6 +26,7 @@ class Printer : public Evaluator {
       LOG(INFO) << block.header << ":\n" << block.format(meter.onHost(block.value));
   }
 
+  Measures measures(const Tally& /*tally*/) const override { return {}; }
   std::string report(const Tally& /*tally*/) const override { return name_ + "=0"; }
 
  private:

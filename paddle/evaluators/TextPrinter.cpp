@@ -68,6 +68,7 @@ class TextPrinter : public Evaluator {
     if (!file.flush()) fail("evaluator '{}' cannot write {}", name_, resultFile_);
   }
 
+  Measures measures(const Tally& /*tally*/) const override { return {}; }
   std::string report(const Tally& /*tally*/) const override { return name_ + "=0"; }
 
  private:

@@ -6,8 +6,9 @@
 
 namespace paddle {
 
-WeightedMean::WeightedMean(std::string label, Value rows, std::optional<Value> weights)
-    : label_(std::move(label)), rows_(pin(weights ? rows * *weights : rows)) {
+WeightedMean::WeightedMean(std::string label, Value rows, std::optional<Value> weights,
+                           Measure::Goal goal)
+    : label_(std::move(label)), goal_(goal), rows_(pin(weights ? rows * *weights : rows)) {
   if (weights) weights_ = pin(*weights);
 }
 
@@ -20,8 +21,8 @@ void WeightedMean::observe(Meter& meter) const {
   }
 }
 
-std::string WeightedMean::report(const Tally& tally) const {
-  return fmt::format("{}={:g}", label_, mean(tally.sum(kTotal), tally.sum(kWeight)));
+Measures WeightedMean::measures(const Tally& tally) const {
+  return {{label_, mean(tally.sum(kTotal), tally.sum(kWeight)), goal_}};
 }
 
 namespace {

@@ -7,16 +7,18 @@ namespace paddle {
 /// Reports `label`=Σ w · (the sum of a row) / Σ w, where w is 1 without weights.
 class WeightedMean : public Evaluator {
  public:
-  WeightedMean(std::string label, Value rows, std::optional<Value> weights);
+  WeightedMean(std::string label, Value rows, std::optional<Value> weights,
+               Measure::Goal goal = Measure::kUnknown);
 
   void observe(Meter& meter) const override;
-  std::string report(const Tally& tally) const override;
+  Measures measures(const Tally& tally) const override;
 
  protected:
   enum Sum { kTotal, kWeight };
 
  private:
   std::string label_;
+  Measure::Goal goal_;
   ValueId rows_;
   std::optional<ValueId> weights_;
 };

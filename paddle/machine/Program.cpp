@@ -35,6 +35,20 @@ void Program::logSummaries(const Scores& scores, Period period) const {
   }
 }
 
+Measures Program::measures(const Scores& scores) const {
+  const Tally empty;
+  Measures all{{"cost", scores.meanCost(), Measure::kLow}};
+  std::map<std::string, int> uses{{"cost", 1}};
+  for (size_t i = 0; i < evaluators.size(); ++i) {
+    for (Measure& measure :
+         evaluators[i]->measures(scores.tallies.empty() ? empty : scores.tallies[i])) {
+      if (const int use = ++uses[measure.name]; use > 1) measure.name += fmt::format("#{}", use);
+      all.push_back(std::move(measure));
+    }
+  }
+  return all;
+}
+
 std::vector<std::vector<IdLimit>> Program::idLimits() const {
   std::vector<std::vector<IdLimit>> limits(slots.size());
   for (const ValueInfo& value : plan.graph.values) {

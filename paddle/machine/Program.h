@@ -23,6 +23,9 @@ struct Program {
   /// Logs the lines that some evaluators have for the end of a period.
   void logSummaries(const Scores& scores, Period period) const;
 
+  /// The mean cost, and then the evaluators' measures. A name that recurs gets "#2", "#3", ...
+  Measures measures(const Scores& scores) const;
+
   /// For each slot, the ids that its readers can take.
   std::vector<std::vector<IdLimit>> idLimits() const;
 

@@ -1,7 +1,5 @@
 #include "paddle/trainer/Checkpoint.h"
 
-#include <glog/logging.h>
-
 #include <set>
 
 #include "paddle/cluster/Replicas.h"
@@ -90,7 +88,6 @@ void prepareToSave(Experiment& experiment) {
 
 void saveCheckpoint(const Path& folder, Experiment& experiment, SgdThreadUpdater& updater,
                     ResumeState state, LocalSteps* localSteps) {
-  LOG(INFO) << "Saving parameters to " << folder.string();
   const Cluster cluster = experiment.cluster();
   std::optional<StagedFolder> staged;
   if (cluster.leads()) staged.emplace(folder);

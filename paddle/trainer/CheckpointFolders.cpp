@@ -29,6 +29,10 @@ Path stoppedFolder(const std::string& saveDir, int pass) {
   return passFolder(saveDir, pass) += "-stopped";
 }
 
+Path bestFolder(const std::string& saveDir) {
+  return passFolder(saveDir, 0).replace_filename("best");
+}
+
 bool isComplete(const Path& folder) {
   std::error_code ignored;
   return exists(folder / kDoneFile, ignored);
@@ -67,6 +71,22 @@ std::vector<SavedFolder> savedFolders(const std::string& saveDir) {
   }
   std::ranges::sort(folders, {}, &SavedFolder::path);
   return folders;
+}
+
+std::vector<Path> surplusFolders(const std::string& saveDir, const Path& newest, int kept) {
+  if (kept == 0 || newest.native().ends_with("stopped")) return {};
+  std::vector<SavedFolder> folders = savedFolders(saveDir);
+  std::ranges::sort(folders, {}, [](const SavedFolder& folder) {
+    return std::tuple(folder.pass, folder.moment == SavedFolder::kEndOfPass,
+                      folder.path.native().size(), folder.path);
+  });
+  std::vector<Path> older;
+  for (const SavedFolder& folder : folders) {
+    if (folder.path.filename() == newest.filename()) break;
+    if (folder.moment != SavedFolder::kStopped) older.push_back(folder.path);
+  }
+  older.resize(std::max<ptrdiff_t>(std::ssize(older) - (kept - 1), 0));
+  return older;
 }
 
 }  // namespace paddle

@@ -18,6 +18,9 @@ Path passFolder(const std::string& saveDir, int pass, int save);
 /// pass-00003-stopped, saved inside it because the run was told to stop.
 Path stoppedFolder(const std::string& saveDir, int pass);
 
+/// best, a checkpoint of the best pass so far.
+Path bestFolder(const std::string& saveDir);
+
 bool isComplete(const Path& folder);
 /// Returns the folder if it is complete, and refuses otherwise.
 Path requireComplete(const Path& folder);
@@ -33,5 +36,9 @@ struct SavedFolder {
 
 /// The complete checkpoints in `saveDir`, by name.
 std::vector<SavedFolder> savedFolders(const std::string& saveDir);
+
+/// The checkpoints before `newest` that are not among the last `kept`, which counts it too. None,
+/// if that is 0. Those from a signal neither count nor push others out.
+std::vector<Path> surplusFolders(const std::string& saveDir, const Path& newest, int kept);
 
 }  // namespace paddle

@@ -7,6 +7,7 @@
 #include <cstdlib>
 #include <map>
 
+#include "paddle/trainer/Help.h"
 #include "paddle/trainer/Version.h"
 #include "paddle/utils/Files.h"
 #include "paddle/utils/Text.h"
@@ -54,6 +55,15 @@ DEFINE_int32(saving_period, kDefault.savingPeriod,
              "Save the passes whose number is a multiple of this");
 DEFINE_int32(saving_period_by_batches, 0, "Also test and save after every so many batches");
 DEFINE_bool(save_only_one, false, "Delete each pass's checkpoint once the next is saved");
+DEFINE_int32(keep_last, 0, "Delete all but so many of the newest checkpoints; 0 keeps all");
+DEFINE_bool(keep_best, false,
+            "Save the best pass as save_dir/best; on with --patience or --monitor");
+DEFINE_string(
+    monitor, "cost",
+    "What makes a pass the best: a name from the Test line, with :min or :max if that is unclear");
+DEFINE_int32(patience, 0, "Stop after so many passes without a new best; 0 never");
+DEFINE_double(min_delta, 0, "What a pass must gain to be the new best");
+DEFINE_int32(check_batches, 0, "check: stop after so many batches of each source; 0 reads all");
 DEFINE_int32(test_pass, kDefault.testPass, "--job=test: the first saved pass to test");
 DEFINE_int32(test_wait, 0, "--job=test: if not 0, wait for passes that are not saved yet");
 DEFINE_string(model_list, "", "--job=test: a file with a model folder on each line");
@@ -64,6 +74,8 @@ DEFINE_bool(prev_batch_state, false, "Carry recurrent state from each batch to t
 DEFINE_string(diy_beam_search_prob_so, "", "A shared library that rescores beam search");
 DEFINE_bool(feed_data, false, "--job=time: read a new batch for each step");
 
+DEFINE_bool(progress_bar, true, "On a terminal, show a bar in place of v1's lines");
+DEFINE_bool(tensorboard, false, "Also write event files for TensorBoard in save_dir");
 DEFINE_int32(log_period, kDefault.logPeriod, "Batches between progress lines");
 DEFINE_int32(dot_period, kDefault.dotPeriod, "Batches between dots; 0 for none");
 DEFINE_int32(show_parameter_stats_period, 0, "Batches between parameter statistics");
@@ -74,7 +86,7 @@ DEFINE_bool(log_error_clipping, false, "Log each layer whose error is clipped");
 DEFINE_string(input, "",
               "predict: a file, a provider's entry or a .list; by default the test data");
 DEFINE_string(output, "", "predict: the file to write; by default, stdout");
-DEFINE_string(format, "", "predict: csv or jsonl; by default, as --output ends");
+DEFINE_string(format, "", "predict: either csv or jsonl; by default, as --output ends");
 DEFINE_string(key, "", "predict: a column, or an item of each sample, to copy to its record");
 DEFINE_int32(top_k, 1, "predict: how many of the best classes to show; 0 shows all values");
 DEFINE_string(class_names, "", "predict: a file with the name of a class on each line");
@@ -86,6 +98,8 @@ DEFINE_string(layer, "", "predict, export: LAYER,... in place of the predictions
 DEFINE_string(input_types, "", "export: NAME=TYPE,... in place of those of the data source");
 
 DECLARE_bool(help);
+DECLARE_bool(helpfull);
+DECLARE_bool(helpshort);
 DECLARE_bool(version);
 DECLARE_bool(test_all_data_in_one_period);
 DECLARE_string(feat_file);
@@ -105,14 +119,10 @@ std::vector<gflags::CommandLineFlagInfo> allFlags() {
 /// The flag that `--name` or `--noname` sets.
 gflags::CommandLineFlagInfo flagCalled(std::string name) {
   std::ranges::replace(name, '-', '_');
-  std::vector<std::string> names;
   for (const gflags::CommandLineFlagInfo& flag : allFlags()) {
     if (flag.name == name || (flag.type == "bool" && "no" + flag.name == name)) return flag;
-    names.push_back(flag.name);
   }
-  const std::string nearest = nearestWord(name, names);
-  fail("unknown command line flag '{}'{}", name,
-       nearest.empty() ? "" : fmt::format("; did you mean --{}?", nearest));
+  fail("unknown command line flag '{}'{}", name, hintForFlag(name));
 }
 
 /// Appends each flag as one word, and the lines of each --flagfile in its place. gflags would
@@ -120,7 +130,7 @@ gflags::CommandLineFlagInfo flagCalled(std::string name) {
 void appendChecked(const std::vector<std::string>& words, int depth,
                    std::vector<std::string>& flags) {
   for (size_t i = 0; i < words.size(); ++i) {
-    std::string word = words[i];
+    std::string word = words[i] == "-h" ? "--help" : words[i];
     if (depth > 0 && word.starts_with('#')) continue;
     const size_t dashes = word.find_first_not_of('-');
     if (dashes == 0 || dashes == std::string::npos)
@@ -138,21 +148,6 @@ void appendChecked(const std::vector<std::string>& words, int depth,
     if (depth == kDeepestFlagFile)
       fail("{}: flag files may nest only {} deep", word, kDeepestFlagFile);
     appendChecked(readList(word.substr(word.find('=') + 1)), depth + 1, flags);
-  }
-}
-
-void printHelp() {
-  const bool predicts = FLAGS_job == "predict";
-  fmt::print("Usage: paddle {} [FLAGS]\n\n",
-             predicts ? "predict --model_dir=FOLDER" : "train --config=FILE");
-  for (const gflags::CommandLineFlagInfo& flag : allFlags()) {
-    const bool isShared = flag.name == "config" || flag.name == "config_args" ||
-                          flag.name == "use_gpu" || flag.name == "trainer_count";
-    const bool applies = predicts ? isShared || flag.description.starts_with("predict")
-                                  : !flag.description.starts_with("predict:");
-    if (flag.filename != __FILE__ || !applies) continue;
-    fmt::print("  {:<40}{}\n", fmt::format("--{}={}", flag.name, flag.default_value),
-               flag.description);
   }
 }
 
@@ -191,6 +186,20 @@ std::vector<std::string> itemsOf(std::string_view list) {
   return items;
 }
 
+Options::Stopping readStoppingFlags() {
+  const auto isSet = [](const char* flag) {
+    return !gflags::GetCommandLineFlagInfoOrDie(flag).is_default;
+  };
+  if (!(FLAGS_min_delta >= 0))
+    fail("--min_delta={} is not allowed; it must be 0 or more", FLAGS_min_delta);
+  return {.monitor = FLAGS_monitor,
+          .patience = atLeast(0, "patience", FLAGS_patience),
+          .minDelta = FLAGS_min_delta,
+          .keepBest = isSet("keep_best")
+                          ? FLAGS_keep_best
+                          : FLAGS_patience > 0 || isSet("monitor") || isSet("min_delta")};
+}
+
 Options readFlags() {
   return {
       .job = oneOf<Job>("job", FLAGS_job,
@@ -198,6 +207,7 @@ Options readFlags() {
                          {"test", Job::kTest},
                          {"predict", Job::kPredict},
                          {"time", Job::kTime},
+                         {"check", Job::kCheck},
                          {"checkgrad", Job::kCheckGrad},
                          {"export_graph", Job::kExportGraph},
                          {"export_parameters", Job::kExportParameters},
@@ -236,6 +246,9 @@ Options readFlags() {
       .savingPeriodByBatches =
           atLeast(0, "saving_period_by_batches", FLAGS_saving_period_by_batches),
       .saveOnlyOne = FLAGS_save_only_one,
+      .keepLast = atLeast(0, "keep_last", FLAGS_keep_last),
+      .stopping = readStoppingFlags(),
+      .checkBatches = atLeast(0, "check_batches", FLAGS_check_batches),
       .testPass = FLAGS_test_pass,
       .testWait = FLAGS_test_wait,
       .modelList = FLAGS_model_list,
@@ -255,6 +268,7 @@ Options readFlags() {
       .showLayerStat = FLAGS_show_layer_stat,
       .logClipping = FLAGS_log_clipping,
       .logErrorClipping = FLAGS_log_error_clipping,
+      .tensorboard = FLAGS_tensorboard,
   };
 }
 
@@ -269,6 +283,8 @@ void checkCombination(const Options& options) {
   }
   if (!(options.checkgradEps > 0))
     fail("--checkgrad_eps={} is not allowed; it must be above 0", options.checkgradEps);
+  if (options.keepLast > 0 && options.saveOnlyOne)
+    fail("give either --keep_last or --save_only_one");
   if (options.resume && options.job != Job::kTrain) fail("--resume works only with --job=train");
   if (options.job == Job::kPredict && options.initModelPath.empty())
     fail("usage: paddle predict --model_dir=FOLDER [--input=FILE] [--output=FILE]");
@@ -294,8 +310,10 @@ Options parseFlags(int argc, char** argv) {
   argc = static_cast<int>(words.size());
   argv = pointers.data();
   gflags::ParseCommandLineNonHelpFlags(&argc, &argv, /*remove_flags=*/false);
-  if (FLAGS_help || FLAGS_version) {
-    FLAGS_help ? printHelp() : fmt::print("{}", versionText());
+  if (FLAGS_help || FLAGS_helpshort || FLAGS_helpfull || FLAGS_version) {
+    fmt::print("{}", FLAGS_version    ? versionText()
+                     : FLAGS_helpfull ? fullHelpText()
+                                      : helpText(FLAGS_job));
     std::exit(0);
   }
   Options options = readFlags();

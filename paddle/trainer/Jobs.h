@@ -12,6 +12,9 @@ void runTestJob(Experiment& experiment);
 /// Writes a record for each sample of an input. It needs an experiment of its own making.
 void runPredictJob(const Options& options);
 
+/// Runs all data through the model, and refuses what training would refuse. It writes no file.
+void runCheckJob(Experiment& experiment);
+
 /// Times training steps.
 void runTimeJob(Experiment& experiment);
 

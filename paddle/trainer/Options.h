@@ -14,6 +14,7 @@ enum class Job {
   kTest,
   kPredict,
   kTime,
+  kCheck,
   kCheckGrad,
   kMergeModel,
   kExportGraph,
@@ -33,6 +34,13 @@ struct Options {
     std::string key;
     std::optional<int> topK;
     std::string classNames;
+  };
+
+  struct Stopping {
+    std::string monitor = "cost";
+    int patience = 0;
+    double minDelta = 0;
+    bool keepBest = false;
   };
 
   Job job = Job::kTrain;
@@ -64,6 +72,9 @@ struct Options {
   int savingPeriod = 1;
   int savingPeriodByBatches = 0;
   bool saveOnlyOne = false;
+  int keepLast = 0;
+  Stopping stopping;
+  int checkBatches = 0;
   int testPass = -1;
   int testWait = 0;
   std::string modelList;
@@ -83,6 +94,10 @@ struct Options {
   bool showLayerStat = false;
   bool logClipping = false;
   bool logErrorClipping = false;
+  bool tensorboard = false;
+  // These two are for fitToTerminal to change.
+  bool progressBar = false;
+  bool logsBatches = true;
 
   Cluster cluster;  // From the launcher, and not from a flag.
 

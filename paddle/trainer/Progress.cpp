@@ -35,21 +35,28 @@ Scores Progress::takeRecent() {
   return std::exchange(recent_, {});
 }
 
-void Progress::afterBatch(int64_t batch) {
+std::optional<Scores> Progress::afterBatch(int64_t batch) {
   if (isDue(batch, options_.logPeriod)) {
     const Scores current = takeRecent();
     logged_ += current;
-    hasDots_ = options_.dotPeriod > 0;
-    endDots();
-    machine_.program().logSummaries(current, Period::kLogPeriod);
-    LOG(INFO) << fmt::format(
-        " Batch={} samples={} AvgCost={:g} CurrentCost={:g} Eval: {} CurrentEval: {}", batch,
-        logged_.samples, logged_.meanCost(), current.meanCost(), machine_.report(logged_),
-        machine_.report(current));
-  } else if (isDue(batch, options_.dotPeriod)) {
+    if (options_.logsBatches) logBatches(batch, current);
+    return current;
+  }
+  if (isDue(batch, options_.dotPeriod)) {
     std::fputc('.', stderr);
     hasDots_ = true;
   }
+  return std::nullopt;
+}
+
+void Progress::logBatches(int64_t batch, const Scores& current) {
+  hasDots_ = options_.dotPeriod > 0;
+  endDots();
+  machine_.program().logSummaries(current, Period::kLogPeriod);
+  LOG(INFO) << fmt::format(
+      " Batch={} samples={} AvgCost={:g} CurrentCost={:g} Eval: {} CurrentEval: {}", batch,
+      logged_.samples, logged_.meanCost(), current.meanCost(), machine_.report(logged_),
+      machine_.report(current));
 }
 
 Scores Progress::afterPass(int pass, int64_t batches) {

@@ -13,7 +13,8 @@ class Progress {
   Progress(GradientMachine& machine, const Options& options)
       : machine_(machine), options_(options) {}
 
-  void afterBatch(int64_t batch);
+  /// At the end of a log period, returns its scores.
+  std::optional<Scores> afterBatch(int64_t batch);
   /// Returns the scores of the whole pass.
   Scores afterPass(int pass, int64_t batches);
   /// Lets the next message start on a line of its own.
@@ -24,6 +25,7 @@ class Progress {
 
  private:
   Scores takeRecent();
+  void logBatches(int64_t batch, const Scores& current);
 
   GradientMachine& machine_;
   const Options& options_;

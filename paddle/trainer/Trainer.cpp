@@ -7,10 +7,15 @@
 #include "paddle/trainer/Divergence.h"
 #include "paddle/trainer/ParameterLog.h"
 #include "paddle/trainer/ResumeFile.h"
+#include "paddle/trainer/watch/ModelTable.h"
 #include "paddle/utils/Interrupt.h"
 
 namespace paddle {
 namespace {
+
+using Moment = MetricsLog::Moment;
+
+constexpr size_t kMostLayersInTable = 20;
 
 std::unique_ptr<Tester> testerFor(Experiment& experiment) {
   const Options& options = experiment.options();
@@ -38,9 +43,15 @@ Trainer::Trainer(Experiment& experiment)
                experiment.parameters(), experiment.workers(),
                /*keepsRates=*/options_.showParameterStatsPeriod > 0),
       progress_(*machine_, options_),
+      bar_(options_.progressBar),
+      best_(options_.job == Job::kTrain
+                ? bestPassFor(options_, tester_ ? &tester_->machine() : nullptr)
+                : std::nullopt),
       runStarted_(std::chrono::system_clock::now().time_since_epoch() /
                   std::chrono::microseconds(1)),
       pass_(start_.pass),
+      endPass_(options_.numPasses < 0 ? std::numeric_limits<int>::max()
+                                      : int64_t{options_.startPass} + options_.numPasses),
       saves_(options_.job == Job::kTrain && !options_.isBystander()) {
   const bool hasTables = std::ranges::any_of(experiment.parameters(), &Parameter::isSparse);
   LOG(INFO) << "trainer mode: " << (hasTables ? "SgdSparseCpuTraining" : "Normal");
@@ -48,6 +59,11 @@ Trainer::Trainer(Experiment& experiment)
     localSteps_ = std::make_unique<LocalSteps>(cluster_, config, experiment.parameters(), updater_);
   if (start_.continuesRun) resumeFrom(*start_.folder);
   if (saves_) prepareToSave(experiment);
+  if (saves_ && cluster_.leads()) {
+    const Moment start =
+        owesTest_ ? Moment{pass_ - 1, Moment::kEndOfPass} : Moment{pass_, batchesDone_};
+    metrics_.emplace(options_.saveDir, start, options_.tensorboard);
+  }
   if (options_.averageTestPeriod > 0 && updater_.averages() && !options_.isBystander()) {
     averageMachine_ = experiment.machineFor(source_, experiment.machineOptions(Mode::kTest));
   }
@@ -88,33 +104,39 @@ void Trainer::resumeFrom(const Path& folder) {
                              ? state.other_ranks_random_states(cluster_.rank() - 1)
                              : state.provider_random_state());
   progress_.resume(state);
+  owesTest_ = state.owes_test();
+  if (best_) best_->resume(state.best());
 }
 
-void Trainer::warnOfSurprises(int64_t endPass) const {
+void Trainer::warnOfSurprises() const {
   const std::vector<Node>& nodes = machine_->program().plan.graph.nodes;
   LOG_IF(WARNING,
          std::ranges::none_of(nodes, [](const Node& node) { return node.op->startsGradient(); }))
       << options_.config << " has no cost layer, so all gradients are 0";
   if (!saves_ || options_.numPasses <= 0) return;
 
-  LOG_IF(WARNING, !isDue(endPass - 1, options_.savingPeriod))
-      << "With --saving_period=" << options_.savingPeriod << " the last pass, " << endPass - 1
+  LOG_IF(WARNING, !isDue(endPass_ - 1, options_.savingPeriod))
+      << "With --saving_period=" << options_.savingPeriod << " the last pass, " << endPass_ - 1
       << ", will not be saved";
   const std::vector<SavedFolder> folders = savedFolders(options_.saveDir);
-  LOG_IF(WARNING, !folders.empty() && folders.back().pass >= endPass)
+  LOG_IF(WARNING, !folders.empty() && folders.back().pass >= endPass_)
       << folders.back().path.string()
       << " is from a longer run. It will stay, and look like the newest checkpoint";
 }
 
 void Trainer::train() {
-  const int64_t endPass = options_.numPasses < 0 ? std::numeric_limits<int>::max()
-                                                 : int64_t{options_.startPass} + options_.numPasses;
-  warnOfSurprises(endPass);
-  LOG_IF(INFO, options_.resume && pass_ >= endPass) << "All passes are done already";
+  for (const std::string& line :
+       modelTable(experiment_.config().model_config(), experiment_.parameters(), source_.slots(),
+                  kMostLayersInTable))
+    LOG(INFO) << line;
+  warnOfSurprises();
+  LOG_IF(INFO, options_.resume && pass_ >= endPass_) << "All passes are done already";
   const GracefulStop gracefulStop;
   try {
-    while (pass_ < endPass) trainOnePass();
+    if (owesTest_) judgePass(pass_ - 1);
+    while (pass_ < endPass_ && !isOutOfPatience()) trainOnePass();
     cluster_.together(throwIfInterrupted);
+    if (best_ && cluster_.leads()) reportBest();
   } catch (const Interrupted&) {
     saveAndExplainStop();
     throw;
@@ -138,30 +160,55 @@ Trainer::PassResult Trainer::trainOnePass() {
   if (localSteps_) localSteps_->afterPass(batchesDone_);
   if (averageMachine_) averageMachine_->takeScores();
   PassResult result{.training = progress_.afterPass(pass_, batchesDone_)};
-  try {
-    result.test = test();
-  } catch (const Error& error) {
-    // Bad test data must not cost the pass that has just been trained.
-    if (cluster_.isCommon(error)) finishPass();
-    throw;
+  if (metrics_) {
+    metrics_->addPass(pass_, batchesDone_, result.training.samples,
+                      machine_->program().measures(result.training));
   }
-  finishPass();
+  result.test = finishPass();
   return result;
 }
 
-void Trainer::finishPass() {
+std::optional<Scores> Trainer::finishPass() {
   const int finished = pass_++;
   batchesDone_ = savesInPass_ = 0;
-  if (!saves_ || !isDue(finished, options_.savingPeriod)) return;
+  std::optional<Scores> scores;
+  try {
+    scores = judgePass(finished);
+  } catch (const Error& error) {
+    // Bad test data must not cost the pass that has just been trained.
+    if (cluster_.isCommon(error)) savePass(finished);
+    throw;
+  }
+  savePass(finished);
+  return scores;
+}
+
+// The best pass is written before the checkpoint that says so, and without a word, since v1's
+// scripts expect the line after a test to name the pass's own folder.
+std::optional<Scores> Trainer::judgePass(int finished) {
+  owesTest_ = true;
+  std::optional<Scores> scores = test({finished, Moment::kTestAfterPass});
+  owesTest_ = tester_ && !scores;
+  const bool isBest =
+      best_ && scores && best_->judge(finished, tester_->machine().program().measures(*scores));
+  if (isBest && saves_ && options_.stopping.keepBest) writeCheckpoint(bestFolder(options_.saveDir));
+  return scores;
+}
+
+void Trainer::savePass(int finished) {
+  if (!saves_ || !(isDue(finished, options_.savingPeriod) || isOutOfPatience())) return;
   save(passFolder(options_.saveDir, finished));
-  if (cluster_.leads() && options_.saveOnlyOne && finished >= options_.savingPeriod) {
-    const Path older = passFolder(options_.saveDir, finished - options_.savingPeriod);
+  if (cluster_.leads() && options_.saveOnlyOne && finished > 0) {
+    const int period = options_.savingPeriod;
+    const Path older = passFolder(options_.saveDir, (finished - 1) / period * period);
     LOG(INFO) << "delete dir " << older.string();
     removeFolder(older);
   }
 }
 
 void Trainer::startPass() {
+  bar_.startPass(fmt::format("pass {}", pass_), options_.numPasses < 0 ? 0 : endPass_ - pass_ - 1,
+                 batchesDone_ > 0 ? samplesDone_ : 0);
   source_.startPass(experiment_.random()["order"][pass_]);
   forgetCarriedState(machine_->program().plan.graph);
   if (averageMachine_) forgetCarriedState(averageMachine_->program().plan.graph);
@@ -185,7 +232,8 @@ RandomKey Trainer::batchKey() const { return experiment_.random()["batch"][pass_
 void Trainer::trainOnBatch(const Batch& batch) {
   const bool checksEachBatch = !*options_.useGpu;
   machine_->forwardBackward(batch, batchKey());
-  if (checksEachBatch && !std::isfinite(machine_->takeCost())) {
+  bar_.addBatch(batch.size, source_.samplesLeft());
+  if (checksEachBatch && !costIsFinite()) {
     failDiverged(fmt::format("in pass {}, batch {}", pass_, batchesDone_ + 1), *machine_, batch,
                  batchKey());
   }
@@ -201,7 +249,15 @@ void Trainer::trainOnBatch(const Batch& batch) {
   if (isDue(batchesDone_, options_.showParameterStatsPeriod) && !options_.isBystander()) {
     logParameterStatistics(cluster_, experiment_.parameters(), machine_->gradients());
   }
-  progress_.afterBatch(batchesDone_);
+  if (const auto recent = progress_.afterBatch(batchesDone_); recent && metrics_)
+    metrics_->addBatches({pass_, batchesDone_}, recent->samples,
+                         machine_->program().measures(*recent));
+}
+
+bool Trainer::costIsFinite() {
+  const double cost = machine_->takeCost();
+  bar_.addCost(cost);
+  return std::isfinite(cost);
 }
 
 void Trainer::requireFinite() {
@@ -209,7 +265,7 @@ void Trainer::requireFinite() {
     failDiverged(fmt::format("in pass {}, batch {}", pass_, batchesDone_ - found->batchesAgo),
                  fmt::format("a value of parameter '{}'", found->parameter->name()));
   }
-  if (!std::isfinite(machine_->takeCost()))
+  if (!costIsFinite())
     failDiverged(fmt::format("in pass {}, by batch {}", pass_, batchesDone_), "the cost");
 }
 
@@ -228,19 +284,20 @@ void Trainer::afterBatch() {
     LOG(INFO) << fmt::format(" Averaged parameter: cost={:g} Eval: {}", scores.meanCost(),
                              averageMachine_->report(scores));
   }
-  if (isDue(batchesDone_, options_.testPeriod)) test();
+  if (isDue(batchesDone_, options_.testPeriod)) test({pass_, batchesDone_});
 
   const int64_t savingPeriod = options_.savingPeriodByBatches;
   if (saves_ && savingPeriod > 0 && batchesDone_ > savingPeriod * (savesInPass_ + 1)) {
-    test();
+    test({pass_, batchesDone_});
     updater_.catchUp();
     ++savesInPass_;
     save(passFolder(options_.saveDir, pass_, savesInPass_));
   }
 }
 
-std::optional<Scores> Trainer::test() {
+std::optional<Scores> Trainer::test(Moment at) {
   if (!tester_) return std::nullopt;
+  bar_.say("testing");
   requireFinite();
   const AveragedValues averaged(updater_);
   const CommonValues common(localSteps_.get());
@@ -249,7 +306,13 @@ std::optional<Scores> Trainer::test() {
     if (scores.samples > 0) {
       LOG(INFO) << fmt::format(" Test samples={} cost={:g} Eval: {}", scores.samples,
                                scores.meanCost(), tester_->machine().report(scores));
+      if (metrics_)
+        metrics_->addTest(at, scores.samples, tester_->machine().program().measures(scores));
       return scores;
+    }
+    if (best_) {
+      throw CommonError(fmt::format("there are no test samples in {} to find the best pass by",
+                                    tester_->listName()));
     }
     LOG(WARNING) << "There are no test samples in " << tester_->listName();
   } catch (const Interrupted&) {
@@ -259,8 +322,8 @@ std::optional<Scores> Trainer::test() {
   return std::nullopt;
 }
 
-void Trainer::save(const Path& folder) {
-  requireFinite();
+void Trainer::writeCheckpoint(const Path& folder) {
+  bar_.say("saving");
   ResumeState state;
   state.set_pass(pass_);
   state.set_batches_done(batchesDone_);
@@ -272,7 +335,15 @@ void Trainer::save(const Path& folder) {
   for (size_t rank = 1; rank < readers.size(); ++rank)
     state.add_other_ranks_random_states(readers[rank].data(), readers[rank].size());
   progress_.save(state);
+  state.set_owes_test(owesTest_ && batchesDone_ == 0);
+  if (best_) *state.mutable_best() = best_->state();
   saveCheckpoint(folder, experiment_, updater_, state, localSteps_.get());
+}
+
+void Trainer::save(const Path& folder) {
+  requireFinite();
+  LOG(INFO) << "Saving parameters to " << folder.string();
+  writeCheckpoint(folder);
   hasUnsavedWork_ = false;
   if (!cluster_.leads()) return;
 
@@ -281,6 +352,24 @@ void Trainer::save(const Path& folder) {
         old.moment == SavedFolder::kStopped && old.pass <= pass_ && !equivalent(old.path, folder);
     if (isOvertaken) removeFolder(old.path);
   }
+  for (const Path& old : surplusFolders(options_.saveDir, folder, options_.keepLast)) {
+    LOG(INFO) << "delete dir " << old.string();
+    removeFolder(old);
+  }
+}
+
+void Trainer::reportBest() const {
+  LOG_IF(INFO, isOutOfPatience()) << "Stopping early after pass " << pass_ - 1
+                                  << ", by --patience=" << options_.stopping.patience;
+  if (!best_->state().has_pass()) return;
+  // A run that was wound back with --start_pass finds the folder as the abandoned passes left it.
+  const Path folder = bestFolder(options_.saveDir);
+  const std::optional<ResumeState> kept = resumeStateIn(folder);
+  const bool isKept =
+      kept && kept->best().SerializeAsString() == best_->state().SerializeAsString();
+  LOG(INFO) << "The best is " << best_->describe()
+            << (isKept ? ". It is in " + folder.string() : "");
+  LOG_IF(WARNING, kept && !isKept) << folder.string() << " holds a pass of another run";
 }
 
 void Trainer::saveAndExplainStop() {

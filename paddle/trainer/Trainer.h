@@ -1,8 +1,11 @@
 #pragma once
 
+#include "paddle/trainer/BestPass.h"
 #include "paddle/trainer/Checkpoint.h"
 #include "paddle/trainer/Progress.h"
 #include "paddle/trainer/Tester.h"
+#include "paddle/trainer/watch/MetricsLog.h"
+#include "paddle/trainer/watch/ProgressBar.h"
 
 namespace paddle {
 
@@ -32,14 +35,20 @@ class Trainer {
 
  private:
   void resumeFrom(const Path& folder);
-  void warnOfSurprises(int64_t endPass) const;
+  void warnOfSurprises() const;
   void startPass();
+  bool costIsFinite();
   void requireFinite();
-  void finishPass();
+  std::optional<Scores> finishPass();
+  std::optional<Scores> judgePass(int finished);
+  void savePass(int finished);
+  bool isOutOfPatience() const { return best_ && best_->isOutOfPatience(pass_ - 1); }
   void scoreAverageIfDue(const Batch& batch);
   void afterBatch();
-  std::optional<Scores> test();
+  std::optional<Scores> test(MetricsLog::Moment at);
   void save(const Path& folder);
+  void writeCheckpoint(const Path& folder);
+  void reportBest() const;
   void saveAndExplainStop();
   RandomKey batchKey() const;
 
@@ -54,12 +63,17 @@ class Trainer {
   SgdThreadUpdater updater_;
   std::unique_ptr<LocalSteps> localSteps_;  // For num_batches_per_send_parameter.
   Progress progress_;
+  ProgressBar bar_;
+  std::optional<BestPass> best_;
+  std::optional<MetricsLog> metrics_;
 
   int64_t runStarted_;
   int pass_;
+  int64_t endPass_;
   int64_t batchesDone_ = 0;  // In this pass.
   int64_t samplesDone_ = 0;  // In those, if this run skips them.
   int savesInPass_ = 0;
+  bool owesTest_ = false;  // For the pass that ended last.
   bool hasUnsavedWork_ = false;
   bool saves_;
 };

@@ -8,12 +8,14 @@
 #include "paddle/trainer/Jobs.h"
 #include "paddle/trainer/StartingPoint.h"
 #include "paddle/trainer/Trainer.h"
+#include "paddle/trainer/watch/Terminal.h"
 #include "paddle/utils/Interrupt.h"
 
 namespace paddle {
 namespace {
 
-void run(const Options& options) {
+void run(Options options) {
+  fitToTerminal(options);
   if (options.job == Job::kPredict) return runPredictJob(options);
   const bool exports = options.job == Job::kExportGraph || options.job == Job::kExportParameters;
   Experiment experiment(exports ? withNewestCheckpoint(options) : options);
@@ -22,6 +24,7 @@ void run(const Options& options) {
     case Job::kTest: return runTestJob(experiment);
     case Job::kPredict: break;
     case Job::kTime: return runTimeJob(experiment);
+    case Job::kCheck: return runCheckJob(experiment);
     case Job::kCheckGrad: return runCheckGradJob(experiment);
     case Job::kExportGraph:
     case Job::kExportParameters: return runExportJob(experiment);

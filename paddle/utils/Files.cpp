@@ -81,8 +81,13 @@ void File::skip(size_t bytes) {
   if (::fseeko(stream_.get(), static_cast<off_t>(bytes), SEEK_CUR) != 0) failWithErrno();
 }
 
+void File::flush() {
+  if (std::fflush(stream_.get()) != 0) failWithErrno();
+}
+
 void File::sync() {
-  if (std::fflush(stream_.get()) != 0 || ::fsync(::fileno(stream_.get())) != 0) failWithErrno();
+  flush();
+  if (::fsync(::fileno(stream_.get())) != 0) failWithErrno();
 }
 
 std::string readFile(const Path& path) {

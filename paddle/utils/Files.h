@@ -18,6 +18,7 @@ class File {
  public:
   static File open(const Path& path) { return {path, "rbe", "read"}; }
   static File create(const Path& path) { return {path, "wbe", "write"}; }
+  static File append(const Path& path) { return {path, "abe", "write"}; }
   /// Reads `bytes`, which must outlive it. `name` is for messages.
   static File inMemory(Path name, std::span<const char> bytes) { return {std::move(name), bytes}; }
 
@@ -35,6 +36,8 @@ class File {
   void write(std::string_view bytes);
   void skip(size_t bytes);
 
+  /// Lets other processes see what has been written.
+  void flush();
   /// Returns once everything written is on the disk.
   void sync();
 

@@ -52,6 +52,12 @@ def python(arguments: list[str]) -> NoReturn:
     os.execve(sys.executable, command, {**os.environ, "PYTHONHASHSEED": "0"})
 
 
+def check(arguments: list[str]) -> int:
+    if arguments and not arguments[0].startswith("-"):
+        arguments = [f"--config={arguments[0]}", *arguments[1:]]
+    return in_trainer("--job=check")(arguments)
+
+
 def pserver(arguments: list[str]) -> NoReturn:
     raise UserError(
         "there are no parameter servers: the trainers exchange gradients over MPI. Start them all "
@@ -61,7 +67,10 @@ def pserver(arguments: list[str]) -> NoReturn:
 
 
 COMMANDS: dict[str, tuple[Command, str]] = {
-    "train": (in_trainer(), "train or test a model; see `paddle train --help`"),
+    "new": (in_module("paddle.commands.new"), "write a small project to start from"),
+    "check": (check, "check a config and its data, without training"),
+    "plot": (in_module("paddle.commands.plot"), "draw the curves of one or several runs"),
+    "train": (in_trainer(), "train or test a model"),
     "predict": (in_trainer("--job=predict"), "write a model's predictions as CSV or JSON Lines"),
     "dump_config": (
         in_module("paddle.utils.dump_config"),
@@ -74,7 +83,7 @@ COMMANDS: dict[str, tuple[Command, str]] = {
     "export": (in_module("paddle.export.command"), "write a model as ONNX or safetensors"),
     "make_diagram": (
         in_module("paddle.utils.make_model_diagram"),
-        "draw a config as a Graphviz file",
+        "draw a config as a picture or a Graphviz file",
     ),
     "python": (python, "run a Python 2 script"),
     "version": (in_trainer("--version"), "print the version and the build's options"),
@@ -82,15 +91,45 @@ COMMANDS: dict[str, tuple[Command, str]] = {
     "pserver": (pserver, "show the mpirun command that replaces parameter servers"),
 }
 
+GROUPS = {
+    "Train": ["new", "check", "train", "plot"],
+    "Use a model": ["predict", "export", "merge_model"],
+    "Look at a config": ["dump_config", "make_diagram"],
+}
+
+
+def help_text() -> str:
+    grouped = [name for names in GROUPS.values() for name in names]
+    lines = ["Usage: paddle COMMAND [ARGUMENTS]"]
+    for title, names in {**GROUPS, "Other": [n for n in COMMANDS if n not in grouped]}.items():
+        lines += ["", f"{title}:", *(f"  {name:14}{COMMANDS[name][1]}" for name in names)]
+    lines += ["", "`paddle help NAME` explains a command, or a config helper such as fc_layer."]
+    return "\n".join(lines)
+
+
+def explain(name: str) -> int:
+    if name in COMMANDS:
+        return COMMANDS[name][0](["--help"])
+    from paddle.commands.reference import helpers, plain_entry
+
+    if name not in helpers():
+        hint = did_you_mean(name, [*COMMANDS, *helpers()])
+        raise UserError(f"there is no command or helper '{name}'{hint}")
+    print(plain_entry(name))
+    return 0
+
 
 @report_errors
 def main(arguments: list[str]) -> int:
-    name = arguments[0] if arguments else "--help"
-    if name in COMMANDS:
-        return COMMANDS[name][0](arguments[1:])
-    if name not in ("--help", "-h", "help"):
-        print(f"There is no command '{name}'{did_you_mean(name, COMMANDS)}", file=sys.stderr)
-    print("Usage: paddle COMMAND [ARGUMENTS]\n")
-    for command, (_, summary) in COMMANDS.items():
-        print(f"  {command:14}{summary}")
-    return 0
+    name, *rest = arguments or ["--help"]
+    if name == "help" and rest:
+        return explain(rest[0])
+    if name in ("--help", "-h", "help"):
+        print(help_text())
+        return 0
+    name = "version" if name == "--version" else name
+    if name not in COMMANDS:
+        raise UserError(
+            f"there is no command '{name}'{did_you_mean(name, COMMANDS)}\n{help_text()}"
+        )
+    return COMMANDS[name][0](rest)

@@ -6,9 +6,9 @@ import os
 import subprocess
 import tempfile
 from pathlib import Path
-from typing import NoReturn
 
 from paddle.cli import trainer_command, trainer_environment
+from paddle.commands.arguments import Parser
 from paddle.errors import UserError, report_errors
 from paddle.export.lowered import LoweredModel
 
@@ -22,19 +22,14 @@ TRAINER_FLAGS = {
 }
 
 
-class Parser(argparse.ArgumentParser):
-    def error(self, message: str) -> NoReturn:
-        raise UserError(f"{message}\n{self.format_usage().rstrip()}")
-
-
 def parse(arguments: list[str]) -> argparse.Namespace:
-    parser = Parser(prog="paddle export", description=__doc__, allow_abbrev=False)
+    parser = Parser("export", __doc__)
     parser.add_argument("--format", required=True, type=str.lower, choices=JOBS)
     parser.add_argument("--init_model_path", "--model_dir", required=True, help="a checkpoint")
     parser.add_argument("--output", required=True, type=Path, help="the file to write")
     for flag, text in TRAINER_FLAGS.items():
         parser.add_argument(f"--{flag}", default="", help=text)
-    return parser.parse_args(arguments)
+    return parser.parse(arguments)
 
 
 def require_library(name: str) -> None:

@@ -12,7 +12,7 @@ from paddle.config.arguments import parse_arguments
 from paddle.config.runner import parse_for_command
 from paddle.config.state import Message, current
 from paddle.errors import UserError, did_you_mean
-from paddle.host import randomness
+from paddle.host import randomness, terminal
 from paddle.host.provider import OpenProvider
 from paddle.host.reading import PassReader
 from paddle.log import logger
@@ -112,6 +112,7 @@ def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     logging.getLogger().setLevel(logging.INFO)
     loading.let_bytes_through()
+    terminal.make_way_for_prints()
     with (
         loading.import_hook(),
         socket.socket(fileno=SOCKET_DESCRIPTOR) as connection,

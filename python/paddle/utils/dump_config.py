@@ -10,6 +10,9 @@ USAGE = "usage: paddle dump_config CONFIG [CONFIG_ARGS] [--whole | --binary]"
 
 @report_errors
 def main(arguments: list[str]) -> int:
+    if arguments in (["--help"], ["-h"]):
+        print(USAGE)
+        return 0
     option = arguments[-1] if arguments and arguments[-1] in ("--whole", "--binary") else None
     words = arguments[:-1] if option else arguments
     if not 1 <= len(words) <= 2 or any(word.startswith("--") for word in words):

@@ -1,5 +1,6 @@
 """Draws a model as a Graphviz file: a box for each layer, a cluster for each recurrent group."""
 
+import subprocess
 import sys
 from collections.abc import Iterator
 from pathlib import Path
@@ -7,6 +8,9 @@ from pathlib import Path
 from paddle.config.runner import parse_for_command
 from paddle.config.state import Message
 from paddle.errors import UserError, report_errors
+
+USAGE = "usage: paddle make_diagram CONFIG OUT.{dot,png,svg,pdf} [CONFIG_ARGS]"
+PICTURES = ("png", "svg", "pdf", "jpg", "jpeg")
 
 
 def quoted(text: str) -> str:
@@ -53,8 +57,23 @@ def diagram_lines(model: Message) -> Iterator[str]:
     yield "}"
 
 
+def rendered(graph: bytes, format: str) -> bytes:
+    try:
+        done = subprocess.run(["dot", f"-T{format}"], input=graph, capture_output=True)
+    except FileNotFoundError:
+        raise UserError(
+            "a picture needs Graphviz's dot (Debian: graphviz); a .dot file does not"
+        ) from None
+    if done.returncode != 0:
+        raise UserError(f"Graphviz failed: {done.stderr.decode(errors='replace').strip()}")
+    return done.stdout
+
+
 def make_diagram_from_proto(model_config: Message, dot_file: str) -> None:
-    Path(dot_file).write_text("\n".join(diagram_lines(model_config)) + "\n", encoding="utf-8")
+    """Writes a picture instead, if the file's name is that of one."""
+    graph = ("\n".join(diagram_lines(model_config)) + "\n").encode()
+    format = Path(dot_file).suffix[1:].lower()
+    Path(dot_file).write_bytes(rendered(graph, format) if format in PICTURES else graph)
 
 
 def make_diagram(config_file: str, dot_file: str, config_arg_str: str = "") -> None:
@@ -63,8 +82,11 @@ def make_diagram(config_file: str, dot_file: str, config_arg_str: str = "") -> N
 
 @report_errors
 def main(arguments: list[str]) -> int:
+    if arguments in (["--help"], ["-h"]):
+        print(USAGE)
+        return 0
     if not 2 <= len(arguments) <= 3:
-        raise UserError("usage: paddle make_diagram CONFIG OUT.dot [CONFIG_ARGS]")
+        raise UserError(USAGE)
     try:
         make_diagram(*arguments)
     except OSError as error:

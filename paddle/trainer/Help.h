@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string>
+
+namespace paddle {
+
+/// The flags that users of this --job usually need, in groups.
+std::string helpText(const std::string& job);
+
+/// Every flag of Flags.cpp.
+std::string fullHelpText();
+
+/// What follows the refusal of an unknown flag, such as "; did you mean --seed?".
+std::string hintForFlag(const std::string& name);
+
+}  // namespace paddle

@@ -1,0 +1,99 @@
+#include "paddle/trainer/watch/MetricsLog.h"
+
+#include <cmath>
+#include <nlohmann/json.hpp>
+
+#include "paddle/utils/Error.h"
+#include "paddle/utils/Text.h"
+
+namespace paddle {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+constexpr const char* kMetricsFile = "metrics.jsonl";
+constexpr int kMetricsVersion = 1;
+
+double roundedSeconds(std::chrono::duration<double> time) {
+  return std::round(time.count() * 1000) / 1000;
+}
+
+MetricsLog::Moment momentOf(const Json& record) {
+  using Moment = MetricsLog::Moment;
+  return {record.at("pass"), record.at("kind") == "train"
+                                 ? Moment::kEndOfPass
+                                 : record.value("batch", Moment::kTestAfterPass)};
+}
+
+Measures measuresOf(const Json& record) {
+  Measures measures;
+  for (const auto& item : record.at("metrics").items()) {
+    if (!item.value().is_null()) measures.push_back({item.key(), item.value()});
+  }
+  return measures;
+}
+
+}  // namespace
+
+MetricsLog::MetricsLog(Path saveDir, Moment start, bool withEvents)
+    : folder_(std::move(saveDir)), start_(start), withEvents_(withEvents) {}
+
+void MetricsLog::open() {
+  const Path path = folder_ / kMetricsFile;
+  const std::string old = start_ > Moment{} && exists(path) ? readFile(path) : "";
+  StagedFile kept(path);
+  if (withEvents_) events_.emplace(folder_);
+  for (const std::string_view line : split(old, '\n')) {
+    try {
+      const Json record = Json::parse(line);
+      if (record.at("version") != kMetricsVersion) {
+        fail("{} has format version {}, and this release continues version {}; move it away",
+             path.string(), record.at("version").dump(), kMetricsVersion);
+      }
+      if (momentOf(record) > start_) break;
+      if (record.at("kind") == "train") stepsBeforePass_ = record.at("step");
+      secondsBeforeStart_ = record.at("seconds");
+      if (events_)
+        events_->add(measuresOf(record), record.at("kind"), record.at("step"), record.at("time"));
+      kept.file().write(fmt::format("{}\n", line));
+    } catch (const Json::exception&) {
+      continue;  // A run that is killed may leave half a line.
+    }
+  }
+  kept.publish();
+  file_ = File::append(path);
+}
+
+void MetricsLog::add(const char* kind, Moment at, int64_t samples, const Measures& measures) {
+  if (!file_) open();
+  const bool hasBatch = at.batch != Moment::kTestAfterPass;
+  const int64_t step = stepsBeforePass_ + (hasBatch ? at.batch : 0);
+  const double time = roundedSeconds(std::chrono::system_clock::now().time_since_epoch());
+
+  Json record{{"version", kMetricsVersion}, {"kind", kind}, {"pass", at.pass}};
+  if (hasBatch) record["batch"] = at.batch;
+  record["step"] = step;
+  record["samples"] = samples;
+  record["seconds"] = roundedSeconds(std::chrono::steady_clock::now() - started_ +
+                                     std::chrono::duration<double>(secondsBeforeStart_));
+  record["time"] = time;
+  for (const Measure& measure : measures) record["metrics"][measure.name] = measure.value;
+  file_->write(record.dump(-1, ' ', /*ensure_ascii=*/false, Json::error_handler_t::replace) + "\n");
+  file_->flush();
+  if (events_) events_->add(measures, kind, step, time);
+}
+
+void MetricsLog::addBatches(Moment at, int64_t samples, const Measures& measures) {
+  add("batches", at, samples, measures);
+}
+
+void MetricsLog::addPass(int pass, int64_t batches, int64_t samples, const Measures& measures) {
+  add("train", {pass, batches}, samples, measures);
+  stepsBeforePass_ += batches;
+}
+
+void MetricsLog::addTest(Moment at, int64_t samples, const Measures& measures) {
+  add("test", at, samples, measures);
+}
+
+}  // namespace paddle

@@ -1,0 +1,1 @@
+"""Commands of `paddle` that v1 did not have."""

@@ -1,0 +1,29 @@
+"""Keeps what users' code prints from running into the trainer's progress bar."""
+
+import os
+import sys
+from typing import Any
+
+# Without "\r", which would make the stream flush before the rest of the line is there.
+ERASE_LINE = "\033[G\033[K"
+
+
+def erase_before_each_line(stream: Any) -> None:
+    """Changes the stream itself, since logging's handlers already hold it."""
+    write, is_at_start = stream.write, True
+
+    def erase_and_write(text: str) -> Any:
+        nonlocal is_at_start
+        if text:
+            write(ERASE_LINE if is_at_start else "")
+            is_at_start = text[-1:] == "\n"
+        return write(text)
+
+    stream.write = erase_and_write
+
+
+def make_way_for_prints() -> None:
+    """The trainer draws its bar again below them."""
+    for stream in (sys.stdout, sys.stderr):
+        if "PADDLE_SHOWS_BAR" in os.environ and stream.isatty():
+            erase_before_each_line(stream)

@@ -1,0 +1,15 @@
+"""Tells which arm of a spiral a point lies on."""
+
+from paddle.trainer_config_helpers import *
+
+# For each data layer, the columns that fill it.
+columns = {"point": as_numbers("x", "y", standardize=True), "arm": as_class("arm")}
+define_table_sources("train.csv", "test.csv", columns=columns)
+settings(batch_size=32, learning_rate=0.01, learning_method=AdamOptimizer())
+
+width = get_config_arg("width", int, 32)  # Try --config_args=width=4.
+point = data_layer(name="point", size=2)
+lower = fc_layer(name="lower", input=point, size=width, act=ReluActivation())
+upper = fc_layer(name="upper", input=lower, size=width, act=ReluActivation())
+scores = fc_layer(name="scores", input=upper, size=3, act=SoftmaxActivation())
+outputs(classification_cost(input=scores, label=data_layer(name="arm", size=3)))

@@ -1,0 +1,116 @@
+"""Early stopping, the best pass, and which checkpoints stay."""
+
+import pytest
+from conftest import assert_mentions
+
+from paddle.metrics import read_metrics
+
+# What `level` is in each pass's test, whatever the model does.
+LEVELS = [5, 3, 4, 2.5, 6, 7, 1, 8]
+
+
+def script_the_level(project):
+    """The training provider counts passes in a file, since a resumed run has a new process."""
+    project.edit("outputs(", "sum_evaluator(x, name='level')\noutputs(")
+    project.edit("(0.5)", "(0.5), model_average=ModelAverage(0.5)")
+    project.edit(
+        "    rng = ",
+        "    if entry == 'north': open('passes', 'a').write('.')\n"
+        "    now = os.path.getsize('passes') - 1\n    rng = ",
+    )
+    project.before_yield(f"if entry == 'west': x[:] = [{LEVELS}[now], 0, 0]")
+
+
+def folders(project, save_dir="out"):
+    return sorted(path.name for path in (project.folder / save_dir).iterdir() if path.is_dir())
+
+
+@pytest.mark.parametrize(
+    "flags, best, last",
+    [
+        (["--monitor=level:min", "--patience=2"], 3, 5),
+        (["--monitor=level:min", "--patience=2", "--min_delta=1"], 1, 3),
+        (["--monitor=level:max", "--patience=3"], 0, 3),
+        (["--monitor=level:min"], 6, 7),
+    ],
+)
+def test_the_run_stops_when_patience_runs_out(project, flags, best, last):
+    script_the_level(project)
+    log = project.train("--num_passes=8", *flags)
+    assert folders(project)[-1] == f"pass-0000{last}"
+    assert project.saved("out/best") == project.saved(f"out/pass-0000{best}")
+    assert f"The best is pass {best}, where level is {LEVELS[best]}. It is in ./out/best" in log
+    assert log.split(" Test ")[1].splitlines()[1].endswith("out/pass-00000")
+
+
+def test_a_run_that_has_stopped_is_saved_and_stays_stopped(project):
+    script_the_level(project)
+    flags = ["--num_passes=8", "--monitor=level:min", "--saving_period=4", "--resume"]
+    project.train(*flags, "--patience=2")
+    assert folders(project) == ["best", "pass-00000", "pass-00004", "pass-00005"]
+    assert "Pass=" not in project.train(*flags, "--patience=2")
+    assert "The best is pass 6" in project.train(*flags, "--patience=3")
+
+
+def test_a_test_that_a_signal_cuts_short_is_made_up_for(project):
+    script_the_level(project)
+    flags = ["--num_passes=8", "--monitor=level:min", "--patience=2", "--log_period=4", "--resume"]
+    project.train(*flags, "--save_dir=unbroken")
+    (project.folder / "passes").unlink()
+
+    stop = "os.mkdir('stopped'); os.kill(os.getppid(), 15)"
+    project.before_yield(
+        f"if (now, entry) == (3, 'west') and not os.path.exists('stopped'): {stop}"
+    )
+    stopped = project.run(*project.train_arguments(*flags))
+    assert (stopped.returncode, stopped.stderr.count(" Test ")) == (143, 3)
+    project.write("passes", "....")  # The provider may have begun the next.
+    project.train(*flags)
+
+    assert folders(project) == folders(project, "unbroken")
+    for name in ("best", "pass-00005"):
+        assert project.saved(f"out/{name}") == project.saved(f"unbroken/{name}")
+    ours, theirs = (
+        [(r.kind, r.step, r.metrics) for r in read_metrics(project.folder / run)]
+        for run in ("out", "unbroken")
+    )
+    assert ours == theirs
+
+
+def test_an_evaluator_knows_which_way_is_better(project):
+    project.train("--num_passes=6", "--monitor=classification_error_evaluator")
+    tests = [r for r in read_metrics(project.folder / "out") if r.kind == "test"]
+    errors = [r.metrics["classification_error_evaluator"] for r in tests]
+    assert min(errors) < max(errors)
+    assert project.saved("out/best") == project.saved(f"out/pass-0000{errors.index(min(errors))}")
+
+
+def test_a_best_folder_from_abandoned_passes_is_not_claimed(project):
+    script_the_level(project)
+    project.train("--num_passes=4", "--monitor=level:min")
+    log = project.train("--start_pass=2", "--num_passes=1", "--monitor=level:min")
+    assert_mentions(log, "The best is pass 1, where level is 3\n", "best holds a pass of another")
+
+
+def test_only_the_newest_checkpoints_stay(project):
+    (project.folder / "out/pass-notes").mkdir(parents=True)
+    project.train("--num_passes=3", "--keep_last=3", "--saving_period_by_batches=4")
+    assert folders(project) == ["pass-00001", "pass-00002", "pass-00002-001", "pass-notes"]
+    project.train("--num_passes=2", "--keep_last=1", "--keep_best")
+    assert folders(project) == ["best", "pass-00001", "pass-00002", "pass-00002-001", "pass-notes"]
+
+
+@pytest.mark.parametrize(
+    "test_list, flags, facts",
+    [
+        ('"test.list"', ["--monitor=auc"], ["auc", "cost, level, classification_error"]),
+        ('"test.list"', ["--monitor=level"], ["level:min or level:max"]),
+        ('"test.list"', ["--keep_last=2", "--save_only_one"], ["--keep_last", "--save_only_one"]),
+        ("None", ["--patience=1"], ["--patience", "test data"]),
+        ("[]", ["--patience=1"], ["no test samples"]),
+    ],
+)
+def test_what_cannot_be_judged_is_refused(project, test_list, flags, facts):
+    script_the_level(project)
+    project.edit('"test.list"', test_list)
+    assert_mentions(project.refusal(*flags), *facts)
