@@ -162,6 +162,7 @@ def test_saving_over_a_folder_keeps_the_users_files_in_it(project):
     project.train("--seed=2")
     assert (project.folder / "out/pass-00001/notes.txt").read_text() == "mine"
     assert sorted(path.name for path in (project.folder / "out").iterdir()) == [
+        "metrics.jsonl",
         "pass-00000",
         "pass-00001",
     ]

@@ -11,6 +11,8 @@ import numpy as np
 import pytest
 from conftest import PADDLE, Project, assert_mentions, progress_lines
 
+from paddle.metrics import read_metrics
+
 needs_mpi = pytest.mark.skipif(
     not shutil.which("mpirun") or not (Path(PADDLE).parent / "../lib/libpaddle_mpi.so").exists(),
     reason="this was built without MPI",
@@ -328,7 +330,7 @@ def test_a_killed_rank_ends_all_and_other_ranks_go_on_from_the_last_pass(ranks):
     )
     ranks.write("armed", "")
     assert ranks.launch(3).returncode == 128 + signal.SIGKILL
-    assert os.listdir(ranks.folder / "out") == ["pass-00000"]
+    assert sorted(os.listdir(ranks.folder / "out")) == ["metrics.jsonl", "pass-00000"]
 
     os.remove(ranks.folder / "armed")
     assert "Pass=0" not in ranks.train_on(2, "--resume")
@@ -396,3 +398,16 @@ def test_one_process_does_not_load_mpi(project):
     libraries = project.run(*project.train_arguments("--num_passes=1")).stdout
     assert "libdnnl" in libraries
     assert "libmpi" not in libraries
+
+
+@needs_mpi
+def test_ranks_stop_early_together_and_leave_one_record(ranks):
+    flags = ["--num_passes=9", "--patience=2", "--min_delta=9", "--keep_last=1", "--tensorboard"]
+    ranks.train(*flags, "--save_dir=alone")
+    assert "Stopping early after pass 2" in ranks.train_on(2, *flags)
+    ranks.assert_close("out/best", "alone/best")
+    out = ranks.folder / "out"
+    kept = sorted(path.name.partition(".")[0] for path in out.iterdir())
+    assert kept == ["best", "events", "metrics", "pass-00002"]
+    for ours, theirs in zip(read_metrics(out), read_metrics(ranks.folder / "alone"), strict=True):
+        assert ours.metrics == pytest.approx(theirs.metrics, rel=1e-4)

@@ -124,7 +124,10 @@ def test_a_checkpoint_holds_all_imported_files_and_runs_without_the_originals(pr
     assert [path.rpartition("/")[2] for path in listed] == ["a.conf", "b.conf", "c.conf"]
 
     project.train("--config=models/net.conf", "--num_passes=1")
-    assert [path.name for path in (project.folder / "out").iterdir()] == ["pass-00000"]
+    assert {path.name for path in (project.folder / "out").iterdir()} == {
+        "metrics.jsonl",
+        "pass-00000",
+    }
     for folder in ("models", "common"):
         shutil.rmtree(project.folder / folder)
     (project.folder / "c.conf").unlink()
