@@ -1,4 +1,5 @@
-# A thin front over CMake. `make` leaves the command at build/bin/paddle.
+# A thin front over CMake. `make` leaves the command at build/bin/paddle, the Python packages in
+# build/python and the C library in build/lib.
 
 BUILD ?= build
 # Debian's own Python, since that is the one its NumPy and protobuf packages serve.
@@ -10,7 +11,7 @@ CONFIGURE = cmake -S . -G Ninja -DPython_EXECUTABLE=$(PYTHON) --log-level=WARNIN
 .PHONY: all demo mpi test bundle sanitize lint format clean packages configure
 
 all: configure
-	cmake --build $(BUILD) -j $(JOBS) --target paddle_trainer_main reference
+	cmake --build $(BUILD) -j $(JOBS) --target paddle_trainer_main py_paddle paddle_capi_shared reference
 
 demo: all
 	tools/install_packages demo

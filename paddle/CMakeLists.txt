@@ -11,6 +11,8 @@ paddle_module(data LINK paddle_math paddle_proto FastFloat::fast_float PkgConfig
 paddle_module(cluster LINK paddle_machine paddle_optimizer paddle_data)
 paddle_module(trainer ON_GPUS Gpu* LINK paddle_cluster paddle_machine paddle_optimizer paddle_data
               gflags LibArchive::LibArchive nlohmann_json::nlohmann_json)
+paddle_module(api LINK paddle_machine paddle_data)
+paddle_module(capi LINK paddle_api)
 
 # Kernels are built for AVX-512, AVX2, NEON and plain C++. Vec cannot wrap SVE's sizeless vectors.
 target_compile_definitions(paddle_math PUBLIC
@@ -25,6 +27,14 @@ add_executable(paddle_trainer_main trainer/main.cpp)
 set_target_properties(paddle_trainer_main PROPERTIES OUTPUT_NAME paddle_trainer)
 target_link_libraries(paddle_trainer_main PRIVATE paddle_trainer)
 add_dependencies(paddle_trainer_main paddle_bytecode)
+
+# A sanitized library cannot be loaded by an ordinary program.
+if(PADDLE_SANITIZE)
+  set_target_properties(paddle_api paddle_capi PROPERTIES EXCLUDE_FROM_ALL ON)
+else()
+  add_subdirectory(api/swig)
+  add_subdirectory(capi)
+endif()
 
 if(PADDLE_WITH_CUDA)
   add_subdirectory(math/cuda)

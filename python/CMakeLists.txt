@@ -1,10 +1,15 @@
-# Lays out the `paddle` package in the build folder, as links to its sources, and the command.
-file(MAKE_DIRECTORY ${PADDLE_PYTHON_ROOT}/paddle)
-file(GLOB parts CONFIGURE_DEPENDS paddle/[a-z]* paddle/__*.py)
-foreach(part ${parts} ${PROJECT_SOURCE_DIR}/trainer_config_helpers)
-  cmake_path(GET part FILENAME name)
-  file(CREATE_LINK ${part} ${PADDLE_PYTHON_ROOT}/paddle/${name} SYMBOLIC)
-endforeach()
+# Lays out the packages in the build folder, as links to their sources, and the command.
+function(link_package package)
+  file(MAKE_DIRECTORY ${PADDLE_PYTHON_ROOT}/${package})
+  file(GLOB parts CONFIGURE_DEPENDS ${package}/[a-z]* ${package}/__*.py)
+  foreach(part ${parts} ${ARGN})
+    cmake_path(GET part FILENAME name)
+    file(CREATE_LINK ${part} ${PADDLE_PYTHON_ROOT}/${package}/${name} SYMBOLIC)
+  endforeach()
+endfunction()
+
+link_package(paddle ${PROJECT_SOURCE_DIR}/trainer_config_helpers)
+link_package(py_paddle)
 
 # Where Python may not write bytecode itself, it would compile the package at every start.
 add_custom_target(paddle_bytecode ALL

@@ -39,6 +39,7 @@ class Lowering {
   const LayerConfig& config(const std::string& name) const;
   Origin originOf(const LayerConfig& config) const;
 
+  bool hasValue(const std::string& name) const { return outputs_.contains(name); }
   /// The output of a layer that has been lowered.
   Value layer(const std::string& name) const;
   /// Such as "data layer 'words'".

@@ -67,6 +67,12 @@ void GradientMachine::forwardBackward(const Batch& batch, RandomKey key) {
   conclude();
 }
 
+void GradientMachine::backward() {
+  workers_.run(
+      [&](Device&, Share share) { slices_[share.index]->backward(gradients_[share.index]); });
+  products_.multiply(gradients_, profiles_);
+}
+
 void GradientMachine::run(const Batch& batch, RandomKey key, bool withBackward) {
   if (peers_) peers_->fetchRows(batch);
   workers_.run([&](Device&, Share share) {
@@ -101,6 +107,14 @@ std::vector<std::vector<Column>> GradientMachine::outputs() const {
     for (const ValueId output : program_.outputs) columns.push_back(slice->download(output));
   }
   return outputs;
+}
+
+std::vector<Column> GradientMachine::download(ValueId value) const {
+  std::vector<Column> parts;
+  for (const auto& slice : slices_) {
+    if (!slice->isEmpty()) parts.push_back(slice->download(value));
+  }
+  return parts;
 }
 
 Scores GradientMachine::takeScores() {

@@ -32,6 +32,10 @@ class GradientMachine {
   /// second does not wait for a GPU.
   double forward(const Batch& batch, RandomKey key);
   void forwardBackward(const Batch& batch, RandomKey key);
+  /// A `forward` of a batch that has had one: it prints nothing, and moves no moving average.
+  void repeat(const Batch& batch, RandomKey key) { run(batch, key, false); }
+  /// After `forward` or `repeat` in training mode, and only once.
+  void backward();
   /// The cost of the batches since the last call.
   double takeCost();
 
@@ -40,6 +44,9 @@ class GradientMachine {
 
   /// The outputs of the last batch: for each slice that is not empty, a column for each output.
   std::vector<std::vector<Column>> outputs() const;
+
+  /// A pinned value of the last batch, from each slice that is not empty.
+  std::vector<Column> download(ValueId value) const;
 
   /// The scores since the last call.
   Scores takeScores();

@@ -1,5 +1,6 @@
 #include "paddle/machine/Program.h"
 
+#include "paddle/graph/loops/BeamSearch.h"
 #include "paddle/graph/ops/GradientFlow.h"
 
 namespace paddle {
@@ -17,12 +18,19 @@ Program Program::compile(const ModelConfig& model, const Parameters& parameters,
     outputs.clear();
     std::ranges::transform(objectiveTerms(lowering.graph()), std::back_inserter(outputs), pin);
   }
+  std::map<std::string, KeptLayer> kept;
+  for (const std::string& name : options.keptLayers) {
+    if (!lowering.hasValue(name)) continue;
+    const Value ids = idsOf(lowering.layer(name));
+    kept[name] = {pin(lowering.layer(name)), pin(ids), listsSeveralResults(ids)};
+  }
   std::vector<std::unique_ptr<Evaluator>> evaluators = makeEvaluators(model, lowering);
   std::vector<ShardLookup> lookups =
       redirectShardLookups(lowering.graph(), parameters, static_cast<int>(slots.size()));
 
   return {.slots = {slots.begin(), slots.end()},
           .outputs = std::move(outputs),
+          .keptLayers = std::move(kept),
           .evaluators = std::move(evaluators),
           .lookups = std::move(lookups),
           .plan = Plan(std::move(lowering.graph()), options.lowering.mode, options.optimize)};

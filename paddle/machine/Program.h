@@ -13,6 +13,14 @@ struct MachineOptions {
   bool outputsObjective = false;
   /// Of an output that has both ids and scores, such as a beam search, report the ids.
   bool outputsIds = false;
+  /// Layers to be read after a batch. Those that have no value at the top level are passed over.
+  std::vector<std::string> keptLayers;
+};
+
+struct KeptLayer {
+  ValueId value;
+  ValueId ids;  // The same, unless the layer has both.
+  bool listsSeveralResults;
 };
 
 /// A model compiled for one mode and one list of slot types.
@@ -31,6 +39,7 @@ struct Program {
 
   std::vector<Type> slots;
   std::vector<ValueId> outputs;
+  std::map<std::string, KeptLayer> keptLayers;
   std::vector<std::unique_ptr<Evaluator>> evaluators;
   std::vector<ShardLookup> lookups;
   Plan plan;

@@ -43,6 +43,13 @@ void Slice::run(const Batch& batch, Range samples, RandomKey key, Gradients* gra
   device_.endSeries();
 }
 
+void Slice::backward(Gradients& gradients) {
+  std::ranges::for_each(gradients, &Gradient::clear);
+  if (isEmpty()) return;
+  executor_.backward(gradients);
+  std::ranges::for_each(gradients, &Gradient::finish);
+}
+
 void Slice::bindFetchedRows() {
   for (size_t i = 0; i < program_.lookups.size(); ++i) {
     const ShardLookup& lookup = program_.lookups[i];

@@ -17,6 +17,9 @@ class alignas(64) Slice {
   void run(const Batch& batch, Range samples, RandomKey key, Gradients* gradients,
            const Pauses& pauses);
 
+  /// The second half of a `run` that was given no gradients.
+  void backward(Gradients& gradients);
+
   /// Lets the evaluators write what they have to say about the last run.
   void write() const;
 

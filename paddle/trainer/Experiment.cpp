@@ -88,7 +88,23 @@ Experiment::Experiment(Options options, const std::function<void(TrainerConfig&)
   if (readsTables(config_)) settleColumns();
   if (!cluster().isAlone()) joinCluster();
   const ModelConfig& model = config_.model_config();
-  parameters_ = makeParameters(model, *workers_, chooseShards(model, cluster().share()));
+  parameters_ = std::make_shared<Parameters>(
+      makeParameters(model, *workers_, chooseShards(model, cluster().share())));
+}
+
+Experiment::Experiment(Options options, TrainerConfig config, const Experiment* origin)
+    : options_(std::move(options)),
+      seed_(origin ? origin->seed_ : seedFor(options_)),
+      workers_(origin ? origin->workers_ : chooseWorkers(options_)),
+      config_(std::move(config)),
+      parameters_(origin ? origin->parameters_
+                         : std::make_shared<Parameters>(
+                               makeParameters(config_.model_config(), *workers_))) {
+  options_.useGpu = !workers_->device().isHost();
+  options_.config = "trainer_config.pbtxt";  // As a checkpoint will hold it.
+  google::protobuf::TextFormat::PrintToString(config_, &configText_);
+  settlePaths();
+  if (readsTables(config_)) settleColumns();
 }
 
 PythonHost& Experiment::python() {
@@ -171,7 +187,7 @@ std::unique_ptr<GradientMachine> Experiment::machineFor(Source& source,
     streamingModel_ = withCarriedState(config_.model_config());
   const ModelConfig& model = streamingModel_ ? *streamingModel_ : config_.model_config();
   auto machine =
-      std::make_unique<GradientMachine>(model, parameters_, source.slots(), *workers_, options);
+      std::make_unique<GradientMachine>(model, parameters(), source.slots(), *workers_, options);
   source.limitIds(machine->program().idLimits());
   if (cluster().isAlone()) return machine;
 
@@ -183,7 +199,7 @@ std::unique_ptr<GradientMachine> Experiment::machineFor(Source& source,
 
 void Experiment::randomizeParameters() {
   LOG(INFO) << "Initing parameters..";
-  for (Parameter& parameter : parameters_) {
+  for (Parameter& parameter : parameters()) {
     randomize(parameter, random(), *workers_);
     LOG_IF(WARNING, parameter.config().is_static() && parameter.config().initial_std() != 0)
         << "Parameter '" << parameter.name()
@@ -204,7 +220,7 @@ void Experiment::loadParameters(const Path& folder) {
   }
   if (config_.has_table_schema() && exists(folder / kSchemaFile))
     warnOfChanges(folder / kSchemaFile, config_.table_schema());
-  for (Parameter& parameter : parameters_) {
+  for (Parameter& parameter : parameters()) {
     if (inArchive.contains(parameter.name())) continue;
     const Path path = folder / fileNameOf(parameter);
     if (exists(path)) {

@@ -14,6 +14,9 @@ class Experiment {
  public:
   /// `adapt` may change the config before anything is made from it.
   explicit Experiment(Options options, const std::function<void(TrainerConfig&)>& adapt = nullptr);
+  /// For a config that has been run already. If `origin` is given, it must have the same model, and
+  /// the two share its threads and parameters.
+  Experiment(Options options, TrainerConfig config, const Experiment* origin = nullptr);
 
   /// With use_gpu decided, and save_dir, init_model_path and start_pass settled between the flags
   /// and the config.
@@ -25,7 +28,7 @@ class Experiment {
   const std::string& configText() const { return configText_; }
   Cluster cluster() const { return options_.cluster; }
   Workers& workers() { return *workers_; }
-  Parameters& parameters() { return parameters_; }
+  Parameters& parameters() { return *parameters_; }
 
   /// Never 0: if the flag is, this is that of the run being continued, or comes from the clock.
   uint32_t seed() const { return seed_; }
@@ -51,12 +54,12 @@ class Experiment {
 
   Options options_;
   uint32_t seed_;
-  std::unique_ptr<Workers> workers_;
+  std::shared_ptr<Workers> workers_;
   std::unique_ptr<PythonHost> python_;
   std::string configText_;
   TrainerConfig config_;
   std::optional<ModelConfig> streamingModel_;  // Under --prev_batch_state.
-  Parameters parameters_;
+  std::shared_ptr<Parameters> parameters_;
 };
 
 }  // namespace paddle

@@ -125,6 +125,13 @@ gflags::CommandLineFlagInfo flagCalled(std::string name) {
   fail("unknown command line flag '{}'{}", name, hintForFlag(name));
 }
 
+/// gflags would end the process, which may be the user's own.
+void checkValue(const gflags::CommandLineFlagInfo& flag, const std::string& value) {
+  const gflags::FlagSaver unchanged;
+  if (gflags::SetCommandLineOption(flag.name.c_str(), value.c_str()).empty())
+    fail("illegal value '{}' specified for {} flag '{}'", value, flag.type, flag.name);
+}
+
 /// Appends each flag as one word, and the lines of each --flagfile in its place. gflags would
 /// suggest nothing for a misspelt flag, and would pass over one in a file in silence.
 void appendChecked(const std::vector<std::string>& words, int depth,
@@ -142,6 +149,8 @@ void appendChecked(const std::vector<std::string>& words, int depth,
       word += "=" + words[i];
     }
     if (flag.name != "flagfile") {
+      if (const size_t equals = word.find('='); equals != std::string::npos)
+        checkValue(flag, word.substr(equals + 1));
       flags.push_back(word);
       continue;
     }

@@ -46,7 +46,7 @@ const std::map<std::string, HelpPage> kHelpPages = {
     {"merge_model",
      {"paddle merge_model --model_dir=FOLDER --model_file=FILE [FLAGS]",
       {{"Packs a config and a checkpoint into one file",
-        {"model_dir", "model_file", "config_file", "config_args"}}}}},
+        {"model_dir", "model_file", "config_file", "config_args", "layer"}}}}},
 };
 
 /// Names from other trainers, and what they are here.

@@ -40,7 +40,10 @@ size_t wholeLines(size_t bytes) { return (bytes + 63) / 64 * 64; }
 
 }  // namespace
 
-CpuDevice::CpuDevice(Blas blas) : blas_(blas) { openblas_set_num_threads(1); }
+CpuDevice::CpuDevice(Blas blas) : blas_(blas) {
+  // This holds for the whole process, and so for a NumPy that shares it.
+  if (blas == Blas::kOpenBlas) openblas_set_num_threads(1);
+}
 
 void CpuDevice::enter() {
   omp_set_num_threads(1);  // oneDNN's limit is per thread.

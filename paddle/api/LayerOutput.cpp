@@ -1,0 +1,75 @@
+#include "paddle/api/LayerOutput.h"
+
+#include <algorithm>
+#include <limits>
+#include <numeric>
+
+#include "paddle/utils/Error.h"
+
+namespace paddle {
+namespace {
+
+void continueOffsets(std::vector<int32_t>& offsets, const std::vector<int32_t>& more) {
+  const int32_t shift = offsets.back();
+  for (size_t i = 1; i < more.size(); ++i) offsets.push_back(more[i] + shift);
+}
+
+}  // namespace
+
+Column joined(std::vector<Column> parts) {
+  Column whole = std::move(parts.front());
+  for (const Column& part : std::span(parts).subspan(1)) {
+    if (part.type.width != whole.type.width)
+      fail("the width of this output depends on the batch, so it needs --trainer_count=1");
+    whole.values.insert(whole.values.end(), part.values.begin(), part.values.end());
+    whole.ids.insert(whole.ids.end(), part.ids.begin(), part.ids.end());
+    continueOffsets(whole.rowStarts, part.rowStarts);
+    continueOffsets(whole.sequences.starts, part.sequences.starts);
+    continueOffsets(whole.sequences.subStarts, part.sequences.subStarts);
+    continueOffsets(whole.sequences.firstSubs, part.sequences.firstSubs);
+  }
+  return whole;
+}
+
+LayerOutput bestColumns(const Column& rows, int64_t count) {
+  const int64_t width = rows.type.width;
+  count = std::min(count, width);
+  Column ids{.type = {Kind::kId, width, rows.type.level}, .sequences = rows.sequences};
+  Column scores{.type = rows.type.dense(count), .sequences = rows.sequences};
+  std::vector<int32_t> order(width);
+  for (int64_t row = 0; row < rows.rows(); ++row) {
+    const float* values = &rows.values[row * width];
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::partial_sort(order, order.begin() + count, [&](int32_t a, int32_t b) {
+      return values[a] != values[b] ? values[a] > values[b] : a < b;
+    });
+    for (const int32_t column : std::span(order).first(count)) {
+      ids.ids.push_back(column);
+      scores.values.push_back(values[column]);
+    }
+  }
+  return {.ids = std::move(ids), .scores = std::move(scores)};
+}
+
+// A result is its length, its ids and −1 in the one column, and its scores and −1 in the other.
+Column resultScores(const Column& ids, const Column& wordScores) {
+  std::vector<std::vector<float>> totals(ids.sequences.count());
+  size_t most = 0;
+  auto score = wordScores.values.begin();
+  for (size_t sample = 0; sample < totals.size(); ++sample) {
+    const Range own = ids.rowsOf(static_cast<int64_t>(sample));
+    for (int64_t at = own.begin; at < own.end; at += ids.ids[at] + 2) {
+      totals[sample].push_back(std::accumulate(score, score + ids.ids[at], 0.0F));
+      score += ids.ids[at] + 1;
+    }
+    most = std::max(most, totals[sample].size());
+  }
+  Column column{.type = {Kind::kDense, static_cast<int64_t>(most)}};
+  for (std::vector<float>& row : totals) {
+    row.resize(most, -std::numeric_limits<float>::infinity());
+    column.values.insert(column.values.end(), row.begin(), row.end());
+  }
+  return column;
+}
+
+}  // namespace paddle

@@ -1,0 +1,103 @@
+#pragma once
+
+#include <Python.h>
+
+#include "paddle/api/Feed.h"
+#include "paddle/api/LayerOutput.h"
+
+// For the typemaps of native.i. Arrays cross as buffers of bytes, so that this needs no NumPy.
+// python/py_paddle/slot.py is the other side.
+
+namespace paddle::python {
+
+/// Holds a contiguous buffer for as long as a call lasts.
+struct Buffer {
+  Buffer() = default;
+  ~Buffer() { PyBuffer_Release(&view); }
+  Buffer(const Buffer&) = delete;
+  Buffer& operator=(const Buffer&) = delete;
+
+  template <class T>
+  std::span<const T> items() const {
+    return {static_cast<const T*>(view.buf), view.len / sizeof(T)};
+  }
+  template <class T>
+  void copyTo(std::vector<T>& to) const {
+    to.assign(items<T>().begin(), items<T>().end());
+  }
+
+  Py_buffer view{};
+};
+
+/// Those that return false or null have set a Python exception.
+inline bool fromPython(PyObject* tuple, InputSlot& slot) {
+  Column& column = slot.column;
+  int kind = 0;
+  int level = 0;
+  Buffer values, ids, rowStarts, starts, subStarts;
+  if (!PyArg_ParseTuple(tuple, "iliy*y*y*y*y*ll", &kind, &column.type.width, &level, &values.view,
+                        &ids.view, &rowStarts.view, &starts.view, &subStarts.view,
+                        &slot.frameHeight, &slot.frameWidth)) {
+    return false;
+  }
+  column.type.kind = Kind(kind);
+  column.type.level = Level(level);
+  values.copyTo(column.values);
+  ids.copyTo(column.ids);
+  rowStarts.copyTo(column.rowStarts);
+  starts.copyTo(column.sequences.starts);
+  subStarts.copyTo(column.sequences.subStarts);
+  return true;
+}
+
+inline bool fromPython(PyObject* text, std::string& word) {
+  PyObject* bytes = nullptr;
+  if (!PyUnicode_FSConverter(text, &bytes)) return false;
+  word = PyBytes_AS_STRING(bytes);
+  Py_DECREF(bytes);
+  return true;
+}
+
+template <class T>
+bool fromPython(PyObject* list, std::vector<T>& items) {
+  const Py_ssize_t count = PyList_Size(list);
+  for (Py_ssize_t i = 0; i < count; ++i) {
+    if (!fromPython(PyList_GET_ITEM(list, i), items.emplace_back())) return false;
+  }
+  return count >= 0;
+}
+
+template <class T>
+PyObject* toPython(const std::vector<T>& items) {
+  return PyByteArray_FromStringAndSize(reinterpret_cast<const char*>(items.data()),
+                                       items.size() * sizeof(T));
+}
+
+inline PyObject* toPython(const std::optional<Column>& column) {
+  if (!column) Py_RETURN_NONE;
+  const Type& type = column->type;
+  return Py_BuildValue("iliNNNNN", static_cast<int>(type.kind), type.width,
+                       static_cast<int>(type.level), toPython(column->values),
+                       toPython(column->ids), toPython(column->rowStarts),
+                       toPython(column->sequences.starts), toPython(column->sequences.subStarts));
+}
+
+inline PyObject* toPython(const LayerOutput& output) {
+  return Py_BuildValue("NNN", toPython(output.value), toPython(output.ids),
+                       toPython(output.scores));
+}
+
+/// Raises the C++ exception that is being handled.
+inline void raiseInPython() {
+  try {
+    throw;
+  } catch (const std::bad_alloc&) {
+    PyErr_NoMemory();
+  } catch (const std::exception& error) {
+    PyObject* message = PyUnicode_DecodeFSDefault(error.what());
+    PyErr_SetObject(PyExc_RuntimeError, message);
+    Py_XDECREF(message);
+  }
+}
+
+}  // namespace paddle::python

@@ -1,0 +1,105 @@
+#include "paddle/api/swig/Machine.h"
+
+#include "paddle/api/swig/Settings.h"
+#include "paddle/layers/Streaming.h"
+#include "paddle/parameter/ParameterFile.h"
+
+namespace paddle::python {
+namespace {
+
+ModelConfig modelOf(Experiment& experiment, bool carriesState) {
+  const ModelConfig& model = experiment.config().model_config();
+  const bool isAsked = experiment.options().prevBatchState && experiment.workers().size() == 1;
+  return carriesState || isAsked ? withCarriedState(model) : model;
+}
+
+TrainerConfig withModelOf(const Experiment* origin, TrainerConfig config) {
+  if (origin) *config.mutable_model_config() = origin->config().model_config();
+  return config;
+}
+
+}  // namespace
+
+Machine::Machine(std::span<const char> config) : Machine(parseConfig(config), nullptr, false) {}
+
+// Every layer is kept from the start: by the time that one is asked for, the parameters may have
+// changed, and the batch could not be run again.
+Machine::Machine(TrainerConfig config, const Machine* origin, bool carriesState)
+    : experiment_(options(),
+                  withModelOf(origin ? &origin->experiment_ : nullptr, std::move(config)),
+                  origin ? &origin->experiment_ : nullptr),
+      network_(modelOf(experiment_, carriesState), experiment_.parameters(), experiment_.workers(),
+               experiment_.machineOptions(Mode::kTest), {.everyLayer = true}),
+      gradients_(experiment_.parameters(), experiment_.workers()) {}
+
+Machine* Machine::forSteps() const { return new Machine({}, this, /*carriesState=*/true); }
+
+void Machine::loadFile(int parameter, const std::string& path) {
+  File file = File::open(path);
+  readValues(file, at(parameter));
+}
+
+void Machine::saveFile(int parameter, const std::string& path) {
+  StagedFile staged(path);
+  writeValues(staged.file(), at(parameter));
+  staged.publish();
+}
+
+uint64_t Machine::addressOf(int parameter, int type) {
+  if (type == PARAMETER_GRADIENT)
+    return reinterpret_cast<uintptr_t>(gradients_.expose(parameter).data());
+  for (Parameter* copy : at(parameter).copies()) copy->enable(ParameterType(type));
+  if (!at(parameter).device().isHost()) return 0;
+  return reinterpret_cast<uintptr_t>(at(parameter).buffer(ParameterType(type)));
+}
+
+std::vector<float> Machine::download(int parameter, int type) {
+  const Parameter& own = at(parameter);
+  return toHost(own.device(), own.buffer(ParameterType(type)), own.size());
+}
+
+void Machine::upload(int parameter, int type, std::span<const float> values) {
+  CHECK_EQ(std::ssize(values), at(parameter).size());
+  for (const Parameter* copy : at(parameter).copies())
+    copy->device().upload(values.data(), copy->buffer(ParameterType(type)), values.size_bytes());
+}
+
+void Machine::startPass(int pass) {
+  pass_ = pass;
+  trainingBatches_ = 0;
+  network_.forgetState();
+}
+
+RandomKey Machine::nextKey(Mode mode) {
+  const RandomKey key = experiment_.random();
+  return mode == Mode::kTrain ? key["batch"][pass_][trainingBatches_++]
+                              : key["test"][++testBatches_];
+}
+
+void Machine::forward(std::vector<InputSlot> slots, bool trains) {
+  const Mode mode = trains ? Mode::kTrain : Mode::kTest;
+  network_.forward(makeFeed(network_.model(), std::move(slots)), mode, nextKey(mode));
+  lastScores_ = network_.lastMachine().takeScores();
+}
+
+void Machine::backward() {
+  gradients_.settle();
+  gradients_.add(network_.backward());
+  network_.lastMachine().takeScores();  // In case the batch was run again.
+}
+
+void Machine::evaluate(Evaluation& evaluation) {
+  if (network_.refresh()) lastScores_ = network_.lastMachine().takeScores();
+  evaluated_ = &network_.lastMachine();
+  evaluation.scores_ += lastScores_;
+}
+
+std::string Machine::report(const Evaluation& evaluation) const {
+  return evaluation.scores_.tallies.empty() ? "" : evaluated_->report(evaluation.scores_);
+}
+
+void Machine::logSummaries(const Evaluation& evaluation) const {
+  if (evaluated_) evaluated_->program().logSummaries(evaluation.scores_, Period::kPass);
+}
+
+}  // namespace paddle::python

@@ -1,0 +1,42 @@
+#include "paddle/api/swig/Settings.h"
+
+#include <glog/logging.h>
+
+#include <cstdlib>
+
+#include "paddle/trainer/DeviceChoice.h"
+#include "paddle/trainer/Flags.h"
+#include "paddle/utils/Text.h"
+
+namespace paddle::python {
+
+Options& options() {
+  static Options current;
+  return current;
+}
+
+void startLogging() {
+  if (google::IsGoogleLoggingInitialized()) return;
+  if (!std::getenv("GLOG_logtostderr")) FLAGS_logtostderr = true;
+  FLAGS_log_year_in_prefix = false;
+  google::InitGoogleLogging("py_paddle");
+}
+
+void setFlags(std::vector<std::string> flags) {
+  flags.insert(flags.begin(), "py_paddle");
+  options() = parseFlags(static_cast<int>(flags.size()), nullTerminated(flags).data());
+}
+
+bool usesGpu() {
+  if (!options().useGpu) setUseGpu(!chooseWorkers(options())->device().isHost());
+  return *options().useGpu;
+}
+
+TrainerConfig parseConfig(std::span<const char> serialized) {
+  TrainerConfig config;
+  if (!config.ParsePartialFromArray(serialized.data(), static_cast<int>(serialized.size())))
+    fail("the config is not a TrainerConfig");
+  return config;
+}
+
+}  // namespace paddle::python

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "paddle/proto/TrainerConfig.pb.h"
+#include "paddle/trainer/Options.h"
+
+// The flags of the process, which each machine and trainer takes as they are when it is made.
+
+namespace paddle::python {
+
+Options& options();
+
+void startLogging();
+/// Flags that an earlier call set stay set.
+void setFlags(std::vector<std::string> flags);
+
+bool usesGpu();
+inline void setUseGpu(bool uses) { options().useGpu = uses; }
+inline int trainerCount() { return options().trainerCount; }
+inline std::string configPath() { return options().config; }
+inline std::string configArguments() { return options().configArgs; }
+
+/// It may lack the parts that its reader does not need.
+TrainerConfig parseConfig(std::span<const char> serialized);
+
+}  // namespace paddle::python

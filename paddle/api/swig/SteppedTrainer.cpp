@@ -1,0 +1,190 @@
+#include "paddle/api/swig/SteppedTrainer.h"
+
+#include <glog/logging.h>
+
+#include <cmath>
+
+#include "paddle/api/swig/Settings.h"
+#include "paddle/api/swig/Updater.h"
+#include "paddle/math/kernels/Elementwise.h"
+#include "paddle/trainer/CheckpointFolders.h"
+#include "paddle/trainer/Divergence.h"
+#include "paddle/trainer/ParameterLog.h"
+
+namespace paddle::python {
+namespace {
+
+/// Sets the values, and drops what an earlier optimizer has left. Returns the first pass.
+int startAfresh(Experiment& experiment) {
+  const Options& options = experiment.options();
+  const std::map<std::string, bool> isSet = {
+      {"resume", options.resume},
+      {"saving_period_by_batches", options.savingPeriodByBatches > 0},
+      {"average_test_period", options.averageTestPeriod > 0},
+      {"keep_last", options.keepLast > 0},
+      {"patience", options.stopping.patience > 0},
+      {"keep_best", options.stopping.keepBest},
+      {"tensorboard", options.tensorboard}};
+  for (const auto& [flag, set] : isSet) {
+    if (set) fail("--{} is not built for py_paddle's Trainer", flag);
+  }
+  for (Parameter& parameter : experiment.parameters()) {
+    for (const Parameter* copy : parameter.copies()) {
+      for (int type = PARAMETER_VALUE + 1; type < NUM_PARAMETER_TYPES; ++type) {
+        const Matrix state = copy->matrix(ParameterType(type));
+        if (state.data) copy->device().run(kernel::Fill{.value = 0, .y = storeIn(state)});
+      }
+    }
+  }
+  return setStartingValues(experiment).pass;
+}
+
+void logTest(const Scores& scores, const GradientMachine& machine) {
+  LOG(INFO) << fmt::format(" Test samples={} cost={:g} Eval: {}", scores.samples, scores.meanCost(),
+                           machine.report(scores));
+}
+
+}  // namespace
+
+SteppedTrainer::SteppedTrainer(Machine& machine, std::span<const char> config)
+    : machine_(parseConfig(config), &machine, /*carriesState=*/false),
+      options_(experiment().options()),
+      pass_(startAfresh(experiment())),
+      updater_(experiment().config().opt_config(), experiment().parameters(),
+               experiment().workers(), /*keepsRates=*/options_.showParameterStatsPeriod > 0) {
+  machine_.wantEvaluators();
+  machine_.startPass(pass_);
+  if (experiment().config().has_data_config())
+    source_.emplace(experiment().openSource(Purpose::kTraining));
+  if (experiment().config().has_test_data_config())
+    tester_.emplace(experiment(), Purpose::kTestWhileTraining);
+}
+
+void SteppedTrainer::startPass() {
+  machine_.startPass(pass_);
+  isReading_ = false;
+}
+
+Feed SteppedTrainer::given(std::vector<InputSlot> slots, int64_t size) {
+  Feed feed = makeFeed(machine_.network().model(), std::move(slots));
+  feed.batch.size = size;
+  return feed;
+}
+
+std::optional<Feed> SteppedTrainer::next(Mode mode) {
+  if (!source_) fail("the config has no training data; give define_py_data_sources2 a train_list");
+  Feed feed{.slots = source_->slots()};
+  // An id slot's width is only its declared range, which a caller's batch does not have.
+  for (Type& type : feed.slots) type.width = type.kind == Kind::kId ? 0 : type.width;
+  source_->limitIds(machine_.network().machineFor(feed.slots, mode).program().idLimits());
+  if (!std::exchange(isReading_, true)) source_->startPass(experiment().random()["order"][pass_]);
+  if (!source_->next(feed.batch)) return std::nullopt;
+  return feed;
+}
+
+void SteppedTrainer::train(std::vector<InputSlot> slots, int64_t size) {
+  step(given(std::move(slots), size));
+}
+
+bool SteppedTrainer::trainOnNext() {
+  std::optional<Feed> feed = next(Mode::kTrain);
+  if (feed) step(std::move(*feed));
+  return feed.has_value();
+}
+
+bool SteppedTrainer::forwardNext() {
+  std::optional<Feed> feed = next(Mode::kTest);
+  if (!feed) return false;
+  machine_.network().forward(std::move(*feed), Mode::kTest, machine_.nextKey(Mode::kTest));
+  machine_.network().lastMachine().takeScores();
+  return true;
+}
+
+void SteppedTrainer::step(Feed feed) {
+  if (testScores_) fail("a test period is open; call finishTestPeriod() before training on");
+  Network& network = machine_.network();
+  if (batchesDone_ > 0 && feed.slots != slots_)
+    fail("the slots of this batch are of other types than those of the batches before it");
+  GradientMachine& compiled = network.machineFor(feed.slots, Mode::kTrain);
+  if (batchesDone_ == 0) {
+    slots_ = feed.slots;
+    progress_.emplace(compiled, options_);
+  }
+
+  const Batch batch = feed.batch;
+  const RandomKey key = machine_.nextKey(Mode::kTrain);
+  if (!std::isfinite(network.forward(std::move(feed), Mode::kTrain, key)))
+    failDiverged(fmt::format("in pass {}, batch {}", pass_, batchesDone_ + 1), compiled, batch,
+                 key);
+  const std::span<const Gradients> gradients = network.backward();
+  updater_.update(gradients, batch.size, pass_);
+  ++batchesDone_;
+  requireFinite(updater_, pass_);
+
+  if (options_.logClipping)
+    logClipping(options_.cluster, experiment().parameters(), gradients,
+                experiment().config().opt_config());
+  if (isDue(batchesDone_, options_.showParameterStatsPeriod))
+    logParameterStatistics(options_.cluster, experiment().parameters(), gradients);
+  progress_->afterBatch(batchesDone_);
+  if (isDue(batchesDone_, options_.testPeriod)) testOnSource();
+}
+
+void SteppedTrainer::finishPass() {
+  if (batchesDone_ == 0) return;
+  if (testScores_) fail("a test period is open; call finishTestPeriod() before the pass ends");
+  updater_.finishPass();
+  progress_->afterPass(pass_, std::exchange(batchesDone_, 0));
+  const int finished = pass_++;
+  startPass();
+  try {
+    testOnSource();
+  } catch (const Error&) {
+    save(finished);  // Bad test data must not cost the pass that has just been trained.
+    throw;
+  }
+  save(finished);
+}
+
+void SteppedTrainer::save(int pass) {
+  if (options_.isBystander() || !isDue(pass, options_.savingPeriod)) return;
+  prepareToSave(experiment());
+  ResumeState state;
+  state.set_pass(pass_);
+  state.set_seed(experiment().seed());
+  saveCheckpoint(passFolder(options_.saveDir, pass), experiment(), updater_, state);
+  if (options_.saveOnlyOne && pass >= options_.savingPeriod)
+    removeFolder(passFolder(options_.saveDir, pass - options_.savingPeriod));
+}
+
+void SteppedTrainer::testOnSource() {
+  if (!tester_) return;
+  const AveragedValues averaged(updater_);
+  logTest(tester_->run(), tester_->machine());
+}
+
+void SteppedTrainer::startTest() {
+  updater_.apply();
+  testScores_.emplace();
+}
+
+void SteppedTrainer::test(std::vector<InputSlot> slots, int64_t size) {
+  if (!testScores_) fail("call startTestPeriod() before testOneDataBatch()");
+  Network& network = machine_.network();
+  network.forward(given(std::move(slots), size), Mode::kTest, machine_.nextKey(Mode::kTest));
+  *testScores_ += network.lastMachine().takeScores();
+}
+
+void SteppedTrainer::finishTest() {
+  updater_.restore();
+  const Scores scores = std::exchange(testScores_, std::nullopt).value_or(Scores{});
+  if (scores.samples == 0) {
+    LOG(WARNING) << "There were no test samples";
+    return;
+  }
+  const GradientMachine& compiled = machine_.network().lastMachine();
+  compiled.program().logSummaries(scores, Period::kTestWhileTraining);
+  logTest(scores, compiled);
+}
+
+}  // namespace paddle::python

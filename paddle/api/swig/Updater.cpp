@@ -1,0 +1,36 @@
+#include "paddle/api/swig/Updater.h"
+
+#include "paddle/api/swig/Settings.h"
+#include "paddle/trainer/Divergence.h"
+
+namespace paddle::python {
+
+Updater::Updater(Machine& machine, std::span<const char> config)
+    : experiment_(options(), parseConfig(config), &machine.experiment()),
+      updater_(experiment_.config().opt_config(), experiment_.parameters(), experiment_.workers()) {
+}
+
+void Updater::update(Machine& machine, int64_t batchSize, int pass) {
+  if (isApplied_) fail("the averaged parameters are in place; call restore() before training on");
+  updater_.update(machine.gradients().take(), batchSize, pass);
+  requireFinite(updater_, pass);
+}
+
+void Updater::apply() {
+  updater_.apply();
+  isApplied_ = updater_.averages();
+}
+
+void Updater::restore() {
+  updater_.restore();
+  isApplied_ = false;
+}
+
+void requireFinite(SgdThreadUpdater& updater, int pass) {
+  if (const auto found = updater.divergence()) {
+    failDiverged(fmt::format("in pass {}", pass),
+                 fmt::format("a value of parameter '{}'", found->parameter->name()));
+  }
+}
+
+}  // namespace paddle::python

@@ -1,0 +1,130 @@
+// What python/py_paddle calls. v1's classes are written there, over these few. Each call releases
+// the GIL, and the headers say what it does.
+%module native
+
+%{
+#include "paddle/api/CallerSettings.h"
+#include "paddle/api/swig/Conversions.h"
+#include "paddle/api/swig/Settings.h"
+#include "paddle/api/swig/SteppedTrainer.h"
+#include "paddle/api/swig/Updater.h"
+#include "paddle/trainer/Version.h"
+
+using namespace paddle;
+using namespace paddle::python;
+%}
+
+%init %{
+startLogging();
+%}
+
+%exception {
+  try {
+    const CallerSettings callerSettings;
+    $action
+  } catch (const std::exception&) {
+    raiseInPython();
+    SWIG_fail;
+  }
+}
+
+%apply long { int64_t };
+%apply unsigned long { uint64_t };
+
+%typemap(in) const std::string& (std::string word) {
+  if (!fromPython($input, word)) SWIG_fail;
+  $1 = &word;
+}
+%typemap(in) std::vector<std::string>, std::vector<InputSlot> {
+  if (!fromPython($input, $1)) SWIG_fail;
+}
+%typemap(in) std::span<const char> (Buffer buffer), std::span<const float> (Buffer buffer) {
+  if (PyObject_GetBuffer($input, &buffer.view, PyBUF_SIMPLE) != 0) SWIG_fail;
+  $1 = buffer.items<decltype($1)::value_type>();
+}
+%typemap(out) std::string { $result = PyUnicode_DecodeFSDefaultAndSize($1.data(), $1.size()); }
+%typemap(out) std::vector<float>, LayerOutput { $result = toPython($1); }
+
+// These have default constructors, so SWIG need not wrap them.
+%feature("novaluewrapper") LayerOutput;
+struct LayerOutput;
+namespace std {
+%feature("novaluewrapper") string;
+class string;
+template <class T> class vector {};
+template <class T> class span {};
+}
+%template() std::vector<std::string>;
+%template() std::vector<InputSlot>;
+%template() std::vector<float>;
+%template() std::span<const char>;
+%template() std::span<const float>;
+
+void setFlags(std::vector<std::string> flags);
+bool usesGpu();
+void setUseGpu(bool uses);
+int trainerCount();
+std::string configPath();
+std::string configArguments();
+std::string versionText();
+
+class Evaluation {
+ public:
+  void clear();
+};
+
+%newobject Machine::forSteps;
+class Machine {
+ public:
+  Machine(std::span<const char> config);
+  Machine* forSteps() const;
+
+  void randomize();
+  void loadFolder(const std::string& folder);
+  void loadFile(int parameter, const std::string& path);
+  void saveFile(int parameter, const std::string& path);
+
+  bool hasBuffer(int parameter, int type);
+  uint64_t addressOf(int parameter, int type);
+  std::vector<float> download(int parameter, int type);
+  void upload(int parameter, int type, std::span<const float> values);
+
+  void startPass(int pass);
+  void forward(std::vector<InputSlot> slots, bool trains);
+  void backward();
+  LayerOutput output(const std::string& layer, int best);
+  bool forgetState();
+
+  void wantEvaluators();
+  void evaluate(Evaluation& evaluation);
+  std::string report(const Evaluation& evaluation) const;
+  void logSummaries(const Evaluation& evaluation) const;
+};
+
+class Updater {
+ public:
+  Updater(Machine& machine, std::span<const char> config);
+
+  void update(Machine& machine, int64_t batchSize, int pass);
+  void finishPass();
+  void catchUp();
+  void apply();
+  void restore();
+};
+
+class SteppedTrainer {
+ public:
+  SteppedTrainer(Machine& machine, std::span<const char> config);
+
+  void startPass();
+  void finishPass();
+  void train(std::vector<InputSlot> slots, int64_t size);
+  bool trainOnNext();
+  bool forwardNext();
+
+  void startTest();
+  void test(std::vector<InputSlot> slots, int64_t size);
+  void finishTest();
+
+  LayerOutput output(const std::string& layer, int best);
+};

@@ -1,0 +1,93 @@
+// The flags are not read by gflags: it has one table for the whole process, and aborts a program
+// that has a flag of the same name as one of ours.
+
+#include "paddle/capi/Init.h"
+
+#include <algorithm>
+#include <cctype>
+#include <charconv>
+#include <mutex>
+#include <optional>
+#include <set>
+
+#include "paddle/capi/Calls.h"
+#include "paddle/math/cpu/CpuDevice.h"
+#include "paddle/math/gpu/Gpus.h"
+
+namespace paddle::capi {
+namespace {
+
+constexpr int kMostThreads = 4096;
+
+struct Devices {
+  bool useGpu = false;
+  int gpuId = 0;
+  int trainerCount = 1;
+};
+
+std::mutex devicesMutex;
+std::optional<Devices> chosenDevices;
+
+bool isTrue(std::string_view flag, std::string value) {
+  std::ranges::transform(value, value.begin(), [](unsigned char c) { return std::tolower(c); });
+  if (std::set<std::string>{"1", "t", "true", "y", "yes"}.contains(value)) return true;
+  if (std::set<std::string>{"0", "f", "false", "n", "no"}.contains(value)) return false;
+  fail("--{}={} is not allowed; it must be true or false", flag, value);
+}
+
+int numberFrom(int least, std::string_view flag, std::string_view value) {
+  int number = 0;
+  const auto [end, problem] = std::from_chars(value.begin(), value.end(), number);
+  if (problem != std::errc() || end != value.end() || number < least || number > kMostThreads)
+    fail("--{}={} is not allowed; it must be from {} to {}", flag, value, least, kMostThreads);
+  return number;
+}
+
+Devices readFlags(std::span<char*> words) {
+  Devices devices;
+  for (size_t i = 0; i < words.size(); ++i) {
+    std::string_view word = notNull(words[i], "argv");
+    word.remove_prefix(std::min(word.find_first_not_of('-'), word.size()));
+    const std::string_view name = word.substr(0, word.find('='));
+    const bool hasValue = name.size() < word.size();
+    const auto value = [&]() -> std::string_view {
+      if (hasValue) return word.substr(name.size() + 1);
+      return ++i < words.size() ? notNull(words[i], "argv") : "";
+    };
+    if (name == "use_gpu") devices.useGpu = !hasValue || isTrue(name, std::string(value()));
+    if (name == "nouse_gpu") devices.useGpu = false;
+    if (name == "gpu_id") devices.gpuId = numberFrom(0, name, value());
+    if (name == "trainer_count") devices.trainerCount = numberFrom(1, name, value());
+  }
+  return devices;
+}
+
+std::unique_ptr<Workers> workersOn(const Devices& devices) {
+  if (!devices.useGpu) return std::make_unique<Workers>(cpuDevices(devices.trainerCount));
+  Gpus gpus = openGpus({.threads = devices.trainerCount, .firstGpu = devices.gpuId});
+  return std::make_unique<Workers>(std::move(gpus.devices), Workers::Devices(),
+                                   std::move(gpus.interconnect));
+}
+
+}  // namespace
+
+std::unique_ptr<Workers> newWorkers() {
+  const std::scoped_lock lock(devicesMutex);
+  if (!chosenDevices) chosenDevices.emplace();
+  return workersOn(*chosenDevices);
+}
+
+}  // namespace paddle::capi
+
+paddle_error paddle_init(int argc, char** argv) {
+  using namespace paddle::capi;
+  return guarded([&] {
+    const std::scoped_lock lock(devicesMutex);
+    if (chosenDevices) return;
+    const Devices devices = argc > 0 ? readFlags({notNull(argv, "argv"), size_t(argc)}) : Devices();
+    workersOn(devices);  // Fails now if there is no such GPU.
+    chosenDevices = devices;
+  });
+}
+
+paddle_error paddle_init_thread() { return kPD_NO_ERROR; }

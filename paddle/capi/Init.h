@@ -1,0 +1,10 @@
+#pragma once
+
+#include "paddle/math/Workers.h"
+
+namespace paddle::capi {
+
+/// The threads and devices of one machine, as `paddle_init` asked for them.
+std::unique_ptr<Workers> newWorkers();
+
+}  // namespace paddle::capi

@@ -1,0 +1,195 @@
+#include <cstring>
+#include <limits>
+
+#include "paddle/api/CallerSettings.h"
+#include "paddle/api/Network.h"
+#include "paddle/capi/Holders.h"
+#include "paddle/capi/Init.h"
+#include "paddle/parameter/Initialization.h"
+#include "paddle/parameter/ParameterFile.h"
+#include "paddle/proto/TrainerConfig.pb.h"
+
+using namespace paddle;
+using namespace paddle::capi;
+
+namespace {
+
+constexpr RandomKey kSeed(1);
+
+/// The parameters that machines share. They have devices of their own, since any of the machines
+/// may be destroyed first.
+struct Weights {
+  explicit Weights(const ModelConfig& model) : parameters(makeParameters(model, *workers)) {}
+
+  /// Calls `set(Parameter&)` for each, and waits until every machine would see the values.
+  template <class Set>
+  void setEach(const Set& set) {
+    for (Parameter& parameter : parameters) {
+      set(parameter);
+      for (const Parameter* copy : parameter.copies())
+        toHost(copy->device(), copy->buffer(PARAMETER_VALUE));
+    }
+  }
+
+  std::unique_ptr<Workers> workers = newWorkers();
+  Parameters parameters;
+};
+
+struct Predictor {
+  Predictor(ModelConfig model, std::shared_ptr<Weights> shared)
+      : weights(std::move(shared)),
+        network(std::move(model), weights->parameters, *workers, {}, {}) {}
+
+  std::shared_ptr<Weights> weights;
+  std::unique_ptr<Workers> workers = newWorkers();
+  Network network;
+  uint64_t batches = 0;
+};
+
+/// Takes a TrainerConfig too.
+ModelConfig parseModel(const void* bytes, int64_t size) {
+  const auto parses = [&](google::protobuf::Message& message) {
+    return size > 0 && size <= std::numeric_limits<int>::max() &&
+           message.ParsePartialFromArray(bytes, static_cast<int>(size)) && message.IsInitialized();
+  };
+  notNull(bytes, "config");
+  if (TrainerConfig whole; parses(whole) && whole.has_model_config()) return whole.model_config();
+  if (ModelConfig model; parses(model)) return model;
+  throw Refusal(kPD_PROTOBUF_ERROR, "the config is no serialized ModelConfig or TrainerConfig");
+}
+
+/// The model, reading the parameters at the same positions in `shared`.
+ModelConfig renamedFor(ModelConfig model, const Parameters& shared) {
+  if (model.parameters_size() > std::ssize(shared)) {
+    fail("the config has {} parameters, but the machine to share with has {}",
+         model.parameters_size(), shared.size());
+  }
+  std::map<std::string, std::string> names;
+  for (int i = 0; i < model.parameters_size(); ++i) {
+    const ParameterConfig& own = model.parameters(i);
+    if (own.size() != shared[i].config().size()) {
+      fail("parameter '{}' has {} values, but '{}', which it is to share, has {}", own.name(),
+           own.size(), shared[i].name(), shared[i].size());
+    }
+    names[own.name()] = shared[i].name();
+  }
+  for (LayerConfig& layer : *model.mutable_layers()) {
+    if (layer.has_bias_parameter_name())
+      layer.set_bias_parameter_name(names[layer.bias_parameter_name()]);
+    for (LayerInputConfig& input : *layer.mutable_inputs()) {
+      if (input.has_input_parameter_name())
+        input.set_input_parameter_name(names[input.input_parameter_name()]);
+    }
+  }
+  for (SubModelConfig& group : *model.mutable_sub_models()) {
+    for (MemoryConfig& memory : *group.mutable_memories()) {
+      if (memory.has_boot_bias_parameter_name())
+        memory.set_boot_bias_parameter_name(names[memory.boot_bias_parameter_name()]);
+    }
+  }
+  return model;
+}
+
+/// `make()` returns a new Predictor. On failure the handle is null.
+template <class Make>
+paddle_error createMachine(paddle_gradient_machine* machine, const Make& make) {
+  return guarded([&] {
+    *notNull(machine, "machine") = nullptr;
+    *machine = make();
+  });
+}
+
+template <class Body>
+paddle_error withMachine(paddle_gradient_machine machine, const Body& body) {
+  const CallerSettings callerSettings;
+  return guarded([&] { body(behind<Predictor>(machine, "machine")); });
+}
+
+}  // namespace
+
+paddle_error paddle_gradient_machine_create_for_inference(paddle_gradient_machine* machine,
+                                                          const void* config, int size) {
+  return createMachine(machine, [&] {
+    const ModelConfig model = parseModel(config, size);
+    return new Predictor(model, std::make_shared<Weights>(model));
+  });
+}
+
+paddle_error paddle_gradient_machine_create_for_inference_with_parameters(
+    paddle_gradient_machine* machine, const void* merged, uint64_t size) {
+  return createMachine(machine, [&] {
+    const std::span bytes(static_cast<const char*>(notNull(merged, "merged")), size);
+    uint64_t configSize = 0;
+    if (size >= sizeof(configSize)) std::memcpy(&configSize, merged, sizeof(configSize));
+    if (configSize == 0 || configSize > size - sizeof(configSize))
+      throw Refusal(kPD_PROTOBUF_ERROR, "this is no merged model; `paddle merge_model` makes one");
+    const std::span rest = bytes.subspan(sizeof(configSize));
+    const ModelConfig model = parseModel(rest.data(), static_cast<int64_t>(configSize));
+
+    const auto weights = std::make_shared<Weights>(model);
+    File file = File::inMemory("the merged model", rest.subspan(configSize));
+    weights->setEach([&](Parameter& parameter) { readValues(file, parameter); });
+    return new Predictor(model, weights);
+  });
+}
+
+paddle_error paddle_gradient_machine_create_shared_param(paddle_gradient_machine origin,
+                                                         const void* config, int size,
+                                                         paddle_gradient_machine* machine) {
+  return createMachine(machine, [&] {
+    const auto& first = behind<Predictor>(origin, "origin");
+    return new Predictor(config ? renamedFor(parseModel(config, size), first.weights->parameters)
+                                : first.network.model(),
+                         first.weights);
+  });
+}
+
+paddle_error paddle_gradient_machine_destroy(paddle_gradient_machine machine) {
+  return destroy<Predictor>(machine, "machine");
+}
+
+paddle_error paddle_gradient_machine_load_parameter_from_disk(paddle_gradient_machine machine,
+                                                              const char* folder) {
+  return withMachine(machine, [&](Predictor& own) {
+    const Path path = notNull(folder, "folder");
+    own.weights->setEach([&](Parameter& parameter) {
+      File file = File::open(path / fileNameOf(parameter));
+      readValues(file, parameter);
+    });
+  });
+}
+
+paddle_error paddle_gradient_machine_randomize_param(paddle_gradient_machine machine) {
+  return withMachine(machine, [](Predictor& own) {
+    own.weights->setEach(
+        [&](Parameter& parameter) { randomize(parameter, kSeed, *own.weights->workers); });
+  });
+}
+
+paddle_error paddle_gradient_machine_forward(paddle_gradient_machine machine,
+                                             paddle_arguments inputs, paddle_arguments outputs,
+                                             bool is_train) {
+  return withMachine(machine, [&](Predictor& own) {
+    auto& results = behind<Arguments>(outputs, "outputs");
+    std::vector<InputSlot> slots;
+    for (const SlotHandles& slot : behind<Arguments>(inputs, "inputs"))
+      slots.push_back(slot.input(slots.size()));
+
+    Network& network = own.network;
+    network.forward(makeFeed(network.model(), std::move(slots)),
+                    is_train ? Mode::kTrain : Mode::kTest, kSeed[own.batches++]);
+    network.lastMachine().takeScores();  // Or those of a validation layer would pile up.
+    results.clear();
+    for (const std::string& name : network.model().output_layer_names())
+      results.push_back(SlotHandles::of(network.output(name)));
+  });
+}
+
+paddle_error paddle_gradient_machine_get_layer_output(paddle_gradient_machine machine,
+                                                      const char* layer,
+                                                      paddle_arguments arguments) {
+  return withMachine(machine, [&](Predictor& own) {
+    behind<Arguments>(arguments, "arguments")
+        .push_back(SlotHandles::of(own.network.output(notNull(layer, "layer"))));
+  });
+}

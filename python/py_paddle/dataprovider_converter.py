@@ -1,0 +1,103 @@
+"""Turns samples into the `Arguments` of one batch."""
+
+import math
+from collections.abc import Iterable, Sequence, Sized
+from typing import Any
+
+import numpy as np
+
+from paddle.host.packing import BadValue, ColumnPacker, items_of, shown
+from paddle.trainer.PyDataProvider2 import DataType, InputType
+from py_paddle.arguments import Arguments
+from py_paddle.arrays import Array
+from py_paddle.errors import UnsupportError
+from py_paddle.slot import Slot
+
+
+class SlotPacker(ColumnPacker):
+    """As for a provider, but a dense item may be an image, whose shape then counts."""
+
+    shape: tuple[int, ...] | None = None
+
+    def add_dense(self, row: Any) -> None:
+        self.add_dense_rows(to_array(row)[np.newaxis])
+
+    def add_rows(self, sequence: Any) -> None:
+        if self.type.type != DataType.Dense:
+            super().add_rows(sequence)
+        elif len(rows := to_array(sequence)):
+            self.add_dense_rows(rows)
+            self.rows_in_sequences += len(rows)
+
+    def add_dense_rows(self, rows: Array) -> None:
+        shape = rows.shape[1:]
+        if not 1 <= len(shape) <= 3 or (len(shape) == 1 and shape != (self.type.dim,)):
+            raise BadValue(f"expected {self.type.dim} numbers or an image, but got shape {shape}")
+        if self.shape not in (None, shape):
+            raise BadValue(f"its shape is {shape}, but that of those before it is {self.shape}")
+        self.shape = shape
+        self.value_rows.append(rows.tobytes())
+
+    def to_slot(self) -> Slot:
+        shape = self.shape or (self.type.dim,)
+        slot = Slot()
+        if len(shape) > 1:
+            slot.frame_height, slot.frame_width = shape[-2:]
+        slot.set_column(
+            self.type.type,
+            math.prod(shape),
+            self.type.seq_type,
+            self.values,
+            self.ids,
+            self.row_starts,
+            self.sequence_starts,
+            self.sub_sequence_starts,
+        )
+        return slot
+
+
+def to_array(item: Any) -> Array:
+    if not (isinstance(item, Sized) and getattr(item, "ndim", 1)):
+        item = items_of(item, "numbers")
+    try:
+        return np.atleast_1d(np.asarray(item, np.float32))
+    except (TypeError, ValueError):
+        raise BadValue(f"expected numbers in rows of one length, but got {shown(item)}") from None
+
+
+class DataProviderConverter:
+    """`input_types` are in the order of the model's inputs."""
+
+    def __init__(self, input_types: Sequence[InputType]) -> None:
+        if not isinstance(input_types, list | tuple) or not all(
+            isinstance(input_type, InputType) for input_type in input_types
+        ):
+            raise TypeError(f"expected a list of input types, but got {shown(input_types)}")
+        self.input_types = input_types
+
+    def convert(self, samples: Iterable[Any], argument: Arguments | None = None) -> Arguments:
+        """A sample has an item for each slot, even if there is only one. Any more are ignored."""
+        packers = [SlotPacker(input_type) for input_type in self.input_types]
+        for number, sample in enumerate(samples, 1):
+            if not isinstance(sample, list | tuple | np.ndarray) or len(sample) < len(packers):
+                raise ValueError(
+                    f"sample {number}: expected a list with an item for each of "
+                    f"{self.input_types}, but got {shown(sample)}"
+                )
+            for position, packer in enumerate(packers):
+                try:
+                    packer.add(sample[position])
+                except BadValue as problem:
+                    raise ValueError(
+                        f"sample {number}, slot {position} ({packer.type}): {problem}"
+                    ) from None
+        batch = Arguments() if argument is None else argument
+        batch._slots = [packer.to_slot() for packer in packers]
+        return batch
+
+    __call__ = convert
+
+
+class DataProviderWrapperConverter:
+    def __init__(self, *arguments: object, **keywords: object) -> None:
+        raise UnsupportError("the older provider's slots are not built; use DataProviderConverter")

@@ -1,0 +1,85 @@
+"""The loop of `paddle train`, a step at a time."""
+
+import os
+import sys
+
+from paddle.config.state import Message
+from paddle.trainer.config_parser import parse_config
+from py_paddle import _native
+from py_paddle.arguments import Arguments
+from py_paddle.configs import TrainerConfig
+from py_paddle.locking import Locked
+from py_paddle.machine import GradientMachine, Output, slots_of
+
+
+class Trainer:
+    def __init__(self, config: Message, machine: GradientMachine | None = None) -> None:
+        """Trains `machine` in place, after loading or drawing its parameters."""
+        wrapped = TrainerConfig(config)
+        self._batch_size = wrapped.toProto().opt_config.batch_size
+        self._machine = machine or GradientMachine(wrapped.getModelConfig())
+        os.environ.setdefault("PADDLE_PYTHON", sys.executable)  # Runs the config's providers.
+        own = self._machine._native
+        with own.lock:
+            native = _native.SteppedTrainer(own.native, wrapped.toProtoString())
+        self._native = Locked(native, sharing_with=own)
+
+    @staticmethod
+    def create(config: Message, machine: GradientMachine | None = None) -> "Trainer":
+        return Trainer(config, machine)
+
+    @staticmethod
+    def createByCommandLine() -> "Trainer":
+        if not _native.configPath():
+            raise ValueError("there is no config: give initPaddle --config=FILE")
+        return Trainer(parse_config(_native.configPath(), _native.configArguments()))
+
+    def startTrain(self) -> None:
+        """Has nothing to do; nor has `finishTrain`."""
+
+    finishTrain = startTrain
+
+    def startTrainPass(self) -> None:
+        self._native.startPass()
+
+    def finishTrainPass(self) -> None:
+        """Logs the pass, tests and saves; unless the pass had no batch."""
+        self._native.finishPass()
+
+    def _runner(self) -> Locked:
+        self._machine._last_runner = self._native
+        return self._native
+
+    def trainOneDataBatch(self, size: int, inputs: Arguments) -> None:
+        self._runner().train(inputs._as_inputs(), int(size))
+
+    def _require_batch_size(self, size: int) -> None:
+        if size != self._batch_size:
+            raise ValueError(f"the source makes batches of {self._batch_size}, and not of {size}")
+
+    def trainOneBatch(self, size: int) -> bool:
+        """On the next batch of the config's source. False once the pass has no more."""
+        self._require_batch_size(size)
+        return bool(self._runner().trainOnNext())
+
+    def forwardOneBatch(self, size: int) -> bool:
+        """The same in test mode, and without training."""
+        self._require_batch_size(size)
+        return bool(self._runner().forwardNext())
+
+    def startTestPeriod(self) -> None:
+        """Puts the averaged values in place, until `finishTestPeriod`."""
+        self._native.startTest()
+
+    def testOneDataBatch(self, size: int, inputs: Arguments) -> None:
+        self._runner().test(inputs._as_inputs(), int(size))
+
+    def finishTestPeriod(self) -> None:
+        self._native.finishTest()
+
+    def getForwardOutput(self) -> list[Output]:
+        slots = slots_of(self._native, self._machine._model.output_layer_names)
+        return [slot.as_dict() for slot in slots]
+
+    def getLayerOutput(self, name: str) -> Arguments:
+        return Arguments(slots_of(self._native, [name]))
