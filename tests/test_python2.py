@@ -2,6 +2,7 @@
 
 import random
 import shutil
+import subprocess
 import sys
 from pathlib import Path
 
@@ -180,6 +181,20 @@ def test_installed_packages_are_left_alone(tmp_path, monkeypatch):
         scope = run("import mine, theirs, vendored, sys\nsys.maxint")
     assert [scope[name].HALF for name in ("mine", "theirs", "vendored")] == [3, 3.5, 3.5]
     assert not hasattr(sys, "maxint")
+
+
+def test_the_hook_starts_no_import_of_its_own(tmp_path):
+    """One from inside it would enter it again, which Python 3.13's sysconfig does not survive."""
+    (tmp_path / "mine.py").write_text("x: int = 1")
+    script = """if True:
+        import sys
+        from paddle.python2.loading import import_hook
+        before = set(sys.modules)
+        with import_hook():
+            import mine
+        print(*set(sys.modules) - before)
+    """
+    assert subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path) == b"mine\n"
 
 
 def test_a_script_runs_with_its_arguments_and_neighbours(project):

@@ -21,6 +21,8 @@ from paddle.python2.strings import as_bytes
 Scope = dict[str, Any]
 
 OUR_PACKAGES = ("paddle", "py_paddle")
+# Asked for before the hook is in place, since the answer takes an import.
+STANDARD_LIBRARY = sysconfig.get_path("stdlib")
 
 
 def parse_python2(source: bytes, path: str) -> ast.Module:
@@ -107,7 +109,7 @@ def is_python2(function: object) -> bool:
 def holds_installed_packages(folder: Path) -> bool:
     if {"site-packages", "dist-packages"} & {*folder.parts}:
         return True
-    if folder.is_relative_to(sysconfig.get_path("stdlib")):
+    if folder.is_relative_to(STANDARD_LIBRARY):
         return True
     return folder != Path.cwd() and any(folder.glob("*.dist-info"))  # From `pip --target`.
 
