@@ -138,3 +138,34 @@ def test_the_reference_explains_every_helper_and_its_examples_fit_the_signatures
 def test_help_explains_a_helper(project):
     assert "fc_layer(input, size, act=None" in project.run("help", "fc_layer").stdout
     assert "did you mean 'fc_layer'" in project.run("help", "fc_layr").stderr
+
+
+def test_the_examples_of_py_paddle_predict_and_train(project):
+    project.write(
+        "config.py",
+        """\
+        from paddle.trainer_config_helpers import *
+        settings(batch_size=4, learning_rate=0.01)
+        hidden = fc_layer(name="hidden", input=data_layer("pixels", 784), size=8)
+        scores = fc_layer(name="scores", input=hidden, size=2, act=SoftmaxActivation())
+        predicts = get_config_arg("is_predict", bool, False)
+        outputs(scores if predicts else classification_cost(scores, data_layer("label", 2)))
+        """,
+    )
+    predict, loop, trainer = blocks((ROOT / "doc/python-api.md").read_text(), "python")
+    given = """\
+        import numpy as np
+        from paddle.trainer.config_parser import parse_config
+        from paddle.trainer.PyDataProvider2 import dense_vector, integer_value
+        from py_paddle import DataProviderConverter, swig_paddle as api
+        api.initPaddle("--use_gpu=false", "--save_dir=models")
+        config = parse_config("config.py", "")
+        machine = api.GradientMachine.createFromConfigProto(config.model_config)
+        convert = DataProviderConverter([dense_vector(784), integer_value(2)])
+        images = np.random.default_rng(1).normal(size=(4, 784)).astype(np.float32)
+        batches = [list(zip(images, [1, 0, 0, 1]))] * 5
+        """
+    after_loop = "print(machine.getLayerOutputs('scores')['scores']['value'].argmax(axis=1))\n"
+    project.write("examples.py", textwrap.dedent(given) + loop + after_loop + trainer + predict)
+    done = project.run("python", "--python=3", "examples.py")
+    assert (done.returncode, done.stdout) == (0, "[1 0 0 1]\n" * 2), done.stderr
