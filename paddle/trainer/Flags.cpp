@@ -94,7 +94,8 @@ DEFINE_string(class_names, "", "predict: a file with the name of a class on each
 DEFINE_string(model_dir, "", "predict, merge_model: the checkpoint");
 DEFINE_string(config_file, "", "merge_model: its config; by default, the copy in the checkpoint");
 DEFINE_string(model_file, "", "merge_model: the file to write");
-DEFINE_string(layer, "", "predict, export: LAYER,... in place of the predictions that costs judge");
+DEFINE_string(layer, "",
+              "predict, export, merge_model: LAYER,... to output in place of the usual ones");
 DEFINE_string(input_types, "", "export: NAME=TYPE,... in place of those of the data source");
 
 DECLARE_bool(help);
