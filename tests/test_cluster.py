@@ -226,7 +226,8 @@ def test_a_rank_that_runs_out_of_files_waits_for_the_other(ranks):
 def test_a_provider_is_told_the_whole_list_and_draws_numbers_of_its_own(ranks):
     ranks.write("train.list", "1\n2\n")
     ranks.edit("should_shuffle=False", "init_hook=lambda _, file_list, **rest: print(file_list)")
-    ranks.before_yield("entry != '17' and print('drew', random.random())")
+    # In one write, or the ranks' lines could mix.
+    ranks.before_yield("entry != '17' and os.write(1, b'drew %r ' % random.random())")
     printed = ranks.launch(2, "--num_passes=1").stdout
     assert printed.count("['1', '2']") == 2
     assert len(set(re.findall(r"drew (\S+)", printed))) == 3
