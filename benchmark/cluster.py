@@ -14,7 +14,6 @@ from variations import Variation, run
 MPIRUN = ["mpirun", "--allow-run-as-root", "--oversubscribe", "--bind-to", "none"]
 BATCH_SIZE = "samples.SIZES[workload][0]"
 SAMPLE_COUNT = "batch_size * batches"
-TABLE_ROWS = "2**20"
 
 
 def run_on(ranks: int, command: list[str], workload: str, edits: dict[str, str]) -> compare.Run:
@@ -55,10 +54,9 @@ def main() -> None:
         sent = bytes_per_step(paddle, workload) / 1e3
         print(f"{workload:10} {threads:14.3f} {ranks:12.3f} {sent:15.1f}", flush=True)
 
-    print("\nctr with four times the rows")
-    print(f"{'ranks':>5} {'peak MB a rank':>15}")
+    print(f"\n{'ranks':>5} {'peak MB a rank':>15}, in ctr")
     for count in (1, 2, 4):
-        peak = run_on(count, paddle, "ctr", {TABLE_ROWS: f"(4 * {TABLE_ROWS})"}).peak_megabytes
+        peak = run_on(count, paddle, "ctr", {}).peak_megabytes
         print(f"{count:5} {peak:15.0f}", flush=True)
 
 
