@@ -1,13 +1,12 @@
-#include <cstring>
-#include <limits>
+#include <algorithm>
 
 #include "paddle/api/CallerSettings.h"
 #include "paddle/api/Network.h"
 #include "paddle/capi/Holders.h"
 #include "paddle/capi/Init.h"
 #include "paddle/parameter/Initialization.h"
+#include "paddle/parameter/MergedModel.h"
 #include "paddle/parameter/ParameterFile.h"
-#include "paddle/proto/TrainerConfig.pb.h"
 
 using namespace paddle;
 using namespace paddle::capi;
@@ -47,14 +46,9 @@ struct Predictor {
 };
 
 /// Takes a TrainerConfig too.
-ModelConfig parseModel(const void* bytes, int64_t size) {
-  const auto parses = [&](google::protobuf::Message& message) {
-    return size > 0 && size <= std::numeric_limits<int>::max() &&
-           message.ParsePartialFromArray(bytes, static_cast<int>(size)) && message.IsInitialized();
-  };
-  notNull(bytes, "config");
-  if (TrainerConfig whole; parses(whole) && whole.has_model_config()) return whole.model_config();
-  if (ModelConfig model; parses(model)) return model;
+ModelConfig parseModel(const void* bytes, int size) {
+  const std::span config(static_cast<const char*>(notNull(bytes, "config")), std::max(size, 0));
+  if (const auto model = parseModelConfig(config)) return *model;
   throw Refusal(kPD_PROTOBUF_ERROR, "the config is no serialized ModelConfig or TrainerConfig");
 }
 
@@ -119,17 +113,14 @@ paddle_error paddle_gradient_machine_create_for_inference_with_parameters(
     paddle_gradient_machine* machine, const void* merged, uint64_t size) {
   return createMachine(machine, [&] {
     const std::span bytes(static_cast<const char*>(notNull(merged, "merged")), size);
-    uint64_t configSize = 0;
-    if (size >= sizeof(configSize)) std::memcpy(&configSize, merged, sizeof(configSize));
-    if (configSize == 0 || configSize > size - sizeof(configSize))
+    File file = File::inMemory("the merged model", bytes);
+    const std::optional<ModelConfig> model = readMergedConfig(file);
+    if (!model)
       throw Refusal(kPD_PROTOBUF_ERROR, "this is no merged model; `paddle merge_model` makes one");
-    const std::span rest = bytes.subspan(sizeof(configSize));
-    const ModelConfig model = parseModel(rest.data(), static_cast<int64_t>(configSize));
 
-    const auto weights = std::make_shared<Weights>(model);
-    File file = File::inMemory("the merged model", rest.subspan(configSize));
+    const auto weights = std::make_shared<Weights>(*model);
     weights->setEach([&](Parameter& parameter) { readValues(file, parameter); });
-    return new Predictor(model, weights);
+    return new Predictor(*model, weights);
   });
 }
 

@@ -3,6 +3,7 @@
 #include "paddle/math/Magnitudes.h"
 #include "paddle/math/cpu/CpuDevice.h"
 #include "paddle/parameter/Initialization.h"
+#include "paddle/parameter/MergedModel.h"
 #include "paddle/parameter/ParameterFile.h"
 #include "paddle/parameter/tests/TestParameters.h"
 #include "paddle/utils/tests/TestSupport.h"
@@ -64,6 +65,24 @@ TEST_F(ParameterFile, DamageIsNamed) {
                 load(fileOf<double>(0, {1, 2, 3, 1e300, 5, 6}));
               }),
               HasSubstr("not finite"));
+}
+
+TEST(MergedModel, MustBeLongEnoughForItsParameters) {
+  const auto read = [](int64_t rows, size_t length = std::string::npos) {
+    ModelConfig model;
+    model.set_type("nn");
+    *model.add_parameters() = parameterConfig("w", rows, 2);
+    const std::string config = model.SerializeAsString();
+    const std::string bytes =
+        (bytesOf<uint64_t>({config.size()}) + config + fileOf<float>(0, {1, 2})).substr(0, length);
+    File file = File::inMemory("merged", bytes);
+    return readMergedConfig(file);
+  };
+  EXPECT_EQ(read(1).value_or(ModelConfig()).parameters_size(), 1);
+  EXPECT_FALSE(read(1, 7));
+  EXPECT_FALSE(read(1, 12));
+  EXPECT_THAT(refusalOf([&] { read(1'000'000'000); }),
+              HasSubstr("merged is cut short: parameter 'w' has 2000000000 values"));
 }
 
 TEST(Initialization, FollowsTheConfigWhateverTheThreadCount) {
