@@ -17,12 +17,17 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 # Programs find the GPU back ends in ../lib, and in a bundle their other libraries too. Unlike a
 # RUNPATH, an RPATH also serves the libraries' own needs.
 set(CMAKE_BUILD_RPATH $ORIGIN/../lib)
+set(CMAKE_INSTALL_RPATH ${CMAKE_BUILD_RPATH})
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 add_link_options(LINKER:--disable-new-dtags)
 enable_testing()
 
 add_subdirectory(proto)
 add_subdirectory(python)
 add_subdirectory(paddle)
+if(NOT PADDLE_SANITIZE)
+  include(cmake/Install.cmake)
+endif()
 if(PADDLE_BUILD_TESTS)
   add_subdirectory(tests)
 endif()

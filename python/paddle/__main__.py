@@ -2,4 +2,10 @@ import sys
 
 from paddle.cli import main
 
-sys.exit(main(sys.argv[1:]))
+
+def run() -> int:
+    return main(sys.argv[1:])
+
+
+if __name__ == "__main__":
+    sys.exit(run())

@@ -7,12 +7,13 @@ from collections.abc import Callable
 from typing import NoReturn
 
 from paddle.errors import UserError, did_you_mean, report_errors
+from paddle.installation import trainer_program
 
 Command = Callable[[list[str]], int]
 
 
 def trainer_command(flags: list[str]) -> list[str]:
-    return [os.environ.get("PADDLE_TRAINER", "paddle_trainer"), *flags]
+    return [trainer_program(), *flags]
 
 
 def trainer_environment() -> dict[str, str]:

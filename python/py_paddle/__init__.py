@@ -1,5 +1,14 @@
 """Prediction and hand-written training loops in Python. See doc/python-api.md."""
 
+from paddle.system_libraries import complaint_about
+
+try:
+    import py_paddle._native  # noqa: F401
+except ImportError as error:
+    if error.path and (complaint := complaint_about(error.path)):
+        raise ImportError(complaint) from None
+    raise
+
 from py_paddle import swig_paddle, util
 from py_paddle.dataprovider_converter import DataProviderConverter, DataProviderWrapperConverter
 from py_paddle.util import loadParameterFile

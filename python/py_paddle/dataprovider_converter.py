@@ -57,7 +57,7 @@ class SlotPacker(ColumnPacker):
 
 
 def to_array(item: Any) -> Array:
-    if not (isinstance(item, Sized) and getattr(item, "ndim", 1)):
+    if not isinstance(item, Sized) or getattr(item, "ndim", 1) == 0:
         item = items_of(item, "numbers")
     try:
         return np.atleast_1d(np.asarray(item, np.float32))
