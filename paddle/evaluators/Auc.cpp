@@ -1,7 +1,7 @@
 #include <cmath>
 
 #include "paddle/evaluators/Evaluator.h"
-#include "paddle/graph/ops/GradientFlow.h"
+#include "paddle/graph/ops/Checks.h"
 #include "paddle/layers/Labels.h"
 #include "paddle/math/ColumnViews.h"
 

@@ -1,6 +1,6 @@
 #include "paddle/evaluators/Evaluator.h"
 
-#include "paddle/graph/ops/GradientFlow.h"
+#include "paddle/graph/ops/Checks.h"
 #include "paddle/layers/RecurrentGroup.h"
 
 namespace paddle {

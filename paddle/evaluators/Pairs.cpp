@@ -2,9 +2,9 @@
 #include <cmath>
 
 #include "paddle/evaluators/WeightedMean.h"
+#include "paddle/graph/ops/Checks.h"
 #include "paddle/graph/ops/Classification.h"
 #include "paddle/graph/ops/Elementwise.h"
-#include "paddle/graph/ops/GradientFlow.h"
 #include "paddle/graph/ops/Sum.h"
 #include "paddle/layers/Labels.h"
 

@@ -1,6 +1,6 @@
 #include "paddle/evaluators/Evaluator.h"
+#include "paddle/graph/ops/Checks.h"
 #include "paddle/graph/ops/Classification.h"
-#include "paddle/graph/ops/GradientFlow.h"
 #include "paddle/graph/ops/Ids.h"
 #include "paddle/layers/Labels.h"
 #include "paddle/math/ColumnViews.h"

@@ -2,7 +2,7 @@
 
 #include "paddle/evaluators/ClassificationError.h"
 #include "paddle/graph/ops/Elementwise.h"
-#include "paddle/graph/ops/GradientFlow.h"
+#include "paddle/graph/ops/Ids.h"
 #include "paddle/layers/Labels.h"
 #include "paddle/math/ColumnText.h"
 #include "paddle/math/ColumnViews.h"

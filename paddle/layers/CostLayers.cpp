@@ -1,7 +1,6 @@
 #include "paddle/graph/ops/Classification.h"
 #include "paddle/graph/ops/Columns.h"
 #include "paddle/graph/ops/Elementwise.h"
-#include "paddle/graph/ops/GradientFlow.h"
 #include "paddle/graph/ops/Losses.h"
 #include "paddle/graph/ops/Sum.h"
 #include "paddle/layers/Labels.h"

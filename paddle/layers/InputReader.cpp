@@ -1,7 +1,7 @@
 #include "paddle/layers/InputReader.h"
 
 #include "paddle/graph/ops/Checks.h"
-#include "paddle/graph/ops/GradientFlow.h"
+#include "paddle/graph/ops/Ids.h"
 #include "paddle/graph/ops/ImagePooling.h"
 #include "paddle/graph/ops/Lstm.h"
 #include "paddle/graph/ops/Shape.h"

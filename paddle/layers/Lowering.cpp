@@ -6,6 +6,7 @@
 
 #include "paddle/graph/ops/Elementwise.h"
 #include "paddle/graph/ops/GradientFlow.h"
+#include "paddle/graph/ops/Logging.h"
 #include "paddle/layers/Activations.h"
 #include "paddle/layers/LayerContext.h"
 #include "paddle/layers/Placement.h"

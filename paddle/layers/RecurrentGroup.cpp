@@ -7,6 +7,7 @@
 #include "paddle/graph/ops/Checks.h"
 #include "paddle/graph/ops/Elementwise.h"
 #include "paddle/graph/ops/GradientFlow.h"
+#include "paddle/graph/ops/Ids.h"
 #include "paddle/graph/ops/Shape.h"
 #include "paddle/graph/ops/Sum.h"
 #include "paddle/layers/Activations.h"

@@ -3,6 +3,7 @@
 #include "paddle/graph/ops/Ctc.h"
 #include "paddle/graph/ops/Elementwise.h"
 #include "paddle/graph/ops/GradientFlow.h"
+#include "paddle/graph/ops/Ids.h"
 #include "paddle/graph/ops/LambdaRank.h"
 #include "paddle/graph/ops/PickedCosts.h"
 #include "paddle/graph/ops/Sum.h"

@@ -2,6 +2,7 @@
 
 #include "paddle/graph/loops/BeamSearch.h"
 #include "paddle/graph/ops/GradientFlow.h"
+#include "paddle/graph/ops/Ids.h"
 
 namespace paddle {
 

@@ -60,6 +60,11 @@ struct PositiveCheckOp : ViewOp {
   std::string problem;
 };
 
+struct RequireSameRowsOp : Op {
+  void forward(OpContext& context) const override { context.newOutput(); }
+  bool passesGradientTo(int /*input*/) const override { return false; }
+};
+
 }  // namespace
 
 Value withWidth(Value x, int64_t width, std::string source) {
@@ -81,6 +86,10 @@ Value idsOfColumns(Value ids, Value scores, std::string source) {
 
 void requirePositive(Value x, std::string problem) {
   emit(PositiveCheckOp(std::move(problem)), {x}, x.type());
+}
+
+void requireSameRows(const std::vector<Value>& values) {
+  emit(RequireSameRowsOp{}, values, values[0].type().dense(0));
 }
 
 }  // namespace paddle

@@ -13,6 +13,9 @@ namespace paddle {
 Value withWidth(Value x, int64_t width, std::string source);
 Value asWideAs(Value x, Value other, std::string source);
 
+/// Makes a batch fail unless the values have the same number of rows.
+void requireSameRows(const std::vector<Value>& values);
+
 // The next three read their input back to the host.
 
 Value idsWithin(Value ids, IdLimit limit, std::string source);

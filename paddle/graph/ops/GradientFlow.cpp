@@ -2,22 +2,13 @@
 
 #include <glog/logging.h>
 
-#include <numeric>
-
-#include "paddle/graph/OpContext.h"
 #include "paddle/graph/ops/Elementwise.h"
-#include "paddle/math/ColumnText.h"
+#include "paddle/graph/ops/PassThrough.h"
 #include "paddle/math/Magnitudes.h"
 #include "paddle/math/kernels/Elementwise.h"
 
 namespace paddle {
 namespace {
-
-struct PassThroughOp : Op {
-  void forward(OpContext& context) const override { context.aliasInput(); }
-  bool aliasesInput() const override { return true; }
-  OpForm exportForm() const override { return {"same"}; }
-};
 
 struct ObjectiveOp : PassThroughOp {
   explicit ObjectiveOp(float factor) : coeff(factor) {}
@@ -61,41 +52,6 @@ struct ClipGradientOp : PassThroughOp {
   bool logs;
 };
 
-struct LogStatisticsOp : PassThroughOp {
-  void forward(OpContext& context) const override {
-    context.aliasInput();
-    const std::vector<float> values = context.inputOnHost(0).values;
-    if (values.empty()) return;
-    const auto count = static_cast<double>(values.size());
-    const double mean = std::accumulate(values.begin(), values.end(), 0.0) / count;
-    double variance = 0;
-    for (const float x : values) variance += (x - mean) * (x - mean) / count;
-    const auto [least, most] = std::ranges::minmax(values);
-    // v1 calls the variance "std".
-    LOG(INFO) << "The output state of " << context.origin().name << ": mean=" << mean
-              << ", std=" << variance << ", min=" << least << ", max=" << most;
-  }
-  bool passesGradientTo(int /*input*/) const override { return false; }
-};
-
-struct LogGradientOp : PassThroughOp {
-  void backward(OpContext& context) const override {
-    const ConstMatrix dy = context.outputGradient();
-    LOG(INFO) << "layer=" << context.origin().name << " grad matrix:\n"
-              << matrixText(toHost(context.device(), dy.data, dy.size()), dy.cols);
-    context.run(kernel::Map{.x = dy, .y = context.inputGradient(0)});
-  }
-};
-
-struct WithIdsOp : StopGradientOp {
-  Mobility mobility() const override { return Mobility::kFixed; }
-};
-
-struct RequireSameRowsOp : Op {
-  void forward(OpContext& context) const override { context.newOutput(); }
-  bool passesGradientTo(int /*input*/) const override { return false; }
-};
-
 }  // namespace
 
 Value objective(Value x, float coeff) { return emit(ObjectiveOp(coeff), {x}, x.type()); }
@@ -121,23 +77,6 @@ std::vector<Objective> takeObjectives(Graph& graph) {
     node.op = std::make_shared<CopyWithoutGradientOp>();
   }
   return objectives;
-}
-
-void logStatistics(Value x) { emit(LogStatisticsOp{}, {x}, x.type()); }
-
-Value logGradient(Value x) { return emit(LogGradientOp{}, {x}, x.type()); }
-
-Value withIds(Value x, Value ids) { return emit(WithIdsOp{}, {x, ids}, x.type()); }
-
-Value idsOf(Value x) {
-  for (const Node& node : x.graph->nodes) {
-    if (node.as<WithIdsOp>() && node.outputs[0] == x.id) return {x.graph, node.inputs[1]};
-  }
-  return x;
-}
-
-void requireSameRows(const std::vector<Value>& values) {
-  emit(RequireSameRowsOp{}, values, values[0].type().dense(0));
 }
 
 Value stopGradient(Value x) { return emit(StopGradientOp{}, {x}, x.type()); }

@@ -2,7 +2,7 @@
 
 #include "paddle/graph/Graph.h"
 
-// Ops that leave the value as it is, in the same memory, and steer its gradient or report on it.
+// Ops that leave the value as it is, in the same memory, and steer its gradient.
 
 namespace paddle {
 
@@ -21,20 +21,6 @@ struct Objective {
 
 /// Leaves the graph with the same values but no objectives, for the caller to set up elsewhere.
 std::vector<Objective> takeObjectives(Graph& graph);
-
-/// Logs the mean, variance and range of x in each forward pass.
-void logStatistics(Value x);
-
-/// Logs the gradient of x in each backward pass that has one.
-Value logGradient(Value x);
-
-/// x, as the value of a layer that has ids too.
-Value withIds(Value x, Value ids);
-/// The ids that `withIds` gave x, or else x itself.
-Value idsOf(Value x);
-
-/// Makes a batch fail unless the values have the same number of rows.
-void requireSameRows(const std::vector<Value>& values);
 
 Value stopGradient(Value x);
 

@@ -1,6 +1,7 @@
 #include "paddle/graph/ops/Ids.h"
 
 #include "paddle/graph/OpContext.h"
+#include "paddle/graph/ops/PassThrough.h"
 #include "paddle/graph/ops/Shape.h"
 #include "paddle/math/kernels/Elementwise.h"
 #include "paddle/math/kernels/Reductions.h"
@@ -63,6 +64,11 @@ struct RowsWithIdOp : RowWiseOp {
 
 Type columnIdsOf(Value x) { return {Kind::kId, declaredWidth(x), x.type().level}; }
 
+struct WithIdsOp : PassThroughOp {
+  bool passesGradientTo(int /*input*/) const override { return false; }
+  bool departsFromDerivative(OpContext& /*context*/) const override { return true; }
+};
+
 }  // namespace
 
 Value largestColumn(Value x) { return emit(LargestColumnOp{}, {x}, columnIdsOf(x)); }
@@ -77,6 +83,15 @@ Value matchId(Value ids, int64_t wanted) {
 
 Value rowsWithId(Value ids, int32_t wanted, Value x) {
   return emit(RowsWithIdOp(wanted), {ids, x}, ids.type().dense(x.width()));
+}
+
+Value withIds(Value x, Value ids) { return emit(WithIdsOp{}, {x, ids}, x.type()); }
+
+Value idsOf(Value x) {
+  for (const Node& node : x.graph->nodes) {
+    if (node.as<WithIdsOp>() && node.outputs[0] == x.id) return {x.graph, node.inputs[1]};
+  }
+  return x;
 }
 
 }  // namespace paddle

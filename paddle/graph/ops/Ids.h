@@ -18,4 +18,9 @@ Value matchId(Value ids, int64_t wanted);
 /// x in the rows that have the id `wanted`, and 0 in the others.
 Value rowsWithId(Value ids, int32_t wanted, Value x);
 
+/// x, as the value of a layer that has ids too.
+Value withIds(Value x, Value ids);
+/// The ids that `withIds` gave x, or else x itself.
+Value idsOf(Value x);
+
 }  // namespace paddle

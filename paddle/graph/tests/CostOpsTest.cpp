@@ -2,6 +2,7 @@
 #include "paddle/graph/ops/Crf.h"
 #include "paddle/graph/ops/Ctc.h"
 #include "paddle/graph/ops/LambdaRank.h"
+#include "paddle/graph/ops/Logging.h"
 #include "paddle/graph/ops/Losses.h"
 #include "paddle/graph/ops/PickedCosts.h"
 #include "paddle/graph/tests/OpTest.h"
