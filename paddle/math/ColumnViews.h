@@ -11,6 +11,11 @@
 
 namespace paddle {
 
+/// Run i of a list of boundaries.
+inline Range runOf(const std::vector<int32_t>& bounds, int64_t i) {
+  return {bounds[i], bounds[i + 1]};
+}
+
 inline std::span<const float> rowOf(const Column& column, int64_t row) {
   return std::span(column.values).subspan(row * column.type.width, column.type.width);
 }
@@ -40,6 +45,17 @@ inline std::vector<int32_t> ranking(std::span<const float> values) {
   std::vector<int32_t> order(values.size());
   std::iota(order.begin(), order.end(), 0);
   std::ranges::stable_sort(order, std::greater{}, [&](int32_t i) { return values[i]; });
+  return order;
+}
+
+/// The first `count` of those, or all if there are fewer.
+inline std::vector<int32_t> ranking(std::span<const float> values, int64_t count) {
+  std::vector<int32_t> order(values.size());
+  std::iota(order.begin(), order.end(), 0);
+  count = std::min(count, std::ssize(order));
+  std::ranges::partial_sort(order, order.begin() + count, {},
+                            [&](int32_t i) { return std::pair(-values[i], i); });
+  order.resize(count);
   return order;
 }
 

@@ -4,6 +4,7 @@
 
 #include "paddle/graph/ops/Recurrence.h"
 #include "paddle/graph/ops/RowRecipe.h"
+#include "paddle/math/ColumnViews.h"
 #include "paddle/math/kernels/Products.h"
 #include "paddle/math/kernels/Reductions.h"
 

@@ -2,10 +2,10 @@
 
 #include <cmath>
 #include <limits>
-#include <numeric>
 
 #include "paddle/graph/ops/RowRecipe.h"
 #include "paddle/graph/ops/Shape.h"
+#include "paddle/math/ColumnViews.h"
 
 namespace paddle {
 namespace {
@@ -162,15 +162,9 @@ struct BestPositionsOp : Op {
 
     const Matrix y = context.newOutput(0, std::ssize(bounds) - 1, count, nullptr);
     std::vector<float> best(y.size(), kNoMore);
-    std::vector<int32_t> positions;
     for (int64_t run = 0; run < y.rows; ++run) {
-      positions.resize(runOf(bounds, run).size());
-      std::iota(positions.begin(), positions.end(), 0);
-      const auto end = positions.begin() + std::min(count, std::ssize(positions));
-      std::ranges::partial_sort(positions, end, {}, [&](int32_t position) {
-        return std::pair(-scores[bounds[run] + position], position);
-      });
-      std::copy(positions.begin(), end, best.begin() + run * count);
+      const auto own = std::span(scores).subspan(bounds[run], runOf(bounds, run).size());
+      std::ranges::copy(ranking(own, count), best.begin() + run * count);
     }
     context.writeFromHost(best, storeIn(y));
   }

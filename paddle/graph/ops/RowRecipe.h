@@ -58,11 +58,6 @@ struct RecipeOp : Op {
   bool passesGradientTo(int input) const override { return input < sourceCount(); }
 };
 
-/// Run i of a list of boundaries.
-inline Range runOf(const std::vector<int32_t>& bounds, int64_t i) {
-  return {bounds[i], bounds[i + 1]};
-}
-
 /// The output's own copy of `sequences`, or null if it is at the level of rows.
 const Sequences* groupOutputAs(const Sequences& sequences, OpContext& context);
 

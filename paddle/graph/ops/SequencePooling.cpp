@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "paddle/graph/ops/RowRecipe.h"
+#include "paddle/math/ColumnViews.h"
 #include "paddle/math/kernels/Elementwise.h"
 #include "paddle/math/kernels/Spans.h"
 

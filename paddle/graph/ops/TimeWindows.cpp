@@ -2,6 +2,7 @@
 
 #include "paddle/graph/ops/CarriedState.h"
 #include "paddle/graph/ops/RowRecipe.h"
+#include "paddle/math/ColumnViews.h"
 #include "paddle/math/kernels/Elementwise.h"
 #include "paddle/math/kernels/Spans.h"
 

@@ -3,22 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <numeric>
+
+#include "paddle/math/ColumnViews.h"
 
 namespace paddle {
-namespace {
-
-/// Of equal scores, the first comes first.
-std::vector<int32_t> bestIds(std::span<const float> scores, int64_t count) {
-  std::vector<int32_t> ids(scores.size());
-  std::iota(ids.begin(), ids.end(), 0);
-  std::ranges::partial_sort(ids, ids.begin() + count, {},
-                            [&](int32_t id) { return std::pair(-scores[id], id); });
-  ids.resize(count);
-  return ids;
-}
-
-}  // namespace
 
 std::vector<Field::Cell> Field::cellsOf(const Column& column, int64_t row) const {
   const auto classCell = [&](int32_t id) {
@@ -27,13 +15,13 @@ std::vector<Field::Cell> Field::cellsOf(const Column& column, int64_t row) const
   };
   if (type.kind == Kind::kId) return {classCell(column.ids[row])};
 
-  const auto values = std::span(column.values).subspan(row * type.width, type.width);
+  const std::span<const float> values = rowOf(column, row);
   std::vector<Cell> cells;
   if (content == kValues) {
     for (const float value : values) cells.push_back({fmt::to_string(value)});
     return cells;
   }
-  for (const int32_t id : bestIds(values, count))
+  for (const int32_t id : ranking(values, count))
     cells.push_back(content == kBestClasses ? classCell(id) : Cell{fmt::to_string(values[id])});
   return cells;
 }

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "paddle/data/Keys.h"
+#include "paddle/math/ColumnViews.h"
 #include "paddle/trainer/Jobs.h"
 #include "paddle/trainer/StartingPoint.h"
 #include "paddle/trainer/predict/Destination.h"
@@ -87,10 +88,6 @@ Records recordsFor(const Experiment& experiment, const std::vector<Shown>& shown
     }
   }
   return records;
-}
-
-int64_t samplesIn(const Column& column) {
-  return column.type.level == Level::kRow ? column.rows() : column.sequences.count();
 }
 
 std::string linesFor(const Batch& batch, const std::vector<std::vector<Column>>& slices,

@@ -4,6 +4,7 @@
 
 #include "paddle/data/tables/Folding.h"
 #include "paddle/data/tables/Numbers.h"
+#include "paddle/math/ColumnViews.h"
 
 namespace paddle {
 namespace {
@@ -36,12 +37,10 @@ std::string jsonList(Range range, const ItemAt& itemAt) {
   return json + ']';
 }
 
-Range runAt(const std::vector<int32_t>& starts, int64_t i) { return {starts[i], starts[i + 1]}; }
-
 /// As a provider would yield it.
 std::string jsonRow(const Field& field, const Column& column, int64_t row) {
   if (field.type.isSparse()) {
-    return jsonList(runAt(column.rowStarts, row), [&](int64_t i) {
+    return jsonList(runOf(column.rowStarts, row), [&](int64_t i) {
       if (field.type.kind == Kind::kSparseBinary) return std::to_string(column.ids[i]);
       return fmt::format("[{},{}]", column.ids[i], column.values[i]);
     });
@@ -57,8 +56,8 @@ std::string jsonSample(const Field& field, const Column& column, int64_t sample)
   const auto rowAt = [&](int64_t row) { return jsonRow(field, column, row); };
   if (field.type.level == Level::kRow) return rowAt(sample);
   if (field.type.level == Level::kSequence) return jsonList(column.rowsOf(sample), rowAt);
-  return jsonList(runAt(column.sequences.firstSubs, sample), [&](int64_t sub) {
-    return jsonList(runAt(column.sequences.subStarts, sub), rowAt);
+  return jsonList(runOf(column.sequences.firstSubs, sample), [&](int64_t sub) {
+    return jsonList(runOf(column.sequences.subStarts, sub), rowAt);
   });
 }
 
