@@ -2,7 +2,6 @@
 
 #include <glog/logging.h>
 
-#include <charconv>
 #include <cmath>
 #include <vector>
 
@@ -17,19 +16,17 @@ struct Segment {
   double factor = 0;
 };
 
-bool parseNumber(std::string_view text, double& number) {
-  const auto [end, problem] = std::from_chars(text.begin(), text.end(), number);
-  return problem == std::errc() && end == text.end() && std::isfinite(number);
-}
+/// NaN if the text is no number.
+double numberOf(std::string_view text) { return parsed<double>(trimmed(text)).value_or(NAN); }
 
 std::vector<Segment> parseSegments(const std::string& text) {
   std::vector<Segment> segments;
   for (const std::string_view piece : split(text, ',')) {
     if (trimmed(piece).empty() && !segments.empty()) continue;
     const std::vector<std::string_view> parts = split(piece, ':');
-    Segment& segment = segments.emplace_back();
-    if (parts.size() != 2 || !parseNumber(trimmed(parts[0]), segment.last) ||
-        !parseNumber(trimmed(parts[1]), segment.factor)) {
+    const Segment& segment =
+        segments.emplace_back(Segment{numberOf(parts.front()), numberOf(parts.back())});
+    if (parts.size() != 2 || !std::isfinite(segment.last) || !std::isfinite(segment.factor)) {
       fail(
           "learning_rate_args is '{}', but a manual schedule takes LIMIT:FACTOR pairs such as "
           "'1000:1.0,5000:0.1'",

@@ -1,20 +1,11 @@
 #include "paddle/trainer/CheckpointFolders.h"
 
 #include <algorithm>
-#include <charconv>
 
 #include "paddle/utils/Error.h"
 #include "paddle/utils/Text.h"
 
 namespace paddle {
-namespace {
-
-bool parseCount(std::string_view text, int& count) {
-  const auto [end, problem] = std::from_chars(text.begin(), text.end(), count);
-  return problem == std::errc() && end == text.end();
-}
-
-}  // namespace
 
 Path passFolder(const std::string& saveDir, int pass) {
   const bool isBareName = saveDir.find('/') == std::string::npos;
@@ -58,13 +49,12 @@ std::vector<SavedFolder> savedFolders(const std::string& saveDir) {
   for (const auto& entry : std::filesystem::directory_iterator(saveDir, absent)) {
     const std::string name = entry.path().filename();
     const std::vector<std::string_view> parts = split(name, '-');
-    SavedFolder folder{.path = entry.path()};
-    if (parts.size() < 2 || parts.size() > 3 || parts[0] != "pass" ||
-        !parseCount(parts[1], folder.pass))
-      continue;
+    if (parts.size() < 2 || parts.size() > 3 || parts[0] != "pass") continue;
+    const std::optional<int> pass = parsed<int>(parts[1]);
+    if (!pass) continue;
+    SavedFolder folder{.path = entry.path(), .pass = *pass};
     if (parts.size() == 3) {
-      int save = 0;
-      if (parts[2] != "stopped" && !parseCount(parts[2], save)) continue;
+      if (parts[2] != "stopped" && !parsed<int>(parts[2])) continue;
       folder.moment = parts[2] == "stopped" ? SavedFolder::kStopped : SavedFolder::kInsidePass;
     }
     if (isComplete(folder.path)) folders.push_back(folder);

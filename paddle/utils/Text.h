@@ -1,5 +1,7 @@
 #pragma once
 
+#include <charconv>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -11,6 +13,14 @@ std::string_view trimmed(std::string_view text);
 
 /// The pieces between the separators, empty ones included.
 std::vector<std::string_view> split(std::string_view text, char separator);
+
+/// Nothing unless all of `text` is a number that fits the type.
+template <class Number>
+std::optional<Number> parsed(std::string_view text) {
+  Number number = 0;
+  const auto [end, problem] = std::from_chars(text.begin(), text.end(), number);
+  return problem == std::errc() && end == text.end() ? std::optional(number) : std::nullopt;
+}
 
 /// The candidate that `word` is most likely a misspelling of, or "" if none is close.
 std::string nearestWord(std::string_view word, const std::vector<std::string>& candidates);

@@ -1,6 +1,5 @@
 #include <glog/logging.h>
 
-#include <charconv>
 #include <cmath>
 
 #include "paddle/data/Keys.h"
@@ -10,6 +9,7 @@
 #include "paddle/trainer/predict/Destination.h"
 #include "paddle/trainer/predict/Records.h"
 #include "paddle/trainer/predict/ShownLayers.h"
+#include "paddle/utils/Text.h"
 
 namespace paddle {
 namespace {
@@ -25,10 +25,9 @@ void setInput(const std::string& input, DataConfig& data) {
 void setKey(const std::string& key, DataConfig& data) {
   if (data.type() == "py2") return data.mutable_prediction()->set_key(key);
   if (!data.has_table()) fail("--key needs a table or a provider, not '{}' data", data.type());
-  int32_t position = 0;
-  const auto [end, problem] = std::from_chars(key.data(), key.data() + key.size(), position);
+  const std::optional<int32_t> position = parsed<int32_t>(key);
   TableColumn& column = *data.mutable_table()->mutable_key();
-  problem == std::errc() && *end == '\0' ? column.set_position(position) : column.set_name(key);
+  position ? column.set_position(*position) : column.set_name(key);
 }
 
 /// Leaves the layers to show, and makes the input the test source.
