@@ -14,6 +14,7 @@ class LayerContext : public InputReader {
   const ModelConfig& model() const { return lowering_.model(); }
   int64_t size() const { return static_cast<int64_t>(config_.size()); }
   bool isTraining() const { return lowering_.options().mode == Mode::kTrain; }
+  bool carriesState() const { return lowering_.options().carriesState && !lowering_.isInGroup(); }
 
   /// The parameter of input i, which must have this shape.
   Value weight(int i, int64_t rows, int64_t width) const;

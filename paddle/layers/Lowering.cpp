@@ -78,7 +78,7 @@ Origin Lowering::originOf(const LayerConfig& config) const {
 void Lowering::addDataLayer(const LayerConfig& config) {
   const auto& names = model_.input_layer_names();
   const auto slot = static_cast<int>(std::ranges::find(names, config.name()) - names.begin());
-  if (slot == names.size() || graph_ != &root_) return;  // An error only if something reads it.
+  if (slot == names.size() || isInGroup()) return;  // An error only if something reads it.
 
   Type type = slots_[slot];
   const auto size = static_cast<int64_t>(config.size());

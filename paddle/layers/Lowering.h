@@ -14,6 +14,7 @@ namespace paddle {
 struct LoweringOptions {
   Mode mode = Mode::kTrain;
   bool placesLayers = false;  // Those that ask for the host run there.
+  bool carriesState = false;  // From batch to batch, in the layers outside groups that have one.
   bool logErrorClipping = false;
   bool logLayerStatistics = false;
   std::string scoringLibrary;  // For beam searches. Empty if there is none.
@@ -32,6 +33,7 @@ class Lowering {
   const ModelConfig& model() const { return model_; }
   /// The one that is being built: the model's, or that of the step of a group.
   Graph& graph() { return *graph_; }
+  bool isInGroup() const { return graph_ != &root_; }
   /// Lowers the layers of a group into the graph of its step. Its agents must be defined.
   void addStep(const SubModelConfig& group, Graph& step);
   /// Gives a layer its value, or with none makes it unknown again.

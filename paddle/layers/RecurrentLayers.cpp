@@ -3,7 +3,6 @@
 #include "paddle/graph/ops/Lstm.h"
 #include "paddle/graph/ops/PlainRnn.h"
 #include "paddle/layers/Activations.h"
-#include "paddle/layers/Streaming.h"
 
 namespace paddle {
 namespace {
@@ -31,7 +30,7 @@ std::optional<Value> biasOf(const LayerContext& layer, int64_t blocks) {
 }
 
 bool carriesStateForward(const LayerContext& layer) {
-  if (!carriesState(layer.config())) return false;
+  if (!layer.carriesState()) return false;
   if (layer.config().reversed())
     layer.fail("--prev_batch_state cannot be used with a reversed layer");
   return true;
@@ -57,7 +56,7 @@ Value lstmMemory(LayerContext& layer) {
 }
 
 Value gruMemory(LayerContext& layer) {
-  if (carriesState(layer.config())) layer.fail("--prev_batch_state cannot be used with grumemory");
+  if (layer.carriesState()) layer.fail("--prev_batch_state cannot be used with grumemory");
   const Value x = layer.sequence(0, 3 * layer.size());
   return gru(x, weightOf(layer, 3), biasOf(layer, 3), cellFunctions(layer),
              layer.config().reversed());

@@ -1,6 +1,5 @@
 #include "paddle/graph/ops/TimeWindows.h"
 #include "paddle/layers/MixedLayer.h"
-#include "paddle/layers/Streaming.h"
 
 namespace paddle {
 namespace {
@@ -17,7 +16,7 @@ Value context(LayerContext& layer, int i, const ProjectionConfig& config) {
   std::optional<Value> padding;
   if (config.trainable_padding() && before + after > 0)
     padding = layer.weight(i, before + after, x.width());
-  if (carriesState(layer.config())) {
+  if (layer.carriesState()) {
     if (after > 0) layer.fail("with --prev_batch_state a context_projection cannot look ahead");
     if (before > 0) padding = rowsBeforeBatch(x, before, padding);
   }

@@ -11,7 +11,6 @@
 #include "paddle/data/OpenSource.h"
 #include "paddle/data/tables/SchemaFile.h"
 #include "paddle/data/tables/Survey.h"
-#include "paddle/layers/Streaming.h"
 #include "paddle/math/kernels/Elementwise.h"
 #include "paddle/parameter/Initialization.h"
 #include "paddle/parameter/ParameterFile.h"
@@ -171,8 +170,12 @@ Source Experiment::openSource(Purpose purpose) {
 }
 
 MachineOptions Experiment::machineOptions(Mode mode) const {
+  // The gradient check runs one batch again and again.
+  const bool carriesState =
+      options_.prevBatchState && options_.trainerCount == 1 && options_.job != Job::kCheckGrad;
   return {.lowering = {.mode = mode,
                        .placesLayers = options_.parallelNn && *options_.useGpu,
+                       .carriesState = carriesState,
                        .logErrorClipping = options_.logErrorClipping,
                        .logLayerStatistics = options_.showLayerStat,
                        .scoringLibrary = options_.scoringLibrary},
@@ -181,11 +184,7 @@ MachineOptions Experiment::machineOptions(Mode mode) const {
 
 std::unique_ptr<GradientMachine> Experiment::machineFor(Source& source,
                                                         const MachineOptions& options) {
-  // The gradient check runs one batch again and again.
-  if (options_.prevBatchState && options_.trainerCount == 1 && options_.job != Job::kCheckGrad &&
-      !streamingModel_)
-    streamingModel_ = withCarriedState(config_.model_config());
-  const ModelConfig& model = streamingModel_ ? *streamingModel_ : config_.model_config();
+  const ModelConfig& model = config_.model_config();
   auto machine =
       std::make_unique<GradientMachine>(model, parameters(), source.slots(), *workers_, options);
   source.limitIds(machine->program().idLimits());

@@ -58,7 +58,6 @@ class Experiment {
   std::unique_ptr<PythonHost> python_;
   std::string configText_;
   TrainerConfig config_;
-  std::optional<ModelConfig> streamingModel_;  // Under --prev_batch_state.
   std::shared_ptr<Parameters> parameters_;
 };
 

@@ -1,16 +1,15 @@
 #include "paddle/api/swig/Machine.h"
 
 #include "paddle/api/swig/Settings.h"
-#include "paddle/layers/Streaming.h"
 #include "paddle/parameter/ParameterFile.h"
 
 namespace paddle::python {
 namespace {
 
-ModelConfig modelOf(Experiment& experiment, bool carriesState) {
-  const ModelConfig& model = experiment.config().model_config();
-  const bool isAsked = experiment.options().prevBatchState && experiment.workers().size() == 1;
-  return carriesState || isAsked ? withCarriedState(model) : model;
+MachineOptions optionsFor(const Experiment& experiment, bool carriesState) {
+  MachineOptions chosen = experiment.machineOptions(Mode::kTest);
+  chosen.lowering.carriesState |= carriesState;
+  return chosen;
 }
 
 TrainerConfig withModelOf(const Experiment* origin, TrainerConfig config) {
@@ -28,8 +27,8 @@ Machine::Machine(TrainerConfig config, const Machine* origin, bool carriesState)
     : experiment_(options(),
                   withModelOf(origin ? &origin->experiment_ : nullptr, std::move(config)),
                   origin ? &origin->experiment_ : nullptr),
-      network_(modelOf(experiment_, carriesState), experiment_.parameters(), experiment_.workers(),
-               experiment_.machineOptions(Mode::kTest), {.everyLayer = true}),
+      network_(experiment_.config().model_config(), experiment_.parameters(), experiment_.workers(),
+               optionsFor(experiment_, carriesState), {.everyLayer = true}),
       gradients_(experiment_.parameters(), experiment_.workers()) {}
 
 Machine* Machine::forSteps() const { return new Machine({}, this, /*carriesState=*/true); }
