@@ -151,3 +151,10 @@ def test_usage_ratio_reaches_sources_that_came_before_it():
 
     parsed = parse_config(config)
     assert (parsed.data_config.usage_ratio, parsed.test_data_config.usage_ratio) == (0.5, 0.25)
+
+
+def test_the_cost_over_a_beam_takes_the_fields_of_any_layer():
+    source = """
+FCLayer("s", 1, "x")
+CrossEntropyOverBeamLayer("cost", ["s", "x", "x"], error_clipping_threshold=2)"""
+    assert model_of(source).layers[-1].error_clipping_threshold == 2
