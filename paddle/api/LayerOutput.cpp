@@ -4,6 +4,7 @@
 #include <limits>
 #include <numeric>
 
+#include "paddle/math/ColumnViews.h"
 #include "paddle/utils/Error.h"
 
 namespace paddle {
@@ -36,14 +37,9 @@ LayerOutput bestColumns(const Column& rows, int64_t count) {
   count = std::min(count, width);
   Column ids{.type = {Kind::kId, width, rows.type.level}, .sequences = rows.sequences};
   Column scores{.type = rows.type.dense(count), .sequences = rows.sequences};
-  std::vector<int32_t> order(width);
   for (int64_t row = 0; row < rows.rows(); ++row) {
-    const float* values = &rows.values[row * width];
-    std::iota(order.begin(), order.end(), 0);
-    std::ranges::partial_sort(order, order.begin() + count, [&](int32_t a, int32_t b) {
-      return values[a] != values[b] ? values[a] > values[b] : a < b;
-    });
-    for (const int32_t column : std::span(order).first(count)) {
+    const std::span<const float> values = rowOf(rows, row);
+    for (const int32_t column : ranking(values, count)) {
       ids.ids.push_back(column);
       scores.values.push_back(values[column]);
     }

@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <cctype>
-#include <charconv>
 #include <mutex>
 #include <optional>
 #include <set>
@@ -13,6 +12,7 @@
 #include "paddle/capi/Calls.h"
 #include "paddle/math/cpu/CpuDevice.h"
 #include "paddle/math/gpu/Gpus.h"
+#include "paddle/utils/Text.h"
 
 namespace paddle::capi {
 namespace {
@@ -36,11 +36,10 @@ bool isTrue(std::string_view flag, std::string value) {
 }
 
 int numberFrom(int least, std::string_view flag, std::string_view value) {
-  int number = 0;
-  const auto [end, problem] = std::from_chars(value.begin(), value.end(), number);
-  if (problem != std::errc() || end != value.end() || number < least || number > kMostThreads)
+  const std::optional<int> number = parsed<int>(value);
+  if (!number || *number < least || *number > kMostThreads)
     fail("--{}={} is not allowed; it must be from {} to {}", flag, value, least, kMostThreads);
-  return number;
+  return *number;
 }
 
 Devices readFlags(std::span<char*> words) {
