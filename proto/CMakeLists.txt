@@ -18,5 +18,8 @@ endforeach()
 
 add_library(paddle_proto STATIC ${sources})
 target_compile_options(paddle_proto PRIVATE -O1 -w)
+if(PADDLE_SANITIZE)  # Checking generated code would only slow the build.
+  target_compile_options(paddle_proto PRIVATE -O0 -g0 -fno-sanitize=all)
+endif()
 target_include_directories(paddle_proto SYSTEM PUBLIC ${cpp_root})
 target_link_libraries(paddle_proto PUBLIC protobuf::libprotobuf)

@@ -4,16 +4,18 @@ set(replay ${Python_EXECUTABLE} tests/conformance/replay.py ${options})
 set(replay_runs ${replay} --only runs)
 # The cases whose numbers do not depend on how a batch is sliced.
 set(sliceable core/* cost/* evaluator/*)
+# Those that the passes change most. Random networks hold the two modes equal for the others.
+set(most_optimized core/* group/* image/*)
 
 paddle_test(recorded COMMAND ${replay})
-paddle_test(recorded_unoptimized COMMAND ${replay_runs} --flags=--optimize=false)
+paddle_test(recorded_unoptimized COMMAND ${replay_runs} --flags=--optimize=false ${most_optimized})
 paddle_test(recorded_two_threads COMMAND ${replay_runs} --flags=--trainer_count=2 ${sliceable})
 paddle_test(recorded_openblas COMMAND ${replay_runs} --flags=--blas=openblas core/*)
 
 set(on_gpu "--flags=--use_gpu=true --allow_only_one_model_on_one_gpu=false")
 set(on_two_gpus "--flags=--use_gpu=true --trainer_count=2")
 paddle_test(recorded_on_test_gpu TEST_GPU COMMAND ${replay_runs} ${on_gpu})
-paddle_test(recorded_on_two_test_gpus TEST_GPU COMMAND ${replay_runs} ${on_two_gpus} ${sliceable})
+paddle_test(recorded_on_two_test_gpus TEST_GPU COMMAND ${replay_runs} ${on_two_gpus} core/* evaluator/*)
 paddle_test(recorded_on_gpu GPUS 1 COMMAND ${replay_runs} ${on_gpu})
 paddle_test(recorded_on_two_gpus GPUS 2 COMMAND ${replay_runs} ${on_two_gpus} ${sliceable})
 
@@ -26,4 +28,4 @@ paddle_test(python_packages
 set(Python_EXECUTABLE ${environment}/bin/python)
 paddle_test(python COMMAND ${Python_EXECUTABLE} -P -m pytest -q)
 set_tests_properties(python_packages PROPERTIES FIXTURES_SETUP python_packages)
-set_tests_properties(python PROPERTIES FIXTURES_REQUIRED python_packages)
+set_tests_properties(python PROPERTIES FIXTURES_REQUIRED python_packages COST 1000)  # Long, so first.

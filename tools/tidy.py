@@ -63,7 +63,8 @@ def parts_of(unit: Path) -> frozenset[Path]:
 def units_for(changed: list[Path], build: str) -> list[Path]:
     commands = json.loads(Path(build, "compile_commands.json").read_text(encoding="utf-8"))
     files = [Path(command["file"]) for command in commands]
-    compiled = [path for path in files if path.suffix in (".cpp", ".cxx") and path.exists()]
+    ours = [path for path in files if path.name != "native_wrap.cpp"]  # SWIG writes that one.
+    compiled = [path for path in ours if path.suffix in (".cpp", ".cxx") and path.exists()]
     chosen: list[Path] = []
     for path in sorted(changed, key=lambda path: path.suffix == ".h"):
         if not any(path in parts_of(unit) for unit in chosen):

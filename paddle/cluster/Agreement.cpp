@@ -40,6 +40,7 @@ std::vector<std::string> factsOf(const TrainerConfig& config) {
 
 std::vector<std::string> factsOf(const ModelConfig& model, std::span<const Type> slots) {
   std::vector<std::string> facts;
+  facts.reserve(slots.size());
   for (int i = 0; i < std::ssize(slots); ++i) {
     facts.push_back(fmt::format("{} for data layer '{}'", describe(slots[i].kind, slots[i].level),
                                 model.input_layer_names(i)));

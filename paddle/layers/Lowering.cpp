@@ -37,7 +37,7 @@ bool hasGradientPrinter(const LayerConfig& layer, const ModelConfig& model) {
 
 Lowering::Lowering(const ModelConfig& model, const Parameters& parameters,
                    std::span<const Type> slots, LoweringOptions options)
-    : model_(model), slots_(slots), parameters_(parameters), options_(options) {
+    : model_(model), slots_(slots), parameters_(parameters), options_(std::move(options)) {
   CHECK_EQ(std::ssize(slots), model.input_layer_names_size());
   if (model.type() != "nn" && model.type() != "recurrent_nn")
     fail("models of type '{}' are not supported", model.type());

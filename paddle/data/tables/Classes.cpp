@@ -80,9 +80,9 @@ std::vector<std::string> Classes::inOrder(int32_t size) const {
   }
   std::ranges::sort(sorted);
 
-  std::vector<std::string> names;
-  for (int32_t id = 0; id < (areIds ? size : std::ssize(sorted)); ++id)
-    names.push_back(areIds ? std::to_string(id) : std::get<3>(sorted[id]));
+  std::vector<std::string> names(areIds ? size : sorted.size());
+  for (size_t id = 0; id < names.size(); ++id)
+    names[id] = areIds ? std::to_string(id) : std::get<3>(sorted[id]);
   return names;
 }
 

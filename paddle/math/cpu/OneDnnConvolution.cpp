@@ -61,14 +61,14 @@ dnnl::primitive_desc describe(const ConvolutionShape& shape, int64_t images, Unk
   attributes.set_scratchpad_mode(dnnl::scratchpad_mode::user);
 
 #if DNNL_VERSION_MAJOR >= 3
-  const dnnl::convolution_forward::primitive_desc forward(
-      engine, kTraining, kDirect, x, w, y, strides, gaps, padding, padding, attributes);
+  dnnl::convolution_forward::primitive_desc forward(engine, kTraining, kDirect, x, w, y, strides,
+                                                    gaps, padding, padding, attributes);
   const auto backward = [&]<class Primitive>() {
     return typename Primitive::primitive_desc(engine, kDirect, x, w, y, strides, gaps, padding,
                                               padding, forward, attributes);
   };
 #else
-  const dnnl::convolution_forward::primitive_desc forward(
+  dnnl::convolution_forward::primitive_desc forward(
       {kTraining, kDirect, x, w, y, strides, gaps, padding, padding}, attributes, engine);
   const auto backward = [&]<class Primitive>() {
     return typename Primitive::primitive_desc({kDirect, x, w, y, strides, gaps, padding, padding},

@@ -65,6 +65,7 @@ std::vector<std::string> aligned(const std::vector<Row>& rows) {
     for (size_t i = 0; i < row.size(); ++i) widths[i] = std::max(widths[i], row[i].size());
   }
   std::vector<std::string> lines;
+  lines.reserve(rows.size());
   for (const Row& row : rows) {
     lines.emplace_back(
         trimmed(fmt::format("{:<{}}  {:<{}}  {:>{}}  {:>{}}  {:>{}}", row[0], widths[0], row[1],
