@@ -60,8 +60,9 @@ def run(paddle: list[str], workload: str, variation: Variation) -> compare.Run:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("pattern", nargs="?", default="*", help="of WORKLOAD/VARIATION")
+    parser.add_argument("patterns", nargs="*", default=["*"], help="of WORKLOAD/VARIATION")
     parser.add_argument("--paddle", type=shlex.split, default=["paddle"], help="an absolute path")
+    parser.add_argument("--rounds", type=int, default=3, help="taken in turns; the best counts")
     options = parser.parse_args()
 
     print(f"{'':22} {'ms a batch':>10} {'time':>7} {'peak MB':>8}")
@@ -70,14 +71,15 @@ def main() -> None:
             name: variation
             for name, variation in VARIATIONS.items()
             if workload in variation.workloads
-            and fnmatch.fnmatch(f"{workload}/{name}", options.pattern)
+            and any(fnmatch.fnmatch(f"{workload}/{name}", pattern) for pattern in options.patterns)
         }
         if not chosen:
             continue
-        plain = run(options.paddle, workload, Variation([]))
+        turns = [Variation([]), *chosen.values()]
+        rounds = [[run(options.paddle, workload, v) for v in turns] for _ in range(options.rounds)]
+        plain, *varied = map(min, zip(*rounds, strict=True))
         print(f"{workload:22} {plain.ms_per_batch:10.3f} {'':7} {plain.peak_megabytes:8.0f}")
-        for name, variation in chosen.items():
-            ms, megabytes = run(options.paddle, workload, variation)
+        for name, (ms, megabytes) in zip(chosen, varied, strict=True):
             growth = ms / plain.ms_per_batch
             print(f"  {name:20} {ms:10.3f} {growth:6.2f}x {megabytes:8.0f}", flush=True)
 
