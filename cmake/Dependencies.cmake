@@ -12,10 +12,11 @@ find_package(SWIG 4.1 COMPONENTS python)
 
 find_package(PkgConfig)
 pkg_check_modules(openblas IMPORTED_TARGET openblas)
+pkg_check_modules(xxhash IMPORTED_TARGET libxxhash)
 
 # For CSV and LIBSVM files. libcsv comes with no package file.
 find_package(FastFloat QUIET)
-pkg_check_modules(text IMPORTED_TARGET zlib libutf8proc libxxhash)
+pkg_check_modules(text IMPORTED_TARGET zlib libutf8proc)
 find_library(CSV_LIBRARY csv)
 
 # oneDNN's own package file demands the OpenCL SDK on Debian, which we do not use.
@@ -47,7 +48,7 @@ set(needs
   libfast-float-dev:FastFloat_FOUND
   zlib1g-dev:text_FOUND
   libutf8proc-dev:text_FOUND
-  libxxhash-dev:text_FOUND
+  libxxhash-dev:xxhash_FOUND
   libcsv-dev:CSV_LIBRARY
   libdnnl-dev:DNNL_LIBRARY)
 

@@ -1,5 +1,5 @@
 # A folder may include only those that come before it here. tools/check_includes.py reads this list.
-paddle_module(utils LINK fmt::fmt glog::glog Threads::Threads ${CMAKE_DL_LIBS})
+paddle_module(utils LINK fmt::fmt glog::glog PkgConfig::xxhash Threads::Threads ${CMAKE_DL_LIBS})
 paddle_module(math ON_GPUS * LINK paddle_utils hwy::hwy dnnl PkgConfig::openblas OpenMP::OpenMP_CXX)
 paddle_module(parameter LINK paddle_math paddle_proto)
 paddle_module(optimizer ON_GPUS * LINK paddle_parameter)

@@ -1,7 +1,10 @@
 #include "paddle/utils/Files.h"
 
 #include <fcntl.h>
+#include <linux/magic.h>
+#include <sys/file.h>
 #include <sys/stat.h>
+#include <sys/vfs.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -9,7 +12,8 @@
 #include <cerrno>
 #include <cstring>
 
-#include "paddle/utils/Error.h"
+#include "paddle/utils/Leftovers.h"
+#include "paddle/utils/Permissions.h"
 #include "paddle/utils/Text.h"
 
 namespace paddle {
@@ -17,12 +21,46 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// An unused hidden name beside `folder`. Whatever a killed run left there is deleted.
-Path clearSibling(const Path& folder, std::string_view suffix) {
-  Path sibling = folder.parent_path() / fmt::format(".{}.{}", folder.filename().string(), suffix);
-  std::error_code ignored;
-  fs::remove_all(sibling, ignored);
-  return sibling;
+/// Small enough to stay in cache between the checksum and the copy.
+constexpr size_t kFilePiece = 1 << 18;
+
+/// Such as /proc/self/fd/1, which /dev/stdout points to.
+bool isInProc(const Path& path) {
+  struct statfs system {};
+  return ::statfs((path.parent_path() / ".").c_str(), &system) == 0 &&
+         system.f_type == PROC_SUPER_MAGIC;
+}
+
+/// Where the links end, whether or not anything is there. A descriptor's link is not followed.
+Path linkTarget(const Path& link) {
+  constexpr int kMostLinks = 40;  // As in Linux.
+  Path path = link;
+  std::error_code absent;
+  for (int links = 0; is_symlink(path, absent) && !isInProc(path); ++links) {
+    if (links == kMostLinks) fail("cannot write {}: {}", link.string(), std::strerror(ELOOP));
+    path = path.parent_path() / read_symlink(path);
+  }
+  return path;
+}
+
+bool isReplaceable(const Path& path) {
+  std::error_code absent;
+  const fs::file_status status = symlink_status(path, absent);
+  return path.has_filename() && (!exists(status) || is_regular_file(status));
+}
+
+/// A locked file, so that nobody takes it for a leftover. Negative if errno has a reason.
+int createStaging(const Path& staging, const Path& destination) {
+  removeLeftoversOf(destination);
+  std::error_code absent;
+  const mode_t mode = exists(destination, absent) ? S_IRUSR | S_IWUSR : DEFFILEMODE;
+  while (true) {
+    const int descriptor = ::open(staging.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+    if (descriptor < 0) return descriptor;
+    ::flock(descriptor, LOCK_EX);
+    if (exists(staging, absent)) return descriptor;
+    ::close(descriptor);  // Another writer cleared it away before we had the lock.
+  }
 }
 
 /// Makes the folder's entries survive a power cut, on file systems that can promise it.
@@ -54,9 +92,23 @@ File::File(Path name, std::span<const char> bytes)
   if (!stream_) failWithErrno();
 }
 
+File::File(Path name, int descriptor)
+    : path_(std::move(name)),
+      verb_("write"),
+      stream_(descriptor < 0 ? nullptr : ::fdopen(descriptor, "wb")) {
+  if (!stream_) failWithErrno();
+}
+
+File File::standardOutput() {
+  return {"the standard output", ::fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0)};
+}
+
 void File::failWithErrno() const {
-  const char* reason = std::strerror(errno);
-  fail("cannot {} {}: {}", verb_, path_.string(), reason);
+  const int reason = errno;
+  const std::string message =
+      fmt::format("cannot {} {}: {}", verb_, path_.string(), std::strerror(reason));
+  if (reason == EPIPE) throw ClosedPipe(message);
+  throw Error(message);
 }
 
 size_t File::bytesLeft() const {
@@ -73,8 +125,24 @@ void File::readBytes(void* bytes, size_t count) {
 }
 
 void File::write(std::string_view bytes) {
-  if (bytes.empty()) return;
-  if (std::fwrite(bytes.data(), 1, bytes.size(), stream_.get()) != bytes.size()) failWithErrno();
+  while (!bytes.empty()) {
+    const std::string_view piece = bytes.substr(0, kFilePiece);
+    written_.add(piece);
+    if (std::fwrite(piece.data(), 1, piece.size(), stream_.get()) != piece.size()) failWithErrno();
+    bytes.remove_prefix(piece.size());
+  }
+}
+
+uint64_t File::readChecksum(size_t limit) {
+  Checksum checksum;
+  std::vector<char> piece(kFilePiece);
+  while (const size_t count =
+             std::fread(piece.data(), 1, std::min(piece.size(), limit), stream_.get())) {
+    checksum.add({piece.data(), count});
+    limit -= count;
+  }
+  if (std::ferror(stream_.get())) failWithErrno();
+  return checksum.value();
 }
 
 void File::skip(size_t bytes) {
@@ -134,20 +202,28 @@ void createFolder(const Path& folder) {
   if (problem) fail("cannot create the folder {}: {}", folder.string(), problem.message());
 }
 
-StagedFile::StagedFile(Path destination)
-    : destination_(std::move(destination)),
-      file_(File::create(clearSibling(destination_, "new"))) {}
+StagedFile::StagedFile(const Path& destination)
+    : destination_(linkTarget(destination)),
+      staging_(isReplaceable(destination_) ? hiddenSibling(destination_, "new") : Path()),
+      file_(staging_.empty() ? File::append(destination)
+                             : File(destination, createStaging(staging_, destination_))) {}
 
-StagedFile::~StagedFile() { std::remove(file_.path().c_str()); }
+StagedFile::~StagedFile() { ::unlink(staging_.c_str()); }
 
 void StagedFile::publish() {
+  if (staging_.empty()) return file_.flush();
+  copyPermissions(destination_, staging_);
   file_.sync();
-  moveIntoPlace(file_.path(), destination_);
+  moveIntoPlace(staging_, destination_);
 }
 
-StagedFolder::StagedFolder(Path destination)
-    : destination_(std::move(destination)), staging_(clearSibling(destination_, "new")) {
-  createFolder(staging_);
+StagedFolder::StagedFolder(const Path& destination)
+    : destination_(linkTarget(destination)), staging_(hiddenSibling(destination_, "new")) {
+  createFolder(destination_.parent_path() / ".");
+  if (::mkdir(staging_.c_str(), exists(destination_) ? S_IRWXU : ACCESSPERMS) != 0) {
+    const char* reason = std::strerror(errno);
+    fail("cannot create the folder {}: {}", destination.string(), reason);
+  }
 }
 
 StagedFolder::~StagedFolder() {
@@ -156,19 +232,27 @@ StagedFolder::~StagedFolder() {
 }
 
 void StagedFolder::publish() {
+  for (const auto& entry : fs::recursive_directory_iterator(staging_)) {
+    const Path old = destination_ / entry.path().lexically_relative(staging_);
+    if (std::error_code absent; entry.symlink_status().type() == status(old, absent).type())
+      copyPermissions(old, entry.path());
+  }
+  if (is_directory(destination_)) copyPermissions(destination_, staging_);
   syncFolder(staging_);
   // The exchange fails if there is nothing to replace, and on NFS.
   if (::renameat2(AT_FDCWD, staging_.c_str(), AT_FDCWD, destination_.c_str(), RENAME_EXCHANGE) !=
       0) {
-    removeFolder(destination_);
+    const Path old = hiddenSibling(destination_, "old");
+    if (exists(destination_)) moveIntoPlace(destination_, old);
     moveIntoPlace(staging_, destination_);
+    staging_ = old;
   }
   syncFolder(destination_.parent_path());
 }
 
 void removeFolder(const Path& folder) {
   if (!fs::exists(folder)) return;
-  const Path hidden = clearSibling(folder, "old");
+  const Path hidden = hiddenSibling(folder, "old");
   std::error_code problem;
   fs::rename(folder, hidden, problem);
   if (!problem) fs::remove_all(hidden, problem);

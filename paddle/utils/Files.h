@@ -9,9 +9,18 @@
 #include <string_view>
 #include <vector>
 
+#include "paddle/utils/Checksum.h"
+#include "paddle/utils/Error.h"
+
 namespace paddle {
 
 using Path = std::filesystem::path;
+
+/// The reader of a pipe has gone, as `head` does when it has seen enough.
+class ClosedPipe : public Error {
+ public:
+  using Error::Error;
+};
 
 /// A binary file whose every failure is an Error with its path and the system's reason.
 class File {
@@ -19,8 +28,12 @@ class File {
   static File open(const Path& path) { return {path, "rbe", "read"}; }
   static File create(const Path& path) { return {path, "wbe", "write"}; }
   static File append(const Path& path) { return {path, "abe", "write"}; }
+  /// Writes over an existing file from its start, and leaves the rest of it.
+  static File update(const Path& path) { return {path, "r+be", "write"}; }
   /// Reads `bytes`, which must outlive it. `name` is for messages.
   static File inMemory(Path name, std::span<const char> bytes) { return {std::move(name), bytes}; }
+  /// Goes on writing where the standard output goes now, even if that is redirected later.
+  static File standardOutput();
 
   const Path& path() const { return path_; }
   size_t bytesLeft() const;
@@ -36,6 +49,13 @@ class File {
   void write(std::string_view bytes);
   void skip(size_t bytes);
 
+  /// The XXH3-64 of all that `write` has been given.
+  uint64_t checksum() const { return written_.value(); }
+  /// Leaves what has been written so far out of `checksum`.
+  void restartChecksum() { written_ = {}; }
+  /// Reads to the end, or at most `limit` bytes, and gives their XXH3-64.
+  uint64_t readChecksum(size_t limit = SIZE_MAX);
+
   /// Lets other processes see what has been written.
   void flush();
   /// Returns once everything written is on the disk.
@@ -48,6 +68,8 @@ class File {
 
   File(Path path, const char* mode, const char* verb);
   File(Path name, std::span<const char> bytes);
+  /// Takes over `descriptor`, to write. If that is negative, errno says why.
+  File(Path name, int descriptor);
   void readBytes(void* bytes, size_t count);
   [[noreturn]] void failWithErrno() const;
 
@@ -55,12 +77,15 @@ class File {
   const char* verb_;
   std::unique_ptr<std::FILE, Closer> stream_;
   std::optional<size_t> bytesInMemory_;
+  Checksum written_;
 
+  friend class StagedFile;
   friend std::string readFile(const Path& path);
 };
 
 std::string readFile(const Path& path);
 void writeFile(const Path& path, std::string_view bytes);
+inline uint64_t checksumOfFile(const Path& path) { return File::open(path).readChecksum(); }
 
 /// Without a BOM. It refuses a file that is not plain text.
 std::string readText(const Path& path);
@@ -70,10 +95,11 @@ std::vector<std::string> readList(const Path& path);
 /// Creates the folder and its parents.
 void createFolder(const Path& folder);
 
-/// A file that is written under a hidden name, so that a failure leaves the old one as it was.
+/// A file that is written under a hidden name, so that a failure leaves the old one as it was. It
+/// takes the old one's permissions, and a link is followed. A pipe or a device is written directly.
 class StagedFile {
  public:
-  explicit StagedFile(Path destination);
+  explicit StagedFile(const Path& destination);
   ~StagedFile();
   StagedFile(const StagedFile&) = delete;
   StagedFile& operator=(const StagedFile&) = delete;
@@ -83,13 +109,15 @@ class StagedFile {
 
  private:
   Path destination_;
+  Path staging_;  // Empty if the destination is written directly.
   File file_;
 };
 
-/// A folder that is filled under a hidden name, and then appears complete or not at all.
+/// A folder that is filled under a hidden name, and then appears complete or not at all. It and
+/// its files take the permissions of those that they replace, and a link is followed.
 class StagedFolder {
  public:
-  explicit StagedFolder(Path destination);
+  explicit StagedFolder(const Path& destination);
   ~StagedFolder();
   StagedFolder(const StagedFolder&) = delete;
   StagedFolder& operator=(const StagedFolder&) = delete;

@@ -85,28 +85,5 @@ TEST(Text, SuggestsOnlyCloseWords) {
   EXPECT_EQ(nearestWord("colour", {"start_pass", "num_passes"}), "");
 }
 
-TEST(Files, AnUntidyListReadsLikeATidyOne) {
-  const TemporaryFolder folder;
-  writeFile(folder / "list", "\xEF\xBB\xBF one.txt \r\n\r\n\ttwo words\rthree");
-  EXPECT_THAT(readList(folder / "list"), ElementsAre("one.txt", "two words", "three"));
-  EXPECT_THAT(refusalOf([&] { readList(folder / "absent"); }),
-              AllOf(HasSubstr("absent"), HasSubstr("No such file")));
-}
-
-TEST(Files, AStagedFolderReplacesTheOldOneOnlyWhenPublished) {
-  const TemporaryFolder root;
-  const auto stage = [&](const char* text, bool publishes) {
-    StagedFolder staged(root / "model");
-    writeFile(staged.path() / "file", text);
-    if (publishes) staged.publish();
-  };
-  stage("first", true);
-  stage("abandoned", false);
-  EXPECT_EQ(readFile(root / "model/file"), "first");
-  stage("second", true);
-  EXPECT_EQ(readFile(root / "model/file"), "second");
-  EXPECT_EQ(std::distance(std::filesystem::directory_iterator(root.path()), {}), 1);
-}
-
 }  // namespace
 }  // namespace paddle

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string_view>
+
+struct XXH3_state_s;
+
+namespace paddle {
+
+/// The XXH3-64 of bytes that come piece by piece, as `xxhsum -H3` prints it.
+class Checksum {
+ public:
+  Checksum();
+
+  void add(std::string_view bytes);
+  uint64_t value() const;
+
+ private:
+  struct Deleter {
+    void operator()(XXH3_state_s* state) const;
+  };
+
+  std::unique_ptr<XXH3_state_s, Deleter> state_;
+};
+
+}  // namespace paddle
