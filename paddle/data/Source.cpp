@@ -53,6 +53,7 @@ bool Source::next(Batch& batch) {
   if (!peers_) read(batch);
   const bool goesOn =
       peers_ ? peers_->readTogether([&] { read(batch); }, batch) : !batch.samples.empty();
+  if (goesOn) fingerprint_ = key_[drawn_].bits();
   if (!goesOn && !policy_.cache) readerState_ = reader_->finalState();
   return goesOn;
 }

@@ -34,6 +34,10 @@ class Source {
     return readerIsDone_ ? std::optional(poolWeight_) : std::nullopt;
   }
 
+  /// A hash of the samples that have been read for this pass's batches so far, and of their order.
+  /// A batch that `next` did not return does not count. Only a training source has one.
+  uint64_t fingerprint() const { return fingerprint_; }
+
   /// What a new process needs, to read this pass again or, if it is over, the next one.
   const std::string& readerState() const { return readerState_; }
   void setReaderState(std::string state) { readerState_ = std::move(state); }
@@ -68,6 +72,7 @@ class Source {
   std::deque<Sample> pool_;
   int64_t poolWeight_ = 0;
   int64_t drawn_ = 0;
+  uint64_t fingerprint_ = 0;
 };
 
 }  // namespace paddle
