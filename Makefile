@@ -8,7 +8,7 @@ JOBS ?= $(shell nproc)
 
 CONFIGURE = cmake -S . -G Ninja -DPython_EXECUTABLE=$(PYTHON) --log-level=WARNING
 
-.PHONY: all demo mpi test bundle sanitize lint format clean packages configure
+.PHONY: all demo mpi test stops bundle sanitize lint format clean packages configure
 
 all: configure
 	cmake --build $(BUILD) -j $(JOBS) --target paddle_trainer_main py_paddle paddle_capi_shared reference
@@ -27,6 +27,11 @@ mpi: packages
 test: mpi
 	cmake --build $(BUILD) -j $(JOBS)
 	ctest --test-dir $(BUILD) -j $(JOBS) --output-on-failure
+
+# Stops training at so many random moments. `make test` does a few.
+STOPS ?= 200
+stops: all
+	$(PYTHON) tests/stops.py --paddle $(BUILD)/bin/paddle --stops $(STOPS)
 
 bundle: configure
 	cmake --build $(BUILD) -j $(JOBS)

@@ -20,6 +20,8 @@ paddle_test(recorded_on_gpu GPUS 1 COMMAND ${replay_runs} ${on_gpu})
 paddle_test(recorded_on_two_gpus GPUS 2 COMMAND ${replay_runs} ${on_two_gpus} ${sliceable})
 
 paddle_test(faults COMMAND ${Python_EXECUTABLE} tests/conformance/faults.py ${options})
+paddle_test(stops
+  COMMAND ${Python_EXECUTABLE} tests/stops.py --paddle ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/paddle --stops 6)
 
 # pytest, and the commands that it starts, also have the packages of requirements.txt.
 set(environment ${CMAKE_CURRENT_BINARY_DIR}/environment)

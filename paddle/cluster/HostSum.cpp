@@ -1,6 +1,7 @@
 #include "paddle/cluster/HostSum.h"
 
 #include "paddle/math/kernels/Elementwise.h"
+#include "paddle/utils/SignalsBlocked.h"
 
 namespace paddle {
 
@@ -12,7 +13,8 @@ HostSum::HostSum(Cluster cluster, const Plan& plan, const Parameters& parameters
       uploads_(workers.device()),
       contributions_(workers.size(),
                      Contribution{.parts = std::vector<const float*>(parameters.size())}),
-      sender_([this](const std::stop_token& stop) { sendWhenComplete(stop); }) {}
+      sender_(
+          threadWithoutSignals([this](const std::stop_token& stop) { sendWhenComplete(stop); })) {}
 
 void HostSum::collect(int worker, const Gradients& gradients) {
   Contribution& own = contributions_[worker];

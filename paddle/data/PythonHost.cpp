@@ -4,6 +4,7 @@
 
 #include "paddle/utils/Error.h"
 #include "paddle/utils/Interrupt.h"
+#include "paddle/utils/SignalsBlocked.h"
 
 namespace paddle {
 namespace {
@@ -18,7 +19,7 @@ std::string interpreter() {
 // A fixed hash seed keeps the order of sets, and so of vocabularies, the same from run to run.
 PythonHost::PythonHost(uint32_t seed)
     : child_({interpreter(), "-P", "-m", "paddle.host"}, {"PYTHONHASHSEED=0"}),
-      receiver_([this] { receiveReplies(); }) {
+      receiver_(threadWithoutSignals([this] { receiveReplies(); })) {
   host::Request request;
   request.set_seed_random(seed);
   ask(request);
@@ -37,13 +38,15 @@ std::future<host::Reply> PythonHost::ask(const host::Request& request) {
 host::Reply PythonHost::await(std::future<host::Reply> answer) {
   while (answer.wait_for(std::chrono::milliseconds(50)) != std::future_status::ready)
     throwIfInterrupted();
+  // A signal to the process group also ends what a provider reads from, such as zcat. The error or
+  // the early end that follows from that must not count.
+  throwIfInterrupted();
   try {
     host::Reply reply = answer.get();
     if (reply.has_error()) throw Error(reply.error());
     return reply;
   } catch (const std::future_error&) {
     const std::string ending = child_.hangUp();
-    throwIfInterrupted();  // Ctrl-C reaches the child too.
     const std::scoped_lock lock(mutex_);
     fail("Python ended ({}) while {}", ending, activity_);
   }

@@ -9,6 +9,7 @@
 #include "paddle/trainer/watch/ModelTable.h"
 #include "paddle/trainer/watch/ProgressBar.h"
 #include "paddle/trainer/watch/Readable.h"
+#include "paddle/utils/Outputs.h"
 
 namespace paddle {
 namespace {
@@ -58,9 +59,9 @@ void runThrough(Trial& trial, const Experiment& experiment) {
   }
   bar.say("");
   if (samples == 0) fail("there are no samples in {}", name);
-  fmt::print("{} data: {}{} samples of {} are fine\n", trial.isTraining ? "Training" : "Test",
-             batches == limit ? "the first " : "all ", readableCount(samples), name);
-  std::fflush(stdout);
+  writeToStandardOutput(
+      fmt::format("{} data: {}{} samples of {} are fine\n", trial.isTraining ? "Training" : "Test",
+                  batches == limit ? "the first " : "all ", readableCount(samples), name));
 }
 
 }  // namespace
@@ -85,8 +86,7 @@ void runCheckJob(Experiment& experiment) {
 
   const std::vector<Type> slots = (training ? training : test)->source.slots();
   for (const std::string& line : modelTable(model, experiment.parameters(), slots))
-    fmt::print("{}\n", line);
-  std::fflush(stdout);
+    writeToStandardOutput(line + "\n");
   if (training) runThrough(*training, experiment);
   if (test) runThrough(*test, experiment);
 }

@@ -9,7 +9,7 @@
 
 #include "paddle/trainer/Help.h"
 #include "paddle/trainer/Version.h"
-#include "paddle/utils/Files.h"
+#include "paddle/utils/Outputs.h"
 #include "paddle/utils/Text.h"
 
 namespace {
@@ -321,9 +321,9 @@ Options parseFlags(int argc, char** argv) {
   argv = pointers.data();
   gflags::ParseCommandLineNonHelpFlags(&argc, &argv, /*remove_flags=*/false);
   if (FLAGS_help || FLAGS_helpshort || FLAGS_helpfull || FLAGS_version) {
-    fmt::print("{}", FLAGS_version    ? versionText()
-                     : FLAGS_helpfull ? fullHelpText()
-                                      : helpText(FLAGS_job));
+    writeToStandardOutput(FLAGS_version    ? versionText()
+                          : FLAGS_helpfull ? fullHelpText()
+                                           : helpText(FLAGS_job));
     std::exit(0);
   }
   Options options = readFlags();

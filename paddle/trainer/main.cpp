@@ -10,6 +10,7 @@
 #include "paddle/trainer/Trainer.h"
 #include "paddle/trainer/watch/Terminal.h"
 #include "paddle/utils/Interrupt.h"
+#include "paddle/utils/Outputs.h"
 
 namespace paddle {
 namespace {
@@ -41,14 +42,18 @@ int refuse(const Error& error, Cluster cluster) {
 }  // namespace paddle
 
 int main(int argc, char** argv) {
+  paddle::reserveStandardStreams();
   if (!std::getenv("GLOG_logtostderr")) FLAGS_logtostderr = true;
   FLAGS_log_year_in_prefix = false;
   google::InitGoogleLogging(argv[0]);
-  std::signal(SIGXFSZ, SIG_IGN);  // A write past the limit then fails, and is reported.
+  // Such a write then fails. An output's is reported, and the run goes on without its log.
+  std::signal(SIGXFSZ, SIG_IGN);
+  std::signal(SIGPIPE, SIG_IGN);
   paddle::Cluster cluster;
   try {
     paddle::Options options = paddle::parseFlags(argc, argv);
     cluster = paddle::Cluster::join();
+    paddle::handleStopSignals();  // After MPI, whose libraries may bring handlers of their own.
     paddle::fitToCluster(options, cluster);
     paddle::run(options);
     cluster.together([] {});  // Another rank may yet fail.
@@ -57,6 +62,8 @@ int main(int argc, char** argv) {
   } catch (const paddle::Interrupted& interrupted) {
     cluster.leave();
     return 128 + interrupted.signal;
+  } catch (const paddle::ClosedPipe& error) {
+    return cluster.isLaunched() ? paddle::refuse(error, cluster) : 128 + SIGPIPE;
   } catch (const paddle::Error& error) {
     return paddle::refuse(error, cluster);
   } catch (const std::filesystem::filesystem_error& error) {

@@ -15,6 +15,7 @@
 #include <thread>
 
 #include "paddle/utils/Error.h"
+#include "paddle/utils/Interrupt.h"
 #include "paddle/utils/Text.h"
 
 namespace paddle {
@@ -38,9 +39,15 @@ ChildProcess::ChildProcess(std::vector<std::string> command, std::vector<std::st
   posix_spawn_file_actions_init(&actions);
   posix_spawn_file_actions_adddup2(&actions, ends[1], kChildsDescriptor);
   posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+  posix_spawnattr_t attributes;
+  posix_spawnattr_init(&attributes);
+  const sigset_t blocked = handledStopSignals();
+  posix_spawnattr_setsigmask(&attributes, &blocked);
+  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
   const int problem =
-      posix_spawnp(&pid_, command[0].c_str(), &actions, nullptr, nullTerminated(command).data(),
+      posix_spawnp(&pid_, command[0].c_str(), &actions, &attributes, nullTerminated(command).data(),
                    nullTerminated(environment).data());
+  posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&actions);
   close(ends[1]);
   if (problem != 0) {

@@ -10,7 +10,8 @@
 namespace paddle {
 
 /// A program that we exchange messages with, each behind its length, over a socket that it finds
-/// as descriptor 3. Its standard input is empty, and its output goes where ours does.
+/// as descriptor 3. Its standard input is empty, and its output goes where ours does. It starts
+/// with the stop signals that we handle blocked, since one to the process group is meant for us.
 class ChildProcess {
  public:
   /// `environment` holds NAME=value settings that add to our own.

@@ -12,8 +12,10 @@
 #include <cerrno>
 #include <cstring>
 
+#include "paddle/utils/Interrupt.h"
 #include "paddle/utils/Leftovers.h"
 #include "paddle/utils/Permissions.h"
+#include "paddle/utils/SignalsBlocked.h"
 #include "paddle/utils/Text.h"
 
 namespace paddle {
@@ -55,10 +57,14 @@ int createStaging(const Path& staging, const Path& destination) {
   std::error_code absent;
   const mode_t mode = exists(destination, absent) ? S_IRUSR | S_IWUSR : DEFFILEMODE;
   while (true) {
+    const SignalsBlocked untilListed;
     const int descriptor = ::open(staging.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
     if (descriptor < 0) return descriptor;
     ::flock(descriptor, LOCK_EX);
-    if (exists(staging, absent)) return descriptor;
+    if (exists(staging, absent)) {
+      deleteIfKilled(staging.c_str());
+      return descriptor;
+    }
     ::close(descriptor);  // Another writer cleared it away before we had the lock.
   }
 }
@@ -208,7 +214,10 @@ StagedFile::StagedFile(const Path& destination)
       file_(staging_.empty() ? File::append(destination)
                              : File(destination, createStaging(staging_, destination_))) {}
 
-StagedFile::~StagedFile() { ::unlink(staging_.c_str()); }
+StagedFile::~StagedFile() {
+  ::unlink(staging_.c_str());
+  keepIfKilled(staging_.c_str());
+}
 
 void StagedFile::publish() {
   if (staging_.empty()) return file_.flush();

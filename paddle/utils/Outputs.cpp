@@ -1,5 +1,8 @@
 #include "paddle/utils/Outputs.h"
 
+#include <fcntl.h>
+#include <unistd.h>
+
 #include "paddle/utils/Error.h"
 
 namespace paddle {
@@ -28,6 +31,13 @@ void writeToStandardOutput(std::string_view text) {
   File output = File::standardOutput();
   output.write(text);
   output.flush();
+}
+
+void reserveStandardStreams() {
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (::fcntl(stream, F_GETFD) < 0)
+      ::open("/dev/null", stream == STDERR_FILENO ? O_WRONLY : O_RDONLY);
+  }
 }
 
 }  // namespace paddle

@@ -4,9 +4,11 @@
 
 #include <algorithm>
 #include <chrono>
+#include <optional>
 #include <system_error>
 
 #include "paddle/utils/Error.h"
+#include "paddle/utils/SignalsBlocked.h"
 
 namespace paddle {
 namespace {
@@ -25,26 +27,43 @@ int usableCores() {
   return sched_getaffinity(0, sizeof(cores), &cores) == 0 ? CPU_COUNT(&cores) : 1;
 }
 
-ThreadTeam::ThreadTeam(int size) : hasCoreEach_(size <= usableCores()), errors_(size) {
-  try {
-    for (int member = 1; member < size; ++member) {
-      threads_.emplace_back([this, member] { serve(member); });
-    }
-  } catch (const std::system_error& error) {
-    stop();
-    fail("cannot start {} threads: {}", size, error.what());
-  }
+ThreadTeam::ThreadTeam(int size) : hasCoreEach_(size <= usableCores()), errors_(size) { start(); }
+
+ThreadTeam::~ThreadTeam() {
+  if (fork_.hasForked()) forgetParentsThreads();
+  stop();
 }
 
-ThreadTeam::~ThreadTeam() { stop(); }
+void ThreadTeam::start() {
+  jobsStarted_ = 0;
+  try {
+    for (int member = 1; member < size(); ++member)
+      threads_.push_back(threadWithoutSignals([this, member] { serve(member); }));
+  } catch (const std::system_error& error) {
+    stop();
+    fail("cannot start {} threads: {}", size(), error.what());
+  }
+}
 
 void ThreadTeam::stop() {
   call_ = nullptr;
   ++jobsStarted_;
   jobsStarted_.notify_all();
+  threads_.clear();
+}
+
+// They do not exist here, so they can be neither joined nor detached.
+void ThreadTeam::forgetParentsThreads() {
+  std::construct_at(&threads_);
+  fork_ = {};
 }
 
 void ThreadTeam::dispatch(const void* job, Call call) {
+  if (fork_.hasForked()) forgetParentsThreads();
+  if (std::ssize(threads_) < size() - 1) start();
+  std::optional<SignalsBlocked> blocked;
+  if (!usesSignalStack()) blocked.emplace();
+
   job_ = job;
   call_ = call;
   stillWorking_.store(threads_.size(), std::memory_order_relaxed);

@@ -5,6 +5,7 @@
 #include <thread>
 #include <vector>
 
+#include "paddle/utils/Fork.h"
 #include "paddle/utils/Range.h"
 
 namespace paddle {
@@ -13,7 +14,8 @@ namespace paddle {
 int usableCores();
 
 /// Persistent threads that do one job together, and then the next. A step can be as short as a
-/// few microseconds, so they spin briefly before they sleep.
+/// few microseconds, so they spin briefly before they sleep. No signal handler runs on a
+/// member's stack during a job. In a forked child the threads are started anew.
 class ThreadTeam {
  public:
   /// The thread that calls `run` is the first of the `size` members.
@@ -36,7 +38,9 @@ class ThreadTeam {
   void dispatch(const void* job, Call call);
   void serve(int member);
   void work(int member);
+  void start();
   void stop();
+  void forgetParentsThreads();
   void waitForChange(const std::atomic<uint32_t>& word, uint32_t old) const;
 
   alignas(64) std::atomic<uint32_t> jobsStarted_ = 0;
@@ -46,6 +50,7 @@ class ThreadTeam {
   alignas(64) bool hasCoreEach_;
   std::vector<std::exception_ptr> errors_;
   std::vector<std::jthread> threads_;
+  ForkDetector fork_;
 };
 
 }  // namespace paddle

@@ -1,10 +1,8 @@
 """Answers the trainer's requests, which proto/Host.proto describes, until it hangs up."""
 
 import contextlib
-import ctypes
 import logging
 import os
-import signal
 import socket
 import struct
 
@@ -12,7 +10,7 @@ from paddle.config.arguments import parse_arguments
 from paddle.config.runner import parse_for_command
 from paddle.config.state import Message, current
 from paddle.errors import UserError, did_you_mean
-from paddle.host import randomness, terminal
+from paddle.host import randomness, signals, terminal
 from paddle.host.provider import OpenProvider
 from paddle.host.reading import PassReader
 from paddle.log import logger
@@ -22,7 +20,6 @@ from paddle.python2.strings import as_unicode
 
 SOCKET_DESCRIPTOR = 3
 LENGTH = struct.Struct("Q")
-PR_SET_PDEATHSIG = 1
 
 
 class Server:
@@ -107,9 +104,7 @@ class Server:
 
 
 def main() -> None:
-    # Die with the trainer, and on Ctrl-C leave the talking to it.
-    ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    signals.leave_stopping_to_parent()
     logging.getLogger().setLevel(logging.INFO)
     loading.let_bytes_through()
     terminal.make_way_for_prints()

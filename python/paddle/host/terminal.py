@@ -1,4 +1,4 @@
-"""Keeps what users' code prints from running into the trainer's progress bar."""
+"""Keeps what users' code prints from running into the progress bar, or ending the run."""
 
 import os
 import sys
@@ -22,8 +22,23 @@ def erase_before_each_line(stream: Any) -> None:
     stream.write = erase_and_write
 
 
+def drop_what_cannot_be_written(stream: Any) -> None:
+    """The terminal may have gone, or the pipe's reader."""
+    file = getattr(stream.buffer, "raw", stream.buffer)
+    write = file.write
+
+    def write_or_drop(data: bytes) -> Any:
+        try:
+            return write(data)
+        except OSError:
+            return len(data)
+
+    file.write = write_or_drop
+
+
 def make_way_for_prints() -> None:
     """The trainer draws its bar again below them."""
     for stream in (sys.stdout, sys.stderr):
+        drop_what_cannot_be_written(stream)
         if "PADDLE_SHOWS_BAR" in os.environ and stream.isatty():
             erase_before_each_line(stream)
