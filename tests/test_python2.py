@@ -11,6 +11,7 @@ from conftest import assert_mentions
 
 from paddle.python2 import loading
 from paddle.python2.methods import METHODS
+from paddle.python2.project import Project
 from paddle.python2.strings import as_bytes, as_text
 
 FIXTURES = Path(__file__).parent / "fixtures/python2"
@@ -24,9 +25,12 @@ def project(project):
     return project
 
 
-def run(source, **options):
+def run(source, choice="auto", **options):
     scope = {}
-    loading.run(source.encode(), "user.py", scope, **options)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("PADDLE_PYTHON_DIALECT", str(choice))
+        patch.setattr("paddle.python2.project._current", Project())
+        loading.run(source.encode(), "user.py", scope, **options)
     return scope
 
 
@@ -152,6 +156,7 @@ def test_words_and_names_beyond_ascii_pass_from_config_to_provider(project):
     assert (done.returncode, done.stdout[:6]) == (0, "14 é\n1"), done.stderr
     assert "will not equal" not in done.stderr
 
+    project.edit("x = data_layer", "xrange\nx = data_layer")
     project.edit("print settings.ids", "size: int = 1  # ")
     assert "will not equal" in project.train("--num_passes=1")
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from types import ModuleType
 
 from paddle.errors import UserError, is_ours, report_errors
-from paddle.python2 import loading
+from paddle.python2 import loading, project
 
 USAGE = "usage: paddle python [--python=2|3] (SCRIPT | -m MODULE) [ARGUMENTS]"
 
@@ -56,5 +56,6 @@ def main(arguments: list[str]) -> int:
 
 
 loading.let_bytes_through()
+project.begin_script()
 with loading.import_hook():
     sys.exit(main(sys.argv[1:]))

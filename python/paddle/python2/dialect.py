@@ -1,4 +1,4 @@
-"""Whether a file is Python 2 or Python 3."""
+"""Whether a file's syntax is that of Python 2 or of Python 3."""
 
 import ast
 import codecs
@@ -70,7 +70,7 @@ def literals(tree: ast.Module) -> Iterator[ast.Constant]:
             yield from (c for c in ast.iter_child_nodes(parent) if isinstance(c, ast.Constant))
 
 
-def shows_python3(tree: ast.Module, source: bytes, futures: set[str]) -> bool:
+def has_new_syntax(tree: ast.Module, source: bytes, futures: set[str]) -> bool:
     nodes = list(ast.walk(tree))
     imports = [node for node in nodes if isinstance(node, ast.ImportFrom)]
     imported = futures | {alias.name for statement in imports for alias in statement.names}
@@ -96,14 +96,21 @@ def first_name(node: ast.AST) -> str | None:
     return node.id
 
 
-def is_misread(tree: ast.Module, futures: set[str]) -> bool:
-    """Whether Python 3 has parsed Python 2 as something else, as it does `print >>log, "\\xe9"`."""
+def has_old_statement(tree: ast.Module, futures: set[str]) -> bool:
+    """One that Python 3 has parsed as something else, as it does `print >>log, x`."""
     keywords = ("exec",) if "print_function" in futures else ("exec", "print")
     for node in ast.walk(tree):
         if isinstance(node, ast.Expr) and first_name(node.value) in keywords:
             is_plain_call = isinstance(node.value, ast.Call) and type(node.value.func) is ast.Name
             if not is_plain_call:
                 return True
+    return False
+
+
+def is_misread(tree: ast.Module, futures: set[str]) -> bool:
+    """Whether Python 3's tree is wrong for Python 2, to which "\\xe9" is a byte."""
+    if has_old_statement(tree, futures):
+        return True
     return "unicode_literals" not in futures and any(
         isinstance(literal.value, str) and literal.kind != "u" and not literal.value.isascii()
         for literal in literals(tree)

@@ -2,10 +2,7 @@
 
 import ast
 import contextlib
-import functools
-import os
 import sys
-import sysconfig
 import warnings
 from collections.abc import Iterator
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
@@ -13,28 +10,17 @@ from pathlib import Path
 from types import CodeType, ModuleType
 from typing import Any
 
-from paddle.python2 import dialect, division
+from paddle.python2 import dialect, division, imports, project
 from paddle.python2.names import NAMES
 from paddle.python2.rewrite import rewrite
 from paddle.python2.strings import as_bytes
+from paddle.python2.survey import parse_python2
 
 Scope = dict[str, Any]
 
-OUR_PACKAGES = ("paddle", "py_paddle")
-# Asked for before the hook is in place, since the answer takes an import.
-STANDARD_LIBRARY = sysconfig.get_path("stdlib")
 
-
-def parse_python2(source: bytes, path: str) -> ast.Module:
-    from paddle.python2 import syntax  # fissix is slow to start, and most files do without.
-
-    return syntax.parse_python2(source, path)
-
-
-def parse(source: bytes, path: str, choice: int | None, given: set[str]) -> ast.Module | None:
-    """The file as Python 2, or None if it is Python 3. `given` are `__future__` features."""
-    if choice == 3:
-        return None
+def parse(source: bytes, path: str) -> ast.Module:
+    """As Python 2."""
     try:
         tree = ast.parse(source, path)
     except SyntaxError as error:
@@ -44,24 +30,27 @@ def parse(source: bytes, path: str, choice: int | None, given: set[str]) -> ast.
             if other.lineno != error.lineno:
                 error.msg += f" (read as Python 2, it fails at line {other.lineno})"
             raise error from None
-
-    futures = given | dialect.futures_of(tree)
-    if choice is None and dialect.shows_python3(tree, source, futures):
-        return None
-    if choice is None:
-        division.files_to_warn.add(path)
     if dialect.is_misread(tree, dialect.futures_of(tree)):
         with contextlib.suppress(SyntaxError):  # A config may call print as a function.
             return parse_python2(source, path)
     return tree
 
 
-def compile_python2(source: bytes, path: str, choice: int | None, given: set[str]) -> Any:
+def run_as(
+    chosen: int | None, source: bytes, path: str, scopes: tuple[Scope, Any], given: set[str]
+) -> None:
+    """`given` are `__future__` features that the file need not ask for."""
+    if chosen == 3:
+        exec(compile(source, path, "exec", dont_inherit=True), *scopes)
+        return
+    if chosen is None:
+        division.files_to_warn.add(path)
     with warnings.catch_warnings(action="ignore"):  # Of "\d" and `is 0`, which Python 2 allowed.
-        if tree := parse(source, path, choice, given):
-            tree = rewrite(tree, given | dialect.futures_of(tree))
-            return compile(tree, path, "exec", dont_inherit=True)
-    return None
+        tree = parse(source, path)
+        tree = rewrite(tree, given | dialect.futures_of(tree))
+        code = compile(tree, path, "exec", dont_inherit=True)
+    scopes[0]["__builtins__"] = BUILTINS
+    exec(code, *scopes)
 
 
 def run(
@@ -70,14 +59,19 @@ def run(
     globals: Scope,
     locals: Scope | None = None,
     *,
-    choice: int | None = None,
+    module: str | None = None,
     is_config: bool = False,
 ) -> None:
     """In v1 a config had `print` as a function, without asking for it."""
+    if is_config and not project.current().is_running_config:
+        project.begin_config()
+        try:
+            return run(source, path, globals, locals, is_config=True)
+        finally:
+            project.end_config()
+    file = project.current().admit(path, module, source, is_config)
     given = {"print_function"} if is_config else set()
-    if code := compile_python2(source, path, choice or dialect.forced(), given):
-        globals["__builtins__"] = BUILTINS
-    exec(code or compile(source, path, "exec", dont_inherit=True), globals, locals)
+    run_as(file.dialect, source, path, (globals, locals), given)
 
 
 def execute(code: Any, globals: Any = None, locals: Any = None, path: str = "<string>") -> None:
@@ -91,7 +85,7 @@ def execute(code: Any, globals: Any = None, locals: Any = None, path: str = "<st
         exec(code, globals, locals)
     else:
         source = code.read() if hasattr(code, "read") else code
-        run(bytes(as_bytes(source)), path, globals, locals, choice=2)
+        run_as(2, bytes(as_bytes(source)), path, (globals, locals), set())
 
 
 def execute_file(path: str, globals: Any = None, locals: Any = None) -> None:
@@ -105,32 +99,19 @@ def is_python2(function: object) -> bool:
     return getattr(function, "__builtins__", None) is BUILTINS
 
 
-@functools.cache
-def holds_installed_packages(folder: Path) -> bool:
-    if {"site-packages", "dist-packages"} & {*folder.parts}:
-        return True
-    if folder.is_relative_to(STANDARD_LIBRARY):
-        return True
-    return folder != Path.cwd() and any(folder.glob("*.dist-info"))  # From `pip --target`.
-
-
 class Loader(SourceFileLoader):
     """Neither reads nor writes bytecode."""
 
     def exec_module(self, module: ModuleType) -> None:
-        run(self.get_data(self.path), self.path, vars(module))
+        run(self.get_data(self.path), self.path, vars(module), module=self.name)
 
 
 class Finder(PathFinder):
     @classmethod
     def find_spec(cls, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
         spec = super().find_spec(name, path, target)
-        if spec and spec.origin and type(spec.loader) is SourceFileLoader:
-            folders = Path(os.path.abspath(spec.origin)).parents
-            depth = name.count(".") + (spec.submodule_search_locations is not None)
-            root = folders[min(depth, len(folders) - 1)]
-            if name.partition(".")[0] not in OUR_PACKAGES and not holds_installed_packages(root):
-                spec.loader = Loader(name, spec.origin)
+        if spec and spec.origin and imports.is_users(spec):
+            spec.loader = Loader(name, spec.origin)
         return spec
 
     @staticmethod

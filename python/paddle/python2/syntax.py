@@ -148,7 +148,8 @@ def unpack_parameters(function: ast.FunctionDef) -> None:
             parameter.annotation = None
 
 
-def parse_python2(source: bytes, path: str) -> ast.Module:
+@functools.lru_cache
+def respelt(source: bytes, path: str) -> str:
     text = re.sub(r"\r\n?", "\n", as_text(source.removeprefix(codecs.BOM_UTF8))) + "\n"
     futures = " ".join(FUTURE_IMPORT.findall(text))
     try:
@@ -162,7 +163,11 @@ def parse_python2(source: bytes, path: str) -> ast.Module:
         raise SyntaxError(error.args[0], (path, error.args[1][0], 1, None)) from None
 
     respelling = Respelling(declared_encoding(source) or "utf-8", "unicode_literals" in futures)
-    module = ast.parse(respelling.text(tree), path)
+    return respelling.text(tree)
+
+
+def parse_python2(source: bytes, path: str) -> ast.Module:
+    module = ast.parse(respelt(source, path), path)
     for node in ast.walk(module):
         if isinstance(node, ast.FunctionDef):
             unpack_parameters(node)

@@ -1,0 +1,194 @@
+"""The names and imports that show a file's dialect, where its syntax fits both."""
+
+import ast
+from collections.abc import Iterator
+
+from paddle.python2.imports import find_user_module
+
+OLD_BUILTINS = set("basestring cPickle StandardError unichr unicode xrange".split())
+# These are also common names of variables, so only a call counts.
+OLD_FUNCTIONS = set("apply buffer cmp execfile file intern long raw_input reduce reload".split())
+OLD_METHODS = set("iteritems iterkeys itervalues viewitems viewkeys viewvalues xreadlines".split())
+OLD_MODULES = set(
+    """
+    __builtin__ anydbm BaseHTTPServer commands ConfigParser cookielib copy_reg cPickle cStringIO
+    exceptions htmlentitydefs HTMLParser httplib md5 Queue sets sha SocketServer StringIO thread
+    Tkinter urllib2 urlparse UserDict UserList xmlrpclib
+    """.split()
+)
+OLD_MEMBERS = set(
+    """
+    itertools.ifilter itertools.ifilterfalse itertools.imap itertools.izip itertools.izip_longest
+    operator.div os.getcwdu string.atof string.atoi string.find string.join string.letters
+    string.lower string.lowercase string.maketrans string.replace string.split string.strip
+    string.upper string.uppercase sys.maxint sys.setdefaultencoding urllib.quote urllib.unquote
+    urllib.urlopen urllib.urlretrieve
+    """.split()
+)
+
+NEW_BUILTINS = set(
+    """
+    ascii breakpoint FileExistsError FileNotFoundError IsADirectoryError ModuleNotFoundError
+    NotADirectoryError PermissionError RecursionError
+    """.split()
+)
+NEW_CONFIG_NAMES = set(
+    """
+    as_categories as_category as_class as_numbers as_sparse as_word_bag as_word_sequence
+    define_table_sources
+    """.split()
+)
+NEW_MODULES = set(
+    """
+    asyncio concurrent configparser contextvars copyreg dataclasses enum faulthandler graphlib html
+    http ipaddress lzma pathlib queue reprlib secrets selectors socketserver statistics tkinter
+    tomllib tracemalloc typing xmlrpc zoneinfo
+    """.split()
+)
+NEW_MEMBERS = set(
+    """
+    bytes.maketrans collections.abc collections.ChainMap contextlib.ExitStack contextlib.suppress
+    functools.cache functools.cached_property functools.lru_cache importlib.util int.from_bytes
+    itertools.accumulate itertools.batched itertools.filterfalse itertools.pairwise
+    itertools.zip_longest math.gcd math.inf math.isclose math.isfinite math.log2 math.nan math.prod
+    os.cpu_count os.fspath os.scandir random.choices str.maketrans subprocess.run time.monotonic
+    time.perf_counter types.SimpleNamespace urllib.error urllib.parse urllib.request
+    """.split()
+)
+NEW_METHODS = set("casefold isascii removeprefix removesuffix to_bytes".split())
+
+MISSING_NAME_ERRORS = {"AttributeError", "ImportError", "ModuleNotFoundError", "NameError"}
+VERSION_TESTS = {"hasattr", "PY2", "PY3", "python_version", "version", "version_info"}
+ITERATORS = ("filter", "map", "zip")
+
+
+def words_in(node: ast.AST) -> set[str]:
+    return {getattr(part, field, "") for part in ast.walk(node) for field in ("id", "attr")}
+
+
+def serves_both(node: ast.AST) -> bool:
+    """Whether it chooses between the two languages, as `try: import cPickle` does."""
+    if isinstance(node, ast.Try):
+        return any(
+            words_in(handler.type) & MISSING_NAME_ERRORS
+            if handler.type
+            else isinstance(node.body[0], ast.Import | ast.ImportFrom)
+            for handler in node.handlers
+        )
+    return isinstance(node, ast.If | ast.IfExp) and bool(words_in(node.test) & VERSION_TESTS)
+
+
+def unguarded(tree: ast.AST) -> Iterator[ast.AST]:
+    pending = [tree]
+    while pending:
+        yield (node := pending.pop())
+        pending += [part for part in ast.iter_child_nodes(node) if not serves_both(part)]
+
+
+def bound_names(tree: ast.AST) -> set[str]:
+    """All that the file defines or imports, in any scope. Our own names are not its own."""
+    names = set()
+    for node in ast.walk(tree):
+        match node:
+            case ast.Name(name, ast.Store()) | ast.arg(name) | ast.ExceptHandler(name=str(name)):
+                names.add(name)
+            case ast.FunctionDef(name) | ast.ClassDef(name):
+                names.add(name)
+            case ast.ImportFrom(str(module)) if module.startswith("paddle."):
+                pass
+            case ast.Import(aliases) | ast.ImportFrom(_, aliases):
+                names |= {alias.asname or alias.name.partition(".")[0] for alias in aliases}
+    return names
+
+
+def imported_names(node: ast.AST) -> list[str]:
+    """In full, as `itertools.izip`."""
+    match node:
+        case ast.Import(aliases):
+            return [alias.name for alias in aliases]
+        case ast.ImportFrom(str(module), aliases, 0):
+            return [module, *(f"{module}.{alias.name}" for alias in aliases)]
+    return []
+
+
+def calls_one_of(node: ast.AST, names: tuple[str, ...]) -> bool:
+    return isinstance(node, ast.Call) and getattr(node.func, "id", None) in names
+
+
+class Signs:
+    """`defined` are the names that `import *` brings from the user's other modules."""
+
+    def __init__(self, tree: ast.Module, defined: set[str], folder: str | None) -> None:
+        self.nodes = list(unguarded(tree))
+        self.own = bound_names(tree) | defined
+        self.folder = folder
+        self.modules = {name for node in ast.walk(tree) for name in imported_names(node)}
+        self.iterators = {
+            target.id
+            for node in self.nodes
+            if isinstance(node, ast.Assign) and calls_one_of(node.value, ITERATORS)
+            for target in node.targets
+            if isinstance(target, ast.Name)
+        }
+
+    def uses_library(self, modules: set[str], members: set[str]) -> bool:
+        used = {name for node in self.nodes for name in imported_names(node)}
+        for node in self.nodes:
+            match node:
+                case ast.Attribute(ast.Name(owner), name) if (
+                    owner in self.modules or owner not in self.own
+                ):
+                    used |= {f"{owner}.{name}"} & members
+        packages = {
+            name.partition(".")[0]
+            for name in used
+            if name in members or name.partition(".")[0] in modules
+        }
+        return any(not find_user_module(package, self.folder) for package in packages)
+
+    def is_old(self, node: ast.AST) -> bool:
+        match node:
+            case ast.Name(name) if name in OLD_BUILTINS:
+                return name not in self.own
+            case ast.Call(ast.Name(name)) if name in OLD_FUNCTIONS:
+                return name not in self.own
+            case ast.Call(ast.Name("sorted") | ast.Attribute(_, "sort"), _, keywords):
+                return any(keyword.arg == "cmp" for keyword in keywords)
+            case ast.Call(ast.Attribute(_, "has_key")):
+                return "has_key" not in self.own
+            case ast.Call(ast.Attribute(_, "next"), [], []):
+                return "next" not in self.own and "tarfile" not in self.modules
+            case ast.Call(ast.Attribute(_, name), [], []):
+                return name in OLD_METHODS and name not in self.own
+        return False
+
+    def is_new(self, node: ast.AST) -> bool:
+        match node:
+            case ast.Name(name):
+                return name in NEW_BUILTINS | NEW_CONFIG_NAMES and name not in self.own
+            case ast.alias(name) | ast.Attribute(_, name) if name in NEW_CONFIG_NAMES:
+                return name not in self.own and name == "define_table_sources"
+            case ast.Call(ast.Name("next"), [ast.Name(name), *_]):
+                return name in self.iterators and not self.own & {*ITERATORS}
+            case ast.Call(ast.Name("next"), [source, *_]):
+                return calls_one_of(source, ITERATORS) and not self.own & {*ITERATORS}
+            case ast.Call(ast.Name("max" | "min" as name), _, keywords) if name not in self.own:
+                return any(keyword.arg == "default" for keyword in keywords)
+            case ast.Call(ast.Attribute(_, name), _, keywords):
+                has_new_keyword = any(keyword.arg == "exist_ok" for keyword in keywords)
+                return has_new_keyword or (name in NEW_METHODS and name not in self.own)
+            case ast.BinOp(left, ast.BitAnd() | ast.BitOr() | ast.BitXor() | ast.Sub(), right):
+                return any(self.is_keys(side) for side in (left, right))
+        return False
+
+    @staticmethod
+    def is_keys(node: ast.expr) -> bool:
+        return isinstance(node, ast.Call) and getattr(node.func, "attr", None) == "keys"
+
+    def dialect(self) -> int | None:
+        """A name that only Python 2 has comes first, since the file cannot run without it."""
+        if any(map(self.is_old, self.nodes)) or self.uses_library(OLD_MODULES, OLD_MEMBERS):
+            return 2
+        if any(map(self.is_new, self.nodes)) or self.uses_library(NEW_MODULES, NEW_MEMBERS):
+            return 3
+        return None
