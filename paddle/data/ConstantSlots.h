@@ -34,7 +34,7 @@ class ConstantSlots : public Reader {
   void start(std::optional<uint64_t> interleaveSeed, const std::string& state) override {
     reader_->start(interleaveSeed, state);
   }
-  bool startNextGroup() override { return reader_->startNextGroup(); }
+  std::optional<int64_t> startNextGroup() override { return reader_->startNextGroup(); }
   std::string finalState() const override { return reader_->finalState(); }
 
  private:

@@ -37,6 +37,20 @@ bool divideList(std::vector<std::string>& entries, const SourcePeers& peers, con
   return false;
 }
 
+PoolPolicy policyFor(const DataConfig& data, const Reader& reader, bool sharesSamples) {
+  PoolPolicy policy = reader.policy();
+  if (data.version1_order()) {
+    policy.spills = policy.repeats = false;
+    return policy;
+  }
+  // A table's pool that was made larger on purpose gets the memory for it.
+  if (data.table().pool_size() <= TableSource().pool_size()) policy.memory = data.pool_memory();
+  // Each rank keeps its share from pass to pass, or else one rank's temporary file could hold
+  // samples that another has been dealt since.
+  if (sharesSamples && policy.repeats) policy.interleaves = false;
+  return policy;
+}
+
 }  // namespace
 
 Source openSource(const TrainerConfig& config, Purpose purpose,
@@ -88,7 +102,8 @@ Source openSource(const TrainerConfig& config, Purpose purpose,
   std::string name = isTraining ? "train_list" : "test_list";
   if (!wholeList.empty()) name = fmt::format("{:.200}", fmt::to_string(fmt::join(wholeList, ", ")));
   if (data.has_files()) name = data.files();
-  return {std::move(name), std::move(reader), std::move(check),
+  const PoolPolicy policy = policyFor(data, *reader, sharesSamples);
+  return {std::move(name), std::move(reader), policy,          std::move(check),
           batchSize,       purpose,           std::move(peers)};
 }
 

@@ -8,6 +8,7 @@
 #include <cstring>
 #include <limits>
 #include <numeric>
+#include <optional>
 
 #include "paddle/proto/DataFormat.pb.h"
 #include "paddle/utils/Error.h"
@@ -81,7 +82,7 @@ Type typeOf(const SlotDef& slot, ProtoRecord record) {
 }
 
 int32_t offsetOf(int64_t count) {
-  if (count > std::numeric_limits<int32_t>::max()) fail("the file holds 2^31 values; split it");
+  if (count > std::numeric_limits<int32_t>::max()) fail("the sample holds 2^31 values");
   return static_cast<int32_t>(count);
 }
 
@@ -127,18 +128,38 @@ void endSample(const SubseqSlot* cuts, Column& column) {
   sequences.firstSubs.push_back(offsetOf(std::ssize(sequences.subStarts) - 1));
 }
 
-class ProtoFileParser {
+class ProtoFileParser : public FileParser {
  public:
-  ProtoFileParser(ProtoRecord record, const std::vector<std::string>& slotNames)
-      : record_(record), slotNames_(slotNames) {}
+  ProtoFileParser(std::string path, ProtoRecord record, std::vector<std::string> slotNames)
+      : path_(std::move(path)), record_(record), slotNames_(std::move(slotNames)) {}
 
-  SampleBlock parse(const std::string& path) {
-    RecordStream stream(path);
-    if (!stream.next(header_)) fail("it is empty, without even a header");
-    takeHeader();
-    DataSample sample;
-    for (recordNumber_ = 1; stream.next(sample); ++recordNumber_) take(sample);
-    return std::move(block_);
+  std::shared_ptr<SampleBlock> next() override {
+    try {
+      return parseBlock();
+    } catch (const Error& problem) {
+      fail("{}{}: {}", path_, place(), problem.what());
+    }
+  }
+
+ private:
+  std::shared_ptr<SampleBlock> parseBlock() {
+    if (stream_ && !hasRecord_) return nullptr;
+    if (!stream_) {
+      if (!stream_.emplace(path_).next(header_)) fail("it is empty, without even a header");
+      takeHeader();
+      readRecord();
+    }
+    block_ = emptyBlock(slots_);
+    for (; hasRecord_; readRecord()) {
+      if (sample_.is_beginning() && block_.size() > 0 && bytesOf(block_) >= kEnoughBytes) break;
+      take(sample_);
+    }
+    return std::make_shared<SampleBlock>(std::move(block_));
+  }
+
+  void readRecord() {
+    ++recordNumber_;
+    hasRecord_ = stream_->next(sample_);
   }
 
   /// Where the parser has got to, as a message goes on after the file's name.
@@ -147,7 +168,6 @@ class ProtoFileParser {
            (slot_ < std::ssize(slotNames_) ? fmt::format(", slot '{}'", slotNames_[slot_]) : "");
   }
 
- private:
   void takeHeader() {
     const auto& slots = header_.slot_defs();
     if (slots.empty() || slots.size() != std::ssize(slotNames_))
@@ -155,15 +175,14 @@ class ProtoFileParser {
     if (!std::is_partitioned(slots.begin(), slots.end(), std::not_fn(holdsIds)))
       fail("its index slots must come after all others");
     vectorSlots_ = slots.size() - static_cast<int>(std::ranges::count_if(slots, holdsIds));
-    for (slot_ = 0; slot_ < slots.size(); ++slot_)
-      block_.columns.push_back({.type = typeOf(slots[slot_], record_)});
+    for (slot_ = 0; slot_ < slots.size(); ++slot_) slots_.push_back(typeOf(slots[slot_], record_));
   }
 
   void take(const DataSample& sample) {
     if (sample.vector_slots_size() != vectorSlots_)
       fail("expected {} vector slots, but got {}", vectorSlots_, sample.vector_slots_size());
     if (sample.is_beginning()) {
-      block_.numbers.push_back(offsetOf(int64_t{block_.size()} + 1));
+      block_.numbers.push_back(static_cast<int32_t>(++samples_));
       block_.weights.push_back(1);
     } else if (record_ == ProtoRecord::kSample || block_.size() == 0) {
       fail("it has is_beginning=false, but there is no sequence for it to continue");
@@ -207,25 +226,26 @@ class ProtoFileParser {
     return found == all.end() ? nullptr : &*found;
   }
 
+  std::string path_;
   ProtoRecord record_;
-  const std::vector<std::string>& slotNames_;
+  std::vector<std::string> slotNames_;
+  std::optional<RecordStream> stream_;
   DataHeader header_;
+  std::vector<Type> slots_;
   int vectorSlots_ = 0;
+  DataSample sample_;  // It has been read, and not taken yet.
+  bool hasRecord_ = false;
   SampleBlock block_;
   int64_t recordNumber_ = 0;
+  int64_t samples_ = 0;
   int slot_ = std::numeric_limits<int>::max();  // Past the last, unless one is being read.
 };
 
 }  // namespace
 
-SampleBlock readProtoFile(const std::string& path, ProtoRecord record,
-                          const std::vector<std::string>& slotNames) {
-  ProtoFileParser parser(record, slotNames);
-  try {
-    return parser.parse(path);
-  } catch (const Error& problem) {
-    fail("{}{}: {}", path, parser.place(), problem.what());
-  }
+std::unique_ptr<FileParser> parseProtoFile(const std::string& path, ProtoRecord record,
+                                           const std::vector<std::string>& slotNames) {
+  return std::make_unique<ProtoFileParser>(path, record, slotNames);
 }
 
 void raiseLevels(SampleBlock& block, const std::vector<Type>& slots) {

@@ -1,5 +1,7 @@
 #include "paddle/data/SampleCheck.h"
 
+#include <algorithm>
+#include <array>
 #include <cmath>
 #include <optional>
 
@@ -32,13 +34,45 @@ std::optional<std::string> problemIn(const Column& column, int32_t sample,
   return std::nullopt;
 }
 
+/// The same test on a whole column at once, without a branch for each number.
+bool isSound(const Column& column, std::span<const IdLimit> limits) {
+  constexpr size_t kLanes = 8;  // A loop of a fixed length is vectorized at -O2 too.
+  const std::vector<float>& values = column.values;
+  std::array<float, kLanes> zeros{};  // Any finite number times 0 is 0, and any other NaN.
+  size_t i = 0;
+  for (; i + kLanes <= values.size(); i += kLanes) {
+    for (size_t lane = 0; lane < kLanes; ++lane) zeros[lane] += values[i + lane] * 0;
+  }
+  for (; i < values.size(); ++i) zeros[0] += values[i] * 0;
+  if (std::ranges::count(zeros, 0.0F) != kLanes) return false;
+  if (column.ids.empty()) return true;
+
+  int32_t least = column.ids.front();
+  int32_t most = least;
+  for (const int32_t id : column.ids) {
+    least = std::min(least, id);
+    most = std::max(most, id);
+  }
+  if (column.type.isSparse() && (least < 0 || most >= column.type.width)) return false;
+  return std::ranges::all_of(limits, [&](const IdLimit& limit) {
+    return least >= (limit.allowsPadding ? -1 : 0) && most < limit.count;
+  });
+}
+
 }  // namespace
 
 void SampleCheck::operator()(const SampleBlock& block) const {
+  const auto limitsOf = [&](size_t slot) {
+    return idLimits.empty() ? std::span<const IdLimit>() : idLimits[slot];
+  };
+  bool isFine = true;
+  for (size_t slot = 0; slot < block.columns.size(); ++slot)
+    isFine = isFine && isSound(block.columns[slot], limitsOf(slot));
+  if (isFine) return;
+
   for (int32_t sample = 0; sample < block.size(); ++sample) {
     for (size_t slot = 0; slot < block.columns.size(); ++slot) {
-      const auto limits = idLimits.empty() ? std::span<const IdLimit>() : idLimits[slot];
-      if (const auto problem = problemIn(block.columns[slot], sample, limits)) {
+      if (const auto problem = problemIn(block.columns[slot], sample, limitsOf(slot))) {
         fail("{}, sample {}, slot '{}': {}", entries[block.entries[sample]], block.numbers[sample],
              slotNames[slot], *problem);
       }

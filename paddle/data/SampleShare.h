@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+
 #include "paddle/data/Reader.h"
 
 namespace paddle {
@@ -32,12 +34,23 @@ class SampleShare : public Reader {
     return own;
   }
 
+  std::optional<int64_t> startNextGroup() override {
+    const std::optional<int64_t> all = reader_->startNextGroup();
+    if (!all) return std::nullopt;
+    return ownAmongFirst(dealt_ + *all) - ownAmongFirst(dealt_);
+  }
+
   std::vector<Type> slots() const override { return reader_->slots(); }
   PoolPolicy policy() const override { return reader_->policy(); }
-  bool startNextGroup() override { return reader_->startNextGroup(); }
   std::string finalState() const override { return reader_->finalState(); }
 
  private:
+  int64_t ownAmongFirst(int64_t samples) const {
+    const int64_t round = runLength_ * share_.count;
+    return samples / round * runLength_ +
+           std::clamp<int64_t>(samples % round - share_.index * runLength_, 0, runLength_);
+  }
+
   std::unique_ptr<Reader> reader_;
   Share share_;
   int64_t runLength_;

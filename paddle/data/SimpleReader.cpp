@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include <cmath>
+#include <numeric>
 
 #include "paddle/data/tables/LineReader.h"
 #include "paddle/data/tables/Numbers.h"
@@ -50,29 +51,44 @@ std::optional<Problem> appendSample(std::string_view line, std::vector<Column>& 
                  fmt::format("expected {} numbers after the label, but got {}", width, count)};
 }
 
-SampleBlock load(const std::string& path, int32_t entry, const std::vector<Type>& slots,
-                 const std::vector<std::string>& slotNames) {
-  SampleBlock block{.columns = {{.type = slots[kVector]}, {.type = slots[kLabel]}}};
-  LineReader lines(path);
-  while (const std::optional<std::string_view> text = lines.next()) {
-    const std::string_view line = withoutBlanks(*text);
-    if (line.empty()) continue;
-    const int32_t number = block.size() + 1;
-    if (const auto problem = appendSample(line, block.columns)) {
-      fail("{}, line {} (sample {}), slot '{}': {}", path, lines.number(), number,
-           slotNames[problem->slot], problem->text);
+class SimpleFileParser : public FileParser {
+ public:
+  SimpleFileParser(const std::string& path, std::vector<Type> slots,
+                   std::vector<std::string> slotNames)
+      : path_(path),
+        lines_(path),
+        slots_(std::move(slots)),
+        slotNames_(std::move(slotNames)),
+        samplesInBlock_(1 + kEnoughBytes / 4 / (slots_[kVector].width + 2)) {}
+
+  std::shared_ptr<SampleBlock> next() override {
+    auto block = std::make_shared<SampleBlock>(emptyBlock(slots_));
+    while (block->size() < samplesInBlock_) {
+      const std::optional<std::string_view> text = lines_.next();
+      if (!text) break;
+      const std::string_view line = withoutBlanks(*text);
+      if (line.empty()) continue;
+      ++samples_;
+      if (const auto problem = appendSample(line, block->columns)) {
+        fail("{}, line {} (sample {}), slot '{}': {}", path_, lines_.number(), samples_,
+             slotNames_[problem->slot], problem->text);
+      }
+      block->numbers.push_back(static_cast<int32_t>(samples_));
+      block->weights.push_back(1);
     }
-    block.entries.push_back(entry);
-    block.numbers.push_back(number);
-    block.weights.push_back(1);
+    return block->size() > 0 ? block : nullptr;
   }
-  return block;
-}
 
-}  // namespace
+ private:
+  std::string path_;
+  LineReader lines_;
+  std::vector<Type> slots_;
+  std::vector<std::string> slotNames_;
+  int64_t samplesInBlock_;
+  int64_t samples_ = 0;
+};
 
-SimpleReader::SimpleReader(const DataConfig& config, const std::vector<std::string>& files,
-                           const std::vector<std::string>& slotNames) {
+std::vector<Type> simpleSlots(const DataConfig& config, const std::vector<std::string>& slotNames) {
   if (config.feat_dim() < 1 || config.context_len() < 0) {
     fail("SimpleData needs a feat_dim of 1 or more and a context_len of 0 or more, not {} and {}",
          config.feat_dim(), config.context_len());
@@ -83,22 +99,28 @@ SimpleReader::SimpleReader(const DataConfig& config, const std::vector<std::stri
         slotNames);
   }
   const int64_t width = config.feat_dim() * (2 * int64_t{config.context_len()} + 1);
-  slots_ = {{Kind::kDense, width}, {Kind::kId, 1}};
+  return {{Kind::kDense, width}, {Kind::kId, 1}};
+}
+
+}  // namespace
+
+SimpleReader::SimpleReader(const DataConfig& config, const std::vector<std::string>& files,
+                           const std::vector<std::string>& slotNames)
+    : slots_(simpleSlots(config, slotNames)),
+      files_(
+          files,
+          [slots = slots_, slotNames](const std::string& path) {
+            return std::make_unique<SimpleFileParser>(path, slots, slotNames);
+          },
+          config.pool_memory()) {
   if (config.buffer_capacity() > 0 && config.buffer_capacity() < PoolPolicy::kUnlimited)
     policy_.poolSize = static_cast<int64_t>(config.buffer_capacity());
-
-  for (const std::string& path : files) {
-    const auto entry = static_cast<int32_t>(blocks_.size());
-    blocks_.push_back(std::make_shared<SampleBlock>(load(path, entry, slots_, slotNames)));
-  }
 }
 
 void SimpleReader::start(std::optional<uint64_t> /*interleaveSeed*/, const std::string& /*state*/) {
-  blocksRead_ = 0;
-}
-
-std::shared_ptr<const SampleBlock> SimpleReader::read() {
-  return blocksRead_ < blocks_.size() ? blocks_[blocksRead_++] : nullptr;
+  std::vector<int32_t> entries(files_.size());
+  std::iota(entries.begin(), entries.end(), 0);
+  files_.start(std::move(entries));
 }
 
 }  // namespace paddle

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "paddle/data/ParsedFiles.h"
 #include "paddle/data/Reader.h"
 #include "paddle/proto/DataConfig.pb.h"
 
@@ -9,20 +10,23 @@ namespace paddle {
 /// vector and then the label.
 class SimpleReader : public Reader {
  public:
-  /// Loads all the files, so that a bad line is refused before training.
+  /// Reads all the files, so that a bad line is refused before training.
   SimpleReader(const DataConfig& config, const std::vector<std::string>& files,
                const std::vector<std::string>& slotNames);
 
   std::vector<Type> slots() const override { return slots_; }
   PoolPolicy policy() const override { return policy_; }
   void start(std::optional<uint64_t> interleaveSeed, const std::string& state) override;
-  std::shared_ptr<const SampleBlock> read() override;
+  SharedBlock read() override { return files_.next(); }
 
  private:
   std::vector<Type> slots_;
-  PoolPolicy policy_{.shuffle = true, .refillsWhenLow = true};
-  std::vector<std::shared_ptr<const SampleBlock>> blocks_;  // One for each file.
-  size_t blocksRead_ = 0;
+  ParsedFiles files_;
+  PoolPolicy policy_{.shuffle = true,
+                     .refillsWhenLow = true,
+                     .interleaves = false,
+                     .readsFiles = true,
+                     .repeats = true};
 };
 
 }  // namespace paddle

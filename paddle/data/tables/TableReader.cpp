@@ -8,10 +8,12 @@ namespace paddle {
 TableReader::TableReader(const DataConfig& config, const TableSchema& schema,
                          const std::vector<std::string>& files,
                          const std::vector<std::string>& slotNames)
-    // A pool that is emptied before it is refilled keeps no old blocks alive for a few samples.
     : policy_{.poolSize = config.table().pool_size(),
+              .spills = true,
               .refillsWhenLow = true,
-              .cache = config.table().cache()},
+              .cache = config.table().cache(),
+              .readsFiles = true,
+              .repeats = true},
       readsHeldOut_(config.for_test() && config.table().held_out() > 0) {
   if (!config.table().shuffle()) policy_.shuffle = false;
 

@@ -137,6 +137,48 @@ TEST_F(ProtoData, UsageRatioKeepsTheStartOfEachPassOrder) {
   EXPECT_EQ(seen.size(), 10);
 }
 
+TEST_F(ProtoData, FilesThatDoNotFitInMemoryGiveTheSameSamples) {
+  const std::vector<std::string> files{labelled(0, 20), labelled(20, 0), labelled(20, 30)};
+  data.mutable_file_group_conf()->set_load_file_count(2);
+  for (const char* type : {"proto", "proto_group"}) {
+    for (const double ratio : {1.0, 0.5}) {
+      data.set_type(type);
+      data.set_usage_ratio(ratio);
+      data.clear_pool_memory();
+      Source kept = open(files);
+      data.set_pool_memory(2000);
+      Source streamed = open(files);
+      EXPECT_EQ(labels(streamed), labels(kept));
+
+      Source unbroken = open(files, Purpose::kTraining);
+      Source resumed = open(files, Purpose::kTraining);
+      labels(unbroken, 0);
+      const auto pass = labels(unbroken, 1);
+      EXPECT_EQ(labels(resumed, 1), pass);
+      std::set<int32_t> seen;
+      for (const auto& batch : pass) seen.insert(batch.begin(), batch.end());
+      EXPECT_EQ(seen.size(), 50 * ratio);
+    }
+  }
+}
+
+TEST_F(ProtoData, ASequenceIsNotCutWhereABlockEnds) {
+  const std::string header =
+      "slot_defs {type: VECTOR_DENSE dim: 30000} slot_defs {type: INDEX dim: 100}";
+  std::ostringstream file;
+  DataSample sample;
+  sample.add_vector_slots()->mutable_values()->Resize(30000, 1);
+  sample.add_id_slots(0);
+  for (int row = 0; row < 9; ++row) {
+    sample.set_is_beginning(row < 4 || row == 8);
+    sample.set_id_slots(0, row);
+    google::protobuf::util::SerializeDelimitedToOstream(sample, &file);
+  }
+  Source source = open({record<DataHeader>(header) + file.str()});
+  EXPECT_THAT(labels(source),
+              ElementsAre(ElementsAre(0, 1, 2), ElementsAre(3, 4, 5, 6, 7), ElementsAre(8)));
+}
+
 TEST_F(ProtoData, AGzippedFileMustBeWhole) {
   const std::string plain = labelled(0, 2);
   gzFile file = gzopen((folder / "a.gz").c_str(), "wb");

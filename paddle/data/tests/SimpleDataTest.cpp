@@ -108,6 +108,33 @@ TEST_F(SimpleData, OnlyTheTestJobReadsInOrder) {
   EXPECT_NE(labels(9, Purpose::kTestWhileTraining), inOrder);
 }
 
+TEST_F(SimpleData, FilesThatDoNotFitInMemoryAreParsedAgain) {
+  const Batches kept = labels(30, Purpose::kTestJob);
+  data.set_pool_memory(100);
+  EXPECT_EQ(labels(30, Purpose::kTestJob), kept);
+
+  Source source = open("1 2 3\n");
+  writeFile(folder / "a.txt", "1 2 4\n");
+  source.startPass({});
+  Batch batch;
+  EXPECT_THAT(refusalOf([&] { source.next(batch); }), HasSubstr("a.txt has changed"));
+}
+
+TEST_F(SimpleData, TheFingerprintCoversWhatHasNotBeenReadYet) {
+  data.set_buffer_capacity(4);
+  data.add_file_entries(folder / "b.txt");
+  const auto afterOneBatch = [&](const std::string& later) {
+    writeFile(folder / "b.txt", later);
+    Source source = open("0 0 0\n1 0 0\n2 0 0\n3 0 0\n4 0 0\n", Purpose::kTraining);
+    source.startPass({});
+    Batch batch;
+    source.next(batch);
+    return source.fingerprint();
+  };
+  EXPECT_EQ(afterOneBatch("1 2 3"), afterOneBatch("1 2 3"));
+  EXPECT_NE(afterOneBatch("1 2 3"), afterOneBatch("1 2 4"));
+}
+
 TEST_F(SimpleData, ASmallBufferCapsTheBatch) {
   data.set_buffer_capacity(3);
   EXPECT_EQ(labels(5, Purpose::kTestJob), (Batches{{0, 1, 2}, {3, 4}}));

@@ -1,0 +1,38 @@
+#include "paddle/data/Blocks.h"
+
+#include <xxhash.h>
+
+namespace paddle {
+
+SampleBlock emptyBlock(std::span<const Type> slots) {
+  SampleBlock block;
+  for (const Type& type : slots) block.columns.push_back({.type = type});
+  return block;
+}
+
+int64_t bytesOf(const SampleBlock& block) {
+  size_t bytes = 0;
+  forEachArray(block, [&](const auto& array) { bytes += std::span(array).size_bytes(); });
+  return static_cast<int64_t>(bytes);
+}
+
+int64_t footprintOf(const SampleBlock& block) {
+  constexpr int64_t kForSample = 32;   // Its entry, its number and its place in the pool.
+  constexpr int64_t kForColumn = 384;  // The vectors, and what the allocator adds to them.
+  return bytesOf(block) + kForSample * block.size() + kForColumn * std::ssize(block.columns);
+}
+
+uint64_t hashOf(const SampleBlock& block, uint64_t seed) {
+  forEachArray(block, [&](const auto& array) {
+    seed = XXH3_64bits_withSeed(array.data(), std::span(array).size_bytes(), seed);
+  });
+  return seed;
+}
+
+void shrinkToFit(SampleBlock& block) {
+  forEachArray(block, [](auto& array) { array.shrink_to_fit(); });
+  block.entries.shrink_to_fit();
+  block.numbers.shrink_to_fit();
+}
+
+}  // namespace paddle

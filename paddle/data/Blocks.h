@@ -1,0 +1,38 @@
+#pragma once
+
+#include "paddle/math/Batch.h"
+
+namespace paddle {
+
+using SharedBlock = std::shared_ptr<const SampleBlock>;
+
+SampleBlock emptyBlock(std::span<const Type> slots);
+
+/// Calls `visit` on each array that training reads, always in the same order. A sample's entry and
+/// number are only for the messages of the check.
+template <class Block, class Visit>
+void forEachArray(Block& block, const Visit& visit) {
+  for (auto& column : block.columns) {
+    visit(column.values);
+    visit(column.ids);
+    visit(column.rowStarts);
+    visit(column.sequences.starts);
+    visit(column.sequences.subStarts);
+    visit(column.sequences.firstSubs);
+  }
+  visit(block.weights);
+}
+
+/// The bytes of those arrays.
+int64_t bytesOf(const SampleBlock& block);
+
+/// About the memory that a block takes while its samples are in a pool. The order of samples
+/// depends on it, so it is worked out from the data alone, and is the same on every machine.
+int64_t footprintOf(const SampleBlock& block);
+
+uint64_t hashOf(const SampleBlock& block, uint64_t seed);
+
+/// For a block that may be held for long.
+void shrinkToFit(SampleBlock& block);
+
+}  // namespace paddle

@@ -1,0 +1,157 @@
+#include "paddle/data/ExternalShuffle.h"
+
+#include <array>
+#include <cstring>
+#include <numeric>
+
+#include "paddle/utils/Interrupt.h"
+
+namespace paddle {
+namespace {
+
+constexpr int kBuckets = 128;
+constexpr int64_t kChunkBytes = 64 << 10;
+
+/// Appends sample i of `from` to `to[choices[i]]`.
+void scatter(const Column& from, std::span<const uint8_t> choices,
+             const std::array<Column*, kBuckets>& to) {
+  const Type& type = from.type;
+  const int64_t count = std::ssize(choices);
+  if (type.level == Level::kRow && type.kind == Kind::kId) {
+    for (int64_t i = 0; i < count; ++i) to[choices[i]]->ids.push_back(from.ids[i]);
+  } else if (type.level == Level::kRow && type.isDense()) {
+    const float* row = from.values.data();
+    for (int64_t i = 0; i < count; ++i, row += type.width) {
+      std::vector<float>& values = to[choices[i]]->values;
+      values.insert(values.end(), row, row + type.width);
+    }
+  } else {
+    for (int64_t i = 0; i < count; ++i) to[choices[i]]->append(from, i);
+  }
+}
+
+/// Each array behind its length.
+void serialize(const SampleBlock& block, std::string& bytes) {
+  bytes.clear();
+  forEachArray(block, [&](const auto& array) {
+    const size_t count = array.size();
+    bytes.append(reinterpret_cast<const char*>(&count), sizeof count);
+    bytes.append(reinterpret_cast<const char*>(array.data()), std::span(array).size_bytes());
+  });
+}
+
+void deserialize(const char* bytes, SampleBlock& block) {
+  forEachArray(block, [&](auto& array) {
+    size_t count = 0;
+    std::memcpy(&count, bytes, sizeof count);
+    array.resize(count);
+    const size_t size = std::span(array).size_bytes();
+    if (size > 0) std::memcpy(array.data(), bytes + sizeof count, size);
+    bytes += sizeof count + size;
+  });
+}
+
+int64_t weightOf(const SampleBlock& block) {
+  return std::accumulate(block.weights.begin(), block.weights.end(), int64_t{0});
+}
+
+}  // namespace
+
+ExternalShuffle::ExternalShuffle(std::vector<Type> slots, RandomKey key, int64_t largestBucket)
+    : slots_(std::move(slots)),
+      key_(key),
+      largestBucket_(largestBucket),
+      buckets_(kBuckets, {.tail = emptyBlock(slots_)}) {}
+
+void ExternalShuffle::add(const SampleBlock& block) {
+  throwIfInterrupted();
+  choices_.resize(block.size());
+  for (int32_t i = 0; i < block.size(); ++i) {
+    const uint64_t choice = key_.below(kBuckets, samples_ + i);
+    choices_[i] = static_cast<uint8_t>(choice);
+    buckets_[choice].tail.weights.push_back(block.weights[i]);
+  }
+  for (size_t slot = 0; slot < slots_.size(); ++slot) {
+    std::array<Column*, kBuckets> columns{};
+    for (int i = 0; i < kBuckets; ++i) columns[i] = &buckets_[i].tail.columns[slot];
+    scatter(block.columns[slot], choices_, columns);
+  }
+  samples_ += block.size();
+  weight_ += weightOf(block);
+  bytesSinceWriting_ += bytesOf(block);
+  if (bytesSinceWriting_ > kBuckets * kChunkBytes / 8) writeFullTails();
+}
+
+void ExternalShuffle::writeFullTails() {
+  bytesSinceWriting_ = 0;
+  for (Bucket& bucket : buckets_) {
+    SampleBlock& tail = bucket.tail;
+    const int64_t bytes = bytesOf(tail);
+    if (bytes < kChunkBytes) continue;
+    if (!file_) file_.emplace();
+    serialize(tail, buffer_);
+    bucket.chunks.push_back(file_->append(buffer_));
+    bucket.samplesInChunks += tail.size();
+    bucket.footprintOfChunks += footprintOf(tail);
+
+    for (Column& column : tail.columns) column.clear();
+    tail.weights.clear();
+    // Or else every bucket would keep room for the largest samples.
+    if (bytes > 2 * kChunkBytes) shrinkToFit(tail);
+  }
+}
+
+void ExternalShuffle::start(RandomKey key) {
+  orderKey_ = key;
+  unread_.resize(kBuckets);
+  std::iota(unread_.begin(), unread_.end(), 0);
+  for (size_t i = 1; i < kBuckets; ++i) std::swap(unread_[i], unread_[key.below(i + 1, i)]);
+  parts_ = nullptr;
+  weightLeft_ = weight_;
+}
+
+std::vector<SharedBlock> ExternalShuffle::nextBucket() {
+  std::vector<SharedBlock> blocks;
+  while (blocks.empty() && (parts_ || !unread_.empty())) {
+    blocks = parts_ ? parts_->nextBucket() : takeBucket();
+    if (parts_ && parts_->unread_.empty() && !parts_->parts_) parts_ = nullptr;
+  }
+  for (const SharedBlock& block : blocks) weightLeft_ -= weightOf(*block);
+  return blocks;
+}
+
+/// Empty if the bucket is, or if it has been split.
+std::vector<SharedBlock> ExternalShuffle::takeBucket() {
+  const Bucket& bucket = buckets_[unread_.back()];
+  unread_.pop_back();
+  if (bucket.footprintOfChunks + footprintOf(bucket.tail) > largestBucket_ &&
+      bucket.samplesInChunks + bucket.tail.size() > 1) {
+    split(bucket);
+    return {};
+  }
+  std::vector<SharedBlock> blocks;
+  for (const Range chunk : bucket.chunks) blocks.push_back(readChunk(chunk));
+  if (bucket.tail.size() > 0) blocks.push_back(std::make_shared<SampleBlock>(bucket.tail));
+  if (!unread_.empty()) {
+    for (const Range chunk : buckets_[unread_.back()].chunks) file_->readAhead(chunk);
+  }
+  return blocks;
+}
+
+void ExternalShuffle::split(const Bucket& bucket) {
+  const RandomKey key = orderKey_["parts"][unread_.size()];
+  parts_ = std::make_unique<ExternalShuffle>(slots_, key["buckets"], largestBucket_);
+  for (const Range chunk : bucket.chunks) parts_->add(*readChunk(chunk));
+  parts_->add(bucket.tail);
+  parts_->start(key["order"]);
+}
+
+SharedBlock ExternalShuffle::readChunk(Range chunk) {
+  throwIfInterrupted();
+  file_->read(chunk, buffer_);
+  auto block = std::make_shared<SampleBlock>(emptyBlock(slots_));
+  deserialize(buffer_.data(), *block);
+  return block;
+}
+
+}  // namespace paddle

@@ -1,0 +1,70 @@
+#include "paddle/data/ScratchFile.h"
+
+#include <fcntl.h>
+#include <sys/statvfs.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdlib>
+#include <cstring>
+
+#include "paddle/utils/Error.h"
+
+namespace paddle {
+namespace {
+
+std::string scratchFolder() {
+  if (const char* chosen = std::getenv("TMPDIR"); chosen && *chosen) return chosen;
+  return ::access("/var/tmp", W_OK) == 0 ? "/var/tmp" : "/tmp";
+}
+
+}  // namespace
+
+ScratchFile::ScratchFile() : folder_(scratchFolder()) {
+  std::string path = folder_ + "/paddle-XXXXXX";
+  descriptor_ = ::mkostemp(path.data(), O_CLOEXEC);
+  if (descriptor_ < 0) failWith(errno);
+  ::unlink(path.c_str());
+}
+
+ScratchFile::~ScratchFile() { ::close(descriptor_); }
+
+Range ScratchFile::append(std::span<const char> bytes) {
+  // What stays free is at least a tenth of what the file takes.
+  struct statvfs disk {};
+  if (::fstatvfs(descriptor_, &disk) == 0 && disk.f_blocks > 0 &&
+      disk.f_bavail * disk.f_frsize < bytes.size() + size_ / 10) {
+    failWith(ENOSPC);
+  }
+  const int64_t begin = size_;
+  while (!bytes.empty()) {
+    const ssize_t count = ::pwrite(descriptor_, bytes.data(), bytes.size(), size_);
+    if (count < 0) failWith(errno);
+    bytes = bytes.subspan(count);
+    size_ += count;
+  }
+  return {begin, size_};
+}
+
+void ScratchFile::read(Range place, std::string& bytes) const {
+  bytes.resize(place.size());
+  for (int64_t done = 0; done < place.size();) {
+    const ssize_t count =
+        ::pread(descriptor_, &bytes[done], place.size() - done, place.begin + done);
+    if (count <= 0) failWith(count < 0 ? errno : EIO);
+    done += count;
+  }
+}
+
+void ScratchFile::readAhead(Range place) const {
+  ::posix_fadvise(descriptor_, place.begin, place.size(), POSIX_FADV_WILLNEED);
+}
+
+void ScratchFile::failWith(int problem) const {
+  fail(
+      "the data is too large to shuffle in memory, and its temporary file in {} failed at {} MiB: "
+      "{}. Set TMPDIR to a folder with more room, or give a provider a pool_size",
+      folder_, size_ >> 20, std::strerror(problem));
+}
+
+}  // namespace paddle

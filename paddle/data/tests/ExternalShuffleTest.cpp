@@ -1,0 +1,66 @@
+#include "paddle/data/ExternalShuffle.h"
+
+#include <numeric>
+
+#include "paddle/utils/tests/TestSupport.h"
+
+namespace paddle {
+namespace {
+
+const std::vector<Type> kShuffledSlots{{Kind::kId, 1},
+                                       {Kind::kDense, 4000},
+                                       {Kind::kSparseFloat, 9, Level::kNested},
+                                       {Kind::kId, 9, Level::kSequence}};
+
+/// Everything in it follows from its number, which is also its first slot.
+SampleBlock numberedSample(int32_t number) {
+  SampleBlock block = emptyBlock(kShuffledSlots);
+  block.weights = {number % 3};
+  block.columns[0].ids = {number};
+  block.columns[1].values.assign(4000, static_cast<float>(number));
+  Column& nested = block.columns[2];
+  const int32_t rows = number % 4;
+  for (int32_t row = 0; row < rows; ++row) {
+    nested.ids.push_back(row);
+    nested.values.push_back(static_cast<float>(number + row));
+    nested.rowStarts.push_back(row + 1);
+  }
+  nested.sequences = {.starts = {0, rows}, .subStarts = {0, rows / 2, rows}, .firstSubs = {0, 2}};
+  block.columns[3].ids.assign(number % 5, number);
+  block.columns[3].sequences.starts = {0, number % 5};
+  return block;
+}
+
+TEST(ExternalShuffle, EverySampleComesBackWholeInBucketsOfBoundedSize) {
+  constexpr int32_t kCount = 700;
+  constexpr int64_t kLargestBucket = 140'000;  // Eight samples; some buckets get more.
+  ExternalShuffle shuffle(kShuffledSlots, RandomKey(1), kLargestBucket);
+  for (int32_t number = 0; number < kCount; ++number) shuffle.add(numberedSample(number));
+
+  shuffle.start(RandomKey(2));
+  EXPECT_EQ(shuffle.weightLeft(), kCount - 1);
+  std::vector<int32_t> seen;
+  for (auto bucket = shuffle.nextBucket(); !bucket.empty(); bucket = shuffle.nextBucket()) {
+    int64_t footprint = 0;
+    for (const SharedBlock& block : bucket) {
+      footprint += footprintOf(*block);
+      for (int32_t i = 0; i < block->size(); ++i) {
+        SampleBlock alone = emptyBlock(kShuffledSlots);
+        for (size_t slot = 0; slot < alone.columns.size(); ++slot)
+          alone.columns[slot].append(block->columns[slot], i);
+        alone.weights = {block->weights[i]};
+        seen.push_back(alone.columns[0].ids.at(0));
+        ASSERT_EQ(hashOf(alone, 0), hashOf(numberedSample(seen.back()), 0));
+      }
+    }
+    EXPECT_LE(footprint, kLargestBucket);
+  }
+  EXPECT_EQ(shuffle.weightLeft(), 0);
+  std::vector<int32_t> all(kCount);
+  std::iota(all.begin(), all.end(), 0);
+  std::ranges::sort(seen);
+  EXPECT_EQ(seen, all);
+}
+
+}  // namespace
+}  // namespace paddle
