@@ -344,6 +344,8 @@ def test_a_table_of_several_pieces_goes_from_shards_to_files_and_back(ranks):
     config = CONFIG.format(settings="learning_method=AdaGradOptimizer()", model=f"hidden = {table}")
     ranks.write("config.py", config.replace('"word", 50', '"word", 160001'))
     ranks.edit("integer_value(50)", "integer_value(160001)")
+    ranks.edit('"_table",', '"_table", initializer=lambda _: np.sin(np.arange(160001 * 7)) / 9,')
+    ranks.edit("\ntable = ", "\nimport numpy as np\ntable = ")
     ranks.edit("rng.randrange(50)", "160000 - 4000 * rng.randrange(40)")
     ranks.train("--save_dir=alone")
     ranks.train_on(3, "--num_passes=1")

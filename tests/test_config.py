@@ -99,8 +99,8 @@ def test_settings_takes_the_averaging_arguments_of_0_9():
 @pytest.mark.parametrize(
     "given, lost",
     [
-        ({"learning_method": MomentumOptimizer(0.9)}, ["no momentum"]),
-        ({"regularization": L2Regularization(0.1)}, ["no L2"]),
+        ({"learning_method": MomentumOptimizer(0.9)}, ["momentum has no effect"]),
+        ({"regularization": L2Regularization(0.1)}, ["L2 regularization has no effect"]),
         ({"gradient_clipping_threshold": 5}, []),  # It reaches earlier parameters too.
     ],
 )

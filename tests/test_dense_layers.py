@@ -286,12 +286,12 @@ def test_slices_count_channels():
     "config, pattern",
     [
         (
-            lambda: 2 * square_error_cost(x(), x("y"), name="c"),
-            r"py:\d+: arithmetic on the cost 'c'",
+            lambda: outputs(2 * square_error_cost(x(), x("y"), name="c")),
+            r"py:\d+: arithmetic on a cost.*'c' coeff=2",
         ),
-        (lambda: layer_math.log(square_error_cost(x(), x("y"))), "arithmetic on the cost"),
+        (lambda: outputs(layer_math.log(square_error_cost(x(), x("y")))), "arithmetic on a cost"),
         (lambda: fc_layer([x(), x("y")], 2, param_attr=ParamAttr("w")), "share the weight 'w'"),
-        (lambda: concat_layer(identity_projection(x()), bias_attr=True), "gives no bias"),
+        (lambda: concat_layer(identity_projection(x()), bias_attr=True), "True has no effect"),
     ],
 )
 def test_what_v1_does_in_silence_gets_a_warning(config, pattern, caplog):

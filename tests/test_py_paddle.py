@@ -11,6 +11,7 @@ import pytest
 from conftest import assert_mentions, progress_lines
 
 from paddle import trainer_config_helpers as h
+from paddle.errors import UserError
 from paddle.trainer import PyDataProvider2 as data
 from paddle.trainer.config_parser import parse_config
 from py_paddle import DataProviderConverter, loadParameterFile
@@ -525,3 +526,17 @@ def test_a_beam_search_layer_gives_ids_and_the_score_of_each_result():
     (output,) = machine.forwardTest(DataProviderConverter([data.dense_vector(2)])([[[1, 1]]]))
     assert output["id"].tolist() == [1, 0, -1, 2, 1, 0, -1]
     np.testing.assert_allclose(output["prob"], np.log([[0.6, 0.4 * 0.6]]), atol=1e-6)
+
+
+def test_an_initializer_gives_the_starting_values():
+    def config_with(initializer):
+        attr = h.ParamAttr("w", initializer=initializer)
+        return config_of(lambda: h.sum_cost(h.fc_layer(h.data_layer("x", 3), 1, param_attr=attr)))
+
+    good, bad = config_with(lambda name: [1, 2, 3]), config_with(lambda name: [1, 2])
+    assert buffers(machine_for(good))["w"].tolist() == [1, 2, 3]
+    machine = api.GradientMachine.createFromConfigProto(good.model_config)
+    api.Trainer.create(good, machine)
+    assert buffers(machine)["w"].tolist() == [1, 2, 3]
+    with pytest.raises(UserError, match=r"'w'.*shape \[2\]"):
+        machine_for(bad)

@@ -131,7 +131,7 @@ def parsed(make):
     [
         (lambda x: grumemory(x, layer_attr=ExtraAttr(drop_rate=0.5)), "drop_rate"),
         (lambda x: seq_reshape_layer(x, 2, act=TanhActivation()), "act has no effect"),
-        (lambda x: expand_layer(x, x, bias_attr=True), "no bias"),
+        (lambda x: expand_layer(x, x, bias_attr=True), "True has no effect"),
         (lambda x: last_seq(lstmemory(x, reverse=True)), "first_seq"),
     ],
 )

@@ -5,6 +5,7 @@ from typing import Any
 
 from paddle.config.fields import as_list, real
 from paddle.config.inputs import Bias
+from paddle.config.no_effect import no_effect
 from paddle.config.parameters import ParameterHook
 from paddle.config.state import Message
 from paddle.errors import ConfigError
@@ -52,7 +53,8 @@ class ParameterAttribute:
         sparse_update: update only the rows that a batch touches. For embeddings, and for weights
             over sparse inputs.
         update_hooks: a `HookAttr`, or a list of them.
-        initializer: accepted, and never called.
+        initializer: a function from the parameter's name to an array of its starting values. It is
+            not called if the parameter is loaded.
 
     Example:
         embedding_layer(input=word, size=64, param_attr=ParamAttr(name="words", sparse_update=True))
@@ -84,6 +86,9 @@ class ParameterAttribute:
         ]
         given = {field: real(rate, word) for field, word, rate in rates if rate is not None}
         self.attr |= {"is_static": True} if is_static else given
+        for _, word, rate in rates:
+            if rate and is_static:
+                no_effect(word, "beside is_static", "remove one of the two")
         if name is not None:
             self.attr["parameter_name"] = name
         if gradient_clipping_threshold is not None:
@@ -93,6 +98,10 @@ class ParameterAttribute:
         if update_hooks:
             self.attr["update_hooks"] = as_list(update_hooks)
         if initializer is not None:
+            if "initial_smart" not in self.attr:
+                no_effect(
+                    "a distribution to draw from", "beside an initializer", "remove initial_*"
+                )
             self.attr["initializer"] = initializer
 
     @staticmethod
@@ -104,6 +113,9 @@ def initialization(
     mean: float | None, std: float | None, low: float | None, high: float | None
 ) -> dict[str, Any]:
     if mean is not None or std is not None:
+        if low is not None or high is not None:
+            reason = "beside initial_mean or initial_std"
+            no_effect("initial_min or initial_max", reason, "give one pair or the other")
         given = {"initial_mean": mean, "initial_std": std, "initial_strategy": NORMAL}
         return {field: value for field, value in given.items() if value is not None}
     if low is None and high is None:

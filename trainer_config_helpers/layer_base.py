@@ -159,7 +159,8 @@ def device_of(layer_attr: ExtraAttr | None, name: str) -> int | None:
     fields = ExtraAttr.to_kwargs(layer_attr)
     device = fields.pop("device", None)
     if any(fields.values()):
-        raise ConfigError(f"layer '{name}' cannot have {' or '.join(fields)}")
+        cure = "; give its input a dropout_layer" if fields.get("drop_rate") else ""
+        raise ConfigError(f"layer '{name}' cannot have {' or '.join(fields)}{cure}")
     return None if device is None else int(device)
 
 

@@ -9,12 +9,10 @@ Example:
 import numbers
 from typing import Any, Protocol
 
-from paddle.config.state import current
-from paddle.errors import ConfigError, user_line
-from paddle.log import logger
+from paddle.errors import ConfigError
 
 from . import activations
-from .layer_base import LayerOutput, layers_of, named
+from .layer_base import LayerOutput, named
 from .layers.elementwise import scaling_layer, slope_intercept_layer
 from .layers.mixed import mixed_layer
 from .layers.projections import identity_projection
@@ -22,42 +20,11 @@ from .layers.shapes import repeat_layer
 
 __all__ = ["abs", "exp", "log", "reciprocal", "relu", "sigmoid", "sqrt", "square", "tanh"]
 
-# The layers at which the backward pass begins, whatever gradient reaches them.
-COST_TYPES = {
-    "crf",
-    "cross_entropy_over_beam",
-    "ctc",
-    "hsigmoid",
-    "huber_classification",
-    "huber_regression",
-    "lambda_cost",
-    "multi-class-cross-entropy",
-    "multi_binary_label_cross_entropy",
-    "multi_class_cross_entropy_with_selfnorm",
-    "multibox_loss",
-    "nce",
-    "rank-cost",
-    "smooth_l1",
-    "soft_binary_class_cross_entropy",
-    "square_error",
-    "sum_cost",
-    "warp_ctc",
-}
-
 
 def check_operands(*operands: Any) -> None:
     for operand in operands:
-        if isinstance(operand, numbers.Real):
-            continue
-        if not isinstance(operand, LayerOutput):
+        if not isinstance(operand, numbers.Real | LayerOutput):
             raise ConfigError(f"arithmetic takes layers and numbers, not {operand!r}")
-        if current().layer(operand.name).type in COST_TYPES:
-            logger.warning(
-                "%s: arithmetic on the cost '%s' changes what is reported, and not what is "
-                "trained; to weight a cost, give it coeff",
-                user_line(),
-                operand.name,
-            )
 
 
 def narrow_and_wide(a: LayerOutput, b: LayerOutput, rule: str) -> tuple[LayerOutput, LayerOutput]:
@@ -94,7 +61,6 @@ class LayerFunction(Protocol):
 
 def function_of(prefix: str, act: activations.BaseActivation) -> LayerFunction:
     def function(input: LayerOutput, name: str | None = None) -> LayerOutput:
-        check_operands(*layers_of([input]))
         return mixed_layer(input=identity_projection(input), name=named(name, prefix), act=act)
 
     function.__name__ = function.__qualname__ = prefix

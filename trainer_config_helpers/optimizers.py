@@ -1,9 +1,11 @@
 """`settings`, and the learning methods, regularization and averaging that it takes."""
 
+import inspect
 from collections.abc import Sequence
 from typing import Any
 
 from paddle.config.fields import as_list
+from paddle.config.no_effect import no_effect, some
 from paddle.config.parameters import (
     default_decay_rate,
     default_gradient_clipping_threshold,
@@ -12,7 +14,6 @@ from paddle.config.parameters import (
 from paddle.config.settings import Settings
 from paddle.config.state import current
 from paddle.errors import ConfigError, user_line
-from paddle.log import logger
 
 __all__ = [
     "AdaDeltaOptimizer",
@@ -66,7 +67,7 @@ class MomentumOptimizer(BaseSGDOptimizer):
 
 
 class AdaGradOptimizer(BaseSGDOptimizer):
-    """A += g^2; w -= lr * g / sqrt(A + 1e-6). It ignores the learning rate schedule."""
+    """A += g^2; w -= lr * g / sqrt(A + 1e-6). It has no learning rate schedule."""
 
     def to_setting_kwargs(self) -> dict[str, Any]:
         return {"learning_method": "adagrad"}
@@ -108,7 +109,7 @@ class AdamOptimizer(BaseSGDOptimizer):
     """With m and A the running means of g and g^2, after t batches:
     w -= lr * sqrt(1 - beta2^t) / (1 - beta1^t) * m / (sqrt(A) + epsilon)
 
-    As in v1, it ignores L2 regularization.
+    It has no L2 regularization.
     """
 
     is_support_sparse = False
@@ -183,18 +184,38 @@ def checked(value: Any, kind: type[Optimizer], argument: str, example: str) -> O
     return value
 
 
-def warn_of_earlier_parameters(old_defaults: dict[str, Any]) -> None:
+def check_earlier_parameters(old_defaults: dict[str, Any]) -> None:
     """Clipping is not among these, since earlier parameters fall back on the global threshold."""
     state = current()
+    trained = [p for p in state.model.parameters if not p.is_static]
     for field, word in (("momentum", "momentum"), ("decay_rate", "L2 regularization")):
         value = state.parameter_defaults.get(field)
-        missed = [p for p in state.model.parameters if not p.is_static and not p.HasField(field)]
+        missed = [p.name for p in trained if not p.HasField(field)]
         if missed and value and value != old_defaults.get(field):
-            names = ", ".join(f"'{p.name}'" for p in missed[:3]) + ", ..." * (len(missed) > 3)
-            logger.warning(
-                f"{user_line()}: settings() comes after layers, so as in v1 their parameters "
-                f"({names}) get no {word}; move it above them"
-            )
+            reason = f"on {some(missed)}, since settings() comes after their layers"
+            no_effect(word, reason, "move it above them")
+            state.unused_defaults.remove(field)
+    if "gradient_clipping_threshold" in state.unused_defaults and not all(
+        p.HasField("gradient_clipping_threshold") for p in trained
+    ):
+        state.unused_defaults.remove("gradient_clipping_threshold")
+
+
+def check_resets(fields: dict[str, Any]) -> None:
+    """`settings` writes its defaults over what an earlier call gave."""
+    state = current()
+    defaults = {name: p.default for name, p in inspect.signature(settings).parameters.items()}
+    defaults |= MomentumOptimizer().to_setting_kwargs()
+    for name, value in fields.items():
+        if name in state.setting_lines and value is not None and value == defaults.get(name):
+            earlier = getattr(state.config.opt_config, name)
+            if earlier != value:
+                no_effect(
+                    f"{name}={earlier!r}",
+                    f"since settings() at {user_line()} puts the default back",
+                    "give it there, or change single fields with Settings(...)",
+                    state.setting_lines[name],
+                )
 
 
 def settings(
@@ -224,7 +245,7 @@ def settings(
             how the rate changes; see doc/optimizers.md.
         learning_method: by default plain SGD.
         regularization: an `L2Regularization`.
-        is_async: makes no difference on one machine.
+        is_async: must be False, since updates are always synchronous.
         model_average: a `ModelAverage`.
         gradient_clipping_threshold: clamps each element of a batch's gradient to this size.
         average_window, max_average_window, do_average_in_cpu: `model_average` as v1's 0.9 had it.
@@ -255,6 +276,8 @@ def settings(
         "learning_rate_args": learning_rate_args,
         "gradient_clipping_threshold": gradient_clipping_threshold,
     }
+    if is_async:
+        no_effect("is_async", "in this trainer, whose updates are always synchronous")
     old_defaults = dict(current().parameter_defaults)
     for part in parts:
         own = part.to_setting_kwargs()
@@ -264,5 +287,6 @@ def settings(
         part.extra_settings()
     if gradient_clipping_threshold is not None:
         default_gradient_clipping_threshold(gradient_clipping_threshold)
+    check_resets(fields)
+    check_earlier_parameters(old_defaults)
     Settings(**fields)
-    warn_of_earlier_parameters(old_defaults)

@@ -1,7 +1,7 @@
 """What the helpers for sequences and recurrent cells have in common."""
 
 from paddle.config.inputs import Bias
-from paddle.config.layer import warn
+from paddle.config.no_effect import no_effect
 from paddle.errors import ConfigError
 
 from .activations import BaseActivation
@@ -13,7 +13,7 @@ CELL_ACTIVATIONS = ("sigmoid", "tanh", "relu", "linear", "")
 def bias_only_from_attr(name: str, bias_attr: BiasAttr) -> Bias | bool:
     """For the layers to which v1 gave no bias for True. Their checkpoints have none."""
     if bias_attr is True:
-        warn(name, "bias_attr=True gives it no bias; for one, pass a ParamAttr")
+        no_effect("bias_attr=True", f"on layer '{name}'", "for a bias, give a ParamAttr")
         return False
     return bias_of(bias_attr, by_default=False)
 

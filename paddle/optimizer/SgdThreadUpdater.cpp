@@ -20,30 +20,8 @@ void checkSettings(const OptimizationConfig& config) {
   if (config.average_window() > 0 && config.max_average_window() < 1) {
     fail("max_average_window is {}; it must be 1 or more", config.max_average_window());
   }
-}
-
-/// v1 passes over these in silence, and configs were tuned that way, so they stay without effect.
-void warnOfIgnoredSettings(const OptimizationConfig& config, const LearningMethod& method,
-                           const Parameters& parameters) {
   LOG_IF(WARNING, config.learning_rate() < 0)
       << "learning_rate is negative (" << config.learning_rate() << "), so the cost will rise";
-
-  const std::string& schedule = config.learning_rate_schedule();
-  const bool isFlat = config.learning_rate_decay_a() == 0 || config.learning_rate_decay_b() == 0;
-  LOG_IF(WARNING,
-         !method.followsSchedule && schedule != "constant" && !(schedule == "poly" && isFlat))
-      << "Learning method '" << method.name << "' ignores learning_rate_schedule '" << schedule
-      << "', as in v1";
-
-  if (!method.hasOwnMomentum) return;
-  const auto undecayed = std::ranges::find_if(parameters, [](const Parameter& parameter) {
-    const ParameterConfig& own = parameter.config();
-    return !own.is_static() && own.decay_rate() > 0 && own.decay_rate_l1() == 0 &&
-           own.num_batches_regularization() <= 1;
-  });
-  LOG_IF(WARNING, undecayed != parameters.end())
-      << "Learning method '" << method.name << "' ignores L2 regularization, as in v1: parameter '"
-      << undecayed->name() << "' and others like it will not decay";
 }
 
 }  // namespace
@@ -55,7 +33,6 @@ SgdThreadUpdater::SgdThreadUpdater(const OptimizationConfig& config, Parameters&
       schedule_(makeSchedule(config)),
       window_(config) {
   checkSettings(config);
-  warnOfIgnoredSettings(config, method_, parameters);
   if (!method_.followsSchedule)
     schedule_ = [rate = config.learning_rate()](int64_t, int) { return rate; };
 

@@ -124,6 +124,9 @@ void Experiment::readConfig() {
     request.mutable_run_config()->set_path(path);
     request.mutable_run_config()->set_flag_args(flagArgs(options_));
     request.mutable_run_config()->set_user_args(options_.configArgs);
+    request.mutable_run_config()->set_trains(
+        options_.job == Job::kTrain || options_.job == Job::kTime || options_.job == Job::kCheck ||
+        options_.job == Job::kCheckGrad);
     config_ = python().call(request).config();
   }
 
@@ -196,11 +199,19 @@ std::unique_ptr<GradientMachine> Experiment::machineFor(Source& source,
   return machine;
 }
 
+void Experiment::initialize(Parameter& parameter) {
+  const ParameterConfig& own = parameter.config();
+  if (!own.has_initializer()) return randomize(parameter, random(), *workers_);
+  setWholeValues(parameter,
+                 initializer_ ? initializer_(own) : initialValuesFrom(python(), seed_, own));
+}
+
 void Experiment::randomizeParameters() {
   LOG(INFO) << "Initing parameters..";
   for (Parameter& parameter : parameters()) {
-    randomize(parameter, random(), *workers_);
-    LOG_IF(WARNING, parameter.config().is_static() && parameter.config().initial_std() != 0)
+    initialize(parameter);
+    const ParameterConfig& own = parameter.config();
+    LOG_IF(WARNING, own.is_static() && own.initial_std() != 0 && !own.has_initializer())
         << "Parameter '" << parameter.name()
         << "' is static and nothing loads it, so it stays random; see --init_model_path";
   }
@@ -242,7 +253,7 @@ void Experiment::loadParameters(const Path& folder) {
       for (const Parameter* copy : parameter.copies())
         copy->device().run(kernel::Fill{.value = 0, .y = storeIn(copy->matrix())});
     } else {
-      randomize(parameter, random(), *workers_);
+      initialize(parameter);
     }
   }
 }

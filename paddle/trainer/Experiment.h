@@ -3,6 +3,7 @@
 #include "paddle/data/PythonHost.h"
 #include "paddle/data/Source.h"
 #include "paddle/machine/GradientMachine.h"
+#include "paddle/trainer/Initializer.h"
 #include "paddle/trainer/Options.h"
 #include "paddle/utils/Files.h"
 
@@ -41,6 +42,8 @@ class Experiment {
   /// Compiles the model for the source's slots, and has the source check its ids against it.
   std::unique_ptr<GradientMachine> machineFor(Source& source, const MachineOptions& options);
 
+  /// For a config that our Python child did not run.
+  void useInitializer(Initializer initializer) { initializer_ = std::move(initializer); }
   void randomizeParameters();
   /// From a folder, or from a tar file.
   void loadParameters(const Path& folder);
@@ -51,11 +54,13 @@ class Experiment {
   void settlePaths();
   void settleColumns();
   void joinCluster();
+  void initialize(Parameter& parameter);
 
   Options options_;
   uint32_t seed_;
   std::shared_ptr<Workers> workers_;
   std::unique_ptr<PythonHost> python_;
+  Initializer initializer_;
   std::string configText_;
   TrainerConfig config_;
   std::shared_ptr<Parameters> parameters_;

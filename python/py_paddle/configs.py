@@ -5,10 +5,12 @@ from typing import Any, ClassVar, Self
 
 from google.protobuf.message import DecodeError
 
+from paddle.config.initializers import initial_values
 from paddle.config.state import Message
 from paddle.proto import ModelConfig_pb2, ParameterConfig_pb2, TrainerConfig_pb2
 from paddle.trainer.config_parser import parse_config
 from py_paddle import errors
+from py_paddle.arrays import Array
 
 
 class Wrapper:
@@ -64,6 +66,11 @@ class TrainerConfig(Wrapper):
 
     def getOptimizationConfig(self) -> OptimizationConfig:
         return OptimizationConfig(self._message.opt_config)
+
+
+def initial_values_of(serialized: bytes) -> Array:
+    """`_native` calls this for a parameter that has an initializer."""
+    return initial_values(ParameterConfig.MESSAGE.FromString(serialized))
 
 
 def serialized_part(**part: Message) -> bytes:

@@ -1,9 +1,9 @@
 """The layers that nearly every network has."""
 
 from paddle.config.fields import as_list
-from paddle.config.layer import warn
 from paddle.config.layers.mixed import Term, Terms
 from paddle.config.layers.projections import TableProjection
+from paddle.config.no_effect import no_effect
 
 from ..activations import BaseActivation, LinearActivation, TanhActivation
 from ..attrs import ExtraAttr, ParamAttr
@@ -170,8 +170,9 @@ def concat_layer(
     """
     name, items = named(name, "concat"), as_list(input)
     terms = [item for item in items if isinstance(item, Term)]
-    if terms and bias_attr is True:
-        warn(name, "as in v1, bias_attr=True gives no bias; use a ParamAttr")
+    if bias_attr is True:
+        cure = "for a bias, give a ParamAttr" if terms else "give it to an addto_layer after it"
+        no_effect("bias_attr=True", f"on layer '{name}'", cure)
     parents = parents_of(terms) if terms else layers_of(items)
     return add_layer(
         name,

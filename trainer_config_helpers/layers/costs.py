@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 
 from paddle.config.fields import as_list
 from paddle.config.layer import warn
+from paddle.config.no_effect import no_effect
 from paddle.errors import ConfigError
 
 from ..activations import SigmoidActivation, SoftmaxActivation
@@ -73,6 +74,8 @@ def classification_cost(
             f"layer '{name}': its input '{input.name}' must have act=SoftmaxActivation()"
         )
     require_data_layer(name, label)
+    if top_k and classification_error_evaluator not in as_list(evaluator):
+        no_effect("top_k", f"on layer '{name}' without classification_error_evaluator")
     for declare in as_list(evaluator):
         if not callable(declare) or is_other_evaluator(declare):
             raise ConfigError(

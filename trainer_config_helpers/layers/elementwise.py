@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from paddle.config.fields import as_list, positive
+from paddle.config.no_effect import no_effect
 from paddle.errors import ConfigError
 
 from ..attrs import ExtraAttr, ParamAttr
@@ -166,6 +167,8 @@ def prelu_layer(
     name, parents = named(name, "prelu_layer"), layers_of([input])
     channels = num_channels or input.num_filters
     if channel_shared is not None:
+        if partial_sum != 1:
+            no_effect("partial_sum", f"on layer '{name}', beside channel_shared", "give only one")
         partial_sum = input.height * input.width
         if not partial_sum:
             raise ConfigError(

@@ -12,6 +12,7 @@ from paddle.config.groups import (
     SetMemoryInput,
 )
 from paddle.config.model import model_type
+from paddle.config.no_effect import no_effect
 from paddle.config.state import current
 from paddle.errors import ConfigError, about
 
@@ -55,6 +56,8 @@ def memory(
         before = memory(name="state", size=64)
         state = fc_layer(name="state", input=[word, before], size=64)
     """
+    if name is not None and memory_name is not None:
+        no_effect("memory_name", f"beside name: the memory is called '{name}+delay1'")
     memory_name = named(memory_name, "memory")
     if boot_bias and not isinstance(boot_bias, ParamAttr):
         raise ConfigError(f"boot_bias must be a ParamAttr, not {boot_bias!r}")

@@ -2,6 +2,7 @@
 
 from paddle.config.inputs import Input
 from paddle.config.layers.image_pooling import Pool, Pool3d, SpatialPyramidPool
+from paddle.config.no_effect import no_effect
 from paddle.errors import ConfigError, about
 
 from ..attrs import ExtraAttr
@@ -28,6 +29,10 @@ def type_field(pool_type: BasePoolingType | None, allowed: tuple[type, ...]) -> 
     if type(pool_type) not in allowed:
         choices = ", ".join(f"{kind.__name__}()" for kind in allowed)
         raise ConfigError(f"pool_type must be one of {choices}, not a {type(pool_type).__name__}")
+    if isinstance(pool_type, MaxPooling) and pool_type.output_max_index:
+        no_effect("output_max_index", "on an image", "use MaxWithMaskPooling(), or remove it")
+    if isinstance(pool_type, AvgPooling) and pool_type.strategy != AvgPooling.STRATEGY_AVG:
+        no_effect("strategy", "on an image", "scale the average with slope_intercept_layer")
     plain = {"max": "max-projection", "average": "avg-projection"}
     return plain.get(pool_type.name, pool_type.name)
 

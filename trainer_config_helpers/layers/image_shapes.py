@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from paddle.config.fields import whole
 from paddle.config.inputs import Input
 from paddle.config.layers.image_shapes import BilinearInterp, BlockExpand, MaxOut, Pad
+from paddle.config.no_effect import no_effect
 from paddle.errors import ConfigError, about
 
 from ..activations import BaseActivation, LinearActivation
@@ -40,12 +41,14 @@ def maxout_layer(
 
     Args:
         num_channels: by default those of the input.
-        size_x, size_y: ignored.
+        size_x, size_y: only for v1's configs.
 
     Example:
         halved = maxout_layer(input=maps, groups=2)
     """
     name = named(name, "maxout_layer")
+    if size_x or size_y:
+        no_effect("size_x or size_y", f"on layer '{name}', which takes them from its input")
     with about(f"layer '{name}'"):
         given = MaxOut(channels_of(input, num_channels), groups)
     item = Input(input.name, maxout=given)

@@ -101,7 +101,7 @@ def identity_projection(
         second_half = mixed_layer(size=32, input=identity_projection(input=both, offset=32))
     """
     if offset is None:
-        return term_over(input, IdentityProjection)
+        return term_over(input, IdentityProjection, size=size or 0)
     return term_over(input, IdentityOffsetProjection, offset=offset, size=size or 0)
 
 

@@ -1,6 +1,6 @@
 """Layers that join sequences, cut them anew, or select from them."""
 
-from paddle.config.layer import warn
+from paddle.config.no_effect import no_effect
 
 from ..activations import BaseActivation, LinearActivation
 from ..attrs import ExtraAttr
@@ -55,7 +55,7 @@ def seq_reshape_layer(
     Args:
         input: a sequence, or a plain vector, which then becomes one.
         reshape_size: it must divide the count of numbers in every sequence.
-        act: has no effect.
+        act: must be linear.
         bias_attr: True or a `ParamAttr` for a bias; there is none by default.
 
     Example:
@@ -63,7 +63,7 @@ def seq_reshape_layer(
     """
     name, parents = named(name, "seqreshape"), layers_of([input])
     if act is not None and not isinstance(act, LinearActivation):
-        warn(name, "act has no effect on it; give that to an addto_layer after it")
+        no_effect("act", f"on layer '{name}'", "give it to an addto_layer after it")
     bias = bias_of(bias_attr, by_default=False)
     return add_layer(
         name, "seqreshape", parents, layer_attr=layer_attr, size=reshape_size, bias=bias

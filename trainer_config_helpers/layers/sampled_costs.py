@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from paddle.config.no_effect import no_effect
 from paddle.errors import ConfigError
 
 from ..activations import BaseActivation, SigmoidActivation
@@ -92,12 +93,14 @@ def nce_layer(
         param_attr: with `sparse_update=True`, a batch updates only the classes that it scores.
         weight: a data layer of size 1 that scales each row's cost.
         neg_distribution: each class's probability as noise; uniform by default.
-        act: ignored; 0.10 had it.
+        act: only a sigmoid; 0.10 had it.
 
     Example:
         cost = nce_layer(input=context, label=word, num_neg_samples=25)
     """
     name, features = named(name, "nce_layer"), layers_of(input)
+    if act is not None and not isinstance(act, SigmoidActivation):
+        no_effect("act", f"on layer '{name}', which always takes the sigmoid")
     cost = add_cost(
         name,
         "nce",

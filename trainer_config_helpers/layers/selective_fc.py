@@ -42,7 +42,7 @@ def selective_fc_layer(
         act: tanh by default. A softmax runs over the selection, and a label is a position in it.
         pass_generation: outside training the result is sparse, and rows may differ in length.
         has_selected_colums: False computes all columns, and takes `select` as one more input.
-        mul_ratio: has no effect.
+        mul_ratio: only for v1's configs.
 
     Example:
         scores = selective_fc_layer(hidden, size=10**6, select=candidates, act=SoftmaxActivation())

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+from paddle.config.no_effect import no_effect
 from paddle.errors import ConfigError
 
 from ..activations import BaseActivation, LinearActivation, ReluActivation, SoftmaxActivation
@@ -195,6 +196,9 @@ def img_conv_group(
             param_attr=param_attr,
         )
         num_channels = None
+        if drop_rate and not is_normalized:
+            cure = "give that, or put a dropout_layer after the group"
+            no_effect("conv_batchnorm_drop_rate", "without conv_with_batchnorm", cure)
         if is_normalized:
             dropout = ExtraAttr(drop_rate=drop_rate) if abs(drop_rate) >= LEAST_DROP_RATE else None
             input = batch_norm_layer(input, act, layer_attr=dropout)

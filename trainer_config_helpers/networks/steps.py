@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from paddle.config.no_effect import no_effect
 from paddle.errors import ConfigError
 
 from ..activations import BaseActivation
@@ -50,13 +51,19 @@ def lstmemory_unit(
         input_proj_bias_attr, input_proj_layer_attr: for the sum, NAME_input_recurrent. By default
             it has no bias. `mixed_bias_attr` and `mixed_layer_attr` are older names for them.
         lstm_bias_attr, lstm_layer_attr: for the step layer, whose bias is the peepholes.
-        get_output_layer_attr: ignored.
+        get_output_layer_attr: only for v1's configs.
 
     Example:
         hidden = lstmemory_unit(input=fc_layer(input=word, size=4 * 64, act=LinearActivation()))
     """
     name = named(name, "lstm_unit")
     size = state_size(name, input, size, gates=4)
+    if get_output_layer_attr is not None:
+        no_effect("get_output_layer_attr", f"on '{name}'")
+    if mixed_bias_attr is not None and input_proj_bias_attr is not None:
+        no_effect("mixed_bias_attr", "beside its newer name, input_proj_bias_attr")
+    if mixed_layer_attr and input_proj_layer_attr:
+        no_effect("mixed_layer_attr", "beside its newer name, input_proj_layer_attr")
     hidden = memory(name=name, size=size) if out_memory is None else out_memory
     cell = memory(name=f"{name}_state", size=size)
     gates = mixed_layer(

@@ -1,5 +1,7 @@
 """LSTMs and GRUs with a weight for their input, in one direction or both."""
 
+from paddle.config.no_effect import no_effect
+
 from ..activations import BaseActivation
 from ..attrs import ExtraAttr, ParamAttr
 from ..layer_base import BiasAttr, LayerOutput, named
@@ -95,6 +97,8 @@ def join_directions(
     concat_attr: ExtraAttr | None,
     concat_act: BaseActivation | None,
 ) -> LayerOutput:
+    if return_seq and (last_seq_attr or first_seq_attr):
+        no_effect("last_seq_attr or first_seq_attr", "beside return_seq", "give concat_attr")
     if not return_seq:
         forward = last_seq(forward, f"{name}_fw_last", layer_attr=last_seq_attr)
         backward = first_seq(backward, f"{name}_bw_last", layer_attr=first_seq_attr)

@@ -1,5 +1,6 @@
 #pragma once
 
+#define PY_SSIZE_T_CLEAN
 #include <Python.h>
 
 #include "paddle/api/Feed.h"
@@ -87,10 +88,15 @@ inline PyObject* toPython(const LayerOutput& output) {
                        toPython(output.scores));
 }
 
+/// Python code that we called has raised an exception, which is still set.
+struct RaisedInPython : std::exception {};
+
 /// Raises the C++ exception that is being handled.
 inline void raiseInPython() {
   try {
     throw;
+  } catch (const RaisedInPython&) {
+    return;
   } catch (const std::bad_alloc&) {
     PyErr_NoMemory();
   } catch (const std::exception& error) {

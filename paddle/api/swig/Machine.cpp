@@ -1,5 +1,6 @@
 #include "paddle/api/swig/Machine.h"
 
+#include "paddle/api/swig/CallInitializer.h"
 #include "paddle/api/swig/Settings.h"
 #include "paddle/parameter/ParameterFile.h"
 
@@ -29,7 +30,9 @@ Machine::Machine(TrainerConfig config, const Machine* origin, bool carriesState)
                   origin ? &origin->experiment_ : nullptr),
       network_(experiment_.config().model_config(), experiment_.parameters(), experiment_.workers(),
                optionsFor(experiment_, carriesState), {.everyLayer = true}),
-      gradients_(experiment_.parameters(), experiment_.workers()) {}
+      gradients_(experiment_.parameters(), experiment_.workers()) {
+  experiment_.useInitializer(callInitializer);
+}
 
 Machine* Machine::forSteps() const { return new Machine({}, this, /*carriesState=*/true); }
 

@@ -1,10 +1,11 @@
 """Config arguments: `--config_args=a=1,b=x` on one side, `get_config_arg` on the other."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
+from paddle.config.no_effect import note
 from paddle.config.state import current, predefined
-from paddle.errors import ConfigError
+from paddle.errors import ConfigError, did_you_mean
 
 BOOLEANS = {"1": True, "true": True, "True": True, "0": False, "false": False, "False": False}
 
@@ -18,6 +19,13 @@ def parse_arguments(text: str | None) -> dict[str, str]:
             )
         name, _, arguments[name] = piece.partition("=")
     return arguments
+
+
+def check_arguments_read(names: Iterable[str]) -> None:
+    read = current().arguments_read
+    for name in sorted({*names} - read):
+        cure = did_you_mean(name, read) or "; remove it, or call get_config_arg for it"
+        note(f"the config never reads '{name}' from --config_args{cure}", line="")
 
 
 @predefined

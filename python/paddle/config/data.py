@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from paddle.config.fields import positive, set_fields
-from paddle.config.state import Message, current, predefined
+from paddle.config.no_effect import no_effect
+from paddle.config.state import ConfigState, Message, current, predefined
 from paddle.errors import ConfigError
 from paddle.proto.DataConfig_pb2 import DataConfig
 
@@ -34,6 +35,8 @@ def Data(
         files: a text file with an entry on each line, or a Python list of entries.
         constant_slots: after the source's own slots, each gives a dense one of width 1.
     """
+    if data_ratio != 1 or not is_main_data:
+        no_effect("data_ratio or is_main_data", "outside MultiData", "mix the data in a provider")
     source = DataConfig()
     set_fields(source, type=type, feat_dim=feat_dim, slot_dims=slot_dims, context_len=context_len)
     set_fields(source, async_load_data=async_load_data, constant_slots=constant_slots)
@@ -96,6 +99,8 @@ def ProtoData(
         raise ConfigError("ProtoData needs files, the list of its data files")
     if (type := type or "proto") not in PROTO_TYPES:
         raise ConfigError(f"ProtoData's type is {type!r}; it must be one of {PROTO_TYPES}")
+    if load_file_count is not None and not type.endswith("_group"):
+        no_effect("load_file_count", f"under type '{type}'", f"use '{type}_group', or remove it")
     source = Data(type, files, constant_slots=constant_slots, **options)
     set_fields(
         source.file_group_conf,
@@ -117,6 +122,13 @@ def install(field: str, source: Message, for_test: bool, async_load_data: bool |
     installed.for_test = for_test
     if async_load_data is not None:
         installed.async_load_data = async_load_data
+
+
+def check_usage_ratio(state: ConfigState) -> None:
+    source = state.config.data_config
+    if source.usage_ratio != 1 and source.type not in ("", *PROTO_TYPES):
+        line = state.setting_lines.get("usage_ratio", "")
+        no_effect("usage_ratio", "outside ProtoData", "leave out samples in the provider", line)
 
 
 @predefined

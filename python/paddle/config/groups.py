@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from paddle.config.fields import as_list, positive, set_fields
 from paddle.config.inputs import Bias
 from paddle.config.layer import Layer
+from paddle.config.no_effect import no_effect
 from paddle.config.state import Message, Scope, current, predefined
 from paddle.errors import ConfigError, about, did_you_mean
 from paddle.log import logger
@@ -159,6 +160,8 @@ def Memory(
             require_size_of(memory, source)
             memory.boot_layer_name = source.name
         set_fields(memory, boot_with_const_id=boot_with_const_id)
+    if not boot_bias and boot_bias_active_type not in ("", "linear"):
+        no_effect("boot_bias_active_type", "without boot_bias", "give that, or remove it")
     if boot_bias:
         agent.add_bias(boot_bias)
         memory.boot_bias_parameter_name = agent.config.bias_parameter_name

@@ -7,6 +7,7 @@ from typing import Any, NoReturn, TypeVar
 
 from paddle.config.fields import as_list, positive, set_fields
 from paddle.config.inputs import Bias, Input
+from paddle.config.no_effect import no_effect
 from paddle.config.parameters import Dims, use_parameter
 from paddle.config.state import PREDEFINED, Message, current, predefined
 from paddle.errors import ConfigError, about, did_you_mean, user_line
@@ -16,6 +17,15 @@ from paddle.python2.strings import as_unicode
 
 Inputs = str | Input | Sequence[str | Input]
 Shape = TypeVar("Shape")
+
+COMMON_FIELDS = {"active_type", "drop_rate", "error_clipping_threshold", "device"}
+COMMON_FIELDS |= {"height", "width", "depth"}
+TYPES_THAT_READ = {
+    "coeff": ("multi_class_cross_entropy_with_selfnorm", "nce"),
+    "select_first": ("seqlastins", "max", "average"),
+    "shared_biases": ("mixed", "concat2"),
+    "user_arg": ("featmap_expand",),
+}
 
 
 def warn(name: str, problem: str) -> None:
@@ -137,6 +147,26 @@ class LayerDraft:
         is_sparse = isinstance(bias, Bias) and bool(bias.attributes.get("sparse_update"))
         self.add_bias(bias, classes, is_column=is_sparse)
 
+    def check_inputs_used(self) -> None:
+        for item, config in zip(self.inputs, self.config.inputs, strict=True):
+            # By default a helper asks for smart values, or for zeros.
+            given = {name for name, value in item.attributes.items() if value} - {"initial_smart"}
+            if (given or item.parameter_name) and not config.input_parameter_name:
+                reason = (
+                    f"on layer '{self.name}', which has no weight for '{item.input_layer_name}'"
+                )
+                no_effect("a parameter's name or attribute", reason)
+
+    def check_fields_used(self, fields: dict[str, Any]) -> None:
+        """For those that went straight into its config, since its type does not name them."""
+        for name, value in fields.items():
+            if name == "size":
+                is_used = value == self.config.size
+            else:
+                is_used = name in COMMON_FIELDS or self.config.type in TYPES_THAT_READ.get(name, ())
+            if value and not is_used:
+                no_effect(name, f"on layer '{self.name}' of type '{self.config.type}'")
+
     def _use(self, name: str, dims: Dims, attributes: dict[str, Any], is_bias: bool) -> None:
         with about(f"layer '{self.name}'"):
             use_parameter(name, dims, self.device, attributes, is_bias=is_bias)
@@ -165,7 +195,12 @@ def with_arguments_checked(type: str, make: Callable[..., LayerDraft]) -> Callab
                 if word not in known
             )
             raise ConfigError(f"layer '{name}' of type '{type}': {next(problems, error)}") from None
-        return make(*arguments, **keywords)
+        layer = make(*arguments, **keywords)
+        layer.check_inputs_used()
+        layer.check_fields_used(
+            {k: v for k, v in keywords.items() if k not in signature.parameters}
+        )
+        return layer
 
     return checked
 

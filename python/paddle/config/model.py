@@ -3,25 +3,28 @@
 from typing import Any
 
 from paddle.config.fields import as_list, by_keyword, set_fields
+from paddle.config.no_effect import no_effect
 from paddle.config.state import ConfigState, current, predefined
 from paddle.errors import ConfigError, about, user_line
 
-EVALUATOR_ORDER = [
-    "chunk_scheme",
-    "num_chunk_types",
-    "classification_threshold",
-    "positive_label",
-    "dict_file",
-    "result_file",
-    "num_results",
-    "top_k",
-    "delimited",
-    "excluded_chunk_types",
-    "overlap_threshold",
-    "background_id",
-    "evaluate_difficult",
-    "ap_type",
-]
+ERRORS = ("classification_error", "seq_classification_error", "classification_error_printer")
+# In v1's order of the optional arguments.
+EVALUATORS_THAT_READ = {
+    "chunk_scheme": ("chunk",),
+    "num_chunk_types": ("chunk",),
+    "classification_threshold": (*ERRORS, "precision_recall"),
+    "positive_label": ("precision_recall",),
+    "dict_file": ("seq_text_printer",),
+    "result_file": ("seq_text_printer",),
+    "num_results": ("max_id_printer", "max_frame_printer"),
+    "top_k": ERRORS,
+    "delimited": ("seq_text_printer",),
+    "excluded_chunk_types": ("chunk",),
+    "overlap_threshold": ("detection_map",),
+    "background_id": ("detection_map",),
+    "evaluate_difficult": ("detection_map",),
+    "ap_type": ("detection_map",),
+}
 
 
 def declare(field: str, names: tuple[str, ...]) -> None:
@@ -71,9 +74,12 @@ def Evaluator(name: str, type: str, inputs: str | list[str], *more: Any, **field
     state = current()
     with about(f"evaluator '{name}'"):
         layers = [state.layer(layer).name for layer in as_list(inputs)]
-        fields = by_keyword(EVALUATOR_ORDER, more, fields, others=())
+        fields = by_keyword(list(EVALUATORS_THAT_READ), more, fields, others=())
         evaluator = state.model.evaluators.add(name=state.full_name(name))
         set_fields(evaluator, type=type, input_layers=layers, **fields)
+    for field in fields:
+        if type not in EVALUATORS_THAT_READ[field]:
+            no_effect(field, f"on evaluator '{name}' of type '{type}'")
     state.scope.model.evaluator_names.append(evaluator.name)
 
 

@@ -5,8 +5,9 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from paddle.config.fields import as_list, by_keyword, positive, set_fields
+from paddle.config.no_effect import no_effect
 from paddle.config.state import PREDEFINED, Message, current, predefined
-from paddle.errors import ConfigError
+from paddle.errors import ConfigError, user_line
 from paddle.proto.ParameterConfig_pb2 import ParameterConfig, ParameterUpdaterHookConfig
 
 Dims = Sequence[int] | int  # A number is the size of a parameter that has no dims.
@@ -33,6 +34,8 @@ PARAMETER_ORDER += [
     "initializer",
 ]
 
+STATIC_IGNORES = [*RATES, "gradient_clipping_threshold", "update_hooks"]
+
 STARTING_DEFAULTS = {
     "initial_mean": 0,
     "initial_std": 0.01,
@@ -43,7 +46,18 @@ STARTING_DEFAULTS = {
 
 def default_setter(field: str) -> Callable[[Any], None]:
     def set_default(val: Any) -> None:
-        current().parameter_defaults[field] = val
+        state = current()
+        if val == state.parameter_defaults.get(field, STARTING_DEFAULTS.get(field)):
+            return
+        if field in state.unused_defaults:
+            state.unused_defaults.remove(field)
+            if val is None:
+                reason, line = f"since {user_line()} clears it", state.default_lines[field]
+                no_effect(f"the default {field}", reason, "move it below that line", line)
+        if val:
+            state.unused_defaults.append(field)
+        state.parameter_defaults[field] = val
+        state.default_lines[field] = user_line()
 
     set_default.__name__ = set_default.__qualname__ = f"default_{field}"
     set_default.__doc__ = f"Sets `{field}` for later parameters that do not give their own."
@@ -90,6 +104,56 @@ def ParameterHook(
     return hook
 
 
+def check_attributes(parameter: Message, given: dict[str, Any]) -> None:
+    """Notes those that others of a new parameter leave without effect."""
+    state, on_parameter = current(), f"on parameter '{parameter.name}'"
+    if parameter.is_static:
+        for field in STATIC_IGNORES:
+            if given.get(field):
+                no_effect(field, f"{on_parameter}, which is static", "remove one of the two")
+    if parameter.initial_smart and given.get("initial_std"):
+        no_effect("initial_std", f"{on_parameter}, beside initial_smart", "remove one of the two")
+
+    is_drawn_by_default = not parameter.initial_smart and "initializer" not in given
+    overridden = {
+        field
+        for field in ("initial_mean", "initial_std")
+        if field in given or not is_drawn_by_default
+    }
+    state.unused_defaults = [field for field in state.unused_defaults if field in overridden]
+
+
+def check_shared(parameter: Message, attributes: dict[str, Any]) -> None:
+    """Notes what a later use asks for, if the first did not."""
+    state = current()
+    # With initial_smart a helper says that the user gave no starting values.
+    unwritten = INITIAL if "initial_smart" in attributes else []
+    for field, value in attributes.items():
+        if field == "initializer":
+            differs = code_of(value) != code_of(state.initializers.get(parameter.name))
+        elif field == "update_hooks":
+            differs = hooks_in(value) != list(parameter.update_hooks)
+        else:
+            differs = field not in unwritten and value != getattr(parameter, field, value)
+        if differs and field not in ("initial_strategy", "sparse_remote_update", "is_shared"):
+            first = state.parameter_lines[parameter.name]
+            reason = f"on parameter '{parameter.name}', whose first use fixed its attributes"
+            no_effect(field, reason, f"give it there, at {first}")
+
+
+def code_of(function: Any) -> Any:
+    """A lambda is a new function each time that its line runs."""
+    return getattr(function, "__code__", function)
+
+
+def hooks_in(given: Any) -> list[Message]:
+    return [
+        hook
+        for item in as_list(given or [])
+        for hook in as_list(item() if callable(item) else item)
+    ]
+
+
 @predefined
 def Parameter(
     name: str,
@@ -112,7 +176,13 @@ def Parameter(
         raise ConfigError(f"parameter '{name}' has size {size}, but its dims are {list(dims)}")
     given = by_keyword(PARAMETER_ORDER, more, attributes, [*ATTRIBUTES, "nnz"])
     fields = {**STARTING_DEFAULTS, **state.parameter_defaults, **given}
-    fields.pop("initializer", None)  # Only v2 ever called it.
+    if (initializer := fields.pop("initializer", None)) is not None:
+        if not callable(initializer):
+            raise ConfigError(
+                f"parameter '{name}': initializer must be a function from its name to its values, "
+                f"not {type(initializer).__name__}"
+            )
+        state.initializers[name] = initializer
     is_sparse = any([fields.pop("sparse", None), fields.pop("nnz", None), fields.get("format")])
     if state.compact_func:
         fields["is_sparse"], fields["format"], fields["need_compact"] = state.compact_func(name)
@@ -121,12 +191,13 @@ def Parameter(
             f"parameter '{name}': weights that are stored sparsely (is_sparse) are not supported; "
             "for a sparse input, use sparse_update"
         )
-    hooks = as_list(fields.pop("update_hooks", None) or [])
+    hooks = hooks_in(fields.pop("update_hooks", None))
 
     parameter = state.parameters[name] = state.model.parameters.add()
     set_fields(parameter, name=name, size=size, device=device, dims=dims, **fields)
-    for hook in hooks:
-        parameter.update_hooks.extend(as_list(hook() if callable(hook) else hook))
+    parameter.update_hooks.extend(hooks)
+    state.parameter_lines[name] = user_line()
+    check_attributes(parameter, given)
     if parameter.initial_smart:
         parameter.initial_mean = 0
         parameter.initial_std = 1 / math.sqrt(dims[0] if dims else size)
@@ -154,3 +225,5 @@ def use_parameter(
             f"parameter '{name}' has the shape {list(shared.dims) or shared.size}, "
             f"but here it would need {list(dims) or size}"
         )
+    else:
+        check_shared(shared, attributes)

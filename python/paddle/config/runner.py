@@ -5,16 +5,21 @@ import os
 import site
 import sys
 import sysconfig
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
-from paddle.config.arguments import parse_arguments
+from paddle.config.arguments import check_arguments_read, parse_arguments
+from paddle.config.check_costs import check_costs
+from paddle.config.check_optimizer import check_optimizer
+from paddle.config.data import check_usage_ratio
+from paddle.config.initializers import register_initializers
 from paddle.config.model import check_model
+from paddle.config.no_effect import report
 from paddle.config.settings import fill_in_defaults
-from paddle.config.state import PREDEFINED, Message, current, start_afresh
+from paddle.config.state import PREDEFINED, ConfigState, Message, current, start_afresh
 from paddle.errors import UserError, user_code
-from paddle.python2 import loading
+from paddle.python2 import loading, project
 
 Config = str | os.PathLike[str] | Callable[[], object]
 
@@ -64,11 +69,7 @@ def run(path: str, globals: dict[str, Any], locals: dict[str, Any] | None = None
         loading.run(read(path), path, {"__name__": "__config__", **globals}, locals, is_config=True)
 
 
-def parse_config(config: Config, config_arg_str: str | None = "") -> Message:
-    """Runs a config, given as a path or as a function without arguments.
-
-    Each call starts afresh, automatic names included. `config_arg_str` is `NAME=VALUE,...`.
-    """
+def run_config(config: Config, config_arg_str: str | None) -> ConfigState:
     state = start_afresh(parse_arguments(config_arg_str))
     names = dict(PREDEFINED)
     if extension := state.arguments.get("extension_module_name"):
@@ -82,15 +83,50 @@ def parse_config(config: Config, config_arg_str: str | None = "") -> Message:
         run(path, FileRunner(path, names).globals_for(path))
     check_model(state)
     fill_in_defaults(state)
+    return state
+
+
+def is_strict(config: Config) -> bool:
+    """A function shows no dialect, and a checkpoint's copy of a config has been trained already."""
+    if callable(config) or Path(config).with_name("done").is_file():
+        return False
+    return project.config_is_new()
+
+
+def parse_config(
+    config: Config,
+    config_arg_str: str | None = "",
+    *,
+    names_to_check: Iterable[str] = (),
+    trains: bool = False,
+    lenient: bool = False,
+) -> Message:
+    """Runs a config, given as a path or as a function without arguments.
+
+    Each call starts afresh, automatic names included. `config_arg_str` is `NAME=VALUE,...`.
+
+    Args:
+        names_to_check: the arguments that the config must read.
+        trains: whether it is to be trained, and so needs a cost.
+        lenient: a setting with no effect gets only a warning, even in a new config.
+    """
+    state = run_config(config, config_arg_str)
+    check_arguments_read(names_to_check)
+    check_usage_ratio(state)
+    check_optimizer(state)
+    check_costs(state, trains)
+    report(state, refuse=not lenient and is_strict(config))
+    register_initializers(state)
     return state.config
 
 
-def parse_for_command(path: str, config_args: str = "") -> Message:
+def parse_for_command(path: str, config_args: str = "", **checks: Any) -> Message:
     """As the `paddle` command runs a config: modules in the working folder and in an active
-    virtual environment can be imported, and any failure is a UserError."""
+    virtual environment can be imported, and any failure is a UserError. `checks` are those of
+    `parse_config`."""
     sys.path.insert(0, os.getcwd())
     if environment := os.environ.get("VIRTUAL_ENV"):
         site.addsitedir(sysconfig.get_path("purelib", "venv", {"base": environment}))
     loading.let_bytes_through()
     with user_code(path):
-        return parse_config(path, config_args)
+        return parse_config(path, config_args, **checks)

@@ -3,8 +3,9 @@
 from typing import Any
 
 from paddle.config.fields import real, set_fields
+from paddle.config.no_effect import no_effect
 from paddle.config.state import ConfigState, current, predefined
-from paddle.errors import ConfigError, did_you_mean
+from paddle.errors import ConfigError, did_you_mean, user_line
 
 TRAINER_SETTINGS = ("save_dir", "init_model_path", "start_pass")
 STARTING_VALUES = {"learning_rate": 1.0, "learning_rate_schedule": "poly"}
@@ -26,6 +27,7 @@ def Settings(**settings: Any) -> None:
     for name, value in settings.items():
         if name not in known:
             raise ConfigError(f"unknown setting '{name}'{did_you_mean(name, known)}")
+        state.setting_lines[name] = user_line()
         if name == "usage_ratio":
             state.usage_ratio = real(value, name)
             continue
@@ -37,6 +39,8 @@ def Settings(**settings: Any) -> None:
 @predefined
 def cluster_config(**ignored: Any) -> None:
     """Does nothing, as in v1."""
+    if ignored:
+        no_effect("cluster_config", "on a cluster or off it", "remove it, and see doc/cluster.md")
 
 
 def fill_in_defaults(state: ConfigState) -> None:

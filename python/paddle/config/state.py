@@ -45,6 +45,8 @@ class ConfigState:
         self.imported_texts: dict[str, bytes] = {}  # By their names in a checkpoint.
         self.usage_ratio = 1.0
         self.parameter_defaults: dict[str, Any] = {}
+        self.unused_defaults: list[str] = []  # Those that no parameter has taken yet.
+        self.initializers: dict[str, Callable[[str], Any]] = {}  # By parameter.
         self.default_device: int | None = None
         self.compact_func: Callable[[str], tuple[bool, str, bool]] | None = None
 
@@ -52,6 +54,10 @@ class ConfigState:
         self.parameters: dict[str, Message] = {}
         self.source_lines: dict[str, str] = {}  # By layer.
         self.listing_lines: dict[str, str] = {}  # Where each input and output was declared.
+        self.parameter_lines: dict[str, str] = {}
+        self.setting_lines: dict[str, str] = {}  # By field of the `OptimizationConfig`.
+        self.default_lines: dict[str, str] = {}  # By field of a `ParameterConfig`.
+        self.without_effect: list[str] = []  # See no_effect.py.
         self._unnamed_calls: Counter[Hashable] = Counter()
 
     @property

@@ -9,11 +9,11 @@ import struct
 from paddle.config.arguments import parse_arguments
 from paddle.config.runner import parse_for_command
 from paddle.config.state import Message, current
-from paddle.errors import UserError, did_you_mean
+from paddle.errors import UserError
 from paddle.host import randomness, signals, terminal
+from paddle.host.initial_values import InitialValues
 from paddle.host.provider import OpenProvider
 from paddle.host.reading import PassReader
-from paddle.log import logger
 from paddle.proto.Host_pb2 import Reply, Request
 from paddle.python2 import loading
 from paddle.python2.strings import as_unicode
@@ -27,6 +27,7 @@ class Server:
         self.connection = connection
         self.activity = ""
         self.test_stream = randomness.Stream("")
+        self.initial_values = InitialValues()
         self.providers: list[OpenProvider] = []
         self.passes: dict[int, PassReader] = {}
 
@@ -64,18 +65,23 @@ class Server:
             os.fsdecode, (request.path, request.flag_args, request.user_args)
         )
         self.announce(f"running {path}")
-        config = parse_for_command(path, ",".join(filter(None, (flag_args, user_args))))
+        config = parse_for_command(
+            path,
+            ",".join(filter(None, (flag_args, user_args))),
+            names_to_check=parse_arguments(user_args).keys() - parse_arguments(flag_args).keys(),
+            trains=request.trains,
+            lenient=request.lenient,
+        )
         state = current()
         for layer in config.model_config.layers:
             layer.source_line = as_unicode(state.source_lines[layer.name])
         for name, text in state.imported_texts.items():
             config.imported_files.add(name=name, text=text)
-        for name in sorted(
-            {*parse_arguments(user_args)} - state.arguments_read - {*parse_arguments(flag_args)}
-        ):
-            hint = did_you_mean(name, state.arguments_read)
-            logger.warning("%s never reads '%s' from --config_args%s", path, name, hint)
         return Reply(config=config)
+
+    def read_initial_values(self, request: Message) -> Message:
+        self.announce(f"running the initializer of {request.parameter.name}")
+        return Reply(values=self.initial_values.piece(request))
 
     def open_provider(self, request: Message) -> Message:
         self.announce(f"starting the provider in {request.config.load_data_module}")

@@ -5,6 +5,7 @@ from typing import Any
 
 from paddle.config.inputs import Bias
 from paddle.config.layer import Inputs, LayerDraft, layer_type
+from paddle.config.no_effect import no_effect
 
 
 @layer_type("data", "DataLayer")
@@ -18,6 +19,8 @@ def data(
 ) -> LayerDraft:
     layer = LayerDraft(name, "data", device=device, depth=depth or None)
     size = layer.set_size(size)
+    if bool(height) != bool(width):
+        no_effect("a height or a width", f"alone on layer '{name}'", "give both")
     if height and width:
         layer.set(height=height, width=width)
         if size % (height * width * (depth or 1)):

@@ -15,6 +15,7 @@ from paddle.config.geometry import (
     window_count,
 )
 from paddle.config.layer import Inputs, LayerDraft, layer_type
+from paddle.config.no_effect import no_effect
 from paddle.config.state import predefined
 from paddle.errors import ConfigError, about
 
@@ -161,6 +162,8 @@ def pool(
     layer = LayerDraft(name, "pool", inputs, **fields)
     layer.require_inputs(1)
     window = layer.shape_of(0, "pool", Pool)
+    if exclude_mode is not None and window.pool_type != "avg-projection":
+        no_effect("exclude_mode", f"on layer '{name}'", "use AvgPooling(), or remove it")
     with about(f"layer '{name}'"):
         image = image_in(layer.sources[0], window.channels, window.img_width)
         window.apply(layer, image, ceil_mode)

@@ -14,6 +14,7 @@ from paddle.config.geometry import (
     window_count,
 )
 from paddle.config.layer import Inputs, LayerDraft, layer_type
+from paddle.config.no_effect import no_effect
 from paddle.config.state import predefined
 from paddle.errors import ConfigError, about
 
@@ -172,7 +173,10 @@ def pad(name: str, inputs: Inputs, **fields: Any) -> LayerDraft:
 
 def crop_target(layer: LayerDraft) -> ImageShape:
     if len(layer.sources) == 2:
-        return declared_image(layer.sources[1])
+        target = declared_image(layer.sources[1])
+        if layer.config.shape and layer.config.shape[1:] != list(target.sides):
+            no_effect("shape", f"on layer '{layer.name}', which takes that of its second input")
+        return target
     if len(layer.config.shape) != 4:
         raise ConfigError("it needs a second input, or a shape of [batch, channels, height, width]")
     channels, height, width = (

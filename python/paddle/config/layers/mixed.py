@@ -7,6 +7,7 @@ from typing import Any
 from paddle.config.fields import as_list, positive
 from paddle.config.inputs import Bias, Input, Projection
 from paddle.config.layer import LayerDraft, layer_type
+from paddle.config.no_effect import no_effect
 from paddle.config.state import Message, predefined
 from paddle.errors import ConfigError, about
 
@@ -63,6 +64,11 @@ def add_projection(layer: LayerDraft, index: int, term: ProjectionType, size: in
     source, conf = layer.sources[index], layer.config.inputs[index].proj_conf
     conf.type, conf.name = term.type, f"_{layer.name}.w{index}"
     conf.input_size, conf.output_size = source.size, size
+    if term.size and term.size != size:
+        reason = (
+            f"on the projection of '{source.name}', which layer '{layer.name}' makes {size} wide"
+        )
+        no_effect(f"size={term.size}", reason, "make the two agree")
     with about(f"layer '{layer.name}'"):
         term.complete(conf, source)
     if dims := term.weight_dims(source.size, size):

@@ -5,7 +5,8 @@ from typing import Any
 
 from paddle.config.fields import as_list
 from paddle.config.inputs import Bias
-from paddle.config.layer import Inputs, LayerDraft, layer_type, warn
+from paddle.config.layer import Inputs, LayerDraft, layer_type
+from paddle.config.no_effect import no_effect
 
 
 def cell(name: str, type: str, inputs: Inputs, blocks: int, **fields: Any) -> LayerDraft:
@@ -23,9 +24,13 @@ def cell(name: str, type: str, inputs: Inputs, blocks: int, **fields: Any) -> La
 
 def ignore_extra_attributes(layer: LayerDraft) -> None:
     """v1 never applied them, so existing checkpoints were trained without them."""
-    for field in ("drop_rate", "error_clipping_threshold"):
+    cures = {
+        "drop_rate": "put a dropout_layer after it",
+        "error_clipping_threshold": "give it to an addto_layer after it",
+    }
+    for field, cure in cures.items():
         if getattr(layer.config, field):
-            warn(layer.name, f"{field} has no effect on it; give that to an addto_layer after it")
+            no_effect(field, f"on layer '{layer.name}'", cure)
             layer.config.ClearField(field)
 
 

@@ -5,6 +5,7 @@ from typing import Any
 
 from paddle.config.inputs import Bias
 from paddle.config.layer import Inputs, LayerDraft, layer_type
+from paddle.config.no_effect import no_effect
 
 
 @layer_type("selective_fc", "SelectiveFCLayer")
@@ -28,6 +29,10 @@ def selective_fc(
         selective_fc_full_mul_ratio=selective_fc_full_mul_ratio,
         selective_fc_parallel_plain_mul_thread_num=selective_fc_parallel_plain_mul_thread_num,
     )
+    if selective_fc_full_mul_ratio != 0.02:
+        no_effect("mul_ratio", f"on layer '{name}', which computes only what is selected")
+    if selective_fc_pass_generation and not has_selected_colums:
+        no_effect("pass_generation", f"on layer '{name}', which has no selection")
     features = layer.sources
     if has_selected_colums:
         features = features[:-1]

@@ -5,6 +5,7 @@ from typing import Any
 from paddle.config.fields import whole
 from paddle.config.inputs import Bias
 from paddle.config.layer import Inputs, LayerDraft, layer_type
+from paddle.config.no_effect import no_effect
 
 STRATEGIES = ("average", "sum", "squarerootn")
 
@@ -44,6 +45,8 @@ def largest(
     stride: int = -1,
     **fields: Any,
 ) -> LayerDraft:
+    if output_max_index and bias:
+        no_effect("a bias", f"on layer '{name}', beside output_max_index")
     return pooling(
         name, "max", inputs, trans_type, bias, stride, output_max_index=output_max_index, **fields
     )

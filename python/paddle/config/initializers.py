@@ -1,0 +1,64 @@
+"""`ParamAttr(initializer=f)`: a parameter's starting values are `f(its name)`.
+
+A config holds only a number for the function, which stays in the process that ran the config. It
+is called when the values are needed, and so never for a parameter that is loaded.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import numpy.typing as npt
+
+from paddle.config.state import ConfigState, Message
+from paddle.errors import ConfigError, user_code
+
+Initializer = Callable[[str], Any]
+
+_registered: list[tuple[str, Initializer]] = []
+
+
+def register_initializers(state: ConfigState) -> None:
+    for name, function in state.initializers.items():
+        state.parameters[name].initializer = len(_registered)
+        _registered.append((name, function))
+
+
+def without_ones(shape: tuple[int, ...]) -> tuple[int, ...]:
+    return tuple(side for side in shape if side != 1)
+
+
+def checked(result: Any, parameter: Message) -> npt.NDArray[np.float32]:
+    if np.ma.is_masked(result):
+        raise ConfigError("it returned a masked array; fill it first")
+    values = np.asarray(result)
+    if values.dtype.kind not in "biuf":
+        raise ConfigError(f"it must return an array of numbers, not {type(result).__name__}")
+    # Any other shape of the right size is probably a transpose. Filters have no dims.
+    dims = tuple(parameter.dims)
+    fits = (
+        len(without_ones(values.shape)) <= 1
+        or not dims
+        or without_ones(values.shape) == without_ones(dims)
+        or values.shape == (dims[0], parameter.size // dims[0])
+    )
+    if values.size != parameter.size or not fits:
+        raise ConfigError(
+            f"it returned the shape {list(values.shape)}, but the parameter has "
+            f"{list(dims) or [parameter.size]}"
+        )
+    with np.errstate(over="ignore"):
+        flat = np.ascontiguousarray(values, np.float32).reshape(-1)
+    if not (is_finite := np.isfinite(flat)).all():
+        index = int(is_finite.argmin())
+        raise ConfigError(f"element {index} is {values.flat[index]}, which is no finite float32")
+    return flat
+
+
+def initial_values(parameter: Message) -> npt.NDArray[np.float32]:
+    """Row by row, for a `ParameterConfig` that has an initializer. Any failure is a UserError."""
+    with user_code(f"the initializer of parameter '{parameter.name}'"):
+        number = parameter.initializer
+        if number >= len(_registered) or _registered[number][0] != parameter.name:
+            raise ConfigError("a compiled config does not hold it; give the Python config")
+        return checked(_registered[number][1](parameter.name), parameter)

@@ -1,0 +1,45 @@
+"""Settings that have no effect.
+
+v1 passes over these in silence, and its configs were tuned that way. So a v1 config keeps v1's
+numbers and gets a warning, and a new config is refused. Which it is may show only at its last line.
+"""
+
+from collections.abc import Iterable
+
+from paddle.config.state import ConfigState, current
+from paddle.errors import ConfigError, user_line
+from paddle.log import logger
+
+MOST_NAMED = 3
+MOST_REPORTED = 10
+
+
+def no_effect(setting: str, reason: str, cure: str = "remove it", line: str | None = None) -> None:
+    """Notes one, by default at the user's current line.
+
+    Example:
+        no_effect("drop_rate", "on layer 'gru'", "put a dropout_layer after it")
+    """
+    note(f"{setting} has no effect {reason}; {cure}", line)
+
+
+def note(problem: str, line: str | None = None) -> None:
+    """The same, for a problem that needs other words."""
+    line = user_line() if line is None else line
+    current().without_effect.append(f"{line}: {problem}" if line else problem)
+
+
+def some(names: Iterable[str]) -> str:
+    quoted = [f"'{name}'" for name in names]
+    return ", ".join(quoted[:MOST_NAMED] + ["..."] * (len(quoted) > MOST_NAMED))
+
+
+def report(state: ConfigState, refuse: bool) -> None:
+    problems = list(dict.fromkeys(state.without_effect))
+    state.without_effect.clear()
+    if (more := len(problems) - MOST_REPORTED) > 1:
+        problems[MOST_REPORTED:] = [f"{more} more settings have no effect"]
+    if problems and refuse:
+        raise ConfigError("\n".join(problems))
+    for problem in problems:
+        logger.warning("%s", problem)
