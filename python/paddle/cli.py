@@ -6,7 +6,8 @@ import sys
 from collections.abc import Callable
 from typing import NoReturn
 
-from paddle.errors import UserError, did_you_mean, report_errors
+from paddle.commands import ending
+from paddle.errors import UserError, did_you_mean
 from paddle.installation import trainer_program
 
 Command = Callable[[list[str]], int]
@@ -44,7 +45,12 @@ def without_dialect_flag(arguments: list[str]) -> list[str]:
 
 def in_module(name: str) -> Command:
     """A command that is imported only when it is used."""
-    return lambda words: int(importlib.import_module(name).main(without_dialect_flag(words)))
+
+    def run(arguments: list[str]) -> int:
+        others = [rest for word in arguments for rest in without_dialect_flag([word])]
+        return int(importlib.import_module(name).main(others))
+
+    return run
 
 
 def python(arguments: list[str]) -> NoReturn:
@@ -120,7 +126,7 @@ def explain(name: str) -> int:
     return 0
 
 
-@report_errors
+@ending.command
 def main(arguments: list[str]) -> int:
     name, *rest = arguments or ["--help"]
     if name == "help" and rest:

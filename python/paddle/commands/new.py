@@ -1,6 +1,7 @@
 """Writes a small project that trains as it is: a config, and made-up data to replace."""
 
 import math
+import os
 import random
 import shlex
 from importlib import resources
@@ -8,6 +9,7 @@ from pathlib import Path
 
 from paddle.commands.arguments import Parser
 from paddle.errors import UserError
+from paddle.outputs import write_output
 
 ARMS = ("red", "green", "blue")
 ROWS = {"train.csv": 1500, "test.csv": 300}
@@ -51,14 +53,16 @@ def main(words: list[str]) -> int:
     arguments = parser.parse(words)
     folder: Path = arguments.folder
     files = project_files(arguments.data)
+    if taken := sorted(name for name in files if os.path.lexists(folder / name)):
+        raise UserError(f"{folder} already has {', '.join(taken)}; name another folder")
+    folder.mkdir(parents=True, exist_ok=True)
     try:
-        if taken := sorted(name for name in files if (folder / name).exists()):
-            raise UserError(f"{folder} already has {', '.join(taken)}; name another folder")
-        folder.mkdir(parents=True, exist_ok=True)
         for name, text in files.items():
-            (folder / name).write_text(text)
-    except OSError as error:
-        raise UserError(f"cannot write {error.filename or folder}: {error.strerror}") from None
+            write_output(folder / name, text.encode())
+    except BaseException:  # Half a project would stand in the way of the next try.
+        for name in files:
+            (folder / name).unlink(missing_ok=True)
+        raise
     print(
         NEXT_STEPS.format(files=", ".join(sorted(files)), folder=shlex.quote(str(folder))), end=""
     )

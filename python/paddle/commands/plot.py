@@ -1,12 +1,14 @@
 """Draws the curves of one or several runs, a panel for each metric."""
 
+import io
 import math
 from pathlib import Path
 from typing import Any
 
 from paddle.commands.arguments import Parser
 from paddle.errors import UserError, did_you_mean
-from paddle.metrics import Record, read_metrics
+from paddle.metrics import FILE_NAME, Record, read_metrics
+from paddle.outputs import write_output
 
 Runs = dict[str, list[Record]]
 
@@ -83,7 +85,7 @@ def use_log_scale(axes: Any) -> None:
     axes.yaxis.set_minor_formatter(lambda y, _: f"{y:g}" if f"{y:e}"[0] in digits else "")
 
 
-def draw(runs: Runs, metrics: list[str], x: str, is_log: bool, output: Path) -> None:
+def draw(runs: Runs, metrics: list[str], x: str, is_log: bool, output: Path) -> bytes:
     try:
         from matplotlib import rc_context
         from matplotlib.figure import Figure
@@ -105,10 +107,8 @@ def draw(runs: Runs, metrics: list[str], x: str, is_log: bool, output: Path) -> 
         formats = figure.canvas.get_supported_filetypes()
         if output.suffix[1:].lower() not in formats:
             raise UserError(f"--output={output} must end in .png, .svg or .pdf")
-        try:
-            figure.savefig(output, dpi=120)
-        except OSError as error:
-            raise UserError(f"cannot write {output}: {error.strerror}") from None
+        figure.savefig(picture := io.BytesIO(), format=output.suffix[1:], dpi=120)
+    return picture.getvalue()
 
 
 def main(words: list[str]) -> int:
@@ -122,6 +122,7 @@ def main(words: list[str]) -> int:
 
     runs = {run: read_metrics(Path(run)) for run in arguments.runs}
     x = arguments.x or ("pass" if all(map(pass_lengths, runs.values())) else "step")
-    draw(runs, chosen_metrics(runs, arguments.metric), x, arguments.log, arguments.output)
+    picture = draw(runs, chosen_metrics(runs, arguments.metric), x, arguments.log, arguments.output)
+    write_output(arguments.output, picture, [*runs, *(Path(run, FILE_NAME) for run in runs)])
     print(f"Wrote {arguments.output}")
     return 0

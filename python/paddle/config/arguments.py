@@ -8,6 +8,9 @@ from paddle.config.state import current, predefined
 from paddle.errors import ConfigError, did_you_mean
 
 BOOLEANS = {"1": True, "true": True, "True": True, "0": False, "false": False, "False": False}
+# What the trainer's flags tell every config.
+FROM_FLAGS = {"trainer_id", "local", "with_cost", "use_gpu", "parallel_nn", "use_mkldnn"}
+FROM_FLAGS |= {"cudnn_version"}
 
 
 def parse_arguments(text: str | None) -> dict[str, str]:
@@ -23,7 +26,7 @@ def parse_arguments(text: str | None) -> dict[str, str]:
 
 def check_arguments_read(names: Iterable[str]) -> None:
     read = current().arguments_read
-    for name in sorted({*names} - read):
+    for name in sorted({*names} - read - FROM_FLAGS):
         cure = did_you_mean(name, read) or "; remove it, or call get_config_arg for it"
         note(f"the config never reads '{name}' from --config_args{cure}", line="")
 

@@ -2,13 +2,15 @@
 
 import sys
 
+from paddle.commands.ending import command
+from paddle.config.arguments import parse_arguments
 from paddle.config.runner import parse_for_command
-from paddle.errors import UserError, report_errors
+from paddle.errors import UserError
 
 USAGE = "usage: paddle dump_config CONFIG [CONFIG_ARGS] [--whole | --binary]"
 
 
-@report_errors
+@command
 def main(arguments: list[str]) -> int:
     if arguments in (["--help"], ["-h"]):
         print(USAGE)
@@ -17,7 +19,8 @@ def main(arguments: list[str]) -> int:
     words = arguments[:-1] if option else arguments
     if not 1 <= len(words) <= 2 or any(word.startswith("--") for word in words):
         raise UserError(USAGE)
-    config = parse_for_command(*words)
+    path, config_args = (*words, "")[:2]
+    config = parse_for_command(path, config_args, names_to_check=parse_arguments(config_args))
     if option == "--binary":
         sys.stdout.buffer.write(config.model_config.SerializeToString())
     else:

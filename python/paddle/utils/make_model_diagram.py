@@ -2,12 +2,16 @@
 
 import subprocess
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from paddle.commands.ending import command
+from paddle.config.arguments import parse_arguments
+from paddle.config.files import files_named_by, files_opened
 from paddle.config.runner import parse_for_command
 from paddle.config.state import Message
-from paddle.errors import UserError, report_errors
+from paddle.errors import UserError
+from paddle.outputs import AnyPath, write_output
 
 USAGE = "usage: paddle make_diagram CONFIG OUT.{dot,png,svg,pdf} [CONFIG_ARGS]"
 PICTURES = ("png", "svg", "pdf", "jpg", "jpeg")
@@ -69,28 +73,30 @@ def rendered(graph: bytes, format: str) -> bytes:
     return done.stdout
 
 
-def make_diagram_from_proto(model_config: Message, dot_file: str) -> None:
-    """Writes a picture instead, if the file's name is that of one."""
+def make_diagram_from_proto(
+    model_config: Message, dot_file: str, inputs: Iterable[AnyPath] = ()
+) -> None:
+    """Writes a picture instead, if the file's name is that of one. It replaces none of `inputs`."""
     graph = ("\n".join(diagram_lines(model_config)) + "\n").encode()
     format = Path(dot_file).suffix[1:].lower()
-    Path(dot_file).write_bytes(rendered(graph, format) if format in PICTURES else graph)
+    write_output(dot_file, rendered(graph, format) if format in PICTURES else graph, inputs)
 
 
 def make_diagram(config_file: str, dot_file: str, config_arg_str: str = "") -> None:
-    make_diagram_from_proto(parse_for_command(config_file, config_arg_str).model_config, dot_file)
+    names = parse_arguments(config_arg_str)
+    with files_opened() as opened:
+        config = parse_for_command(config_file, config_arg_str, names_to_check=names)
+    make_diagram_from_proto(config.model_config, dot_file, [*opened, *files_named_by(config)])
 
 
-@report_errors
+@command
 def main(arguments: list[str]) -> int:
     if arguments in (["--help"], ["-h"]):
         print(USAGE)
         return 0
     if not 2 <= len(arguments) <= 3:
         raise UserError(USAGE)
-    try:
-        make_diagram(*arguments)
-    except OSError as error:
-        raise UserError(f"cannot write {arguments[1]}: {error.strerror}") from None
+    make_diagram(*arguments)
     return 0
 
 

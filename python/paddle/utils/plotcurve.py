@@ -1,15 +1,20 @@
 """Plots numbers from a training log against the pass."""
 
 import argparse
+import io
+import os
 import re
 import sys
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 from typing import IO, Any
 
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from paddle.errors import UserError, report_errors
+from paddle.commands.ending import command
+from paddle.errors import UserError
+from paddle.outputs import require_replaceable, write_output
 from paddle.python2.strings import as_text
 
 Curve = dict[int, float]  # By pass.
@@ -32,6 +37,16 @@ def read_curves(keys: Sequence[str], lines: Iterable[str | bytes]) -> dict[str, 
                 name = f"test {key}" if is_test else key
                 curves.setdefault(name, {})[last_pass] = float(value[1])
     return curves
+
+
+def save(figure: Figure, output: str | IO[Any], format: str | None) -> None:
+    if not isinstance(output, str | os.PathLike):
+        figure.savefig(getattr(output, "buffer", output), format=format)
+        return
+    if not format and not Path(output).suffix and not os.path.exists(output):
+        output = f"{output}.png"  # As Matplotlib would.
+    figure.savefig(picture := io.BytesIO(), format=format or Path(output).suffix[1:] or "png")
+    write_output(output, picture.getvalue())
 
 
 def plot_paddle_curve(
@@ -57,12 +72,12 @@ def plot_paddle_curve(
     axes.set_xlabel("pass")
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
     axes.legend(lines, [name.replace("$", r"\$") for name in curves])
-    figure.savefig(getattr(outputfile, "buffer", outputfile), format=format)
+    save(figure, outputfile, format)
     if show_fig:
         pyplot.show()
 
 
-@report_errors
+@command
 def main(arguments: list[str]) -> int:
     parser = argparse.ArgumentParser("python -m paddle.utils.plotcurve", description=__doc__)
     parser.add_argument("keys", nargs="*", metavar="KEY", help="by default, AvgCost")
@@ -70,10 +85,12 @@ def main(arguments: list[str]) -> int:
     parser.add_argument("-o", "--output", help="the picture; by default, standard output")
     parser.add_argument("--format", help="by default, the output's extension, or else png")
     options = parser.parse_intermixed_args(arguments)
+    if options.output:
+        require_replaceable(options.output, [options.input or "/dev/stdin"])
     try:
         with open(options.input or sys.stdin.fileno(), "rb") as log:
             plot_paddle_curve(options.keys, log, options.output or sys.stdout, options.format)
-    except (OSError, ValueError) as error:
+    except ValueError as error:
         raise UserError(str(error)) from None
     return 0
 

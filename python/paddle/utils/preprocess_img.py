@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
+from paddle.outputs import require_replaceable
 from paddle.utils import image_util
 from paddle.utils.preprocess_util import (
     DataBatcher,
@@ -55,6 +56,15 @@ class ImageClassificationDatasetCreater(DatasetCreater):
         output = os.path.join(self.data_path, self.batch_dir_name)
         if os.path.exists(os.path.join(output, self.train_list_name)) and not self.overwrite:
             return output
+
+        lists = [Path(self.data_path, name) for name in (self.train_dir_name, self.test_dir_name)]
+        for name in (
+            self.train_list_name,
+            self.test_list_name,
+            self.label_set_name,
+            self.meta_filename,
+        ):
+            require_replaceable(Path(output, name), lists)
 
         train, test = self.images_in(self.train_dir_name), self.images_in(self.test_dir_name)
         if odd := sorted(train.keys() ^ test.keys()):

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from paddle.outputs import write_output
 from paddle.python2.strings import as_bytes
 
 __all__ = ["DataBatcher", "Dataset", "DatasetCreater", "Label", "exclude_pattern", "list_dirs"]
@@ -18,11 +19,11 @@ IMAGE_EXTENSIONS = frozenset({"jpg", "png", "bmp", "jpeg"})
 
 
 def save_file(data: object, filename: str) -> None:
-    Path(filename).write_bytes(pickle.dumps(data, protocol=2))
+    write_output(filename, pickle.dumps(data, protocol=2))
 
 
 def save_list(l: Iterable[str], outfile: str) -> None:  # noqa: E741 (v1's name)
-    Path(outfile).write_bytes(b"\n".join(map(as_bytes, l)))
+    write_output(outfile, b"\n".join(map(as_bytes, l)))
 
 
 def exclude_pattern(f: str) -> bool:

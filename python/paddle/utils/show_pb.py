@@ -9,7 +9,8 @@ from pathlib import Path
 
 from google.protobuf.message import DecodeError
 
-from paddle.errors import UserError, report_errors
+from paddle.commands.ending import command
+from paddle.errors import UserError
 from paddle.proto.DataFormat_pb2 import DataHeader, DataSample
 
 
@@ -31,7 +32,7 @@ def records(data: bytes) -> Iterator[bytes]:
         raise DecodeError("the length of a record is damaged")
 
 
-@report_errors
+@command
 def main(arguments: list[str]) -> int:
     if len(arguments) != 1:
         raise UserError("usage: python -m paddle.utils.show_pb FILE")
@@ -40,7 +41,7 @@ def main(arguments: list[str]) -> int:
         data = gzip.decompress(data) if data.startswith(b"\x1f\x8b") else data
         for number, record in enumerate(records(data)):
             print((DataSample if number else DataHeader).FromString(record))
-    except (OSError, EOFError, zlib.error, DecodeError) as error:
+    except (gzip.BadGzipFile, EOFError, zlib.error, DecodeError) as error:
         raise UserError(f"{arguments[0]}: {error}") from None
     return 0
 
