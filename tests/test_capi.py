@@ -8,6 +8,9 @@ import numpy as np
 import pytest
 from conftest import PADDLE, Project
 
+from paddle import trainer_config_helpers as h
+from paddle.trainer.config_parser import parse_config
+
 BUILD = Path(PADDLE).parent.parent
 ROOT = Path(__file__).parent.parent
 
@@ -79,13 +82,14 @@ def model(tmp_path_factory):
     return project
 
 
-def printed_by(model, program, *flags):
-    source = ROOT / f"tests/capi/{program}.c"
+def printed_by(model, program, *flags, folder="tests/capi"):
+    source = ROOT / f"{folder}/{program}.c"
     options = ["-std=c99", "-Wall", "-Wextra", "-Werror", "-pthread", f"-I{BUILD}/include"]
     library = [f"-L{BUILD}/lib", f"-Wl,-rpath,{BUILD}/lib", "-lpaddle_capi_shared"]
     output_of("cc", *options, source, *library, "-o", model.folder / program)
-    # With no PATH there is no Python to be found.
-    text = output_of(f"./{program}", *flags, cwd=model.folder, env={"PATH": ""})
+    # With no PATH there is no Python to be found. OpenBLAS's idle threads would take signals.
+    environment = {"PATH": "", "OPENBLAS_NUM_THREADS": "1"}
+    text = output_of(f"./{program}", *flags, cwd=model.folder, env=environment)
     return np.loadtxt(text.splitlines())
 
 
@@ -98,6 +102,53 @@ def test_four_threads_share_one_set_of_parameters(model, flags):
 def test_handles_share_their_storage_and_bad_input_is_an_error_code(model):
     rows = printed_by(model, "handles").astype(np.float32)
     np.testing.assert_array_equal(rows, WEIGHTS["_vectors.w0"][[2, 3, 9]].ravel())
+
+
+def test_a_host_may_have_a_timer_fork_and_fail_to_reload(model):
+    def wide():
+        h.settings(batch_size=1)
+        h.outputs(h.fc_layer(h.data_layer("x", 512), 512, h.LinearActivation(), name="wide"))
+
+    config = parse_config(wide, "").model_config
+    (model.folder / "wide.bin").write_bytes(config.SerializeToString())
+    (model.folder / "half").mkdir()
+    header = np.array([0, 4, 512 * 512, 0], np.int32).tobytes()
+    (model.folder / "half/_wide.w0").write_bytes(header + bytes(4 * 512 * 512))
+    assert printed_by(model, "host", "--trainer_count=2") != 0
+
+
+@pytest.mark.parametrize(
+    "stored, expected",
+    [
+        ("merged_1/provider.bin", [0.304904, 0.595651, 0.0994442]),
+        ("merged_1/table.bin", [0.199201, 0.385021, 0.415778]),
+        ("merged_2/table.bin", [0.199201, 0.385021, 0.415778]),
+    ],
+)
+def test_each_version_of_the_merged_model_predicts_as_it_did(model, stored, expected):
+    path = ROOT / "tests/fixtures" / stored
+    printed = printed_by(model, "predict", path, "0.5", "-1", folder="demo/serving")
+    np.testing.assert_allclose(printed, expected, atol=1e-5)
+
+
+def test_a_merged_model_holds_only_what_its_layers_need(project):
+    project.write("parts.py", "width = 3")
+    project.write("secret_words", "")
+    project.edit('"train.list"', '["secret_entry"]')
+    project.edit('obj="process"', 'obj="process", args={"login": "secret_login"}')
+    project.edit("should_shuffle", "init_hook=lambda settings, **args: None, should_shuffle")
+    project.edit(
+        "outputs(",
+        "Import('parts.py')\nSettings(save_dir='secret_dir', init_model_path='model')\n"
+        "seqtext_printer_evaluator(maxid_layer(scores), 'secret_result', dict_file='secret_words')\n"
+        "outputs(",
+    )
+    (project.folder / "model").mkdir()
+    for name, layers in [("whole", ""), ("part", "vector")]:
+        zeros = "--load_missing_parameter_strategy=zero"
+        merge(project.folder, "config.py", name, f"--layer={layers}", zeros)
+        merged = (project.folder / name).read_bytes()
+        assert not re.findall(rb"secret\w*|\w+\.py|provider|\w+\.list|model", merged)
 
 
 def test_the_example_builds_with_the_cmake_package(model):

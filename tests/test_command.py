@@ -123,8 +123,17 @@ def test_log_lines_have_v1s_prefix(project):
     assert re.match(r"I\d{4} \d\d:\d\d:\d\d\.\d{6} +\d+ \w+\.cpp:\d+\] Using", project.train())
 
 
-def test_another_trainer_id_saves_nothing(project):
-    project.train("--trainer_id=1")
+@pytest.mark.parametrize(
+    "flags, cure",
+    [
+        (["--trainer_id=1"], "mpirun"),
+        (["--num_passes=0"], "paddle check"),
+        (["--num_passes=2147483647", "--start_pass=1"], "--num_passes=-1"),
+        (["--output=model"], "--save_dir"),
+    ],
+)
+def test_flags_that_would_save_nothing_are_refused(project, flags, cure):
+    assert_mentions(project.refusal(*flags), flags[0], cure)
     assert not (project.folder / "out").exists()
 
 

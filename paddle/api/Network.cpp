@@ -43,6 +43,8 @@ GradientMachine& Network::machineFor(const std::vector<Type>& slots, Mode mode) 
 }
 
 double Network::forward(Feed feed, Mode mode, RandomKey key) {
+  if (fork_.hasForked() && !workers_.device().isHost())
+    fail("a GPU cannot be used after a fork; make the first machine in the child");
   last_.reset();
   const Compiled& compiled = compiledFor(feed.slots, mode);
   if (feed.unchecked) compiled.check(*feed.unchecked);

@@ -72,6 +72,7 @@ class Network {
   Extras extras_;
   std::map<std::tuple<std::vector<Type>, Mode, Extras>, Compiled> compiled_;
   std::optional<Run> last_;
+  ForkDetector fork_;
 };
 
 }  // namespace paddle

@@ -9,6 +9,7 @@
 #include <optional>
 #include <set>
 
+#include "paddle/api/HostCall.h"
 #include "paddle/capi/Calls.h"
 #include "paddle/math/cpu/CpuDevice.h"
 #include "paddle/math/gpu/Gpus.h"
@@ -80,6 +81,7 @@ std::unique_ptr<Workers> newWorkers() {
 
 paddle_error paddle_init(int argc, char** argv) {
   using namespace paddle::capi;
+  const paddle::HostCall call;
   return guarded([&] {
     const std::scoped_lock lock(devicesMutex);
     if (chosenDevices) return;

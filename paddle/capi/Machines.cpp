@@ -1,12 +1,13 @@
 #include <algorithm>
 
-#include "paddle/api/CallerSettings.h"
+#include "paddle/api/HostCall.h"
 #include "paddle/api/Network.h"
 #include "paddle/capi/Holders.h"
 #include "paddle/capi/Init.h"
 #include "paddle/parameter/Initialization.h"
 #include "paddle/parameter/MergedModel.h"
 #include "paddle/parameter/ParameterFile.h"
+#include "paddle/parameter/ValuesBackup.h"
 
 using namespace paddle;
 using namespace paddle::capi;
@@ -87,6 +88,7 @@ ModelConfig renamedFor(ModelConfig model, const Parameters& shared) {
 /// `make()` returns a new Predictor. On failure the handle is null.
 template <class Make>
 paddle_error createMachine(paddle_gradient_machine* machine, const Make& make) {
+  const HostCall call;
   return guarded([&] {
     *notNull(machine, "machine") = nullptr;
     *machine = make();
@@ -95,7 +97,7 @@ paddle_error createMachine(paddle_gradient_machine* machine, const Make& make) {
 
 template <class Body>
 paddle_error withMachine(paddle_gradient_machine machine, const Body& body) {
-  const CallerSettings callerSettings;
+  const HostCall call;
   return guarded([&] { body(behind<Predictor>(machine, "machine")); });
 }
 
@@ -113,14 +115,13 @@ paddle_error paddle_gradient_machine_create_for_inference_with_parameters(
     paddle_gradient_machine* machine, const void* merged, uint64_t size) {
   return createMachine(machine, [&] {
     const std::span bytes(static_cast<const char*>(notNull(merged, "merged")), size);
-    File file = File::inMemory("the merged model", bytes);
-    const std::optional<ModelConfig> model = readMergedConfig(file);
-    if (!model)
+    std::optional<MergedModel> file = openMergedModel(bytes);
+    if (!file)
       throw Refusal(kPD_PROTOBUF_ERROR, "this is no merged model; `paddle merge_model` makes one");
 
-    const auto weights = std::make_shared<Weights>(*model);
-    weights->setEach([&](Parameter& parameter) { readValues(file, parameter); });
-    return new Predictor(*model, weights);
+    const auto weights = std::make_shared<Weights>(file->model);
+    weights->setEach([&](Parameter& parameter) { readValues(file->values, parameter); });
+    return new Predictor(file->model, weights);
   });
 }
 
@@ -136,6 +137,7 @@ paddle_error paddle_gradient_machine_create_shared_param(paddle_gradient_machine
 }
 
 paddle_error paddle_gradient_machine_destroy(paddle_gradient_machine machine) {
+  const HostCall call;
   return destroy<Predictor>(machine, "machine");
 }
 
@@ -143,6 +145,7 @@ paddle_error paddle_gradient_machine_load_parameter_from_disk(paddle_gradient_ma
                                                               const char* folder) {
   return withMachine(machine, [&](Predictor& own) {
     const Path path = notNull(folder, "folder");
+    const ValuesBackup backup(own.weights->parameters);
     own.weights->setEach([&](Parameter& parameter) {
       File file = File::open(path / fileNameOf(parameter));
       readValues(file, parameter);

@@ -1,11 +1,86 @@
 #include "paddle/parameter/MergedModel.h"
 
+#include <cstring>
 #include <limits>
 
-#include "paddle/proto/TrainerConfig.pb.h"
-#include "paddle/utils/Error.h"
+#include "paddle/parameter/ParameterFile.h"
+#include "paddle/proto/MergedModel.pb.h"
 
 namespace paddle {
+namespace {
+
+constexpr uint32_t kMergedModelVersion = 2;
+constexpr const char* kMergedName = "the merged model";
+
+/// Lists what stays, so that a field that the config gains later does not leak.
+TrainerConfig forServing(const TrainerConfig& whole) {
+  TrainerConfig config;
+  *config.mutable_opt_config() = whole.opt_config();  // v1's readers require it.
+  if (whole.has_table_schema()) {
+    config.mutable_table_schema()->set_version(whole.table_schema().version());
+    *config.mutable_table_schema()->mutable_inputs() = whole.table_schema().inputs();
+  }
+  ModelConfig& model = *config.mutable_model_config() = whole.model_config();
+  model.clear_evaluators();
+  for (SubModelConfig& group : *model.mutable_sub_models()) group.clear_evaluator_names();
+  for (LayerConfig& layer : *model.mutable_layers()) layer.clear_source_line();
+  return config;
+}
+
+// Messages that follow each other parse as one. The version and the checksum lie apart, so that if
+// either is damaged or lost, the other shows it.
+void writeWithChecksum(File& file, const std::string& config, const Parameters& parameters,
+                       uint64_t checksum) {
+  MergedModelFields first;
+  MergedModelFields last;
+  first.set_version(kMergedModelVersion);
+  last.set_checksum(checksum);
+  const std::string message = first.SerializeAsString() + config + last.SerializeAsString();
+  const uint64_t messageBytes = message.size();
+  file.write(std::span(&messageBytes, 1));
+  file.write(message);
+  for (const Parameter& parameter : parameters) writeValues(file, parameter);
+}
+
+/// Of float32 parameters with their headers. Refuses if that is more than `available`.
+size_t bytesOfParameters(const ModelConfig& model, size_t available) {
+  size_t total = 0;
+  for (const ParameterConfig& parameter : model.parameters()) {
+    total += kParameterHeaderBytes;
+    const size_t valuesLeft = (available - std::min(total, available)) / sizeof(float);
+    if (total > available || parameter.size() > valuesLeft) {
+      fail("{} is cut short: parameter '{}' has {} values, but at most {} are left for it",
+           kMergedName, parameter.name(), parameter.size(), valuesLeft);
+    }
+    total += parameter.size() * sizeof(float);
+  }
+  return total;
+}
+
+/// `head` is the config with its length before it.
+void verifyMerged(const MergedModelFields& fields, std::string_view head, std::string_view values) {
+  if (fields.version() > kMergedModelVersion) {
+    fail("{} has format version {}, and this release reads up to {}", kMergedName, fields.version(),
+         kMergedModelVersion);
+  }
+  constexpr size_t kChecksumBytes = sizeof(uint64_t);
+  Checksum checksum;
+  checksum.add(head.substr(0, head.size() - kChecksumBytes));
+  checksum.add(std::string(kChecksumBytes, '\0'));
+  checksum.add(values);
+  if (!fields.has_checksum() || fields.checksum() != checksum.value())
+    fail("{} is damaged: it fails its checksum; copy or merge it again", kMergedName);
+}
+
+}  // namespace
+
+void writeMergedModel(File& file, const TrainerConfig& config, const Parameters& parameters) {
+  const std::string served = forServing(config).SerializeAsString();
+  // The checksum comes before the values, and a pipe cannot go back to it.
+  File rehearsal = File::append("/dev/null");
+  writeWithChecksum(rehearsal, served, parameters, 0);
+  writeWithChecksum(file, served, parameters, rehearsal.checksum());
+}
 
 std::optional<ModelConfig> parseModelConfig(std::span<const char> bytes) {
   if (bytes.empty() || bytes.size() > std::numeric_limits<int>::max()) return std::nullopt;
@@ -18,25 +93,24 @@ std::optional<ModelConfig> parseModelConfig(std::span<const char> bytes) {
   return std::nullopt;
 }
 
-std::optional<ModelConfig> readMergedConfig(File& file) {
+std::optional<MergedModel> openMergedModel(std::span<const char> bytes) {
   uint64_t configBytes = 0;
-  if (file.bytesLeft() < sizeof(configBytes)) return std::nullopt;
-  file.read(std::span(&configBytes, 1));
-  if (configBytes == 0 || configBytes > file.bytesLeft()) return std::nullopt;
-  std::vector<char> bytes(configBytes);
-  file.read(std::span(bytes));
-  std::optional<ModelConfig> model = parseModelConfig(bytes);
-  if (!model) return std::nullopt;
+  if (bytes.size() < sizeof(configBytes)) return std::nullopt;
+  std::memcpy(&configBytes, bytes.data(), sizeof(configBytes));
+  if (configBytes > bytes.size() - sizeof(configBytes)) return std::nullopt;
+  const std::span config = bytes.subspan(sizeof(configBytes), configBytes);
+  std::optional<ModelConfig> model = parseModelConfig(config);
+  MergedModelFields fields;
+  if (!model || !fields.ParseFromArray(config.data(), static_cast<int>(config.size())))
+    return std::nullopt;
 
-  uint64_t valuesLeft = file.bytesLeft() / sizeof(float);
-  for (const ParameterConfig& parameter : model->parameters()) {
-    if (parameter.size() > valuesLeft) {
-      fail("{} is cut short: parameter '{}' has {} values, but at most {} are left for it",
-           file.path().string(), parameter.name(), parameter.size(), valuesLeft);
-    }
-    valuesLeft -= parameter.size();
-  }
-  return model;
+  const std::string_view head(bytes.data(), sizeof(configBytes) + configBytes);
+  const std::span rest = bytes.subspan(head.size());
+  const std::string_view values(rest.data(), bytesOfParameters(*model, rest.size()));
+  if (fields.has_version() || fields.has_checksum()) verifyMerged(fields, head, values);
+  MergedModel merged{std::move(*model), File::inMemory(kMergedName, bytes)};
+  merged.values.skip(head.size());
+  return merged;
 }
 
 }  // namespace paddle

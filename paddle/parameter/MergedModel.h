@@ -2,18 +2,27 @@
 
 #include <optional>
 
-#include "paddle/proto/ModelConfig.pb.h"
+#include "paddle/parameter/Parameter.h"
+#include "paddle/proto/TrainerConfig.pb.h"
 #include "paddle/utils/Files.h"
 
 // A config and its parameters in one file. See doc/formats.md.
 
 namespace paddle {
 
+/// Keeps of the config only what serving needs, and so nothing about data sources or files.
+void writeMergedModel(File& file, const TrainerConfig& config, const Parameters& parameters);
+
 /// From a serialized TrainerConfig or ModelConfig. Nothing if the bytes are neither.
 std::optional<ModelConfig> parseModelConfig(std::span<const char> bytes);
 
-/// Leaves the file at its first parameter. Nothing if it is no merged model. Refuses one that is
-/// too short for its parameters, so that a damaged config cannot have them allocated.
-std::optional<ModelConfig> readMergedConfig(File& file);
+struct MergedModel {
+  ModelConfig model;
+  File values;  // At the first parameter.
+};
+
+/// Nothing if the bytes, which must outlive the result, are no merged model. Refuses one that is
+/// cut short or fails its checksum, so that a damaged config cannot have parameters allocated.
+std::optional<MergedModel> openMergedModel(std::span<const char> bytes);
 
 }  // namespace paddle

@@ -15,6 +15,7 @@ struct Header {
   uint32_t valueBytes = sizeof(float);
   uint64_t count = 0;
 };
+static_assert(sizeof(Header) == kParameterHeaderBytes);
 
 Header readHeader(File& file, const Parameter& parameter) {
   const std::string path = file.path().string();

@@ -7,6 +7,8 @@
 
 namespace paddle {
 
+constexpr size_t kParameterHeaderBytes = 16;
+
 /// Both go on from the file's present position. A shard reads its own rows of the whole table.
 void writeValues(File& file, const Parameter& parameter);
 void readValues(File& file, Parameter& parameter);

@@ -4,7 +4,9 @@
 #include <gflags/gflags.h>
 #include <glog/logging.h>
 
+#include <cmath>
 #include <cstdlib>
+#include <limits>
 #include <map>
 
 #include "paddle/trainer/Help.h"
@@ -41,7 +43,7 @@ DEFINE_bool(replay_steps, kDefault.replaySteps,
 DEFINE_bool(parallel_nn, false, "Keep layers with ExtraAttr(device=-1) on the CPU");
 DEFINE_bool(use_mkldnn, false, "Passed to the config");
 DEFINE_int32(trainer_count, kDefault.trainerCount, "Threads, or GPUs, that share each batch");
-DEFINE_int32(trainer_id, 0, "The MPI rank; on one machine, only trainer 0 saves");
+DEFINE_int32(trainer_id, 0, "The MPI rank; on one machine, it names the file of a test's outputs");
 DEFINE_bool(local, true, "If false, refuse to run without mpirun");
 DEFINE_string(blas, "onednn", "The library for matrix products: onednn or openblas");
 DEFINE_bool(optimize, kDefault.optimize, "Fuse ops and reuse buffers");
@@ -104,6 +106,7 @@ DECLARE_bool(helpshort);
 DECLARE_bool(version);
 DECLARE_bool(test_all_data_in_one_period);
 DECLARE_string(feat_file);
+DECLARE_string(predict_file);
 
 namespace paddle {
 namespace {
@@ -200,8 +203,8 @@ Options::Stopping readStoppingFlags() {
   const auto isSet = [](const char* flag) {
     return !gflags::GetCommandLineFlagInfoOrDie(flag).is_default;
   };
-  if (!(FLAGS_min_delta >= 0))
-    fail("--min_delta={} is not allowed; it must be 0 or more", FLAGS_min_delta);
+  if (!std::isfinite(FLAGS_min_delta) || FLAGS_min_delta < 0)
+    fail("--min_delta={} is not allowed; it must be finite, and 0 or more", FLAGS_min_delta);
   return {.monitor = FLAGS_monitor,
           .patience = atLeast(0, "patience", FLAGS_patience),
           .minDelta = FLAGS_min_delta,
@@ -282,7 +285,36 @@ Options readFlags() {
   };
 }
 
+/// Any other job would succeed without having read or written the file.
+void checkFileFlags(Job job) {
+  struct Use {
+    const char* flag;
+    std::vector<Job> jobs;
+    const char* cure;
+  };
+  const std::vector<Use> uses = {
+      {"input", {Job::kPredict, Job::kTest}, "it is for predict and --job=test"},
+      {"output",
+       {Job::kPredict},
+       "predict takes it; train takes --save_dir, a test --predict_output_dir, and merge_model "
+       "--model_file"},
+      {"model_file",
+       {Job::kMergeModel, Job::kExportGraph, Job::kExportParameters},
+       "it is what merge_model writes"},
+      {"predict_output_dir",
+       {Job::kTest, Job::kTrain, Job::kTime, Job::kCheckGrad, Job::kCheck},
+       "it is for --job=test; predict takes --output"}};
+  for (const auto& [flag, jobs, cure] : uses) {
+    const std::string value = gflags::GetCommandLineFlagInfoOrDie(flag).current_value;
+    if (!value.empty() && std::ranges::count(jobs, job) == 0)
+      fail("--{}={} would do nothing in this job: {}", flag, value, cure);
+  }
+  if (!FLAGS_predict_file.empty())
+    fail("--predict_file is not built; `paddle predict --output=FILE` writes each sample's scores");
+}
+
 void checkCombination(const Options& options) {
+  checkFileFlags(options.job);
   if (options.trainerCount > kMostThreads) {
     fail("--trainer_count={} is not allowed; it must be from 1 to {}", options.trainerCount,
          kMostThreads);
@@ -291,8 +323,8 @@ void checkCombination(const Options& options) {
     fail("--average_test_period={} must be a multiple of --log_period={}",
          options.averageTestPeriod, options.logPeriod);
   }
-  if (!(options.checkgradEps > 0))
-    fail("--checkgrad_eps={} is not allowed; it must be above 0", options.checkgradEps);
+  if (!std::isfinite(options.checkgradEps) || options.checkgradEps <= 0)
+    fail("--checkgrad_eps={} is not allowed; it must be finite, and above 0", options.checkgradEps);
   if (options.keepLast > 0 && options.saveOnlyOne)
     fail("give either --keep_last or --save_only_one");
   if (options.resume && options.job != Job::kTrain) fail("--resume works only with --job=train");
@@ -332,6 +364,24 @@ Options parseFlags(int argc, char** argv) {
   if (!gflags::GetCommandLineFlagInfoOrDie("python").is_default)
     setenv("PADDLE_PYTHON_DIALECT", FLAGS_python.c_str(), /*overwrite=*/1);
   return options;
+}
+
+void requireTrainingToSave(const Options& options) {
+  if (options.cluster.isAlone() && options.trainerId != 0) {
+    fail(
+        "--trainer_id={} names one of several trainers, but this one is alone. Leave the flag out, "
+        "and to have several, start them with mpirun",
+        options.trainerId);
+  }
+  if (options.numPasses == 0)
+    fail("--num_passes=0 would train and save nothing; `paddle check` tries a config out");
+  constexpr int kPassLimit = std::numeric_limits<int>::max();
+  if (int64_t{options.startPass} + std::max(options.numPasses, 1) > kPassLimit) {
+    fail(
+        "--start_pass={} and --num_passes={} go past pass {}, the last that can be numbered. "
+        "--num_passes=-1 trains until it is stopped",
+        options.startPass, options.numPasses, kPassLimit - 1);
+  }
 }
 
 }  // namespace paddle

@@ -25,6 +25,6 @@ void runCheckGradJob(Experiment& experiment);
 void runExportJob(Experiment& experiment);
 
 /// Packs the config and a checkpoint's parameters into one file.
-void runMergeModelJob(Experiment& experiment);
+void runMergeModelJob(const Options& options);
 
 }  // namespace paddle

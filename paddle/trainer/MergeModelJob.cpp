@@ -1,22 +1,18 @@
 #include "paddle/machine/InferenceModel.h"
-#include "paddle/parameter/ParameterFile.h"
+#include "paddle/parameter/MergedModel.h"
 #include "paddle/trainer/Jobs.h"
+#include "paddle/trainer/StartingPoint.h"
 
 namespace paddle {
 
-void runMergeModelJob(Experiment& experiment) {
-  const Options& options = experiment.options();
-  TrainerConfig packed = experiment.config();
-  if (!options.layers.empty())
-    *packed.mutable_model_config() = inferenceModel(packed.model_config(), options.layers);
-  experiment.loadParameters(options.initModelPath);
-  const std::string config = packed.SerializeAsString();
-  const int64_t configBytes = std::ssize(config);
-
+void runMergeModelJob(const Options& options) {
+  Experiment experiment(withNewestCheckpoint(options), [&](TrainerConfig& config) {
+    if (!options.layers.empty())
+      *config.mutable_model_config() = inferenceModel(config.model_config(), options.layers);
+  });
+  experiment.loadParameters(experiment.options().initModelPath);
   StagedFile merged(options.modelFile);
-  merged.file().write(std::span(&configBytes, 1));
-  merged.file().write(config);
-  for (const Parameter& parameter : experiment.parameters()) writeValues(merged.file(), parameter);
+  writeMergedModel(merged.file(), experiment.config(), experiment.parameters());
   merged.publish();
 }
 

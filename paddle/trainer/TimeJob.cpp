@@ -10,6 +10,7 @@ namespace paddle {
 namespace {
 
 constexpr int kWarmUpBatches = 10;
+constexpr int kUsualTimedBatches = 100;
 constexpr int kMostProfiledBatches = 200;
 
 template <class Work>
@@ -76,8 +77,7 @@ void runTimeJob(Experiment& experiment) {
     fail("--job=time needs a full batch of {} samples, but the first from {} has {}", batchSize,
          source.name(), batch.wholeSize());
   }
-  LOG_IF(WARNING, options.testPeriod == 0)
-      << "Nothing will be timed: --test_period gives the number of batches";
+  const int timedBatches = options.testPeriod > 0 ? options.testPeriod : kUsualTimedBatches;
 
   LOG(INFO) << "Burning time...";
   for (int i = 0; i < kWarmUpBatches; ++i) trainer.trainOnBatch(batch);
@@ -87,7 +87,7 @@ void runTimeJob(Experiment& experiment) {
   Stopwatch reading("GetData");
   Stopwatch training("FwdBwd");
   const Batch first = batch;
-  for (int i = 0; i < options.testPeriod; ++i) {
+  for (int i = 0; i < timedBatches; ++i) {
     if (options.feedData) reading.time([&] { source.next(batch); });
     if (batch.wholeSize() < batchSize) break;
     training.time([&] { trainer.trainOnBatch(batch); });

@@ -18,18 +18,21 @@ namespace {
 void run(Options options) {
   fitToTerminal(options);
   if (options.job == Job::kPredict) return runPredictJob(options);
+  if (options.job == Job::kMergeModel) return runMergeModelJob(options);
   const bool exports = options.job == Job::kExportGraph || options.job == Job::kExportParameters;
   Experiment experiment(exports ? withNewestCheckpoint(options) : options);
   switch (options.job) {
-    case Job::kTrain: return Trainer(experiment).train();
+    case Job::kTrain:
+      requireTrainingToSave(experiment.options());
+      return Trainer(experiment).train();
     case Job::kTest: return runTestJob(experiment);
-    case Job::kPredict: break;
     case Job::kTime: return runTimeJob(experiment);
     case Job::kCheck: return runCheckJob(experiment);
     case Job::kCheckGrad: return runCheckGradJob(experiment);
     case Job::kExportGraph:
     case Job::kExportParameters: return runExportJob(experiment);
-    case Job::kMergeModel: return runMergeModelJob(experiment);
+    case Job::kPredict:
+    case Job::kMergeModel: break;
   }
 }
 

@@ -15,6 +15,15 @@ std::mutex forkEntrance;  // A fork holds it, so that no further thread starts w
 std::atomic<int> busyThreads = 0;
 thread_local int ownBarriers = 0;
 
+void setOwnBarriers(int count) {
+  if (ownBarriers == 0 && count > 0) {
+    const std::scoped_lock lock(forkEntrance);
+    ++busyThreads;
+  }
+  if (ownBarriers > 0 && count == 0) --busyThreads;
+  ownBarriers = count;
+}
+
 void waitForBusyThreads() {
   forkEntrance.lock();
   while (busyThreads > (ownBarriers > 0 ? 1 : 0))
@@ -37,14 +46,12 @@ ForkDetector::ForkDetector() : forksBefore_(forkDepth) {}
 
 bool ForkDetector::hasForked() const { return forksBefore_ != forkDepth; }
 
-ForkBarrier::ForkBarrier() {
-  if (ownBarriers++ > 0) return;
-  const std::scoped_lock lock(forkEntrance);
-  ++busyThreads;
-}
+ForkBarrier::ForkBarrier() { setOwnBarriers(ownBarriers + 1); }
 
-ForkBarrier::~ForkBarrier() {
-  if (--ownBarriers == 0) --busyThreads;
-}
+ForkBarrier::~ForkBarrier() { setOwnBarriers(ownBarriers - 1); }
+
+ForksAllowed::ForksAllowed() : barriers_(ownBarriers) { setOwnBarriers(0); }
+
+ForksAllowed::~ForksAllowed() { setOwnBarriers(barriers_); }
 
 }  // namespace paddle

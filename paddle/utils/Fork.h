@@ -24,4 +24,17 @@ class ForkBarrier {
   ForkBarrier& operator=(const ForkBarrier&) = delete;
 };
 
+/// Sets this thread's barriers aside, for a call back into the host. That may need a lock which a
+/// waiting fork holds, such as Python's.
+class ForksAllowed {
+ public:
+  ForksAllowed();
+  ~ForksAllowed();
+  ForksAllowed(const ForksAllowed&) = delete;
+  ForksAllowed& operator=(const ForksAllowed&) = delete;
+
+ private:
+  int barriers_;
+};
+
 }  // namespace paddle

@@ -1,22 +1,49 @@
 """Calls into C++ release the GIL, so those that work on the same parameters take turns."""
 
+import os
 import threading
+import weakref
 from collections.abc import Callable
 from typing import Any
 
+EVERY_LOCKED: "weakref.WeakSet[Locked]" = weakref.WeakSet()
+
 
 class Locked:
-    """An object of `_native`, whose methods are called under a lock."""
+    """An object of `_native`, whose methods are called under a lock.
 
-    def __init__(self, native: Any, sharing_with: "Locked | None" = None) -> None:
+    With `fork_refusal` it cannot serve a forked child, which gets an error with that text.
+    """
+
+    def __init__(
+        self, native: Any, sharing_with: "Locked | None" = None, fork_refusal: str = ""
+    ) -> None:
         self.native = native
         self.lock: threading.RLock = sharing_with.lock if sharing_with else threading.RLock()
+        self._fork_refusal = fork_refusal
+        self._is_usable = True
+        EVERY_LOCKED.add(self)
 
     def __getattr__(self, name: str) -> Callable[..., Any]:
         method = getattr(self.native, name)
 
         def call(*arguments: Any) -> Any:
+            if not self._is_usable:
+                raise RuntimeError(self._fork_refusal)
             with self.lock:
                 return method(*arguments)
 
         return call
+
+
+def adapt_to_fork() -> None:
+    """A fork waits for calls into C++ to end, but a thread that is gone may still hold a lock."""
+    fresh_locks: dict[threading.RLock, threading.RLock] = {}
+    for each in EVERY_LOCKED:
+        each.lock = fresh_locks.setdefault(each.lock, threading.RLock())
+        if each._fork_refusal:
+            each._is_usable = False
+            each.native.thisown = False  # Its destructor would end the parent's readers.
+
+
+os.register_at_fork(after_in_child=adapt_to_fork)

@@ -8,7 +8,7 @@ import numpy as np
 from paddle.config.state import Message
 from py_paddle.arrays import Array
 from py_paddle.configs import ParameterConfig
-from py_paddle.constants import NUM_PARAMETER_TYPES
+from py_paddle.constants import NUM_PARAMETER_TYPES, PARAMETER_VALUE
 from py_paddle.errors import UnsupportError, checked
 from py_paddle.locking import Locked
 from py_paddle.vectors import Vector
@@ -25,6 +25,16 @@ class Memory:
             "shape": (size,),
             "typestr": "<f4",
         }
+
+
+class CpuValues(Vector):
+    def __init__(self, array: Array, parameter: "Parameter") -> None:
+        super().__init__(array)
+        self._parameter = parameter
+
+    def _write(self, values: Array) -> None:
+        super()._write(values)
+        self._parameter.setValueUpdated()
 
 
 class GpuBuffer(Vector):
@@ -76,14 +86,16 @@ class Parameter:
         if type not in self._types and not self._machine.hasBuffer(self._index, type):
             return None
         if address := self._machine.addressOf(self._index, type):
-            return Vector(np.asarray(Memory(address, len(self), self._machine)))
+            array = np.asarray(Memory(address, len(self), self._machine))
+            return CpuValues(array, self) if type == PARAMETER_VALUE else Vector(array)
         return GpuBuffer(self._machine, self._index, type, len(self))
 
     def getBufs(self) -> list[Vector | None]:
         return [self.getBuf(type) for type in range(NUM_PARAMETER_TYPES)]
 
     def setValueUpdated(self) -> None:
-        """Has nothing to do: what is written to a buffer takes effect at once."""
+        """What is written takes effect at once. This only makes a new Trainer keep it, even 0."""
+        self._machine.markLoaded(self._index)
 
     def save(self, path: str | os.PathLike[str]) -> bool:
         self._machine.saveFile(self._index, path)

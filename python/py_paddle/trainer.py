@@ -11,10 +11,15 @@ from py_paddle.configs import TrainerConfig
 from py_paddle.locking import Locked
 from py_paddle.machine import GradientMachine, Output, slots_of
 
+FORK_REFUSAL = (
+    "this Trainer's data sources belong to the process that made it; "
+    "call Trainer.create after the fork"
+)
+
 
 class Trainer:
     def __init__(self, config: Message, machine: GradientMachine | None = None) -> None:
-        """Trains `machine` in place, after loading or drawing its parameters."""
+        """Trains `machine` in place, from the values that it has. Others are loaded or drawn."""
         wrapped = TrainerConfig(config)
         self._batch_size = wrapped.toProto().opt_config.batch_size
         self._machine = machine or GradientMachine(wrapped.getModelConfig())
@@ -22,7 +27,8 @@ class Trainer:
         own = self._machine._native
         with own.lock:
             native = _native.SteppedTrainer(own.native, wrapped.toProtoString())
-        self._native = Locked(native, sharing_with=own)
+        reads = any(map(wrapped.toProto().HasField, ("data_config", "test_data_config")))
+        self._native = Locked(native, sharing_with=own, fork_refusal=FORK_REFUSAL if reads else "")
 
     @staticmethod
     def create(config: Message, machine: GradientMachine | None = None) -> "Trainer":

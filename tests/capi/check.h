@@ -26,7 +26,7 @@ static void read_file(const char* path, Contents* contents) {
 }
 
 /* The model's inputs: a dense row, a sparse row and a sequence of words, all made from `seed`. */
-static paddle_arguments sample(int seed) {
+static inline paddle_arguments sample(int seed) {
   const float numbers[] = {seed / 8.0F, -1, 0.5F};
   int offsets[] = {0, 2}, columns[] = {seed % 7, 7};
   int words[] = {seed % 10, 3, 9, 1}, starts[] = {0, 1 + seed % 4};

@@ -7,12 +7,12 @@ namespace paddle {
 
 void readFuzzed(const Path& path) {
   static CpuDevice device;
-  File file = File::open(path);
-  const std::optional<ModelConfig> model = readMergedConfig(file);
-  if (!model) return;
-  for (const ParameterConfig& config : model->parameters()) {
+  const std::string bytes = readFile(path);
+  std::optional<MergedModel> merged = openMergedModel(bytes);
+  if (!merged) return;
+  for (const ParameterConfig& config : merged->model.parameters()) {
     Parameter parameter(config, device);
-    readValues(file, parameter);
+    readValues(merged->values, parameter);
   }
 }
 

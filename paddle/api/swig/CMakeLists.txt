@@ -2,7 +2,7 @@
 set(wrapper ${CMAKE_CURRENT_BINARY_DIR}/native_wrap.cpp)
 add_custom_command(
   OUTPUT ${wrapper}
-  COMMAND ${SWIG_EXECUTABLE} -c++ -python -builtin -threads -Werror -o ${wrapper}
+  COMMAND ${SWIG_EXECUTABLE} -c++ -python -builtin -Werror -o ${wrapper}
           ${CMAKE_CURRENT_SOURCE_DIR}/native.i
   DEPENDS native.i
   VERBATIM)

@@ -1,6 +1,7 @@
 #include "paddle/api/swig/CallInitializer.h"
 
 #include "paddle/api/swig/Conversions.h"
+#include "paddle/utils/Fork.h"
 
 namespace paddle::python {
 namespace {
@@ -25,6 +26,7 @@ Reference owned(PyObject* object) {
 
 std::vector<float> callInitializer(const ParameterConfig& config) {
   const std::string message = config.SerializeAsString();
+  const ForksAllowed forksAllowed;
   const HeldGil gil;
   const Reference module = owned(PyImport_ImportModule("py_paddle.configs"));
   const Reference array = owned(PyObject_CallMethod(module.get(), "initial_values_of", "y#",

@@ -106,4 +106,16 @@ inline void raiseInPython() {
   }
 }
 
+/// Lets Python's other threads run.
+class WithoutGil {
+ public:
+  WithoutGil() = default;
+  ~WithoutGil() { PyEval_RestoreThread(thread_); }
+  WithoutGil(const WithoutGil&) = delete;
+  WithoutGil& operator=(const WithoutGil&) = delete;
+
+ private:
+  PyThreadState* thread_ = PyEval_SaveThread();
+};
+
 }  // namespace paddle::python

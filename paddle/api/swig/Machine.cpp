@@ -3,6 +3,7 @@
 #include "paddle/api/swig/CallInitializer.h"
 #include "paddle/api/swig/Settings.h"
 #include "paddle/parameter/ParameterFile.h"
+#include "paddle/parameter/ValuesBackup.h"
 
 namespace paddle::python {
 namespace {
@@ -30,15 +31,29 @@ Machine::Machine(TrainerConfig config, const Machine* origin, bool carriesState)
                   origin ? &origin->experiment_ : nullptr),
       network_(experiment_.config().model_config(), experiment_.parameters(), experiment_.workers(),
                optionsFor(experiment_, carriesState), {.everyLayer = true}),
-      gradients_(experiment_.parameters(), experiment_.workers()) {
+      gradients_(experiment_.parameters(), experiment_.workers()),
+      isLoaded_(experiment_.parameters().size()) {
   experiment_.useInitializer(callInitializer);
 }
 
 Machine* Machine::forSteps() const { return new Machine({}, this, /*carriesState=*/true); }
 
+void Machine::randomize() {
+  experiment_.randomizeParameters();
+  isLoaded_.assign(isLoaded_.size(), false);
+}
+
+void Machine::loadFolder(const std::string& folder) {
+  const ValuesBackup backup(experiment_.parameters());
+  experiment_.loadParameters(folder);
+  isLoaded_.assign(isLoaded_.size(), true);
+}
+
 void Machine::loadFile(int parameter, const std::string& path) {
+  const ValuesBackup backup({&at(parameter), 1});
   File file = File::open(path);
   readValues(file, at(parameter));
+  markLoaded(parameter);
 }
 
 void Machine::saveFile(int parameter, const std::string& path) {
@@ -64,6 +79,7 @@ void Machine::upload(int parameter, int type, std::span<const float> values) {
   CHECK_EQ(std::ssize(values), at(parameter).size());
   for (const Parameter* copy : at(parameter).copies())
     copy->device().upload(values.data(), copy->buffer(ParameterType(type)), values.size_bytes());
+  if (type == PARAMETER_VALUE) markLoaded(parameter);
 }
 
 void Machine::startPass(int pass) {

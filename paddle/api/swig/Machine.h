@@ -30,10 +30,14 @@ class Machine {
   Network& network() { return network_; }
   GradientSums& gradients() { return gradients_; }
 
-  void randomize() { experiment_.randomizeParameters(); }
-  void loadFolder(const std::string& folder) { experiment_.loadParameters(folder); }
+  void randomize();
+  /// If either fails, the values stay as they were.
+  void loadFolder(const std::string& folder);
   void loadFile(int parameter, const std::string& path);
   void saveFile(int parameter, const std::string& path);
+  /// Whether the caller has loaded or written the values, which a trainer then starts from.
+  bool isLoaded(size_t parameter) const { return isLoaded_[parameter]; }
+  void markLoaded(int parameter) { isLoaded_.at(parameter) = true; }
 
   bool hasBuffer(int parameter, int type) { return at(parameter).buffer(ParameterType(type)); }
   /// Makes the buffer if it is not there. Returns where it stays, or 0 if that is on a GPU.
@@ -63,6 +67,7 @@ class Machine {
   Experiment experiment_;
   Network network_;
   GradientSums gradients_;
+  std::vector<bool> isLoaded_;
   int pass_ = 0;
   int64_t trainingBatches_ = 0;  // In this pass.
   int64_t testBatches_ = 0;

@@ -6,6 +6,7 @@
 
 #include "paddle/trainer/DeviceChoice.h"
 #include "paddle/trainer/Flags.h"
+#include "paddle/utils/Outputs.h"
 #include "paddle/utils/Text.h"
 
 namespace paddle::python {
@@ -16,6 +17,7 @@ Options& options() {
 }
 
 void startLogging() {
+  reserveStandardStreams();  // Or the log could go to a checkpoint's file.
   if (google::IsGoogleLoggingInitialized()) return;
   if (!std::getenv("GLOG_logtostderr")) FLAGS_logtostderr = true;
   FLAGS_log_year_in_prefix = false;

@@ -14,10 +14,28 @@
 namespace paddle::python {
 namespace {
 
-/// Sets the values, and drops what an earlier optimizer has left. Returns the first pass.
-int startAfresh(Experiment& experiment) {
+/// What the caller has loaded stays. So does what was drawn or trained, unless the flags name a
+/// checkpoint. Returns the first pass.
+int fillInValues(Experiment& experiment, const Machine& machine, const ValuesBackup& before) {
+  const StartingPoint start = chooseStartingPoint(experiment.options());
+  std::vector<size_t> kept;
+  for (size_t index = 0; index < experiment.parameters().size(); ++index) {
+    if (machine.isLoaded(index) || (!start.folder && !before.isZero(index))) kept.push_back(index);
+  }
+  if (kept.size() < experiment.parameters().size()) {
+    setStartingValues(experiment);
+    for (const size_t index : kept) before.restore(index);
+  }
+  LOG_IF(INFO, !kept.empty()) << kept.size() << " of " << experiment.parameters().size()
+                              << " parameters keep the values that the machine had";
+  return start.pass;
+}
+
+/// Drops what an earlier optimizer has left. Returns the first pass.
+int startAfresh(Experiment& experiment, const Machine& machine, const ValuesBackup& before) {
   const Options& options = experiment.options();
   const std::map<std::string, bool> isSet = {
+      {"trainer_id", options.trainerId != 0},
       {"resume", options.resume},
       {"saving_period_by_batches", options.savingPeriodByBatches > 0},
       {"average_test_period", options.averageTestPeriod > 0},
@@ -28,6 +46,7 @@ int startAfresh(Experiment& experiment) {
   for (const auto& [flag, set] : isSet) {
     if (set) fail("--{} is not built for py_paddle's Trainer", flag);
   }
+  const int pass = fillInValues(experiment, machine, before);
   for (Parameter& parameter : experiment.parameters()) {
     for (const Parameter* copy : parameter.copies()) {
       for (int type = PARAMETER_VALUE + 1; type < NUM_PARAMETER_TYPES; ++type) {
@@ -36,7 +55,7 @@ int startAfresh(Experiment& experiment) {
       }
     }
   }
-  return setStartingValues(experiment).pass;
+  return pass;
 }
 
 void logTest(const Scores& scores, const GradientMachine& machine) {
@@ -47,9 +66,13 @@ void logTest(const Scores& scores, const GradientMachine& machine) {
 }  // namespace
 
 SteppedTrainer::SteppedTrainer(Machine& machine, std::span<const char> config)
+    : SteppedTrainer(machine, config, ValuesBackup(machine.experiment().parameters())) {}
+
+SteppedTrainer::SteppedTrainer(Machine& machine, std::span<const char> config,
+                               const ValuesBackup& before)
     : machine_(parseConfig(config), &machine, /*carriesState=*/false),
       options_(experiment().options()),
-      pass_(startAfresh(experiment())),
+      pass_(startAfresh(experiment(), machine, before)),
       updater_(experiment().config().opt_config(), experiment().parameters(),
                experiment().workers(), /*keepsRates=*/options_.showParameterStatsPeriod > 0) {
   machine_.wantEvaluators();
@@ -147,7 +170,7 @@ void SteppedTrainer::finishPass() {
 }
 
 void SteppedTrainer::save(int pass) {
-  if (options_.isBystander() || !isDue(pass, options_.savingPeriod)) return;
+  if (!isDue(pass, options_.savingPeriod)) return;
   prepareToSave(experiment());
   ResumeState state;
   state.set_pass(pass_);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "paddle/api/swig/Machine.h"
+#include "paddle/parameter/ValuesBackup.h"
 #include "paddle/trainer/Checkpoint.h"
 #include "paddle/trainer/Progress.h"
 #include "paddle/trainer/Tester.h"
@@ -11,7 +12,8 @@ namespace paddle::python {
 /// the batches.
 class SteppedTrainer {
  public:
-  /// Loads or draws the machine's parameters.
+  /// Keeps the values that the machine has been given, and loads or draws the others. If it fails,
+  /// all stay as they were.
   SteppedTrainer(Machine& machine, std::span<const char> config);
 
   void startPass();
@@ -30,6 +32,7 @@ class SteppedTrainer {
   LayerOutput output(const std::string& layer, int best) { return machine_.output(layer, best); }
 
  private:
+  SteppedTrainer(Machine& machine, std::span<const char> config, const ValuesBackup& before);
   Experiment& experiment() { return machine_.experiment(); }
   Feed given(std::vector<InputSlot> slots, int64_t size);
   std::optional<Feed> next(Mode mode);

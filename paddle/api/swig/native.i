@@ -3,7 +3,7 @@
 %module native
 
 %{
-#include "paddle/api/CallerSettings.h"
+#include "paddle/api/HostCall.h"
 #include "paddle/api/swig/Conversions.h"
 #include "paddle/api/swig/Settings.h"
 #include "paddle/api/swig/SteppedTrainer.h"
@@ -20,7 +20,8 @@ startLogging();
 
 %exception {
   try {
-    const CallerSettings callerSettings;
+    const WithoutGil withoutGil;  // First: a fork holds the GIL while it waits for the call.
+    const HostCall call;
     $action
   } catch (const std::exception&) {
     raiseInPython();
@@ -83,6 +84,7 @@ class Machine {
   void loadFolder(const std::string& folder);
   void loadFile(int parameter, const std::string& path);
   void saveFile(int parameter, const std::string& path);
+  void markLoaded(int parameter);
 
   bool hasBuffer(int parameter, int type);
   uint64_t addressOf(int parameter, int type);

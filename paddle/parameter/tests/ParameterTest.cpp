@@ -68,21 +68,55 @@ TEST_F(ParameterFile, DamageIsNamed) {
 }
 
 TEST(MergedModel, MustBeLongEnoughForItsParameters) {
-  const auto read = [](int64_t rows, size_t length = std::string::npos) {
+  const auto opens = [](int64_t rows, size_t length = std::string::npos) {
     ModelConfig model;
     model.set_type("nn");
     *model.add_parameters() = parameterConfig("w", rows, 2);
     const std::string config = model.SerializeAsString();
     const std::string bytes =
         (bytesOf<uint64_t>({config.size()}) + config + fileOf<float>(0, {1, 2})).substr(0, length);
-    File file = File::inMemory("merged", bytes);
-    return readMergedConfig(file);
+    return openMergedModel(bytes).has_value();
   };
-  EXPECT_EQ(read(1).value_or(ModelConfig()).parameters_size(), 1);
-  EXPECT_FALSE(read(1, 7));
-  EXPECT_FALSE(read(1, 12));
-  EXPECT_THAT(refusalOf([&] { read(1'000'000'000); }),
-              HasSubstr("merged is cut short: parameter 'w' has 2000000000 values"));
+  EXPECT_TRUE(opens(1));
+  EXPECT_FALSE(opens(1, 7));
+  EXPECT_FALSE(opens(1, 12));
+  EXPECT_THAT(refusalOf([&] { opens(1'000'000'000); }),
+              HasSubstr("is cut short: parameter 'w' has 2000000000 values"));
+}
+
+TEST(MergedModel, NoDamagedByteAndNoCutGoesUnnoticed) {
+  TrainerConfig config;
+  config.mutable_opt_config()->set_algorithm("sgd");
+  config.mutable_opt_config()->set_learning_rate(1);
+  config.mutable_model_config()->set_type("nn");
+  CpuDevice device;
+  Parameters parameters;
+  parameters.emplace_back(
+      *config.mutable_model_config()->add_parameters() = parameterConfig("w", 1, 2), device);
+  const TemporaryFolder folder;
+  File file = File::create(folder / "merged");
+  writeMergedModel(file, config, parameters);
+  file.flush();
+  const std::string whole = readFile(folder / "merged");
+
+  const auto opens = [](const std::string& bytes) {
+    try {
+      return openMergedModel(bytes).has_value();
+    } catch (const Error&) {
+      return false;
+    }
+  };
+  const google::protobuf::LogSilencer silencer;
+  EXPECT_TRUE(opens(whole));
+  EXPECT_TRUE(opens(whole + "padding"));
+  for (size_t at = 0; at < whole.size(); ++at) {
+    EXPECT_FALSE(opens(whole.substr(0, at))) << at;
+    for (int change = 1; change < 256; ++change) {
+      std::string damaged = whole;
+      damaged[at] = static_cast<char>(damaged[at] ^ change);
+      EXPECT_FALSE(opens(damaged)) << at << " " << change;
+    }
+  }
 }
 
 TEST(Initialization, FollowsTheConfigWhateverTheThreadCount) {
