@@ -140,7 +140,7 @@ def test_a_merged_model_holds_only_what_its_layers_need(project):
     project.edit(
         "outputs(",
         "Import('parts.py')\nSettings(save_dir='secret_dir', init_model_path='model')\n"
-        "seqtext_printer_evaluator(maxid_layer(scores), 'secret_result', dict_file='secret_words')\n"
+        "seqtext_printer_evaluator(maxid_layer(scores), 'secret_out', dict_file='secret_words')\n"
         "outputs(",
     )
     (project.folder / "model").mkdir()

@@ -120,7 +120,8 @@ paddle_error paddle_gradient_machine_create_shared_param(paddle_gradient_machine
                                                          paddle_gradient_machine* machine);
 paddle_error paddle_gradient_machine_destroy(paddle_gradient_machine machine);
 
-/* Neither may be called while a machine with these parameters runs. */
+/* Neither may be called while a machine with these parameters runs. `folder` is a checkpoint, or a
+ * save_dir for its best one or else its newest. If loading fails, the values stay as they were. */
 paddle_error paddle_gradient_machine_load_parameter_from_disk(paddle_gradient_machine machine,
                                                               const char* folder);
 paddle_error paddle_gradient_machine_randomize_param(paddle_gradient_machine machine);
