@@ -1,4 +1,3 @@
-#include <fstream>
 #include <mutex>
 #include <set>
 #include <sstream>
@@ -11,12 +10,12 @@
 namespace paddle {
 namespace {
 
-/// The printers for training and for testing share their file, so only the first one empties it.
-void startFile(const Path& path) {
+/// The printers for training and for testing share their file, so only the first write empties it.
+File openResults(const Path& path) {
   static std::mutex mutex;
   static std::set<Path> started;
   const std::scoped_lock lock(mutex);
-  if (started.insert(path).second) File::create(path);
+  return started.insert(path).second ? File::create(path) : File::append(path);
 }
 
 std::vector<std::string> linesOf(const Path& path) {
@@ -44,7 +43,7 @@ class TextPrinter : public Evaluator {
     if (last > 0) sampleIds_ = pin(evaluator.ids(0));
     if (resultFile_.empty()) evaluator.fail("it needs a result_file");
     if (!dictFile_.empty()) words_ = linesOf(dictFile_);
-    startFile(resultFile_);
+    File::append(resultFile_);  // Refuses now if it cannot be written.
   }
 
   void observe(Meter& /*meter*/) const override {}
@@ -57,15 +56,17 @@ class TextPrinter : public Evaluator {
       fail("evaluator '{}': id_input has {} ids for {} samples", name_, sampleIds.rows(),
            samplesIn(ids));
     }
-    std::ofstream file(resultFile_, std::ios::app | std::ios::binary);
+    std::ostringstream text;
     for (int64_t i = 0; i < samplesIn(ids); ++i) {
-      file << (sampleIds_ ? sampleIds.ids[i] : firstSample + i)
+      text << (sampleIds_ ? sampleIds.ids[i] : firstSample + i)
            << (scores_                            ? resultLines(idsOf(ids, i), valuesOf(scores, i))
                : ids.type.level == Level::kNested ? subSequenceLines(ids, i)
                                                   : textOf(idsOf(ids, i)))
            << '\n';
     }
-    if (!file.flush()) fail("evaluator '{}' cannot write {}", name_, resultFile_);
+    File file = openResults(resultFile_);
+    file.write(text.view());
+    file.flush();
   }
 
   Measures measures(const Tally& /*tally*/) const override { return {}; }
