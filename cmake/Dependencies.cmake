@@ -14,10 +14,9 @@ find_package(PkgConfig)
 pkg_check_modules(openblas IMPORTED_TARGET openblas)
 pkg_check_modules(xxhash IMPORTED_TARGET libxxhash)
 
-# For CSV and LIBSVM files. libcsv comes with no package file.
+# For CSV and LIBSVM files.
 find_package(FastFloat QUIET)
 pkg_check_modules(text IMPORTED_TARGET zlib libutf8proc)
-find_library(CSV_LIBRARY csv)
 
 # oneDNN's own package file demands the OpenCL SDK on Debian, which we do not use.
 find_path(DNNL_INCLUDE_DIR dnnl.h)
@@ -49,7 +48,6 @@ set(needs
   zlib1g-dev:text_FOUND
   libutf8proc-dev:text_FOUND
   libxxhash-dev:xxhash_FOUND
-  libcsv-dev:CSV_LIBRARY
   libdnnl-dev:DNNL_LIBRARY)
 
 if(PADDLE_BUILD_TESTS)

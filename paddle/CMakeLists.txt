@@ -7,7 +7,8 @@ paddle_module(graph ON_GPUS * LINK paddle_parameter)
 paddle_module(layers LINK paddle_graph)
 paddle_module(evaluators LINK paddle_layers)
 paddle_module(machine LINK paddle_evaluators)
-paddle_module(data LINK paddle_math paddle_proto FastFloat::fast_float PkgConfig::text ${CSV_LIBRARY})
+paddle_module(data LINK paddle_math paddle_proto FastFloat::fast_float PkgConfig::text
+              LibArchive::LibArchive)
 paddle_module(cluster LINK paddle_machine paddle_optimizer paddle_data)
 paddle_module(trainer ON_GPUS Gpu* LINK paddle_cluster paddle_machine paddle_optimizer paddle_data
               gflags LibArchive::LibArchive nlohmann_json::nlohmann_json)

@@ -75,7 +75,7 @@ def test_a_damaged_or_later_columns_file_is_refused(project):
     project.train()
     path = project.folder / "out/pass-00001/columns.json"
     text = path.read_text()
-    for old, new, cause in [('"version": 1', '"version": 2', "version 2"), ('"a",', "", "damaged")]:
+    for old, new, cause in [('"version": 2', '"version": 3', "version 3"), ('"a",', "", "damaged")]:
         path.write_text(text.replace(old, new))
         assert_mentions(project.refusal("--start_pass=2"), "columns.json", cause)
 

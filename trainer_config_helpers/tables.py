@@ -1,5 +1,6 @@
 """CSV, TSV and LIBSVM files, which the trainer reads without a provider."""
 
+import codecs
 import glob
 import math
 import numbers
@@ -10,6 +11,7 @@ from typing import Literal
 
 from paddle.config.data import Data, FileList, TestData, TrainData
 from paddle.config.fields import as_list, positive, real, set_fields, whole
+from paddle.config.no_effect import no_effect
 from paddle.config.state import Message
 from paddle.errors import ConfigError
 from paddle.proto.Tables_pb2 import TableInput, TableSource
@@ -24,6 +26,8 @@ __all__ = [
     "as_word_sequence",
     "define_table_sources",
 ]
+
+POOL_SIZE = 100_000
 
 Column = str | int
 Columns = Column | EllipsisType | Iterable[Column | EllipsisType]
@@ -67,7 +71,8 @@ def as_numbers(
         columns: names, or positions from 0, or lists of these. `...` stands for all the columns
             between its neighbours.
         standardize: gives (x - mean) / deviation, both as in the column's training data.
-        missing: the x of an empty cell, `NA` and the like. By default they are refused.
+        missing: the x of an empty cell, `NA` and the like. By default they are refused, or
+            in a target, their row is skipped.
 
     Example:
         as_numbers("age", "pixel0", ..., "pixel783", standardize=True, missing="mean")
@@ -84,7 +89,7 @@ def as_numbers(
 
 
 def as_class(column: Column, names: Iterable[str | int] | None = None) -> Message:
-    """The id of the class that a column names.
+    """The id of the class that a column names. A row whose label is empty, `NA` or `?` is skipped.
 
     Args:
         names: the classes, by id. By default they are those of the training data, sorted.
@@ -156,6 +161,18 @@ def as_sparse(column: Column = "features", first_index: int = 1) -> Message:
     return input
 
 
+def iconv_name(encoding: str) -> str | None:
+    """None for UTF-8, which needs no conversion."""
+    try:
+        name = codecs.lookup(encoding).name
+    except (LookupError, TypeError):
+        raise ConfigError(f'encoding must be a name such as "cp1252", not {encoding!r}') from None
+    if name in ("utf-8", "utf-8-sig"):
+        return None
+    name = name.replace("_", "-").replace("-le", "le").replace("-be", "be")
+    return "macintosh" if name == "mac-roman" else name
+
+
 def table_data(files: FileList, table: Message) -> Message:
     if isinstance(files, str | os.PathLike) and os.fspath(files).lower().endswith(".list"):
         source = Data("table", files)
@@ -180,11 +197,12 @@ def define_table_sources(
     header: bool | None = None,
     separator: str | None = None,
     decimal: Literal[".", ","] | None = None,
+    encoding: str = "utf-8",
     shuffle: bool = True,
-    pool_size: int = 100_000,
+    pool_size: int = POOL_SIZE,
     cache: bool = False,
 ) -> None:
-    """Reads samples from CSV, TSV or LIBSVM files, gzipped or not.
+    """Reads samples from CSV, TSV or LIBSVM files, which may be compressed.
 
     Args:
         train, test: a file, a pattern such as "part-*.csv", a Python list of these, or a list file
@@ -192,9 +210,12 @@ def define_table_sources(
             of the training rows to hold out.
         columns: for each data layer, what `as_numbers`, `as_class` or their like returns.
         format: a LIBSVM file has the columns "label", "qid", "features" and "comment".
-        header: whether a row names the columns. By default, yes if `columns` uses a name.
-        separator, decimal: by default, each file's first rows show them.
-        pool_size: how many training samples are shuffled together.
+        header: whether a row names the columns. By default, yes if `columns` uses a name, or if
+            the first row has words above numbers.
+        separator, decimal: by default, the first rows show them. " " stands for any run of blanks.
+        encoding: that of all the files, such as "cp1252" or "utf-16".
+        pool_size: the most training samples that are shuffled in memory. A larger table is
+            shuffled through a temporary file.
         cache: keeps all samples in memory after the first pass, and shuffles them all.
 
     Example:
@@ -215,6 +236,9 @@ def define_table_sources(
     if not isinstance(columns, Mapping):
         raise ConfigError(f"columns must be a dict by data layer, not {columns!r}")
 
+    if pool_size != POOL_SIZE and (cache or not shuffle):
+        no_effect("pool_size", "beside cache=True" if cache else "beside shuffle=False")
+
     table = TableSource(format="LIBSVM" if format == "libsvm" else "CSV")
     for layer, input in columns.items():
         if not isinstance(input, TableInput):
@@ -228,6 +252,7 @@ def define_table_sources(
     if has_names and header is not None and not header:
         raise ConfigError("with header=False, give columns by their positions")
     set_fields(table, header=has_names or header, separator=separator, decimal=decimal)
+    set_fields(table, encoding=iconv_name(encoding))
     set_fields(table, shuffle=shuffle, pool_size=positive(pool_size, "pool_size"), cache=cache)
 
     if isinstance(test, int | float):

@@ -4,6 +4,7 @@
 #include <glog/logging.h>
 
 #include "paddle/data/ConstantSlots.h"
+#include "paddle/data/FileList.h"
 #include "paddle/data/ProtoReader.h"
 #include "paddle/data/ProviderReader.h"
 #include "paddle/data/SampleShare.h"
@@ -58,9 +59,9 @@ Source openSource(const TrainerConfig& config, Purpose purpose,
   const bool isTraining = purpose == Purpose::kTraining;
   const DataConfig& data = isTraining ? config.data_config() : config.test_data_config();
   const auto& inputs = config.model_config().input_layer_names();
-  SampleCheck check{.entries = {data.file_entries().begin(), data.file_entries().end()},
-                    .slotNames = {inputs.begin(), inputs.end()}};
-  if (data.has_files()) check.entries = readList(data.files());
+  SampleCheck check{.entries = entriesOf(data),
+                    .slotNames = {inputs.begin(), inputs.end()},
+                    .allowsUnseenClass = !isTraining && data.has_table()};
   const std::vector<std::string> wholeList = check.entries;
   const bool sharesSamples =
       peers && divideList(check.entries, *peers, isTraining ? "training" : "test");

@@ -5,13 +5,14 @@
 #include <cmath>
 #include <optional>
 
+#include "paddle/math/UnseenClass.h"
 #include "paddle/utils/Error.h"
 
 namespace paddle {
 namespace {
 
 std::optional<std::string> problemIn(const Column& column, int32_t sample,
-                                     std::span<const IdLimit> limits) {
+                                     std::span<const IdLimit> limits, bool allowsUnseenClass) {
   const Range entries = column.entriesOf(sample);
   const Type& type = column.type;
   for (int64_t i = entries.begin; i < entries.end && !column.values.empty(); ++i) {
@@ -25,6 +26,7 @@ std::optional<std::string> problemIn(const Column& column, int32_t sample,
       return fmt::format("index {} is out of range for a sparse vector of dimension {}", id,
                          type.width);
     }
+    if (id == kUnseenClass && allowsUnseenClass) continue;
     for (const IdLimit& limit : limits) {
       if (id >= (limit.allowsPadding ? -1 : 0) && id < limit.count) continue;
       return fmt::format("{} is out of range: {}, so it must be from 0 to {}", id, limit.reason,
@@ -72,7 +74,8 @@ void SampleCheck::operator()(const SampleBlock& block) const {
 
   for (int32_t sample = 0; sample < block.size(); ++sample) {
     for (size_t slot = 0; slot < block.columns.size(); ++slot) {
-      if (const auto problem = problemIn(block.columns[slot], sample, limitsOf(slot))) {
+      if (const auto problem =
+              problemIn(block.columns[slot], sample, limitsOf(slot), allowsUnseenClass)) {
         fail("{}, sample {}, slot '{}': {}", entries[block.entries[sample]], block.numbers[sample],
              slotNames[slot], *problem);
       }

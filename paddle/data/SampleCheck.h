@@ -13,6 +13,7 @@ struct SampleCheck {
   std::vector<std::string> entries;
   std::vector<std::string> slotNames;
   std::vector<std::vector<IdLimit>> idLimits;  // For each slot. May be left empty.
+  bool allowsUnseenClass = false;  // Only a test table gives it, and only where it can be scored.
 
   void operator()(const SampleBlock& block) const;
 };

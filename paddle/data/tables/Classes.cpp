@@ -1,9 +1,9 @@
 #include "paddle/data/tables/Classes.h"
 
 #include <fmt/ranges.h>
-#include <glog/logging.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <span>
 #include <tuple>
@@ -17,7 +17,7 @@ namespace {
 
 /// Only those that a double holds exactly.
 std::optional<int64_t> wholeNumberIn(std::string_view name) {
-  if (name.find_first_of("0123456789") == std::string_view::npos) return std::nullopt;
+  if (std::ranges::none_of(name, isDigit)) return std::nullopt;
   auto number = numberInCell(name, Decimal::kUnknown);
   if (!number) number = numberInCell(name, Decimal::kComma);
   if (!number || *number != std::trunc(*number) || std::abs(*number) > 1e15) return std::nullopt;
@@ -26,70 +26,88 @@ std::optional<int64_t> wholeNumberIn(std::string_view name) {
 
 std::string classKey(std::string_view name) {
   const auto number = wholeNumberIn(name);
-  std::string key = number ? std::to_string(*number) : folded(name);
-  if (key.empty()) fail("expected a class, but the cell is empty");
-  return key;
+  return number ? std::to_string(*number) : folded(name);
 }
 
 }  // namespace
 
-Classes::Classes(const std::vector<std::string>& names) {
-  for (const std::string& name : names) add(name);
+bool isMissingLabel(std::string_view cell) {
+  static constexpr auto kGaps = std::to_array<std::string_view>(
+      {"", "?", "NA", "N/A", "n/a", "#N/A", "#NA", "<NA>", "NaN", "nan", "NULL", "null", "\\N"});
+  return cell.size() <= 4 && std::ranges::count(kGaps, cell) > 0;
 }
 
-void Classes::add(std::string_view name) {
-  const auto id = static_cast<int32_t>(names_.size());
-  byKey_.emplace(classKey(name), id);
-  bySpelling_.emplace(name, id);
-  names_.emplace_back(name);
-}
-
-int32_t Classes::idOf(std::string_view name) const {
-  if (const auto found = bySpelling_.find(name); found != bySpelling_.end()) return found->second;
-  if (const auto found = byKey_.find(classKey(name)); found != byKey_.end()) return found->second;
-  fail(
-      "'{:.40}' is none of the classes {}, which come from names=, or else from the data that the "
-      "model was first trained on",
-      name, listed());
-}
-
-void Classes::learn(std::string_view name, int32_t most) {
-  if (bySpelling_.contains(name)) return;
-  const auto found = byKey_.find(classKey(name));
-  if (found == byKey_.end()) {
-    if (std::ssize(names_) >= most) {
-      fail("the data layer's size is {}, but '{:.40}' is one more class after {}", most, name,
-           listed());
-    }
-    return add(name);
+Classes::Classes(std::vector<std::string> names) : names_(std::move(names)) {
+  for (int32_t id = 0; id < std::ssize(names_); ++id) {
+    bySpelling_.emplace(names_[id], id);
+    byKey_.emplace(classKey(names_[id]), id);
   }
-  constexpr size_t kMostSpellings = 100;  // Beyond the names themselves.
-  if (bySpelling_.size() >= names_.size() + kMostSpellings) return;
-  bySpelling_.emplace(name, found->second);
-  LOG_IF(WARNING, !wholeNumberIn(name)) << "'" << name << "' and '" << names_[found->second]
-                                        << "' are read as one class; names= can keep them apart";
 }
 
-std::vector<std::string> Classes::inOrder(int32_t size) const {
-  std::vector<std::tuple<bool, int64_t, std::string, std::string>> sorted;
-  bool areIds = true;
-  for (const auto& [key, id] : byKey_) {
-    const auto number = wholeNumberIn(key);
-    areIds = areIds && number && *number >= 0 && *number < size;
-    sorted.emplace_back(!number, number.value_or(0), key, names_[id]);
+std::optional<int32_t> Classes::find(std::string_view name) const {
+  if (const auto found = bySpelling_.find(name); found != bySpelling_.end()) return found->second;
+  const auto found = byKey_.find(classKey(name));
+  if (found == byKey_.end()) return std::nullopt;
+  // NA is not another spelling of Na.
+  if (isMissingLabel(name) && !isMissingLabel(names_[found->second])) return std::nullopt;
+  return found->second;
+}
+
+void ClassCounter::add(std::string_view name) {
+  if (const auto found = spellings_.find(name); found != spellings_.end()) {
+    ++found->second;
+    return;
+  }
+  if (byKey_.emplace(classKey(name), merged_.size()).second) {
+    if (std::ssize(merged_) == room_) {
+      fail("the data layer's size is {}, but '{:.40}' is one more class after {}", room_, name,
+           listOfClasses(merged_));
+    }
+    merged_.emplace_back(name);
+  }
+  constexpr int64_t kSpareSpellings = 1000;
+  if (std::ssize(spellings_) < room_ + kSpareSpellings) spellings_.emplace(name, 1);
+}
+
+bool ClassCounter::wouldStandOut(std::string_view name) const {
+  if (byKey_.contains(classKey(name))) return false;
+  if (std::ssize(merged_) == room_) return true;
+  constexpr int64_t kEnoughRows = 4;
+  int64_t rows = 0;
+  for (const auto& [spelling, count] : spellings_) {
+    if (count == 1) return false;
+    rows += count;
+  }
+  return rows >= kEnoughRows;
+}
+
+std::vector<std::string> ClassCounter::names() const {
+  std::vector<std::string> names = merged_;
+  if (!mergesSpellings()) {
+    names.clear();
+    for (const auto& [spelling, count] : spellings_) names.push_back(spelling);
+  }
+
+  std::vector<std::tuple<bool, int64_t, std::string, size_t, std::string>> sorted;
+  bool areIds = names.size() == merged_.size();
+  for (const std::string& name : names) {
+    const auto number = wholeNumberIn(name);
+    areIds = areIds && number && *number >= 0 && *number < room_;
+    sorted.emplace_back(!number, number.value_or(0), classKey(name), name.size(), name);
   }
   std::ranges::sort(sorted);
 
-  std::vector<std::string> names(areIds ? size : sorted.size());
-  for (size_t id = 0; id < names.size(); ++id)
-    names[id] = areIds ? std::to_string(id) : std::get<3>(sorted[id]);
+  names.clear();
+  for (int32_t id = 0; areIds && id < room_; ++id) names.push_back(std::to_string(id));
+  for (const auto& [isText, number, key, length, name] : sorted)
+    (areIds ? names[number] : names.emplace_back()) = name;
   return names;
 }
 
-std::string Classes::listed() const {
+std::string listOfClasses(const std::vector<std::string>& names) {
   constexpr size_t kMostListed = 12;
-  return fmt::format("{}{}", std::span(names_).first(std::min(kMostListed, names_.size())),
-                     names_.size() > kMostListed ? " and more" : "");
+  return fmt::format("{}{}", std::span(names).first(std::min(kMostListed, names.size())),
+                     names.size() > kMostListed ? " and more" : "");
 }
 
 }  // namespace paddle

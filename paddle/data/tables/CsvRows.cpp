@@ -1,145 +1,149 @@
-#include <csv.h>
-
-#include <algorithm>
-
+#include "paddle/data/tables/CellCutter.h"
 #include "paddle/data/tables/LineReader.h"
-#include "paddle/data/tables/Rows.h"
+#include "paddle/data/tables/Numbers.h"
 #include "paddle/utils/Error.h"
 
 namespace paddle {
 namespace {
 
-/// libcsv, fed one row a line at a time.
-class QuotedRow {
+/// Whether the cells that several lines have in one column look like a column's, and not like prose
+/// that was cut at its commas.
+class ColumnLikeness {
  public:
-  enum State { kComplete, kInsideQuotes, kMalformed };
-
-  explicit QuotedRow(char separator) {
-    csv_init(&parser_, CSV_STRICT);
-    csv_set_delim(&parser_, separator);
-    csv_set_blk_size(&parser_, 64 << 10);
-  }
-  ~QuotedRow() { csv_free(&parser_); }
-  QuotedRow(const QuotedRow&) = delete;
-  QuotedRow& operator=(const QuotedRow&) = delete;
-
-  State begin(std::string_view line) {
-    csv_fini(&parser_, nullptr, nullptr, nullptr);
-    text_.clear();
-    ends_.clear();
-    isComplete_ = false;
-    return add(line);
+  void add(std::string_view cell, const CsvFormat& format) {
+    if (lines_++ == 0) first_ = cell;
+    areNumbers_ = areNumbers_ && isWrittenNumber(cell);
+    areKnown_ = areKnown_ && format.shortCells.contains(cell);
+    areWords_ =
+        areWords_ && !cell.empty() && !isWrittenNumber(cell) && std::ranges::none_of(cell, isBlank);
+    recurs_ = recurs_ || (lines_ > 1 && (cell == first_ || cell == last_));
+    last_ = cell;
   }
 
-  State add(std::string_view line) {
-    if (!parse(line) || !parse("\n")) return kMalformed;
-    return isComplete_ ? kComplete : kInsideQuotes;
-  }
-
-  void appendTo(Cells& cells) const {
-    size_t start = 0;
-    for (const size_t end : ends_) {
-      cells.push_back(withoutBlanks(std::string_view(text_).substr(start, end - start)));
-      start = end;
-    }
-  }
+  bool isLikeColumn() const { return areNumbers_ || areKnown_ || (areWords_ && recurs_); }
+  bool mayBeColumn() const { return areWords_; }
 
  private:
-  bool parse(std::string_view text) {
-    const auto endCell = [](void* cell, size_t size, void* self) {
-      auto& row = *static_cast<QuotedRow*>(self);
-      row.ends_.push_back(row.text_.append(static_cast<const char*>(cell), size).size());
-    };
-    const auto endRow = [](int, void* self) { static_cast<QuotedRow*>(self)->isComplete_ = true; };
-    return csv_parse(&parser_, text.data(), text.size(), endCell, endRow, this) == text.size();
-  }
-
-  csv_parser parser_{};
-  std::string text_;
-  std::vector<size_t> ends_;
-  bool isComplete_ = false;
+  int64_t lines_ = 0;
+  std::string first_;
+  std::string last_;
+  bool areNumbers_ = true;
+  bool areKnown_ = true;
+  bool areWords_ = true;
+  bool recurs_ = false;
 };
 
 class CsvRows : public Rows {
  public:
-  CsvRows(const std::string& path, char separator)
-      : lines_(path), separator_(separator), quoted_(separator) {}
+  CsvRows(const TextFile& file, const CsvFormat& format)
+      : lines_(file), format_(&format), cutter_(format), lookahead_(format) {}
 
   bool next(Cells& cells) override {
-    const auto isEmpty = [](std::string_view cell) { return cell.empty(); };
-    while (const auto line = lines_.next()) {
-      line_ = lines_.number();
-      cells.clear();
-      line->find('"') == std::string_view::npos ? cut(*line, cells) : unquote(*line, cells);
-      if (separator_ == ' ') std::erase_if(cells, isEmpty);
-      if (!std::ranges::all_of(cells, isEmpty)) return true;
+    place_ = {};
+    for (; const auto line = lines_.next(); ++place_.blankLinesAbove) {
+      place_.line = lines_.number();
+      if (line->find('"') != std::string_view::npos) {
+        cutQuoted(*line, cells);
+        return true;
+      }
+      cutter_.cutUnquoted(*line, cells);
+      if (cells.size() > 1 || !areAllEmpty(cells)) return true;
     }
     return false;
   }
 
-  int64_t line() const override { return line_; }
-
  private:
-  /// Most lines have no quotes, and their cells need no copy.
-  void cut(std::string_view line, Cells& cells) const {
-    for (size_t end = 0; end != std::string_view::npos; line.remove_prefix(end + 1)) {
-      end = line.find(separator_);
-      cells.push_back(withoutBlanks(line.substr(0, end)));
+  /// Many files with tabs quote nothing, and their cells hardly ever hold a tab.
+  bool hasTabs() const { return format_->separator == '\t'; }
+
+  void cutQuoted(std::string_view line, Cells& cells) {
+    if (cutter_.begin(line, /*maySpanLines=*/true) == CellCutter::kInsideQuotes)
+      return cutOpenRow(cells);
+    place_.needsQuotes = cutter_.needsQuotes() && !cutter_.hasStrayQuote();
+    getCells(line, cells);
+  }
+
+  void getCells(std::string_view line, Cells& cells) const {
+    if (cutter_.count() < format_->usualCells && (cutter_.hasStrayQuote() || hasTabs())) {
+      cutter_.cutAtEverySeparator(line, cells);
+      if (cells.size() == format_->usualCells) return;
+    }
+    cutter_.getCells(cells);
+  }
+
+  /// The quote that the last line left open begins a cell of several lines, or else is a stray.
+  void cutOpenRow(Cells& cells) {
+    const size_t column = cutter_.count();
+    lines_.hold();
+    const bool isClosed = readToClosingQuote();
+    if (isClosed && !areRows(lines_.held(), column)) {
+      lines_.release();
+      place_.spansLines = true;
+      return cutter_.getCells(cells);
+    }
+    const bool isLastLine = lines_.number() == place_.line;
+    lines_.rewind();
+    const std::string_view line = lines_.next().value_or("");
+    cutter_.begin(line, /*maySpanLines=*/false);
+    getCells(line, cells);
+
+    const bool isCutShort = isLastLine && column > 0 && column + 1 == cells.size();
+    const bool isMistake = !isClosed && !hasTabs() && (format_->quotesProperly || isCutShort);
+    if (format_->usualCells > 0 && (isMistake || cells.size() != format_->usualCells)) {
+      fail("{}, line {}: a quote opens a cell, and none closes it. Inside quotes, write \" as \"\"",
+           lines_.path(), place_.line);
     }
   }
 
-  /// For a line whose quotes are only text, such as the inches in `"disk",5" wide`.
-  void cutDespiteQuotes(std::string_view line, Cells& cells) const {
-    cut(line, cells);
-    for (std::string_view& cell : cells) {
-      if (cell.starts_with('"') && cell.find('"', 1) == cell.size() - 1)
-        cell = withoutBlanks(cell.substr(1, cell.size() - 2));
+  bool readToClosingQuote() {
+    CellCutter::Outcome outcome = CellCutter::kInsideQuotes;
+    while (outcome == CellCutter::kInsideQuotes &&
+           lines_.held().size() <= LineReader::kLongestLine) {
+      const std::optional<std::string_view> line = lines_.next();
+      if (!line) break;
+      outcome = cutter_.add(*line);
     }
+    return outcome == CellCutter::kComplete;
   }
 
-  void unquote(std::string_view line, Cells& cells) {
-    QuotedRow::State state = quoted_.begin(line);
-    if (state == QuotedRow::kMalformed) return cutDespiteQuotes(line, cells);
-    if (state == QuotedRow::kInsideQuotes && separator_ == '\t') {
-      firstLine_ = line;
-      if (isWholeTsvRow(firstLine_)) return cutDespiteQuotes(firstLine_, cells);
-    }
-    for (size_t length = 0; state != QuotedRow::kComplete;) {
-      const auto more = state == QuotedRow::kInsideQuotes ? lines_.next() : std::nullopt;
-      if (!more || (length += more->size() + 1) > LineReader::kLongestLine) {
-        fail(
-            "{}, line {}: a quote opens a cell, and none closes it. Inside quotes, write \" as "
-            "\"\"",
-            lines_.path(), line_);
-      }
-      state = quoted_.add(*more);
-    }
-    quoted_.appendTo(cells);
-  }
+  /// Whether each of the lines is a row of its own, although two quotes pair up across them.
+  bool areRows(std::string_view lines, size_t quotedColumn) {
+    const size_t width = format_->usualCells;
+    if (width == 0 || (format_->quotesProperly && (!hasTabs() || width == 1))) return false;
+    if (width == 1) return !format_->hasHeader;
 
-  /// Many TSV files quote nothing, so a text may just begin with a quote. In a spreadsheet's cell
-  /// of several lines there is no tab, and the next line is not a row like this one.
-  bool isWholeTsvRow(std::string_view line) {
-    if (!withoutBlanks(line.substr(line.rfind('\t') + 1)).starts_with('"')) return true;
-    const auto following = lines_.next();
-    if (!following) return true;
-    lines_.unread();
-    const auto tabs = std::ranges::count(line, '\t');
-    return tabs > 0 && std::ranges::count(*following, '\t') == tabs &&
-           !following->substr(0, following->find('\t')).ends_with('"');
+    const bool isProse = lines.find(std::string{format_->separator, ' '}) != lines.npos;
+    std::vector<ColumnLikeness> columns(width);
+    Cells cells;
+    for (size_t end = 0; !lines.empty(); lines.remove_prefix(end + 1)) {
+      end = lines.find('\n');
+      lookahead_.begin(lines.substr(0, end), /*maySpanLines=*/false);
+      lookahead_.getCells(cells);
+      if (cells.size() <= 1 && areAllEmpty(cells)) continue;
+      if (cells.size() != width) return false;
+      for (size_t i = 0; i < width; ++i) columns[i].add(cells[i], *format_);
+    }
+    if (quotedColumn < width) columns.erase(columns.begin() + static_cast<int64_t>(quotedColumn));
+    if (hasTabs() || cutter_.count() != width ||
+        std::ranges::any_of(columns, &ColumnLikeness::isLikeColumn))
+      return true;
+    if (isProse || std::ranges::none_of(columns, &ColumnLikeness::mayBeColumn)) return false;
+    fail(
+        "{}, lines {} to {}: they may be one row, or several with stray quotes. Take out the "
+        "quotes, or the line breaks between them",
+        lines_.path(), place_.line, lines_.number());
   }
 
   LineReader lines_;
-  char separator_;
-  QuotedRow quoted_;
-  std::string firstLine_;
-  int64_t line_ = 0;
+  const CsvFormat* format_;
+  CellCutter cutter_;
+  CellCutter lookahead_;
 };
 
 }  // namespace
 
-std::unique_ptr<Rows> csvRows(const std::string& path, char separator) {
-  return std::make_unique<CsvRows>(path, separator);
+std::unique_ptr<Rows> csvRows(const TextFile& file, const CsvFormat& format) {
+  return std::make_unique<CsvRows>(file, format);
 }
 
 }  // namespace paddle

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "paddle/data/tables/Folding.h"
+#include "paddle/math/UnseenClass.h"
 
 namespace paddle {
 namespace {
@@ -25,11 +26,20 @@ Type slotTypeOf(TableInput::Kind kind, int64_t size) {
 
 }  // namespace
 
-Encoder::Encoder(const InputSchema& schema)
-    : kind_(schema.declared().kind()),
+Encoder::Unseen Encoder::treatmentOfUnseen(const InputSchema& schema, const DataConfig& data) {
+  if (!data.for_test()) return Unseen::kRefused;
+  const bool isLabel = schema.is_target() && schema.declared().kind() == TableInput::CLASS;
+  if (!isLabel || data.has_prediction()) return Unseen::kIgnored;
+  return schema.scores_unseen() ? Unseen::kScoredAsError : Unseen::kSkipsRow;
+}
+
+Encoder::Encoder(const InputSchema& schema, const DataConfig& data)
+    : layer_(schema.declared().layer()),
+      kind_(schema.declared().kind()),
       type_(slotTypeOf(kind_, schema.size())),
       firstIndex_(schema.declared().first_index()),
-      classes_({schema.classes().begin(), schema.classes().end()}) {
+      classes_({schema.classes().begin(), schema.classes().end()}),
+      unseen_(treatmentOfUnseen(schema, data)) {
   const TableInput& declared = schema.declared();
   for (int i = 0; kind_ == TableInput::NUMBERS && i < schema.positions_size(); ++i) {
     Scaling& scaling = scalings_.emplace_back();
@@ -47,19 +57,50 @@ void Encoder::append(const TableCursor& cursor, size_t input, Column& column) {
   cursor.forEachCell(input, [&](size_t index, std::string_view cell) {
     switch (kind_) {
       case TableInput::NUMBERS: return column.values.push_back(valueOf(cell, index, decimal));
-      case TableInput::CLASS: return column.ids.push_back(classes_.idOf(cell));
+      case TableInput::CLASS: return column.ids.push_back(classOf(cursor, cell));
       case TableInput::CATEGORY: return column.ids.push_back(categoryOf(cell, index));
       case TableInput::CATEGORIES:
         if (const int32_t id = categoryOf(cell, index); id >= 0) column.ids.push_back(id);
         return;
       case TableInput::WORD_BAG:
       case TableInput::WORD_SEQUENCE: return appendWords(cell, column);
-      case TableInput::SPARSE: return appendPairs(cell, column);
+      case TableInput::SPARSE: return appendPairs(cursor, cell, column);
     }
   });
   const auto end = static_cast<int32_t>(column.ids.size());
   if (type_.isSparse()) column.rowStarts.push_back(end);
   if (type_.level == Level::kSequence) column.sequences.starts.push_back(end);
+}
+
+bool Encoder::skips(const TableCursor& cursor, size_t input) {
+  if (unseen_ != Unseen::kSkipsRow) return false;
+  bool isUnseen = false;
+  cursor.forEachCell(input, [&](size_t, std::string_view cell) {
+    isUnseen = !classes_.find(cell);
+    if (isUnseen) omissions_.add(cursor, cell);
+  });
+  return isUnseen;
+}
+
+void Encoder::logOmissions() const {
+  const char* fate = unseen_ == Unseen::kScoredAsError ? "count as errors"
+                     : unseen_ == Unseen::kSkipsRow ? "cannot be scored, so their rows are skipped"
+                                                    : "count for nothing";
+  omissions_.log(fmt::format("{} of '{}' that training did not have {}",
+                             kind_ == TableInput::CLASS ? "Classes" : "Indices", layer_, fate));
+}
+
+int32_t Encoder::classOf(const TableCursor& cursor, std::string_view cell) {
+  if (const auto id = classes_.find(cell)) return *id;
+  if (isMissingLabel(cell)) return -1;
+  if (unseen_ == Unseen::kRefused) {
+    fail(
+        "'{:.40}' is none of the classes {}, which come from names=, or else from the data that "
+        "the model was first trained on",
+        cell, listOfClasses(classes_.names()));
+  }
+  omissions_.add(cursor, cell);
+  return unseen_ == Unseen::kScoredAsError ? kUnseenClass : -1;
 }
 
 float Encoder::valueOf(std::string_view cell, size_t index, Decimal decimal) const {
@@ -92,7 +133,7 @@ void Encoder::appendWords(std::string_view cell, Column& column) {
   for (const std::string_view word : words_) column.ids.push_back(hashOf(word, 0));
 }
 
-void Encoder::appendPairs(std::string_view cell, Column& column) const {
+void Encoder::appendPairs(const TableCursor& cursor, std::string_view cell, Column& column) {
   while (!cell.empty()) {
     const std::string_view pair = takeFirstWord(cell);
     int64_t index = 0;
@@ -101,7 +142,12 @@ void Encoder::appendPairs(std::string_view cell, Column& column) const {
     const auto value =
         hasIndex ? numberInCell({colon + 1, pair.end()}, Decimal::kUnknown) : std::nullopt;
     if (!value) fail("expected INDEX:NUMBER, but got '{:.40}'", pair);
-    if (index < firstIndex_ || index >= firstIndex_ + type_.width) {
+    const bool isBeyond = index >= firstIndex_ + type_.width;
+    if (isBeyond && unseen_ != Unseen::kRefused) {
+      omissions_.add(cursor, pair);
+      continue;
+    }
+    if (index < firstIndex_ || isBeyond) {
       fail("index {} is out of range: the data layer's size is {}, so it must be from {} to {}{}",
            index, type_.width, firstIndex_, firstIndex_ + type_.width - 1,
            index == 0 ? ". For a file that counts from 0, give first_index=0" : "");

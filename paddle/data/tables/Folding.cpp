@@ -53,7 +53,9 @@ bool isUtf8(std::string_view text) {
 }
 
 void requireUtf8(std::string_view text) {
-  if (!isUtf8(text)) fail("{:?} is not UTF-8; save the file as UTF-8", text.substr(0, 40));
+  if (!isUtf8(text))
+    fail("{:?} is not UTF-8; save the file as UTF-8, or give its encoding=, such as \"cp1252\"",
+         text.substr(0, 40));
 }
 
 std::string folded(std::string_view text) {

@@ -7,14 +7,17 @@ namespace {
 
 class LibsvmRows : public Rows {
  public:
-  explicit LibsvmRows(const std::string& path) : lines_(path) {}
+  explicit LibsvmRows(const TextFile& file) : lines_(file) {}
 
   bool next(Cells& cells) override {
+    place_ = {};
     while (const auto line = lines_.next()) {
       const size_t hash = line->find('#');
       const std::string_view comment = hash == std::string_view::npos ? "" : line->substr(hash + 1);
       std::string_view rest = withoutBlanks(line->substr(0, hash));
+      if (rest.empty() && hash == std::string_view::npos) ++place_.blankLinesAbove;
       if (rest.empty()) continue;
+      place_.line = lines_.number();
       const std::string_view label = takeLabel(rest);
       const std::string_view query = rest.starts_with("qid:") ? takeFirstWord(rest).substr(4) : "";
       cells = {label, query, rest, withoutBlanks(comment)};
@@ -23,8 +26,6 @@ class LibsvmRows : public Rows {
     return false;
   }
 
-  int64_t line() const override { return lines_.number(); }
-
  private:
   std::string_view takeLabel(std::string_view& text) const {
     std::string_view rest = text;
@@ -32,7 +33,7 @@ class LibsvmRows : public Rows {
     if (word.find(':') != std::string_view::npos) return "";
     if (word.find(',') != std::string_view::npos) {
       fail("{}, line {}: expected one LIBSVM label, without a comma, but got '{:.40}'",
-           lines_.path(), line(), word);
+           lines_.path(), lines_.number(), word);
     }
     text = rest;
     return word;
@@ -43,8 +44,8 @@ class LibsvmRows : public Rows {
 
 }  // namespace
 
-std::unique_ptr<Rows> libsvmRows(const std::string& path) {
-  return std::make_unique<LibsvmRows>(path);
+std::unique_ptr<Rows> libsvmRows(const TextFile& file) {
+  return std::make_unique<LibsvmRows>(file);
 }
 
 }  // namespace paddle

@@ -1,32 +1,21 @@
 #include "paddle/data/tables/LineReader.h"
 
-#include <zlib.h>
-
-#include <cerrno>
-#include <cstring>
+#include <utility>
 
 #include "paddle/utils/Error.h"
 
 namespace paddle {
 
-void LineReader::Closer::operator()(gzFile_s* file) const { gzclose(file); }
-
-LineReader::LineReader(std::string path) : path_(std::move(path)) {
-  file_.reset(gzopen(path_.c_str(), "rbe"));
-  if (!file_) fail("cannot read {}: {}", path_, std::strerror(errno));
-}
-
 std::optional<std::string_view> LineReader::next() {
   lineStart_ = nextStart_;
   size_t end = text_.find('\n', lineStart_);
   while (end == std::string::npos) {
-    text_.erase(0, lineStart_);
-    lineStart_ = nextStart_ = 0;
+    dropWhatWasRead();
     const size_t searched = text_.size();
-    if (searched > kLongestLine)
+    if (searched - lineStart_ > kLongestLine)
       fail("{}, line {}: it is longer than {} MiB", path_, number_ + 1, kLongestLine >> 20);
     if (!readMore()) {
-      if (text_.empty()) return std::nullopt;
+      if (text_.size() == lineStart_) return std::nullopt;
       text_ += '\n';
     }
     end = text_.find('\n', searched);
@@ -36,39 +25,59 @@ std::optional<std::string_view> LineReader::next() {
   constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
   std::string_view line(&text_[lineStart_], end - lineStart_);
   if (line.starts_with(kByteOrderMark)) line.remove_prefix(kByteOrderMark.size());
-  if (++number_ == 1 && line.substr(0, 16).find('\0') != std::string_view::npos)
-    fail("{} is not plain text; if it is UTF-16 or a workbook, save it as CSV in UTF-8", path_);
+  if (++number_ == 1 && line.substr(0, 16).find('\0') != std::string_view::npos) {
+    fail(
+        "{} is not plain text. If it is UTF-16 or a workbook, save it as CSV in UTF-8, or give "
+        "define_table_sources its encoding=",
+        path_);
+  }
   return line;
 }
 
-void LineReader::unread() {
-  nextStart_ = lineStart_;
-  --number_;
+std::string_view LineReader::held() const {
+  const size_t start = held_ ? held_->start : nextStart_;
+  return std::string_view(text_).substr(start, nextStart_ - start);
+}
+
+void LineReader::rewind() {
+  if (!held_) return;
+  nextStart_ = held_->start;
+  number_ = held_->number - 1;
+  release();
+}
+
+void LineReader::dropWhatWasRead() {
+  const size_t count = held_ ? std::exchange(held_->start, 0) : lineStart_;
+  text_.erase(0, count);
+  nextStart_ = lineStart_ -= count;
 }
 
 bool LineReader::readMore() {
-  constexpr int kPiece = 64 << 10;
+  constexpr size_t kPiece = 64 << 10;
   const size_t old = text_.size();
-  text_.resize(old + kPiece);
-  const int count = gzread(file_.get(), &text_[old], kPiece);
-  int status = Z_OK;
-  const char* pathAndReason = gzerror(file_.get(), &status);
-  if (status != Z_OK) fail("cannot read {}", pathAndReason);
-  text_.resize(old + count);
+  text_.append(std::exchange(waitingReturns_, 0), '\r');
+  const size_t start = text_.size();
+  text_.resize(start + kPiece);
+  const size_t count = stream_->read(std::span(text_).subspan(start));
+  text_.resize(start + count);
+  for (; count > 0 && waitingReturns_ < 2 && text_.ends_with('\r'); ++waitingReturns_)
+    text_.pop_back();
   unifyLineEnds(old);
-  return count > 0;
+  return count > 0 || start > old;
 }
 
 void LineReader::unifyLineEnds(size_t from) {
-  if (!isAfterReturn_ && text_.find('\r', from) == std::string::npos) return;
-  char* kept = &text_[from];
-  bool isAfterReturn = isAfterReturn_;
-  for (const char letter : std::string_view(text_).substr(from)) {
-    if (letter != '\n' || !isAfterReturn) *kept++ = letter == '\r' ? '\n' : letter;
-    isAfterReturn = letter == '\r';
+  std::string_view rest = std::string_view(text_).substr(from);
+  char* kept = text_.data() + from;
+  for (size_t at = rest.find('\r'); at != std::string_view::npos; at = rest.find('\r')) {
+    const std::string_view end = rest.substr(at);
+    const size_t length = end.starts_with("\r\n") ? 2 : end.starts_with("\r\r\n") ? 3 : 1;
+    std::char_traits<char>::move(kept, rest.data(), at);
+    kept += at;
+    *kept++ = '\n';
+    rest.remove_prefix(at + length);
   }
-  isAfterReturn_ = isAfterReturn;
-  text_.resize(kept - text_.data());
+  text_.erase(kept - text_.data(), rest.data() - kept);
 }
 
 }  // namespace paddle

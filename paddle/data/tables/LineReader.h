@@ -1,45 +1,54 @@
 #pragma once
 
-#include <memory>
 #include <optional>
-#include <string>
 #include <string_view>
 
-struct gzFile_s;
+#include "paddle/data/tables/ByteStream.h"
 
 namespace paddle {
 
-/// The lines of a text file, gzipped or not. A line ends with LF, CRLF or CR.
+/// The lines of a text file. A line ends with LF, CRLF or CR, or with the CR CRLF that Python's
+/// `csv` module can write on Windows.
 class LineReader {
  public:
   static constexpr size_t kLongestLine = 64 << 20;
 
-  explicit LineReader(std::string path);
+  explicit LineReader(const TextFile& file) : path_(file.path), stream_(openText(file)) {}
+  explicit LineReader(std::string path) : LineReader(TextFile{.path = std::move(path)}) {}
 
   /// Without its end or a BOM. It lasts until the next call.
   std::optional<std::string_view> next();
-  /// Has `next` return its last line once more.
-  void unread();
+
+  /// Keeps the last line and those after it, until `release` or `rewind`.
+  void hold() { held_ = {lineStart_, number_}; }
+  /// Those lines, each ending with LF.
+  std::string_view held() const;
+  void release() { held_.reset(); }
+  /// Has `next` return them once more.
+  void rewind();
 
   const std::string& path() const { return path_; }
   /// That of the last line, from 1.
   int64_t number() const { return number_; }
 
  private:
-  struct Closer {
-    void operator()(gzFile_s* file) const;
+  struct Place {
+    size_t start = 0;
+    int64_t number = 0;
   };
 
+  void dropWhatWasRead();
   bool readMore();
   void unifyLineEnds(size_t from);
 
   std::string path_;
-  std::unique_ptr<gzFile_s, Closer> file_;
+  std::unique_ptr<ByteStream> stream_;
   std::string text_;
   size_t lineStart_ = 0;
   size_t nextStart_ = 0;
-  bool isAfterReturn_ = false;
+  size_t waitingReturns_ = 0;  // CRs at the end of the last piece, which an LF may follow.
   int64_t number_ = 0;
+  std::optional<Place> held_;
 };
 
 }  // namespace paddle

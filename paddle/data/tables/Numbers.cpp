@@ -46,7 +46,9 @@ std::string ungrouped(std::string_view text, Decimal decimal) {
 }
 
 bool isOneOf(std::string_view cell, std::initializer_list<std::string_view> words) {
-  return isUtf8(cell) && std::ranges::count(words, std::string_view(folded(cell))) > 0;
+  constexpr size_t kLongestSpelling = 32;
+  return cell.size() <= kLongestSpelling && isUtf8(cell) &&
+         std::ranges::count(words, std::string_view(folded(cell))) > 0;
 }
 
 std::optional<double> untidyNumber(std::string_view cell, Decimal decimal) {
@@ -57,8 +59,8 @@ std::optional<double> untidyNumber(std::string_view cell, Decimal decimal) {
   if (text.starts_with('-')) return std::nullopt;
   const double size = plainNumber(ungrouped(text, decimal), decimal);
   if (!std::isnan(size)) return sign * size;
-  if (isOneOf(cell, {"true"})) return 1;
-  if (isOneOf(cell, {"false"})) return 0;
+  if (isOneOf(cell, {"true", "t"})) return 1;
+  if (isOneOf(cell, {"false", "f"})) return 0;
   return std::nullopt;
 }
 
@@ -101,7 +103,14 @@ Decimal decimalShownBy(std::string_view cell) {
 }
 
 bool isMissing(std::string_view cell) {
-  return isOneOf(cell, {"", "na", "n/a", "#n/a", "nan", "null", "none", "\\n", "?", "-", "."});
+  if (!cell.empty() && isDigit(cell.back())) return false;
+  return isOneOf(cell, {"", "na", "n/a", "#n/a", "#n/a n/a", "#na", "<na>", "nan", "-nan", "1.#ind",
+                        "-1.#ind", "1.#qnan", "-1.#qnan", "null", "none", "\\n", "?", "-", "."});
+}
+
+bool isWrittenNumber(std::string_view cell) {
+  return std::ranges::any_of(cell, isDigit) &&
+         (numberInCell(cell, Decimal::kPoint) || numberInCell(cell, Decimal::kComma));
 }
 
 std::optional<double> numberOrMissing(std::string_view cell, Decimal decimal) {

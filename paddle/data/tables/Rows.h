@@ -1,10 +1,14 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <memory>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include "paddle/data/tables/ByteStream.h"
 
 namespace paddle {
 
@@ -15,18 +19,46 @@ class Rows {
  public:
   virtual ~Rows() = default;
 
-  /// False at the end. Empty rows are left out. The cells last until the next call.
+  /// False at the end. Blank lines are left out. The cells last until the next call.
   virtual bool next(Cells& cells) = 0;
-  /// The line on which the last row began.
-  virtual int64_t line() const = 0;
+
+  /// What is known of the last row beside its cells.
+  struct Place {
+    int64_t line = 0;  // On which it began.
+    int64_t blankLinesAbove = 0;
+    bool spansLines = false;
+    bool needsQuotes = false;  // A cell has a separator or a quote, and was quoted as it should be.
+  };
+  const Place& place() const { return place_; }
+
+ protected:
+  Place place_;
 };
 
-/// With a space for the separator, a run of blanks counts as one.
-std::unique_ptr<Rows> csvRows(const std::string& path, char separator);
+struct CsvFormat {
+  static constexpr char kWholeLines = '\n';
+
+  char separator = ',';           // A space stands for any blank.
+  bool mergesSeparators = false;  // A run of them counts as one.
+
+  // What the first rows show, to tell a stray quote from one that opens a cell of several lines.
+  size_t usualCells = 0;  // 0 if unknown.
+  bool quotesProperly = false;
+  bool hasHeader = false;
+  std::set<std::string, std::less<>> shortCells;
+};
+
+/// `format` must outlive the result.
+std::unique_ptr<Rows> csvRows(const TextFile& file, const CsvFormat& format);
 
 /// `LABEL qid:QID FEATURES # COMMENT`, of which any part may be absent.
-std::unique_ptr<Rows> libsvmRows(const std::string& path);
+std::unique_ptr<Rows> libsvmRows(const TextFile& file);
 inline constexpr std::array kLibsvmColumns{"label", "qid", "features", "comment"};
+
+template <class Texts>
+bool areAllEmpty(const Texts& cells) {
+  return std::ranges::all_of(cells, [](const auto& cell) { return cell.empty(); });
+}
 
 /// Control characters count too, such as the NULs that pad fixed-width exports.
 inline bool isBlank(char letter) { return static_cast<unsigned char>(letter) <= ' '; }

@@ -10,19 +10,35 @@
 namespace paddle {
 namespace {
 
-constexpr uint32_t kSchemaVersion = 1;
+constexpr uint32_t kSchemaVersion = 2;
 
 bool fitsTogether(const InputSchema& input) {
   const int columns = input.positions_size();
   const auto isInTable = [&](int32_t at) { return at >= 0 && at < input.table_width(); };
   const TableInput::Kind kind = input.declared().kind();
   const bool takesOne = kind == TableInput::CLASS || kind == TableInput::CATEGORY;
-  return input.size() > 0 && std::ranges::all_of(input.positions(), isInTable) &&
+  return input.size() > 0 && columns > 0 && std::ranges::all_of(input.positions(), isInTable) &&
          (kind != TableInput::NUMBERS || columns == input.size()) && (!takesOne || columns == 1) &&
          (input.column_names().empty() || input.column_names_size() == columns) &&
          (input.means().empty() || input.means_size() == columns) &&
          input.deviations_size() == input.means_size() && input.classes_size() <= input.size() &&
          std::ranges::none_of(input.classes(), &std::string::empty);
+}
+
+/// Null if both give a model the same numbers. Columns may have been renamed, and gaps filled.
+const char* differingPart(const InputSchema& a, const InputSchema& b) {
+  using std::ranges::equal;
+  const bool haveSameColumns =
+      equal(a.positions(), b.positions()) ||
+      (!a.column_names().empty() && equal(a.column_names(), b.column_names()));
+  if (a.declared().kind() != b.declared().kind() || a.size() != b.size() || !haveSameColumns)
+    return "columns";
+  if (!equal(a.classes(), b.classes())) return "classes";
+  const bool scales = a.declared().standardize();
+  if (scales != b.declared().standardize()) return "scales";
+  if (scales && !(equal(a.means(), b.means()) && equal(a.deviations(), b.deviations())))
+    return "scales";
+  return nullptr;
 }
 
 }  // namespace
@@ -36,21 +52,36 @@ void writeSchema(const Path& path, TableSchema schema) {
   writeFile(path, text);
 }
 
-TableSchema readSchema(const Path& path) {
+TableSchema parseSchema(const std::string& text, const Path& path) {
   google::protobuf::util::JsonParseOptions options;
   options.ignore_unknown_fields = true;  // So that a later version is refused as such.
   TableSchema schema;
-  const bool isJson =
-      google::protobuf::util::JsonStringToMessage(readFile(path), &schema, options).ok();
-  if (isJson && schema.version() != kSchemaVersion) {
-    fail("{} has format version {}, and this release reads version {}", path.string(),
+  const bool isJson = google::protobuf::util::JsonStringToMessage(text, &schema, options).ok();
+  if (isJson && (schema.version() < 1 || schema.version() > kSchemaVersion)) {
+    fail("{} has format version {}, and this release reads versions 1 to {}", path.string(),
          schema.version(), kSchemaVersion);
   }
   if (!isJson || !std::ranges::all_of(schema.inputs(), fitsTogether)) {
     fail("{} is damaged. Without it, class names and scales would be taken from the training data",
          path.string());
   }
+  if (schema.version() == 1) schema.set_version1_rules(true);
   return schema;
+}
+
+void requireSameColumns(const TableSchema& saved, const TableSchema& schema, const Path& path) {
+  for (const InputSchema& input : schema.inputs()) {
+    for (const InputSchema& old : saved.inputs()) {
+      if (old.declared().layer() != input.declared().layer()) continue;
+      const char* part = differingPart(old, input);
+      if (!part) continue;
+      fail(
+          "data layer '{}' would get other {} than those that the model was trained with, which "
+          "are in {}. Use the config that trained it, and one model at a time; or train on from "
+          "its parameters with --init_model_path",
+          old.declared().layer(), part, path.string());
+    }
+  }
 }
 
 void warnOfChanges(const Path& path, const TableSchema& schema) {

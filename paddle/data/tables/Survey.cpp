@@ -7,10 +7,11 @@
 #include <algorithm>
 #include <cmath>
 
+#include "paddle/data/FileList.h"
 #include "paddle/data/tables/Classes.h"
 #include "paddle/data/tables/Folding.h"
-#include "paddle/data/tables/Table.h"
-#include "paddle/utils/Files.h"
+#include "paddle/data/tables/TableCursor.h"
+#include "paddle/data/tables/Targets.h"
 
 namespace paddle {
 namespace {
@@ -89,8 +90,9 @@ void chooseColumns(const Layout& layout, InputSchema& input) {
       input.add_positions(position);
       if (layout.header().empty()) continue;
       if (!isUtf8(layout.header()[position]))
-        fail("{}: the name of column {} is not UTF-8; save the file as UTF-8", layout.path(),
-             position);
+        fail(
+            "{}: the name of column {} is not UTF-8; save the file as UTF-8, or give its encoding=",
+            layout.path(), position);
       input.add_column_names(layout.header()[position]);
     }
   }
@@ -101,81 +103,164 @@ void chooseColumns(const Layout& layout, InputSchema& input) {
   }
 }
 
-/// Does so by the first file that is not empty. False if there is none.
-bool chooseColumns(const std::vector<std::string>& files, const TableSource& source,
-                   std::vector<InputSchema>& inputs) {
-  std::vector<std::string> names;
-  for (const InputSchema& input : inputs) {
-    for (const TableColumn& column : input.declared().columns()) {
-      if (column.has_name()) names.push_back(column.name());
-    }
+/// Cells that have no name, or are empty in the first rows, are columns only if the config needs
+/// them.
+void chooseColumns(Layout& layout, std::vector<InputSchema>& inputs) {
+  std::vector<InputSchema> chosen = inputs;
+  try {
+    for (InputSchema& input : chosen) chooseColumns(layout, input);
+    inputs = std::move(chosen);
+  } catch (const Error&) {
+    if (layout.shape().spareCells == 0) throw;
+    layout.widen();
+    chooseColumns(layout, inputs);
   }
+}
+
+CsvDialect dialectOf(const Sniffed& shape) {
+  CsvDialect dialect;
+  dialect.set_separator(std::string(1, shape.format.separator));
+  for (const std::string& name : shape.header) dialect.add_header(isUtf8(name) ? name : "");
+  dialect.set_width(shape.width);
+  dialect.set_spare_cells(shape.spareCells);
+  dialect.set_has_row_names(shape.hasRowNames);
+  return dialect;
+}
+
+/// Chooses the columns, and notes the dialect, by the first file that is not empty.
+void surveyFirstFile(const DataConfig& data, std::vector<InputSchema>& inputs,
+                     TableSchema& schema) {
+  schema.clear_dialect();
+  const std::vector<std::string> files = entriesOf(data);
   for (const std::string& path : files) {
-    const Layout layout(path, source, names);
+    Layout layout(path, data.table(), WantedColumns(inputs, schema));
     if (layout.width() == 0) continue;
-    for (InputSchema& input : inputs) chooseColumns(layout, input);
-    return true;
+    chooseColumns(layout, inputs);
+    if (!layout.isLibsvm()) *schema.mutable_dialect() = dialectOf(layout.shape());
+    return;
   }
-  return false;
+  fail("there are no samples in {}",
+       data.has_files() ? data.files() : fmt::to_string(fmt::join(files, ", ")));
+}
+
+/// Notes the first decimal mark that a file shows, and the named columns that all files have.
+void surveyFirstRows(DataConfig data, std::span<const InputSchema> inputs, TableSchema& schema) {
+  if (!schema.has_dialect()) return;
+  const bool choosesHoldout = data.table().held_out() > 0 && schema.holdout_columns().empty();
+  data.mutable_table()->clear_held_out();
+  std::set<std::string> shared;
+  for (const std::string& name : schema.dialect().header()) {
+    if (choosesHoldout && Holdout::mayHash(name)) shared.insert(name);
+  }
+  for (const std::string& path : entriesOf(data)) {
+    const Table table(path, data, schema, inputs);
+    if (!schema.dialect().has_decimal() && table.decimal != Decimal::kUnknown)
+      schema.mutable_dialect()->set_decimal(table.decimal == Decimal::kComma ? "," : ".");
+    if (table.layout.header().empty()) continue;
+    std::erase_if(shared,
+                  [&](const auto& name) { return table.layout.positionsCalled(name).empty(); });
+  }
+  schema.mutable_holdout_columns()->Add(shared.begin(), shared.end());
 }
 
 /// What one input's cells have shown so far.
 class Findings {
  public:
   explicit Findings(const InputSchema& input)
-      : size_(input.size()), moments_(needsMoments(input.declared()) ? input.positions_size() : 0) {
-    if (needsClasses(input.declared())) classes_.emplace();
+      : moments_(needsMoments(input.declared()) ? input.positions_size() : 0) {
+    if (needsClasses(input.declared())) classes_.emplace(input.size());
   }
 
-  bool isNeeded() const { return classes_ || !moments_.empty(); }
+  bool needsRows() const { return classes_ || !moments_.empty(); }
 
   /// Held-out rows may add a class, but do not move a mean.
-  void add(const TableCursor& cursor, size_t input) {
-    if (!classes_ && (moments_.empty() || cursor.isHeldOut())) return;
+  void add(const TableCursor& cursor, size_t input, bool isHeldOut, bool mayBeHeader) {
+    if (!classes_ && (moments_.empty() || isHeldOut)) return;
     cursor.forEachCell(input, [&](size_t index, std::string_view cell) {
-      if (classes_) return classes_->learn(cell, size_);
-      if (const auto number = numberOrMissing(cell, cursor.decimal())) moments_[index].add(*number);
+      if (!classes_) {
+        if (const auto number = numberOrMissing(cell, cursor.decimal()))
+          moments_[index].add(*number);
+      } else if (mayBeHeader && isUtf8(cell) && !isMissingLabel(cell)) {
+        doubtful_.emplace_back(cursor.place(), cell);
+      } else if (!isMissingLabel(cell)) {
+        classes_->add(cell);
+      }
     });
   }
 
-  void writeTo(InputSchema& input) const {
+  void writeTo(InputSchema& input) {
     for (const Moments& column : moments_) {
       input.add_means(column.mean);
       input.add_deviations(column.deviation());
     }
     if (!classes_) return;
-    const std::vector<std::string> names = classes_->inOrder(size_);
+    for (const auto& [place, name] : doubtful_) {
+      if (!classes_->wouldStandOut(name)) continue;
+      fail(
+          "{} may be a header, since no row below it has the class '{:.40}'. Give header=True if "
+          "it is, and header=False if it is a sample",
+          place, name);
+    }
+    for (const auto& [place, name] : doubtful_) classes_->add(name);
+    const std::vector<std::string> names = classes_->names();
     input.mutable_classes()->Add(names.begin(), names.end());
-    LOG(INFO) << fmt::format("The {} classes of '{}': {:.200}", names.size(),
-                             input.declared().layer(), fmt::to_string(fmt::join(names, ", ")));
+    LOG(INFO) << fmt::format(
+        "The {} classes of '{}': {:.200}{}", names.size(), input.declared().layer(),
+        fmt::to_string(fmt::join(names, ", ")),
+        classes_->mergesSpellings()
+            ? ". Their other spellings count as these, since the layer has no room for more"
+            : "");
   }
 
  private:
-  int32_t size_;
   std::vector<Moments> moments_;
-  std::optional<Classes> classes_;
+  std::optional<ClassCounter> classes_;
+  std::vector<std::pair<std::string, std::string>> doubtful_;  // Places, and the labels there.
 };
 
-void survey(const DataConfig& data, std::vector<InputSchema>& inputs) {
-  const std::vector<std::string> files =
-      data.has_files() ? readList(data.files())
-                       : std::vector(data.file_entries().begin(), data.file_entries().end());
-  if (!chooseColumns(files, data.table(), inputs)) {
-    fail("there are no samples in {}",
-         data.has_files() ? data.files() : fmt::to_string(fmt::join(files, ", ")));
-  }
+/// Reads the files through, if any input needs class names, means or deviations.
+void surveyRows(const DataConfig& data, std::vector<InputSchema>& inputs,
+                const TableSchema& schema) {
   std::vector<Findings> findings(inputs.begin(), inputs.end());
-  if (std::ranges::none_of(findings, &Findings::isNeeded)) return;
-  LOG_IF(WARNING, data.for_test())
-      << "Neither a checkpoint nor training data gives the class names "
-         "and scales, so they are taken from the test data";
-  for (const std::string& path : files) {
-    const Table table(path, data.table(), inputs);
+  if (std::ranges::none_of(findings, &Findings::needsRows)) return;
+  const bool hasMoments = std::ranges::any_of(inputs, needsMoments, &InputSchema::declared);
+  for (const std::string& path : entriesOf(data)) {
+    const Table table(path, data, schema, inputs);
+    const bool isHeaderOpen = !data.table().has_header() && table.layout.header().empty();
     for (TableCursor cursor(table); cursor.next();) {
-      for (size_t input = 0; input < inputs.size(); ++input) findings[input].add(cursor, input);
+      if (cursor.lacksTarget()) continue;
+      const bool isHeldOut = hasMoments && cursor.isHeldOut();
+      const bool mayBeHeader = isHeaderOpen && cursor.number() == 1 &&
+                               std::ranges::none_of(cursor.cells(), isWrittenNumber);
+      for (size_t input = 0; input < inputs.size(); ++input)
+        findings[input].add(cursor, input, isHeldOut, mayBeHeader);
     }
   }
   for (size_t input = 0; input < inputs.size(); ++input) findings[input].writeTo(inputs[input]);
+}
+
+/// Test data gives the classes the ids that training did only if it has them all.
+void requireAsInTraining(const InputSchema& input) {
+  const bool mayLackClasses = needsClasses(input.declared()) && input.classes_size() < input.size();
+  if (!mayLackClasses && !needsMoments(input.declared())) return;
+  fail(
+      "data layer '{}' needs the {} of the training data, which test data cannot show. Give the "
+      "training files too, or a checkpoint that has a columns.json{}",
+      input.declared().layer(), mayLackClasses ? "classes" : "means",
+      mayLackClasses ? ", or names=" : "");
+}
+
+void survey(const DataConfig& data, const ModelConfig& model, std::vector<InputSchema> inputs,
+            TableSchema& schema) {
+  surveyFirstFile(data, inputs, schema);
+  TableSchema roles;
+  roles.mutable_inputs()->Add(inputs.begin(), inputs.end());
+  findTargets(model, roles);
+  inputs.assign(roles.inputs().begin(), roles.inputs().end());
+  surveyFirstRows(data, inputs, schema);
+  surveyRows(data, inputs, schema);
+  if (data.for_test()) std::ranges::for_each(inputs, requireAsInTraining);
+  schema.mutable_inputs()->Add(inputs.begin(), inputs.end());
 }
 
 }  // namespace
@@ -187,7 +272,8 @@ bool readsTables(const TrainerConfig& config) {
 void surveyTables(TrainerConfig& config) {
   const DataConfig& data =
       config.data_config().has_table() ? config.data_config() : config.test_data_config();
-  auto& known = *config.mutable_table_schema()->mutable_inputs();
+  TableSchema& schema = *config.mutable_table_schema();
+  auto& known = *schema.mutable_inputs();
   std::vector<InputSchema> unknown;
   for (const std::string& layer : config.model_config().input_layer_names()) {
     const InputSchema input = declarationOf(layer, data.table(), config.model_config());
@@ -200,9 +286,8 @@ void surveyTables(TrainerConfig& config) {
     if (found != known.end()) known.erase(found);
     unknown.push_back(input);
   }
-  if (unknown.empty()) return;
-  survey(data, unknown);
-  known.Add(unknown.begin(), unknown.end());
+  if (!unknown.empty()) survey(data, config.model_config(), std::move(unknown), schema);
+  findTargets(config.model_config(), schema);
 }
 
 }  // namespace paddle

@@ -14,25 +14,11 @@ TableReader::TableReader(const DataConfig& config, const TableSchema& schema,
               .cache = config.table().cache(),
               .readsFiles = true,
               .repeats = true},
-      readsHeldOut_(config.for_test() && config.table().held_out() > 0) {
+      readsHeldOut_(config.for_test() && config.table().held_out() > 0),
+      encoder_(config, schema, slotNames) {
   if (!config.table().shuffle()) policy_.shuffle = false;
 
-  const std::vector<InputSchema> all(schema.inputs().begin(), schema.inputs().end());
-  std::vector<InputSchema> wanted;
-  for (const std::string& name : slotNames) {
-    const auto found = std::ranges::find_if(
-        all, [&](const InputSchema& input) { return input.declared().layer() == name; });
-    if (found == all.end()) fail("there are no columns for data layer '{}'", name);
-    wanted.push_back(*found);
-    encoders_.emplace_back(*found);
-  }
-  for (const std::string& path : files) tables_.emplace_back(path, config.table(), wanted, all);
-}
-
-std::vector<Type> TableReader::slots() const {
-  std::vector<Type> types;
-  for (const Encoder& encoder : encoders_) types.push_back(encoder.type());
-  return types;
+  for (const std::string& path : files) tables_.push_back(encoder_.open(path));
 }
 
 void TableReader::start(std::optional<uint64_t> interleaveSeed, const std::string& /*state*/) {
@@ -50,10 +36,13 @@ void TableReader::start(std::optional<uint64_t> interleaveSeed, const std::strin
 std::shared_ptr<const SampleBlock> TableReader::read() {
   for (; open_.size() < mostOpen_ && !waiting_.empty(); waiting_.pop_front())
     open_.push_back({waiting_.front(), TableCursor(tables_[waiting_.front()])});
-  if (open_.empty()) return nullptr;
+  if (open_.empty()) {
+    encoder_.logOmissions();
+    return nullptr;
+  }
 
   auto block = std::make_shared<KeyedBlock>();
-  for (const Encoder& encoder : encoders_) block->columns.push_back({.type = encoder.type()});
+  for (const Type& type : slots()) block->columns.push_back({.type = type});
   const auto chosen = static_cast<int64_t>(key_.below(open_.size(), blocksRead_++));
   if (!fill(*block, open_[chosen])) open_.erase(open_.begin() + chosen);
   // The pool or the cache may hold it for long.
@@ -72,12 +61,9 @@ bool TableReader::fill(KeyedBlock& block, OpenFile& file) {
   for (size_t items = 0; block.size() < kEnoughSamples && items < kEnoughItems;) {
     if (!cursor.next()) return false;
     if (cursor.isHeldOut() != readsHeldOut_) continue;
+    if (!encoder_.append(cursor, block.columns)) continue;
     items = 0;
-    for (size_t slot = 0; slot < encoders_.size(); ++slot) {
-      Column& column = block.columns[slot];
-      encoders_[slot].append(cursor, slot, column);
-      items += column.values.size() + column.ids.size();
-    }
+    for (const Column& column : block.columns) items += column.values.size() + column.ids.size();
     if (keyPosition) block.keys.emplace_back(cursor.cell(*keyPosition));
     block.entries.push_back(file.entry);
     block.numbers.push_back(static_cast<int32_t>(cursor.number()));

@@ -4,7 +4,7 @@
 
 #include "paddle/data/Keys.h"
 #include "paddle/data/Reader.h"
-#include "paddle/data/tables/Encoder.h"
+#include "paddle/data/tables/SampleEncoder.h"
 #include "paddle/proto/DataConfig.pb.h"
 #include "paddle/utils/Random.h"
 
@@ -18,7 +18,7 @@ class TableReader : public Reader {
   TableReader(const DataConfig& config, const TableSchema& schema,
               const std::vector<std::string>& files, const std::vector<std::string>& slotNames);
 
-  std::vector<Type> slots() const override;
+  std::vector<Type> slots() const override { return encoder_.types(); }
   PoolPolicy policy() const override { return policy_; }
   void start(std::optional<uint64_t> interleaveSeed, const std::string& state) override;
   std::shared_ptr<const SampleBlock> read() override;
@@ -32,10 +32,10 @@ class TableReader : public Reader {
   /// False if the file has ended.
   bool fill(KeyedBlock& block, OpenFile& file);
 
-  std::vector<Encoder> encoders_;
   std::vector<Table> tables_;
   PoolPolicy policy_;
   bool readsHeldOut_;
+  SampleEncoder encoder_;
 
   // The pass in progress.
   std::deque<int32_t> waiting_;

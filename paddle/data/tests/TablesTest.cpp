@@ -1,165 +1,13 @@
-#include <google/protobuf/text_format.h>
-#include <zlib.h>
+// What cells become, and which rows are used.
 
 #include <numeric>
 
-#include "paddle/data/OpenSource.h"
 #include "paddle/data/tables/SchemaFile.h"
-#include "paddle/data/tables/Survey.h"
-#include "paddle/utils/tests/TestSupport.h"
+#include "paddle/data/tests/TablesFixture.h"
+#include "paddle/math/UnseenClass.h"
 
 namespace paddle {
 namespace {
-
-struct Tables : testing::Test {
-  Tables() {
-    config.mutable_opt_config()->set_batch_size(4);
-    data.set_type("table");
-    data.add_file_entries(path);
-    data.mutable_table()->set_header(true);
-  }
-
-  /// `input` is a TableInput in the text format.
-  void declare(const std::string& layer, int size, const std::string& input) {
-    config.mutable_model_config()->add_input_layer_names(layer);
-    LayerConfig& declared = *config.mutable_model_config()->add_layers();
-    declared.set_name(layer);
-    declared.set_size(size);
-    TableInput& columns = *data.mutable_table()->add_inputs();
-    ASSERT_TRUE(google::protobuf::TextFormat::ParseFromString(input, &columns));
-    columns.set_layer(layer);
-  }
-
-  void declareNumbersAndClass() {
-    declare("x", 2, "columns { name: 'width' } columns { name: 'height' }");
-    declare("y", 2, "kind: CLASS columns { name: 'kind' }");
-  }
-
-  void declareLibsvm() {
-    data.mutable_table()->set_format(TableSource::LIBSVM);
-    declare("x", 5, "kind: SPARSE columns { name: 'features' }");
-    declare("y", 2, "kind: CLASS columns { name: 'label' }");
-  }
-
-  /// A column for each slot, with all the samples of a pass.
-  std::vector<Column> readPass(Purpose purpose = Purpose::kTestJob) {
-    *config.mutable_data_config() = *config.mutable_test_data_config() = data;
-    config.mutable_test_data_config()->set_for_test(true);
-    surveyTables(config);
-    Source source = openSource(config, purpose, nullptr);
-    source.startPass(RandomKey(1));
-    std::vector<Sample> samples;
-    for (Batch batch; source.next(batch);)
-      samples.insert(samples.end(), batch.samples.begin(), batch.samples.end());
-    std::vector<Column> columns;
-    for (const Type& type : source.slots()) {
-      const auto slot = static_cast<int>(columns.size());
-      gather(samples, slot, columns.emplace_back(Column{.type = type}));
-    }
-    return columns;
-  }
-
-  /// With what the earlier files showed.
-  std::vector<Column> readNext(const std::string& text) {
-    writeFile(path, text);
-    return readPass();
-  }
-
-  std::vector<Column> read(const std::string& text) {
-    config.clear_table_schema();
-    return readNext(text);
-  }
-
-  std::string refusalFor(const std::string& text) {
-    return refusalOf([&] { read(text); });
-  }
-
-  TemporaryFolder folder;
-  Path path = folder / "a.csv";
-  TrainerConfig config;
-  DataConfig data;
-};
-
-TEST_F(Tables, UntidyFilesGiveTheCleanResult) {
-  declareNumbersAndClass();
-  for (const char* text : {
-           "width,height,kind\n1.5,-2000,oak\n3,4,elm\n",
-           "\xEF\xBB\xBFwidth,height,kind\r\n1.5,-2e3,oak\r\n\r\n,,\r\n+3,4.,elm",
-           "width\theight\tkind\r1.5\t-2000\toak\r3\t4\telm\r",
-           "width;height;kind;\n1,5;-2.000;oak;\n3;4;elm;\n",
-           "sep=|\nKind | Height | WIDTH\nOak | \u22122 000 | 1.5\nelm | 4 | 3\n",
-           "Trees, by width\n\nwidth,height,kind\n1.5,\"-2,000\",oak\n3,4,elm\n",
-           "\"width\",\"height\",\"kind\"\n\"1,5\",\"-2000\",\"oak\"\n\"3\",\"4\",\"elm\"\n",
-           "note,width,height,kind\n\"a,\n\"\"b\"\"\",1.5,-2000,oak\n5\" \xE9,3,4,elm\n",
-           "note\twidth\theight\tkind\n\"so\t1.5\t-2000\toak\nit\t3\t4\telm\n",
-           "width,height,kind\n1.5,-2000,oak\nwidth,height,kind\n3,4,elm\n",
-           "# width height kind\n1.5   -2000 oak\n  3       4 elm\n",
-       }) {
-    SCOPED_TRACE(text);
-    const std::vector<Column> slots = read(text);
-    EXPECT_THAT(slots[0].values, ElementsAre(1.5, -2000, 3, 4));
-    EXPECT_THAT(slots[1].ids, ElementsAre(1, 0));
-  }
-}
-
-TEST_F(Tables, ARefusalNamesThePlaceAndTheCause) {
-  declareNumbersAndClass();
-  const std::string top = "width,height,kind\n1,2,oak\n\n";
-  EXPECT_THAT(refusalFor(top + "3,tall,elm\n"),
-              HasSubstr("a.csv, line 4 (sample 2), column 'height', slot 'x': expected a number"));
-  for (const auto& [rest, cause] : std::map<std::string, std::string>{
-           {"3,,elm\n", "missing="},
-           {"3,1e39,elm\n", "not finite"},
-           {"3,\"1,234\",elm\n", "decimal="},
-           {"3,4\n", "has 2"},
-           {"3,4,elm,5\n", "needs quotes"},
-           {"3,4,\"elm\n", "none closes it"},
-           {"3,4,\n", "the cell is empty"},
-           {"3,4,\xE9\n", "not UTF-8"},
-           {"3,4,elm\n5,6,ash\n", "'ash' is one more class"},
-       }) {
-    EXPECT_THAT(refusalFor(top + rest), HasSubstr(cause));
-  }
-  EXPECT_THAT(refusalFor("width,heigth,kind\n1,2,oak\n"), HasSubstr("did you mean 'heigth'"));
-  EXPECT_THAT(refusalFor("width,height,kind,height\n1,2,oak,3\n"), HasSubstr("2 columns called"));
-  EXPECT_THAT(refusalFor("n,width,height,kind\na,1,2,oak\nTotal,1,2,oak\n"), HasSubstr("totals"));
-  EXPECT_THAT(refusalFor({"\xFF\xFEw\0i\0", 6}), HasSubstr("UTF-16"));
-  EXPECT_THAT(refusalFor("\n"), HasSubstr("no samples"));
-}
-
-TEST_F(Tables, GzipIsReadAndMustBeWhole) {
-  declareNumbersAndClass();
-  gzFile file = gzopen(path.c_str(), "wb");
-  gzputs(file, "width,height,kind\n1,2,oak\n");
-  gzclose(file);
-  const std::string packed = readFile(path);
-  EXPECT_THAT(read(packed)[0].values, ElementsAre(1, 2));
-  EXPECT_THAT(refusalFor(packed.substr(0, packed.size() - 9)), HasSubstr("unexpected end"));
-}
-
-TEST_F(Tables, RandomCellsSurviveQuotingAndLongFiles) {
-  declare("text", 1 << 30, "kind: CATEGORY columns { name: 'text' }");
-  declare("n", 1, "columns { name: 'n' }");
-  Dice dice;
-  std::string text = "text,n\r\n";
-  std::vector<std::string> cells;
-  for (int row = 0; row < 5000; ++row) {  // Longer than a piece that is read at once.
-    std::string& cell = cells.emplace_back("a");
-    for (const int letter : dice.ints(dice.roll(0, 3), 0, 4))
-      cell += std::array{",", "\"\"", "\r\n", ";", "b"}[letter];
-    text += fmt::format("\"{}z\",{}\r\n", cell, row);
-  }
-  const std::vector<Column> slots = read(text);
-  ASSERT_EQ(slots[1].rows(), std::ssize(cells));
-  std::map<std::string, int32_t> ids;
-  std::set<int32_t> different;
-  for (int row = 0; row < std::ssize(cells); ++row) {
-    ASSERT_EQ(slots[1].values[row], row);
-    ASSERT_EQ(ids.emplace(cells[row], slots[0].ids[row]).first->second, slots[0].ids[row]);
-    different.insert(slots[0].ids[row]);
-  }
-  EXPECT_EQ(different.size(), ids.size());
-}
 
 TEST_F(Tables, LaterFilesKeepTheTrainingScalesAndClasses) {
   declare("x", 2, "columns { name: 'a' } columns { name: 'b' } standardize: 1 missing_is_mean: 1");
@@ -173,7 +21,8 @@ TEST_F(Tables, LaterFilesKeepTheTrainingScalesAndClasses) {
   const std::vector<Column> later = readNext("y,b,a\n10.0,8,9\n");
   EXPECT_THAT(later[0].values, ElementsAre(3, 1));
   EXPECT_THAT(later[1].ids, ElementsAre(2));
-  EXPECT_THAT(refusalOf([&] { readNext("a,b,y\n1,2,3\n"); }), HasSubstr("none of the classes"));
+  EXPECT_THAT(refusalOf([&] { readNext("a,b,y\n1,2,3\n", Purpose::kTraining); }),
+              HasSubstr("none of the classes"));
 }
 
 TEST_F(Tables, ClassesThatAreIdsKeepThem) {
@@ -219,7 +68,8 @@ TEST_F(Tables, Libsvm) {
   EXPECT_THAT(slots[0].values, ElementsAre(0.5, -2, 10));
   EXPECT_THAT(slots[1].ids, ElementsAre(1, 0, 1));
   EXPECT_THAT(refusalFor("1 0:1\n"), HasSubstr("first_index=0"));
-  EXPECT_THAT(refusalFor("1 6:1\n"), HasSubstr("from 1 to 5"));
+  EXPECT_THAT(read("1 2:1 6:1\n")[0].ids, ElementsAre(1));
+  EXPECT_THAT(refusalOf([&] { readPass(Purpose::kTraining); }), HasSubstr("from 1 to 5"));
   EXPECT_THAT(refusalFor("1 2:\n"), HasSubstr("INDEX:NUMBER"));
 }
 
@@ -242,6 +92,92 @@ TEST_F(Tables, EachRowOfEachFileIsTrainedOnOrHeldOut) {
   std::vector<float> expected(2000);
   std::iota(expected.begin(), expected.end(), 0);
   EXPECT_EQ(all, expected);
+}
+
+TEST_F(Tables, ARowStaysOnItsSideHoweverTheFileChanges) {
+  declare("n", 1, "columns { name: 'n' }");
+  data.mutable_table()->set_held_out(0.5);
+  std::string text = ",n,note,size\n";
+  std::string changed = "size;new;n;note;\n";
+  for (int n = 0; n < 200; ++n) {
+    text += fmt::format("{},{},a{},{}\n", n, n, n % 7, n % 2 ? "2.5" : "");
+    changed += fmt::format("{};b;{}.0;a{};{}\n", n % 2 ? "NA" : "2.50", 199 - n, (199 - n) % 7, n);
+  }
+  const std::vector<float> heldOut = read(text)[0].values;
+  EXPECT_NEAR(heldOut.size(), 100, 25);
+  EXPECT_THAT(readNext(changed)[0].values, testing::UnorderedElementsAreArray(heldOut));
+  EXPECT_THAT(refusalOf([&] { readNext("n,size\n1,2\n"); }), HasSubstr("no column 'note'"));
+}
+
+TEST_F(Tables, SpellingsAreDistinctClassesIfThereIsRoom) {
+  declare("y", 4, "kind: CLASS columns { name: 'y' }");
+  EXPECT_THAT(read("y\na\nA\n01\n1\n")[0].ids, ElementsAre(3, 2, 1, 0));
+  EXPECT_THAT(read("y\na\nA\n01\n1\nb\n")[0].ids, ElementsAre(1, 1, 0, 0, 2));
+  EXPECT_THAT(read("y\n01\n03\n")[0].ids, ElementsAre(1, 3));
+  EXPECT_THAT(config.table_schema().inputs(0).classes(), ElementsAre("0", "01", "2", "03"));
+}
+
+TEST_F(Tables, RowsWithoutAClassAreSkippedAndMoveNoMean) {
+  declare("x", 1, "columns { name: 'x' } standardize: true");
+  declare("y", 3, "kind: CLASS columns { name: 'y' }");
+  addCost();
+  const std::string text = "x,y\n1,none\n50,NA\n60,?\njunk,\n3,Na\n";
+  EXPECT_THAT(read(text)[0].values, ElementsAre(-1, 1));
+  EXPECT_THAT(config.table_schema().inputs(1).classes(), ElementsAre("Na", "none"));
+
+  for (const char* name : {"NA", "none", "Na"})
+    data.mutable_table()->mutable_inputs(1)->add_class_names(name);
+  EXPECT_THAT(read(text)[1].ids, ElementsAre(1, 0, 2));
+}
+
+TEST_F(Tables, RowsWithoutANumberToPredictAreSkippedUnlessItIsFilledIn) {
+  declare("y", 1, "columns { name: 'y' }");
+  addCost("square_error");
+  EXPECT_THAT(read("x,y\n1,NA\n2,5\n3,<NA>\n")[0].values, ElementsAre(5));
+  data.mutable_table()->mutable_inputs(0)->set_missing(0);
+  EXPECT_THAT(readPass()[0].values, ElementsAre(0, 5, 0));
+}
+
+TEST_F(Tables, AnUnseenClassIsAnErrorWhereItCanBeScored) {
+  declare("x", 2, "kind: CLASS columns { name: 'x' }");
+  declare("y", 2, "kind: CLASS columns { name: 'y' }");
+  addCost();
+  read("x,y\na,u\nb,v\n");
+  const std::vector<Column> slots = readNext("x,y\nc,V\nb,w\nNA,u\n");
+  EXPECT_THAT(slots[0].ids, ElementsAre(-1, 1, -1));
+  EXPECT_THAT(slots[1].ids, ElementsAre(1, kUnseenClass, 0));
+  addCost("huber_classification");
+  EXPECT_THAT(readPass()[1].ids, ElementsAre(1, 0));
+}
+
+TEST_F(Tables, AModelIsNotUsedWithOtherClassesOrScales) {
+  declare("x", 1, "columns { name: 'x' } standardize: true");
+  declare("y", 2, "kind: CLASS columns { name: 'y' }");
+  read("x,y\n1,u\n2,v\n");
+  const TableSchema saved = config.table_schema();
+  const auto refusalAfter = [&](const std::string& text) {
+    read(text);
+    return refusalOf([&] { requireSameColumns(saved, config.table_schema(), "columns.json"); });
+  };
+  EXPECT_THAT(refusalAfter("y,x\nv,1\nu,2\n"), HasSubstr("nothing was refused"));
+  EXPECT_THAT(refusalAfter("x,y\n1,u\n3,v\n"), HasSubstr("'x' would get other scales"));
+  EXPECT_THAT(refusalAfter("x,y\n1,u\n2,w\n"), HasSubstr("'y' would get other classes"));
+
+  config.clear_data_config();
+  config.clear_table_schema();
+  EXPECT_THAT(refusalOf([&] { surveyTables(config); }), HasSubstr("means of the training data"));
+}
+
+TEST(FileList, BlanksGiveAProviderOneEntry) {
+  const TemporaryFolder folder;
+  DataConfig data;
+  data.set_type("py2");
+  readFrom(folder / "A.LIST", data);
+  for (const auto& [text, entries] : std::map<std::string, std::vector<std::string>>{
+           {" \n", {" "}}, {"\r\n\r\n", {""}}, {"", {}}, {" \na\n", {"a"}}}) {
+    writeFile(folder / "A.LIST", text);
+    EXPECT_EQ(entriesOf(data), entries);
+  }
 }
 
 }  // namespace

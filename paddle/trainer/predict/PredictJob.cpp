@@ -2,32 +2,23 @@
 
 #include <cmath>
 
+#include "paddle/data/FileList.h"
 #include "paddle/data/Keys.h"
+#include "paddle/data/tables/Targets.h"
 #include "paddle/math/ColumnViews.h"
 #include "paddle/trainer/Jobs.h"
 #include "paddle/trainer/StartingPoint.h"
 #include "paddle/trainer/predict/Destination.h"
 #include "paddle/trainer/predict/Records.h"
 #include "paddle/trainer/predict/ShownLayers.h"
-#include "paddle/utils/Text.h"
 
 namespace paddle {
 namespace {
 
-void setInput(const std::string& input, DataConfig& data) {
-  data.clear_files();
-  data.clear_file_entries();
-  data.clear_usage_ratio();
-  input.ends_with(".list") ? data.set_files(input) : data.add_file_entries(input);
-  if (data.has_table()) data.mutable_table()->clear_held_out();
-}
-
 void setKey(const std::string& key, DataConfig& data) {
   if (data.type() == "py2") return data.mutable_prediction()->set_key(key);
   if (!data.has_table()) fail("--key needs a table or a provider, not '{}' data", data.type());
-  const std::optional<int32_t> position = parsed<int32_t>(key);
-  TableColumn& column = *data.mutable_table()->mutable_key();
-  position ? column.set_position(*position) : column.set_name(key);
+  data.mutable_table()->set_key(key);
 }
 
 /// Leaves the layers to show, and makes the input the test source.
@@ -41,7 +32,8 @@ std::vector<Shown> adaptConfig(const Options& options, TrainerConfig& config) {
   if (!config.has_test_data_config()) *config.mutable_test_data_config() = config.data_config();
   DataConfig& data = *config.mutable_test_data_config();
   data.set_for_test(true);
-  if (!wanted.input.empty()) setInput(wanted.input, data);
+  data.clear_usage_ratio();
+  if (!wanted.input.empty()) readFrom(wanted.input, data);
   if (!wanted.key.empty()) setKey(wanted.key, data);
   if (data.has_table()) data.mutable_table()->clear_cache();
 
@@ -55,23 +47,19 @@ std::vector<Shown> adaptConfig(const Options& options, TrainerConfig& config) {
   return shown;
 }
 
-std::vector<std::string> savedClasses(const TableSchema& schema, const std::string& labelLayer) {
-  for (const InputSchema& input : schema.inputs()) {
-    if (input.declared().layer() == labelLayer)
-      return {input.classes().begin(), input.classes().end()};
-  }
-  return {};
-}
-
-Records recordsFor(const Experiment& experiment, const std::vector<Shown>& shown,
-                   const Program& program) {
+Records recordsFor(const Experiment& experiment, const ModelConfig& wholeModel,
+                   const std::vector<Shown>& shown, const Program& program) {
   const Options::Prediction& wanted = experiment.options().prediction;
+  // Version 1 of columns.json does not say which layer predicts which label.
+  TableSchema schema = experiment.config().table_schema();
+  findTargets(wholeModel, schema);
   Records records{.isJson = wanted.isJson, .keyName = wanted.key};
   for (int i = 0; i < std::ssize(shown); ++i) {
     const Type type = program.plan.graph.values[program.outputs[i]].type;
     if (type.width == kVariableWidth)
       fail("layer '{}' cannot be shown, since its width depends on the batch", shown[i].layer);
-    auto classes = savedClasses(experiment.config().table_schema(), shown[i].labelLayer);
+    Units units = unitsOf(targetOf(schema, shown[i].layer), type);
+    std::vector<std::string>& classes = units.classes;
     if (i == 0 && !wanted.classNames.empty()) {
       classes = readList(wanted.classNames);
       if (type.isDense() && std::ssize(classes) != type.width) {
@@ -80,7 +68,7 @@ Records recordsFor(const Experiment& experiment, const std::vector<Shown>& shown
       }
     }
     const int topK = wanted.topK.value_or(shown[i].isSoftmax ? 1 : 0);
-    for (Field& field : fieldsFor(i, type, topK, classes)) {
+    for (Field& field : fieldsFor(i, type, topK, units)) {
       if (shown.size() > 1) field.name = shown[i].layer + "." + field.name;
       if (field.name == records.keyName) records.keyName = "key";
       records.fields.push_back(std::move(field));
@@ -115,14 +103,17 @@ void runPredictJob(const Options& options) {
     fail("--output={} would replace the input", wanted.output);
   Destination destination(wanted.output);
   std::vector<Shown> shown;
-  Experiment experiment(withNewestCheckpoint(options),
-                        [&](TrainerConfig& config) { shown = adaptConfig(options, config); });
+  ModelConfig wholeModel;
+  Experiment experiment(withNewestCheckpoint(options), [&](TrainerConfig& config) {
+    wholeModel = config.model_config();
+    shown = adaptConfig(options, config);
+  });
   experiment.loadParameters(experiment.options().initModelPath);
   Source source = experiment.openSource(Purpose::kTestJob);
   MachineOptions machineOptions = experiment.machineOptions(Mode::kTest);
   machineOptions.outputsIds = true;
   const auto machine = experiment.machineFor(source, machineOptions);
-  const Records records = recordsFor(experiment, shown, machine->program());
+  const Records records = recordsFor(experiment, wholeModel, shown, machine->program());
 
   destination.write(records.header());
   const RandomKey key = experiment.random()["test"];

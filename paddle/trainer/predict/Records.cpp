@@ -68,8 +68,9 @@ bool hasColumns(const Field& field) {
 
 std::string headingOf(const Field& field, int64_t i) {
   if (field.content != Field::kValues) return fmt::format("{}_{}", field.name, i + 1);
-  return fmt::format("{}_{}", field.name,
-                     i < std::ssize(field.classes) ? field.classes[i] : std::to_string(i));
+  return fmt::format(
+      "{}_{}", field.name,
+      i < std::ssize(field.units.classes) ? field.units.classes[i] : std::to_string(i));
 }
 
 }  // namespace

@@ -31,18 +31,14 @@ std::string linkedOut(std::string name, ModelConfig& model) {
   return name;
 }
 
-Shown shownLayer(const std::string& name, const ModelConfig& model) {
-  const LayerConfig& layer = *std::ranges::find(model.layers(), name, &LayerConfig::name);
-  Shown shown{.layer = name, .isSoftmax = layer.active_type() == "softmax"};
-  const bool picksId = layer.type() == "maxid" && layer.inputs_size() == 1;
-  const std::string& scores = picksId ? layer.inputs(0).input_layer_name() : name;
-  for (const LayerConfig& cost : model.layers()) {
-    if (cost.type().starts_with("multi") && cost.inputs_size() > 1 &&
-        cost.inputs(0).input_layer_name() == scores) {
-      shown.labelLayer = cost.inputs(1).input_layer_name();
-    }
+/// Also if a recurrent group returns it.
+bool isSoftmax(const std::string& name, const ModelConfig& model) {
+  for (const SubModelConfig& group : model.sub_models()) {
+    const auto link = std::ranges::find(group.out_links(), name, &LinkConfig::link_name);
+    if (link != group.out_links().end()) return isSoftmax(link->layer_name(), model);
   }
-  return shown;
+  const auto layer = std::ranges::find(model.layers(), name, &LayerConfig::name);
+  return layer != model.layers().end() && layer->active_type() == "softmax";
 }
 
 }  // namespace
@@ -60,7 +56,7 @@ std::vector<Shown> keepShownLayers(std::vector<std::string> layers, ModelConfig&
 
   std::vector<Shown> shown;
   shown.reserve(layers.size());
-  for (const std::string& name : layers) shown.push_back(shownLayer(name, model));
+  for (const std::string& name : layers) shown.push_back({name, isSoftmax(name, model)});
   model = std::move(kept);
   return shown;
 }

@@ -10,7 +10,6 @@ namespace paddle {
 /// What the training config knows about one output of a prediction.
 struct Shown {
   std::string layer;
-  std::string labelLayer;  // What a cost compares it with, if any does.
   bool isSoftmax = false;
 };
 

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "paddle/proto/DataConfig.pb.h"
+
+namespace paddle {
+
+/// The source's files, or its provider's entries.
+std::vector<std::string> entriesOf(const DataConfig& data);
+
+/// Has the source read all of `input` in place of its own entries. That is one entry, or a list
+/// file whose name ends with `.list`.
+void readFrom(const std::string& input, DataConfig& data);
+
+}  // namespace paddle

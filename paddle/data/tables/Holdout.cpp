@@ -1,0 +1,66 @@
+#include "paddle/data/tables/Holdout.h"
+
+#include <xxhash.h>
+
+#include <bit>
+#include <cmath>
+
+#include "paddle/data/tables/Folding.h"
+#include "paddle/utils/Error.h"
+#include "paddle/utils/Random.h"
+
+namespace paddle {
+
+Holdout::Holdout(double share, const Layout& layout, const TableSchema& schema, Decimal decimal)
+    : share_(share), goesByNumber_(schema.version1_rules()), decimal_(decimal) {
+  if (isEmpty() || goesByNumber_) return;
+  const auto& trained = schema.dialect().header();
+  for (const std::string& name : schema.holdout_columns()) {
+    std::vector<int32_t> positions = layout.positionsCalled(name);
+    const int64_t old = layout.header().empty() ? std::ranges::find(trained, name) - trained.begin()
+                                                : layout.width();
+    if (old < layout.width()) positions.push_back(static_cast<int32_t>(old));
+    if (positions.empty()) {
+      fail(
+          "{} has no column '{}'. Training's held-out rows were chosen by their content, so "
+          "without it they cannot be found. Put it back, or give test files in place of the share",
+          layout.path(), name);
+    }
+    const std::string key = headingKey(name);
+    for (const int32_t position : positions)
+      columns_.push_back({position, XXH3_64bits(key.data(), key.size())});
+  }
+  if (!columns_.empty()) return;
+  for (int32_t position = 0; position < layout.width(); ++position)
+    columns_.push_back({position, static_cast<uint64_t>(position)});
+}
+
+bool Holdout::mayHash(const std::string& name) {
+  return !name.empty() && !name.starts_with("Unnamed: ") && isUtf8(name);
+}
+
+bool Holdout::includes(const Cells& cells, int64_t number) const {
+  if (isEmpty()) return false;
+  constexpr RandomKey kKey = RandomKey(0)["held out"];
+  uint64_t counter = goesByNumber_ ? number : 0;
+  for (const auto& [position, seed] : columns_) counter += hashOf(cells[position], seed);
+  return kKey[counter].uniform(0) < share_;
+}
+
+// Another program may write the same table with 2.50 for 2.5, or NA for an empty cell. Even the
+// last digit of a double may change, so a number counts as its float32.
+uint64_t Holdout::hashOf(std::string_view cell, uint64_t seed) const {
+  if (cell.empty()) return 0;
+  double number = plainNumber(cell, decimal_);
+  constexpr size_t kLongestNumber = 32;
+  if (std::isnan(number) && cell.size() <= kLongestNumber) {
+    if (isMissing(cell)) return 0;
+    number = numberInCell(cell, decimal_).value_or(number);
+  }
+  if (std::isnan(number)) return XXH3_64bits_withSeed(cell.data(), cell.size(), seed);
+  // Whole numbers may be ids or times, which differ in their last digits.
+  if (number != std::trunc(number)) number = static_cast<float>(number);
+  return RandomKey(seed)[std::bit_cast<uint64_t>(number + 0.0)].bits();
+}
+
+}  // namespace paddle

@@ -1,0 +1,46 @@
+#include "paddle/data/tables/SampleEncoder.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace paddle {
+
+SampleEncoder::SampleEncoder(DataConfig data, TableSchema schema,
+                             const std::vector<std::string>& slotNames)
+    : data_(std::move(data)), schema_(std::move(schema)) {
+  for (const std::string& name : slotNames) {
+    const auto found = std::ranges::find_if(schema_.inputs(), [&](const InputSchema& input) {
+      return input.declared().layer() == name;
+    });
+    if (found == schema_.inputs().end()) fail("there are no columns for data layer '{}'", name);
+    inputs_.push_back(*found);
+    encoders_.emplace_back(*found, data_);
+  }
+}
+
+std::vector<Type> SampleEncoder::types() const {
+  std::vector<Type> types;
+  for (const Encoder& encoder : encoders_) types.push_back(encoder.type());
+  return types;
+}
+
+bool SampleEncoder::append(const TableCursor& cursor, std::vector<Column>& columns) {
+  if (!data_.has_prediction() && cursor.lacksTarget()) {
+    withoutTarget_.add(cursor, "");
+    return false;
+  }
+  for (size_t slot = 0; slot < encoders_.size(); ++slot) {
+    if (encoders_[slot].skips(cursor, slot)) return false;
+  }
+  for (size_t slot = 0; slot < encoders_.size(); ++slot)
+    encoders_[slot].append(cursor, slot, columns[slot]);
+  return true;
+}
+
+void SampleEncoder::logOmissions() {
+  if (std::exchange(hasLogged_, true)) return;
+  withoutTarget_.log("Rows without a target are skipped");
+  for (const Encoder& encoder : encoders_) encoder.logOmissions();
+}
+
+}  // namespace paddle

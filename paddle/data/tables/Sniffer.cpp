@@ -1,0 +1,287 @@
+#include "paddle/data/tables/Sniffer.h"
+
+#include <map>
+#include <numeric>
+#include <unordered_set>
+
+#include "paddle/data/tables/Classes.h"
+#include "paddle/data/tables/Folding.h"
+#include "paddle/data/tables/Numbers.h"
+#include "paddle/utils/Error.h"
+
+namespace paddle {
+namespace {
+
+/// Such as `18.0   8`, where the tabs are not the only separators.
+bool holdsSeveralNumbers(std::string_view cell) {
+  const bool looksLinedUp = cell.find('.') != cell.npos || cell.find("  ") != cell.npos;
+  if (!looksLinedUp || isWrittenNumber(cell)) return false;
+  while (!cell.empty()) {
+    const std::string_view word = takeFirstWord(cell);
+    if (!isWrittenNumber(word) && word != "?" && word != "NA") return false;
+  }
+  return true;
+}
+
+/// A first cell may well begin with `#`, so only a row that is unlike the samples is a comment.
+bool isComment(const Preview& preview, size_t row) {
+  const std::string& first = preview.rows[row].cells[0];
+  if (first.starts_with("sep=")) return true;
+  if (!first.starts_with("# ") && first != "#") return false;
+  const auto below = std::span(preview.rows).subspan(row + 1);
+  const auto startsWithNumber = [](const Preview::Row& other) {
+    return isWrittenNumber(other.cells[0]) || other.cells[0].starts_with('#');
+  };
+  return preview.rows[row].width() != preview.usualWidth() || preview.wordsAboveNumbers(row) > 0 ||
+         (!below.empty() && isWrittenNumber(below.back().cells[0]) &&
+          std::ranges::all_of(below, startsWithNumber));
+}
+
+/// The row below the titles, when no names are known.
+size_t findHeaderRow(const Preview& preview) {
+  const std::vector<Preview::Row>& rows = preview.rows;
+  const int32_t width = preview.filledWidth();
+  size_t top = 0;
+  while (top + 1 < rows.size() && rows[top].filledWidth() < width) ++top;
+  // A header is narrower than the samples if it leaves their first or last columns without a name.
+  for (size_t above = 0; above < top; ++above) {
+    const Preview::Row& row = rows[above];
+    const bool fits = row.width() == preview.usualWidth() || preview.hasRowNames(above);
+    const bool isAboveSample =
+        rows[above + 1].hasNumber() || above + 2 >= rows.size() || !rows[above + 2].hasNumber();
+    if (fits && row.filledWidth() > 1 && !row.hasNumber() && isAboveSample) return above;
+  }
+  return top;
+}
+
+class Sniffer {
+ public:
+  Sniffer(const TextFile& file, const TableSource& source, const WantedColumns& wanted)
+      : file_(file), source_(source), wanted_(wanted), saved_(wanted.schema().dialect()) {}
+
+  Sniffed run() {
+    if (auto named = findByNames()) return *std::move(named);
+    const bool isLikeTraining = !source_.header() && wanted_.fullWidth() > 0 && hasSaved();
+    const Preview& preview = isLikeTraining ? closestToTraining() : mostRegular();
+    if (preview.rows.empty()) return {};
+    if (source_.header()) return withHeader(preview, findHeaderRow(preview));
+
+    size_t top = 0;
+    while (top < preview.rows.size() && opensWithComment(preview, top)) ++top;
+    if (top < preview.rows.size() && isPlainlyHeader(preview, top)) return withHeader(preview, top);
+    Sniffed found{.format = preview.format,
+                  .firstLine = top == 0 ? 0 : preview.rows[top - 1].line + 1,
+                  .width = fittingWidth(preview).value_or(preview.filledWidth())};
+    found.spareCells = std::max(0, preview.usualWidth() - found.width);
+    return found;
+  }
+
+ private:
+  bool hasSaved() const { return !saved_.separator().empty(); }
+
+  const Preview& previewWith(char separator) {
+    return previews_.try_emplace(separator, file_, separator).first->second;
+  }
+
+  /// The one that was given; or else that of the training files, and then the `others`.
+  std::string separators(std::string others) const {
+    if (!source_.separator().empty()) return source_.separator().substr(0, 1);
+    if (!hasSaved()) return others;
+    std::erase(others, saved_.separator()[0]);
+    return saved_.separator()[0] + others;
+  }
+
+  Sniffed withHeader(const Preview& preview, size_t row) {
+    Preview::Row header = preview.rows[row];
+    Sniffed found{.format = preview.format, .firstLine = header.line + 1};
+    found.format.hasHeader = true;
+    if (found.format.separator == ' ' && header.width() > 1 && header.cells[0] == "#")
+      header.cells.erase(header.cells.begin());  // NumPy's, before the names.
+    // A single row may just have a separator too many.
+    const bool mayHaveRowNames =
+        preview.rows.size() > row + 2 || wanted_.fullWidth() == 0 || saved_.has_row_names();
+    found.hasRowNames = mayHaveRowNames && preview.hasRowNames(row);
+    found.format.usualCells = header.cells.size() + (found.hasRowNames ? 1 : 0);
+    if (header.width() == 1 && source_.separator().empty()) {  // Its cells may hold commas.
+      found.format.separator = '\t';
+      found.format.mergesSeparators = false;
+    }
+    found.width = header.filledWidth();
+    found.spareCells = header.width() - found.width;
+    found.header = std::move(header.cells);
+    return found;
+  }
+
+  /// The header is the first row that holds the most of the wanted names.
+  std::optional<Sniffed> findByNames() {
+    std::unordered_set<std::string> names;
+    for (const std::string& name : wanted_.names()) names.insert(headingKey(name));
+    if (names.empty() || (source_.has_header() && !source_.header())) return std::nullopt;
+
+    const Preview* best = nullptr;
+    size_t bestRow = 0;
+    std::pair<size_t, bool> bestMerit;
+    const std::pair perfect(names.size(), true);
+    for (const char separator : separators(",;\t| ")) {
+      // Prose has spaces too, so they count only if they give every name.
+      const bool needsAll = !source_.header() || (separator == ' ' && !source_.has_separator());
+      const Preview& preview = previewWith(separator);
+      for (size_t row = 0; row < preview.rows.size() && bestMerit != perfect; ++row) {
+        std::unordered_set<std::string> found;
+        for (const std::string& cell : preview.rows[row].cells) {
+          if (std::string key = headingKey(cell); names.contains(key)) found.insert(std::move(key));
+        }
+        if (found.size() < (needsAll ? names.size() : 1)) continue;
+        const int32_t width = preview.rows[row].width();
+        // A title may hold a name too, but is not as wide as the rows.
+        const std::pair merit(
+            found.size(), width == 1 || width == preview.usualWidth() || preview.hasRowNames(row));
+        if (merit > bestMerit)
+          std::tie(best, bestRow, bestMerit) = std::tuple(&preview, row, merit);
+      }
+      if (bestMerit == perfect) break;
+    }
+    return best ? std::optional(withHeader(*best, bestRow)) : std::nullopt;
+  }
+
+  /// The separator that gives the most rows one width. If none does, the file has a single column.
+  const Preview& mostRegular() {
+    if (!source_.separator().empty()) return previewWith(source_.separator()[0]);
+    const auto meritOf = [](const Preview& preview) {
+      return preview.usualWidth() > 1 ? preview.regularRows() : 0;
+    };
+    // Commas come last, since those of decimals or of a text may be as regular as the separator.
+    const Preview* best = &previewWith('\t');
+    for (const char separator : {';', '|', ','}) {
+      if (meritOf(previewWith(separator)) > meritOf(*best)) best = &previewWith(separator);
+    }
+    const bool mayHaveSpaces =
+        meritOf(*best) == 0 ||
+        (best->format.separator == '\t' && !wanted_.schema().version1_rules() &&
+         wanted_.includes(TableInput::NUMBERS) &&
+         std::ranges::any_of(best->rows.back().cells, holdsSeveralNumbers));
+    if (!mayHaveSpaces) return *best;
+    // Prose has spaces too, so they count only between numbers.
+    const Preview& spaced = previewWith(' ');
+    const bool isSpaced = meritOf(spaced) >= std::max<size_t>(meritOf(*best), 1);
+    return isSpaced && spaced.isMostlyNumbers() ? spaced : *best;
+  }
+
+  /// The width of the training files, or that less the unneeded columns, if the rows can have it.
+  std::optional<int32_t> fittingWidth(const Preview& preview) const {
+    if (!hasSaved() || preview.regularRows() == 0) return std::nullopt;
+    const int32_t cells = preview.usualWidth();
+    for (const int32_t width :
+         {cells - saved_.spare_cells(), cells, wanted_.fullWidth(), wanted_.reducedWidth()}) {
+      const bool isKnown = width == wanted_.fullWidth() || width == wanted_.reducedWidth();
+      if (isKnown && width > 0 && width >= preview.filledWidth() && width <= cells) return width;
+    }
+    return std::nullopt;
+  }
+
+  /// How many rows have numbers and classes where training had them, less those that have others.
+  int64_t agreementOf(const Preview& preview, int32_t width) const {
+    const bool isFull = width == wanted_.fullWidth();
+    std::vector<int> verdicts(preview.rows.size());
+    const auto judge = [&](const InputSchema& input) {
+      const TableInput::Kind kind = input.declared().kind();
+      if (kind != TableInput::NUMBERS && kind != TableInput::CLASS) return;
+      const Classes classes({input.classes().begin(), input.classes().end()});
+      for (size_t i = 0; i < verdicts.size(); ++i) {
+        const Preview::Row& row = preview.rows[i];
+        for (const int32_t position : input.positions()) {
+          const int32_t at = isFull ? position : wanted_.reduced(position);
+          if (at >= row.width() || row.width() != preview.usualWidth()) verdicts[i] = -1;
+          if (verdicts[i] < 0) break;
+          const std::string& cell = row.cells[at];
+          if (isMissing(cell)) continue;
+          const bool agrees = kind == TableInput::CLASS
+                                  ? isUtf8(cell) && classes.find(cell)
+                                  : isWrittenNumber(cell) || numberInCell(cell, Decimal::kUnknown);
+          verdicts[i] = agrees ? 1 : -1;
+        }
+      }
+    };
+    if (isFull) std::ranges::for_each(wanted_.schema().inputs(), judge);
+    if (!isFull) std::ranges::for_each(wanted_.inputs(), judge);
+    return std::accumulate(verdicts.begin(), verdicts.end(), int64_t{0});
+  }
+
+  const Preview& closestToTraining() {
+    const std::string candidates = separators("\t;|, ");
+    const Preview& usual = previewWith(candidates[0]);
+    const std::optional<int32_t> usualFit = fittingWidth(usual);
+    if (wanted_.fullWidth() == 1 || (usualFit > 1 && agreementOf(usual, *usualFit) >= 0))
+      return usual;
+
+    const bool mayBeText = wanted_.reducedWidth() == 1 && !wanted_.includes(TableInput::NUMBERS);
+    for (const char separator : candidates.substr(1)) {
+      if (saved_.decimal().starts_with(separator)) continue;
+      const Preview& other = previewWith(separator);
+      const std::optional<int32_t> width = fittingWidth(other);
+      if (width <= 1 || (separator == ' ' && !other.isMostlyNumbers())) continue;
+      // It takes more to rule out a reading that fits too.
+      const int64_t needed = mayBeText || usualFit == 1 ? 2 : usualFit ? 1 : 0;
+      if (agreementOf(other, width.value_or(0)) >= needed) return other;
+    }
+    if (mayBeText && !hasUnknownLabels(usual)) return previewWith(CsvFormat::kWholeLines);
+    return usualFit ? usual : mostRegular();
+  }
+
+  /// For rows that are a text alone, or else have a label that training did not.
+  bool hasUnknownLabels(const Preview& preview) {
+    if (preview.usualWidth() == 1 || preview.regularRows() < preview.rows.size()) return false;
+    const char separator = preview.format.separator;
+    if (separator == '\t' || preview.rows.empty()) return true;
+    const int32_t label = wanted_.inputs()[0].positions(0) == 0 ? preview.usualWidth() - 1 : 0;
+    const auto hasFirstLabel = [&](const Preview::Row& row) {
+      return row.cells[label] == preview.rows[0].cells[label];
+    };
+    const bool fits = fittingWidth(preview).has_value();
+    if (fits && preview.rows.size() > 1 && std::ranges::all_of(preview.rows, hasFirstLabel))
+      return true;
+    const auto isProse = [&](const Preview::Row& row) {
+      return row.cells[0].find(std::string{separator, ' '}) != std::string::npos;
+    };
+    if (!fits || std::ranges::all_of(previewWith(CsvFormat::kWholeLines).rows, isProse))
+      return false;
+    fail(
+        "{}, line {}: '{:.40}' stands where training had the label, but is none that it saw. If it "
+        "is part of the text, put quotes around the line; if not, leave that cell empty",
+        file_.path, preview.rows[0].line, preview.rows[0].cells[label]);
+  }
+
+  bool opensWithComment(const Preview& preview, size_t row) const {
+    const std::string& first = preview.rows[row].cells[0];
+    const bool countsRows = wanted_.schema().version1_rules() && source_.held_out() > 0;
+    return isComment(preview, row) || (countsRows && (first.starts_with("# ") || first == "#"));
+  }
+
+  bool isPlainlyHeader(const Preview& preview, size_t top) const {
+    if (source_.has_header() || wanted_.schema().version1_rules()) return false;
+    // After a training file without a header, one odd cell is not enough.
+    const bool needsMore = wanted_.fullWidth() > 0 && saved_.header().empty();
+    const int needed = needsMore && !wanted_.includes(TableInput::NUMBERS) ? 2 : 1;
+    return preview.wordsAboveNumbers(top) >= needed || (!needsMore && preview.countsColumns(top));
+  }
+
+  const TextFile& file_;
+  const TableSource& source_;
+  const WantedColumns& wanted_;
+  const CsvDialect& saved_;
+  std::map<char, Preview> previews_;
+};
+
+}  // namespace
+
+Sniffed sniff(const TextFile& file, const TableSource& source, const WantedColumns& wanted) {
+  return Sniffer(file, source, wanted).run();
+}
+
+// A column that nothing reads may have any bytes for its name. NumPy puts `# ` before the first.
+std::string headingKey(std::string_view name) {
+  if (name.starts_with("# ")) name.remove_prefix(2);
+  return isUtf8(name) ? folded(name) : std::string(name);
+}
+
+}  // namespace paddle
