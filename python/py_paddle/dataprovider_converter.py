@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from paddle.host.packing import BadValue, ColumnPacker, items_of, shown
+from paddle.host.packing import BadValue, ColumnPacker, items_of, refuse_lossy_scalars, shown
 from paddle.trainer.PyDataProvider2 import DataType, InputType
 from py_paddle.arguments import Arguments
-from py_paddle.arrays import Array
+from py_paddle.arrays import Array, converted
 from py_paddle.errors import UnsupportError
 from py_paddle.slot import Slot
 
@@ -20,7 +20,11 @@ class SlotPacker(ColumnPacker):
     shape: tuple[int, ...] | None = None
 
     def add_dense(self, row: Any) -> None:
-        self.add_dense_rows(to_array(row)[np.newaxis])
+        is_flat = type(row) is list and len(row) == self.type.dim and type(row[0]) in (float, int)
+        if is_flat and self.shape == (len(row),):
+            super().add_dense(row)
+        else:
+            self.add_dense_rows(to_array(row)[np.newaxis])
 
     def add_rows(self, sequence: Any) -> None:
         if self.type.type != DataType.Dense:
@@ -57,12 +61,11 @@ class SlotPacker(ColumnPacker):
 
 
 def to_array(item: Any) -> Array:
+    if type(item) is np.ndarray and item.ndim > 0 and item.dtype.kind in "fiub":
+        return np.asarray(item, np.float32)
     if not isinstance(item, Sized) or getattr(item, "ndim", 1) == 0:
         item = items_of(item, "numbers")
-    try:
-        return np.atleast_1d(np.asarray(item, np.float32))
-    except (TypeError, ValueError):
-        raise BadValue(f"expected numbers in rows of one length, but got {shown(item)}") from None
+    return np.atleast_1d(converted(item, np.float32))
 
 
 class DataProviderConverter:
@@ -77,6 +80,7 @@ class DataProviderConverter:
 
     def convert(self, samples: Iterable[Any], argument: Arguments | None = None) -> Arguments:
         """A sample has an item for each slot, even if there is only one. Any more are ignored."""
+        refuse_lossy_scalars()
         packers = [SlotPacker(input_type) for input_type in self.input_types]
         for number, sample in enumerate(samples, 1):
             if not isinstance(sample, list | tuple | np.ndarray) or len(sample) < len(packers):

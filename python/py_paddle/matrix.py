@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from py_paddle.arrays import Array, accepted, on_gpu
+from py_paddle.arrays import Array, accepted, converted, on_gpu
 from py_paddle.constants import SPARSE_CSR, SPARSE_NON_VALUE, SPARSE_VALUE
 from py_paddle.errors import UnsupportError, checked
 
@@ -45,7 +45,7 @@ class Matrix:
     def createDense(
         data: Sequence[float], height: int, width: int, useGpu: bool | None = None
     ) -> "Matrix":
-        return Matrix(np.array(data, np.float32).reshape(height, width), on_gpu(useGpu))
+        return Matrix(converted(data, np.float32).reshape(height, width), on_gpu(useGpu))
 
     @staticmethod
     def createDenseFromNumpy(
@@ -116,7 +116,7 @@ class Matrix:
         return float(self.toNumpyMatInplace()[self._cell(row, column)])
 
     def set(self, row: int, column: int, value: float) -> None:
-        self.toNumpyMatInplace()[self._cell(row, column)] = value
+        self.toNumpyMatInplace()[self._cell(row, column)] = converted(value, np.float32)
 
     # ---- Sparse only
 
@@ -135,9 +135,9 @@ class Matrix:
                 f"{len(rows)} offsets, {len(cols)} columns and {len(values)} values do not make "
                 f"{self.getHeight()} sparse rows"
             )
-        own.starts, own.columns = np.array(rows, np.int32), np.array(cols, np.int32)
+        own.starts, own.columns = converted(rows, np.int32), converted(cols, np.int32)
         if own.values is not None:
-            own.values = np.array(values, np.float32)
+            own.values = converted(values, np.float32)
 
     def getSparseValueType(self) -> int:
         return SPARSE_NON_VALUE if self._sparse().values is None else SPARSE_VALUE

@@ -5,7 +5,8 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from py_paddle.arrays import Array, accepted, on_gpu
+from paddle.host.packing import items_of
+from py_paddle.arrays import Array, accepted, converted, on_gpu
 from py_paddle.errors import checked
 
 
@@ -22,7 +23,7 @@ class Numbers:
 
     @classmethod
     def create(cls, data: Iterable[float], useGpu: bool | None = None) -> Self:
-        return cls(np.fromiter(data, cls.DTYPE), on_gpu(useGpu))
+        return cls(converted(items_of(data, "numbers"), cls.DTYPE), on_gpu(useGpu))
 
     @classmethod
     def createVectorFromNumpy(
@@ -53,7 +54,7 @@ class Numbers:
 
     def __setitem__(self, index: int, value: float) -> None:
         values = self._read()
-        values[checked(index, len(self), "item")] = value
+        values[checked(index, len(self), "item")] = converted(value, self.DTYPE)
         self._write(values)
 
     def isGpu(self) -> bool:

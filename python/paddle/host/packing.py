@@ -4,24 +4,32 @@ The usual sample takes one library call for each row. Only when that fails is th
 closely, to convert it or to say what is wrong. The trainer itself checks ranges and finiteness.
 """
 
+import functools
 import operator
+import re
 import reprlib
 import struct
+import warnings
 from array import array
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from paddle.config.state import Message
 from paddle.errors import describe
 from paddle.trainer.PyDataProvider2 import DataType, InputType
 
+Array = NDArray[Any]
+
 UNSIGNED_PADDING = 0xFFFFFFFF  # v1 read it as -1.
 FLOAT32 = np.dtype(np.float32)
+LOSSY_SCALAR = re.compile("Casting complex|.*masked element", re.IGNORECASE)
+PLAIN_IDS = frozenset({int, np.int64, np.int32, np.uint8})
 
 
-class BadValue(Exception):
+class BadValue(ValueError):
     """Something that does not fit its slot's type."""
 
 
@@ -33,11 +41,29 @@ def shown(value: object) -> str:
     return f"{type(value).__name__} {reprlib.repr(value)}"
 
 
+def refuse_lossy_scalars() -> None:
+    """NumPy only warns as float() drops a scalar's imaginary part, or its mask."""
+    # A needless change of the filters would show the provider's own warnings once more.
+    if not warnings.filters or warnings.filters[0][1] != LOSSY_SCALAR:
+        warnings.filterwarnings("error", LOSSY_SCALAR.pattern, module=re.escape(__name__))
+
+
+def plain_array(value: Any) -> Array:
+    """Of anything that NumPy can read as an array, unless that would make up numbers."""
+    if type(value) is not np.ndarray and np.ma.is_masked(value):
+        raise BadValue("a value of its masked array is missing; .filled(...) gives it one")
+    plain = np.asarray(value)
+    if plain.dtype.kind in "cmM":
+        raise BadValue(f"expected real numbers, but got an array of {plain.dtype}")
+    return plain
+
+
 def items_of(value: Any, wanted: str) -> list[Any]:
     if type(value) is list:
         return value
-    if isinstance(value, np.ndarray) and value.ndim == 1:
-        return list(value.tolist())
+    # Not by iteration, which for a DataFrame gives the names of its columns.
+    if hasattr(value, "__array__") and (plain := plain_array(value)).ndim > 0:
+        return plain.tolist() if plain.ndim == 1 else list(plain)
     if (
         isinstance(value, str | Mapping)
         or not isinstance(value, Iterable)
@@ -49,6 +75,8 @@ def items_of(value: Any, wanted: str) -> list[Any]:
 
 def to_id(value: Any) -> int:
     try:
+        if isinstance(value, np.ma.MaskedArray):
+            value = plain_array(value)
         number = operator.index(bool(value) if isinstance(value, np.bool_) else value)
     except TypeError:
         raise BadValue(f"expected an integer, but got {shown(value)}") from None
@@ -59,13 +87,27 @@ def to_id(value: Any) -> int:
     return number
 
 
+@functools.lru_cache(maxsize=4096)
+def id_packer(count: int) -> Callable[..., bytes]:
+    return struct.Struct(f"={count}i").pack
+
+
+def hides_no_mask(ids: list[Any]) -> bool:
+    """A masked scalar passes for the integer under its mask."""
+    if not ids or type(ids[0]) is int:
+        return type(sum(ids, 0.0)) is float  # The quickest test that all are plain.
+    return np.ma.MaskedArray not in map(type, ids)
+
+
 def to_floats(numbers: list[Any]) -> bytes:
     try:
         return struct.pack(f"={len(numbers)}f", *numbers)
     except (struct.error, OverflowError, TypeError):
         position = next(i for i, number in enumerate(numbers) if not fits_float(number))
     value = numbers[position]
-    if isinstance(value, int | float | np.number):
+    if isinstance(value, np.ma.MaskedArray):
+        plain_array(value)
+    if isinstance(value, int | float | np.floating):
         raise BadValue(
             f"the value at position {position} is not finite in float32 ({reprlib.repr(value)})"
         )
@@ -92,6 +134,7 @@ class ColumnPacker:
         self.sub_sequence_starts = array("i", [0])
         self.first_sub_sequences = array("i", [0])
         self.rows_in_sequences = 0
+        self.counted_rows = self.counted_bytes = 0
         self.dense_row = struct.Struct(f"={input_type.dim * (input_type.type == DataType.Dense)}f")
 
     # These two are not stored, since the cycle would keep a block until the collector came by.
@@ -108,14 +151,26 @@ class ColumnPacker:
     def values(self) -> bytes:
         return b"".join(self.value_rows)
 
+    def size(self) -> int:
+        """About the bytes so far. Each row is counted once, however often this is called."""
+        self.counted_bytes += sum(map(len, self.value_rows[self.counted_rows :]))
+        self.counted_rows = len(self.value_rows)
+        return self.counted_bytes + 4 * (len(self.ids) + len(self.row_starts))
+
     def add_dense(self, row: Any) -> None:
         if type(row) is list:
             try:
                 packed = self.dense_row.pack(*row)
             except (struct.error, OverflowError, TypeError):
                 packed = to_floats(row)
-        elif isinstance(row, np.ndarray) and row.dtype.kind in "fiub":
+        elif type(row) is np.ndarray and row.dtype.kind in "fiub":
             packed = (row if row.dtype is FLOAT32 else row.astype(FLOAT32)).tobytes()
+        elif hasattr(row, "__array__") and not isinstance(row, np.generic):
+            plain = plain_array(row)
+            is_numeric = plain.dtype.kind in "fiub"
+            packed = plain.astype(FLOAT32).tobytes() if is_numeric else to_floats([*plain.flat])
+        elif isinstance(row, set | frozenset):
+            raise BadValue(f"expected {self.type.dim} numbers in order, but got {shown(row)}")
         else:
             packed = to_floats(items_of(row, f"{self.type.dim} numbers"))
         if len(packed) != self.dense_row.size:
@@ -124,18 +179,25 @@ class ColumnPacker:
 
     def add_id(self, value: Any) -> None:
         try:
-            self.ids.append(value)
-        except (TypeError, OverflowError):
+            self.ids.append(value if type(value) in PLAIN_IDS else to_id(value))
+        except OverflowError:
             self.ids.append(to_id(value))
 
     def add_ids(self, ids: list[Any]) -> None:
         try:
-            self.ids.fromlist(ids)
-        except (TypeError, OverflowError):
-            self.ids.fromlist([to_id(value) for value in ids])
+            packed = id_packer(len(ids))(*ids)
+            if hides_no_mask(ids):
+                return self.ids.frombytes(packed)
+        except (struct.error, TypeError, OverflowError):
+            pass
+        self.ids.fromlist([to_id(value) for value in ids])
 
     def add_binary(self, row: Any) -> None:
-        self.add_ids(items_of(row, "a list of indices"))
+        if type(row) is not list:
+            if getattr(row, "dtype", None) == np.bool_:
+                raise BadValue("expected indices, but got booleans; np.flatnonzero gives them")
+            row = items_of(row, "a list of indices")
+        self.add_ids(row)
         self.row_starts.append(len(self.ids))
 
     def add_pairs(self, row: Any) -> None:
@@ -220,6 +282,9 @@ class SamplePacker:
             ) from None
         except Exception as error:  # From a lazy value, such as a `map`.
             raise BadSample(f", slot '{self.names[slot]}': {describe(error)}") from None
+
+    def size(self) -> int:
+        return sum(column.size() for column in self.columns)
 
     def write_to(self, block: Message) -> None:
         for column in self.columns:

@@ -68,6 +68,7 @@ class OpenProvider:
         self.entries = [os.fsdecode(entry) for entry in request.entries]
         self.file_list = [os.fsdecode(entry) for entry in request.file_list]
         self.random_branch: int = request.random_branch
+        self.version1_order: bool = config.version1_order
         self.names: list[str] = list(request.input_order)
         self.training_inputs: list[str] = list(config.prediction.training_inputs)
         self.key: str = config.prediction.key

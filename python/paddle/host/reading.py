@@ -1,5 +1,6 @@
 """One pass over a provider's entries, packed into blocks."""
 
+import itertools
 import operator
 import random
 from array import array
@@ -8,12 +9,16 @@ from typing import Any
 
 from paddle.config.state import Message
 from paddle.errors import UserError, describe, user_code
-from paddle.host.packing import BadSample, SamplePacker
+from paddle.host.packing import BadSample, SamplePacker, refuse_lossy_scalars
 from paddle.host.provider import OpenProvider
 from paddle.host.strict_check import check_strictly
 from paddle.log import logger
 
 NumberedSample = tuple[int, int, Any]  # The entry's index, the number within it, the sample.
+
+MOST_OPEN_ENTRIES = 64  # Each may hold a file open, or all of it in memory.
+# A block ends early once it has this many bytes, as seen every so many samples.
+ENOUGH_BYTES, SAMPLES_BETWEEN_LOOKS = 8 << 20, 32
 
 
 def key_of(sample: dict[str, Any], name: str) -> bytes:
@@ -60,23 +65,32 @@ class PassReader:
             yield from self.of_entry(index)
 
     def interleaved(self, seed: int) -> Iterator[NumberedSample]:
+        """Each sample is from a random open entry. As one ends, a random other takes its place."""
         self.now_reading(self.provider.entries)
-        choose = random.Random(seed).randrange
-        unfinished = [self.of_entry(index) for index in range(len(self.provider.entries))]
+        generator = random.Random(seed)
+        choose = generator.randrange
+        order = list(range(len(self.provider.entries)))
+        most_open = len(order) if self.provider.version1_order else MOST_OPEN_ENTRIES
+        if len(order) > most_open:
+            generator.shuffle(order)
+        waiting = map(self.of_entry, order)
+        unfinished = list(itertools.islice(waiting, most_open))
         while unfinished:
             chosen = choose(len(unfinished))
             if sample := next(unfinished[chosen], None):
                 yield sample
             else:
-                del unfinished[chosen]
+                unfinished[chosen : chosen + 1] = itertools.islice(waiting, 1)
 
     def read(self, count: int, block: Message) -> bool:
         """Packs up to `count` samples into the block. Returns whether more may follow."""
         self.announce(self.activity)
+        refuse_lossy_scalars()  # Again for each block, since a provider may reset the filters.
         provider = self.provider
         packer = SamplePacker(provider.names, provider.types, provider.by_name)
         entries, numbers, weights = array("i"), array("i"), array("i")
         is_strict, is_weighed = provider.settings.check, provider.settings.calc_batch_size
+        next_look, goes_on = min(count, SAMPLES_BETWEEN_LOOKS), True
         for entry, number, sample in self.samples:
             try:
                 values = packer.in_input_order(sample)
@@ -91,15 +105,19 @@ class PassReader:
             entries.append(entry)
             numbers.append(number)
             weights.append(self.weight_of(values, entry, number) if is_weighed else 1)
-            if len(weights) == count:
-                break
+            if len(weights) == next_look:
+                if next_look == count or packer.size() >= ENOUGH_BYTES:
+                    break
+                next_look = min(count, next_look + SAMPLES_BETWEEN_LOOKS)
+        else:
+            goes_on = False
 
         packer.write_to(block)
         block.entries, block.numbers, block.weights = map(bytes, (entries, numbers, weights))
-        if len(weights) < count and self.skipped:
+        if not goes_on and self.skipped:
             logger.warning("Skipped %d bad samples in this pass", self.skipped)
             self.skipped = 0
-        return len(weights) == count
+        return goes_on
 
     def refuse_or_skip(self, message: str) -> None:
         if not (self.provider.settings.check and self.provider.declared.check_fail_continue):

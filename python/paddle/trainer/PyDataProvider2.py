@@ -148,7 +148,7 @@ def provider(
     Args:
         input_types: a dict from data layer names to types, or a list in the order of the inputs.
         should_shuffle: by default, only the training data is shuffled.
-        pool_size: the most samples to shuffle among; -1 is a whole pass.
+        pool_size: the most samples to shuffle among; -1 is a whole pass, on disk if it is large.
         min_pool_size: the samples to read before training starts; -1 is `pool_size`.
         can_over_batch_size: whether a batch's last sample may take it beyond `batch_size`.
         calc_batch_size: what a sample, given as a list, counts for in `batch_size`.
