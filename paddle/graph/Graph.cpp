@@ -1,5 +1,6 @@
 #include "paddle/graph/Graph.h"
 
+#include "paddle/math/HostMemory.h"
 #include "paddle/parameter/Parameter.h"
 
 namespace paddle {
@@ -8,6 +9,8 @@ std::string Origin::describe() const {
   const std::string named = fmt::format("{} '{}'", kind, name);
   return sourceLine.empty() ? named : fmt::format("{} ({})", named, sourceLine);
 }
+
+void Origin::failForMemory(const char* cause) const { fail("{}: {}", describe(), cause); }
 
 Value Graph::addValue(ValueInfo info) {
   values.push_back(std::move(info));
@@ -29,6 +32,9 @@ std::vector<Value> Graph::addNode(std::shared_ptr<const Op> op, const std::vecto
   for (const Value& input : inputs) node.inputs.push_back(input.id);
   std::vector<Value> results;
   for (const Type& type : outputs) {
+    if (type.isDense())
+      origin.namingMemoryErrors(
+          [&] { requireMemory(sizeof(float) * static_cast<double>(type.width)); });
     results.push_back(addValue({.type = type}));
     node.outputs.push_back(results.back().id);
   }

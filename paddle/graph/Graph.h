@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "paddle/graph/Op.h"
+#include "paddle/math/Device.h"
 #include "paddle/math/Type.h"
 
 namespace paddle {
@@ -22,6 +23,20 @@ struct Origin {
 
   /// Such as "layer 'hidden' (config.py:12)".
   std::string describe() const;
+
+  [[noreturn]] void failForMemory(const char* cause = "out of memory") const;
+
+  /// Returns `work()`. If that lacks memory, the error names this place.
+  template <class Work>
+  auto namingMemoryErrors(const Work& work) const {
+    try {
+      return work();
+    } catch (const OutOfMemory& error) {
+      failForMemory(error.what());
+    } catch (const std::bad_alloc&) {
+      failForMemory();
+    }
+  }
 };
 
 struct Node {
@@ -72,6 +87,7 @@ struct Graph {
   Value addValue(ValueInfo info);
   Value addSlot(int slot, Type type);
   Value addParameter(int index, const Parameter& parameter);
+  /// Refuses outputs of which not even one row would fit in memory.
   std::vector<Value> addNode(std::shared_ptr<const Op> op, const std::vector<Value>& inputs,
                              const std::vector<Type>& outputs);
 };

@@ -15,6 +15,9 @@
 namespace paddle {
 namespace {
 
+/// Beyond any memory, and yet far from where the arithmetic on sizes overflows.
+constexpr uint64_t kLargestSize = uint64_t{1} << 44;
+
 /// v1's dropout is not the inverted kind: it scales at test time, and checkpoints depend on that.
 Value withDropout(LayerContext& layer, Value y) {
   const auto rate = static_cast<float>(layer.config().drop_rate());
@@ -63,9 +66,13 @@ void Lowering::addStep(const SubModelConfig& group, Graph& step) {
 
 void Lowering::add(const LayerConfig& config) {
   if (outputs_.contains(config.name())) return;  // An agent, which has its value from its group.
-  graph_->origin = originOf(config);
-  if (config.type() == "recurrent_layer_group") return addRecurrentGroup(*this, config.name());
-  config.type() == "data" ? addDataLayer(config) : addLayer(config);
+  const Origin origin = graph_->origin = originOf(config);
+  if (config.size() > kLargestSize)
+    fail("{} has size {}, which cannot fit in memory", origin.describe(), config.size());
+  if (config.type() == "recurrent_layer_group")
+    return origin.namingMemoryErrors([&] { addRecurrentGroup(*this, config.name()); });
+  origin.namingMemoryErrors(
+      [&] { config.type() == "data" ? addDataLayer(config) : addLayer(config); });
   if (options_.logLayerStatistics && outputs_.contains(config.name()))
     logStatistics(layer(config.name()));
 }

@@ -9,18 +9,25 @@ namespace paddle {
 
 Parameters makeParameters(const ModelConfig& model, const Workers& workers,
                           const std::map<std::string, Share>& shards) {
-  std::map<std::string, bool> isForHost;
+  std::map<std::string, const LayerConfig*> firstReaders;
   for (const LayerConfig& layer : model.layers()) {
     for (const LayerInputConfig& input : layer.inputs())
-      isForHost.emplace(input.input_parameter_name(), asksForHost(layer));
-    isForHost.emplace(layer.bias_parameter_name(), asksForHost(layer));
+      firstReaders.emplace(input.input_parameter_name(), &layer);
+    firstReaders.emplace(layer.bias_parameter_name(), &layer);
   }
   Parameters parameters;
   for (const ParameterConfig& config : model.parameters()) {
+    const LayerConfig* layer = firstReaders[config.name()];
     const auto shard = shards.find(config.name());
-    Parameter& parameter = parameters.emplace_back(
-        config, isForHost[config.name()] ? workers.host() : workers.device(),
-        shard == shards.end() ? Share{} : shard->second);
+    try {
+      parameters.emplace_back(config,
+                              layer && asksForHost(*layer) ? workers.host() : workers.device(),
+                              shard == shards.end() ? Share{} : shard->second);
+    } catch (const Error& error) {
+      if (!layer) throw;
+      fail("{}: {}", Origin{"layer", layer->name(), layer->source_line()}.describe(), error.what());
+    }
+    Parameter& parameter = parameters.back();
     if (parameter.device().isHost()) continue;
     for (Device* other : std::span(workers.memories()).subspan(1)) parameter.addCopy(*other);
   }

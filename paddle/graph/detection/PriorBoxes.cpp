@@ -1,6 +1,8 @@
 #include "paddle/graph/detection/PriorBoxes.h"
 
 #include "paddle/graph/OpContext.h"
+#include "paddle/graph/detection/Boxes.h"
+#include "paddle/math/HostMemory.h"
 
 namespace paddle {
 namespace {
@@ -20,6 +22,8 @@ double centerOfCell(int64_t cell, int64_t cells) {
 }  // namespace
 
 Value priorBoxes(Graph& graph, const PriorGrid& grid) {
+  requireRoomFor(static_cast<double>(grid.rows * grid.columns * std::ssize(grid.shapes)),
+                 sizeof(float) * Prior::kWidth);
   const auto op = std::make_shared<ConstantRowOp>();
   std::vector<float>& row = op->row;
   for (int64_t cell = 0; cell < grid.rows * grid.columns; ++cell) {

@@ -1,10 +1,12 @@
 #include "paddle/graph/loops/BeamSearch.h"
 
+#include <cmath>
 #include <numeric>
 
 #include "paddle/graph/OpContext.h"
 #include "paddle/graph/loops/Reordering.h"
 #include "paddle/math/ColumnViews.h"
+#include "paddle/math/HostMemory.h"
 #include "paddle/math/kernels/Products.h"
 
 namespace paddle {
@@ -35,6 +37,8 @@ class Searcher : public OpState {
   Searcher(const BeamSearchOp& op, const OpContext& context)
       : rules_(op.rules),
         step_(op.step),
+        vocabulary_(
+            static_cast<double>(op.plan->graph.values[step_.outputs.back().value].type.width)),
         device_(context.device()),
         frame_(*op.plan, context.executor()) {
     for (size_t i = 0; i < 2 * step_.inputs.size(); ++i) copies_.emplace_back(device_);
@@ -46,6 +50,7 @@ class Searcher : public OpState {
 
   void run(OpContext& context) {
     const int64_t count = samplesIn(context.input(0));
+    requireRoomToSearch(count);
     beams_ = std::vector<Beam>(count, Beam(rules_));
     samples_.resize(count);
     std::iota(samples_.begin(), samples_.end(), 0);
@@ -63,6 +68,23 @@ class Searcher : public OpState {
   }
 
  private:
+  /// The beams of all samples fill up within a few steps. Most searches end long before max_length,
+  /// so only that of one sample is asked to fit.
+  void requireRoomToSearch(int64_t samples) const {
+    constexpr double kBytesPerWord = sizeof(Beam::Word);
+    const double words = rules_.width == 1 ? 1 : vocabulary_;
+    const double live = std::min<double>(rules_.width, std::pow(words, rules_.maxLength - 1));
+    const double extensions = std::min<double>(rules_.width, words);
+    const auto stepBytes = static_cast<double>(step_.outputs.size() * sizeof(Column));
+    try {
+      requireRoomFor(static_cast<double>(samples) * live, sizeof(float) * words);
+      requireRoomFor(live * extensions, kBytesPerWord);
+      requireRoomFor(live * rules_.maxLength, kBytesPerWord + stepBytes / live);
+    } catch (const OutOfMemory& error) {
+      fail("with beam_size {} and max_length {}, {}", rules_.width, rules_.maxLength, error.what());
+    }
+  }
+
   /// Memories are copied in turn to one of two places, since one may remember another.
   Reordering& copyOf(size_t input, int32_t t) {
     return copies_[2 * input + (step_.inputs[input].feed == Feed::kMemory ? t % 2 : 0)];
@@ -168,6 +190,7 @@ class Searcher : public OpState {
 
   const SearchRules& rules_;
   const Step& step_;
+  double vocabulary_;
   Device& device_;
   Executor frame_;
   std::vector<int> read_;  // The inputs that the step needs to be fed.

@@ -5,6 +5,7 @@
 
 #include "paddle/graph/OpContext.h"
 #include "paddle/math/ColumnViews.h"
+#include "paddle/math/HostMemory.h"
 
 namespace paddle {
 namespace {
@@ -27,6 +28,8 @@ class Lattice {
       symbols_.insert(symbols_.end(), {label[i], blank});
       stepsNeeded_ += i > 0 && label[i] == label[i - 1] ? 2 : 1;
     }
+    // The probabilities and the arrivals, for each step and state.
+    requireMemory(2.0 * sizeof(double) * static_cast<double>(steps_ * std::ssize(symbols_)));
     for (int64_t t = 0; t < steps_; ++t) {
       for (const int32_t symbol : symbols_)
         logP_.push_back(std::log(double{p[t * width + symbol]}));

@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "paddle/graph/OpContext.h"
+#include "paddle/math/HostMemory.h"
 #include "paddle/math/kernels/Elementwise.h"
 #include "paddle/math/kernels/Products.h"
 #include "paddle/math/kernels/Tables.h"
@@ -188,7 +189,10 @@ class NoiseContrastiveOp : public PickedCostOp {
 
  private:
   Picks pick(OpContext& context) const override {
+    constexpr double kBytesPerPick =
+        32;  // Its two rows, and its score and slope with their copies.
     const Column truth = context.inputOnHost(labels());
+    requireRoomFor(static_cast<double>(truth.rows()) * (noise_.draws + 1.0), kBytesPerPick);
     const std::vector<RandomKey> keys =
         toHost(context.device(), context.rowKeys(context.input(0), key_), truth.rows());
     Picks picks;

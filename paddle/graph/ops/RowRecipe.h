@@ -12,6 +12,8 @@ namespace paddle {
 class RowRecipe {
  public:
   static constexpr int kMostSources = 2;
+  /// What a row with one term takes, with its transpose.
+  static constexpr double kBytesPerRow = 24;
 
   /// An empty one. Each thread has one, which keeps its memory, so it lasts until the op returns.
   static RowRecipe& blank();

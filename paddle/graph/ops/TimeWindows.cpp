@@ -3,6 +3,7 @@
 #include "paddle/graph/ops/CarriedState.h"
 #include "paddle/graph/ops/RowRecipe.h"
 #include "paddle/math/ColumnViews.h"
+#include "paddle/math/HostMemory.h"
 #include "paddle/math/kernels/Elementwise.h"
 #include "paddle/math/kernels/Spans.h"
 
@@ -15,6 +16,9 @@ struct WindowOp : RecipeOp {
   WindowOp(Range offsets, bool padded) : window(offsets), isPadded(padded) {}
 
   void write(OpContext& context, RowRecipe& recipe) const override {
+    const ConstMatrix rows = context.matrix(kX);
+    requireRoomFor(static_cast<double>(rows.rows) * static_cast<double>(window.size()),
+                   RowRecipe::kBytesPerRow + sizeof(float) * static_cast<double>(rows.cols));
     const Sequences& x = *context.input(kX).sequences;
     for (int64_t i = 0; i < x.count(); ++i) {
       const Range sequence = runOf(x.starts, i);

@@ -4,12 +4,12 @@
 #include <hwy/targets.h>
 #include <omp.h>
 #include <sys/mman.h>
-#include <sys/sysinfo.h>
 
 #include <atomic>
 #include <cstring>
 #include <new>
 
+#include "paddle/math/HostMemory.h"
 #include "paddle/math/Kernel.h"
 #include "paddle/math/cpu/Kernels.h"
 
@@ -26,14 +26,7 @@ constexpr std::align_val_t kCacheLine{64};
 // spare a sparse step a TLB miss for each row.
 constexpr size_t kHugePage = size_t{2} << 20;
 
-// Linux promises more memory than it has, and kills the process that comes to use it.
 std::atomic<size_t> mappedBytes = 0;
-
-size_t installedBytes() {
-  struct sysinfo info {};
-  sysinfo(&info);
-  return (info.totalram + info.totalswap) * info.mem_unit;
-}
 
 /// Whole cache lines, so that two threads' arrays never share one.
 size_t wholeLines(size_t bytes) { return (bytes + 63) / 64 * 64; }
@@ -58,13 +51,14 @@ void* CpuDevice::allocate(size_t bytes, Memory /*where*/) {
     return std::memset(::operator new(wholeLines(bytes), kCacheLine), 0, bytes);
 
   void* memory = MAP_FAILED;
-  if (bytes <= installedBytes() && mappedBytes + bytes <= installedBytes()) {
+  const size_t limit = memoryLimit();
+  if (bytes <= limit && mappedBytes + bytes <= limit) {
     memory = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   }
   if (memory == MAP_FAILED) {
-    throw OutOfMemory(
-        fmt::format("there is no room for {} bytes; the machine has {}, and {} are in use", bytes,
-                    installedBytes(), mappedBytes.load()));
+    throw OutOfMemory(fmt::format(
+        "there is no room for {} bytes; this process may have {} of memory, and {} are in use",
+        bytes, limit, mappedBytes.load()));
   }
   mappedBytes += bytes;
   madvise(memory, bytes, MADV_HUGEPAGE);
