@@ -161,6 +161,17 @@ std::optional<SgdThreadUpdater::Divergence> SgdThreadUpdater::divergence() {
                     static_cast<uint32_t>(batch_.number) - first->first};
 }
 
+std::string SgdThreadUpdater::Divergence::what() const {
+  bool hasFiniteValues = true;
+  inPieces({0, parameter->size()}, [&](Range piece) {
+    const float* values = parameter->buffer(PARAMETER_VALUE) + piece.begin;
+    for (const float w : toHost(parameter->device(), values, piece.size()))
+      hasFiniteValues = hasFiniteValues && std::isfinite(w);
+  });
+  return fmt::format("{} of parameter '{}'", hasFiniteValues ? "the optimizer state" : "a value",
+                     parameter->name());
+}
+
 void SgdThreadUpdater::catchUp() {
   awaitSums();
   for (ParameterOptimizer* optimizer : optimizers_) catchUp(*optimizer);

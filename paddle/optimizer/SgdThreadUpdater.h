@@ -27,8 +27,12 @@ class SgdThreadUpdater {
   struct Divergence {
     const Parameter* parameter;
     int64_t batchesAgo;
+
+    /// What is not finite, such as "a value of parameter 'w'".
+    std::string what() const;
   };
-  /// Waits for the devices. The first parameter, if any, to get a value that is not finite.
+  /// Waits for the devices. The first parameter, if any, whose values or state stopped being
+  /// finite.
   std::optional<Divergence> divergence();
 
   /// Pays what lazy rows and periodic decay still owe.

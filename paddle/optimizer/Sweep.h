@@ -19,7 +19,7 @@ class alignas(64) Sweep {
   void add(const ParameterOptimizer& optimizer, size_t number, const GradientParts& gradient);
   void finish();
 
-  /// For each parameter, the first batch that left a value that is not finite, or 0.
+  /// For each parameter, the first batch that left a value or state that is not finite, or 0.
   std::span<const uint32_t> divergedAt();
 
  private:

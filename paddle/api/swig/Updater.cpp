@@ -28,8 +28,7 @@ void Updater::restore() {
 
 void requireFinite(SgdThreadUpdater& updater, int pass) {
   if (const auto found = updater.divergence()) {
-    failDiverged(fmt::format("in pass {}", pass),
-                 fmt::format("a value of parameter '{}'", found->parameter->name()));
+    failDiverged(fmt::format("in pass {}", pass), found->what());
   }
 }
 

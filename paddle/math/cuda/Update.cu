@@ -13,10 +13,17 @@ struct Element {
   __device__ void store(float* array, float x) const { array[index] = x; }
 };
 
-/// Threads may race here, but only to write the same number.
-__device__ void watch(float w, uint32_t batch, uint32_t* diverged) {
-  if (!isfinite(w) && *diverged == 0) *diverged = batch;
-}
+/// Reports whatever is stored in it, value or state, that is not finite.
+struct WatchedElement : Element {
+  uint32_t batch;
+  uint32_t* diverged;
+
+  __device__ void store(float* array, float x) const {
+    array[index] = x;
+    // Threads may race here, but only to write the same number.
+    if (!isfinite(x) && *diverged == 0) *diverged = batch;
+  }
+};
 
 /// Row y of the grid takes every gridDim.y-th parameter.
 template <class M>
@@ -30,8 +37,8 @@ __global__ void denseKernel(M method, const DenseUpdate* parameters, int count,
       float g = 0;
       for (int64_t part = own.gradients.begin; part < own.gradients.end; ++part)
         g += gradients[part][i];
-      watch(update(method, own.step, own.state, lapse, Element{i}, g), own.step.batch,
-            own.diverged);
+      const WatchedElement element{{i}, own.step.batch, own.diverged};
+      update(method, own.step, own.state, lapse, element, g);
     }
   }
 }
@@ -67,8 +74,8 @@ void updateRows(M method, const kernel::UpdateRows& k, Queue& queue) {
     const int64_t row = k.gradient.rows[i];
     const Lapse lapse = k.step.lapseSince(k.clocks ? k.clocks[row] : k.step.denseClock());
     const float g = k.gradient.sums.row(i)[c];
-    watch(update(method, k.step, k.state, lapse, Element{row * width + c}, g), k.step.batch,
-          k.diverged);
+    const WatchedElement element{{row * width + c}, k.step.batch, k.diverged};
+    update(method, k.step, k.state, lapse, element, g);
   });
 }
 

@@ -89,10 +89,10 @@ PADDLE_FORMULA V shrunk(const UpdateStep& step, const Lapse& lapse, V r, V w) {
   return (w - atMost(atLeast(w, -reach), reach)) / (1 + step.l2 * rate);
 }
 
-/// All that one batch does to the elements. Returns their new value.
+/// All that one batch does to the elements.
 template <class M, class At, class V>
-PADDLE_FORMULA V update(M m, const UpdateStep& step, const UpdateState& s, const Lapse& lapse,
-                        At at, V g) {
+PADDLE_FORMULA void update(M m, const UpdateStep& step, const UpdateState& s, const Lapse& lapse,
+                           At at, V g) {
   V w = at.load(s.value);
   if (s.mask) g = g * at.load(s.mask);
   if (step.clip > 0) g = clamped(g, -step.clip, step.clip);
@@ -101,7 +101,6 @@ PADDLE_FORMULA V update(M m, const UpdateStep& step, const UpdateState& s, const
   if (s.sum) accumulate(at, s.sum, 1, lapse.summed * w);
   if (s.rate) at.store(s.rate, r);
   at.store(s.value, w);
-  return w;
 }
 
 /// What batches that did not touch the elements still do to them.

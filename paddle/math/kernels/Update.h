@@ -118,7 +118,7 @@ struct DenseUpdate {
   UpdateState state;
   Range gradients;  // Its own among the kernel's.
   Range elements;
-  uint32_t* diverged = nullptr;  // If 0, set to the batch when a new value is not finite.
+  uint32_t* diverged = nullptr;  // If 0, set to the batch when a value or state is not finite.
 };
 
 namespace kernel {

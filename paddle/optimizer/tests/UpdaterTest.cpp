@@ -247,6 +247,30 @@ TEST(Updater, NamesAParameterThatStopsBeingFinite) {
   EXPECT_GT(divergence.batchesAgo, 10);
 }
 
+TEST(Updater, NoticesStateThatOverflowsWhileTheValuesStayFinite) {
+  const std::vector<std::pair<const char*, bool>> rules = {
+      {"adam", false},   {"adadelta", false},      {"adagrad", false},
+      {"adagrad", true}, {"rmsprop", false},       {"decayed_adagrad", false},
+      {"rmsprop", true}, {"decayed_adagrad", true}};
+  for (const auto& [method, isSparse] : rules) {
+    ParameterConfig own = parameterConfig("w", 1, 19);
+    own.set_sparse_update(isSparse);
+    Rig rig(settingsFor(method), own, 1, std::vector<float>(19));
+    std::vector<float> dy(19);
+    // Under RMSProp the square of the mean stays finite, so that the step is 0 and not NaN.
+    dy[isSparse ? 0 : 18] = method == std::string("adam") ? 1e21F : 5e19F;
+    const std::vector<int32_t> ids{0};
+    Device& device = rig.workers.device();
+    rig.gradients[0][0].addRows({.rows = 1, .entries = 1, .columns = staged(device, ids)},
+                                {staged(device, dy), 1, 19});
+    rig.gradients[0][0].finish();
+    rig.updater->update(rig.gradients, 1, 0);
+    const auto divergence = rig.updater->divergence();
+    ASSERT_TRUE(divergence) << method;
+    EXPECT_EQ(divergence.value().what(), "the optimizer state of parameter 'w'") << method;
+  }
+}
+
 TEST(Updater, RefusesAtStartUpWhatCannotWork) {
   ParameterConfig own = parameterConfig("table", 2, 2);
   own.set_sparse_update(true);
