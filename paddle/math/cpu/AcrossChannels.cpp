@@ -51,10 +51,8 @@ class ResponseBases {
     return 1 + norm_.scale * squares_.sums(at);
   }
 
-  /// base^−power. Nearly every network keeps the default power, for which roots are quicker.
-  template <class At>
-  HWY_INLINE Vec factor(At at) const {
-    const Vec b = base(at);
+  /// b^−power. Nearly every network keeps the default power, for which roots are quicker.
+  HWY_INLINE Vec factor(Vec b) const {
     return norm_.power == 0.75F ? 1 / sqrt(b * sqrt(b)) : exp(-norm_.power * log(b));
   }
 
@@ -74,7 +72,14 @@ void normalizeResponse(kernel::NormalizeResponse k) {
   for (int64_t cell = 0; cell < k.x.rows; ++cell) {
     const float* x = k.x.row(cell);
     bases.moveTo(x);
-    writeRow(storeIn(k.y), cell, [&](auto at) { return at.load(x) * bases.factor(at); });
+    Vec largest = 0;
+    writeRow(storeIn(k.y), cell, [&](auto at) {
+      const Vec base = bases.base(at);
+      largest = atLeast(largest, base);
+      return at.load(x) * bases.factor(base);
+    });
+    if (hn::AllFalse(Floats(), (largest > kernel::NormalizeResponse::kLargestBase).raw)) continue;
+    for (int64_t c = 0; c < k.x.cols; ++c) k.computeOne(cell, c);
   }
 }
 
@@ -90,7 +95,7 @@ void normalizeResponseGradient(kernel::NormalizeResponseGradient k) {
     write(terms.numbers(), k.x.cols, false,
           [&](auto at) { return at.load(dy) * at.load(k.y.row(cell)) / bases.base(at); });
     writeRow(k.dx, cell, [&](auto at) {
-      return at.load(dy) * bases.factor(at) - weight * at.load(x) * terms.sums(at);
+      return at.load(dy) * bases.factor(bases.base(at)) - weight * at.load(x) * terms.sums(at);
     });
   }
 }

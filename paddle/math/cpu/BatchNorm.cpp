@@ -2,6 +2,7 @@
 #define HWY_TARGET_INCLUDE "paddle/math/cpu/BatchNorm.cpp"
 #include <hwy/foreach_target.h>
 
+#include "paddle/math/cpu/BlockedSums.h"
 #include "paddle/math/cpu/Vec-inl.h"
 #include "paddle/math/kernels/BatchNorm.h"
 
@@ -23,7 +24,7 @@ HWY_INLINE void forEachBand(const ConstMatrix& x, const Body& body) {
 }
 
 // One pass. Each band is measured from the mean so far, so that no large numbers cancel.
-void columnMoments(kernel::ColumnMoments k) {
+void momentsOfShortColumns(kernel::ColumnMoments k) {
   std::copy_n(k.x.data, k.x.cols, k.mean);
   std::fill_n(k.variance, k.x.cols, 0);
   const float share = 1.F / static_cast<float>(k.x.rows);
@@ -42,6 +43,24 @@ void columnMoments(kernel::ColumnMoments k) {
   });
 }
 
+// Long columns merge the moments of their blocks in double, by the rule of Chan, Golub and LeVeque.
+void columnMoments(const kernel::ColumnMoments& k) {
+  if (k.x.rows <= kLongColumn) return momentsOfShortColumns(k);
+  std::vector<double> means(k.x.cols);
+  std::vector<double> variances(k.x.cols);
+  forEachBlock(k.x.rows, kRowsPerBlock, [&](Range rows) {
+    momentsOfShortColumns({.x = k.x.rowRange(rows), .mean = k.mean, .variance = k.variance});
+    const double share = static_cast<double>(rows.size()) / static_cast<double>(rows.end);
+    for (int64_t c = 0; c < k.x.cols; ++c) {
+      const double apart = k.mean[c] - means[c];
+      means[c] += share * apart;
+      variances[c] = (1 - share) * (variances[c] + share * apart * apart) + share * k.variance[c];
+    }
+  });
+  std::ranges::copy(means, k.mean);
+  std::ranges::copy(variances, k.variance);
+}
+
 void batchNorm(kernel::BatchNorm k) {
   forEachBand(k.x, [&](Range rows, auto at) {
     const Normalizer<Vec> normalize = normalizerOf<Vec>(k, at);
@@ -58,7 +77,7 @@ HWY_INLINE void writeAt(const Sink& sink, int64_t row, At at, Vec x) {
   at.store(sink.row(row), sink.adds ? at.load(sink.row(row)) + x : x);
 }
 
-void batchNormSums(kernel::BatchNormSums k) {
+void sumsOfShortColumns(kernel::BatchNormSums k) {
   std::fill_n(k.dScale, k.x.cols, 0);
   std::fill_n(k.dShift, k.x.cols, 0);
   forEachBand(k.x, [&](Range rows, auto at) {
@@ -80,6 +99,24 @@ void batchNormSums(kernel::BatchNormSums k) {
   });
   write(k.dScale, k.x.cols, false,
         [&](auto at) { return at.load(k.dScale) * inverseDeviation<Vec>(k.by, at); });
+}
+
+void batchNormSums(const kernel::BatchNormSums& k) {
+  if (k.x.rows <= kLongColumn) return sumsOfShortColumns(k);
+  std::vector<float> both(2 * k.x.cols);
+  const Matrix sums{both.data(), 2, k.x.cols};
+  sumByBlocks(k.x.rows, storeIn(sums), [&](Range rows, const Matrix& part) {
+    kernel::BatchNormSums block = k;
+    block.x = k.x.rowRange(rows);
+    block.dy = k.dy.rowRange(rows);
+    if (k.rectifies) block.y = k.y.rowRange(rows);
+    if (k.dResidual.data) block.dResidual = {k.dResidual.rowRange(rows), k.dResidual.adds};
+    block.dScale = part.row(0);
+    block.dShift = part.row(1);
+    sumsOfShortColumns(block);
+  });
+  std::copy_n(sums.row(0), sums.cols, k.dScale);
+  std::copy_n(sums.row(1), sums.cols, k.dShift);
 }
 
 void batchNormGradient(kernel::BatchNormGradient k) {

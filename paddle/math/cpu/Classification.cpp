@@ -44,7 +44,9 @@ void softmaxGradient(kernel::SoftmaxGradient k) {
 }
 
 void crossEntropy(kernel::CrossEntropy k) {
-  for (int64_t row = 0; row < k.p.rows; ++row) k.cost[row] = k.p.row(row)[k.labels[row]];
+  const float least = std::exp(kernel::kLowestLogit);
+  for (int64_t row = 0; row < k.p.rows; ++row)
+    k.cost[row] = k.labels[row] < 0 ? least : k.p.row(row)[k.labels[row]];
   write(k.cost, k.p.rows, false, [&](auto at) { return 0 - log(at.load(k.cost)); });
 }
 
@@ -64,6 +66,10 @@ void missesTopK(kernel::MissesTopK k) {
   for (int64_t row = 0; row < k.scores.rows; ++row) {
     const float* scores = k.scores.row(row);
     const int32_t label = k.labels[row];
+    if (label < 0 || std::isnan(scores[label])) {
+      k.misses[row] = 1;
+      continue;
+    }
     const float own = scores[label];
     const float ahead = sumOver(k.scores.cols, [&](auto at) {
       const Vec score = at.load(scores);

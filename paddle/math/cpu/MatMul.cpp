@@ -3,6 +3,7 @@
 #include <glog/logging.h>
 #include <hwy/targets.h>
 
+#include "paddle/math/cpu/BlockedSums.h"
 #include "paddle/math/cpu/Kernels.h"
 #include "paddle/math/kernels/Elementwise.h"
 #include "paddle/math/kernels/Products.h"
@@ -19,13 +20,11 @@ bool isSlowInOneDnn(const kernel::MatMul& k) {
          hasAvx2AtBest;
 }
 
-}  // namespace
+int64_t depthOf(const kernel::MatMul& k) { return k.transposeA ? k.a.rows : k.a.cols; }
 
-void run(const kernel::MatMul& kernel, Blas blas) {
+void multiplyInFloat(const kernel::MatMul& kernel, Blas blas) {
   const auto& [a, transposeA, b, transposeB, c] = kernel;
-  const int64_t depth = transposeA ? a.rows : a.cols;
-  if (c.size() == 0) return;
-  if (depth == 0) return run(kernel::Fill{.value = 0, .y = c});
+  const int64_t depth = depthOf(kernel);
   if (blas == Blas::kOneDnn && isSlowInOneDnn(kernel)) return multiplyInBlocks(kernel);
 
   const float kept = c.adds ? 1 : 0;
@@ -39,6 +38,22 @@ void run(const kernel::MatMul& kernel, Blas blas) {
                 transposeB ? CblasTrans : CblasNoTrans, n(c.rows), n(c.cols), n(depth), 1, a.data,
                 n(a.stride), b.data, n(b.stride), kept, c.data, n(c.stride));
   }
+}
+
+}  // namespace
+
+void run(const kernel::MatMul& kernel, Blas blas) {
+  const int64_t depth = depthOf(kernel);
+  if (kernel.c.size() == 0) return;
+  if (depth == 0) return run(kernel::Fill{.value = 0, .y = kernel.c});
+  if (depth <= kLongColumn) return multiplyInFloat(kernel, blas);
+  sumByBlocks(depth, kernel.c, [&](Range terms, const Matrix& part) {
+    kernel::MatMul block = kernel;
+    block.a = kernel.transposeA ? kernel.a.rowRange(terms) : kernel.a.columnRange(terms);
+    block.b = kernel.transposeB ? kernel.b.columnRange(terms) : kernel.b.rowRange(terms);
+    block.c = storeIn(part);
+    multiplyInFloat(block, blas);
+  });
 }
 
 }  // namespace paddle::cpu

@@ -5,6 +5,7 @@
 
 #include <cstring>
 
+#include "paddle/math/cpu/BlockedSums.h"
 #include "paddle/math/cpu/Vec-inl.h"
 #include "paddle/math/kernels/Panels.h"
 
@@ -102,12 +103,6 @@ void packPanels(const kernel::PackPanels& k) { packStrips(k.b, k.transposeB, k.p
 
 void panelMatMul(const kernel::PanelMatMul& k) {
   multiplyStrips({k.a.data, k.a.cols, k.a.stride, 1}, k.panels.data, k.c);
-}
-
-template <class Body>
-void forEachBlock(int64_t count, int64_t most, const Body& body) {
-  for (int64_t first = 0; first < count; first += most)
-    body(Range{first, std::min(first + most, count)});
 }
 
 // A strip of a block stays in the first cache, and the blocks of a and b in the second.

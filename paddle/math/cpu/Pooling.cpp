@@ -39,6 +39,12 @@ HWY_FLATTEN void poolImage(PoolingShape shape, const float* x, float* y) {
         cells.forEach([&](int64_t cell) { peak = larger(peak, at.load(x + cell * channels)); });
         at.store(out, peak);
       });
+    } else if (cells.size() > kLongSum) {
+      forEachVec(channels, [&](auto at) {
+        CompensatedSum sum;
+        cells.forEach([&](int64_t cell) { sum.add(at.load(x + cell * channels)); });
+        at.store(out, sum.total * shape.shareOf(cells));
+      });
     } else {
       const float share = shape.shareOf(cells);
       forEachVec(channels, [&](auto at) {

@@ -17,12 +17,14 @@ void sparseMatMul(kernel::SparseMatMul k) {
       prefetchRow(k.b.row(std::max(k.a.columns[fetched], 0)), k.b.cols);
     }
     writeRow(k.c, row, [&](auto at) {
-      Vec sum = 0;
-      for (int64_t entry = entries.begin; entry < entries.end; ++entry) {
-        const int32_t column = k.a.columns[entry];
-        if (column >= 0) sum = sum + k.a.value(entry) * at.load(k.b.row(column));
-      }
-      return sum;
+      return sumPrecisely(entries, kLongSum, [&](Range block) {
+        Vec sum = 0;
+        for (int64_t entry = block.begin; entry < block.end; ++entry) {
+          const int32_t column = k.a.columns[entry];
+          if (column >= 0) sum = sum + k.a.value(entry) * at.load(k.b.row(column));
+        }
+        return sum;
+      });
     });
   }
 }

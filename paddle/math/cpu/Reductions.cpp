@@ -2,6 +2,7 @@
 #define HWY_TARGET_INCLUDE "paddle/math/cpu/Reductions.cpp"
 #include <hwy/foreach_target.h>
 
+#include "paddle/math/cpu/BlockedSums.h"
 #include "paddle/math/cpu/Vec-inl.h"
 #include "paddle/math/kernels/Reductions.h"
 
@@ -19,7 +20,7 @@ void sumEachRow(kernel::SumEachRow k) {
   }
 }
 
-void sumEachColumn(kernel::SumEachColumn k) {
+void sumShortColumns(kernel::SumEachColumn k) {
   // A few rows at a time, so that the walk down a column stays in cache.
   constexpr int64_t kBand = 8;
   for (int64_t top = 0; top == 0 || top < k.x.rows; top += kBand, k.y.adds = true) {
@@ -30,6 +31,13 @@ void sumEachColumn(kernel::SumEachColumn k) {
       return sum;
     });
   }
+}
+
+void sumEachColumn(const kernel::SumEachColumn& k) {
+  if (k.x.rows <= kLongColumn) return sumShortColumns(k);
+  sumByBlocks(k.x.rows, k.y, [&](Range rows, const Matrix& part) {
+    sumShortColumns({k.x.rowRange(rows), storeIn(part)});
+  });
 }
 
 void addToTotal(kernel::AddToTotal k) {

@@ -2,6 +2,7 @@
 #define HWY_TARGET_INCLUDE "paddle/math/cpu/Tables.cpp"
 #include <hwy/foreach_target.h>
 
+#include <unordered_map>
 #include <vector>
 
 #include "paddle/math/RowNumbering.h"
@@ -16,6 +17,38 @@ HWY_INLINE void writeTerm(const RowTerms& terms, int64_t i, float* out, bool add
   const float scale = terms.scales[i];
   write(out, terms.vectors.cols, adds, [&](auto at) { return scale * at.load(source); });
 }
+
+/// Adds terms to the sums of their rows. In a long list, those of a frequent row are compensated.
+class RowAdder {
+ public:
+  RowAdder(std::span<const RowTerms> lists, const Matrix& sums) : sums_(sums) {
+    int64_t count = 0;
+    for (const RowTerms& terms : lists) count += terms.count;
+    if (count > kLongColumn) termsSoFar_.resize(sums.rows);
+  }
+
+  HWY_INLINE void add(const RowTerms& terms, int64_t i, int32_t row) {
+    if (HWY_LIKELY(termsSoFar_.empty() || ++termsSoFar_[row] < kLongSum))
+      return writeTerm(terms, i, sums_.row(row), true);
+    addCompensated(terms, i, row);
+  }
+
+ private:
+  void addCompensated(const RowTerms& terms, int64_t i, int32_t row) {
+    float* total = sums_.row(row);
+    float* lost = lost_.try_emplace(row, sums_.cols).first->second.data();
+    forEachVec(sums_.cols, [&](auto at) {
+      CompensatedSum sum(at.load(total), at.load(lost));
+      sum.add(terms.scales[i] * at.load(terms.vectors.row(terms.sources[i])));
+      at.store(total, sum.total);
+      at.store(lost, sum.lost);
+    });
+  }
+
+  Matrix sums_;
+  std::vector<int32_t> termsSoFar_;  // For each row, if the list is long.
+  std::unordered_map<int32_t, std::vector<float>> lost_;
+};
 
 void listTerms(kernel::ListTerms k) {
   std::copy_n(k.x.columns, k.x.entries, k.rows);
@@ -32,6 +65,7 @@ void mergeTerms(kernel::MergeTerms k) {
   std::vector<int32_t>& own = threadsOwnTerms;
 
   numbering.restart(k.merged.sums.rows, k.merged.rows);
+  RowAdder adder(k.terms, k.merged.sums);
   for (const RowTerms terms : k.terms) {
     // Sifted without a branch, which would be mispredicted every other time.
     own.resize(terms.count);
@@ -43,16 +77,21 @@ void mergeTerms(kernel::MergeTerms k) {
     for (const int32_t i : std::span(own).first(ownCount)) {
       const int32_t known = numbering.count();
       const int32_t number = numbering.numberOf(terms.rows[i]);
-      writeTerm(terms, i, k.merged.sums.row(number), number < known);
+      if (number < known) {
+        adder.add(terms, i, number);
+      } else {
+        writeTerm(terms, i, k.merged.sums.row(number), false);
+      }
     }
   }
   *k.merged.count = numbering.count();
 }
 
 void addTerms(kernel::AddTerms k) {
+  RowAdder adder(k.terms, k.table);
   for (const RowTerms terms : k.terms) {
     for (int64_t i = 0; i < terms.count; ++i) {
-      if (k.rows.contains(terms.rows[i])) writeTerm(terms, i, k.table.row(terms.rows[i]), true);
+      if (k.rows.contains(terms.rows[i])) adder.add(terms, i, terms.rows[i]);
     }
   }
 }

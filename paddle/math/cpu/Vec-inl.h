@@ -15,6 +15,7 @@
 #include <limits>
 
 #include "paddle/math/Function.h"
+#include "paddle/math/LongSums.h"
 #include "paddle/math/cpu/Kernels.h"
 
 #define PADDLE_FORMULA HWY_INLINE
@@ -118,20 +119,53 @@ struct SomeLanes {
   }
 };
 
-/// Calls `body(at)` for `count` elements, a vector at a time.
+/// Calls `body(at)` for the elements, a vector at a time.
+template <class Body>
+HWY_INLINE HWY_FLATTEN void forEachVec(Range elements, const Body& body) {
+  int64_t index = elements.begin;
+  for (; index + kLanes <= elements.end; index += kLanes) body(AllLanes{index});
+  if (kLanes > 1 && index < elements.end) body(SomeLanes{index, elements.end - index});
+}
+
 template <class Body>
 HWY_INLINE HWY_FLATTEN void forEachVec(int64_t count, const Body& body) {
-  int64_t index = 0;
-  for (; index + kLanes <= count; index += kLanes) body(AllLanes{index});
-  if (kLanes > 1 && index < count) body(SomeLanes{index, count - index});
+  forEachVec(Range{0, count}, body);
+}
+
+/// Kahan's summation: what one addition rounds away goes into the next.
+struct CompensatedSum {
+  HWY_INLINE CompensatedSum(Vec start = 0, Vec owed = 0) : total(start), lost(owed) {}
+
+  HWY_INLINE void add(Vec term) {
+    const Vec due = term + lost;
+    const Vec next = total + due;
+    lost = select(abs(next) < kInfinity, due - (next - total), 0);
+    total = next;
+  }
+
+  Vec total;
+  Vec lost;
+};
+
+/// `plainSum(terms)`, or if there are more than `most`, the compensated sum of that of each block.
+template <class PlainSum>
+HWY_INLINE HWY_FLATTEN Vec sumPrecisely(Range terms, int64_t most, const PlainSum& plainSum) {
+  if (HWY_LIKELY(terms.size() <= most)) return plainSum(terms);
+  constexpr int64_t kBlock = 128;
+  CompensatedSum sum;
+  for (int64_t first = terms.begin; first < terms.end; first += kBlock)
+    sum.add(plainSum(Range{first, std::min(first + kBlock, terms.end)}));
+  return sum.total;
 }
 
 /// Σ `term(at)`
 template <class Term>
 HWY_INLINE float sumOver(int64_t count, const Term& term) {
-  Vec sum = 0;
-  forEachVec(count, [&](auto at) { sum = sum + at.pad(term(at), 0); });
-  return sumOfLanes(sum);
+  return sumOfLanes(sumPrecisely({0, count}, kLongRow, [&](Range elements) {
+    Vec sum = 0;
+    forEachVec(elements, [&](auto at) { sum = sum + at.pad(term(at), 0); });
+    return sum;
+  }));
 }
 
 /// Stores `result(at)` in `count` elements of `out`, or adds it to them.

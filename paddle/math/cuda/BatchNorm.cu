@@ -16,9 +16,8 @@ struct Channel {
 template <class Term>
 void sumColumns(int64_t rows, Matrix parts, float scale, float* sums, Queue& queue, Term term) {
   forEachCell(parts.rows, parts.cols, queue, [=] __device__(int64_t part, int64_t c) {
-    float sum = 0;
-    for (int64_t r = part; r < rows; r += parts.rows) sum += term(r, c);
-    parts.row(part)[c] = sum;
+    parts.row(part)[c] =
+        stridedSumOf(part, parts.rows, rows, [&](int64_t r) { return term(r, c); });
   });
   forEachByWarp(parts.cols, queue, [=] __device__(int64_t c, Lane lane) {
     const float sum = lane.sum(parts.rows, [&](int64_t part) { return parts.row(part)[c]; });

@@ -47,8 +47,9 @@ void run(const kernel::SoftmaxGradient& k, Queue& queue) {
 
 template <>
 void run(const kernel::CrossEntropy& k, Queue& queue) {
-  forEachCell(k.p.rows, 1, queue,
-              [=] __device__(int64_t r, int64_t) { k.cost[r] = 0 - log(k.p.row(r)[k.labels[r]]); });
+  forEachCell(k.p.rows, 1, queue, [=] __device__(int64_t r, int64_t) {
+    k.cost[r] = 0 - (k.labels[r] < 0 ? kernel::kLowestLogit : log(k.p.row(r)[k.labels[r]]));
+  });
 }
 
 template <>
@@ -66,10 +67,11 @@ void run(const kernel::MissesTopK& k, Queue& queue) {
   forEachByWarp(k.scores.rows, queue, [=] __device__(int64_t r, Lane lane) {
     const float* scores = k.scores.row(r);
     const int32_t label = k.labels[r];
+    const float own = label < 0 ? NAN : scores[label];
     const int ahead = lane.sum(k.scores.cols, [&](int64_t c) {
-      return scores[c] > scores[label] || (scores[c] == scores[label] && c < label) ? 1 : 0;
+      return scores[c] > own || (scores[c] == own && c < label) ? 1 : 0;
     });
-    if (lane.index == 0) k.misses[r] = ahead < k.topK ? 0 : 1;
+    if (lane.index == 0) k.misses[r] = ahead < k.topK && !isnan(own) ? 0 : 1;
   });
 }
 

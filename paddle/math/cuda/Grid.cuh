@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "paddle/math/Function.h"
+#include "paddle/math/LongSums.h"
 #include "paddle/math/Views.h"
 #include "paddle/math/cuda/Kernels.h"
 
@@ -50,8 +51,7 @@ struct Lane {
   /// Σ `term(i)`, in every lane.
   template <class Term>
   __device__ auto sum(int64_t count, const Term& term) const {
-    decltype(term(int64_t{0})) total = 0;
-    forEach(count, [&](int64_t i) { total += term(i); });
+    auto total = stridedSumOf(index, kWarp, count, term);
     for (int apart = kWarp / 2; apart > 0; apart /= 2) total += __shfl_xor_sync(~0U, total, apart);
     return total;
   }

@@ -10,9 +10,8 @@ namespace {
 __global__ void __launch_bounds__(kWarp* kWarp) sumEachColumnKernel(kernel::SumEachColumn k) {
   __shared__ float parts[kWarp][kWarp];
   const int64_t column = int64_t{blockIdx.x} * kWarp + threadIdx.x;
-  float sum = 0;
-  for (int64_t row = threadIdx.y; row < k.x.rows && column < k.x.cols; row += kWarp)
-    sum += k.x.row(row)[column];
+  float sum = stridedSumOf(threadIdx.y, kWarp, column < k.x.cols ? k.x.rows : 0,
+                           [&](int64_t row) { return k.x.row(row)[column]; });
   parts[threadIdx.y][threadIdx.x] = sum;
   __syncthreads();
   if (threadIdx.y > 0 || column >= k.x.cols) return;

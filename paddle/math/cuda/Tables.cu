@@ -35,12 +35,17 @@ struct SortedTerms {
   }
 
   __device__ float sumFrom(int32_t first, int64_t column) const {
-    float sum = 0;
+    float head = 0;
+    double tail = 0;
     for (int32_t i = first; i < count && rows[i] == rows[first]; ++i) {
       const Term& term = terms[order[i]];
-      sum += term.scale * term.vector[column];
+      if (i - first < kLongSum) {
+        head += term.scale * term.vector[column];
+      } else {
+        tail += term.scale * term.vector[column];
+      }
     }
-    return sum;
+    return static_cast<float>(head + tail);
   }
 };
 

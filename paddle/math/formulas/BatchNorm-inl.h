@@ -1,9 +1,11 @@
 // Batch normalisation of one channel, or of a vector of them. It is included as Functions-inl.h is.
 // `at.load(array)` reads the channel's own entry.
 
+/// A variance that has overflowed gives NaN, which stops the run. 0 would silence the channel.
 template <class V, class At>
 PADDLE_FORMULA V inverseDeviation(const kernel::Standardization& by, At at) {
-  return 1 / sqrt(atLeast(at.load(by.variance), V(0)) + by.epsilon);
+  const V variance = at.load(by.variance);
+  return select(variance < INFINITY, 1 / sqrt(atLeast(variance, V(0)) + by.epsilon), V(NAN));
 }
 
 template <class V>

@@ -16,21 +16,32 @@ PADDLE_PORTABLE inline Range channelsAround(int64_t channel, int64_t below, int6
   return {std::max<int64_t>(channel - below, 0), std::min(channel + above + 1, channels)};
 }
 
-PADDLE_PORTABLE inline float responseBase(const ResponseNorm& norm, const ConstMatrix& x,
-                                          int64_t cell, int64_t channel) {
+template <class Real = float>
+PADDLE_PORTABLE Real responseBase(const ResponseNorm& norm, const ConstMatrix& x, int64_t cell,
+                                  int64_t channel) {
   const Range window = channelsAround(channel, (norm.size - 1) / 2, norm.size / 2, x.cols);
-  float squares = 0;
-  for (int64_t j = window.begin; j < window.end; ++j) squares += x.row(cell)[j] * x.row(cell)[j];
+  Real squares = 0;
+  for (int64_t j = window.begin; j < window.end; ++j)
+    squares += Real{x.row(cell)[j]} * x.row(cell)[j];
   return 1 + norm.scale * squares;
 }
 
 struct NormalizeResponse {
+  /// Beyond it a base, or a power of one, may overflow a float.
+  static constexpr float kLargestBase = 0x1p80F;
+
   ResponseNorm norm;
   ConstMatrix x;
   Matrix y;
 
   PADDLE_PORTABLE void computeOne(int64_t cell, int64_t c) const {
-    y.row(cell)[c] = x.row(cell)[c] * std::pow(responseBase(norm, x, cell, c), -norm.power);
+    const float own = x.row(cell)[c];
+    if (const float base = responseBase(norm, x, cell, c); base <= kLargestBase) {
+      y.row(cell)[c] = own * std::pow(base, -norm.power);
+    } else {
+      const double factor = std::pow(responseBase<double>(norm, x, cell, c), double{-norm.power});
+      y.row(cell)[c] = static_cast<float>(own * factor);
+    }
   }
 };
 

@@ -28,7 +28,7 @@ struct SoftmaxGradient {
   Sink dx;
 };
 
-/// cost = −ln p[label], for each row.
+/// cost = −ln p[label], for each row. kUnseenClass costs −kLowestLogit, as the least likely does.
 struct CrossEntropy {
   ConstMatrix p;
   const int32_t* labels = nullptr;
@@ -45,7 +45,7 @@ struct CrossEntropyGradient {
 };
 
 /// For each row, 0 if its label is among the `topK` largest scores and 1 if not. Of equal scores
-/// the one in the lower column counts as larger.
+/// the one in the lower column counts as larger. A NaN or kUnseenClass is never among them.
 struct MissesTopK {
   ConstMatrix scores;
   const int32_t* labels = nullptr;

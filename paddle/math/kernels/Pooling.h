@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "paddle/math/LongSums.h"
 #include "paddle/math/Window.h"
 #include "paddle/math/kernels/Kinds.h"
 
@@ -33,7 +34,11 @@ struct Pool {
     const CellBox cells = shape.window.cellsAt(column / channels);
     const float* channel = x.row(image) + column % channels;
     float result = 0;
-    if (!shape.takesMax()) {
+    if (!shape.takesMax() && cells.size() > kLongSum) {
+      double sum = 0;
+      cells.forEach([&](int64_t cell) { sum += channel[cell * channels]; });
+      result = static_cast<float>(sum * shape.shareOf(cells));
+    } else if (!shape.takesMax()) {
       cells.forEach([&](int64_t cell) { result += channel[cell * channels]; });
       if (cells.size() > 0) result *= shape.shareOf(cells);
     } else if (cells.size() > 0) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "paddle/math/LongSums.h"
 #include "paddle/math/kernels/Kinds.h"
 
 namespace paddle::kernel {
@@ -40,6 +41,7 @@ struct ToDense {
 
 /// Σ a ∘ b, in several partial sums, which a compiler may keep in one vector.
 PADDLE_PORTABLE inline float innerProduct(const float* a, const float* b, int64_t count) {
+  if (count > kLongRow) return sumOf({0, count}, [&](int64_t i) { return a[i] * b[i]; });
   constexpr int kParts = 8;
   float parts[kParts] = {};
   int64_t i = 0;
@@ -54,10 +56,8 @@ PADDLE_PORTABLE inline float innerProduct(const float* a, const float* b, int64_
 
 /// The same for one of a's sparse rows.
 PADDLE_PORTABLE inline float innerProduct(const SparseRows& a, int64_t row, const float* b) {
-  float total = 0;
-  for (int64_t entry = a.start(row); entry < a.start(row + 1); ++entry)
-    total += a.value(entry) * b[a.columns[entry]];
-  return total;
+  return sumOf({a.start(row), a.start(row + 1)},
+               [&](int64_t entry) { return a.value(entry) * b[a.columns[entry]]; });
 }
 
 // In the next three, a row of `blocks` is K blocks of M numbers. `perBlock` is K wide and `vector`
@@ -101,9 +101,9 @@ struct CombineBlocks {
   int64_t rows() const { return vector.rows; }
   int64_t cols() const { return vector.cols; }
   PADDLE_PORTABLE void operator()(int64_t row, int64_t j) const {
-    float total = 0;
-    for (int64_t k = 0; k < perBlock.cols; ++k)
-      total += perBlock.row(row)[k] * blocks.row(row)[k * vector.cols + j];
+    const float total = sumOf({0, perBlock.cols}, [&](int64_t k) {
+      return perBlock.row(row)[k] * blocks.row(row)[k * vector.cols + j];
+    });
     vector.write(row, j, total);
   }
 };
@@ -119,11 +119,10 @@ struct CircularConvolution {
   int64_t rows() const { return y.rows; }
   int64_t cols() const { return y.cols; }
   PADDLE_PORTABLE void operator()(int64_t row, int64_t i) const {
-    float total = 0;
-    for (int64_t j = 0; j < taps.cols; ++j) {
+    const float total = sumOf({0, taps.cols}, [&](int64_t j) {
       const int64_t at = (i + step * (j - center)) % x.cols;
-      total += taps.row(row)[j] * x.row(row)[at < 0 ? at + x.cols : at];
-    }
+      return taps.row(row)[j] * x.row(row)[at < 0 ? at + x.cols : at];
+    });
     y.write(row, i, total);
   }
 };
@@ -203,9 +202,8 @@ struct SumEachSparseRow {
   int64_t rows() const { return x.rows; }
   static int64_t cols() { return 1; }
   PADDLE_PORTABLE void operator()(int64_t row, int64_t /*column*/) const {
-    float total = 0;
-    for (int64_t entry = x.start(row); entry < x.start(row + 1); ++entry) total += x.value(entry);
-    perRow[row] = total;
+    perRow[row] =
+        sumOf({x.start(row), x.start(row + 1)}, [&](int64_t entry) { return x.value(entry); });
   }
 };
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "paddle/math/LongSums.h"
 #include "paddle/math/kernels/Kinds.h"
 
 // Kernels over runs of neighbouring rows.
@@ -78,9 +79,9 @@ struct RowConvolution {
   int64_t rows() const { return y.rows; }
   int64_t cols() const { return y.cols; }
   PADDLE_PORTABLE void operator()(int64_t t, int64_t column) const {
-    float total = 0;
-    for (int64_t j = 0; j < reach[t]; ++j)
-      total += filters.row(j)[column] * x.row(t + step * j)[column];
+    const float total = sumOf({0, reach[t]}, [&](int64_t j) {
+      return filters.row(j)[column] * x.row(t + step * j)[column];
+    });
     y.write(t, column, total);
   }
 };
@@ -95,10 +96,9 @@ struct RowConvolutionFilterGradient {
   int64_t rows() const { return dFilters.rows; }
   int64_t cols() const { return dFilters.cols; }
   PADDLE_PORTABLE void operator()(int64_t j, int64_t column) const {
-    float total = 0;
-    for (int64_t t = 0; t < x.rows; ++t) {
-      if (j < reach[t]) total += dy.row(t)[column] * x.row(t + j)[column];
-    }
+    const float total = sumOf({0, x.rows}, [&](int64_t t) {
+      return j < reach[t] ? dy.row(t)[column] * x.row(t + j)[column] : 0;
+    });
     dFilters.write(j, column, total);
   }
 };
