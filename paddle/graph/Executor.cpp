@@ -22,6 +22,7 @@ Executor::Executor(const Plan& plan, const Parameters& parameters, Device& devic
       sequences_(plan.storage.size()),
       gradients_(plan.storage.size()),
       hasGradient_(plan.storage.size()),
+      bypassedTo_(plan.storage.size()),
       workspace_(std::move(workspace)) {
   buffers_.reserve(plan.bufferCount);
   for (int i = 0; i < plan.bufferCount; ++i) buffers_.emplace_back(device);
@@ -56,6 +57,8 @@ void Executor::forward(Randomness randomness) {
       node.op->forward(context);
     } catch (const Error& error) {
       fail("{}: {}", node.origin.describe(), error.what());
+    } catch (const std::bad_alloc&) {
+      node.origin.failForMemory();
     }
   }
 }
@@ -96,6 +99,7 @@ void Executor::collectGradient(ValueId id, const Matrix& total) {
 }
 
 Sink Executor::gradientSink(ValueId id) {
+  id = bypassedTo_[id].value_or(id);
   Matrix& gradient = gradients_[id];
   if (std::exchange(hasGradient_[id], true)) return addTo(gradient);
   const ConstMatrix value = values_[id].matrix();
@@ -110,7 +114,7 @@ void Executor::propagate(Gradients& gradients, std::span<const int> nodes) {
     const Node& node = plan_.graph.nodes[index];
     const Profile::Span span(workspace_->profile, Profile::Phase::kBackward, &node.origin);
     OpContext context(*this, node);
-    node.op->backward(context);
+    node.origin.namingMemoryErrors([&] { node.op->backward(context); });
   }
 }
 

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <functional>
+#include <optional>
 
 #include "paddle/graph/MovingAverages.h"
 #include "paddle/graph/PackedWeights.h"
@@ -120,6 +121,7 @@ class Executor {
       sequences_;  // Of the values whose ops regroup their rows.
   std::vector<Matrix> gradients_;
   std::vector<char> hasGradient_;
+  std::vector<std::optional<ValueId>> bypassedTo_;  // The value that takes the gradient instead.
   std::vector<DeviceArray<float>> buffers_;
 
   bool isStepOfLoop_ = false;

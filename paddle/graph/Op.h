@@ -37,6 +37,9 @@ class Op {
   /// Whether output 0 is input 0 itself, in the same memory.
   virtual bool aliasesInput() const { return false; }
 
+  /// Whether, in some batches, it hands input 0 on through `OpContext::bypass`.
+  virtual bool mayBeBypassed() const { return false; }
+
   virtual Mobility mobility() const { return Mobility::kFixed; }
 
   /// Asked only of a graph for testing, on which no pass but `fuseSums` has run.

@@ -81,6 +81,7 @@ Matrix OpContext::newOutput(int i, int64_t rows, int64_t cols, const Sequences* 
   Tensor& tensor = executor_.values_[id];
   DeviceArray<float>& buffer = executor_.buffers_[executor_.plan_.storage[id].valueBuffer];
   const Matrix matrix{buffer.reserve(rows * cols), rows, cols};
+  executor_.bypassedTo_[id].reset();
   tensor.type.width = cols;
   tensor.rows = rows;
   tensor.values = matrix.data;
@@ -93,6 +94,11 @@ Sequences& OpContext::newSequences(int output) {
 }
 
 void OpContext::aliasInput() { executor_.values_[node_.outputs[0]] = input(0); }
+
+void OpContext::bypass() {
+  aliasInput();
+  executor_.bypassedTo_[node_.outputs[0]] = node_.inputs[0];
+}
 
 Matrix OpContext::outputGradient(int i) {
   CHECK(executor_.hasGradient_[node_.outputs[i]]) << origin().describe();

@@ -77,6 +77,9 @@ class OpContext {
   /// For an op that puts an output together by itself, from memory that its other outputs hold.
   Tensor& outputTensor(int i = 0) const { return executor_.values_[node_.outputs[i]]; }
   void aliasInput();
+  /// For this batch it is as if the op were not there: its readers read input 0, and send their
+  /// gradients straight to that. So its own output has no gradient.
+  void bypass();
   /// Once the batch is over: input i, a parameter, ← kept · itself + (1 − kept) · the row x.
   void moveAverage(int i, const ConstMatrix& x, float kept) const {
     executor_.movingAverages().add(info(node_.inputs[i]).parameter, x, kept, device());

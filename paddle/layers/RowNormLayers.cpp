@@ -1,6 +1,7 @@
 #include "paddle/graph/ops/Checks.h"
 #include "paddle/graph/ops/Columns.h"
 #include "paddle/graph/ops/Elementwise.h"
+#include "paddle/graph/ops/Rescaling.h"
 #include "paddle/graph/ops/RowProducts.h"
 #include "paddle/graph/ops/Shape.h"
 #include "paddle/graph/ops/Sum.h"
@@ -19,7 +20,7 @@ Value overNorm(Value x, Value squaredNorms) {
 
 /// x / Σ x
 Value sumToOneNorm(LayerContext& layer) {
-  const Value x = layer.dense(0);
+  const Value x = rescaled(layer.dense(0));
   const Value total = sumEachRow(x);
   requirePositive(total, "it divides each row by its sum, and one has a sum of 0 or less");
   return x * map(fn::Reciprocal{}, total);
@@ -27,14 +28,17 @@ Value sumToOneNorm(LayerContext& layer) {
 
 /// x / ‖x‖
 Value rowL2Norm(LayerContext& layer) {
-  const Value x = layer.dense(0);
+  const Value x = rescaled(layer.dense(0));
   return overNorm(x, squaredNorm(x));
 }
 
 /// ‖x − y‖
 Value l2Distance(LayerContext& layer) {
   const Value x = layer.dense(0);
-  return map(fn::Sqrt{}, squaredNorm(x - layer.dense(1, x.width())));
+  const Value difference = x - layer.dense(1, x.width());
+  const Value scales = normScales(difference);
+  const Value length = map(fn::Sqrt{}, squaredNorm(rescaled(difference, scales)));
+  return length * map(fn::Reciprocal{}, scales);
 }
 
 Value scaledCosine(const LayerContext& layer, Value dots, Value squaredNormA, Value squaredNormB) {
@@ -44,15 +48,16 @@ Value scaledCosine(const LayerContext& layer, Value dots, Value squaredNormA, Va
 
 /// scale · Σ a ∘ b / (‖a‖ ‖b‖)
 Value cosine(LayerContext& layer) {
-  const Value a = layer.dense(0);
-  const Value b = repeatedIfSingle(layer.dense(1, a.width()), a);
+  const Value a = rescaled(layer.dense(0));
+  const Value b = rescaled(repeatedIfSingle(layer.dense(1, a.width()), a));
   return scaledCosine(layer, sumEachRow(a * b), squaredNorm(a), squaredNorm(b));
 }
 
 /// The same for a and each block of b.
 Value cosineWithEachBlock(LayerContext& layer) {
-  const Value a = layer.sized(0);
-  const Value b = layer.dense(1, layer.size() * a.width());
+  const Value a = rescaled(layer.sized(0));
+  const Value blocks = layer.dense(1, layer.size() * a.width());
+  const Value b = rescaled(blocks, normScales(blocks, layer.size()));
   const Value blockNorms = dotEachBlock(filled(a, a.width(), 1), map(fn::Square{}, b));
   return scaledCosine(layer, dotEachBlock(a, b), squaredNorm(a), blockNorms);
 }

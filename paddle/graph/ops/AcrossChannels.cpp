@@ -4,6 +4,7 @@
 #include "paddle/graph/ops/ChannelsLast.h"
 #include "paddle/graph/ops/Columns.h"
 #include "paddle/graph/ops/Elementwise.h"
+#include "paddle/graph/ops/Rescaling.h"
 #include "paddle/graph/ops/Shape.h"
 #include "paddle/math/kernels/AcrossChannels.h"
 
@@ -62,7 +63,8 @@ Value normalizeResponses(Value x, int64_t channels, const ResponseNorm& norm) {
 
 Value normalizeEachCell(Value x, int64_t channels, Value scales, float epsilon) {
   const Value images = toChannelsLast(x, channels);
-  const Value cells = withRowsOf(channels, images);
+  const Value raw = withRowsOf(channels, images);
+  const Value cells = rescaled(raw, normScales(raw, 1, Rescale::kLargeOnly));
   const Value squares = map(fn::Linear{1, epsilon}, sumEachRow(map(fn::Square{}, cells)));
   const Value unit = cells * map(fn::Reciprocal{}, map(fn::Sqrt{}, squares));
   const Value y = scaleColumns(unit, transposed(scales, channels));

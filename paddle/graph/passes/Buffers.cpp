@@ -45,6 +45,16 @@ std::vector<Lifetime> lifetimesIn(Plan& plan) {
     for (const ValueId input : node.inputs) firstGradient[input] = backwardTime(i);
   }
 
+  // The input of an op that is bypassed stands in for its output.
+  for (auto node = graph.nodes.rbegin(); node != graph.nodes.rend(); ++node) {
+    if (!node->op->mayBeBypassed()) continue;
+    const ValueId x = node->inputs[0];
+    const ValueId y = node->outputs[0];
+    lastUse[owner[x]] = std::max(lastUse[owner[x]], lastUse[y]);
+    firstGradient[x] =
+        std::min(firstGradient[x], graph.values[y].isSeeded ? count : firstGradient[y]);
+  }
+
   std::vector<Lifetime> lifetimes;
   for (int i = 0; i < count; ++i) {
     for (const ValueId value : graph.nodes[i].outputs) {

@@ -145,6 +145,27 @@ def sum_each_row(op: Op, x: Tensor) -> Tensor:
 
 
 @translation
+def norm_scales(op: Op, x: Tensor, enlarges: bool) -> Tensor:
+    """ONNX has no exponent of a float, so these are no powers of two."""
+    onnx = op.onnx
+    vectors = onnx.regroup(x.name, 1, [op.width, x.width // op.width])
+    largest = onnx.ReduceMax(onnx.Abs(vectors), axes=[-1], keepdims=0)
+    is_extreme = onnx.Greater(largest, 2.0**32)
+    if enlarges:
+        is_extreme = onnx.Or(is_extreme, onnx.Less(largest, 2.0**-32))
+    scales = onnx.Clip(onnx.Div(2.0**16, largest), 2.0**-100, 2.0**100)
+    return op.result(onnx.Where(is_extreme, scales, 1.0))
+
+
+@translation
+def rescaled(op: Op, x: Tensor, scales: Tensor) -> Tensor:
+    onnx = op.onnx
+    vectors = onnx.regroup(x.name, 1, [scales.width, x.width // scales.width])
+    products = onnx.Mul(vectors, onnx.Unsqueeze(scales.name, [-1]))
+    return op.result(onnx.regroup(products, 2, [x.width]))
+
+
+@translation
 def outer_product(op: Op, a: Tensor, b: Tensor) -> Tensor:
     blocks = op.onnx.Mul(op.onnx.Unsqueeze(a.name, [-1]), op.onnx.Unsqueeze(b.name, [-2]))
     return op.result(op.onnx.regroup(blocks, 2, [op.width]))
