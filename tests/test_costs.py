@@ -166,8 +166,8 @@ def test_results_that_v1_gets_wrong(project):
     )
     assert progress_lines(project.train())[-1].partition("Eval: ")[2] == (
         "ties=1 empty error = 0 deletions error = 0 insertions error = 0 substitution error = 0 "
-        "sequence error = 0 macro-average-precision=0.833333 macro-average-recall=0.833333 "
-        "macro-average-F1-score=0.833333 micro-average-precision=0.666667 "
+        "sequence error = 0 macro-average-precision=0.5 macro-average-recall=0.5 "
+        "macro-average-F1-score=0.5 micro-average-precision=0.666667 "
     )
 
 
@@ -208,7 +208,6 @@ def test_printers(project):
         ("crf_decoding_layer(name='c', input=x, size=2, label=short)", ["'c'", "7", "2"]),
         ("chunk_evaluator([tags, short], None, 'IOB', 2, name='e')", ["'e'", "4 steps", "has 1"]),
         ("lambda_cost(fc_layer(x, 1), fc_layer(x, 1), name='l')", ["'l'", "4 items", "is 5"]),
-        ("auc_evaluator(name='e', input=x, label=tags)", ["'e'", "-1", "from 0 to 1"]),
         ("pnpair_evaluator(name='e', input=x, label=x, query_id=tags)", ["'e'", "integer_value"]),
         ("maxid_printer_evaluator(name='e', input=x, num_results=3)", ["'e'", "3", "2"]),
         ("classification_cost(fc_layer(x, 4, SoftmaxActivation()), tags, top_k=5)", ["top_k", "4"]),

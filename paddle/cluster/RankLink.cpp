@@ -19,9 +19,8 @@ Parcel packScores(const Scores& scores) {
   parcel::putOne(packed, scores.cost);
   parcel::putOne(packed, scores.samples);
   for (const Tally& tally : scores.tallies) {
-    parcel::put(packed, tally.sums);
-    parcel::put(packed, tally.records);
-    parcel::putOne(packed, tally.isHistogram);
+    parcel::put(packed, tally.sums());
+    parcel::put(packed, tally.records());
   }
   return packed;
 }
@@ -31,10 +30,7 @@ Scores unpackScores(const Parcel& packed) {
   Scores scores{.cost = reader.takeOne<double>(), .samples = reader.takeOne<int64_t>()};
   while (!reader.isDone()) {
     const std::span<const double> sums = reader.take<double>();
-    const std::span<const double> records = reader.take<double>();
-    scores.tallies.push_back({.sums = {sums.begin(), sums.end()},
-                              .records = {records.begin(), records.end()},
-                              .isHistogram = reader.takeOne<bool>()});
+    scores.tallies.emplace_back(sums, reader.take<double>());
   }
   return scores;
 }
@@ -68,6 +64,7 @@ void RankLink::sumGradients(std::span<Gradients> threads) {
 
 Scores RankLink::sumScores(const Scores& own) const {
   Scores total;
+  for (const Tally& tally : own.tallies) total.tallies.push_back(tally.blank());
   for (const Parcel& packed : cluster_.allGatherBytes(packScores(own)))
     total += unpackScores(packed);
   return total;

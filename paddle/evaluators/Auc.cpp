@@ -1,42 +1,69 @@
 #include <cmath>
 
 #include "paddle/evaluators/Evaluator.h"
+#include "paddle/evaluators/PairCounter.h"
 #include "paddle/graph/ops/Checks.h"
 #include "paddle/layers/Labels.h"
 #include "paddle/math/ColumnViews.h"
+#include "paddle/math/UnseenClass.h"
 
 namespace paddle {
 namespace {
 
-/// A histogram of positives and negatives by score. Each score has two keys, the odd one for
-/// positives.
-void addScore(Tally& histogram, double wholeScore, bool isPositive, double weight) {
-  histogram.addToBin(2 * wholeScore + (isPositive ? 1 : 0), weight);
-}
-
 /// The chance that a positive scores above a negative, where a tie counts half.
-double areaUnderCurve(const Tally& histogram) {
-  double positives = 0;
-  double negatives = 0;
-  double area = 0;
-  Tally::Bin previous;
-  for (const Tally::Bin& bin : histogram.bins()) {
-    if (std::fmod(bin.key, 2) == 0) {
-      negatives += bin.amount;
-    } else {
-      const double tied = previous.key == bin.key - 1 ? previous.amount : 0;
-      area += bin.amount * (negatives - tied / 2);
-      positives += bin.amount;
-    }
-    previous = bin;
-  }
-  return mean(area, positives * negatives);
+double areaUnderCurve(const PairCounter& pairs) {
+  const auto& [concordant, discordant, tied] = pairs.totals();
+  const long double all = concordant + discordant + tied;
+  return all == 0 ? kUndefined : static_cast<double>((concordant + tied / 2) / all);
 }
 
-/// Over all rows of the period, with scores cut to 24 bits.
+/// A record is a code and a weight. The code is −1 − (2 · the score's sortKey + 1 if positive).
+///
+/// Version 1 of resume.state has the code 2 · bin + 1 if positive, for scores that were cut to 2²⁴
+/// bins. A period that began so goes on so, and ends with the figure that it would have had.
+class AucIndex : public RecordIndex {
+ public:
+  static double codeOf(uint32_t key, bool isPositive) { return -1 - binCode(key, isPositive); }
+
+  void add(std::span<const double> records) override {
+    hasBins_ = hasBins_ || records.front() >= 0;
+    std::vector<PairCounter::Row> rows;
+    rows.reserve(records.size() / 2);
+    for (size_t i = 0; i + 1 < records.size(); i += 2) {
+      const bool isBin = records[i] >= 0;
+      const auto code = static_cast<uint64_t>(std::llrint(isBin ? records[i] : -1 - records[i]));
+      const auto key = static_cast<uint32_t>(code / 2);
+      rows.push_back({.label = static_cast<int32_t>(code % 2),
+                      .score = hasBins_ && !isBin ? binOf(scoreOfSortKey(key)) : key,
+                      .weight = records[i + 1]});
+    }
+    pairs_.add(std::move(rows));
+  }
+
+  void appendTo(std::vector<double>& records) const override {
+    pairs_.forEachRow([&](const PairCounter::Row& row) {
+      records.push_back((hasBins_ ? binCode : codeOf)(row.score, row.label == 1));
+      records.push_back(row.weight);
+    });
+  }
+
+  double area() const { return areaUnderCurve(pairs_); }
+
+ private:
+  static double binCode(uint32_t bin, bool isPositive) { return 2.0 * bin + (isPositive ? 1 : 0); }
+  static uint32_t binOf(float score) {
+    constexpr float kHighestBin = (1 << 24) - 1;
+    return static_cast<uint32_t>(score > 0 ? std::min(score, 1.F) * kHighestBin : 0);
+  }
+
+  PairCounter pairs_{PairCounter::PairWeight::kProduct};
+  bool hasBins_ = false;
+};
+
+/// Over all rows of the period. It is undefined for one class, or if a score is NaN.
 class Auc : public Evaluator {
  public:
-  explicit Auc(const EvaluatorContext& evaluator) : origin_(evaluator.origin()) {
+  explicit Auc(const EvaluatorContext& evaluator) : name_(evaluator.origin().name) {
     const Value scores = lastColumn(evaluator, 0);
     const Value labels = numericLabel(evaluator, 1);
     requireSameRows({scores, labels});
@@ -46,32 +73,37 @@ class Auc : public Evaluator {
   }
 
   void observe(Meter& meter) const override {
-    constexpr float kHighestBin = (1 << 24) - 1;
     const std::vector<float> scores = meter.onHost(scores_).values;
     const std::vector<float> labels = meter.onHost(labels_).values;
     const std::vector<float> weights = meter.weightsOnHost(weights_, std::ssize(scores));
     for (size_t i = 0; i < scores.size(); ++i) {
-      if (std::isnan(scores[i])) continue;  // The trainer has a better message for this.
-      if (scores[i] < 0 || scores[i] > 1)
-        fail("{}: a score is {}; it must be from 0 to 1", origin_.describe(), scores[i]);
-      addScore(meter.tally(), std::trunc(scores[i] * kHighestBin), std::trunc(labels[i]) != 0,
-               weights[i]);
+      if (std::isnan(scores[i])) {
+        meter.tally().add(kNans, 1);
+        continue;
+      }
+      const bool isPositive =
+          std::trunc(labels[i]) != 0 && labels[i] != static_cast<float>(kUnseenClass);
+      meter.tally().record<AucIndex>(
+          {AucIndex::codeOf(sortKey(scores[i]), isPositive), weights[i]});
     }
   }
 
   Measures measures(const Tally& tally) const override {
-    return {{origin_.name, areaUnderCurve(tally), Measure::kHigh}};
+    const double area = tally.sum(kNans) > 0 ? kUndefined : tally.index<AucIndex>().area();
+    return {{name_, area, Measure::kHigh}};
   }
 
  private:
-  Origin origin_;
+  enum Sum { kNans };
+
+  std::string name_;
   ValueId scores_ = 0;
   ValueId labels_ = 0;
   std::optional<ValueId> weights_;
 };
 
 /// The mean over sequences of their own AUC. A step's clicks are positives, and its other views
-/// negatives.
+/// negatives. As in v1 a sequence of one class counts as 0, but if all are such there is no AUC.
 class RankAuc : public Evaluator {
  public:
   explicit RankAuc(const EvaluatorContext& evaluator) : name_(evaluator.config().name()) {
@@ -89,27 +121,30 @@ class RankAuc : public Evaluator {
     const std::vector<float> clicks = meter.onHost(clicks_).values;
     const std::vector<float> views = meter.weightsOnHost(views_, scores.rows());
     for (int64_t list = 0; list < samplesIn(scores); ++list) {
-      const std::span<const float> own = valuesOf(scores, list);
-      const std::vector<int32_t> order = ranking(own);
-      Tally histogram;
-      auto level = static_cast<double>(order.size());
-      for (size_t rank = 0; rank < order.size(); ++rank) {
-        if (rank > 0 && own[order[rank]] != own[order[rank - 1]]) --level;
-        const int64_t row = scores.rowsOf(list).begin + order[rank];
-        addScore(histogram, level, true, clicks[row]);
-        addScore(histogram, level, false, views[row] - clicks[row]);
+      std::vector<PairCounter::Row> rows;
+      const Range steps = scores.rowsOf(list);
+      for (int64_t t = steps.begin; t < steps.end; ++t) {
+        if (std::isnan(scores.values[t])) meter.tally().add(kAreas, kUndefined);
+        const uint32_t score = sortKey(scores.values[t]);
+        rows.push_back({.label = 1, .score = score, .weight = clicks[t]});
+        rows.push_back({.label = 0, .score = score, .weight = views[t] - clicks[t]});
       }
-      meter.tally().add(kAreas, areaUnderCurve(histogram));
+      PairCounter pairs(PairCounter::PairWeight::kProduct);
+      pairs.add(std::move(rows));
+      const double area = areaUnderCurve(pairs);
       meter.tally().add(kSequences, 1);
+      std::isnan(area) ? meter.tally().add(kOfOneClass, 1) : meter.tally().add(kAreas, area);
     }
   }
 
   Measures measures(const Tally& tally) const override {
-    return {{name_, mean(tally.sum(kAreas), tally.sum(kSequences)), Measure::kHigh}};
+    const double sequences = tally.sum(kSequences);
+    const bool isDefined = sequences > tally.sum(kOfOneClass);
+    return {{name_, isDefined ? tally.sum(kAreas) / sequences : kUndefined, Measure::kHigh}};
   }
 
  private:
-  enum Sum { kAreas, kSequences };
+  enum Sum { kAreas, kSequences, kOfOneClass };
 
   std::string name_;
   ValueId scores_ = 0;

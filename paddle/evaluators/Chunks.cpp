@@ -59,7 +59,7 @@ class ChunkScore : public Evaluator {
   }
 
   Measures measures(const Tally& tally) const override {
-    const double f1 = mean(2 * tally.sum(kCorrect), tally.sum(kTrue) + tally.sum(kGuessed));
+    const double f1 = fraction(2 * tally.sum(kCorrect), tally.sum(kTrue) + tally.sum(kGuessed));
     return {{origin_.name, f1, Measure::kHigh}};
   }
 

@@ -54,9 +54,9 @@ class CtcError : public Evaluator {
       const double distance = editDistance(guess, label);
       const auto longer = static_cast<double>(std::max(guess.size(), label.size()));
       const auto surplus = static_cast<double>(std::ssize(guess) - std::ssize(label));
-      tally.add(kEdits, mean(distance, longer));
-      tally.add(surplus < 0 ? kDeletions : kInsertions, mean(std::abs(surplus), longer));
-      tally.add(kSubstitutions, mean(distance - std::abs(surplus), longer));
+      tally.add(kEdits, fraction(distance, longer));
+      tally.add(surplus < 0 ? kDeletions : kInsertions, fraction(std::abs(surplus), longer));
+      tally.add(kSubstitutions, fraction(distance - std::abs(surplus), longer));
       tally.add(kWrong, distance > 0 ? 1 : 0);
       tally.add(kSequences, 1);
     }

@@ -8,13 +8,13 @@ namespace paddle {
 namespace {
 
 /// A record is a class, a score and one of these.
-enum Verdict { kObjectToFind, kHit, kFalseAlarm };
+enum Verdict : uint8_t { kObjectToFind, kHit, kFalseAlarm };
 constexpr size_t kRecordFields = 3;
 
 /// The precision and recall of one class, as its detections are taken from the best down.
 class PrecisionCurve {
  public:
-  void add(double score, Verdict verdict) {
+  void add(float score, Verdict verdict) {
     if (verdict == kObjectToFind) {
       ++objectCount_;
     } else {
@@ -22,17 +22,31 @@ class PrecisionCurve {
     }
   }
 
-  bool isDefined() const { return objectCount_ > 0 && !guesses_.empty(); }
+  /// Ranks the detections that were added since the last call. Of equal scores the earlier leads.
+  void rank() {
+    const auto firstNew = guesses_.begin() + std::exchange(rankedCount_, std::ssize(guesses_));
+    std::ranges::stable_sort(firstNew, guesses_.end(), std::greater{}, &Guess::score);
+    std::ranges::inplace_merge(guesses_, firstNew, std::greater{}, &Guess::score);
+  }
+
+  /// Calls `visit(score, verdict)` for all that was added.
+  template <class Visit>
+  void forEach(const Visit& visit) const {
+    for (int64_t i = 0; i < objectCount_; ++i) visit(0, kObjectToFind);
+    for (const Guess& guess : guesses_) visit(guess.score, guess.isHit ? kHit : kFalseAlarm);
+  }
+
+  bool hasObjects() const { return objectCount_ > 0; }
 
   /// Σ precision × gain in recall
-  double integral() {
+  double integral() const {
     const std::vector<double> precisions = precisionsAtHits();
     return std::accumulate(precisions.begin(), precisions.end(), 0.0) /
            static_cast<double>(objectCount_);
   }
 
   /// The mean over r = 0, 0.1, … 1 of the best precision at a recall of r or more.
-  double elevenPointMean() {
+  double elevenPointMean() const {
     constexpr int64_t kSteps = 10;
     const std::vector<double> precisions = precisionsAtHits();
     double sum = 0;
@@ -46,13 +60,12 @@ class PrecisionCurve {
 
  private:
   struct Guess {
-    double score = 0;
+    float score = 0;
     bool isHit = false;
   };
 
   /// Precision peaks only at hits, and recall grows only there.
-  std::vector<double> precisionsAtHits() {
-    std::ranges::stable_sort(guesses_, std::greater{}, &Guess::score);
+  std::vector<double> precisionsAtHits() const {
     std::vector<double> precisions;
     for (size_t rank = 0; rank < guesses_.size(); ++rank) {
       if (!guesses_[rank].isHit) continue;
@@ -64,10 +77,32 @@ class PrecisionCurve {
 
   int64_t objectCount_ = 0;
   std::vector<Guess> guesses_;
+  int64_t rankedCount_ = 0;
 };
 
-/// Mean average precision, as in PASCAL VOC. Detections are ranked over all images, so each is kept
-/// until the period ends.
+struct DetectionIndex : RecordIndex {
+  void add(std::span<const double> records) override {
+    for (size_t i = 0; i + kRecordFields <= records.size(); i += kRecordFields) {
+      byClass[std::lrint(records[i])].add(static_cast<float>(records[i + 1]),
+                                          static_cast<Verdict>(std::lrint(records[i + 2])));
+    }
+    for (auto& [category, curve] : byClass) curve.rank();
+  }
+
+  void appendTo(std::vector<double>& records) const override {
+    for (const auto& entry : byClass) {
+      entry.second.forEach([&](float score, Verdict verdict) {
+        records.insert(records.end(),
+                       {static_cast<double>(entry.first), score, static_cast<double>(verdict)});
+      });
+    }
+  }
+
+  std::map<int64_t, PrecisionCurve> byClass;
+};
+
+/// Mean average precision over the classes that have objects, as in PASCAL VOC. Detections are
+/// ranked over all images, so each is kept until the period ends.
 class DetectionMap : public Evaluator {
  public:
   explicit DetectionMap(const EvaluatorContext& evaluator)
@@ -88,21 +123,17 @@ class DetectionMap : public Evaluator {
       byImage[found.image].push_back(found);
     try {
       for (int64_t image = 0; image < samplesIn(label); ++image)
-        judge(byImage[image], objectsIn(label, image), meter.tally().records);
+        judge(byImage[image], objectsIn(label, image), meter.tally());
     } catch (const Error& error) {
       fail("{}: {}", origin_.describe(), error.what());
     }
   }
 
   Measures measures(const Tally& tally) const override {
-    std::map<double, PrecisionCurve> byClass;
-    const std::vector<double>& records = tally.records;
-    for (size_t i = 0; i + kRecordFields <= records.size(); i += kRecordFields)
-      byClass[records[i]].add(records[i + 1], static_cast<Verdict>(records[i + 2]));
     double sum = 0;
     double count = 0;
-    for (auto& [category, curve] : byClass) {
-      if (!curve.isDefined()) continue;
+    for (const auto& [category, curve] : tally.index<DetectionIndex>().byClass) {
+      if (!curve.hasObjects()) continue;
       sum += integrates_ ? curve.integral() : curve.elevenPointMean();
       count += 1;
     }
@@ -115,10 +146,10 @@ class DetectionMap : public Evaluator {
 
  private:
   void judge(std::vector<Detection>& detections, const std::vector<Object>& objects,
-             std::vector<double>& records) const {
+             Tally& tally) const {
     const auto record = [&](int32_t category, float score, Verdict verdict) {
-      records.insert(records.end(),
-                     {static_cast<double>(category), score, static_cast<double>(verdict)});
+      tally.record<DetectionIndex>(
+          {static_cast<double>(category), score, static_cast<double>(verdict)});
     };
     for (const Object& object : objects) {
       if (counts(object)) record(object.category, 0, kObjectToFind);

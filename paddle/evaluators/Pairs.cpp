@@ -1,6 +1,6 @@
-#include <algorithm>
 #include <cmath>
 
+#include "paddle/evaluators/PairCounter.h"
 #include "paddle/evaluators/WeightedMean.h"
 #include "paddle/graph/ops/Checks.h"
 #include "paddle/graph/ops/Classification.h"
@@ -11,8 +11,10 @@
 namespace paddle {
 namespace {
 
+/// As in v1, no negative pairs count as one. With no positive ones either there is no ratio.
 double ratio(double positive, double negative) {
-  return negative == 0 ? positive : positive / negative;
+  if (negative != 0) return positive / negative;
+  return positive != 0 ? positive : kUndefined;
 }
 
 /// The weights of the pairs whose scores agree with their labels, disagree, and are equal.
@@ -22,59 +24,38 @@ struct PairTotals {
   double special = 0;
 };
 
-struct Item {
-  static constexpr size_t kFields = 4;
-
-  double query = 0;
-  double score = 0;
-  double label = 0;
-  double weight = 0;
-
-  auto operator<=>(const Item&) const = default;
-};
-
-/// Items of one query and one label. A pair weighs the mean of its two items.
-struct Group {
-  double count = 0;
-  double weight = 0;
-
-  void add(const Item& item) {
-    count += 1;
-    weight += item.weight;
+/// A record is a query, a score, a label and a weight.
+class QueryIndex : public RecordIndex {
+ public:
+  void add(std::span<const double> records) override {
+    constexpr size_t kFields = 4;
+    std::vector<PairCounter::Row> rows;
+    rows.reserve(records.size() / kFields);
+    for (size_t i = 0; i + kFields <= records.size(); i += kFields) {
+      rows.push_back({.query = static_cast<int32_t>(std::lrint(records[i])),
+                      .label = static_cast<int32_t>(std::lrint(records[i + 2])),
+                      .score = sortKey(static_cast<float>(records[i + 1])),
+                      .weight = records[i + 3]});
+    }
+    pairs_.add(std::move(rows));
   }
-  double pairsWith(const Item& item) const { return (weight + count * item.weight) / 2; }
-};
 
-/// Takes each query's items by rising score, so that the work is not quadratic in its size.
-PairTotals countPairs(const std::vector<double>& records) {
-  std::vector<Item> items;
-  for (size_t i = 0; i + Item::kFields <= records.size(); i += Item::kFields)
-    items.push_back({records[i], records[i + 1], records[i + 2], records[i + 3]});
-  std::ranges::sort(items);
-
-  PairTotals totals;
-  std::map<double, Group> lower;  // By label.
-  std::map<double, Group> tied;
-  size_t firstTied = 0;
-  for (size_t i = 0; i < items.size(); ++i) {
-    const Item& item = items[i];
-    const bool startsQuery = item.query != items[firstTied].query;
-    if (startsQuery || item.score != items[firstTied].score) {
-      for (; firstTied < i; ++firstTied) lower[items[firstTied].label].add(items[firstTied]);
-      tied.clear();
-    }
-    if (startsQuery) lower.clear();
-    for (const auto& [label, group] : lower) {
-      if (label < item.label) totals.positive += group.pairsWith(item);
-      if (label > item.label) totals.negative += group.pairsWith(item);
-    }
-    for (const auto& [label, group] : tied) {
-      if (label != item.label) totals.special += group.pairsWith(item);
-    }
-    tied[item.label].add(item);
+  void appendTo(std::vector<double>& records) const override {
+    pairs_.forEachRow([&](const PairCounter::Row& row) {
+      records.insert(records.end(), {static_cast<double>(row.query), scoreOfSortKey(row.score),
+                                     static_cast<double>(row.label), row.weight});
+    });
   }
-  return totals;
-}
+
+  PairTotals totals() const {
+    const auto& [concordant, discordant, tied] = pairs_.totals();
+    return {static_cast<double>(concordant), static_cast<double>(discordant),
+            static_cast<double>(tied)};
+  }
+
+ private:
+  PairCounter pairs_{PairCounter::PairWeight::kMean};
+};
 
 /// A query may span batches and threads, so every row is kept until the period ends.
 class QueryPairs : public Evaluator {
@@ -95,27 +76,33 @@ class QueryPairs : public Evaluator {
     const std::vector<int32_t> labels = meter.onHost(labels_).ids;
     const std::vector<int32_t> queries = meter.onHost(queries_).ids;
     const std::vector<float> weights = meter.weightsOnHost(weights_, std::ssize(scores));
-    std::vector<double>& records = meter.tally().records;
     for (size_t i = 0; i < scores.size(); ++i) {
-      if (std::isnan(scores[i])) continue;  // It has no place in an order.
-      records.insert(records.end(), {static_cast<double>(queries[i]), scores[i],
-                                     static_cast<double>(labels[i]), weights[i]});
+      if (std::isnan(scores[i])) {
+        meter.tally().add(kNans, 1);
+        continue;
+      }
+      meter.tally().record<QueryIndex>(
+          {static_cast<double>(queries[i]), scores[i], static_cast<double>(labels[i]), weights[i]});
     }
   }
 
   Measures measures(const Tally& tally) const override {
-    const PairTotals totals = countPairs(tally.records);
-    return {{"pos/neg", ratio(totals.positive, totals.negative), Measure::kHigh}};
+    const PairTotals totals = tally.index<QueryIndex>().totals();
+    const double value =
+        tally.sum(kNans) > 0 ? kUndefined : ratio(totals.positive, totals.negative);
+    return {{"pos/neg", value, Measure::kHigh}};
   }
 
   std::string summary(const Tally& tally, Period /*period*/) const override {
-    const PairTotals totals = countPairs(tally.records);
+    const PairTotals totals = tally.index<QueryIndex>().totals();
     return fmt::format(
         "calc total pos pair: {:g} calc total neg pair: {:g} calc total special pair: {:g}",
         totals.positive, totals.negative, totals.special);
   }
 
  private:
+  enum Sum { kNans };
+
   ValueId scores_ = 0;
   ValueId labels_ = 0;
   ValueId queries_ = 0;

@@ -4,6 +4,7 @@
 #include "paddle/graph/ops/Ids.h"
 #include "paddle/layers/Labels.h"
 #include "paddle/math/ColumnViews.h"
+#include "paddle/math/UnseenClass.h"
 
 namespace paddle {
 namespace {
@@ -15,23 +16,21 @@ struct Quality {
   double precision = 0;
   double recall = 0;
 
-  /// From the sums over some classes. 0/0 counts as 1.
+  /// From the sums over some classes. With nothing to count, either is 0.
   static Quality of(const Tally& tally, Range classes) {
     double sums[kOutcomes] = {};
     for (int64_t i = classes.begin * kOutcomes; i < classes.end * kOutcomes; ++i)
       sums[i % kOutcomes] += tally.sum(i);
     const double hits = sums[kTruePositive];
-    const auto share = [&](double misses) {
-      return hits + misses == 0 ? 1 : hits / (hits + misses);
-    };
-    return {share(sums[kFalsePositive]), share(sums[kFalseNegative])};
+    return {fraction(hits, hits + sums[kFalsePositive]),
+            fraction(hits, hits + sums[kFalseNegative])};
   }
 
   Measures named(const std::string& prefix) const {
-    return {
-        {prefix + "precision", precision, Measure::kHigh},
-        {prefix + "recall", recall, Measure::kHigh},
-        {prefix + "F1-score", mean(2 * precision * recall, precision + recall), Measure::kHigh}};
+    return {{prefix + "precision", precision, Measure::kHigh},
+            {prefix + "recall", recall, Measure::kHigh},
+            {prefix + "F1-score", fraction(2 * precision * recall, precision + recall),
+             Measure::kHigh}};
   }
 };
 
@@ -73,8 +72,9 @@ class PrecisionRecall : public Evaluator {
           count(j, rowOf(guesses, row)[j] > 0, rowOf(labels, row)[j] > 0);
       } else {
         const int32_t guess = guesses.ids[row];
-        count(guess, true, guess == labels.ids[row]);
-        if (guess != labels.ids[row]) count(labels.ids[row], false, true);
+        const int32_t label = labels.ids[row];
+        count(guess, true, guess == label);
+        if (guess != label && label != kUnseenClass) count(label, false, true);
       }
     }
   }

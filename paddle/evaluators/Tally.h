@@ -1,42 +1,86 @@
 #pragma once
 
+#include <concepts>
 #include <cstddef>
+#include <limits>
+#include <memory>
+#include <span>
 #include <vector>
 
 namespace paddle {
 
-/// The state of an evaluator. Every evaluator keeps its state in this one form, so that states
-/// from batches, threads and machines merge without its help.
-struct Tally {
-  struct Bin {
-    double key = 0;
-    double amount = 0;
-  };
+/// An evaluator's records, arranged so that it can take in more and give its result without
+/// sorting the earlier ones again.
+class RecordIndex {
+ public:
+  virtual ~RecordIndex() = default;
 
-  std::vector<double> sums;     // These add up,
-  std::vector<double> records;  // and these are joined.
-
-  // The records may be the (key, amount) pairs of a histogram. Those of one key are then combined
-  // now and again, so that it grows only with its occupied bins. A copy can do without these two.
-  bool isHistogram = false;
-  size_t sizeWhenCombined = 0;
-
-  /// 0 if nothing was added to it.
-  double sum(size_t i) const { return i < sums.size() ? sums[i] : 0; }
-
-  void add(size_t i, double amount) {
-    if (i >= sums.size()) sums.resize(i + 1);
-    sums[i] += amount;
-  }
-
-  void addToBin(double key, double amount);
-  /// The occupied bins, by rising key.
-  std::vector<Bin> bins() const;
-
-  Tally& operator+=(const Tally& other);
+  virtual void add(std::span<const double> records) = 0;
+  /// Appends records from which an empty index would come to the same results.
+  virtual void appendTo(std::vector<double>& records) const = 0;
 };
 
-/// A mean over nothing is 0.
-inline double mean(double sum, double count) { return count == 0 ? 0 : sum / count; }
+/// The state of an evaluator: sums, which add up, and records, which are joined. Every evaluator
+/// keeps its state in this one form, so that states from batches, threads and machines merge, and
+/// are saved, without its help. Reading a tally may index it, so threads cannot share one.
+class Tally {
+ public:
+  Tally() = default;
+  Tally(std::span<const double> sums, std::span<const double> records)
+      : sums_(sums.begin(), sums.end()), unindexed_(records.begin(), records.end()) {}
+
+  const std::vector<double>& sums() const { return sums_; }
+  /// 0 if nothing was added to it.
+  double sum(size_t i) const { return i < sums_.size() ? sums_[i] : 0; }
+
+  void add(size_t i, double amount) {
+    if (i >= sums_.size()) sums_.resize(i + 1);
+    sums_[i] += amount;
+  }
+
+  std::vector<double> records() const;
+
+  /// Adds a record. All those of one tally are for the same kind of index.
+  template <std::derived_from<RecordIndex> Index>
+  void record(std::initializer_list<double> fields) {
+    unindexed_.insert(unindexed_.end(), fields);
+    updateIndex_ = [](const Tally& tally) { tally.index<Index>(); };
+    indexIfDue();
+  }
+
+  /// The index of all records. It takes in only those that have come since the last call.
+  template <std::derived_from<RecordIndex> Index>
+  const Index& index() const {
+    if (!index_) index_ = std::make_shared<Index>();
+    if (!unindexed_.empty()) {
+      if (index_.use_count() > 1) index_ = std::make_shared<Index>(static_cast<Index&>(*index_));
+      index_->add(unindexed_);
+      unindexed_ = std::vector<double>();
+    }
+    return static_cast<const Index&>(*index_);
+  }
+
+  /// An empty one for the same kind of index.
+  Tally blank() const;
+
+  Tally& operator+=(const Tally& other);
+
+ private:
+  void indexIfDue() const;
+
+  std::vector<double> sums_;
+  mutable std::vector<double> unindexed_;
+  mutable std::shared_ptr<RecordIndex> index_;  // Copies share it until one of them adds to it.
+  void (*updateIndex_)(const Tally&) = nullptr;
+};
+
+/// The result of an evaluator that has had nothing to judge by. The log shows it as "nan".
+inline constexpr double kUndefined = std::numeric_limits<double>::quiet_NaN();
+
+/// A mean over nothing is undefined.
+inline double mean(double sum, double count) { return count == 0 ? kUndefined : sum / count; }
+
+/// A share of nothing is 0.
+inline double fraction(double part, double whole) { return whole == 0 ? 0 : part / whole; }
 
 }  // namespace paddle

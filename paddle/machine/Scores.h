@@ -12,7 +12,7 @@ struct Scores {
   int64_t samples = 0;
   std::vector<Tally> tallies;  // For each evaluator.
 
-  double meanCost() const { return mean(cost, static_cast<double>(samples)); }
+  double meanCost() const { return fraction(cost, static_cast<double>(samples)); }
 
   Scores& operator+=(const Scores& other) {
     cost += other.cost;

@@ -3,6 +3,8 @@
 #include <fmt/ranges.h>
 #include <glog/logging.h>
 
+#include <cmath>
+
 #include "paddle/utils/Error.h"
 
 namespace paddle {
@@ -27,13 +29,20 @@ BestPass::BestPass(const Options::Stopping& options, const Measures& measures)
   best_.set_monitor(name_ + (wantsHigh_ ? ":max" : ":min"));
 }
 
+bool BestPass::hasBest() const { return best_.has_pass() && !std::isnan(best_.value()); }
+
 bool BestPass::judge(int pass, const Measures& measures) {
   const double value = measures.at(index_).value;
   const double gain = wantsHigh_ ? value - best_.value() : best_.value() - value;
-  if (best_.has_pass() && !(gain > options_.minDelta)) return false;
-  best_.set_pass(pass);
-  best_.set_value(value);
-  return true;
+  const bool isBest = !std::isnan(value) && (!hasBest() || gain > options_.minDelta);
+  LOG_IF(WARNING, std::isnan(value))
+      << name_ << " is undefined on the test data, so pass " << pass << " cannot be the best";
+  // Patience counts from the first pass, even if that has no value.
+  if (isBest || !best_.has_pass()) {
+    best_.set_pass(pass);
+    best_.set_value(value);
+  }
+  return isBest;
 }
 
 bool BestPass::isOutOfPatience(int finishedPass) const {
@@ -42,7 +51,7 @@ bool BestPass::isOutOfPatience(int finishedPass) const {
 }
 
 std::string BestPass::describe() const {
-  if (!best_.has_pass()) return "";
+  if (!hasBest()) return "";
   return fmt::format("pass {}, where {} is {:g}", best_.pass(), name_, best_.value());
 }
 

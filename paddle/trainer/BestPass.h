@@ -15,6 +15,8 @@ class BestPass {
 
   /// Returns whether this pass is now the best.
   bool judge(int pass, const Measures& measures);
+  /// Not while the monitored metric has been NaN in every pass.
+  bool hasBest() const;
   bool isOutOfPatience(int finishedPass) const;
 
   /// Such as "pass 3, where cost is 0.25". Empty before the first test.

@@ -13,18 +13,18 @@ SavedScores pack(const Scores& scores) {
   saved.set_samples(scores.samples);
   for (const Tally& tally : scores.tallies) {
     SavedScores::Tally& packed = *saved.add_tallies();
-    packed.mutable_sums()->Add(tally.sums.begin(), tally.sums.end());
-    packed.mutable_records()->Add(tally.records.begin(), tally.records.end());
+    const std::vector<double> records = tally.records();
+    packed.mutable_sums()->Add(tally.sums().begin(), tally.sums().end());
+    packed.mutable_records()->Add(records.begin(), records.end());
   }
   return saved;
 }
 
 Scores unpack(const SavedScores& saved) {
   Scores scores{.cost = saved.cost(), .samples = saved.samples()};
-  for (const SavedScores::Tally& tally : saved.tallies()) {
-    scores.tallies.push_back({{tally.sums().begin(), tally.sums().end()},
-                              {tally.records().begin(), tally.records().end()}});
-  }
+  const auto spanOf = [](const auto& numbers) { return std::span(numbers.data(), numbers.size()); };
+  for (const SavedScores::Tally& tally : saved.tallies())
+    scores.tallies.emplace_back(spanOf(tally.sums()), spanOf(tally.records()));
   return scores;
 }
 

@@ -263,7 +263,7 @@ bool Trainer::costIsFinite() {
 void Trainer::requireFinite() {
   if (const auto found = updater_.divergence()) {
     failDiverged(fmt::format("in pass {}, batch {}", pass_, batchesDone_ - found->batchesAgo),
-                 fmt::format("a value of parameter '{}'", found->parameter->name()));
+                 found->what());
   }
   if (!costIsFinite())
     failDiverged(fmt::format("in pass {}, by batch {}", pass_, batchesDone_), "the cost");
@@ -361,7 +361,7 @@ void Trainer::save(const Path& folder) {
 void Trainer::reportBest() const {
   LOG_IF(INFO, isOutOfPatience()) << "Stopping early after pass " << pass_ - 1
                                   << ", by --patience=" << options_.stopping.patience;
-  if (!best_->state().has_pass()) return;
+  if (!best_->hasBest()) return;
   // A run that was wound back with --start_pass finds the folder as the abandoned passes left it.
   const Path folder = bestFolder(options_.saveDir);
   const std::optional<ResumeState> kept = resumeStateIn(folder);

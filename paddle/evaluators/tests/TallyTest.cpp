@@ -1,32 +1,47 @@
 #include "paddle/evaluators/Tally.h"
 
-#include <gtest/gtest.h>
-
-#include <map>
-#include <random>
+#include <gmock/gmock.h>
 
 namespace paddle {
 namespace {
 
-TEST(Tally, AHistogramGrowsOnlyWithItsBins) {
-  std::mt19937 random(1);
-  std::map<double, double> expected;
-  Tally total;
-  for (int batch = 0; batch < 500; ++batch) {
-    Tally own;
-    for (int row = 0; row < 100; ++row) {
-      const auto key = static_cast<double>(random() % 50);
-      own.addToBin(key, row);
-      expected[key] += row;
-    }
-    total += own;
+/// Keeps the records as they come, and counts how often each has been handed in.
+struct PlainIndex : RecordIndex {
+  void add(std::span<const double> records) override {
+    kept.insert(kept.end(), records.begin(), records.end());
+    handedIn += std::ssize(records);
   }
-  EXPECT_LT(total.records.size(), 5000U);
+  void appendTo(std::vector<double>& records) const override {
+    records.insert(records.end(), kept.begin(), kept.end());
+  }
 
-  const Tally restored{.records = total.records};
-  std::vector<std::pair<const double, double>> bins;
-  for (const auto& [key, amount] : restored.bins()) bins.emplace_back(key, amount);
-  EXPECT_EQ(bins, std::vector(expected.begin(), expected.end()));
+  std::vector<double> kept;
+  static inline int64_t handedIn = 0;
+};
+
+TEST(Tally, EachRecordIsIndexedOnceHoweverOftenTheResultIsRead) {
+  PlainIndex::handedIn = 0;
+  Tally total;
+  for (int period = 0; period < 100; ++period) {
+    Tally own;
+    own.record<PlainIndex>({1, 2});
+    total += own;
+    ASSERT_EQ(std::ssize(total.index<PlainIndex>().kept), 2 * (period + 1));
+  }
+  EXPECT_EQ(PlainIndex::handedIn, 200);
+}
+
+TEST(Tally, ACopyGoesItsOwnWay) {
+  Tally first;
+  first.record<PlainIndex>({1});
+  first.index<PlainIndex>();
+  Tally second;
+  second += first;
+  second.record<PlainIndex>({2});
+  EXPECT_THAT(second.index<PlainIndex>().kept, testing::ElementsAre(1, 2));
+  first.record<PlainIndex>({3});
+  first += second;
+  EXPECT_THAT(first.records(), testing::ElementsAre(1, 3, 1, 2));
 }
 
 }  // namespace

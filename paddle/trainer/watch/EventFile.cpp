@@ -4,6 +4,7 @@
 
 #include <bit>
 #include <chrono>
+#include <cmath>
 
 #include "paddle/proto/TensorBoard.pb.h"
 
@@ -46,6 +47,7 @@ void EventFile::add(const Measures& measures, const std::string& series, int64_t
   event.set_wall_time(time);
   event.set_step(step);
   for (const Measure& measure : measures) {
+    if (!std::isfinite(measure.value)) continue;  // It would wreck TensorBoard's smoothing.
     tensorboard::Summary::Value& value = *event.mutable_summary()->add_value();
     value.set_tag(measure.name + "/" + series);
     value.set_simple_value(static_cast<float>(measure.value));
