@@ -1,5 +1,5 @@
 # Tests of the `paddle` command as a whole. Those of the C++ folders lie beside them.
-set(options --paddle ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/paddle --known-failures)
+set(options --paddle ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/paddle)
 set(replay ${Python_EXECUTABLE} tests/conformance/replay.py ${options})
 set(replay_runs ${replay} --only runs)
 # The cases whose numbers do not depend on how a batch is sliced.

@@ -561,9 +561,6 @@ def main(scenarios: dict[str, Scenario]) -> int:
     parser.add_argument("patterns", nargs="*", default=["*"], help="such as 'resume/*'")
     parser.add_argument("--paddle", type=shlex.split, default=["paddle"], help="command to test")
     parser.add_argument("--keep", help="lay the scenarios out in this new folder and leave them")
-    parser.add_argument(
-        "--known-failures", action="store_true", help="expect the listed ones to fail"
-    )
     options = parser.parse_args()
     if os.sep in options.paddle[0]:
         options.paddle[0] = os.path.abspath(options.paddle[0])
@@ -581,7 +578,7 @@ def main(scenarios: dict[str, Scenario]) -> int:
                 return name, str(failure)
         return name, None
 
-    return verdict.report(map(play, range(len(names)), names), options.known_failures)
+    return verdict.report(map(play, range(len(names)), names))
 
 
 if __name__ == "__main__":

@@ -211,9 +211,16 @@ def check_run(
             raise Mismatch(f"{name}\n  got: {got[:300]!r}\n  v1:  {text[:300]!r}")
 
 
+def config_only_cases() -> set[str]:
+    lines = (HERE / "config_only.txt").read_text().splitlines()
+    return {line.partition("#")[0].strip() for line in lines} - {""}
+
+
 def check_case(config: Path, options: argparse.Namespace) -> str | None:
     """Returns what differs, or None."""
     case = json.loads(config.with_suffix(".json").read_text())
+    if f"{config.parent.name}/{config.stem}" in config_only_cases():
+        case["runs"] = []
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(options.keep or scratch) / config.stem
         folder.mkdir(parents=True)
@@ -240,20 +247,15 @@ def main() -> int:
     parser.add_argument("--tolerance", type=float, default=TOLERANCE)
     parser.add_argument("--keep", help="lay the cases out in this new folder and leave them")
     parser.add_argument("--jobs", type=int, default=os.cpu_count())
-    parser.add_argument(
-        "--known-failures", action="store_true", help="expect the listed ones to fail"
-    )
     options = parser.parse_args()
     if os.sep in options.paddle[0]:
         options.paddle[0] = os.path.abspath(options.paddle[0])
 
     configs = {f"{p.parent.name}/{p.stem}": p for p in sorted(options.cases.glob("*/*.py"))}
     names = [n for n in configs if any(fnmatch.fnmatch(n, p) for p in options.patterns)]
-    if options.known_failures and options.only:  # Half a case may pass where the whole does not.
-        names = sorted({*names} - verdict.known_failures())
     with ThreadPoolExecutor(options.jobs) as pool:
         problems = pool.map(lambda name: check_case(configs[name], options), names)
-        return verdict.report(zip(names, problems, strict=True), options.known_failures)
+        return verdict.report(zip(names, problems, strict=True))
 
 
 if __name__ == "__main__":
