@@ -77,7 +77,10 @@ def test_a_sign_of_python_3_keeps_its_meaning_unless_forced(sign):
 
 
 def test_the_open_of_io_took_an_encoding_in_python_2_too():
-    assert run("from io import open\nlambda: open('a', encoding='gbk')\nn = 7 / 2")["n"] == 3
+    assert (
+        run("from io import open\nlambda: open('a', encoding='gbk')\nn = xrange(7 / 2)")["n"].stop
+        == 3
+    )
 
 
 def test_a_python_2_name_in_a_python_3_file_is_explained(project):
@@ -96,17 +99,35 @@ def test_future_imports_change_only_what_they_name(capsys):
 
 
 def test_print_is_a_function_in_a_config_and_a_statement_elsewhere(capsys):
-    source = "print('a', 7 / 2)\nprint()\nimport sys\n"
+    source = "print('a', 7 / 2)\nprint()\nimport sys, cPickle\n"
     run(source + "print(1, file=sys.stdout)", is_config=True)
     run(source)
     run(source + "print >>sys.stdout, 1, 2")
     assert capsys.readouterr().out == "a 3\n\n1\n" + "('a', 3)\n()\n" * 2 + "1 2\n"
 
 
-def test_only_a_file_valid_in_both_is_warned_of_and_only_once(caplog):
-    run("a = 8 / 2, 7 / 2.0\nfor n in (7, 9):\n    a = n / 2")
-    run("a = 7L / 2")
-    assert [record.getMessage()[:10] for record in caplog.records] == ["user.py:3:"]
+def test_dicts_and_sets_have_the_order_of_python_2(monkeypatch, capsys):
+    monkeypatch.setattr(sys, "argv", ["orders.py", "108"])
+    run((FIXTURES / "orders.py").read_text())
+    assert (
+        capsys.readouterr().out.splitlines() == (FIXTURES / "orders.txt").read_text().splitlines()
+    )
+
+
+def test_what_python_3_would_silently_do_otherwise(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert run((FIXTURES / "exact.py").read_text())["error"].args == ("missing",)
+
+
+def test_keys_that_python_2_hashed_by_address_have_one_order_in_each_run():
+    source = """if xrange:
+        keys = [type("Key", (), {"n": n})() for n in range(50)]
+        d = dict.fromkeys(keys)
+        for key in keys[::2]: del d[key]
+        order = [key.n for key in d]
+    """
+    first, second = run(source), run(source)
+    assert first["order"] == second["order"] and sorted(first["order"]) == list(range(1, 50, 2))
 
 
 def test_a_loop_over_a_huge_range_makes_no_list():
@@ -130,7 +151,7 @@ def test_a_syntax_error_behind_python_2_is_placed():
 
 def test_the_flag_forces_either_meaning(project):
     project.edit("size=6", "size=13 / 2")
-    assert_mentions(project.train("--num_passes=1"), "config.py:7", "dropped a remainder")
+    assert_mentions(project.refusal(), "config.py:7", "drops a remainder")
     assert_mentions(project.refusal("--python=3"), "6.5", "//", "line 7")
     assert_mentions(project.refusal("--python=4"), "--python=4", "auto, 2 or 3")
     project.edit("size=13", 'size=int(f"13")')
@@ -154,11 +175,6 @@ def test_words_and_names_beyond_ascii_pass_from_config_to_provider(project):
         project.write(name, "# coding: utf-8\n" + (project.folder / name).read_text())
     done = project.run(*project.train_arguments())
     assert (done.returncode, done.stdout[:6]) == (0, "14 é\n1"), done.stderr
-    assert "will not equal" not in done.stderr
-
-    project.edit("x = data_layer", "xrange\nx = data_layer")
-    project.edit("print settings.ids", "size: int = 1  # ")
-    assert "will not equal" in project.train("--num_passes=1")
 
 
 def test_a_traceback_has_the_users_lines_and_nothing_on_disk_changes(project):

@@ -1,10 +1,7 @@
 """Opens a `@provider`: imports it, runs its hook, and matches its types with the data layers."""
 
-import importlib
 import logging
 import os
-import pickle
-import re
 import sys
 from types import SimpleNamespace
 from typing import Any
@@ -13,20 +10,19 @@ from paddle.config.fields import positive, whole
 from paddle.config.state import Message
 from paddle.errors import UserError, did_you_mean, user_code
 from paddle.host.narrowing import narrowed
-from paddle.log import logger
 from paddle.proto.Host_pb2 import ProviderInfo
-from paddle.python2 import loading
+from paddle.python2 import settling
+from paddle.python2.arguments import load_arguments
 from paddle.python2.strings import as_unicode
 from paddle.trainer.PyDataProvider2 import CacheType, DataProvider, DataType, InputType
 
 LARGEST_COUNT = 2**62
-PICKLED_BYTE = re.compile(r"\\udc[89a-f]")
 
 
 def find_provider(module_name: str, name: str) -> DataProvider:
     if os.getcwd() not in sys.path:
         sys.path.insert(0, os.getcwd())
-    module = importlib.import_module(module_name)
+    module = settling.import_provider(module_name)
     if not hasattr(module, name):
         raise UserError(f"module '{module_name}' has no '{name}'{did_you_mean(name, vars(module))}")
     if not isinstance(found := getattr(module, name), DataProvider):
@@ -34,21 +30,11 @@ def find_provider(module_name: str, name: str) -> DataProvider:
     return found
 
 
-def hook_arguments(pickled: str) -> dict[str, Any]:
-    arguments = pickle.loads(pickled.encode("latin-1"), errors="surrogateescape") if pickled else {}
+def hook_arguments(pickled: str, generator: object) -> dict[str, Any]:
+    arguments = load_arguments(pickled.encode("latin-1"), generator) if pickled else {}
     if not isinstance(arguments, dict):
         raise UserError(f"args must be a dict, not {type(arguments).__name__}")
     return arguments
-
-
-def warn_of_mixed_text(pickled: str, generator: Any) -> None:
-    """Such words would silently count as unknown."""
-    if PICKLED_BYTE.search(pickled) and not loading.is_python2(generator):
-        logger.warning(
-            "args holds words beyond ASCII that the config read as Python 2's bytes, but the "
-            "provider is Python 3, whose words will not equal them. Give open() an encoding in "
-            "the config, or give --python=2 or --python=3"
-        )
 
 
 class OpenProvider:
@@ -95,8 +81,8 @@ class OpenProvider:
             **self.declared.options,
         )
         if self.declared.init_hook:
-            warn_of_mixed_text(pickled_arguments, self.declared.generator)
-            arguments = {**hook_arguments(pickled_arguments), **lists, "is_train": self.is_train}
+            given = hook_arguments(pickled_arguments, self.declared.generator)
+            arguments = {**given, **lists, "is_train": self.is_train}
             self.declared.init_hook(settings, **arguments)
         return settings
 

@@ -53,11 +53,9 @@ class PassReader:
             ):
                 yield index, number, sample
         except (Exception, SystemExit) as error:
-            # Python 2 let a StopIteration inside a generator end it.
-            if type(error) is not RuntimeError or not isinstance(error.__cause__, StopIteration):
-                raise UserError(
-                    f"{entry}, sample {number + 1}: the provider raised {describe(error)}"
-                ) from None
+            raise UserError(
+                f"{entry}, sample {number + 1}: the provider raised {describe(error)}"
+            ) from None
 
     def in_order(self) -> Iterator[NumberedSample]:
         for index, entry in enumerate(self.provider.entries):

@@ -46,6 +46,8 @@ def main(arguments: list[str]) -> int:
     sys.modules["__main__"] = script
     try:
         loading.run(source, path, vars(script))
+    except project.Undecided:
+        raise
     except Exception as error:
         frames = [(f, n) for f, n in traceback.walk_tb(error.__traceback__) if not is_ours(f)]
         lines = traceback.StackSummary.extract(frames).format()

@@ -18,10 +18,11 @@ class File:
     """Goes before a binary file's class."""
 
     holds_text = False  # Whether it was opened without "b".
+    convert_line: Any = decode_line
     readline: Any
 
     def __iter__(self) -> Iterator[Any]:
-        return map(decode_line, iter(self.readline, b""))
+        return map(self.convert_line, iter(self.readline, b""))
 
     def __next__(self) -> Any:
         return next(iter(self))
@@ -57,10 +58,12 @@ class StringIO(File, io.BytesIO):
         super().__init__(as_bytes(data))
 
 
-def open_file(name: Any, mode: str = "r", buffering: int = -1) -> Any:
+def open_file(name: Any, mode: str = "r", buffering: int = -1, **options: Any) -> Any:
+    if options:  # Such as an encoding, in a file that --python=2 has forced.
+        return open(name, mode, buffering, **options)
     if "U" in mode:
         return open(name, encoding="ascii", errors="surrogateescape")
-    raw = io.FileIO(name, mode.replace("t", ""))
+    raw = io.FileIO(name, "".join(dict.fromkeys(mode.replace("t", ""))).replace("rw", "r"))
     file = (Updater if "+" in mode else Reader if "r" in mode else Writer)(raw)
     file.holds_text = "b" not in mode
     return file

@@ -1,27 +1,28 @@
 """What library modules had in 2016. Only Python 2 files see this: the modules stay as they are."""
 
+import builtins
 import collections.abc
-import functools
 import importlib.machinery
 import itertools
 import json
 import math
 import operator
 import os
-import pickle
 import random
 import string
 import struct
 import sys
 import time
+import urllib.parse
 from collections.abc import Callable
 from types import ModuleType
 from typing import Any
 
 from paddle.python2 import division, files, pickles
-from paddle.python2.strings import Binary, as_bytes
+from paddle.python2.strings import Binary, as_bytes, as_text
 
 Function = Callable[..., Any]
+Amendments = dict[str, dict[str, Any]]  # By module, and by name in it.
 
 
 def binary(module: str, *names: str) -> dict[str, Function]:
@@ -36,6 +37,12 @@ def binary(module: str, *names: str) -> dict[str, Function]:
         return call
 
     return {name: adapted(name) for name in names}
+
+
+def deferred(module: str, name: str) -> Function:
+    return lambda *arguments, **keywords: getattr(importlib.import_module(module), name)(
+        *arguments, **keywords
+    )
 
 
 def numpy_fromstring(string: Any, dtype: Any = float, count: int = -1, sep: str = "") -> Any:
@@ -55,27 +62,60 @@ def sample(population: Any, k: int) -> list[Any]:
     return random.sample(population if is_sequence else list(population), k)
 
 
-STRING_IO = ModuleType("StringIO")
-vars(STRING_IO)["StringIO"] = files.StringIO
+def made_up(name: str, **members: Any) -> ModuleType:
+    vars(module := ModuleType(name)).update(members)
+    return module
+
+
+def digest_module(name: str, algorithm: str) -> ModuleType:
+    def new(data: Any = b"") -> Any:
+        return importlib.import_module("hashlib").new(algorithm, as_bytes(data))
+
+    return made_up(name, new=new, **{name: new})
+
+
+GONE_MODULES = {
+    "cStringIO": made_up("cStringIO", StringIO=files.StringIO),
+    "md5": digest_module("md5", "md5"),
+    "sets": made_up("sets", Set=set, ImmutableSet=frozenset),
+    "sha": digest_module("sha", "sha1"),
+    "StringIO": made_up("StringIO", StringIO=files.StringIO),
+}
 
 RENAMED_MODULES = {
     "__builtin__": "builtins",
+    "anydbm": "dbm",
+    "BaseHTTPServer": "http.server",
     "commands": "subprocess",
     "ConfigParser": "configparser",
+    "cookielib": "http.cookiejar",
     "copy_reg": "copyreg",
     "cPickle": "pickle",
+    "exceptions": "builtins",
+    "htmlentitydefs": "html.entities",
     "HTMLParser": "html.parser",
+    "httplib": "http.client",
     "Image": "PIL.Image",
     "Queue": "queue",
+    "SocketServer": "socketserver",
     "thread": "_thread",
+    "Tkinter": "tkinter",
     "urllib2": "urllib.request",
     "urlparse": "urllib.parse",
+    "UserDict": "collections",
+    "UserList": "collections",
+    "xmlrpclib": "xmlrpc.client",
 }
 
-ABSTRACT_CLASSES = "Callable Iterable Iterator Mapping MutableMapping Sequence Set".split()
-STRING_FUNCTIONS = "find lower lstrip replace rstrip split strip upper".split()
+ABSTRACT_CLASSES = """
+Callable Container Hashable Iterable Iterator Mapping MutableMapping MutableSequence MutableSet
+Sequence Set Sized
+""".split()
+STRING_FUNCTIONS = (
+    "capitalize count find index lower lstrip replace rfind rstrip split strip upper zfill".split()
+)
 
-AMENDMENTS: dict[str, dict[str, Any]] = {
+RESTORED: Amendments = {
     "base64": binary("base64", "b64decode", "b64encode"),
     "binascii": binary("binascii", "crc32", "hexlify", "unhexlify"),
     "bz2": {"BZ2File": files.BZ2File},
@@ -98,16 +138,9 @@ AMENDMENTS: dict[str, dict[str, Any]] = {
         **{"Inf": math.inf, "NaN": math.nan},
         "asscalar": operator.methodcaller("item"),
         "fromstring": numpy_fromstring,
-        "load": pickles.load_numpy,
     },
     "operator": {"div": division.divide},
-    "os": {"popen": files.open_pipe},
-    "pickle": {
-        "dumps": lambda *arguments, **options: Binary(pickle.dumps(*arguments, **options)),
-        "load": pickles.load,
-        "loads": pickles.loads,
-        "Unpickler": pickles.Unpickler,
-    },
+    "os": {"getcwdu": os.getcwd, "popen": files.open_pipe},
     "PIL.Image": {"ANTIALIAS": 1},  # Now LANCZOS.
     "random": {"sample": sample},
     "string": {
@@ -127,32 +160,27 @@ AMENDMENTS: dict[str, dict[str, Any]] = {
     "subprocess": binary("subprocess", "check_output"),
     "sys": {"maxint": sys.maxsize, "setdefaultencoding": lambda name: None},
     "time": {"clock": time.process_time},
-    "types": {f"{t.__name__.title()}Type": t for t in (dict, float, int, list, tuple)},
+    "types": {
+        **{f"{kind.__name__.title()}Type": kind for kind in (dict, float, int, list, tuple)},
+        **{"BooleanType": bool, "LongType": int, "StringType": str, "StringTypes": (str, bytes)},
+    },
+    "urllib": {
+        "quote": lambda text, safe="/": urllib.parse.quote(as_bytes(text), safe),
+        "unquote": lambda text: as_text(urllib.parse.unquote_to_bytes(as_bytes(text))),
+        "urlopen": deferred("urllib.request", "urlopen"),
+        "urlretrieve": deferred("urllib.request", "urlretrieve"),
+    },
     "zlib": binary("zlib", "adler32", "compress", "crc32", "decompress"),
 }
-AMENDED_NAMES = {name for names in AMENDMENTS.values() for name in names} | {"stdin"}
 
 
-@functools.cache
-def standard_input() -> files.Reader:
-    return files.open_file(os.dup(0))  # type: ignore[no-any-return]
-
-
-def attribute(owner: Any, name: str) -> Any:
-    if name == "stdin" and owner is sys and sys.stdin is sys.__stdin__:
-        return standard_input()
-    if type(owner) is ModuleType and name in (amended := AMENDMENTS.get(owner.__name__, {})):
-        return amended[name]
-    return getattr(owner, name)
-
-
-def amended_copy(module: ModuleType) -> ModuleType:
-    """For `from module import ...` to take from."""
-    if not (amended := AMENDMENTS.get(getattr(module, "__name__", ""))):
-        return module
-    copy = ModuleType(module.__name__)
-    vars(copy).update(vars(module), **amended)
-    return copy
+def combined(*layers: Amendments) -> Amendments:
+    """The later ones win."""
+    result: Amendments = {}
+    for layer in layers:
+        for module, members in layer.items():
+            result[module] = result.get(module, {}) | members
+    return result
 
 
 def has_sibling(importer: dict[str, Any], name: str) -> bool:
@@ -163,18 +191,55 @@ def has_sibling(importer: dict[str, Any], name: str) -> bool:
     return importlib.machinery.PathFinder.find_spec(name, package.__path__) is not None
 
 
-def import_module(
-    name: str, globals: Any = None, locals: Any = None, fromlist: Any = (), level: int = 0
-) -> ModuleType:
-    """Python 2's `__import__`."""
-    if level <= 0:
-        level = int(has_sibling(globals or {}, name.partition(".")[0]))
-    try:
-        module = __import__(name, globals, locals, fromlist, level)
-    except ModuleNotFoundError:
-        if name in ("StringIO", "cStringIO"):
-            return STRING_IO
-        if name not in RENAMED_MODULES:
-            raise
-        module = importlib.import_module(RENAMED_MODULES[name])
-    return amended_copy(module) if fromlist else module
+class Library:
+    """Modules as a file sees them."""
+
+    def __init__(self, *layers: Amendments, open: Function = files.open_file) -> None:
+        self.amendments = combined(*layers)
+        self.names = {name for members in self.amendments.values() for name in members} | {"stdin"}
+        self.open = open
+        self.standard_input: Any = None
+
+    def attribute(self, owner: Any, name: str) -> Any:
+        if type(owner) is ModuleType:
+            if name in (amended := self.amendments.get(owner.__name__, {})):
+                return amended[name]
+            if name == "stdin" and owner is sys and sys.stdin is sys.__stdin__:
+                self.standard_input = self.standard_input or self.open(os.dup(0))
+                return self.standard_input
+        return getattr(owner, name)
+
+    def amended_copy(self, module: ModuleType, names: Any) -> ModuleType:
+        """For `from module import ...` to take from."""
+        if not (amended := self.amendments.get(getattr(module, "__name__", ""))):
+            return module
+        copy = made_up(module.__name__)
+        vars(copy).update(vars(module), **amended)
+        if module is sys and "stdin" in names:
+            vars(copy)["stdin"] = self.attribute(sys, "stdin")
+        if hasattr(module, "__all__"):
+            vars(copy)["__all__"] = [*module.__all__, *(amended.keys() - vars(builtins).keys())]
+        return copy
+
+    def prefers_sibling(self, importer: dict[str, Any], name: str) -> bool:
+        return has_sibling(importer, name)
+
+    def import_module(
+        self, name: str, globals: Any = None, locals: Any = None, fromlist: Any = (), level: int = 0
+    ) -> ModuleType:
+        """Python 2's `__import__`."""
+        if level <= 0:
+            level = int(self.prefers_sibling(globals or {}, name.partition(".")[0]))
+        try:
+            module = __import__(name, globals, locals, fromlist, level)
+        except ModuleNotFoundError:
+            if name in GONE_MODULES:
+                module = GONE_MODULES[name]
+            elif name in RENAMED_MODULES:
+                module = importlib.import_module(RENAMED_MODULES[name])
+            else:
+                raise
+        return self.amended_copy(module, fromlist) if fromlist else module
+
+
+BASIC = Library(RESTORED, pickles.members(pickles.Unpickler))

@@ -7,16 +7,19 @@ import io
 import os
 import re
 from collections import OrderedDict
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, ItemsView, Iterator, KeysView, Mapping, ValuesView
 from typing import Any
 
-from paddle.python2.library import attribute
+from paddle.python2.containers import dicts
+from paddle.python2.library import BASIC
 from paddle.python2.strings import Binary, as_bytes, as_text, text_or_binary
 
 Function = Callable[..., Any]
 
 BLANKS = " \t\n\r\v\f"
-VIEWS = {type(v) for d in ({0: 0}, OrderedDict({0: 0})) for v in (d.keys(), d.values(), d.items())}
+STRING_ESCAPE = ("string_escape", "string-escape")
+VIEWS: set[type] = {dicts.Keys, dicts.Values, dicts.Items, KeysView, ValuesView, ItemsView}
+VIEWS |= {type(v) for d in ({0: 0}, OrderedDict(a=0)) for v in (d.keys(), d.values(), d.items())}
 
 
 def textual(name: str, on_text: Function | None = None) -> Function:
@@ -26,7 +29,7 @@ def textual(name: str, on_text: Function | None = None) -> Function:
         if isinstance(owner, bytes):
             owner = as_text(owner)
         elif not (type(owner) in (str, re.Pattern) or owner is re or owner is os.path):
-            return attribute(owner, name)(*arguments, **keywords)
+            return BASIC.attribute(owner, name)(*arguments, **keywords)
         for argument in arguments:
             if isinstance(argument, bytes):
                 arguments = tuple(map(as_text, arguments))
@@ -81,11 +84,15 @@ def translate(text: str, table: Any, deleted: str = "") -> Any:
 def encode(text: str, encoding: str = "utf-8", errors: str = "surrogateescape") -> Any:
     if encoding in ("hex", "base64"):
         text = as_bytes(text)
+    elif encoding in STRING_ESCAPE:
+        return as_text(codecs.escape_encode(as_bytes(text))[0])
     errors = errors if isinstance(text, str) else "strict"
     return text_or_binary(codecs.encode(text, encoding, errors))
 
 
 def decode(text: Any, encoding: str = "utf-8", errors: str = "strict") -> Any:
+    if encoding in STRING_ESCAPE:
+        return as_text(codecs.escape_decode(as_bytes(text))[0])
     decoded = codecs.decode(as_bytes(text), encoding, errors)
     return Binary(decoded) if isinstance(decoded, bytes) else decoded
 
@@ -146,7 +153,8 @@ def sort_list(items: list[Any], cmp: Any = None, key: Any = None, reverse: bool 
 
 
 def sort(owner: Any, /, *arguments: Any, **keywords: Any) -> Any:
-    method = functools.partial(sort_list, owner) if type(owner) is list else owner.sort
+    is_plain = getattr(type(owner), "sort", None) is list.sort
+    method = functools.partial(sort_list, owner) if is_plain else owner.sort
     return method(*arguments, **keywords)
 
 
@@ -183,7 +191,7 @@ METHODS: dict[str, Function] = {
     **{name: textual(name, stripper(name)) for name in ("strip", "lstrip", "rstrip")},
     **{f.__name__: textual(f.__name__, f) for f in (splitlines, join, translate, encode, decode)},
     **{name: listing(name) for name in ("keys", "values", "items")},
-    **{name: reading(name) for name in ("read", "readline", "getvalue", "tostring")},
+    **{name: reading(name) for name in ("digest", "getvalue", "read", "readline", "tostring")},
     "communicate": communicate,
     "sort": sort,
     "update": update,

@@ -11,7 +11,7 @@ import sys
 from types import ModuleType
 from typing import Any
 
-from paddle.python2 import division, files, library, methods, statements
+from paddle.python2 import classes, division, files, library, methods, statements
 from paddle.python2.strings import ESCAPED_BYTE, Binary, as_bytes, as_text
 
 PREFIX = "_py2_"
@@ -21,6 +21,9 @@ EXACT = decimal.Context(prec=decimal.MAX_PREC, rounding=decimal.ROUND_HALF_UP)
 class UnicodeType(type):
     def __instancecheck__(cls, value: Any) -> bool:
         return isinstance(value, str) and not ESCAPED_BYTE.search(value)
+
+    def __getattr__(cls, name: str) -> Any:
+        return getattr(str, name)
 
     def __call__(cls, value: Any = "", *arguments: Any, **keywords: Any) -> Any:
         return methods.decode(str(as_text(value)), *arguments, **keywords)
@@ -66,7 +69,7 @@ def byte_or_code_point(character: Any) -> int:
 
 def raw_input(prompt: Any = "") -> Any:
     print(prompt, end="", flush=True)
-    if not (line := library.attribute(sys, "stdin").readline()):
+    if not (line := library.BASIC.attribute(sys, "stdin").readline()):
         raise EOFError("EOF when reading a line")
     return as_text(line).removesuffix("\n")
 
@@ -83,7 +86,6 @@ def bound_method(owner: Any, name: str) -> Any:
 
 
 BUILT_IN = {
-    "__import__": library.import_module,
     "apply": lambda function, arguments=(), keywords=None: function(*arguments, **keywords or {}),
     "basestring": (str, bytes),
     "buffer": lambda data: memoryview(as_bytes(data)),
@@ -112,20 +114,26 @@ BUILT_IN = {
 FOR_REWRITTEN_CODE = {
     **methods.METHODS,
     "as_text": as_text,
-    "attribute": library.attribute,
     "Binary": Binary,
     "bound_method": bound_method,
     "divide": division.divide,
     "divide_in_place": division.divide_in_place,
     "exception": statements.exception,
+    "finish_class": classes.finish_class,
     "gone_attribute": methods.gone_attribute,
     "print": statements.print_items,
     "range": range,
     "repr": repr,
 }
 
-NAMES: dict[str, Any] = {
-    **vars(builtins),
-    **BUILT_IN,
-    **{PREFIX + name: value for name, value in FOR_REWRITTEN_CODE.items()},
-}
+
+def builtins_with(
+    modules: library.Library, built_in: dict[str, Any], helpers: dict[str, Any]
+) -> dict[str, Any]:
+    helpers = {**helpers, "attribute": modules.attribute}
+    return {
+        **vars(builtins),
+        **built_in,
+        "__import__": modules.import_module,
+        **{PREFIX + name: value for name, value in helpers.items()},
+    }

@@ -6,10 +6,16 @@ these import. A file that shows neither dialect takes the one that the others sh
 
 import os
 import sys
+from collections.abc import Collection
 from dataclasses import dataclass
 
+from paddle.errors import UserError
 from paddle.python2 import dialect
 from paddle.python2.survey import Survey
+
+
+class Undecided(UserError):
+    """The two dialects disagree about an operation of an undecided file."""
 
 
 @dataclass(frozen=True)
@@ -28,6 +34,7 @@ class Stored:
     has_version1_dialects: bool = False
     keeps_insertion_order: bool = False
     is_from_v1: bool = False
+    order_used: "tuple[Project, str] | None" = None  # Where that first mattered.
 
 
 class Project:
@@ -40,35 +47,75 @@ class Project:
         self.files: dict[str, File] = {}  # Those that have run, by real path.
         self.config_paths: list[str] = []  # Those of them that ran as part of the config.
         self.is_running_config = False
+        self.witnesses: dict[int, str] = {}  # For each dialect that is shown, a file that shows it.
+        self.trial: int | None = None  # The one that an undecided config is being tried in.
+        self.differences: dict[str, str] = {}  # What the trial has met, by line.
+        self.watches_order = True
 
-    def shown(self) -> set[int]:
+    def take_stock(self) -> None:
         if self.searched != sys.path:
             self.searched = list(sys.path)
             self.survey.follow_again()
-        dialects = {path: entry.shows for path, entry in self.survey.entries.items()}
-        shown = {found for found in (dialects | stored.pins).values() if found}
-        return shown or (self.outer.shown() if self.outer else set())
+        dialects = {path: entry.shows for path, entry in self.survey.entries.items()} | stored.pins
+        self.witnesses = {shows: path for path, shows in reversed(dialects.items()) if shows}
+
+    def shown(self) -> Collection[int]:
+        return self.witnesses or (self.outer.shown() if self.outer else ())
 
     def dialect(self) -> int | None:
         """That of a file that shows none."""
         return min(shown) if len(shown := self.shown()) == 1 else None
 
+    def dialect_of(self, key: str) -> int | None:
+        if forced := dialect.forced():
+            return forced
+        if key in stored.pins:
+            return stored.pins[key]
+        entry = self.survey.entries[key]
+        if stored.has_version1_dialects:
+            return entry.syntax or 2
+        return entry.shows or self.dialect()
+
     def admit(self, path: str, module: str | None, source: bytes, is_config: bool) -> File:
         """Settles the dialect of a file that is about to run."""
         key = os.path.realpath(path)
-        entry = self.survey.add(path, source, is_config)
-        if forced := dialect.forced():
-            chosen: int | None = forced
-        elif key in stored.pins:
-            chosen = stored.pins[key]
-        elif stored.has_version1_dialects:
-            chosen = entry.syntax or 2
-        else:
-            chosen = entry.shows or self.dialect()
-        self.files[key] = File(path, module, source, chosen)
+        self.survey.add(path, source, is_config)
+        self.take_stock()
+        self.files[key] = File(path, module, source, self.dialect_of(key))
         if self.is_running_config or is_config:
-            self.config_paths.append(path)
+            self.config_paths.append(key)
         return self.files[key]
+
+    def has_misjudged(self, keys: set[str]) -> bool:
+        """Whether one of these files has run in another dialect than it would now."""
+        self.take_stock()
+        return any(self.files[key].dialect != self.dialect_of(key) for key in keys)
+
+    def config_file(self) -> File | None:
+        return self.files.get(self.config_paths[0]) if self.config_paths else None
+
+    def undecided(self, difference: str) -> Undecided:
+        if len(self.witnesses) > 1:
+            old, new = (os.path.relpath(self.witnesses[number]) for number in (2, 3))
+            cause = f"This file shows neither, while {old} is Python 2 and {new} is Python 3."
+        else:
+            cause = "No file of the project shows which it is written in."
+        return Undecided(
+            f"{difference}. {cause} Give --python=2 or --python=3, or begin a Python 3 file with "
+            "`from __future__ import annotations`"
+        )
+
+    def depend_on_order(self, difference: str) -> None:
+        """An undecided file has used Python 3's order of a dict or a set."""
+        self.watches_order = False
+        if self.dialect() == 2:
+            raise Undecided(
+                f"{difference}. This file had begun to run before {self.witnesses.get(2)} showed "
+                "that the project is Python 2. Give --python=2 or --python=3"
+            )
+        if self.dialect() is None:
+            stored.order_used = stored.order_used or (self, difference)
+            check_order()
 
 
 stored = Stored({})
@@ -107,7 +154,8 @@ def files() -> list[File]:
 
 def config_is_new() -> bool:
     """Whether the latest config, or a module that it imports, shows Python 3."""
-    return any(entry.shows == 3 for entry in _config.survey.imported_by(_config.config_paths))
+    entries = _config.survey.imported_by(_config.config_paths)
+    return any(entry.shows == 3 for entry in entries.values())
 
 
 def pin(path: str, dialect: int | None) -> None:
@@ -128,3 +176,13 @@ def keep_insertion_order() -> None:
 def expect_v1_parameters() -> None:
     """For a checkpoint that does not say how its files ran, so that v1 may have trained it."""
     stored.is_from_v1 = True
+    check_order()
+
+
+def check_order() -> None:
+    if stored.is_from_v1 and stored.order_used:
+        project, difference = stored.order_used
+        project.watches_order = True
+        raise project.undecided(
+            f"{difference}, and the parameters may be for words in either order"
+        )

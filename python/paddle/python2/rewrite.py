@@ -3,17 +3,25 @@
 import ast
 from typing import Any
 
-from paddle.python2.library import AMENDED_NAMES
 from paddle.python2.methods import GONE, METHODS
 from paddle.python2.names import PREFIX
+from paddle.python2.signs import bound_names
 
 RENAMED_SPECIAL_METHODS = {
     "next": "__next__",
     "__nonzero__": "__bool__",
     "__div__": "__truediv__",
     "__rdiv__": "__rtruediv__",
+    "__idiv__": "__itruediv__",
 }
 SAME_WITH_LITERALS = ("endswith", "replace", "rstrip", "split", "startswith", "strip")
+
+
+# What reads its argument once, or in a way that a `range` allows, and does not keep it.
+ITERATING = set(
+    "all any dict enumerate frozenset join list max min set sorted sum tuple zip".split()
+)
+INDEXING = {"choice", "len", "reversed", "sample"}
 
 
 def call(helper: str, *arguments: ast.expr, keywords: Any = ()) -> ast.Call:
@@ -24,6 +32,10 @@ def held(name: str, value: ast.expr) -> tuple[ast.expr, ast.expr]:
     """An expression that evaluates `value` and keeps it, and one that fetches it."""
     keeping = ast.NamedExpr(ast.Name(PREFIX + name, ast.Store()), value)
     return keeping, ast.Name(PREFIX + name, ast.Load())
+
+
+def callee_name(node: ast.Call) -> str | None:
+    return getattr(node.func, "id", None) or getattr(node.func, "attr", None)
 
 
 def is_literal(node: ast.expr, kind: type) -> bool:
@@ -39,12 +51,15 @@ def needs_only_text(method: ast.Attribute, arguments: list[ast.expr]) -> bool:
     return method.attr in SAME_WITH_LITERALS and all(is_literal(item, str) for item in arguments)
 
 
-def binds(tree: ast.Module, name: str) -> bool:
-    return any(
-        name in (getattr(node, field, None) for field in ("name", "asname", "arg"))
-        or (isinstance(node, ast.Name) and node.id == name and isinstance(node.ctx, ast.Store))
-        for node in ast.walk(tree)
-    )
+def read_once(tree: ast.Module, functions: set[str]) -> set[ast.expr]:
+    """The expressions that go straight to a loop, or to one of these functions."""
+    found = set()
+    for node in ast.walk(tree):
+        if isinstance(node, ast.For | ast.comprehension):
+            found.add(node.iter)
+        elif isinstance(node, ast.Call) and callee_name(node) in functions:
+            found.update(node.args)
+    return found
 
 
 def yields(node: ast.AST) -> bool:
@@ -58,10 +73,14 @@ def yields(node: ast.AST) -> bool:
 class Rewriter(ast.NodeTransformer):
     """Each method gets a node whose children have been rewritten."""
 
-    def __init__(self, tree: ast.Module, futures: set[str]) -> None:
+    methods = METHODS
+
+    def __init__(self, tree: ast.Module, futures: set[str], amended: set[str], source: bytes):
+        self.amended = amended  # The names of the library's members that are not today's.
         self.floors = "division" not in futures
         self.has_print_statement = "print_function" not in futures
-        self.has_builtin_range = not binds(tree, "range")
+        self.own_names = bound_names(tree)
+        self.needs_no_list = read_once(tree, (ITERATING | INDEXING) - self.own_names)
         self.callees = {node.func for node in ast.walk(tree) if isinstance(node, ast.Call)}
         self.function_depth = 0
 
@@ -98,10 +117,12 @@ class Rewriter(ast.NodeTransformer):
         return ast.Assign([target], call("divide_in_place", old, node.value))
 
     def on_attribute(self, node: ast.Attribute) -> ast.expr:
-        if not isinstance(node.ctx, ast.Load) or (node in self.callees and node.attr in METHODS):
+        if not isinstance(node.ctx, ast.Load) or (
+            node in self.callees and node.attr in self.methods
+        ):
             return node
         for helper, names in (
-            ("attribute", AMENDED_NAMES),
+            ("attribute", self.amended),
             ("gone_attribute", GONE),
             ("bound_method", ("read", "readline")),
         ):
@@ -109,7 +130,13 @@ class Rewriter(ast.NodeTransformer):
                 return call(helper, node.value, ast.Constant(node.attr))
         return node
 
+    def calls_builtin(self, node: ast.Call, *names: str) -> bool:
+        name = getattr(node.func, "id", None)
+        return name in names and name not in self.own_names
+
     def on_call(self, node: ast.Call) -> ast.expr:
+        if self.calls_builtin(node, "range") and node in self.needs_no_list:
+            return call("range", *node.args)
         if not isinstance(method := node.func, ast.Attribute) or method.attr not in METHODS:
             return node
         if needs_only_text(method, node.args):
@@ -127,29 +154,43 @@ class Rewriter(ast.NodeTransformer):
                 return ast.Expr(call("print", ast.Constant(None), item))
         return node
 
-    def on_for(self, node: ast.For | ast.comprehension) -> ast.AST:
-        """A loop cannot tell whether its `range` is a list, so it is spared the memory."""
-        match node.iter:
-            case ast.Call(ast.Name("range") as function) if self.has_builtin_range:
-                function.id = PREFIX + "range"
+    def on_excepthandler(self, node: ast.ExceptHandler) -> ast.ExceptHandler:
+        """Its variable outlives it."""
+        if node.name:
+            caught = ast.Name(PREFIX + "caught", ast.Load())
+            node.body.insert(0, ast.Assign([ast.Name(node.name, ast.Store())], caught))
+            node.name = caught.id
         return node
 
-    on_comprehension = on_for
+    def end_of_generator(self) -> list[ast.stmt]:
+        return [ast.Return()]
 
     def on_functiondef(self, node: ast.FunctionDef) -> ast.stmt:
         """A StopIteration that escapes inside a generator just ends it."""
         if yields(node):
             start = ast.get_docstring(node) is not None
-            ending = ast.ExceptHandler(ast.Name("StopIteration", ast.Load()), None, [ast.Return()])
+            ending = ast.ExceptHandler(
+                ast.Name("StopIteration", ast.Load()), None, self.end_of_generator()
+            )
             node.body[start:] = [ast.Try(node.body[start:], [ending], [], [])]
         return node
 
-    def on_classdef(self, node: ast.ClassDef) -> ast.stmt:
+    @staticmethod
+    def alias_special_methods(node: ast.ClassDef) -> None:
         defined = [part.name for part in node.body if isinstance(part, ast.FunctionDef)]
         for old, new in RENAMED_SPECIAL_METHODS.items():
             if old in defined and new not in defined:
                 alias = ast.Assign([ast.Name(new, ast.Store())], ast.Name(old, ast.Load()))
                 node.body.append(alias)
+
+    def on_classdef(self, node: ast.ClassDef) -> ast.stmt:
+        self.alias_special_methods(node)
+        for part in node.body:
+            match part:
+                case ast.Assign([ast.Name("__metaclass__")], ast.Name() | ast.Attribute() as kind):
+                    if getattr(kind, "id", None) not in bound_names(node):
+                        node.keywords = [ast.keyword("metaclass", kind)]
+        node.decorator_list.append(ast.Name(PREFIX + "finish_class", ast.Load()))
         return node
 
     def on_importfrom(self, node: ast.ImportFrom) -> ast.stmt:
@@ -159,8 +200,3 @@ class Rewriter(ast.NodeTransformer):
         scope = ast.Call(ast.Name("globals", ast.Load()), [], [])
         arguments = [ast.Constant(ast.unparse(node)), scope]
         return ast.Expr(ast.Call(ast.Name("exec", ast.Load()), arguments, []))
-
-
-def rewrite(tree: ast.Module, futures: set[str]) -> ast.Module:
-    Rewriter(tree, futures).visit(tree)
-    return ast.fix_missing_locations(tree)

@@ -59,6 +59,7 @@ NEW_METHODS = set("casefold isascii removeprefix removesuffix to_bytes".split())
 
 MISSING_NAME_ERRORS = {"AttributeError", "ImportError", "ModuleNotFoundError", "NameError"}
 VERSION_TESTS = {"hasattr", "PY2", "PY3", "python_version", "version", "version_info"}
+LOOPS = (ast.For, ast.While, ast.With)
 ITERATORS = ("filter", "map", "zip")
 
 
@@ -68,7 +69,7 @@ def words_in(node: ast.AST) -> set[str]:
 
 def serves_both(node: ast.AST) -> bool:
     """Whether it chooses between the two languages, as `try: import cPickle` does."""
-    if isinstance(node, ast.Try):
+    if isinstance(node, ast.Try) and not any(isinstance(part, LOOPS) for part in node.body):
         return any(
             words_in(handler.type) & MISSING_NAME_ERRORS
             if handler.type
@@ -150,10 +151,15 @@ class Signs:
         match node:
             case ast.Name(name) if name in OLD_BUILTINS:
                 return name not in self.own
+            case ast.Call(ast.Name("isinstance" | "map"), arguments):
+                names = {getattr(part, "id", "") for item in arguments for part in ast.walk(item)}
+                return "long" in names - self.own
             case ast.Call(ast.Name(name)) if name in OLD_FUNCTIONS:
                 return name not in self.own
             case ast.Call(ast.Name("sorted") | ast.Attribute(_, "sort"), _, keywords):
                 return any(keyword.arg == "cmp" for keyword in keywords)
+            case ast.FunctionDef("__cmp__") | ast.Assign([ast.Name("__metaclass__")]):
+                return True
             case ast.Call(ast.Attribute(_, "has_key")):
                 return "has_key" not in self.own
             case ast.Call(ast.Attribute(_, "next"), [], []):
@@ -166,8 +172,10 @@ class Signs:
         match node:
             case ast.Name(name):
                 return name in NEW_BUILTINS | NEW_CONFIG_NAMES and name not in self.own
-            case ast.alias(name) | ast.Attribute(_, name) if name in NEW_CONFIG_NAMES:
-                return name not in self.own and name == "define_table_sources"
+            case ast.Attribute(_, "define_table_sources"):
+                return True
+            case ast.Attribute(ast.Attribute(ast.Name("sys")), "buffer"):
+                return True
             case ast.Call(ast.Name("next"), [ast.Name(name), *_]):
                 return name in self.iterators and not self.own & {*ITERATORS}
             case ast.Call(ast.Name("next"), [source, *_]):

@@ -27,6 +27,11 @@ def as_unicode(text: str | bytes) -> str:
     return str(as_bytes(text).decode(errors="backslashreplace"))
 
 
+def as_old_text(text: str) -> str:
+    """What Python 2 had in place of Python 3's text, such as a file's name: its bytes."""
+    return text if text.isascii() else str(as_text(as_bytes(text)))
+
+
 def text_or_binary(data: bytes) -> "str | Binary":
     """Where nothing else tells the two apart, a NUL does."""
     return Binary(data) if 0 in data else as_text(data)
@@ -54,14 +59,14 @@ class Binary(bytes):
         return super().__contains__(as_bytes(part))
 
     def __add__(self, other: Any) -> "Binary":
-        return Binary(super().__add__(as_bytes(other)))
+        return type(self)(super().__add__(as_bytes(other)))
 
     def __radd__(self, other: Any) -> "Binary":
-        return Binary(as_bytes(other)) + self
+        return type(self)(as_bytes(other)) + self
 
     def __getitem__(self, index: Any) -> Any:
         found = super().__getitem__(index)
-        return Binary([found] if isinstance(found, int) else found)
+        return type(self)([found] if isinstance(found, int) else found)
 
     def __iter__(self) -> Iterator[Any]:
         return iter(str(self))

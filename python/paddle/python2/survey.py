@@ -81,7 +81,13 @@ class Survey:
                 names |= bound_names(source.tree) | self.starred_names(source, seen)
         return names
 
-    def imported_by(self, paths: list[str]) -> list[Entry]:
+    def serves_a_provider(self, paths: list[str]) -> bool:
+        """Whether one of these is a provider, or a module that one imports."""
+        references = [item for entry in self.entries.values() for item in entry.references]
+        reached = self.imported_by([item.path for item in references if item.is_provider])
+        return any(os.path.realpath(path) in reached for path in paths)
+
+    def imported_by(self, paths: list[str]) -> dict[str, Entry]:
         """These files and all that they import. A provider is named, and not imported."""
         found: dict[str, Entry] = {}
         pending = list(paths)
@@ -90,4 +96,4 @@ class Survey:
             if key not in found and key in self.entries:
                 found[key] = self.entries[key]
                 pending += [item.path for item in found[key].references if not item.is_provider]
-        return list(found.values())
+        return found

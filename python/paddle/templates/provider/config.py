@@ -1,5 +1,7 @@
 """Tells which arm of a spiral a point lies on."""
 
+from __future__ import annotations  # Says that this is Python 3.
+
 from paddle.trainer_config_helpers import *
 
 define_py_data_sources2(["train.csv"], ["test.csv"], module="provider", obj="points")

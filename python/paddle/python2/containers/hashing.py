@@ -1,0 +1,118 @@
+"""`hash()` of 64-bit CPython 2.7, without its -R option. Values are unsigned but for `old_hash`."""
+
+import datetime
+import math
+import numbers
+from collections.abc import Iterable
+from typing import Any
+
+WORD = 2**64 - 1
+MULTIPLIER = 1000003
+HASH_OF_NONE = 0x5BD1E9  # In Python 2 it was an address, which each build had its own of.
+
+
+class HashedByAddress(Exception):
+    """Python 2 gave such a key another hash in each run."""
+
+
+def not_minus_one(value: int) -> int:
+    """-1 meant an error."""
+    return WORD - 1 if value == WORD else value
+
+
+def of_codes(codes: bytes | list[int]) -> int:
+    if not codes:
+        return 0
+    value = codes[0] << 7
+    for code in codes:
+        value = (value * MULTIPLIER & WORD) ^ code
+    return not_minus_one(value ^ len(codes))
+
+
+def of_text(text: str) -> int:
+    """A `str` went by its bytes and a `unicode` by its code points, in the same way."""
+    try:
+        return of_codes(text.encode("latin-1", "surrogateescape"))
+    except UnicodeEncodeError:
+        return of_codes(list(map(ord, text)))
+
+
+def of_integer(number: int) -> int:
+    folded = (abs(number) - 1) % WORD + 1 if number else 0
+    return not_minus_one((folded if number > 0 else -folded) & WORD)
+
+
+def of_float(number: float) -> int:
+    if number.is_integer():
+        return of_integer(int(number))
+    if not math.isfinite(number):
+        return {math.inf: 314159, -math.inf: -271828 & WORD}.get(number, 0)
+    mantissa, exponent = math.frexp(number)
+    rest, high = math.modf(mantissa * 2**31)
+    return not_minus_one((int(high) + int(rest * 2**31) + (exponent << 15)) & WORD)
+
+
+def of_tuple(items: tuple[Any, ...]) -> int:
+    value, multiplier, left = 0x345678, MULTIPLIER, len(items)
+    for item in items:
+        left -= 1
+        value = (value ^ unsigned_hash(item)) * multiplier & WORD
+        multiplier += 82520 + 2 * left
+    return not_minus_one((value + 97531) & WORD)
+
+
+def of_set(items: Iterable[Any]) -> int:
+    hashes = list(map(unsigned_hash, items))
+    value = 1927868237 * (len(hashes) + 1)
+    for item in hashes:
+        value ^= (item ^ item << 16 ^ 89869747) * 3644798167
+    value = (value * 69069 + 907133923) & WORD
+    return 590923713 if value == WORD else value
+
+
+BY_TYPE: dict[type, Any] = {
+    str: of_text,
+    int: of_integer,
+    float: of_float,
+    tuple: of_tuple,
+    frozenset: of_set,
+    type(None): lambda _: HASH_OF_NONE,
+}
+BY_METHOD = {
+    kind.__hash__: function for kind, function in BY_TYPE.items() if kind is not type(None)
+}
+
+
+def unsigned_hash(key: Any) -> int:
+    kind: Any = type(key)
+    if function := BY_TYPE.get(kind) or BY_METHOD.get(kind.__hash__):
+        return function(key)  # type: ignore[no-any-return]
+    if isinstance(key, bytes):
+        return of_codes(memoryview(key).tobytes())
+    if isinstance(key, numbers.Integral):
+        return of_integer(int(key))
+    if isinstance(key, numbers.Complex):
+        number = complex(key)
+        return not_minus_one((of_float(number.real) + MULTIPLIER * of_float(number.imag)) & WORD)
+    if isinstance(key, set):
+        return of_set(key)
+    if isinstance(key, str) and kind.__module__ == "numpy":
+        return of_text(key)
+    if kind is datetime.date:
+        return of_tuple(key.__reduce__()[1])
+    if kind is datetime.datetime and key.tzinfo is None:
+        return of_codes(key.__reduce__()[1][0])
+    if kind.__hash__ is object.__hash__:
+        raise HashedByAddress
+    hash(key)  # Refuses what has none.
+    value = key.__hash__()
+    return not_minus_one(value & WORD) if -(2**63) <= value < 2**63 else of_integer(value)
+
+
+def old_hash(key: Any, /) -> int:
+    native = hash(key)
+    try:
+        value = unsigned_hash(key)
+    except HashedByAddress:
+        return native
+    return value - 2**64 if value >= 2**63 else value

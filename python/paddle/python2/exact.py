@@ -1,0 +1,186 @@
+"""Where Python 3 would run a Python 2 file without an error, yet give other words or numbers.
+
+That is the order of dicts and sets, `hash()`, `random`, `\\w`, and text from the system. A
+checkpoint of version 1 was trained without any of this, and its files still run so.
+"""
+
+import ast
+import csv
+import functools
+import importlib
+import json
+import os
+import pickle
+import re
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from paddle.python2 import division, library, names, pickles, randomness
+from paddle.python2.containers import dicts, sets
+from paddle.python2.containers.conversion import converted
+from paddle.python2.containers.hashing import old_hash
+from paddle.python2.containers.stand_in import STAND_INS, type_of
+from paddle.python2.rewrite import Rewriter, call
+from paddle.python2.strings import as_bytes, as_old_text, as_text
+
+Function = Callable[..., Any]
+
+JSON_ESCAPE = re.compile(r"\\\\|\\ud[89ab]..\\u....|((?:\\udc[89a-f].)+)")
+# Each function of `re`, and how many arguments come between the pattern and the flags.
+SEARCHES = {"findall": 1, "finditer": 1, "match": 1, "search": 1, "split": 2, "sub": 3, "subn": 3}
+
+
+class Unpickler(pickles.Unpickler):
+    classes = STAND_INS
+    finished = staticmethod(converted)
+
+
+class DictReader(csv.DictReader):  # type: ignore[type-arg]
+    def __next__(self) -> Any:
+        return dicts.inserted(super().__next__())
+
+
+def load_json(text: Any, encoding: str = "utf-8", **options: Any) -> Any:
+    if not options.get("object_pairs_hook"):
+        hook = options.pop("object_hook", None)
+        options["object_pairs_hook"] = (
+            (lambda pairs: hook(dicts.inserted(pairs))) if hook else dicts.inserted
+        )
+    return library.load_json(text, encoding, **options)
+
+
+def dump_json(value: Any, *, encoding: str = "utf-8", **options: Any) -> str:
+    """Bytes beyond ASCII are written as the characters that they encode."""
+
+    def decoded(found: re.Match[str]) -> str:
+        if not found[1]:
+            return found[0]
+        return json.dumps(as_bytes(json.loads(f'"{found[1]}"')).decode(encoding))[1:-1]
+
+    text = json.dumps(value, **options)
+    return JSON_ESCAPE.sub(decoded, text) if "\\udc" in text else text
+
+
+@functools.lru_cache(maxsize=512)
+def compile_pattern(pattern: Any, flags: int = 0) -> re.Pattern[str]:
+    """`\\w` and its kin know only ASCII, unless re.UNICODE is given."""
+    if isinstance(pattern, re.Pattern):
+        return pattern
+    pattern = as_text(pattern)
+    flags &= ~re.LOCALE
+    is_unicode = flags & re.UNICODE or re.match(r"\(\?[a-zA-Z]*u", pattern)
+    return re.compile(pattern, flags if is_unicode else flags | re.ASCII)
+
+
+def searching(name: str, count: int) -> Function:
+    def search(pattern: Any, *arguments: Any, flags: int = 0, **keywords: Any) -> Any:
+        compiled = compile_pattern(pattern, *arguments[count:] or [flags])
+        return getattr(compiled, name)(*map(as_text, arguments[:count]), **keywords)
+
+    return search
+
+
+def listing(module: str, name: str) -> Function:
+    """File names are bytes, unless the folder was given as `unicode`, which no one can tell."""
+
+    def names_in(*arguments: Any) -> list[str]:
+        function = getattr(importlib.import_module(module), name)
+        return [as_old_text(found) for found in function(*map(as_text, arguments))]
+
+    return names_in
+
+
+def walk(top: Any, *arguments: Any, **keywords: Any) -> Iterator[Any]:
+    for folder, folders, files in os.walk(as_text(top), *arguments, **keywords):
+        folders[:] = map(as_old_text, folders)
+        yield as_old_text(folder), folders, list(map(as_old_text, files))
+
+
+def serializer(module: str, loaders: list[str], dumpers: list[str]) -> dict[str, Function]:
+    """One that builds plain dicts, and takes no others."""
+
+    def loader(name: str) -> Function:
+        load = library.deferred(module, name)
+        return lambda *arguments, **options: converted(load(*arguments, **options))
+
+    def dumper(name: str) -> Function:
+        dump = library.deferred(module, name)
+        return lambda value, *rest, **options: dump(
+            pickle.loads(pickle.dumps(value)), *rest, **options
+        )
+
+    return {name: loader(name) for name in loaders} | {name: dumper(name) for name in dumpers}
+
+
+AMENDMENTS: library.Amendments = {
+    "collections": {"Counter": dicts.Counter, "defaultdict": dicts.DefaultDict},
+    "csv": {"DictReader": DictReader},
+    "glob": {"glob": listing("glob", "glob")},
+    "json": {
+        "dump": lambda value, fp, **options: fp.write(dump_json(value, **options)),
+        "dumps": dump_json,
+        "load": lambda fp, *arguments, **options: load_json(fp.read(), *arguments, **options),
+        "loads": load_json,
+    },
+    "marshal": serializer("marshal", ["load", "loads"], ["dump", "dumps"]),
+    "operator": {"idiv": division.divide_in_place},
+    "os": {"listdir": listing("os", "listdir"), "walk": walk},
+    "random": randomness.MEMBERS,
+    "re": {"compile": compile_pattern, **{k: searching(k, n) for k, n in SEARCHES.items()}},
+    "sets": {"ImmutableSet": sets.FrozenSet, "Set": sets.Set},
+    "types": {"DictType": dicts.Dict, "DictionaryType": dicts.Dict},
+    "yaml": serializer("yaml", ["load", "safe_load"], ["dump", "safe_dump"]),
+}
+LIBRARY = library.Library(library.RESTORED, pickles.members(Unpickler), AMENDMENTS)
+
+BUILT_IN = {
+    **names.BUILT_IN,
+    "dict": dicts.Dict,
+    "frozenset": sets.FrozenSet,
+    "hash": old_hash,
+    "set": sets.Set,
+}
+
+FOR_REWRITTEN_CODE = {
+    **names.FOR_REWRITTEN_CODE,
+    "dict": dicts.inserted,
+    "large_dict": dicts.literal,
+    "set": sets.Set,
+    "type": type_of,
+    "with_keywords": dicts.with_keywords,
+}
+
+
+class ExactRewriter(Rewriter):
+    def on_dict(self, node: ast.Dict) -> ast.expr:
+        if len(node.keys) > dicts.MOST_WITHOUT_PRESIZING:
+            return call("large_dict", node, ast.Constant(len(node.keys)))
+        return call("dict", node)
+
+    def on_dictcomp(self, node: ast.DictComp) -> ast.expr:
+        return call("dict", node)
+
+    def on_set(self, node: ast.Set) -> ast.expr:
+        return call("set", ast.List(node.elts, ast.Load()))
+
+    def on_setcomp(self, node: ast.SetComp) -> ast.expr:
+        return call("set", ast.ListComp(node.elt, node.generators))
+
+    def on_functiondef(self, node: ast.FunctionDef) -> ast.stmt:
+        if keywords := node.args.kwarg:
+            ordered = call("dict", ast.Name(keywords.arg, ast.Load()))
+            assignment = ast.Assign([ast.Name(keywords.arg, ast.Store())], ordered)
+            node.body.insert(ast.get_docstring(node) is not None, assignment)
+        return super().on_functiondef(node)
+
+    def on_call(self, node: ast.Call) -> ast.expr:
+        match node:
+            case ast.Call(_, [value], []) if self.calls_builtin(node, "type"):
+                return node if isinstance(value, ast.Starred) else call("type", value)
+            case ast.Call(_, _, [ast.keyword(None, keywords)]) if self.calls_builtin(node, "dict"):
+                node.keywords = []
+                return call("with_keywords", node, keywords)
+            case ast.Call(ast.Attribute(ast.Name("re") as owner, name)) if name in SEARCHES:
+                node.func = call("attribute", owner, ast.Constant(name))
+                return node
+        return super().on_call(node)

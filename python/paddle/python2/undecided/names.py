@@ -1,0 +1,140 @@
+"""The `__builtins__` of an undecided file."""
+
+import builtins
+import functools
+import importlib.util
+import io
+from collections.abc import Callable
+from typing import Any
+
+from paddle.python2 import files as old_files
+from paddle.python2 import library, names, pickles
+from paddle.python2.methods import METHODS
+from paddle.python2.undecided import difference, files, numbers, order, patterns, text
+
+LONGEST_LIST = 10**7  # No Python 2 program made a longer one out of a `range`.
+
+# Python 3 has only taken members from these, or made them stricter.
+RESTORED_AS_THEY_ARE = "collections itertools json numpy PIL.Image random sys time types".split()
+RESTORED_WITH_BYTES = "base64 binascii hashlib struct subprocess zlib".split()
+
+
+def returning_bytes(function: Callable[..., Any]) -> Callable[..., Any]:
+    return lambda *arguments, **keywords: text.from_old(function(*arguments, **keywords))
+
+
+AMENDMENTS: library.Amendments = {
+    **{module: library.RESTORED[module] for module in RESTORED_AS_THEY_ARE},
+    **{
+        module: {name: returning_bytes(old) for name, old in library.RESTORED[module].items()}
+        for module in RESTORED_WITH_BYTES
+    },
+    "bz2": {"BZ2File": files.opener(old_files.BZ2File)},
+    "csv": {"DictReader": files.DictReader, "reader": files.Rows},
+    "gzip": {"GzipFile": files.opener(old_files.GzipFile), "open": files.open_gzip},
+    "io": {"BytesIO": files.BytesIO},
+    "math": numbers.MATH,
+    "re": patterns.FUNCTIONS,
+}
+
+
+class Library(library.Library):
+    def prefers_sibling(self, importer: dict[str, Any], name: str) -> bool:
+        return library.has_sibling(importer, name) and not importlib.util.find_spec(name)
+
+
+LIBRARY = Library(AMENDMENTS, pickles.members(files.Unpickler, text.Bytes), open=files.open_file)
+
+
+def list_map(function: Any, *iterables: Any) -> list[Any]:
+    return list(map(function, *iterables)) if function else names.list_map(None, *iterables)
+
+
+def list_filter(function: Any, items: Any) -> Any:
+    return (
+        list(filter(function, items))
+        if isinstance(items, bytes)
+        else names.list_filter(function, items)
+    )
+
+
+def list_range(*bounds: int) -> Any:
+    numbers = range(*bounds)
+    return numbers if numbers[LONGEST_LIST:] else list(numbers)
+
+
+def bound_method(owner: Any, name: str) -> Any:
+    if isinstance(owner, io.IOBase):
+        return functools.partial(files.reading(name), owner)
+    return getattr(owner, name)
+
+
+def plain_or_old(name: str) -> Callable[..., Any]:
+    """Only on ASCII, which Python 3 takes four more blanks in, is Python 2's method needed."""
+    old = METHODS[name]
+
+    def call(owner: Any, /, *arguments: Any, **keywords: Any) -> Any:
+        if type(owner) is str and owner.isascii():
+            return old(owner, *arguments, **keywords)
+        return getattr(owner, name)(*arguments, **keywords)
+
+    return call
+
+
+def literal(old: str, new: str) -> str:
+    """One whose escapes, or whose encoding, give other strings."""
+    problem = "this string holds bytes in Python 2, and other characters in Python 3"
+    return old if difference.dialect_for(problem) == 2 else new
+
+
+BUILT_IN = {
+    **{name: old for name, old in names.BUILT_IN.items() if not hasattr(builtins, name)},
+    "filter": list_filter,
+    "hash": order.hash_either,
+    "map": list_map,
+    "open": files.open_file,
+    "range": list_range,
+    "round": numbers.round_either,
+    "sorted": names.BUILT_IN["sorted"],
+    "zip": names.BUILT_IN["zip"],
+}
+
+STRING_METHODS = {
+    **{name: plain_or_old(name) for name in "lstrip rsplit rstrip splitlines strip".split()},
+    **{name: patterns.method(name) for name in patterns.FUNCTIONS},
+    "split": patterns.method("split", plain_or_old("split")),
+    "decode": text.decode,
+    "encode": text.encode,
+    "format": text.format_text,
+    "join": text.join,
+    "translate": METHODS["translate"],
+}
+UNDECIDED_METHODS = {
+    **STRING_METHODS,
+    **{name: order.listing(name) for name in ("items", "keys", "values")},
+    **{name: files.reading(name) for name in ("digest", "getvalue", "read", "readline")},
+    **{name: METHODS[name] for name in ("sort", "update", "write")},
+    "communicate": returning_bytes(METHODS["communicate"]),
+    "most_common": order.most_common,
+}
+
+FOR_REWRITTEN_CODE = {
+    **UNDECIDED_METHODS,
+    "Binary": text.Bytes,
+    "bound_method": bound_method,
+    "divide": numbers.divide,
+    "divide_in_place": numbers.divide_in_place,
+    "end_generator": difference.end_generator,
+    "Finished": difference.Finished,
+    "gone_attribute": names.FOR_REWRITTEN_CODE["gone_attribute"],
+    "is_undecided": True,
+    "literal": literal,
+    "modulo": text.modulo,
+    "ordered": order.ordered,
+    "pass_on_stop": difference.pass_on_stop,
+    "print": names.FOR_REWRITTEN_CODE["print"],
+    "ranked": order.ranked,
+    "text_of": text.text_of,
+    "unbound": text.unbound,
+    **{lazy.__name__: lazy for lazy in (filter, map, range, zip)},
+}

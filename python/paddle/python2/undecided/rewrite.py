@@ -1,0 +1,157 @@
+"""Puts the checks into an undecided file."""
+
+import ast
+import re
+from typing import Any
+
+from paddle.python2.dialect import declared_encoding, literals
+from paddle.python2.names import PREFIX
+from paddle.python2.rewrite import (
+    ITERATING,
+    Rewriter,
+    call,
+    callee_name,
+    is_literal,
+    needs_only_text,
+    read_once,
+)
+from paddle.python2.strings import as_text
+from paddle.python2.undecided.names import UNDECIDED_METHODS
+from paddle.python2.undecided.text import Text
+
+BYTE_ESCAPE = re.compile(rb"(?<!\\)(?:\\\\)*\\(?:x[89a-fA-F]|[23][0-7][0-7])")
+
+BLIND_TO_ORDER = set("all any Counter dict frozenset len max min set sorted sum update".split())
+KEEPING_ORDER = set(
+    """
+    array asarray chain enumerate extend filter fromiter islice iter join list map OrderedDict tuple
+    writelines writerow zip
+    """.split()
+)
+RANKING = ("max", "min", "sorted")
+LISTING = ("items", "keys", "values")
+Loops = ast.DictComp | ast.GeneratorExp | ast.ListComp | ast.SetComp
+
+
+def has_key(node: ast.Call) -> bool:
+    return any(keyword.arg == "key" for keyword in node.keywords)
+
+
+def counts(loops: Loops) -> bool:
+    """Whether it may number its items as it goes."""
+    calls = (node for node in ast.walk(loops) if isinstance(node, ast.Call))
+    return any(callee_name(node) in ("next", "setdefault") for node in calls)
+
+
+def blind_to_order(tree: ast.Module) -> set[ast.expr]:
+    """The expressions whose items are taken in a way that their order cannot change."""
+    found: set[ast.expr] = set()
+    for node in ast.walk(tree):  # A node comes before its parts.
+        match node:
+            case ast.Call(_, [source]) if callee_name(node) in BLIND_TO_ORDER:
+                if not (has_key(node) and isinstance(source, Loops)):
+                    found.add(source)
+            case ast.Call(ast.Name("list" | "tuple"), [source]) if node in found:
+                found.add(source)
+            case ast.Compare(_, [ast.In() | ast.NotIn()], [source]):
+                found.add(source)
+            case ast.DictComp() | ast.SetComp() if not counts(node):
+                found.update(loop.iter for loop in node.generators)
+            case ast.GeneratorExp() | ast.ListComp() if node in found and not counts(node):
+                found.update(loop.iter for loop in node.generators)
+    return found
+
+
+class UndecidedRewriter(Rewriter):
+    methods = UNDECIDED_METHODS
+
+    def __init__(self, tree: ast.Module, futures: set[str], amended: set[str], source: bytes):
+        super().__init__(tree, futures, amended, source)
+        self.has_print_statement = False
+        self.is_blind = blind_to_order(tree)
+        self.needs_only_items = read_once(tree, ITERATING - self.own_names)
+        self.encoding = declared_encoding(source) or "utf-8"
+        self.lines = source.decode(self.encoding).encode().splitlines()
+        self.strings = set() if "unicode_literals" in futures else set(literals(tree))
+
+    def visit(self, node: ast.AST) -> Any:
+        result = super().visit(node)
+        if node in self.is_blind:
+            self.is_blind.add(result)
+        return result
+
+    def in_order(self, source: ast.expr) -> ast.expr:
+        is_sequence = isinstance(source, ast.Constant | ast.List | ast.Starred | ast.Tuple)
+        if is_sequence or source in self.is_blind:
+            return source
+        return ast.copy_location(call("ordered", source), source)
+
+    def on_constant(self, node: ast.Constant) -> ast.expr:
+        value = node.value
+        if node not in self.strings or type(value) is not str or node.kind or value.isascii():
+            return super().on_constant(node)
+        lines = self.lines[node.lineno - 1 : node.end_lineno]
+        written = b"\n".join([*lines[:-1], lines[-1][: node.end_col_offset]])[node.col_offset :]
+        if BYTE_ESCAPE.search(written):
+            old = value.encode("latin-1", "replace")
+        elif written.isascii():  # Only Python 3 reads `\u` in it.
+            return node
+        elif (old := value.encode(self.encoding, "replace")) == value.encode():
+            return call("text_of", ast.Constant(old))
+        return call("literal", ast.Constant(as_text(old)), node)
+
+    def on_binop(self, node: ast.BinOp) -> ast.expr:
+        if isinstance(node.op, ast.Mod) and is_literal(node.left, str):
+            return call("modulo", node.left, node.right)
+        return super().on_binop(node)
+
+    def on_attribute(self, node: ast.Attribute) -> ast.expr:
+        is_of_str = getattr(node.value, "id", None) == "str" and "str" not in self.own_names
+        if is_of_str and node.attr in vars(Text) and node not in self.callees:
+            return call("unbound", ast.Constant(node.attr))
+        return super().on_attribute(node)
+
+    def on_call(self, node: ast.Call) -> ast.expr:
+        name = callee_name(node)
+        if name in KEEPING_ORDER:
+            node.args = list(map(self.in_order, node.args))
+        if self.calls_builtin(node, *RANKING) and len(node.args) == 1 and has_key(node):
+            return call("ranked", node.func, *node.args, keywords=node.keywords)
+        is_lazy = node in self.needs_only_items and self.calls_builtin(node, "filter", "map", "zip")
+        if is_lazy and node.args and not is_literal(node.args[0], type(None)):
+            return call(str(name), *node.args)
+        if isinstance(method := node.func, ast.Attribute):
+            if name in ("pop", "popitem") and not node.args:
+                method.value = self.in_order(method.value)
+            is_on_re = getattr(method.value, "id", None) == "re"
+            if (name in LISTING and node in self.is_blind) or (
+                needs_only_text(method, node.args) and not is_on_re
+            ):
+                return node
+            if name in self.methods:
+                return call(str(name), method.value, *node.args, keywords=node.keywords)
+            return node
+        return super().on_call(node)
+
+    def on_for(self, node: ast.For | ast.comprehension) -> ast.AST:
+        node.iter = self.in_order(node.iter)
+        return node
+
+    on_comprehension = on_for
+
+    def on_excepthandler(self, node: ast.ExceptHandler) -> ast.ExceptHandler:
+        node.body.insert(0, ast.Expr(call("pass_on_stop")))
+        return node
+
+    def on_raise(self, node: ast.Raise) -> ast.stmt:
+        match node.exc:
+            case (ast.Name("StopIteration") as name) | ast.Call(ast.Name("StopIteration") as name):
+                name.id = PREFIX + "Finished"
+        return node
+
+    def end_of_generator(self) -> list[ast.stmt]:
+        return [ast.Expr(call("end_generator")), ast.Return()]
+
+    def on_classdef(self, node: ast.ClassDef) -> ast.stmt:
+        self.alias_special_methods(node)
+        return node
