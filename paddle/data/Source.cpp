@@ -69,7 +69,7 @@ bool Source::next(Batch& batch) {
 }
 
 std::optional<int64_t> Source::samplesLeft() const {
-  if (!readerIsDone_ || quota_ < kUnlimited / 2) return std::nullopt;
+  if (!readerIsDone_ || (buckets_ && policy_.usageRatio < 1)) return std::nullopt;
   return pool_.weight() + (buckets_ ? buckets_->weightLeft() : 0);
 }
 

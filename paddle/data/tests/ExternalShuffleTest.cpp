@@ -1,5 +1,6 @@
 #include "paddle/data/ExternalShuffle.h"
 
+#include <cstdlib>
 #include <numeric>
 
 #include "paddle/utils/tests/TestSupport.h"
@@ -60,6 +61,21 @@ TEST(ExternalShuffle, EverySampleComesBackWholeInBucketsOfBoundedSize) {
   std::iota(all.begin(), all.end(), 0);
   std::ranges::sort(seen);
   EXPECT_EQ(seen, all);
+}
+
+TEST(ExternalShuffle, ItsFileHasNoNameAndAFailureNamesTheCure) {
+  const auto fill = [](const Path& folder) {
+    ::setenv("TMPDIR", folder.c_str(), 1);
+    ExternalShuffle shuffle(kShuffledSlots, RandomKey(1), 1 << 20);
+    for (int32_t number = 0; number < 400; ++number) shuffle.add(numberedSample(number));
+    EXPECT_TRUE(std::filesystem::is_empty(folder));
+  };
+  const Path usual = std::filesystem::temp_directory_path();
+  const TemporaryFolder folder;
+  fill(folder / "");
+  EXPECT_THAT(refusalOf([&] { fill(folder / "absent"); }),
+              AllOf(HasSubstr("absent"), HasSubstr("Set TMPDIR")));
+  ::setenv("TMPDIR", usual.c_str(), 1);
 }
 
 }  // namespace
