@@ -130,6 +130,19 @@ def test_sequences_stay_one_record_each(project):
     assert [len(json.loads(row["tags.class"])) for row in paths] == [len(x) for x in X[1]]
 
 
+def test_a_softmax_that_a_group_returns_gives_its_best_class(project):
+    text = """
+        step = lambda x: fc_layer(x, 3, act=SoftmaxActivation())
+        outputs(classification_cost(recurrent_group(step=step, input=x), ids))
+    """
+    script(project, text, 4, x=X, ids=IDS)
+    project.train()
+    project.write("names.txt", "\n".join(TREES))
+    found = records(project, "--input=any", "--class_names=names.txt")
+    assert [len(record["class"]) for record in found] == [len(x) for x in X[1]]
+    assert {name for record in found for name in record["class"]} <= set(TREES)
+
+
 def test_a_beam_search_gives_its_best_result(project):
     rng = np.random.default_rng(1)
     table, starts = rng.uniform(0.1, 1, (5, 5)), rng.uniform(0.1, 1, (6, 5)).tolist()

@@ -1,9 +1,11 @@
 """CSV and LIBSVM sources, from the config's side. paddle/data/tests has the untidy files."""
 
+import csv
 import gzip
 import json
 import os
 import random
+import shutil
 from pathlib import Path
 
 import pytest
@@ -13,6 +15,7 @@ from paddle.errors import ConfigError
 from paddle.trainer.config_parser import parse_config
 from paddle.trainer_config_helpers import *
 
+FIXTURES = Path(__file__).parent / "fixtures"
 TREES = ["ash", "elm", "oak"]
 SOURCES = """\
 define_table_sources("trees-*.csv.gz", "test.csv", shuffle=False, columns={
@@ -58,7 +61,7 @@ def test_a_table_trains_as_its_provider_does_and_its_classes_are_saved(project):
 def test_columns_of_version_1_give_the_class_names(project):
     use_tables(project)
     project.train()
-    saved = Path(__file__).parent / "fixtures/columns_1.json"
+    saved = FIXTURES / "columns_1.json"
     project.write("out/pass-00001/columns.json", saved.read_text().replace('"elm"', '"yew"'))
     header = project.run("predict", "--model_dir=out", "--top_k=0").stdout.partition("\n")[0]
     assert header == "value_ash,value_yew,value_oak"
@@ -92,8 +95,67 @@ def test_a_damaged_or_later_columns_file_is_refused(project):
         (lambda: define_table_sources("a", None, {"x": "a"}), "as_numbers"),
         (lambda: define_table_sources("a", None, {"x": as_class("a")}, header=False), "positions"),
         (lambda: define_table_sources("a", None, {}, separator="::"), "one ASCII"),
+        (lambda: define_table_sources("a", None, {}, encoding="ansi-1"), "'ansi-1'"),
     ],
 )
 def test_a_mistake_is_named(config, fact):
     with pytest.raises(ConfigError, match=fact):
         parse_config(config, "")
+
+
+def approximate(text):
+    return pytest.approx(float(text), rel=1e-4)
+
+
+def rows_of(text, number=float):
+    def parsed(cell):
+        try:
+            return number(cell)
+        except ValueError:
+            return cell
+
+    return [[parsed(cell) for cell in row] for row in csv.reader(text.splitlines())]
+
+
+@pytest.fixture
+def trees(project):
+    """A config with a class and a standardized target, and its checkpoint of version 1."""
+    shutil.copytree(FIXTURES / "tables_1", project.folder, dirs_exist_ok=True)
+    return project
+
+
+def predictions(project, *flags):
+    done = project.run("predict", "--use_gpu=false", *flags)
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+def test_version_1_keeps_its_holdout_classes_and_units_also_when_resumed(trees):
+    def check(name):
+        found = predictions(trees, "--model_dir=out", "--key=girth")
+        assert rows_of(found) == rows_of((trees.folder / name).read_text(), approximate)
+
+    check("after_1_pass.csv")
+    trees.train("--resume")
+    assert json.loads((trees.folder / "out/pass-00001/columns.json").read_text())["version"] == 2
+    check("after_2_passes.csv")
+
+
+def test_version_2_is_written_as_its_fixture_and_answers_in_the_users_units(trees):
+    log = trees.train("--save_dir=new")
+    assert "Rows without a target are skipped" in log
+    saved = json.loads((trees.folder / "new/pass-00001/columns.json").read_text())
+    assert saved == json.loads((FIXTURES / "columns_2.json").read_text(), parse_float=approximate)
+
+    trees.write("new.csv", "girth;0\n10,5;a\n1.000;b\n")
+    found = predictions(trees, "--model_dir=new", "--input=new.csv", "--key=0", "--layer=guess")
+    (_, (key, near), (_, far)) = rows_of(found)
+    assert (key, near, far) == ("a", pytest.approx(200, rel=0.05), pytest.approx(10095, rel=0.2))
+
+
+def test_a_class_that_only_the_test_data_has_is_an_error(project):
+    use_tables(project)
+    project.write("test.csv", "tree,a,b,c,word\nyew,1,0,0,1\nfir,0,1,0,77\n?,0,0,1,2\n")
+    log = project.train()
+    assert_mentions(log, "count as errors: 2, the first 'yew' in test.csv, line 2")
+    assert_mentions(progress_lines(log)[-1], "samples=2 cost=64 ", "evaluator=1")

@@ -6,8 +6,8 @@
 namespace paddle {
 
 /// Takes each sample of the file as far as a trainer thread's columns.
-inline void readPass(const TrainerConfig& config) {
-  Source source = openSource(config, Purpose::kTraining, nullptr);
+inline void readPass(const TrainerConfig& config, Purpose purpose = Purpose::kTraining) {
+  Source source = openSource(config, purpose, nullptr);
   const std::vector<Type> slots = source.slots();
   source.startPass({});
   for (Batch batch; source.next(batch);) {

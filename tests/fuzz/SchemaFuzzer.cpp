@@ -1,15 +1,13 @@
 #include "paddle/data/tables/SchemaFile.h"
-#include "paddle/data/tables/Survey.h"
-#include "tests/fuzz/Fuzzer.h"
-#include "tests/fuzz/ReadPass.h"
+#include "tests/fuzz/ReadTable.h"
 
 namespace paddle {
 
 /// The config agrees with the file, so that what the file says is used.
 void readFuzzed(const Path& path) {
   static const Path kTable = memoryFile();
-  writeFile(kTable, "a,b,y,text\n1,2,elm,some words\n3,,oak,2:1\n");
-  auto config = fromText<TrainerConfig>(R"(data_config { type: "table" table { header: true } })");
+  static const Path kLater = memoryFile();
+  auto config = fromText<TrainerConfig>(R"(data_config { type: "table" table { held_out: 0.5 } })");
   *config.mutable_table_schema() = readSchema(path);
   for (const InputSchema& input : config.table_schema().inputs()) {
     if (input.size() > 1000) return;  // The config's sizes are trusted.
@@ -19,9 +17,11 @@ void readFuzzed(const Path& path) {
     layer.set_name(input.declared().layer());
     layer.set_size(input.size());
   }
-  config = reading(kTable, config);
-  surveyTables(config);
-  readPass(config);
+  writeFile(kTable, "tree,a,b,c,word\nelm,1,2,3,4\noak,3,,1,2:1\n");
+  for (const char* later : {"elm,1,2,3,4\n", "1;2,5;3;\n", "some, words\n\nmore\n"}) {
+    writeFile(kLater, later);
+    allowingRefusal([&] { readAsEachJob(reading(kTable, config), kLater); });
+  }
 }
 
 }  // namespace paddle

@@ -1,42 +1,49 @@
-#include "paddle/data/tables/Survey.h"
-#include "tests/fuzz/Fuzzer.h"
-#include "tests/fuzz/ReadPass.h"
+#include "tests/fuzz/ReadTable.h"
 
 namespace paddle {
 namespace {
 
 TrainerConfig configFor(const std::string& table) {
   return fromText<TrainerConfig>(R"(
-      model_config { input_layer_names: ["x", "y", "z"]
-                     layers: [{ name: "x" size: 2 }, { name: "y" size: 4 }, { name: "z" size: 9 }] }
+      model_config {
+        input_layer_names: ["x", "y", "z"]
+        layers: [{ name: "x" size: 2 }, { name: "y" size: 4 }, { name: "z" size: 9 },
+                 { name: "cost" type: "multi-class-cross-entropy"
+                   inputs: [{ input_layer_name: "x" }, { input_layer_name: "y" }] }] }
       data_config { type: "table" table { )" +
                                  table + "} }");
 }
 
 }  // namespace
 
+/// Two form feeds part the training file from a later one. Without them, both are the whole input.
 void readFuzzed(const Path& path) {
   static const std::array kConfigs{configFor(R"(header: true held_out: 0.2
           inputs { layer: "x" standardize: true missing_is_mean: true
                    columns: [{ name: "a" }, { name: "b" ends_range: true }] }
           inputs { layer: "y" kind: CLASS columns { name: "y" } }
           inputs { layer: "z" kind: WORD_SEQUENCE columns { name: "text" } })"),
-                                   configFor(R"(
+                                   configFor(R"(held_out: 0.2
           inputs { layer: "x" missing: 0 columns: [{ position: 0 }, { position: 1 }] }
           inputs { layer: "y" kind: CATEGORY columns { position: -1 } }
           inputs { layer: "z" kind: CATEGORIES
                    columns: [{ position: 1 }, { position: -1 ends_range: true }] })"),
+                                   configFor(R"(encoding: "gb18030"
+          inputs { layer: "x" kind: WORD_BAG columns { position: 1 } }
+          inputs { layer: "y" kind: CLASS columns { position: 0 } }
+          inputs { layer: "z" kind: CATEGORY columns { position: 0 } })"),
                                    configFor(R"(format: LIBSVM header: true
-          inputs { layer: "x" kind: WORD_BAG columns { name: "comment" } }
+          inputs { layer: "x" kind: SPARSE columns { name: "features" } }
           inputs { layer: "y" kind: CLASS columns { name: "label" } }
-          inputs { layer: "z" kind: SPARSE columns { name: "features" } })")};
-  for (const TrainerConfig& declared : kConfigs) {
-    allowingRefusal([&] {
-      TrainerConfig config = reading(path, declared);
-      surveyTables(config);
-      readPass(config);
-    });
-  }
+          inputs { layer: "z" kind: WORD_BAG columns { name: "comment" } })")};
+  static const Path kTraining = memoryFile();
+  static const Path kLater = memoryFile();
+  const std::string text = readFile(path);
+  const size_t parting = text.find("\f\f");
+  writeFile(kTraining, text.substr(0, parting));
+  writeFile(kLater, parting == std::string::npos ? text : text.substr(parting + 2));
+  for (const TrainerConfig& declared : kConfigs)
+    allowingRefusal([&] { readAsEachJob(reading(kTraining, declared), kLater); });
 }
 
 }  // namespace paddle
