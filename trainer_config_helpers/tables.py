@@ -112,7 +112,7 @@ def as_class(column: Column, names: Iterable[str | int] | None = None) -> Messag
 
 
 def as_category(column: Column) -> Message:
-    """An id for an embedding: hash(cell) mod the data layer's size, or -1 for an empty cell.
+    """An id for an embedding: hash(cell) mod the data layer's size, or -1 if it is missing.
 
     Example:
         as_category("user")
@@ -121,7 +121,7 @@ def as_category(column: Column) -> Message:
 
 
 def as_categories(*columns: Columns) -> Message:
-    """A sparse binary vector with the index hash(column, cell) mod size for each cell not empty.
+    """A sparse binary vector, with the index hash(column, cell) mod size unless it is missing.
 
     Example:
         as_categories("country", "C1", ..., "C26")

@@ -57,10 +57,28 @@ class CsvRows : public Rows {
   bool hasTabs() const { return format_->separator == '\t'; }
 
   void cutQuoted(std::string_view line, Cells& cells) {
-    if (cutter_.begin(line, /*maySpanLines=*/true) == CellCutter::kInsideQuotes)
-      return cutOpenRow(cells);
+    const bool isOpen = cutter_.begin(line, /*maySpanLines=*/true) == CellCutter::kInsideQuotes;
+    if ((isOpen || !isSound(cutter_)) && cutBackslashed(line, cells)) return;
+    if (isOpen) return cutOpenRow(cells);
     place_.needsQuotes = cutter_.needsQuotes() && !cutter_.hasStrayQuote();
     getCells(line, cells);
+  }
+
+  bool isSound(const CellCutter& cutter) const {
+    return !cutter.hasStrayQuote() &&
+           (format_->usualCells == 0 || cutter.count() == format_->usualCells);
+  }
+
+  /// R's `write.table` puts a backslash before a quote. False if that does not explain the line.
+  bool cutBackslashed(std::string_view line, Cells& cells) {
+    constexpr std::string_view kEscaped = "\\\"";
+    size_t at = line.find(kEscaped);
+    if (at == std::string_view::npos) return false;
+    std::string doubled(line);
+    for (; at != std::string_view::npos; at = line.find(kEscaped, at + 1)) doubled[at] = '"';
+    lookahead_.begin(doubled, /*maySpanLines=*/false);
+    if (isSound(lookahead_)) lookahead_.getCells(cells);
+    return isSound(lookahead_);
   }
 
   void getCells(std::string_view line, Cells& cells) const {
@@ -109,7 +127,7 @@ class CsvRows : public Rows {
   /// Whether each of the lines is a row of its own, although two quotes pair up across them.
   bool areRows(std::string_view lines, size_t quotedColumn) {
     const size_t width = format_->usualCells;
-    if (width == 0 || (format_->quotesProperly && (!hasTabs() || width == 1))) return false;
+    if (width == 0 || format_->quotesProperly) return false;
     if (width == 1) return !format_->hasHeader;
 
     const bool isProse = lines.find(std::string{format_->separator, ' '}) != lines.npos;

@@ -33,13 +33,14 @@ Encoder::Unseen Encoder::treatmentOfUnseen(const InputSchema& schema, const Data
   return schema.scores_unseen() ? Unseen::kScoredAsError : Unseen::kSkipsRow;
 }
 
-Encoder::Encoder(const InputSchema& schema, const DataConfig& data)
+Encoder::Encoder(const InputSchema& schema, const DataConfig& data, bool version1Rules)
     : layer_(schema.declared().layer()),
       kind_(schema.declared().kind()),
       type_(slotTypeOf(kind_, schema.size())),
       firstIndex_(schema.declared().first_index()),
       classes_({schema.classes().begin(), schema.classes().end()}),
-      unseen_(treatmentOfUnseen(schema, data)) {
+      unseen_(treatmentOfUnseen(schema, data)),
+      hashesGaps_(version1Rules) {
   const TableInput& declared = schema.declared();
   for (int i = 0; kind_ == TableInput::NUMBERS && i < schema.positions_size(); ++i) {
     Scaling& scaling = scalings_.emplace_back();
@@ -120,6 +121,7 @@ int32_t Encoder::hashOf(std::string_view text, uint64_t seed) const {
 }
 
 int32_t Encoder::categoryOf(std::string_view cell, size_t index) const {
+  if (!hashesGaps_ && isMissingLabel(cell)) return -1;
   // pandas writes a column of integers as 12.0 once it has a gap.
   const bool isWhole =
       cell.ends_with(".0") && cell.find_first_not_of("-0123456789") == cell.size() - 2;

@@ -9,7 +9,7 @@ namespace paddle {
 /// Turns the cells of one input into its slot.
 class Encoder {
  public:
-  Encoder(const InputSchema& schema, const DataConfig& data);
+  Encoder(const InputSchema& schema, const DataConfig& data, bool version1Rules);
 
   const Type& type() const { return type_; }
   /// Appends the cursor's sample. `input` is this one's place among the table's.
@@ -34,7 +34,7 @@ class Encoder {
   float valueOf(std::string_view cell, size_t index, Decimal decimal) const;
   int32_t classOf(const TableCursor& cursor, std::string_view cell);
   int32_t hashOf(std::string_view text, uint64_t seed) const;
-  /// −1 for an empty cell.
+  /// −1 for a cell that is empty, or `NA` and the like.
   int32_t categoryOf(std::string_view cell, size_t index) const;
   void appendWords(std::string_view cell, Column& column);
   void appendPairs(const TableCursor& cursor, std::string_view cell, Column& column);
@@ -46,6 +46,7 @@ class Encoder {
   std::vector<Scaling> scalings_;
   Classes classes_;
   Unseen unseen_;
+  bool hashesGaps_;  // Version 1 took `NA` for a category.
   Omissions omissions_;
   std::vector<std::string_view> words_;
 };

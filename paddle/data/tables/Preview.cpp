@@ -10,7 +10,7 @@ namespace {
 
 using PreviewRows = std::vector<Preview::Row>;
 
-/// Also notes in `shown` what they tell about quotes.
+/// Also notes their short cells in `shown`.
 PreviewRows firstRows(const TextFile& file, const CsvFormat& format, CsvFormat& shown) {
   constexpr size_t kEnoughCells = 100'000;
   constexpr size_t kShortCell = 32;
@@ -28,8 +28,7 @@ PreviewRows firstRows(const TextFile& file, const CsvFormat& format, CsvFormat& 
         continue;
       }
       count += cells.size();
-      rows.push_back({place.line, {cells.begin(), cells.end()}});
-      shown.quotesProperly = shown.quotesProperly || place.needsQuotes;
+      rows.push_back({place.line, {cells.begin(), cells.end()}, place.needsQuotes});
       for (const std::string_view cell : cells) {
         if (place.spansLines || shown.shortCells.size() == kEnoughShortCells) break;
         if (!cell.empty() && cell.size() <= kShortCell) shown.shortCells.emplace(cell);
@@ -84,6 +83,8 @@ Preview::Preview(const TextFile& file, char separator)
     if (++counts[row.cells.size()] >= counts[format.usualCells])
       format.usualCells = row.cells.size();
   }
+  format.quotesProperly = std::ranges::any_of(
+      rows, [&](const Row& row) { return row.needsQuotes && row.width() == usualWidth(); });
 }
 
 int32_t Preview::filledWidth() const {

@@ -18,6 +18,7 @@ struct Preview {
 
     int64_t line = 0;
     std::vector<std::string> cells;
+    bool needsQuotes = false;
   };
 
   Preview(const TextFile& file, char separator);

@@ -14,7 +14,7 @@ SampleEncoder::SampleEncoder(DataConfig data, TableSchema schema,
     });
     if (found == schema_.inputs().end()) fail("there are no columns for data layer '{}'", name);
     inputs_.push_back(*found);
-    encoders_.emplace_back(*found, data_);
+    encoders_.emplace_back(*found, data_, schema_.version1_rules());
   }
 }
 

@@ -112,9 +112,11 @@ Table::Table(const std::string& path, const DataConfig& data, const WantedColumn
   for (const InputSchema& input : wanted.inputs()) inputs.push_back(locate(input, layout, wanted));
   if (source.has_key()) keyPosition = positionOfKey(source.key(), layout);
 
-  // Under a header, a row may end once it has given all that is read.
+  // Under a header, a row may end once it has given all that is read. Where runs of blanks
+  // count as one, the cell that is gone may be any.
   const bool hasHeader = !layout.header().empty();
-  fewestCells = std::max(hasHeader ? 0 : layout.width(), keyPosition.value_or(0) + 1);
+  const bool mayEndEarly = hasHeader && !layout.shape().format.mergesSeparators;
+  fewestCells = std::max(mayEndEarly ? 0 : layout.width(), keyPosition.value_or(0) + 1);
   for (const Input& input : inputs) {
     for (const int32_t position : input.positions)
       fewestCells = std::max(fewestCells, position + 1);

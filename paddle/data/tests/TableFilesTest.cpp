@@ -138,6 +138,8 @@ TEST_F(Tables, AStrayQuoteSwallowsNoRows) {
            "y\ttext\nno\t\"so good\nyes\tbad\"\nno\t\"\n",
            "n,text,y\n5\" disk,\"a, b\",0\n\"x\" y,\"c,\nd\",1\n\"e\nf\",5\" g,0\n",
            // These are as they should be.
+           "\"text\" \"y\"\n\"1\" \"a \\\"b\\\" c\" 0\n\"2\" \"5\\\"\" 1\n\"3\" \"d\" 0\n",
+           "y\ttext\n0\t\"a\tb\"\n1\t\"c\n1\td\"\n0\te\n",
            "text,y\n\"Hi, there\nbye\",no\nbad,yes\nfine,no\n",
            "y,text\n0,\"a, b\"\n1,\"c\n2,000 of them\"\n0,d\n",
        }) {

@@ -57,6 +57,10 @@ TEST_F(Tables, CategoriesDifferByColumn) {
   const Column column = read("a,b\n12,12\n12.0,\n")[0];
   EXPECT_THAT(column.rowStarts, ElementsAre(0, 2, 3));
   EXPECT_THAT(column.ids, ElementsAre(column.ids[2], testing::Ne(column.ids[0]), column.ids[0]));
+
+  EXPECT_THAT(readNext("a,b\nNA,?\n")[0].ids, ElementsAre());
+  config.mutable_table_schema()->set_version1_rules(true);
+  EXPECT_EQ(readPass()[0].ids.size(), 2);
 }
 
 TEST_F(Tables, Libsvm) {
