@@ -81,13 +81,26 @@ bool ClassCounter::wouldStandOut(std::string_view name) const {
   return rows >= kEnoughRows;
 }
 
-std::vector<std::string> ClassCounter::names() const {
-  std::vector<std::string> names = merged_;
-  if (!mergesSpellings()) {
-    names.clear();
-    for (const auto& [spelling, count] : spellings_) names.push_back(spelling);
-  }
+std::vector<std::string> ClassCounter::allSpellings() const {
+  std::vector<std::string> names;
+  names.reserve(spellings_.size());
+  for (const auto& [spelling, count] : spellings_) names.push_back(spelling);
+  return names;
+}
 
+std::vector<std::string> ClassCounter::commonestSpellings() const {
+  std::vector<std::string> names = merged_;
+  std::vector<int64_t> counts(names.size());
+  for (const auto& [spelling, count] : spellings_) {
+    const size_t i = byKey_.at(classKey(spelling));
+    if (std::tie(count, spelling) > std::tie(counts[i], names[i]))
+      std::tie(counts[i], names[i]) = std::tie(count, spelling);
+  }
+  return names;
+}
+
+std::vector<std::string> ClassCounter::names() const {
+  std::vector<std::string> names = mergesSpellings() ? commonestSpellings() : allSpellings();
   std::vector<std::tuple<bool, int64_t, std::string, size_t, std::string>> sorted;
   bool areIds = names.size() == merged_.size();
   for (const std::string& name : names) {

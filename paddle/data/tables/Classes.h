@@ -51,6 +51,9 @@ class ClassCounter {
   std::vector<std::string> names() const;
 
  private:
+  std::vector<std::string> allSpellings() const;
+  std::vector<std::string> commonestSpellings() const;
+
   int32_t room_;
   ByText<int64_t> spellings_;  // With their counts. It stops growing soon after the room is full.
   ByText<size_t> byKey_;

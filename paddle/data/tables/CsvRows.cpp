@@ -13,7 +13,7 @@ class ColumnLikeness {
   void add(std::string_view cell, const CsvFormat& format) {
     if (lines_++ == 0) first_ = cell;
     areNumbers_ = areNumbers_ && isWrittenNumber(cell);
-    areKnown_ = areKnown_ && format.shortCells.contains(cell);
+    areKnown_ = areKnown_ && format.hasSeen(cell);
     areWords_ =
         areWords_ && !cell.empty() && !isWrittenNumber(cell) && std::ranges::none_of(cell, isBlank);
     recurs_ = recurs_ || (lines_ > 1 && (cell == first_ || cell == last_));

@@ -1,6 +1,7 @@
 #include "paddle/data/tables/Preview.h"
 
 #include <map>
+#include <set>
 
 #include "paddle/data/tables/Numbers.h"
 #include "paddle/utils/Error.h"
@@ -30,8 +31,11 @@ PreviewRows firstRows(const TextFile& file, const CsvFormat& format, CsvFormat& 
       count += cells.size();
       rows.push_back({place.line, {cells.begin(), cells.end()}, place.needsQuotes});
       for (const std::string_view cell : cells) {
-        if (place.spansLines || shown.shortCells.size() == kEnoughShortCells) break;
-        if (!cell.empty() && cell.size() <= kShortCell) shown.shortCells.emplace(cell);
+        if (place.spansLines || shown.seenCells.size() == kEnoughShortCells) break;
+        if (cell.empty() || cell.size() > kShortCell || isWrittenNumber(cell) ||
+            shown.hasSeen(cell))
+          continue;
+        shown.seenCells.push_back(std::hash<std::string_view>()(cell));
       }
     }
   } catch (const Error&) {
@@ -51,11 +55,12 @@ bool areLinedUp(const PreviewRows& rows) {
     return filledCount(row) == filledCount(rows[0]);
   };
   const auto isShifted = [&](const Preview::Row& row) {
-    if (row.width() != rows[0].width()) return true;
+    if (row.filledWidth() != rows[0].filledWidth()) return true;
     const auto areEmptyAlike = [](const auto& a, const auto& b) { return a.empty() == b.empty(); };
     // A header, unlike a sample, has no missing values.
     return !rows[0].hasNumber() && row.hasNumber() && !rows[0].cells[0].empty() &&
-           !std::ranges::equal(row.cells, rows[0].cells, areEmptyAlike);
+           !std::equal(row.cells.begin(), row.cells.begin() + row.filledWidth(),
+                       rows[0].cells.begin(), areEmptyAlike);
   };
   return std::ranges::all_of(rows, isAlike) && std::ranges::any_of(rows, isShifted) &&
          filledCount(rows[0]) > 1;

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <memory>
-#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -36,6 +35,10 @@ class Rows {
 };
 
 struct CsvFormat {
+  bool hasSeen(std::string_view cell) const {
+    return std::ranges::count(seenCells, std::hash<std::string_view>()(cell)) > 0;
+  }
+
   static constexpr char kWholeLines = '\n';
 
   char separator = ',';           // A space stands for any blank.
@@ -45,7 +48,7 @@ struct CsvFormat {
   size_t usualCells = 0;  // 0 if unknown.
   bool quotesProperly = false;
   bool hasHeader = false;
-  std::set<std::string, std::less<>> shortCells;
+  std::vector<size_t> seenCells;  // The hashes of some short texts, such as labels.
 };
 
 /// `format` must outlive the result.

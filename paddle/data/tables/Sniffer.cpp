@@ -37,6 +37,13 @@ bool isComment(const Preview& preview, size_t row) {
           std::ranges::all_of(below, startsWithNumber));
 }
 
+/// This tells the header from a title that holds a column's name too.
+bool isAsWideAsRows(const Preview& preview, size_t header) {
+  const Preview::Row& row = preview.rows[header];
+  return row.width() == 1 || row.width() == preview.usualWidth() ||
+         row.filledWidth() == preview.filledWidth() || preview.hasRowNames(header);
+}
+
 /// The row below the titles, when no names are known.
 size_t findHeaderRow(const Preview& preview) {
   const std::vector<Preview::Row>& rows = preview.rows;
@@ -91,16 +98,20 @@ class Sniffer {
     return saved_.separator()[0] + others;
   }
 
+  /// Where training had none, a single row or a text may just have a separator too many.
+  bool mayHaveRowNames(const Preview& preview, size_t header) const {
+    if (wanted_.fullWidth() == 0 || saved_.has_row_names()) return true;
+    return preview.rows.size() > header + 2 &&
+           (preview.format.separator != ',' || wanted_.includes(TableInput::NUMBERS));
+  }
+
   Sniffed withHeader(const Preview& preview, size_t row) {
     Preview::Row header = preview.rows[row];
     Sniffed found{.format = preview.format, .firstLine = header.line + 1};
     found.format.hasHeader = true;
     if (found.format.separator == ' ' && header.width() > 1 && header.cells[0] == "#")
       header.cells.erase(header.cells.begin());  // NumPy's, before the names.
-    // A single row may just have a separator too many.
-    const bool mayHaveRowNames =
-        preview.rows.size() > row + 2 || wanted_.fullWidth() == 0 || saved_.has_row_names();
-    found.hasRowNames = mayHaveRowNames && preview.hasRowNames(row);
+    found.hasRowNames = mayHaveRowNames(preview, row) && preview.hasRowNames(row);
     found.format.usualCells = header.cells.size() + (found.hasRowNames ? 1 : 0);
     if (header.width() == 1 && source_.separator().empty()) {  // Its cells may hold commas.
       found.format.separator = '\t';
@@ -123,7 +134,8 @@ class Sniffer {
     std::pair<size_t, bool> bestMerit;
     const std::pair perfect(names.size(), true);
     for (const char separator : separators(",;\t| ")) {
-      // Prose has spaces too, so they count only if they give every name.
+      // Prose has spaces too, so they count only if they alone give every name.
+      if (separator == ' ' && bestMerit.first == names.size()) continue;
       const bool needsAll = !source_.header() || (separator == ' ' && !source_.has_separator());
       const Preview& preview = previewWith(separator);
       for (size_t row = 0; row < preview.rows.size() && bestMerit != perfect; ++row) {
@@ -132,10 +144,7 @@ class Sniffer {
           if (std::string key = headingKey(cell); names.contains(key)) found.insert(std::move(key));
         }
         if (found.size() < (needsAll ? names.size() : 1)) continue;
-        const int32_t width = preview.rows[row].width();
-        // A title may hold a name too, but is not as wide as the rows.
-        const std::pair merit(
-            found.size(), width == 1 || width == preview.usualWidth() || preview.hasRowNames(row));
+        const std::pair merit(found.size(), isAsWideAsRows(preview, row));
         if (merit > bestMerit)
           std::tie(best, bestRow, bestMerit) = std::tuple(&preview, row, merit);
       }
@@ -181,11 +190,13 @@ class Sniffer {
 
   /// How many rows have numbers and classes where training had them, less those that have others.
   int64_t agreementOf(const Preview& preview, int32_t width) const {
+    constexpr int kMostTellingClasses = 1000;
     const bool isFull = width == wanted_.fullWidth();
     std::vector<int> verdicts(preview.rows.size());
     const auto judge = [&](const InputSchema& input) {
       const TableInput::Kind kind = input.declared().kind();
       if (kind != TableInput::NUMBERS && kind != TableInput::CLASS) return;
+      if (input.classes_size() > kMostTellingClasses) return;
       const Classes classes({input.classes().begin(), input.classes().end()});
       for (size_t i = 0; i < verdicts.size(); ++i) {
         const Preview::Row& row = preview.rows[i];

@@ -112,10 +112,11 @@ Table::Table(const std::string& path, const DataConfig& data, const WantedColumn
   for (const InputSchema& input : wanted.inputs()) inputs.push_back(locate(input, layout, wanted));
   if (source.has_key()) keyPosition = positionOfKey(source.key(), layout);
 
-  // Under a header, a row may end once it has given all that is read. Where runs of blanks
-  // count as one, the cell that is gone may be any.
-  const bool hasHeader = !layout.header().empty();
-  const bool mayEndEarly = hasHeader && !layout.shape().format.mergesSeparators;
+  // Under a header, a row may end once it has given all that is read. But after a run of blanks or
+  // without its name, the cell that is gone need not be the last.
+  const Sniffed& shape = layout.shape();
+  const bool hasHeader = !shape.header.empty();
+  const bool mayEndEarly = hasHeader && !shape.format.mergesSeparators && !shape.hasRowNames;
   fewestCells = std::max(mayEndEarly ? 0 : layout.width(), keyPosition.value_or(0) + 1);
   for (const Input& input : inputs) {
     for (const int32_t position : input.positions)
@@ -123,7 +124,7 @@ Table::Table(const std::string& path, const DataConfig& data, const WantedColumn
   }
   // Without one, a spare cell that is filled after all would have been the last column.
   const bool maySpill = hasHeader || !countsFromTheEnd(source);
-  mostCells = layout.width() + (maySpill ? layout.shape().spareCells : 0);
+  mostCells = layout.width() + (maySpill ? shape.spareCells : 0);
 
   decimal = decimalOf(*this, source, wanted.schema().dialect());
   holdout = Holdout(source.held_out(), layout, wanted.schema(), decimal);

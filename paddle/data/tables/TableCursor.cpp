@@ -66,24 +66,22 @@ bool TableCursor::nextSample() {
 }
 
 void TableCursor::settleWidth() {
-  const Layout& layout = table_->layout;
-  const int64_t width = layout.width();
-  int64_t count = std::ssize(cells_);
-  if (count > table_->mostCells) {
-    while (count > width && cells_[count - 1].empty()) --count;
-    const bool hasRunsOfTabs = count > width && layout.shape().format.separator == '\t' &&
-                               std::ssize(cells_) - std::ranges::count(cells_, "") == width;
-    if (hasRunsOfTabs) std::erase(cells_, "");
-    if (count == width || hasRunsOfTabs)
-      count = table_->mostCells;
-    else
-      count = std::max<int64_t>(count, table_->mostCells + 1);
+  const int64_t width = table_->layout.width();
+  if (std::ssize(cells_) > table_->mostCells) {
+    const bool hasTabs = table_->layout.shape().format.separator == '\t';
+    if (areAllEmpty(std::span(cells_).subspan(width))) {
+      cells_.resize(width);
+    } else if (hasTabs && std::ssize(cells_) - std::ranges::count(cells_, "") == width) {
+      std::erase(cells_, "");  // Runs of tabs line this row up.
+    }
   }
-  if (count >= table_->fewestCells && count <= table_->mostCells)
-    return cells_.resize(std::max<int64_t>(width, table_->mostCells));
-  fail("{} (sample {}): the table has {} columns, but the row that begins '{:.40}' has {}{}",
-       place(), number_ + 1, width, cells_.empty() ? "" : cells_.front(), count,
-       count > width ? ". A cell that holds the separator needs quotes around it" : "");
+  const int64_t count = std::ssize(cells_);
+  if (count < table_->fewestCells || count > table_->mostCells) {
+    fail("{} (sample {}): the table has {} columns, but the row that begins '{:.40}' has {}{}",
+         place(), number_ + 1, width, cells_.empty() ? "" : cells_.front(), count,
+         count > width ? ". A cell that holds the separator needs quotes around it" : "");
+  }
+  cells_.resize(table_->mostCells);
 }
 
 bool TableCursor::lacksTarget() const {

@@ -169,6 +169,14 @@ TEST_F(Tables, WithoutNamesTheFirstRowIsASampleUnlessItIsPlainlyNot) {
     EXPECT_THAT(read(text)[0].values, ElementsAre(1, 2)) << text;
 }
 
+TEST_F(Tables, TabsAfterTheLastCellDoNotHideALaterGap) {
+  declare("x", 2, "columns { name: 'a' } columns { name: 'b' } missing: 7");
+  std::string text = "a\tb\n";
+  for (int row = 0; row < 150; ++row) text += "1\t2\t\n";
+  const std::vector<float> values = read(text + "\t3\t\n")[0].values;
+  EXPECT_THAT(std::vector(values.end() - 2, values.end()), ElementsAre(7, 3));
+}
+
 TEST_F(Tables, AHeaderAboveTextIsNoClass) {
   data.mutable_table()->clear_header();
   declare("y", 3, "kind: CLASS columns { position: 1 }");

@@ -65,6 +65,13 @@ TEST_F(Tables, ALineOfTextIsNotCutAtItsCommas) {
   EXPECT_THAT(refusalOf([&] { predictFor("a,b\n"); }), HasSubstr("where training had the label"));
 }
 
+TEST_F(Tables, ACommaInEachTextMakesNoRowNames) {
+  declare("x", 1000, "kind: WORD_BAG columns { name: 'text' }");
+  read("id,text\n1,a\n");
+  EXPECT_THAT(refusalOf([&] { predictFor("id,text\n1,a, b\n2,c, d\n"); }),
+              HasSubstr("needs quotes"));
+}
+
 TEST_F(Tables, AColumnNeverStandsInForOneThatDiffersInCase) {
   declare("x", 1, "columns { name: 'T' }");
   read("t,T\n1,2\n");

@@ -117,6 +117,8 @@ TEST_F(Tables, SpellingsAreDistinctClassesIfThereIsRoom) {
   declare("y", 4, "kind: CLASS columns { name: 'y' }");
   EXPECT_THAT(read("y\na\nA\n01\n1\n")[0].ids, ElementsAre(3, 2, 1, 0));
   EXPECT_THAT(read("y\na\nA\n01\n1\nb\n")[0].ids, ElementsAre(1, 1, 0, 0, 2));
+  read("y\nOAK\nOak\noak\nOak\nElm\nelm\n");
+  EXPECT_THAT(config.table_schema().inputs(0).classes(), ElementsAre("elm", "Oak"));
   EXPECT_THAT(read("y\n01\n03\n")[0].ids, ElementsAre(1, 3));
   EXPECT_THAT(config.table_schema().inputs(0).classes(), ElementsAre("0", "01", "2", "03"));
 }
