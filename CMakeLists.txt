@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(paddle VERSION 0.12.0 LANGUAGES CXX)
+project(paddle VERSION 0.13.0 LANGUAGES CXX)
 
 option(PADDLE_BUILD_TESTS "Build the tests" ON)
 option(PADDLE_UNITY "Compile each folder as one file: quick from scratch, slower after an edit" ON)

@@ -9,10 +9,11 @@ paddle_module(evaluators LINK paddle_layers)
 paddle_module(machine LINK paddle_evaluators)
 paddle_module(data LINK paddle_math paddle_proto FastFloat::fast_float PkgConfig::text
               LibArchive::LibArchive)
+paddle_module(checkpoint LINK paddle_parameter paddle_data LibArchive::LibArchive)
 paddle_module(cluster LINK paddle_machine paddle_optimizer paddle_data)
-paddle_module(trainer ON_GPUS Gpu* LINK paddle_cluster paddle_machine paddle_optimizer paddle_data
-              gflags LibArchive::LibArchive nlohmann_json::nlohmann_json)
-paddle_module(api LINK paddle_machine paddle_data)
+paddle_module(trainer ON_GPUS Gpu* LINK paddle_checkpoint paddle_cluster paddle_machine
+              paddle_optimizer paddle_data gflags nlohmann_json::nlohmann_json)
+paddle_module(api LINK paddle_checkpoint paddle_machine paddle_data)
 paddle_module(capi LINK paddle_api)
 
 # Kernels are built for AVX-512, AVX2, NEON and plain C++. Vec cannot wrap SVE's sizeless vectors.

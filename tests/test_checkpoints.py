@@ -156,18 +156,6 @@ def test_a_checkpoint_of_resume_format_1_goes_on_as_it_did(project):
         np.testing.assert_allclose(got, want, atol=1e-4)
 
 
-def test_saving_over_a_folder_keeps_the_users_files_in_it(project):
-    project.train()
-    project.write("out/pass-00001/notes.txt", "mine")
-    project.train("--seed=2")
-    assert (project.folder / "out/pass-00001/notes.txt").read_text() == "mine"
-    assert sorted(path.name for path in (project.folder / "out").iterdir()) == [
-        "metrics.jsonl",
-        "pass-00000",
-        "pass-00001",
-    ]
-
-
 def test_a_parameters_name_stays_a_name(project):
     project.edit("size=6)", 'size=6, bias_attr=ParamAttr(name="../b"))')
     project.train()

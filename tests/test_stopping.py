@@ -85,11 +85,13 @@ def test_an_evaluator_knows_which_way_is_better(project):
     assert project.saved("out/best") == project.saved(f"out/pass-0000{errors.index(min(errors))}")
 
 
-def test_a_best_folder_from_abandoned_passes_is_not_claimed(project):
+def test_winding_a_run_back_winds_its_best_back(project):
     script_the_level(project)
     project.train("--num_passes=4", "--monitor=level:min")
     log = project.train("--start_pass=2", "--num_passes=1", "--monitor=level:min")
-    assert_mentions(log, "The best is pass 1, where level is 3\n", "best holds a pass of another")
+    assert "The best is pass 1, where level is 3. It is in ./out/best" in log
+    assert project.saved("out/best") == project.saved("out/pass-00001")
+    assert project.saved("out/earlier-run-1/best") == project.saved("out/earlier-run-1/pass-00003")
 
 
 def test_only_the_newest_checkpoints_stay(project):
@@ -97,7 +99,8 @@ def test_only_the_newest_checkpoints_stay(project):
     project.train("--num_passes=3", "--keep_last=3", "--saving_period_by_batches=4")
     assert folders(project) == ["pass-00001", "pass-00002", "pass-00002-001", "pass-notes"]
     project.train("--num_passes=2", "--keep_last=1", "--keep_best")
-    assert folders(project) == ["best", "pass-00001", "pass-00002", "pass-00002-001", "pass-notes"]
+    assert folders(project) == ["best", "earlier-run-1", "pass-00001", "pass-notes"]
+    assert folders(project, "out/earlier-run-1") == ["pass-00001", "pass-00002", "pass-00002-001"]
 
 
 @pytest.mark.parametrize(

@@ -89,7 +89,7 @@ void LocalSteps::resumeRank(File& file) {
   updater_.forEachArray([&](const Parameter& parameter, const ParameterOptimizer::Array& array) {
     if (!parameter.isSparse()) bytesEach += array.bytes;
   });
-  file.skip(bytesEach * cluster_.rank());
+  file.skip(static_cast<int64_t>(bytesEach) * cluster_.rank());
   updater_.readDenseArrays(file);
 }
 

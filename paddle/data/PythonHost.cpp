@@ -52,11 +52,17 @@ host::Reply PythonHost::await(std::future<host::Reply> answer) {
   }
 }
 
+host::UserFiles PythonHost::userFiles() {
+  const std::scoped_lock lock(mutex_);
+  return userFiles_;
+}
+
 void PythonHost::receiveReplies() {
   while (const std::optional<std::string> message = child_.receive()) {
     host::Reply reply;
     if (!reply.ParseFromString(*message)) break;
     const std::scoped_lock lock(mutex_);
+    if (reply.has_user_files()) userFiles_ = reply.user_files();
     if (reply.has_activity()) {
       activity_ = reply.activity();
     } else if (!unanswered_.empty()) {

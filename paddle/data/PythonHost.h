@@ -23,12 +23,16 @@ class PythonHost {
   host::Reply await(std::future<host::Reply> answer);
   host::Reply call(const host::Request& request) { return await(ask(request)); }
 
+  /// The user's Python files that have run, as of the last answer. It does not wait for the child.
+  host::UserFiles userFiles();
+
  private:
   void receiveReplies();
 
   ChildProcess child_;
   std::mutex mutex_;
   std::deque<std::promise<host::Reply>> unanswered_;
+  host::UserFiles userFiles_;
   bool hasGone_ = false;
   std::string activity_ = "starting";
   std::jthread receiver_;

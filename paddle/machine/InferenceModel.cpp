@@ -168,6 +168,22 @@ void keepOnly(const std::set<std::string>& needed, ModelConfig& model) {
   }
 }
 
+void dropUnusedParameters(ModelConfig& model) {
+  std::set<std::string> used;
+  for (const LayerConfig& layer : model.layers()) {
+    used.insert(layer.bias_parameter_name());
+    for (const LayerInputConfig& input : layer.inputs()) used.insert(input.input_parameter_name());
+  }
+  for (const SubModelConfig& group : model.sub_models()) {
+    for (const MemoryConfig& memory : group.memories())
+      used.insert(memory.boot_bias_parameter_name());
+  }
+  auto& parameters = *model.mutable_parameters();
+  const auto isUnused = [&](const ParameterConfig& each) { return !used.contains(each.name()); };
+  parameters.erase(std::remove_if(parameters.begin(), parameters.end(), isUnused),
+                   parameters.end());
+}
+
 }  // namespace
 
 ModelConfig inferenceModel(ModelConfig model, std::vector<std::string> layers) {
@@ -181,8 +197,14 @@ ModelConfig inferenceModel(ModelConfig model, std::vector<std::string> layers) {
       layer.mutable_inputs()->DeleteSubrange(1, layer.inputs_size() - 1);
   }
   keepOnly(reachedFrom(layers, dependencies(model)), model);
+  dropUnusedParameters(model);
   model.mutable_output_layer_names()->Assign(layers.begin(), layers.end());
   return model;
+}
+
+std::set<std::string> layersBehindOutputs(const ModelConfig& model) {
+  const auto& outputs = model.output_layer_names();
+  return reachedFrom({outputs.begin(), outputs.end()}, dependencies(model));
 }
 
 }  // namespace paddle

@@ -2,6 +2,7 @@
 
 #include <bit>
 #include <cmath>
+#include <fstream>
 
 namespace paddle {
 namespace {
@@ -14,6 +15,11 @@ struct Header {
   int32_t format = kRowMajor;
   uint32_t valueBytes = sizeof(float);
   uint64_t count = 0;
+
+  bool isKnown() const {
+    return (format == kRowMajor || format == kTransposed) &&
+           (valueBytes == sizeof(float) || valueBytes == sizeof(double));
+  }
 };
 static_assert(sizeof(Header) == kParameterHeaderBytes);
 
@@ -23,8 +29,7 @@ Header readHeader(File& file, const Parameter& parameter) {
   Header header{.count = parameter.config().size()};
   if (found >= sizeof(Header)) file.read(std::span(&header, 1));
 
-  if ((header.format != kRowMajor && header.format != kTransposed) ||
-      (header.valueBytes != sizeof(float) && header.valueBytes != sizeof(double))) {
+  if (!header.isKnown()) {
     fail("{} is not a parameter file: its header gives format {} and {} bytes for each value", path,
          header.format, header.valueBytes);
   }
@@ -109,10 +114,17 @@ void readValues(File& file, Parameter& parameter) {
   if (header.format == kTransposed) transposeValues(parameter);
 }
 
-std::string fileNameOf(const Parameter& parameter) {
+std::string fileNameOf(std::string_view parameterName) {
   std::string name;
-  for (const char letter : parameter.name()) name += letter == '/' ? "%2F" : std::string(1, letter);
+  for (const char letter : parameterName) name += letter == '/' ? "%2F" : std::string(1, letter);
   return name;
+}
+
+bool isParameterFile(const Path& path) {
+  Header header;
+  if (!is_regular_file(path) || file_size(path) <= sizeof(header)) return false;
+  std::ifstream(path, std::ios::binary).read(reinterpret_cast<char*>(&header), sizeof(header));
+  return header.isKnown() && file_size(path) == sizeof(header) + header.count * header.valueBytes;
 }
 
 }  // namespace paddle

@@ -36,6 +36,10 @@ void keepOwnRows(std::vector<T>& piece, int64_t first, int64_t rowLength, Share 
 }
 
 /// The parameter's name, but for a '/', which is written as "%2F".
-std::string fileNameOf(const Parameter& parameter);
+std::string fileNameOf(std::string_view parameterName);
+inline std::string fileNameOf(const Parameter& parameter) { return fileNameOf(parameter.name()); }
+
+/// Whether it has a parameter file's header, and the length that this gives.
+bool isParameterFile(const Path& path);
 
 }  // namespace paddle

@@ -3,7 +3,6 @@
 
 #include <numeric>
 
-#include "paddle/trainer/Checkpoint.h"
 #include "paddle/trainer/Jobs.h"
 #include "paddle/trainer/Tester.h"
 
@@ -49,7 +48,7 @@ class GradientChecker {
     machine_ = experiment.machineFor(source_, options);
     if (machine_->program().outputs.empty())
       fail("{} has no cost layer, so there is no gradient to check", experiment.options().config);
-    setStartingValues(experiment);
+    experiment.setStartingValues();
     source_.startPass(key_);
     if (!source_.next(batch_)) fail("there are no training samples in {}", source_.name());
     machine_->forwardBackward(batch_, key_);

@@ -2,8 +2,8 @@
 
 #include <cmath>
 
+#include "paddle/optimizer/SgdThreadUpdater.h"
 #include "paddle/trainer/BestPass.h"
-#include "paddle/trainer/Checkpoint.h"
 #include "paddle/trainer/Jobs.h"
 #include "paddle/trainer/Tester.h"
 #include "paddle/trainer/watch/ModelTable.h"
@@ -77,7 +77,7 @@ void runCheckJob(Experiment& experiment) {
   if (config.has_test_data_config()) test.emplace(experiment, model, Purpose::kTestWhileTraining);
 
   // These refuse what training would refuse as it starts.
-  setStartingValues(experiment);
+  experiment.setStartingValues();
   bestPassFor(experiment.options(), test ? &test->machine : nullptr);
   if (training) {
     const SgdThreadUpdater updater(config.opt_config(), experiment.parameters(),

@@ -3,58 +3,33 @@
 #include <glog/logging.h>
 #include <google/protobuf/text_format.h>
 
+#include "paddle/checkpoint/CheckpointFolders.h"
 #include "paddle/cluster/Agreement.h"
 #include "paddle/cluster/LocalSteps.h"
 #include "paddle/cluster/Lockstep.h"
 #include "paddle/cluster/RankLink.h"
 #include "paddle/cluster/Sharding.h"
+#include "paddle/data/FileList.h"
 #include "paddle/data/OpenSource.h"
 #include "paddle/data/tables/SchemaFile.h"
 #include "paddle/data/tables/Survey.h"
-#include "paddle/math/kernels/Elementwise.h"
-#include "paddle/parameter/Initialization.h"
-#include "paddle/parameter/ParameterFile.h"
-#include "paddle/trainer/CheckpointFolders.h"
+#include "paddle/trainer/ConfigLoader.h"
 #include "paddle/trainer/DeviceChoice.h"
-#include "paddle/trainer/ParameterArchive.h"
-#include "paddle/trainer/ResumeFile.h"
-#include "paddle/trainer/StartingPoint.h"
 
 namespace paddle {
 namespace {
 
-/// The checkpoint that the flags alone point to. The config, and so its Settings, may be in it.
+/// The config may name other paths than the flags do, but it may also lie in this checkpoint.
 StartingPoint startingPointByFlags(Options options) {
   if (options.saveDir.empty()) options.saveDir = TrainerConfig().save_dir();
   return chooseStartingPoint(options);
 }
 
-uint32_t seedFor(const Options& options) {
-  if (options.seed != 0) return options.seed;
-  const StartingPoint start = startingPointByFlags(options);
-  if (const auto state = start.continuesRun ? resumeStateIn(*start.folder) : std::nullopt)
-    return state->seed();
+uint32_t seedFor(const Options& options, StartingPoint::Use use, const ResumeState* continued) {
+  const bool takesSaved = options.seed ? options.seed == 0 : use == StartingPoint::kResume;
+  if (continued && takesSaved) return continued->seed();
+  if (options.seed != 0) return options.seed.value_or(Options::kUsualSeed);
   return static_cast<uint32_t>(std::chrono::system_clock::now().time_since_epoch().count()) | 1;
-}
-
-Path savedConfig(const Options& options) {
-  const StartingPoint start = startingPointByFlags(options);
-  if (!start.folder) fail("there is no config: give --config=FILE");
-  return configCopyIn(*start.folder);
-}
-
-/// The first that the job will load.
-std::optional<Path> firstCheckpoint(const Options& options) {
-  if (options.job != Job::kTest) return chooseStartingPoint(options).folder;
-  if (!options.modelList.empty()) {
-    const std::vector<std::string> folders = readList(options.modelList);
-    return folders.empty() ? std::nullopt : std::optional<Path>(folders.front());
-  }
-  if (!options.initModelPath.empty()) return options.initModelPath;
-  for (const SavedFolder& folder : savedFolders(options.saveDir)) {
-    if (folder.pass >= options.testPass) return folder.path;
-  }
-  return std::nullopt;
 }
 
 RankLink::Route routeOfGradients(const Options& options, const OptimizationConfig& config) {
@@ -66,24 +41,24 @@ RankLink::Route routeOfGradients(const Options& options, const OptimizationConfi
              : RankLink::Route::kThroughHost;
 }
 
-std::string flagArgs(const Options& options) {
-  return fmt::format(
-      "trainer_id={},local={:d},with_cost={:d},use_gpu={:d},parallel_nn={:d},use_mkldnn={:d},"
-      "cudnn_version=0",
-      options.trainerId, options.cluster.isAlone(), options.withCost, *options.useGpu,
-      options.parallelNn, options.useMkldnn);
-}
-
 }  // namespace
 
 Experiment::Experiment(Options options, const std::function<void(TrainerConfig&)>& adapt)
-    : options_(std::move(options)),
-      seed_(options_.cluster.allGather(seedFor(options_))[0]),
-      workers_(chooseWorkers(options_)) {
+    : options_(std::move(options)), workers_(chooseWorkers(options_)) {
   options_.useGpu = !workers_->device().isHost();
-  readConfig();
-  if (adapt) adapt(config_);
+  const std::string givenConfig = options_.config;
+  openCheckpoint(startingPointByFlags(options_));
+  loadConfig();
   settlePaths();
+  const StartingPoint start = chooseStartingPoint(options_);
+  if (std::ranges::count(cluster().allGather(start.path == start_.path ? 0 : 1), 1) > 0) {
+    options_.config = givenConfig;
+    openCheckpoint(start);
+    loadConfig();
+  }
+  start_ = start;
+  continueRun();
+  if (adapt) adapt(config_);
   if (readsTables(config_)) settleColumns();
   if (!cluster().isAlone()) joinCluster();
   const ModelConfig& model = config_.model_config();
@@ -93,7 +68,6 @@ Experiment::Experiment(Options options, const std::function<void(TrainerConfig&)
 
 Experiment::Experiment(Options options, TrainerConfig config, const Experiment* origin)
     : options_(std::move(options)),
-      seed_(origin ? origin->seed_ : seedFor(options_)),
       workers_(origin ? origin->workers_ : chooseWorkers(options_)),
       config_(std::move(config)),
       parameters_(origin ? origin->parameters_
@@ -102,54 +76,76 @@ Experiment::Experiment(Options options, TrainerConfig config, const Experiment* 
   options_.useGpu = !workers_->device().isHost();
   options_.config = "trainer_config.pbtxt";  // As a checkpoint will hold it.
   google::protobuf::TextFormat::PrintToString(config_, &configText_);
+  *manifest_.mutable_config() = config_;
   settlePaths();
+  openCheckpoint(chooseStartingPoint(options_));
+  if (origin) seed_ = origin->seed_;
+  manifest_.set_insertion_order(checkpoint_ && checkpoint_->hasInsertionOrder());
+  savedCode_.set_insertion_order(manifest_.insertion_order());
   if (readsTables(config_)) settleColumns();
 }
 
 PythonHost& Experiment::python() {
-  if (!python_) python_ = std::make_unique<PythonHost>(seed_);
+  if (python_) return *python_;
+  python_ = std::make_unique<PythonHost>(seed_);
+  host::Request request;
+  *request.mutable_use_saved_code() = savedCode_;
+  python_->call(request);
   return *python_;
 }
 
-void Experiment::readConfig() {
-  if (options_.config.empty()) options_.config = savedConfig(options_);
-  const std::string& path = options_.config;
-  configText_ = readFile(path);
-  if (path.ends_with(".pbtxt")) {
-    if (!google::protobuf::TextFormat::ParseFromString(configText_, &config_)) {
-      fail("{} is not a TrainerConfig in protobuf's text format", path);
-    }
-  } else {
-    host::Request request;
-    request.mutable_run_config()->set_path(path);
-    request.mutable_run_config()->set_flag_args(flagArgs(options_));
-    request.mutable_run_config()->set_user_args(options_.configArgs);
-    request.mutable_run_config()->set_trains(
-        options_.job == Job::kTrain || options_.job == Job::kTime || options_.job == Job::kCheck ||
-        options_.job == Job::kCheckGrad);
-    config_ = python().call(request).config();
-  }
+void Experiment::openCheckpoint(const StartingPoint& start) {
+  start_ = start;
+  checkpoint_.reset();
+  if (start.path && exists(*start.path)) checkpoint_ = Checkpoint::find(*start.path);
+  seed_ = cluster().allGather(seedFor(options_, start.use, continuedState()))[0];
+}
 
-  if (config_.opt_config().batch_size() < 1) {
-    fail("{}: batch_size is {}; it must be 1 or more", path, config_.opt_config().batch_size());
-  }
-  if (config_.model_config().output_layer_names().empty()) {
-    fail("{} has no outputs; end it with outputs(cost)", path);
-  }
+const ResumeState* Experiment::continuedState() const {
+  const bool hasState = start_.continuesRun() && checkpoint_ && checkpoint_->state();
+  return hasState ? &*checkpoint_->state() : nullptr;
+}
+
+void Experiment::loadConfig() {
+  const ConfigLoader loader(options_, checkpoint(), start_);
+  python_.reset();
+  savedCode_ = loader.savedCode();
+  manifest_ = loader.load([this]() -> PythonHost& { return python(); });
+  options_.config = loader.path();
+  configText_ = loader.text();
+  config_ = manifest_.config();
+  if (!manifest_.version1_run()) return;
+  if (config_.has_data_config()) config_.mutable_data_config()->set_version1_order(true);
+  if (config_.has_test_data_config()) config_.mutable_test_data_config()->set_version1_order(true);
 }
 
 void Experiment::settlePaths() {
   if (options_.saveDir.empty()) options_.saveDir = config_.save_dir();
-  if (options_.initModelPath.empty()) options_.initModelPath = config_.init_model_path();
+  // In a checkpoint's copy of the config, init_model_path is what that run began with.
+  const bool testsSaveDir = options_.job == Job::kTest && savedCode_.runs_copies();
+  if (options_.initModelPath.empty() && !testsSaveDir)
+    options_.initModelPath = config_.init_model_path();
   if (options_.startPass == 0) options_.startPass = config_.start_pass();
   if (options_.startPass < 0) fail("start_pass is {}; it must be 0 or more", options_.startPass);
 }
 
+/// Keeps up what the run has done so far, though the flags no longer ask for it.
+void Experiment::continueRun() {
+  const ResumeState* state = continuedState();
+  if (!state) return;
+  options_.prevBatchState |= start_.use == StartingPoint::kResume && state->prev_batch_state();
+  Options::Stopping& stopping = options_.stopping;
+  if (!stopping.keepBest && stopping.patience == 0 && state->best().has_pass() &&
+      config_.has_test_data_config() && exists(bestFolder(options_.saveDir)))
+    stopping = {.monitor = state->best().monitor(), .keepBest = true};
+}
+
 void Experiment::settleColumns() {
-  const std::optional<Path> folder = firstCheckpoint(options_);
-  if (folder && exists(*folder / kSchemaFile))
-    *config_.mutable_table_schema() = readSchema(*folder / kSchemaFile);
+  const std::optional<TableSchema> saved = checkpoint_ ? checkpoint_->schema() : std::nullopt;
+  if (saved) *config_.mutable_table_schema() = *saved;
   surveyTables(config_);
+  if (saved && start_.use != StartingPoint::kInitialValues)
+    requireSameColumns(*saved, config_.table_schema(), checkpoint_->path() / kSchemaFile);
 }
 
 void Experiment::joinCluster() {
@@ -161,15 +157,61 @@ void Experiment::joinCluster() {
   }
 }
 
+Manifest Experiment::manifest() const {
+  Manifest manifest = manifest_;
+  if (python_) *manifest.mutable_python_files() = python_->userFiles().files();
+  return manifest;
+}
+
+std::vector<Path> Experiment::inputFiles() const {
+  std::vector<Path> paths{options_.config, options_.modelList, options_.prediction.classNames,
+                          options_.scoringLibrary};
+  if (checkpoint_) paths.push_back(checkpoint_->path());
+  const Manifest now = manifest();
+  for (const auto* files : {&now.python_files(), &savedCode_.files()}) {
+    for (const PythonFile& file : *files) paths.emplace_back(file.path());
+  }
+  for (const TrainerConfig* config : {&config_, &now.config()}) {
+    for (const DataConfig* data : {&config->data_config(), &config->test_data_config()}) {
+      paths.emplace_back(data->files());
+      // A job that does not read this source may well run without its list.
+      if (data->has_files() && !std::filesystem::is_regular_file(data->files())) continue;
+      for (const std::string& entry : entriesOf(*data)) paths.emplace_back(entry);
+    }
+    for (const EvaluatorConfig& evaluator : config->model_config().evaluators())
+      paths.emplace_back(evaluator.dict_file());
+  }
+  std::erase(paths, Path());
+  return paths;
+}
+
 Source Experiment::openSource(Purpose purpose) {
   const bool isTraining = purpose == Purpose::kTraining;
   if (!(isTraining ? config_.has_data_config() : config_.has_test_data_config())) {
     fail("{} has no {} data; give define_py_data_sources2 a {}", options_.config,
          isTraining ? "training" : "test", isTraining ? "train_list" : "test_list");
   }
-  return paddle::openSource(
+  Source source = paddle::openSource(
       config_, purpose, [this]() -> PythonHost& { return python(); },
       cluster().isAlone() ? nullptr : std::make_unique<Lockstep>(cluster()));
+  if (!isTraining) return source;
+
+  manifest_.clear_inputs();
+  for (const Type& type : source.slots()) {
+    InputType& input = *manifest_.add_inputs();
+    input.set_layer(config_.model_config().input_layer_names(manifest_.inputs_size() - 1));
+    input.set_kind(static_cast<int>(type.kind));
+    input.set_level(static_cast<int>(type.level));
+    input.set_width(type.width);
+  }
+  return source;
+}
+
+std::map<std::string, Type> Experiment::knownInputTypes() const {
+  std::map<std::string, Type> types;
+  for (const InputType& input : manifest_.inputs())
+    types[input.layer()] = {Kind(input.kind()), input.width(), Level(input.level())};
+  return types;
 }
 
 MachineOptions Experiment::machineOptions(Mode mode) const {
@@ -197,65 +239,6 @@ std::unique_ptr<GradientMachine> Experiment::machineFor(Source& source,
   machine->join(std::make_unique<RankLink>(cluster(), machine->program(), parameters(), *workers_,
                                            routeOfGradients(options_, config_.opt_config())));
   return machine;
-}
-
-void Experiment::initialize(Parameter& parameter) {
-  const ParameterConfig& own = parameter.config();
-  if (!own.has_initializer()) return randomize(parameter, random(), *workers_);
-  setWholeValues(parameter,
-                 initializer_ ? initializer_(own) : initialValuesFrom(python(), seed_, own));
-}
-
-void Experiment::randomizeParameters() {
-  LOG(INFO) << "Initing parameters..";
-  for (Parameter& parameter : parameters()) {
-    initialize(parameter);
-    const ParameterConfig& own = parameter.config();
-    LOG_IF(WARNING, own.is_static() && own.initial_std() != 0 && !own.has_initializer())
-        << "Parameter '" << parameter.name()
-        << "' is static and nothing loads it, so it stays random; see --init_model_path";
-  }
-  LOG(INFO) << "Init parameters done.";
-}
-
-void Experiment::loadParameters(const Path& folder) {
-  LOG(INFO) << "Loading parameters from " << folder.string();
-  std::set<std::string> inArchive;
-  if (is_regular_file(folder)) {
-    inArchive = readParameterArchive(folder, parameters());
-  } else if (!is_directory(folder)) {
-    if (options_.ifMissing != IfMissing::kZero)
-      fail("cannot load parameters: there is no folder {}", folder.string());
-    LOG(WARNING) << "There is no folder " << folder.string();
-  }
-  if (config_.has_table_schema() && exists(folder / kSchemaFile))
-    warnOfChanges(folder / kSchemaFile, config_.table_schema());
-  for (Parameter& parameter : parameters()) {
-    if (inArchive.contains(parameter.name())) continue;
-    const Path path = folder / fileNameOf(parameter);
-    if (exists(path)) {
-      File file = File::open(path);
-      readValues(file, parameter);
-      LOG_IF(WARNING, file.bytesLeft() > 0)
-          << path.string() << " has " << file.bytesLeft() << " bytes after its values";
-      continue;
-    }
-    LOG(INFO) << "missing parameters [" << path.string() << "] while loading model.";
-    if (options_.ifMissing == IfMissing::kFail) {
-      fail(
-          "{} missing, not allowed. There is no file {} for its {} values; "
-          "--load_missing_parameter_strategy=rand or zero would go on without it",
-          parameter.name(), path.string(), parameter.config().size());
-    }
-    const bool zeroes = options_.ifMissing == IfMissing::kZero;
-    LOG(INFO) << parameter.name() << " missing, set to " << (zeroes ? "zero." : "random.");
-    if (zeroes) {
-      for (const Parameter* copy : parameter.copies())
-        copy->device().run(kernel::Fill{.value = 0, .y = storeIn(copy->matrix())});
-    } else {
-      initialize(parameter);
-    }
-  }
 }
 
 }  // namespace paddle

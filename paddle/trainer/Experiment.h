@@ -1,16 +1,17 @@
 #pragma once
 
+#include "paddle/checkpoint/Checkpoint.h"
 #include "paddle/data/PythonHost.h"
 #include "paddle/data/Source.h"
 #include "paddle/machine/GradientMachine.h"
 #include "paddle/trainer/Initializer.h"
 #include "paddle/trainer/Options.h"
-#include "paddle/utils/Files.h"
+#include "paddle/trainer/StartingPoint.h"
 
 namespace paddle {
 
-/// What every job starts from: the options, the config that they name, the threads and the
-/// parameters, which are all 0 at first.
+/// What every job starts from: the options, the config and the checkpoint that they name, the
+/// threads, and the parameters, which are all 0 at first.
 class Experiment {
  public:
   /// `adapt` may change the config before anything is made from it.
@@ -19,14 +20,24 @@ class Experiment {
   /// the two share its threads and parameters.
   Experiment(Options options, TrainerConfig config, const Experiment* origin = nullptr);
 
-  /// With use_gpu decided, and save_dir, init_model_path and start_pass settled between the flags
-  /// and the config.
+  /// With use_gpu decided, and settled between the flags, the config and the run being continued.
   const Options& options() const { return options_; }
   const TrainerConfig& config() const { return config_; }
   /// May be changed until a Trainer is made.
   OptimizationConfig& optimization() { return *config_.mutable_opt_config(); }
   /// The config file as it was when it was run.
   const std::string& configText() const { return configText_; }
+  /// What a checkpoint saved now would say about the model.
+  Manifest manifest() const;
+  /// All that the job reads, as far as we can know it. No output may replace one of these.
+  std::vector<Path> inputFiles() const;
+
+  const StartingPoint& start() const { return start_; }
+  /// The one at the starting point. Null if there is none.
+  const Checkpoint* checkpoint() const { return checkpoint_ ? &*checkpoint_ : nullptr; }
+  /// Null unless a run is continued from a resume file.
+  const ResumeState* continuedState() const;
+
   Cluster cluster() const { return options_.cluster; }
   Workers& workers() { return *workers_; }
   Parameters& parameters() { return *parameters_; }
@@ -37,6 +48,8 @@ class Experiment {
 
   /// Refuses if the config has no such source.
   Source openSource(Purpose purpose);
+  /// By data layer: those of the training source, or else those that the checkpoint was saved with.
+  std::map<std::string, Type> knownInputTypes() const;
 
   MachineOptions machineOptions(Mode mode) const;
   /// Compiles the model for the source's slots, and has the source check its ids against it.
@@ -44,24 +57,34 @@ class Experiment {
 
   /// For a config that our Python child did not run.
   void useInitializer(Initializer initializer) { initializer_ = std::move(initializer); }
+  /// Loads the parameters from the starting point, or else draws them. Returns the first pass.
+  int setStartingValues();
   void randomizeParameters();
-  /// From a folder, or from a tar file.
-  void loadParameters(const Path& folder);
+  /// `path` is as for Checkpoint::find.
+  void loadParameters(const Path& path);
 
  private:
   PythonHost& python();
-  void readConfig();
+  void openCheckpoint(const StartingPoint& start);
+  void loadConfig();
   void settlePaths();
+  void continueRun();
   void settleColumns();
   void joinCluster();
   void initialize(Parameter& parameter);
+  void load(const Checkpoint& checkpoint);
+  void fillMissing(Parameter& parameter, const Path& folder);
 
   Options options_;
-  uint32_t seed_;
+  uint32_t seed_ = 1;
   std::shared_ptr<Workers> workers_;
+  StartingPoint start_;
+  std::optional<Checkpoint> checkpoint_;
   std::unique_ptr<PythonHost> python_;
+  host::SavedCode savedCode_;
   Initializer initializer_;
   std::string configText_;
+  Manifest manifest_;  // With the config as it was loaded.
   TrainerConfig config_;
   std::shared_ptr<Parameters> parameters_;
 };

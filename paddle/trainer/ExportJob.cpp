@@ -55,10 +55,11 @@ TypesByName sourceTypes(Experiment& experiment) {
   return types;
 }
 
-/// From --input_types, else from the config's source, else assumed.
+/// From --input_types, else from the checkpoint, else from the config's source, else assumed.
 std::vector<Type> inputTypes(Experiment& experiment, const ModelConfig& model) {
   TypesByName assumed = assumedTypes(experiment.config().model_config());
   TypesByName types = givenTypes(experiment.options(), assumed);
+  types.merge(experiment.knownInputTypes());
   const auto isGiven = [&](const std::string& name) { return types.contains(name); };
   try {
     if (!std::ranges::all_of(model.input_layer_names(), isGiven))
@@ -100,7 +101,7 @@ void runExportJob(Experiment& experiment) {
   exported::Model model;
   if (experiment.options().job == Job::kExportGraph)
     *model.mutable_graph() = inferenceGraph(experiment);
-  experiment.loadParameters(experiment.options().initModelPath);
+  experiment.setStartingValues();
   for (const Parameter& parameter : experiment.parameters())
     *model.add_parameters() = parameter.config();
   const std::string message = model.SerializeAsString();

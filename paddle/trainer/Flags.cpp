@@ -30,7 +30,7 @@ DEFINE_bool(resume, false, "Go on from the newest checkpoint in save_dir, if the
 DEFINE_string(init_model_path, "", "A folder, or a v2 tar file, to load the parameters from");
 DEFINE_string(load_missing_parameter_strategy, "fail",
               "If a parameter has no file: fail, rand or zero");
-DEFINE_int32(seed, kDefault.seed,
+DEFINE_int32(seed, paddle::Options::kUsualSeed,
              "Seeds starting values, shuffling and dropout; 0 takes the clock");
 
 DEFINE_bool(use_gpu, false, "Train on GPUs; without this flag, if there are any");
@@ -237,7 +237,9 @@ Options readFlags() {
                            {{"fail", IfMissing::kFail},
                             {"rand", IfMissing::kRandomize},
                             {"zero", IfMissing::kZero}}),
-      .seed = static_cast<uint32_t>(FLAGS_seed),
+      .seed = gflags::GetCommandLineFlagInfoOrDie("seed").is_default
+                  ? std::nullopt
+                  : std::optional(static_cast<uint32_t>(FLAGS_seed)),
       .useGpu = gflags::GetCommandLineFlagInfoOrDie("use_gpu").is_default
                     ? std::nullopt
                     : std::optional(FLAGS_use_gpu),

@@ -7,7 +7,7 @@
 namespace paddle {
 
 /// Scores saved models on the test data, and writes their outputs if asked to.
-void runTestJob(Experiment& experiment);
+void runTestJob(const Options& flags);
 
 /// Writes a record for each sample of an input. It needs an experiment of its own making.
 void runPredictJob(const Options& options);

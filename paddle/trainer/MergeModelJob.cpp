@@ -1,16 +1,15 @@
 #include "paddle/machine/InferenceModel.h"
 #include "paddle/parameter/MergedModel.h"
 #include "paddle/trainer/Jobs.h"
-#include "paddle/trainer/StartingPoint.h"
 
 namespace paddle {
 
 void runMergeModelJob(const Options& options) {
-  Experiment experiment(withNewestCheckpoint(options), [&](TrainerConfig& config) {
+  Experiment experiment(options, [&](TrainerConfig& config) {
     if (!options.layers.empty())
       *config.mutable_model_config() = inferenceModel(config.model_config(), options.layers);
   });
-  experiment.loadParameters(experiment.options().initModelPath);
+  experiment.setStartingValues();
   StagedFile merged(options.modelFile);
   writeMergedModel(merged.file(), experiment.config(), experiment.parameters());
   merged.publish();

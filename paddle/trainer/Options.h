@@ -27,6 +27,8 @@ enum class IfMissing { kFail, kRandomize, kZero };
 /// The command line, with its defaults. Each field has the meaning of the flag it is named after;
 /// see Flags.cpp. Nothing else reads flags.
 struct Options {
+  static constexpr uint32_t kUsualSeed = 1;
+
   struct Prediction {
     std::string input;
     std::string output;
@@ -52,7 +54,7 @@ struct Options {
   bool resume = false;
   std::string initModelPath;
   IfMissing ifMissing = IfMissing::kFail;
-  uint32_t seed = 1;
+  std::optional<uint32_t> seed;  // Unset: that of the run being resumed, or else the usual one.
 
   std::optional<bool> useGpu;
   int gpuId = 0;
@@ -101,8 +103,10 @@ struct Options {
 
   Cluster cluster;  // From the launcher, and not from a flag.
 
-  /// On one machine, v1 has any trainer but 0 keep quiet and save nothing.
-  bool isBystander() const { return cluster.isAlone() && trainerId != 0; }
+  /// Whether the job trains, or tries training out, as opposed to using a trained model.
+  bool trains() const {
+    return job == Job::kTrain || job == Job::kTime || job == Job::kCheck || job == Job::kCheckGrad;
+  }
 };
 
 /// Whether something that happens every `period` times, or never if that is 0, is due at `count`.

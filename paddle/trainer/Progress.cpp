@@ -5,9 +5,8 @@
 #include <cstdio>
 
 namespace paddle {
-namespace {
 
-SavedScores pack(const Scores& scores) {
+SavedScores packScores(const Scores& scores) {
   SavedScores saved;
   saved.set_cost(scores.cost);
   saved.set_samples(scores.samples);
@@ -20,15 +19,13 @@ SavedScores pack(const Scores& scores) {
   return saved;
 }
 
-Scores unpack(const SavedScores& saved) {
+Scores unpackScores(const SavedScores& saved) {
   Scores scores{.cost = saved.cost(), .samples = saved.samples()};
   const auto spanOf = [](const auto& numbers) { return std::span(numbers.data(), numbers.size()); };
   for (const SavedScores::Tally& tally : saved.tallies())
     scores.tallies.emplace_back(spanOf(tally.sums()), spanOf(tally.records()));
   return scores;
 }
-
-}  // namespace
 
 Scores Progress::takeRecent() {
   recent_ += machine_.takeScores();
@@ -74,13 +71,13 @@ void Progress::endDots() {
 
 void Progress::save(ResumeState& state) {
   recent_ = takeRecent();
-  *state.mutable_logged_scores() = pack(logged_);
-  *state.mutable_recent_scores() = pack(recent_);
+  *state.mutable_logged_scores() = packScores(logged_);
+  *state.mutable_recent_scores() = packScores(recent_);
 }
 
 void Progress::resume(const ResumeState& state) {
-  logged_ = unpack(state.logged_scores());
-  recent_ = unpack(state.recent_scores());
+  logged_ = unpackScores(state.logged_scores());
+  recent_ = unpackScores(state.recent_scores());
 }
 
 }  // namespace paddle

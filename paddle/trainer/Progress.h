@@ -6,6 +6,9 @@
 
 namespace paddle {
 
+SavedScores packScores(const Scores& scores);
+Scores unpackScores(const SavedScores& saved);
+
 /// The dots, `Batch=` lines and `Pass=` line of training. Users' scripts read these, so their text
 /// is v1's to the space.
 class Progress {

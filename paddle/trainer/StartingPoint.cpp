@@ -1,55 +1,43 @@
 #include "paddle/trainer/StartingPoint.h"
 
-#include <tuple>
-
-#include "paddle/trainer/CheckpointFolders.h"
-#include "paddle/trainer/ResumeFile.h"
-#include "paddle/utils/Error.h"
+#include "paddle/checkpoint/Lookup.h"
 
 namespace paddle {
 namespace {
 
-/// Of the checkpoints that these options would write, the one that the latest run has got furthest
-/// with. An older, longer run may have left later passes in the same folder.
-std::optional<StartingPoint> newestCheckpoint(const Options& options) {
-  std::optional<StartingPoint> newest;
-  std::tuple<int64_t, int, int64_t> furthest;
-  for (const SavedFolder& folder : savedFolders(options.saveDir)) {
-    if (folder.pass < options.startPass) continue;
-    const bool endsPass = folder.moment == SavedFolder::kEndOfPass;
-    const std::optional<ResumeState> state = resumeStateIn(folder.path);
-    if (!state && !endsPass) continue;
-    const int pass = endsPass ? folder.pass + 1 : folder.pass;
-    const std::tuple reached(state ? state->run_started() : 0, pass,
-                             endsPass ? 0 : state->batches_done());
-    if (newest && reached < furthest) continue;
-    furthest = reached;
-    newest = {.folder = folder.path, .continuesRun = true, .pass = pass};
+std::optional<Path> firstModel(const Options& options) {
+  if (options.job == Job::kTest && !options.modelList.empty()) {
+    const std::vector<std::string> paths = readList(options.modelList);
+    return paths.empty() ? std::nullopt : std::optional<Path>(paths.front());
   }
-  return newest;
+  if (!options.initModelPath.empty()) return options.initModelPath;
+  if (options.testPass < 0) {
+    const Path meant = checkpointMeantBy(options.saveDir);
+    return meant == options.saveDir ? std::nullopt : std::optional(meant);
+  }
+  for (const PassFolder& folder : passFolders(options.saveDir)) {
+    if (folder.pass >= options.testPass && folder.moment == PassFolder::kEndOfPass &&
+        isDue(folder.pass, options.savingPeriod) && isComplete(folder.path))
+      return folder.path;
+  }
+  return std::nullopt;
 }
 
 }  // namespace
 
 StartingPoint chooseStartingPoint(const Options& options) {
+  if (!options.trains()) return {firstModel(options), StartingPoint::kInference};
   if (options.resume) {
-    if (const auto newest = newestCheckpoint(options)) return *newest;
+    if (const auto newest = newestCheckpoint(options.saveDir, options.startPass)) {
+      const bool endsPass = newest->moment == PassFolder::kEndOfPass;
+      return {newest->path, StartingPoint::kResume, newest->pass + (endsPass ? 1 : 0)};
+    }
   }
   if (!options.initModelPath.empty())
-    return {.folder = options.initModelPath, .pass = options.startPass};
+    return {options.initModelPath, StartingPoint::kInitialValues, options.startPass};
   if (options.startPass == 0) return {};
-  return {.folder = passFolder(options.saveDir, options.startPass - 1),
-          .continuesRun = true,
-          .pass = options.startPass};
-}
-
-Options withNewestCheckpoint(Options options) {
-  if (!exists(Path(options.initModelPath)))
-    fail("--model_dir={} does not exist", options.initModelPath);
-  const Options search{
-      .resume = true, .initModelPath = options.initModelPath, .saveDir = options.initModelPath};
-  if (const auto newest = newestCheckpoint(search)) options.initModelPath = *newest->folder;
-  return options;
+  return {passFolder(options.saveDir, options.startPass - 1), StartingPoint::kStartPass,
+          options.startPass};
 }
 
 }  // namespace paddle

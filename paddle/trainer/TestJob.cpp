@@ -1,9 +1,11 @@
 #include <glog/logging.h>
 
-#include "paddle/trainer/CheckpointFolders.h"
+#include "paddle/checkpoint/CheckpointFolders.h"
+#include "paddle/data/FileList.h"
 #include "paddle/trainer/Jobs.h"
 #include "paddle/trainer/Predictions.h"
 #include "paddle/trainer/Tester.h"
+#include "paddle/utils/Outputs.h"
 
 namespace paddle {
 namespace {
@@ -16,7 +18,8 @@ void waitForPass(const Path& folder, int pass) {
 }
 
 /// Calls `visit(folder, number)` for each model that the options name.
-void forEachModel(const Options& options, const std::function<void(const Path&, int)>& visit) {
+void forEachModel(const Options& options, const StartingPoint& first,
+                  const std::function<void(const Path&, int)>& visit) {
   if (!options.modelList.empty() || !options.initModelPath.empty()) {
     if (options.testWait != 0)
       fail("--test_wait cannot be used with --model_list or --init_model_path");
@@ -28,6 +31,7 @@ void forEachModel(const Options& options, const std::function<void(const Path&, 
   }
 
   if (options.testPass < 0) {
+    if (first.path) return visit(*first.path, 0);
     fail(
         "--job=test needs a model: give --init_model_path, --model_list, or --test_pass for a pass "
         "saved in {}",
@@ -51,21 +55,68 @@ void forEachModel(const Options& options, const std::function<void(const Path&, 
   }
 }
 
+void readInput(const std::string& input, TrainerConfig& config) {
+  if (input.empty()) return;
+  if (!config.has_test_data_config() && !config.has_data_config())
+    fail("the config has no test data or training data, to show how --input is read");
+  if (!config.has_test_data_config()) *config.mutable_test_data_config() = config.data_config();
+  config.mutable_test_data_config()->set_for_test(true);
+  readFrom(input, *config.mutable_test_data_config());
+}
+
+/// Equal for checkpoints that differ only in their parameters' values.
+std::string descriptionOf(const Checkpoint* checkpoint) {
+  if (!checkpoint) return "0";
+  std::string description = checkpoint->isVersion1() ? "1" : "0";
+  for (const char* name : {kManifestFile, kSchemaFile})
+    description += checkpoint->has(name) ? checkpoint->read(name) : "";
+  return description;
+}
+
+/// The network and the test data, as one checkpoint describes them.
+struct TestBench {
+  explicit TestBench(const Options& options)
+      : experiment(options,
+                   [&](TrainerConfig& config) { readInput(options.prediction.input, config); }),
+        tester(experiment, Purpose::kTestJob),
+        description(descriptionOf(experiment.checkpoint())) {}
+
+  Experiment experiment;
+  Tester tester;
+  std::string description;
+};
+
+/// Makes a new bench if the model was trained with another config or other columns than the last.
+void loadModel(const Path& path, Options flags, std::optional<TestBench>& bench) {
+  if (exists(path)) {
+    const Checkpoint checkpoint = Checkpoint::find(path);
+    if (descriptionOf(&checkpoint) != bench->description) {
+      flags.modelList.clear();
+      flags.initModelPath = path;
+      bench.emplace(flags);
+    }
+  }
+  bench->experiment.loadParameters(path);
+}
+
 }  // namespace
 
-void runTestJob(Experiment& experiment) {
-  const Options& options = experiment.options();
-  Tester tester(experiment, Purpose::kTestJob);
+void runTestJob(const Options& flags) {
+  std::optional<TestBench> bench(flags);
+  const Options options = bench->experiment.options();
+  const StartingPoint first = bench->experiment.start();
   std::optional<StagedFile> predictions;
   if (!options.predictOutputDir.empty()) {
+    const Path path = Path(options.predictOutputDir) / fmt::format("rank-{:05}", options.trainerId);
+    requireNotAnInput(path, bench->experiment.inputFiles());
     createFolder(options.predictOutputDir);
-    predictions.emplace(Path(options.predictOutputDir) /
-                        fmt::format("rank-{:05}", options.trainerId));
+    predictions.emplace(path);
   }
   const auto costOf = [&](const Scores& scores) { return predictions ? 0 : scores.meanCost(); };
 
-  forEachModel(options, [&](const Path& folder, int number) {
-    experiment.loadParameters(folder);
+  forEachModel(options, first, [&](const Path& path, int number) {
+    loadModel(path, flags, bench);
+    Tester& tester = bench->tester;
     const Scores total = tester.run([&](int64_t batch, const Scores& scores) {
       if (predictions) {
         for (const auto& slice : tester.machine().outputs())

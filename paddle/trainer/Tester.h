@@ -12,6 +12,7 @@ class Tester {
   Tester(Experiment& experiment, Purpose purpose);
 
   GradientMachine& machine() { return *machine_; }
+  Source& source() { return source_; }
   const std::string& listName() const { return source_.name(); }
 
   /// One whole pass. `afterBatch` gets each batch's number and the scores so far.

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "paddle/trainer/BestPass.h"
-#include "paddle/trainer/Checkpoint.h"
 #include "paddle/trainer/Progress.h"
+#include "paddle/trainer/Saver.h"
 #include "paddle/trainer/Tester.h"
 #include "paddle/trainer/watch/MetricsLog.h"
 #include "paddle/trainer/watch/ProgressBar.h"
@@ -34,8 +34,7 @@ class Trainer {
   SgdThreadUpdater& updater() { return updater_; }
 
  private:
-  void resumeFrom(const Path& folder);
-  void warnOfSurprises() const;
+  void takeOverSaveDir();
   void startPass();
   bool costIsFinite();
   void requireFinite();
@@ -43,7 +42,9 @@ class Trainer {
   std::optional<Scores> judgePass(int finished);
   void savePass(int finished);
   bool isOutOfPatience() const { return best_ && best_->isOutOfPatience(pass_ - 1); }
+  bool isFinished() const { return pass_ >= endPass_ || isOutOfPatience(); }
   void scoreAverageIfDue(const Batch& batch);
+  Scores takeAverageScores();
   void afterBatch();
   std::optional<Scores> test(MetricsLog::Moment at);
   void save(const Path& folder);
@@ -52,14 +53,22 @@ class Trainer {
   void saveAndExplainStop();
   RandomKey batchKey() const;
 
+  // In TrainerSnapshot.cpp.
+  ResumeState snapshot();
+  void resumeFrom(const Checkpoint& checkpoint);
+  void resumeInsidePass();
+  int64_t samplesDone() const;
+
   Experiment& experiment_;
   const Options& options_;
   Cluster cluster_;
+  std::optional<Saver> saver_;  // For --job=train.
   Source source_;
   std::unique_ptr<GradientMachine> machine_;
   std::unique_ptr<Tester> tester_;                   // Null without test data.
   std::unique_ptr<GradientMachine> averageMachine_;  // For --average_test_period.
-  StartingPoint start_;
+  Scores averageScores_;                             // Those that it no longer holds.
+  int pass_;
   SgdThreadUpdater updater_;
   std::unique_ptr<LocalSteps> localSteps_;  // For num_batches_per_send_parameter.
   Progress progress_;
@@ -67,15 +76,12 @@ class Trainer {
   std::optional<BestPass> best_;
   std::optional<MetricsLog> metrics_;
 
-  int64_t runStarted_;
-  int pass_;
   int64_t endPass_;
   int64_t batchesDone_ = 0;  // In this pass.
-  int64_t samplesDone_ = 0;  // In those, if this run skips them.
   int savesInPass_ = 0;
-  bool owesTest_ = false;  // For the pass that ended last.
+  int owedTests_ = 0;  // Due since the last batch, and not finished.
+  bool hasTrained_ = false;
   bool hasUnsavedWork_ = false;
-  bool saves_;
 };
 
 }  // namespace paddle

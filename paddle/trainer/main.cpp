@@ -6,7 +6,6 @@
 #include "paddle/trainer/ClusterFlags.h"
 #include "paddle/trainer/Flags.h"
 #include "paddle/trainer/Jobs.h"
-#include "paddle/trainer/StartingPoint.h"
 #include "paddle/trainer/Trainer.h"
 #include "paddle/trainer/watch/Terminal.h"
 #include "paddle/utils/Interrupt.h"
@@ -19,18 +18,18 @@ void run(Options options) {
   fitToTerminal(options);
   if (options.job == Job::kPredict) return runPredictJob(options);
   if (options.job == Job::kMergeModel) return runMergeModelJob(options);
-  const bool exports = options.job == Job::kExportGraph || options.job == Job::kExportParameters;
-  Experiment experiment(exports ? withNewestCheckpoint(options) : options);
+  if (options.job == Job::kTest) return runTestJob(options);
+  Experiment experiment(options);
   switch (options.job) {
     case Job::kTrain:
       requireTrainingToSave(experiment.options());
       return Trainer(experiment).train();
-    case Job::kTest: return runTestJob(experiment);
     case Job::kTime: return runTimeJob(experiment);
     case Job::kCheck: return runCheckJob(experiment);
     case Job::kCheckGrad: return runCheckGradJob(experiment);
     case Job::kExportGraph:
     case Job::kExportParameters: return runExportJob(experiment);
+    case Job::kTest:
     case Job::kPredict:
     case Job::kMergeModel: break;
   }

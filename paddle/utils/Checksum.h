@@ -24,4 +24,10 @@ class Checksum {
   std::unique_ptr<XXH3_state_s, Deleter> state_;
 };
 
+inline uint64_t checksumOf(std::string_view bytes) {
+  Checksum checksum;
+  checksum.add(bytes);
+  return checksum.value();
+}
+
 }  // namespace paddle

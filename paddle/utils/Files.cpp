@@ -151,8 +151,13 @@ uint64_t File::readChecksum(size_t limit) {
   return checksum.value();
 }
 
-void File::skip(size_t bytes) {
-  if (::fseeko(stream_.get(), static_cast<off_t>(bytes), SEEK_CUR) != 0) failWithErrno();
+void File::skip(int64_t bytes) {
+  if (::fseeko(stream_.get(), bytes, SEEK_CUR) != 0) failWithErrno();
+}
+
+// Any other failure comes from a file system without locks, where there is nothing to be done.
+bool File::tryLock() {
+  return ::flock(::fileno(stream_.get()), LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK;
 }
 
 void File::flush() {

@@ -47,7 +47,10 @@ class File {
     write({reinterpret_cast<const char*>(items.data()), items.size_bytes()});
   }
   void write(std::string_view bytes);
-  void skip(size_t bytes);
+  /// Backwards, if `bytes` is negative.
+  void skip(int64_t bytes);
+  /// Locks the file until it is closed. False if another process, or File, has the lock.
+  bool tryLock();
 
   /// The XXH3-64 of all that `write` has been given.
   uint64_t checksum() const { return written_.value(); }

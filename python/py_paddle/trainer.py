@@ -41,9 +41,11 @@ class Trainer:
         return Trainer(parse_config(_native.configPath(), _native.configArguments()))
 
     def startTrain(self) -> None:
-        """Has nothing to do; nor has `finishTrain`."""
+        """Has nothing to do."""
 
-    finishTrain = startTrain
+    def finishTrain(self) -> None:
+        """Saves the last pass, if --saving_period has not."""
+        self._native.finish()
 
     def startTrainPass(self) -> None:
         self._native.startPass()

@@ -1,7 +1,7 @@
+#include "paddle/checkpoint/ResumeFile.h"
 #include "paddle/math/cpu/CpuDevice.h"
 #include "paddle/optimizer/SgdThreadUpdater.h"
 #include "paddle/proto/TrainerConfig.pb.h"
-#include "paddle/trainer/ResumeFile.h"
 #include "tests/fuzz/Fuzzer.h"
 
 namespace paddle {
@@ -21,6 +21,7 @@ void readFuzzed(const Path& path) {
   static Workers workers(cpuDevices(1));
   File file = File::open(path);
   const ResumeState state = readResumeHeader(file);
+  verifyResumeArrays(file, state);
 
   Parameters parameters;
   for (const ParameterConfig& config : kConfig.model_config().parameters())

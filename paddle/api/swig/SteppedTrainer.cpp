@@ -7,7 +7,6 @@
 #include "paddle/api/swig/Settings.h"
 #include "paddle/api/swig/Updater.h"
 #include "paddle/math/kernels/Elementwise.h"
-#include "paddle/trainer/CheckpointFolders.h"
 #include "paddle/trainer/Divergence.h"
 #include "paddle/trainer/ParameterLog.h"
 
@@ -17,13 +16,13 @@ namespace {
 /// What the caller has loaded stays. So does what was drawn or trained, unless the flags name a
 /// checkpoint. Returns the first pass.
 int fillInValues(Experiment& experiment, const Machine& machine, const ValuesBackup& before) {
-  const StartingPoint start = chooseStartingPoint(experiment.options());
+  const StartingPoint& start = experiment.start();
   std::vector<size_t> kept;
   for (size_t index = 0; index < experiment.parameters().size(); ++index) {
-    if (machine.isLoaded(index) || (!start.folder && !before.isZero(index))) kept.push_back(index);
+    if (machine.isLoaded(index) || (!start.path && !before.isZero(index))) kept.push_back(index);
   }
   if (kept.size() < experiment.parameters().size()) {
-    setStartingValues(experiment);
+    experiment.setStartingValues();
     for (const size_t index : kept) before.restore(index);
   }
   LOG_IF(INFO, !kept.empty()) << kept.size() << " of " << experiment.parameters().size()
@@ -125,6 +124,7 @@ bool SteppedTrainer::forwardNext() {
 
 void SteppedTrainer::step(Feed feed) {
   if (testScores_) fail("a test period is open; call finishTestPeriod() before training on");
+  if (!saver_) saver_.emplace(experiment()).begin();
   Network& network = machine_.network();
   if (batchesDone_ > 0 && feed.slots != slots_)
     fail("the slots of this batch are of other types than those of the batches before it");
@@ -159,25 +159,28 @@ void SteppedTrainer::finishPass() {
   updater_.finishPass();
   progress_->afterPass(pass_, std::exchange(batchesDone_, 0));
   const int finished = pass_++;
+  hasUnsavedPass_ = true;
   startPass();
   try {
     testOnSource();
   } catch (const Error&) {
-    save(finished);  // Bad test data must not cost the pass that has just been trained.
+    save();  // Bad test data must not cost the pass that has just been trained.
     throw;
   }
-  save(finished);
+  if (isDue(finished, options_.savingPeriod)) save();
 }
 
-void SteppedTrainer::save(int pass) {
-  if (!isDue(pass, options_.savingPeriod)) return;
-  prepareToSave(experiment());
+void SteppedTrainer::finish() {
+  if (hasUnsavedPass_ && batchesDone_ == 0) save();
+}
+
+/// The pass that ended last.
+void SteppedTrainer::save() {
   ResumeState state;
   state.set_pass(pass_);
-  state.set_seed(experiment().seed());
-  saveCheckpoint(passFolder(options_.saveDir, pass), experiment(), updater_, state);
-  if (options_.saveOnlyOne && pass >= options_.savingPeriod)
-    removeFolder(passFolder(options_.saveDir, pass - options_.savingPeriod));
+  state.add_ranks();
+  saver_->save(passFolder(options_.saveDir, pass_ - 1), updater_, state);
+  hasUnsavedPass_ = false;
 }
 
 void SteppedTrainer::testOnSource() {

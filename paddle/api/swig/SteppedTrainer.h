@@ -2,8 +2,8 @@
 
 #include "paddle/api/swig/Machine.h"
 #include "paddle/parameter/ValuesBackup.h"
-#include "paddle/trainer/Checkpoint.h"
 #include "paddle/trainer/Progress.h"
+#include "paddle/trainer/Saver.h"
 #include "paddle/trainer/Tester.h"
 
 namespace paddle::python {
@@ -18,6 +18,8 @@ class SteppedTrainer {
 
   void startPass();
   void finishPass();
+  /// Saves the last pass, if --saving_period has not.
+  void finish();
 
   /// `size` is what the batch counts for.
   void train(std::vector<InputSlot> slots, int64_t size);
@@ -38,7 +40,7 @@ class SteppedTrainer {
   std::optional<Feed> next(Mode mode);
   void step(Feed feed);
   void testOnSource();
-  void save(int pass);
+  void save();
 
   std::optional<Source> source_;  // First, since it must outlive the machine's last batch.
   Machine machine_;
@@ -46,6 +48,8 @@ class SteppedTrainer {
   int pass_;
   SgdThreadUpdater updater_;
   std::optional<Tester> tester_;
+  std::optional<Saver> saver_;  // From the first batch on.
+  bool hasUnsavedPass_ = false;
   std::optional<Progress> progress_;  // From the first batch on,
   std::vector<Type> slots_;           // whose types these are.
   int64_t batchesDone_ = 0;           // In this pass.

@@ -84,16 +84,4 @@ void requireSameColumns(const TableSchema& saved, const TableSchema& schema, con
   }
 }
 
-void warnOfChanges(const Path& path, const TableSchema& schema) {
-  const TableSchema saved = readSchema(path);
-  for (const InputSchema& input : schema.inputs()) {
-    for (const InputSchema& old : saved.inputs()) {
-      LOG_IF(WARNING, old.declared().layer() == input.declared().layer() &&
-                          old.SerializeAsString() != input.SerializeAsString())
-          << "Data layer '" << input.declared().layer() << "' now has other columns, classes or "
-          << "scales than those that the model was trained with, which are in " << path.string();
-    }
-  }
-}
-
 }  // namespace paddle

@@ -14,9 +14,6 @@ void writeSchema(const Path& path, TableSchema schema);
 TableSchema parseSchema(const std::string& text, const Path& path);
 inline TableSchema readSchema(const Path& path) { return parseSchema(readFile(path), path); }
 
-/// Warns of each data layer that `schema` reads otherwise than the one in the file.
-void warnOfChanges(const Path& path, const TableSchema& schema);
-
 /// Refuses a `schema` that reads one of its data layers otherwise than the one `saved` in `path`.
 void requireSameColumns(const TableSchema& saved, const TableSchema& schema, const Path& path);
 

@@ -15,7 +15,16 @@ class CarriesState {
   explicit CarriesState(bool carries) : carries_(carries) {}
 
   bool carries() const { return carries_; }
-  void forget() const { batches_ = 0; }
+  void forget() const { resume({}); }
+
+  /// What the last batch left, on the host. No rows before the first batch.
+  struct Snapshot {
+    int64_t rows = 0;
+    std::vector<float> values;
+  };
+  Snapshot snapshot() const;
+  /// The next batch goes on from it.
+  void resume(Snapshot snapshot) const;
 
  protected:
   /// What the batch before left, to be read and then overwritten. Zeros in the first batch.
@@ -26,9 +35,14 @@ class CarriesState {
  private:
   bool carries_;
   mutable std::optional<DeviceArray<float>> state_;
+  mutable std::vector<float> resumed_;  // Until a batch brings it to the device.
   mutable int64_t rows_ = 0;
+  mutable int64_t cols_ = 0;
   mutable int64_t batches_ = 0;
 };
+
+/// The ops that do carry state, in the graph's order.
+std::vector<const CarriesState*> stateCarriers(const Graph& graph);
 
 /// Makes the next batch a first one.
 void forgetCarriedState(const Graph& graph);

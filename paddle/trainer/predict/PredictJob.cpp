@@ -7,7 +7,6 @@
 #include "paddle/data/tables/Targets.h"
 #include "paddle/math/ColumnViews.h"
 #include "paddle/trainer/Jobs.h"
-#include "paddle/trainer/StartingPoint.h"
 #include "paddle/trainer/predict/Destination.h"
 #include "paddle/trainer/predict/Records.h"
 #include "paddle/trainer/predict/ShownLayers.h"
@@ -104,11 +103,11 @@ void runPredictJob(const Options& options) {
   Destination destination(wanted.output);
   std::vector<Shown> shown;
   ModelConfig wholeModel;
-  Experiment experiment(withNewestCheckpoint(options), [&](TrainerConfig& config) {
+  Experiment experiment(options, [&](TrainerConfig& config) {
     wholeModel = config.model_config();
     shown = adaptConfig(options, config);
   });
-  experiment.loadParameters(experiment.options().initModelPath);
+  experiment.setStartingValues();
   Source source = experiment.openSource(Purpose::kTestJob);
   MachineOptions machineOptions = experiment.machineOptions(Mode::kTest);
   machineOptions.outputsIds = true;

@@ -1,8 +1,8 @@
 #include <cmath>
 
+#include "paddle/checkpoint/CheckpointFolders.h"
 #include "paddle/math/gpu/GpuDevice.h"
 #include "paddle/math/tests/TestDevices.h"
-#include "paddle/trainer/CheckpointFolders.h"
 #include "paddle/trainer/tests/TrainerTest.h"
 
 namespace paddle {

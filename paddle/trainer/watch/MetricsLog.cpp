@@ -1,8 +1,10 @@
 #include "paddle/trainer/watch/MetricsLog.h"
 
+#include <algorithm>
 #include <cmath>
 #include <nlohmann/json.hpp>
 
+#include "paddle/checkpoint/CheckpointFolders.h"
 #include "paddle/utils/Error.h"
 #include "paddle/utils/Text.h"
 
@@ -11,7 +13,6 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-constexpr const char* kMetricsFile = "metrics.jsonl";
 constexpr int kMetricsVersion = 1;
 
 double roundedSeconds(std::chrono::duration<double> time) {
@@ -37,6 +38,18 @@ Measures measuresOf(const Json& record) {
 
 MetricsLog::MetricsLog(Path saveDir, Moment start, bool withEvents)
     : folder_(std::move(saveDir)), start_(start), withEvents_(withEvents) {}
+
+bool MetricsLog::dropsRecords() const {
+  if (!exists(folder_ / kMetricsFile)) return false;
+  const std::string text = readFile(folder_ / kMetricsFile);
+  return std::ranges::any_of(split(text, '\n'), [&](std::string_view line) {
+    try {
+      return momentOf(Json::parse(line)) > start_;
+    } catch (const Json::exception&) {
+      return false;
+    }
+  });
+}
 
 void MetricsLog::open() {
   const Path path = folder_ / kMetricsFile;

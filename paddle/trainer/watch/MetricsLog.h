@@ -26,6 +26,9 @@ class MetricsLog {
   /// is touched before the first new record.
   MetricsLog(Path saveDir, Moment start, bool withEvents);
 
+  /// Whether there are records after `start`.
+  bool dropsRecords() const;
+
   /// Of the batches since the last such record.
   void addBatches(Moment at, int64_t samples, const Measures& measures);
   void addPass(int pass, int64_t batches, int64_t samples, const Measures& measures);

@@ -5,7 +5,7 @@ import os
 import site
 import sys
 import sysconfig
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection
 from pathlib import Path
 from typing import Any
 
@@ -19,9 +19,13 @@ from paddle.config.no_effect import report
 from paddle.config.settings import fill_in_defaults
 from paddle.config.state import PREDEFINED, ConfigState, Message, current, start_afresh
 from paddle.errors import UserError, user_code
-from paddle.python2 import loading, project
+from paddle.python2 import loading, project, settling
 
 Config = str | os.PathLike[str] | Callable[[], object]
+
+
+# By normalized path: a checkpoint's copies, which have been verified and may lie in a tar file.
+texts_in_memory: dict[str, bytes] = {}
 
 
 class FileRunner:
@@ -48,7 +52,8 @@ class FileRunner:
         """Keeps an imported file for the checkpoints. Returns where it is found."""
         parts = Path(os.path.relpath(path, self.folder)).parts
         name = "/".join("%2E%2E" if part == ".." else part for part in parts)
-        if ".." in parts and os.path.exists(copy := os.path.join(self.folder, name)):
+        copy = os.path.normpath(os.path.join(self.folder, name))
+        if ".." in parts and (copy in texts_in_memory or os.path.exists(copy)):
             path = copy
         state = current()
         if name not in state.imported_texts:
@@ -58,6 +63,8 @@ class FileRunner:
 
 
 def read(path: str) -> bytes:
+    if (text := texts_in_memory.get(os.path.normpath(path))) is not None:
+        return text
     try:
         return Path(path).read_bytes()
     except OSError as error:
@@ -69,7 +76,7 @@ def run(path: str, globals: dict[str, Any], locals: dict[str, Any] | None = None
         loading.run(read(path), path, {"__name__": "__config__", **globals}, locals, is_config=True)
 
 
-def run_config(config: Config, config_arg_str: str | None) -> ConfigState:
+def run_once(config: Config, config_arg_str: str | None) -> ConfigState:
     state = start_afresh(parse_arguments(config_arg_str))
     names = dict(PREDEFINED)
     if extension := state.arguments.get("extension_module_name"):
@@ -86,9 +93,13 @@ def run_config(config: Config, config_arg_str: str | None) -> ConfigState:
     return state
 
 
-def is_strict(config: Config) -> bool:
+def run_config(config: Config, config_arg_str: str | None) -> ConfigState:
+    return settling.run_config(lambda: run_once(config, config_arg_str), lambda state: state.config)
+
+
+def is_strict(config: Config, has_new_arguments: bool) -> bool:
     """A function shows no dialect, and a checkpoint's copy of a config has been trained already."""
-    if callable(config) or Path(config).with_name("done").is_file():
+    if callable(config) or (Path(config).with_name("done").is_file() and not has_new_arguments):
         return False
     return project.config_is_new()
 
@@ -97,7 +108,7 @@ def parse_config(
     config: Config,
     config_arg_str: str | None = "",
     *,
-    names_to_check: Iterable[str] = (),
+    names_to_check: Collection[str] = (),
     trains: bool = False,
     lenient: bool = False,
 ) -> Message:
@@ -115,7 +126,7 @@ def parse_config(
     check_usage_ratio(state)
     check_optimizer(state)
     check_costs(state, trains)
-    report(state, refuse=not lenient and is_strict(config))
+    report(state, refuse=not lenient and is_strict(config, bool(names_to_check)))
     register_initializers(state)
     return state.config
 

@@ -14,8 +14,9 @@ from paddle.host import randomness, signals, terminal
 from paddle.host.initial_values import InitialValues
 from paddle.host.provider import OpenProvider
 from paddle.host.reading import PassReader
+from paddle.host.saved_code import SavedCode
 from paddle.proto.Host_pb2 import Reply, Request
-from paddle.python2 import loading
+from paddle.python2 import loading, project
 from paddle.python2.strings import as_unicode
 
 SOCKET_DESCRIPTOR = 3
@@ -28,6 +29,8 @@ class Server:
         self.activity = ""
         self.test_stream = randomness.Stream("")
         self.initial_values = InitialValues()
+        self.saved_code = SavedCode(Request().use_saved_code)
+        self.reported_files: list[project.File] = []
         self.providers: list[OpenProvider] = []
         self.passes: dict[int, PassReader] = {}
 
@@ -38,6 +41,7 @@ class Server:
             kind = request.WhichOneof("kind")
             try:
                 reply = getattr(self, kind)(getattr(request, kind))
+                self.report_files(reply)
             except UserError as error:
                 reply = Reply(error=as_unicode(str(error)))
             self.send(reply)
@@ -52,6 +56,17 @@ class Server:
             self.activity = activity
             self.send(Reply(activity=as_unicode(activity)))
 
+    def random_stream_of(self, provider: OpenProvider) -> contextlib.AbstractContextManager[None]:
+        return contextlib.nullcontext() if provider.is_train else self.test_stream
+
+    def report_files(self, reply: Message) -> None:
+        if (files := project.files()) == self.reported_files:
+            return
+        self.reported_files = files
+        for file in files:
+            self.saved_code.require_same_dialect(file)
+            reply.user_files.files.append(self.saved_code.describe(file))
+
     # ---- A method for each kind of request
 
     def seed_random(self, seed: int) -> Message:
@@ -60,15 +75,19 @@ class Server:
         randomness.seed(seed)
         return Reply()
 
+    def use_saved_code(self, request: Message) -> Message:
+        self.saved_code = SavedCode(request)
+        return Reply()
+
     def run_config(self, request: Message) -> Message:
-        path, flag_args, user_args = map(
-            os.fsdecode, (request.path, request.flag_args, request.user_args)
+        path, flag_args, user_args, typed_args = map(
+            os.fsdecode, (request.path, request.flag_args, request.user_args, request.typed_args)
         )
         self.announce(f"running {path}")
         config = parse_for_command(
             path,
             ",".join(filter(None, (flag_args, user_args))),
-            names_to_check=parse_arguments(user_args).keys() - parse_arguments(flag_args).keys(),
+            names_to_check=parse_arguments(typed_args).keys() - parse_arguments(flag_args).keys(),
             trains=request.trains,
             lenient=request.lenient,
         )
@@ -92,8 +111,9 @@ class Server:
 
     def start_pass(self, request: Message) -> Message:
         provider = self.providers[request.provider]
-        if request.random_state and provider.is_train:
-            randomness.set_state(request.random_state)
+        if request.random_state:
+            with self.random_stream_of(provider):
+                randomness.set_state(request.random_state)
         if provider.random_branch and provider.is_train:
             randomness.branch(provider.random_branch)
         seed = request.interleave_seed if request.HasField("interleave_seed") else None
@@ -103,7 +123,7 @@ class Server:
     def read_block(self, request: Message) -> Message:
         reply = Reply()
         reader = self.passes[request.provider]
-        with contextlib.nullcontext() if reader.provider.is_train else self.test_stream:
+        with self.random_stream_of(reader.provider):
             if not reader.read(request.samples, reply.block):
                 reply.block.final_random_state = randomness.get_state()
         return reply

@@ -2,7 +2,7 @@
 
 import builtins
 import collections.abc
-import importlib.machinery
+import importlib.util
 import itertools
 import json
 import math
@@ -188,7 +188,7 @@ def has_sibling(importer: dict[str, Any], name: str) -> bool:
     package = sys.modules.get(importer.get("__package__") or "")
     if package is None or "absolute_import" in importer:
         return False
-    return importlib.machinery.PathFinder.find_spec(name, package.__path__) is not None
+    return bool(name) and importlib.util.find_spec(f"{package.__name__}.{name}") is not None
 
 
 class Library:

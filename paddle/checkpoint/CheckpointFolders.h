@@ -1,5 +1,7 @@
 #pragma once
 
+#include <tuple>
+
 #include "paddle/utils/Files.h"
 
 // The names of checkpoints and of what they hold. See doc/formats.md.
@@ -10,6 +12,11 @@ inline constexpr const char* kDoneFile = "done";
 inline constexpr const char* kConfigNameFile = "path.txt";
 inline constexpr const char* kResumeFile = "resume.state";
 inline constexpr const char* kSchemaFile = "columns.json";
+inline constexpr const char* kManifestFile = "manifest.pbtxt";
+inline constexpr const char* kModulesFolder = "python_modules";
+
+inline constexpr const char* kBestFolder = "best";
+inline constexpr const char* kMetricsFile = "metrics.jsonl";
 
 /// pass-00003, saved after that pass.
 Path passFolder(const std::string& saveDir, int pass);
@@ -17,28 +24,32 @@ Path passFolder(const std::string& saveDir, int pass);
 Path passFolder(const std::string& saveDir, int pass, int save);
 /// pass-00003-stopped, saved inside it because the run was told to stop.
 Path stoppedFolder(const std::string& saveDir, int pass);
-
 /// best, a checkpoint of the best pass so far.
 Path bestFolder(const std::string& saveDir);
 
+/// Whether the save was finished. v1 writes in place, and marks that with the file `done`.
 bool isComplete(const Path& folder);
 /// Returns the folder if it is complete, and refuses otherwise.
 Path requireComplete(const Path& folder);
-Path configCopyIn(const Path& folder);
 
-struct SavedFolder {
-  enum Moment { kEndOfPass, kInsidePass, kStopped };
+/// A folder with one of the three kinds of name above. Later ones compare greater.
+struct PassFolder {
+  /// In the order in which they come. A save deletes the stopped folder before it.
+  enum Moment { kInsidePass, kStopped, kEndOfPass };
+
+  static std::optional<PassFolder> named(const Path& path);
+
+  auto operator<=>(const PassFolder& other) const {
+    return std::tie(pass, moment, save) <=> std::tie(other.pass, other.moment, other.save);
+  }
 
   Path path;
   int pass = 0;
   Moment moment = kEndOfPass;
+  int save = 0;  // For kInsidePass.
 };
 
-/// The complete checkpoints in `saveDir`, by name.
-std::vector<SavedFolder> savedFolders(const std::string& saveDir);
-
-/// The checkpoints before `newest` that are not among the last `kept`, which counts it too. None,
-/// if that is 0. Those from a signal neither count nor push others out.
-std::vector<Path> surplusFolders(const std::string& saveDir, const Path& newest, int kept);
+/// Those in `saveDir`, complete or not, from the oldest to the newest.
+std::vector<PassFolder> passFolders(const Path& saveDir);
 
 }  // namespace paddle

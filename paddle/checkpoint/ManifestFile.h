@@ -1,0 +1,16 @@
+#pragma once
+
+#include "paddle/proto/Manifest.pb.h"
+#include "paddle/utils/Files.h"
+
+// A checkpoint's manifest, in protobuf's text format. See doc/formats.md.
+
+namespace paddle {
+
+/// Leaves out what the checkpoint holds as other files.
+std::string manifestText(Manifest manifest);
+
+/// Refuses a damaged text, and one of a later version. `path` is for messages.
+Manifest parseManifest(const std::string& text, const Path& path);
+
+}  // namespace paddle

@@ -1,0 +1,188 @@
+#include "paddle/trainer/ConfigLoader.h"
+
+#include <glog/logging.h>
+#include <google/protobuf/text_format.h>
+
+#include <algorithm>
+
+#include "paddle/checkpoint/CheckpointFolders.h"
+#include "paddle/trainer/NetworkChanges.h"
+#include "paddle/utils/Text.h"
+
+namespace paddle {
+namespace {
+
+std::string flagArgs(const Options& options) {
+  return fmt::format(
+      "trainer_id={},local={:d},with_cost={:d},use_gpu={:d},parallel_nn={:d},use_mkldnn={:d},"
+      "cudnn_version=0",
+      options.trainerId, options.cluster.isAlone(), options.withCost, *options.useGpu,
+      options.parallelNn, options.useMkldnn);
+}
+
+/// The last piece that gives each name.
+std::map<std::string_view, std::string_view> piecesByName(std::string_view arguments) {
+  std::map<std::string_view, std::string_view> pieces;
+  for (const std::string_view piece : split(arguments, ',')) {
+    if (!piece.empty()) pieces[piece.substr(0, piece.find('='))] = piece;
+  }
+  return pieces;
+}
+
+/// Exactly `saved`, if `given` changes none of them.
+std::string overridden(const std::string& saved, const std::string& given) {
+  std::string both = saved.empty() || given.empty() ? saved + given : saved + "," + given;
+  return piecesByName(both) == piecesByName(saved) ? saved : both;
+}
+
+std::string configNameIn(const Checkpoint* checkpoint) {
+  if (!checkpoint) fail("there is no config: give --config=FILE");
+  if (!checkpoint->has(kConfigNameFile)) {
+    fail("there is no config: give it as a flag, since {} does not exist",
+         (checkpoint->path() / kConfigNameFile).string());
+  }
+  return std::string(trimmed(checkpoint->read(kConfigNameFile)));
+}
+
+bool hasProvider(const TrainerConfig& config) {
+  return config.data_config().type() == "py2" || config.test_data_config().type() == "py2";
+}
+
+bool generates(const ModelConfig& model) {
+  return std::ranges::any_of(model.sub_models(), &SubModelConfig::has_generator);
+}
+
+}  // namespace
+
+ConfigLoader::ConfigLoader(const Options& options, const Checkpoint* checkpoint,
+                           const StartingPoint& start)
+    : options_(options),
+      checkpoint_(checkpoint),
+      use_(start.use),
+      saved_(checkpoint ? checkpoint->manifest() : std::nullopt),
+      runsCopy_(options.config.empty()),
+      isVersion1_(checkpoint && checkpoint->isVersion1()) {
+  if (runsCopy_) {
+    if (!checkpoint && start.path) fail("{} does not exist", start.path->string());
+    const std::string name = configNameIn(checkpoint);
+    path_ = checkpoint->path() / name;
+    text_ = checkpoint->read(name);
+  } else {
+    path_ = options.config;
+    text_ = readFile(path_);
+  }
+  const bool isOwnRun = use_ == StartingPoint::kInitialValues;
+  const bool takesArguments = saved_ && (runsCopy_ || !isOwnRun);
+  settled_.set_config_args(
+      overridden(takesArguments ? saved_->config_args() : "", options.configArgs));
+  settled_.set_with_cost(options.withCost);
+  settled_.set_insertion_order(isVersion1_ || (saved_ && saved_->insertion_order()));
+  settled_.set_version1_run(!isOwnRun && (isVersion1_ || (saved_ && saved_->version1_run())));
+}
+
+host::SavedCode ConfigLoader::savedCode() const {
+  const bool keepsMeaning = runsCopy_ || use_ != StartingPoint::kInitialValues;
+  host::SavedCode code;
+  code.set_config_path(path_);
+  code.set_config_text(text_);
+  code.set_runs_copies(runsCopy_);
+  code.set_keeps_dialects(keepsMeaning);
+  code.set_version1_dialects(isVersion1_ && keepsMeaning);
+  code.set_insertion_order(settled_.insertion_order());
+  code.set_may_be_from_v1(checkpoint_ && !saved_ && !isVersion1_);
+  if (saved_) *code.mutable_files() = saved_->python_files();
+  return code;
+}
+
+bool ConfigLoader::isAsTrained() const {
+  return saved_ && saved_->config_args() == settled_.config_args() &&
+         saved_->with_cost() == settled_.with_cost();
+}
+
+// Training runs the config again, and so does each rank, whose trainer_id may choose its data.
+bool ConfigLoader::canUseCompiled() const {
+  const auto isEdited = [](const PythonFile& file) {
+    return file.has_copy() && file.checksum() != checksumOf(file.text());
+  };
+  return runsCopy_ && use_ == StartingPoint::kInference && options_.cluster.isAlone() &&
+         isAsTrained() && path_.extension() != ".pbtxt" &&
+         std::ranges::none_of(saved_->python_files(), isEdited);
+}
+
+TrainerConfig ConfigLoader::run(const std::function<PythonHost&()>& python) const {
+  if (path_.extension() == ".pbtxt") {
+    TrainerConfig config;
+    if (!google::protobuf::TextFormat::ParseFromString(text_, &config))
+      fail("{} is not a TrainerConfig in protobuf's text format", path_.string());
+    return config;
+  }
+  host::Request request;
+  host::RunConfig& run = *request.mutable_run_config();
+  run.set_path(path_);
+  run.set_flag_args(flagArgs(options_));
+  run.set_user_args(settled_.config_args());
+  run.set_typed_args(options_.configArgs);
+  run.set_trains(options_.trains());
+  run.set_lenient(settled_.version1_run());
+  return python().call(request).config();
+}
+
+/// A provider may count on what the config did to sys.path, or to a module that both import.
+void ConfigLoader::prepareProviders(const std::function<PythonHost&()>& python) const {
+  try {
+    run(python);
+  } catch (const Error& error) {
+    const std::string_view reason = error.what();
+    LOG(INFO) << "The provider starts without the config, which does not run here: "
+              << reason.substr(0, reason.find('\n'));
+  }
+}
+
+void ConfigLoader::requireTrainedNetwork(const ModelConfig& model) const {
+  const ModelConfig& trained = saved_->config().model_config();
+  const std::string folder = checkpoint_->path();
+  if (use_ == StartingPoint::kResume) {
+    std::optional<std::string> change = changeOfNetwork(trained, model);
+    if (!change && checkpoint_->state() && checkpoint_->state()->batches_done() > 0)
+      change = changeOfEvaluators(trained, model);
+    if (!change) return;
+    fail(
+        "cannot resume from {0}: {1}. To go on from its parameters alone, give "
+        "--init_model_path={0} in place of --resume",
+        folder, *change);
+  }
+  // Another file, other arguments or a generator ask for another network on purpose.
+  if (use_ != StartingPoint::kInference || runsCopy_ || !isAsTrained() || generates(model) ||
+      !checkpoint_->has(kConfigNameFile) || path_.filename() != configNameIn(checkpoint_))
+    return;
+  if (const std::optional<std::string> change = changeOfTrainedLayer(trained, model)) {
+    fail(
+        "{} is no longer what {} was trained with: {}. Without --config the trained network is "
+        "run; to run this one, give its file another name",
+        path_.string(), folder, *change);
+  }
+}
+
+Manifest ConfigLoader::load(const std::function<PythonHost&()>& python) const {
+  Manifest manifest = settled_;
+  TrainerConfig& config = *manifest.mutable_config();
+  LOG_IF(INFO, manifest.config_args() != options_.configArgs)
+      << "With those saved in the checkpoint, --config_args=" << manifest.config_args();
+  if (canUseCompiled()) {
+    config = saved_->config();
+    *manifest.mutable_inputs() = saved_->inputs();
+    const bool readsData = options_.job == Job::kTest || options_.job == Job::kPredict;
+    if (readsData && hasProvider(config)) prepareProviders(python);
+  } else {
+    config = run(python);
+  }
+
+  if (const int32_t size = config.opt_config().batch_size(); size < 1)
+    fail("{}: batch_size is {}; it must be 1 or more", path_.string(), size);
+  if (config.model_config().output_layer_names().empty())
+    fail("{} has no outputs; end it with outputs(cost)", path_.string());
+  if (saved_) requireTrainedNetwork(config.model_config());
+  return manifest;
+}
+
+}  // namespace paddle

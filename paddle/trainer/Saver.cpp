@@ -1,0 +1,220 @@
+#include "paddle/trainer/Saver.h"
+
+#include <mutex>
+#include <set>
+
+#include "paddle/checkpoint/ManifestFile.h"
+#include "paddle/checkpoint/ResumeFile.h"
+#include "paddle/checkpoint/Retention.h"
+#include "paddle/cluster/Replicas.h"
+#include "paddle/data/tables/SchemaFile.h"
+#include "paddle/parameter/ParameterFile.h"
+#include "paddle/trainer/Version.h"
+
+namespace paddle {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// The trainers of one process share the lock: a GAN's two save into the same folders.
+std::shared_ptr<SaveDir> takeSaveDir(const Path& path) {
+  static std::mutex mutex;
+  static std::map<Path, std::weak_ptr<SaveDir>> taken;
+  const std::scoped_lock lock(mutex);
+  std::error_code unusable;
+  std::weak_ptr<SaveDir>& held = taken[weakly_canonical(absolute(path) / "", unusable)];
+  std::shared_ptr<SaveDir> saveDir = held.lock();
+  if (!saveDir) held = saveDir = std::make_shared<SaveDir>(path);
+  return saveDir;
+}
+
+int64_t startOfRun(Experiment& experiment) {
+  const ResumeState* state = experiment.continuedState();
+  if (state && experiment.start().use == StartingPoint::kResume) return state->run_started();
+  return std::chrono::system_clock::now().time_since_epoch() / std::chrono::microseconds(1);
+}
+
+std::string configName(const Experiment& experiment) {
+  return Path(experiment.options().config).filename();
+}
+
+void listFile(const std::string& name, uint64_t checksum, ResumeState& state) {
+  FileChecksum& file = *state.add_files();
+  file.set_name(name);
+  file.set_checksum(checksum);
+}
+
+/// Where `original` is private, so is `copy`.
+void writeCopy(const Path& copy, std::string_view text, const Path& original) {
+  createFolder(copy.parent_path());
+  File file = File::create(copy);
+  std::error_code ignored;
+  const fs::perms lacking = ~status(original, ignored).permissions();
+  permissions(copy, lacking & (fs::perms::group_all | fs::perms::others_all),
+              fs::perm_options::remove, ignored);
+  file.write(text);
+  file.sync();
+}
+
+/// A folder that is saved over keeps whatever else its owner has put there.
+void keepOtherFiles(const Path& old, const Path& staged) {
+  if (!is_directory(old)) return;
+  fs::copy(old, staged,
+           fs::copy_options::recursive | fs::copy_options::skip_existing |
+               fs::copy_options::copy_symlinks);
+}
+
+/// With a header whose checksums are still to come. Returns that of the arrays.
+uint64_t writeResumeFile(JointFile file, const ResumeState& state, const SgdThreadUpdater& updater,
+                         LocalSteps* localSteps) {
+  if (file.stored()) {
+    writeResumeHeader(*file.stored(), state);
+    file.stored()->restartChecksum();
+  }
+  {
+    const CommonValues centre(localSteps);
+    updater.forEachArray([&](const Parameter& parameter, const ParameterOptimizer::Array& array) {
+      file.writeArray(parameter, array.data, array.bytes);
+    });
+  }
+  if (localSteps) localSteps->writeRanks(file);
+  if (!file.stored()) return 0;
+  file.stored()->flush();
+  return file.stored()->checksum();
+}
+
+}  // namespace
+
+Saver::Saver(Experiment& experiment)
+    : experiment_(experiment), runStarted_(startOfRun(experiment)) {
+  experiment.cluster().together([&] {
+    if (!experiment.cluster().leads()) return;
+    saveDir_ = takeSaveDir(experiment.options().saveDir);
+    requireUsableNames();
+  });
+}
+
+void Saver::requireUsableNames() const {
+  std::set<std::string> own{"",
+                            ".",
+                            "..",
+                            "/",
+                            kDoneFile,
+                            kResumeFile,
+                            kSchemaFile,
+                            kConfigNameFile,
+                            kManifestFile,
+                            kModulesFolder};
+  if (!own.insert(configName(experiment_)).second) {
+    fail("a checkpoint has a file of its own called '{}'; rename the config",
+         configName(experiment_));
+  }
+  std::set<std::string> names = own;
+  for (const ImportedFile& file : experiment_.config().imported_files()) {
+    const Path path = Path(file.name()).lexically_normal();
+    if (path.empty() || own.contains(*path.begin()))
+      fail("imported file '{}' cannot have that name in a checkpoint; rename it", file.name());
+    names.insert(*path.begin());
+  }
+  const StagedFolder trial(Path(experiment_.options().saveDir) / "trial");
+  for (const Parameter& parameter : experiment_.parameters()) {
+    const std::string name = fileNameOf(parameter);
+    if (!names.insert(name).second || name.find('\0') != std::string::npos) {
+      fail("parameter '{}' cannot be saved under that name in a checkpoint; rename it",
+           parameter.name());
+    }
+    File::create(trial.path() / name);
+  }
+}
+
+void Saver::begin(std::optional<SavedBestPass> best, bool dropsMetrics) {
+  SaveDir::Inheritance inheritance{.best = std::move(best), .dropsMetrics = dropsMetrics};
+  if (const Checkpoint* loaded = experiment_.checkpoint()) {
+    const StartingPoint& start = experiment_.start();
+    for (const PassFolder& folder : passFolders(experiment_.options().saveDir)) {
+      std::error_code absent;
+      if (equivalent(folder.path, loaded->path(), absent) &&
+          (start.continuesRun() || folder.pass < start.pass))
+        inheritance.parent = folder;
+    }
+  }
+  if (saveDir_) saveDir_->moveAside(inheritance);
+}
+
+void Saver::abandon() {
+  if (saveDir_) saveDir_->putBack();
+}
+
+/// All files but the parameters' and the resume file.
+void Saver::writeDescription(const Path& folder, ResumeState& state) const {
+  const Manifest manifest = experiment_.manifest();
+  const Path config = experiment_.options().config;
+  struct Copy {
+    std::string text;
+    Path original;
+  };
+  std::map<std::string, Copy> files{{configName(experiment_), {experiment_.configText(), config}},
+                                    {kManifestFile, {manifestText(manifest), config}},
+                                    {kConfigNameFile, {configName(experiment_)}},
+                                    {kDoneFile, {versionText()}}};
+  for (const ImportedFile& file : experiment_.config().imported_files())
+    files[file.name()] = {file.text()};
+  for (const PythonFile& file : manifest.python_files()) {
+    if (file.has_copy()) files[file.copy()] = {file.text(), file.path()};
+  }
+  for (const auto& [name, copy] : files) {
+    writeCopy(folder / name, copy.text, copy.original);
+    listFile(name, checksumOf(copy.text), state);
+  }
+  if (!experiment_.config().has_table_schema()) return;
+  writeSchema(folder / kSchemaFile, experiment_.config().table_schema());
+  listFile(kSchemaFile, checksumOfFile(folder / kSchemaFile), state);
+}
+
+// The resume file comes before the parameters' files, because averaging catches up sparse rows
+// and so changes the state. Its header is written again once their checksums are known.
+void Saver::save(const Path& folder, SgdThreadUpdater& updater, ResumeState state,
+                 LocalSteps* localSteps) {
+  const Cluster cluster = experiment_.cluster();
+  std::optional<StagedFolder> staged;
+  if (cluster.leads()) staged.emplace(folder);
+  const Path inside = staged ? staged->path() : Path();
+
+  state.set_run_started(runStarted_);
+  state.set_seed(experiment_.seed());
+  state.set_prev_batch_state(experiment_.options().prevBatchState);
+  state.set_has_local_steps(localSteps != nullptr);
+  *state.mutable_updater() = updater.snapshot();
+  Parameters& parameters = experiment_.parameters();
+  for (const Parameter& parameter : parameters) listFile(fileNameOf(parameter), 0, state);
+  if (staged) writeDescription(inside, state);
+  state.set_arrays_checksum(0);
+  state.set_arrays_checksum(
+      writeResumeFile({cluster, inside / kResumeFile}, state, updater, localSteps));
+
+  const AveragedValues averaged(updater);
+  const CommonValues common(localSteps);
+  for (int i = 0; i < std::ssize(parameters); ++i) {
+    JointFile file(cluster, inside / fileNameOf(parameters[i]));
+    file.writeValues(parameters[i]);
+    file.sync();
+    if (file.stored()) state.mutable_files(i)->set_checksum(file.stored()->checksum());
+  }
+  if (!staged) return;
+  File resumeFile = File::update(inside / kResumeFile);
+  writeResumeHeader(resumeFile, state);
+  resumeFile.sync();
+  keepOtherFiles(folder, inside);
+  staged->publish();
+  if (PassFolder::named(folder)) removeOlder(folder);
+}
+
+void Saver::removeOlder(const Path& folder) const {
+  const Options& options = experiment_.options();
+  removeStoppedBefore(folder);
+  if (options.saveOnlyOne) keepLastCheckpoints(folder, 1, /*wholePassesOnly=*/true);
+  if (options.keepLast > 0)
+    keepLastCheckpoints(folder, options.keepLast, /*wholePassesOnly=*/false);
+}
+
+}  // namespace paddle

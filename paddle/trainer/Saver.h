@@ -1,0 +1,39 @@
+#pragma once
+
+#include "paddle/checkpoint/SaveDir.h"
+#include "paddle/cluster/LocalSteps.h"
+#include "paddle/optimizer/SgdThreadUpdater.h"
+#include "paddle/trainer/Experiment.h"
+
+namespace paddle {
+
+/// Writes a run's checkpoints, and deletes those that the flags do not keep. All ranks call it, and
+/// rank 0 touches the files.
+class Saver {
+ public:
+  /// Takes the save_dir. Refuses now what would make a save fail later: a folder that is unusable
+  /// or in use, or a parameter whose name is that of another file in a checkpoint.
+  explicit Saver(Experiment& experiment);
+
+  /// Once the starting values are loaded: moves aside what the run would replace or outdate.
+  /// For the arguments, see SaveDir::Inheritance.
+  void begin(std::optional<SavedBestPass> best = std::nullopt, bool dropsMetrics = false);
+  /// Undoes that, for a run that fails before it has trained.
+  void abandon();
+
+  /// Writes the resume file from the updater as it stands, and then v1's files with the averaged
+  /// values. The folder appears complete or not at all.
+  void save(const Path& folder, SgdThreadUpdater& updater, ResumeState state,
+            LocalSteps* localSteps = nullptr);
+
+ private:
+  void requireUsableNames() const;
+  void writeDescription(const Path& folder, ResumeState& state) const;
+  void removeOlder(const Path& folder) const;
+
+  Experiment& experiment_;
+  std::shared_ptr<SaveDir> saveDir_;  // Null on the other ranks.
+  int64_t runStarted_;
+};
+
+}  // namespace paddle

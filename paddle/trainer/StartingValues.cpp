@@ -1,0 +1,75 @@
+// The part of Experiment that draws and loads the parameters' values.
+
+#include <glog/logging.h>
+
+#include "paddle/checkpoint/CheckpointFolders.h"
+#include "paddle/checkpoint/ResumeFile.h"
+#include "paddle/cluster/Replicas.h"
+#include "paddle/math/kernels/Elementwise.h"
+#include "paddle/parameter/Initialization.h"
+#include "paddle/parameter/ParameterFile.h"
+#include "paddle/trainer/Experiment.h"
+
+namespace paddle {
+
+int Experiment::setStartingValues() {
+  cluster().requireSame({start_.continuesRun() ? fmt::format("the checkpoint {} to go on from",
+                                                             start_.path->filename().string())
+                                               : "no checkpoint in save_dir to go on from"});
+  cluster().together([&] {
+    if (start_.continuesRun() && !continuedState()) requireComplete(*start_.path);
+    if (checkpoint_) return load(*checkpoint_);
+    start_.path ? loadParameters(*start_.path) : randomizeParameters();
+  });
+  copyLeadersValues(cluster(), parameters());
+  return start_.pass;
+}
+
+void Experiment::initialize(Parameter& parameter) {
+  const ParameterConfig& own = parameter.config();
+  if (!own.has_initializer()) return randomize(parameter, random(), *workers_);
+  setWholeValues(parameter,
+                 initializer_ ? initializer_(own) : initialValuesFrom(python(), seed_, own));
+}
+
+void Experiment::randomizeParameters() {
+  LOG(INFO) << "Initing parameters..";
+  for (Parameter& parameter : parameters()) {
+    initialize(parameter);
+    const ParameterConfig& own = parameter.config();
+    LOG_IF(WARNING, own.is_static() && own.initial_std() != 0 && !own.has_initializer())
+        << "Parameter '" << parameter.name()
+        << "' is static and nothing loads it, so it stays random; see --init_model_path";
+  }
+  LOG(INFO) << "Init parameters done.";
+}
+
+void Experiment::loadParameters(const Path& path) {
+  if (exists(path) || options_.ifMissing != IfMissing::kZero) return load(Checkpoint::find(path));
+  LOG(WARNING) << "There is no folder " << path.string();
+  for (Parameter& parameter : parameters()) fillMissing(parameter, path);
+}
+
+void Experiment::load(const Checkpoint& checkpoint) {
+  LOG(INFO) << "Loading parameters from " << checkpoint.path().string();
+  for (Parameter* parameter : checkpoint.load(parameters()))
+    fillMissing(*parameter, checkpoint.path());
+}
+
+void Experiment::fillMissing(Parameter& parameter, const Path& folder) {
+  const Path path = folder / fileNameOf(parameter);
+  LOG(INFO) << "missing parameters [" << path.string() << "] while loading model.";
+  if (options_.ifMissing == IfMissing::kFail) {
+    fail(
+        "{} missing, not allowed. There is no file {} for its {} values; "
+        "--load_missing_parameter_strategy=rand or zero would go on without it",
+        parameter.name(), path.string(), parameter.config().size());
+  }
+  const bool zeroes = options_.ifMissing == IfMissing::kZero;
+  LOG(INFO) << parameter.name() << " missing, set to " << (zeroes ? "zero." : "random.");
+  if (!zeroes) return initialize(parameter);
+  for (const Parameter* copy : parameter.copies())
+    copy->device().run(kernel::Fill{.value = 0, .y = storeIn(copy->matrix())});
+}
+
+}  // namespace paddle
