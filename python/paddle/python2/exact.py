@@ -5,8 +5,8 @@ checkpoint of version 1 was trained without any of this, and its files still run
 """
 
 import ast
+import codecs
 import csv
-import functools
 import importlib
 import json
 import os
@@ -15,19 +15,18 @@ import re
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from paddle.python2 import division, library, names, pickles, randomness
+from paddle.python2 import division, files, library, names, patterns, pickles, randomness
 from paddle.python2.containers import dicts, sets
 from paddle.python2.containers.conversion import converted
 from paddle.python2.containers.hashing import old_hash
 from paddle.python2.containers.stand_in import STAND_INS, type_of
+from paddle.python2.parsing import parse
 from paddle.python2.rewrite import Rewriter, call
 from paddle.python2.strings import as_bytes, as_old_text, as_text
 
 Function = Callable[..., Any]
 
 JSON_ESCAPE = re.compile(r"\\\\|\\ud[89ab]..\\u....|((?:\\udc[89a-f].)+)")
-# Each function of `re`, and how many arguments come between the pattern and the flags.
-SEARCHES = {"findall": 1, "finditer": 1, "match": 1, "search": 1, "split": 2, "sub": 3, "subn": 3}
 
 
 class Unpickler(pickles.Unpickler):
@@ -61,25 +60,6 @@ def dump_json(value: Any, *, encoding: str = "utf-8", **options: Any) -> str:
     return JSON_ESCAPE.sub(decoded, text) if "\\udc" in text else text
 
 
-@functools.lru_cache(maxsize=512)
-def compile_pattern(pattern: Any, flags: int = 0) -> re.Pattern[str]:
-    """`\\w` and its kin know only ASCII, unless re.UNICODE is given."""
-    if isinstance(pattern, re.Pattern):
-        return pattern
-    pattern = as_text(pattern)
-    flags &= ~re.LOCALE
-    is_unicode = flags & re.UNICODE or re.match(r"\(\?[a-zA-Z]*u", pattern)
-    return re.compile(pattern, flags if is_unicode else flags | re.ASCII)
-
-
-def searching(name: str, count: int) -> Function:
-    def search(pattern: Any, *arguments: Any, flags: int = 0, **keywords: Any) -> Any:
-        compiled = compile_pattern(pattern, *arguments[count:] or [flags])
-        return getattr(compiled, name)(*map(as_text, arguments[:count]), **keywords)
-
-    return search
-
-
 def listing(module: str, name: str) -> Function:
     """File names are bytes, unless the folder was given as `unicode`, which no one can tell."""
 
@@ -91,9 +71,34 @@ def listing(module: str, name: str) -> Function:
 
 
 def walk(top: Any, *arguments: Any, **keywords: Any) -> Iterator[Any]:
-    for folder, folders, files in os.walk(as_text(top), *arguments, **keywords):
+    for folder, folders, others in os.walk(as_text(top), *arguments, **keywords):
         folders[:] = map(as_old_text, folders)
-        yield as_old_text(folder), folders, list(map(as_old_text, files))
+        yield as_old_text(folder), folders, list(map(as_old_text, others))
+
+
+def open_with_codec(
+    filename: Any, mode: str = "rb", encoding: Any = None, *rest: Any, **options: Any
+) -> Any:
+    if encoding is None:
+        return files.open_file(filename, mode)
+    return codecs.open(filename, mode, encoding, *rest, **options)
+
+
+def lines_of_files(*arguments: Any, **options: Any) -> Any:
+    """`fileinput.input`."""
+    if not options.keys() & {"inplace", "openhook"} and len(arguments) < 2:
+        options["openhook"] = lambda name, mode: open(  # noqa: SIM115
+            name, encoding="ascii", errors="surrogateescape", newline="\n"
+        )
+    return library.deferred("fileinput", "input")(*arguments, **options)
+
+
+def literal_eval(source: Any) -> Any:
+    if isinstance(source, str | bytes):
+        text = b"value = (%s\n)" % as_bytes(source).strip()
+        assignment: Any = parse(text, "<string>", is_python2=True).body[0]
+        source = assignment.value
+    return converted(ast.literal_eval(source))
 
 
 def serializer(module: str, loaders: list[str], dumpers: list[str]) -> dict[str, Function]:
@@ -113,8 +118,11 @@ def serializer(module: str, loaders: list[str], dumpers: list[str]) -> dict[str,
 
 
 AMENDMENTS: library.Amendments = {
+    "ast": {"literal_eval": literal_eval},
+    "codecs": {"open": open_with_codec},
     "collections": {"Counter": dicts.Counter, "defaultdict": dicts.DefaultDict},
     "csv": {"DictReader": DictReader},
+    "fileinput": {"input": lines_of_files},
     "glob": {"glob": listing("glob", "glob")},
     "json": {
         "dump": lambda value, fp, **options: fp.write(dump_json(value, **options)),
@@ -124,9 +132,9 @@ AMENDMENTS: library.Amendments = {
     },
     "marshal": serializer("marshal", ["load", "loads"], ["dump", "dumps"]),
     "operator": {"idiv": division.divide_in_place},
-    "os": {"listdir": listing("os", "listdir"), "walk": walk},
+    "os": {"fdopen": files.open_file, "listdir": listing("os", "listdir"), "walk": walk},
     "random": randomness.MEMBERS,
-    "re": {"compile": compile_pattern, **{k: searching(k, n) for k, n in SEARCHES.items()}},
+    "re": patterns.MEMBERS,
     "sets": {"ImmutableSet": sets.FrozenSet, "Set": sets.Set},
     "types": {"DictType": dicts.Dict, "DictionaryType": dicts.Dict},
     "yaml": serializer("yaml", ["load", "safe_load"], ["dump", "safe_dump"]),
@@ -146,6 +154,7 @@ FOR_REWRITTEN_CODE = {
     "dict": dicts.inserted,
     "large_dict": dicts.literal,
     "set": sets.Set,
+    "split": patterns.split_method,
     "type": type_of,
     "with_keywords": dicts.with_keywords,
 }
@@ -173,6 +182,14 @@ class ExactRewriter(Rewriter):
             node.body.insert(ast.get_docstring(node) is not None, assignment)
         return super().on_functiondef(node)
 
+    def on_lambda(self, node: ast.Lambda) -> ast.expr:
+        if keywords := node.args.kwarg:
+            ordered = call("dict", ast.Name(keywords.arg, ast.Load()))
+            assignment = ast.NamedExpr(ast.Name(keywords.arg, ast.Store()), ordered)
+            both = ast.Tuple([assignment, node.body], ast.Load())
+            node.body = ast.Subscript(both, ast.Constant(1), ast.Load())
+        return node
+
     def on_call(self, node: ast.Call) -> ast.expr:
         match node:
             case ast.Call(_, [value], []) if self.calls_builtin(node, "type"):
@@ -180,7 +197,9 @@ class ExactRewriter(Rewriter):
             case ast.Call(_, _, [ast.keyword(None, keywords)]) if self.calls_builtin(node, "dict"):
                 node.keywords = []
                 return call("with_keywords", node, keywords)
-            case ast.Call(ast.Attribute(ast.Name("re") as owner, name)) if name in SEARCHES:
+            case ast.Call(ast.Attribute(ast.Name("re") as owner, name)) if (
+                name in patterns.SEARCHES
+            ):
                 node.func = call("attribute", owner, ast.Constant(name))
                 return node
         return super().on_call(node)

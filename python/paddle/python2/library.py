@@ -1,5 +1,6 @@
 """What library modules had in 2016. Only Python 2 files see this: the modules stay as they are."""
 
+import array
 import builtins
 import collections.abc
 import importlib.util
@@ -119,6 +120,7 @@ RESTORED: Amendments = {
     "base64": binary("base64", "b64decode", "b64encode"),
     "binascii": binary("binascii", "crc32", "hexlify", "unhexlify"),
     "bz2": {"BZ2File": files.BZ2File},
+    "codecs": binary("codecs", "decode"),
     "collections": {name: getattr(collections.abc, name) for name in ABSTRACT_CLASSES},
     "gzip": {"open": files.open_gzip, "GzipFile": files.GzipFile},
     "hashlib": binary("hashlib", "md5", "sha1", "sha224", "sha256", "sha384", "sha512"),
@@ -156,6 +158,9 @@ RESTORED: Amendments = {
     "struct": {
         "pack": lambda *arguments: Binary(struct.pack(*map(as_bytes, arguments))),
         "unpack": lambda layout, data: struct.unpack(layout, as_bytes(data)),
+        "unpack_from": lambda layout, data, offset=0: struct.unpack_from(
+            layout, as_bytes(data), offset
+        ),
     },
     "subprocess": binary("subprocess", "check_output"),
     "sys": {"maxint": sys.maxsize, "setdefaultencoding": lambda name: None},
@@ -207,6 +212,8 @@ class Library:
             if name == "stdin" and owner is sys and sys.stdin is sys.__stdin__:
                 self.standard_input = self.standard_input or self.open(os.dup(0))
                 return self.standard_input
+        elif name == "fromstring" and isinstance(owner, array.array):
+            return lambda data: owner.frombytes(as_bytes(data))
         return getattr(owner, name)
 
     def amended_copy(self, module: ModuleType, names: Any) -> ModuleType:

@@ -12,7 +12,7 @@ from typing import Any
 
 from paddle.python2.containers import dicts
 from paddle.python2.library import BASIC
-from paddle.python2.strings import Binary, as_bytes, as_text, text_or_binary
+from paddle.python2.strings import ESCAPED_BYTE, Binary, as_bytes, as_text, text_or_binary
 
 Function = Callable[..., Any]
 
@@ -43,7 +43,9 @@ def textual(name: str, on_text: Function | None = None) -> Function:
 
 def has_new_blanks(text: str) -> bool:
     """The only bytes that Python 3 takes for blanks and Python 2 did not."""
-    return "\x1c" in text or "\x1d" in text or "\x1e" in text or "\x1f" in text
+    if not ("\x1c" in text or "\x1d" in text or "\x1e" in text or "\x1f" in text):
+        return False
+    return text.isascii() or bool(ESCAPED_BYTE.search(text))  # In `unicode` they were blanks.
 
 
 def splitter(name: str) -> Function:
@@ -107,7 +109,8 @@ def listing(name: str) -> Function:
 
 def reading(name: str) -> Function:
     def call(owner: Any, /, *arguments: Any, **keywords: Any) -> Any:
-        data = getattr(owner, name)(*arguments, **keywords)
+        is_renamed = name == "tostring" and hasattr(owner, "tobytes")
+        data = getattr(owner, "tobytes" if is_renamed else name)(*arguments, **keywords)
         if type(data) is not bytes:
             return data
         if name == "readline":
@@ -118,7 +121,9 @@ def reading(name: str) -> Function:
 
 
 def write(owner: Any, /, *arguments: Any, **keywords: Any) -> Any:
-    if isinstance(owner, io.TextIOBase):
+    if type(owner).__module__ == "tempfile":  # It wraps the file.
+        arguments = tuple(map(as_bytes if "b" in owner.mode else as_text, arguments))
+    elif isinstance(owner, io.TextIOBase):
         arguments = tuple(map(as_text, arguments))
     elif isinstance(owner, io.IOBase) or owner is os:
         arguments = tuple(map(as_bytes, arguments))

@@ -16,7 +16,7 @@ class Random(random.Random):
         super().seed(old_seed(a))
 
     def _randbelow(self, n: int) -> int:
-        """What `randrange`, `randint`, `choice` and `shuffle` go by."""
+        """What `randrange`, `randint`, `choice` and `sample` go by."""
         if n < EXACT_IN_A_FLOAT:
             return int(self.random() * n)
         bits = int(1.00001 + math.log(n - 1, 2.0))
@@ -28,6 +28,12 @@ class Random(random.Random):
         return super().randrange(
             *(int(bound) if bound == int(bound) else bound for bound in bounds)
         )
+
+    def shuffle(self, x: Any, random: Any = None) -> None:
+        draw = random or self.random
+        for last in reversed(range(1, len(x))):
+            other = int(draw() * (last + 1))
+            x[last], x[other] = x[other], x[last]
 
     def sample(self, population: Any, k: int) -> list[Any]:  # type: ignore[override]
         is_indexed = hasattr(population, "__getitem__") and not hasattr(population, "keys")

@@ -1,7 +1,6 @@
 """The ways to run a file that is not Python 3: each a rewriter, and the names its result needs."""
 
 import ast
-import contextlib
 import functools
 import sys
 import warnings
@@ -11,29 +10,13 @@ from types import CodeType
 from typing import Any
 
 from paddle.python2 import dialect, exact, library, names, project
+from paddle.python2.parsing import parse
 from paddle.python2.rewrite import Rewriter
 from paddle.python2.strings import as_bytes
-from paddle.python2.survey import parse_python2
 from paddle.python2.undecided import names as undecided
 from paddle.python2.undecided.rewrite import UndecidedRewriter
 
 Scope = dict[str, Any]
-
-
-def parse(source: bytes, path: str, is_python2: bool) -> ast.Module:
-    try:
-        tree = ast.parse(source, path)
-    except SyntaxError as error:
-        try:
-            return parse_python2(source, path)
-        except SyntaxError as other:
-            if other.lineno != error.lineno:
-                error.msg += f" (read as Python 2, it fails at line {other.lineno})"
-            raise error from None
-    if is_python2 and dialect.is_misread(tree, dialect.futures_of(tree)):
-        with contextlib.suppress(SyntaxError):  # A config may call print as a function.
-            return parse_python2(source, path)
-    return tree
 
 
 def scopes_of_caller(globals: Any, locals: Any) -> tuple[Any, Any]:

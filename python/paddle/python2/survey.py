@@ -7,13 +7,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from paddle.python2 import dialect, imports
+from paddle.python2.parsing import parse_python2
 from paddle.python2.signs import Signs, bound_names
-
-
-def parse_python2(source: bytes, path: str) -> ast.Module:
-    from paddle.python2 import syntax  # fissix is slow to start, and most files do without.
-
-    return syntax.parse_python2(source, path)
 
 
 @dataclass

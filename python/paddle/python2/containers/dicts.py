@@ -8,7 +8,7 @@ from collections.abc import ItemsView, Iterable, Iterator, KeysView, ValuesView
 from itertools import islice
 from typing import Any, Self
 
-from paddle.python2.containers.stand_in import NATIVE, StandIn, stands_for
+from paddle.python2.containers.stand_in import NATIVE, STAND_INS, StandIn, stands_for
 from paddle.python2.containers.table import SMALLEST, Table
 
 AnyDict = dict[Any, Any]
@@ -50,7 +50,25 @@ def merge(target: "Dict", source: Any) -> None:
         dict.update(target, items_of(source))
 
 
-class Keys(KeysView[Any]):
+def updating(name: str) -> Any:
+    """An operator of a view, which makes a set of its left side and updates that."""
+
+    def operator(left: Any, right: Any) -> Any:
+        result = STAND_INS[set](left)
+        getattr(result, name)(right)
+        return result
+
+    return operator
+
+
+class SetLike:
+    __and__ = updating("intersection_update")
+    __or__ = updating("update")
+    __sub__ = updating("difference_update")
+    __xor__ = updating("symmetric_difference_update")
+
+
+class Keys(SetLike, KeysView[Any]):
     _mapping: AnyDict
 
     def __iter__(self) -> Iterator[Any]:
@@ -64,7 +82,7 @@ class Values(ValuesView[Any]):
         return values_of(self._mapping, table_of(self._mapping))
 
 
-class Items(ItemsView[Any, Any]):
+class Items(SetLike, ItemsView[Any, Any]):
     _mapping: AnyDict
 
     def __iter__(self) -> Iterator[tuple[Any, Any]]:

@@ -1,15 +1,17 @@
-"""Regular expressions on text beyond ASCII, which must match the same in both dialects."""
+"""Regular expressions in an undecided file, which must match the same in both dialects."""
 
 import re
 from collections.abc import Callable
 from typing import Any
 
-from paddle.python2.exact import SEARCHES
+from paddle.python2.patterns import SEARCHES, may_match_nothing, split
 from paddle.python2.strings import as_old_text
 from paddle.python2.undecided.difference import dialect_for
 from paddle.python2.undecided.text import BY_BYTES, Text, encoded, marked, new_form, old_form
 
 Function = Callable[..., Any]
+
+EMPTY_MATCH = "an empty match splits nothing in Python 2, and splits the text in Python 3"
 
 
 def matches(pattern: re.Pattern[str], name: str, subject: str) -> Any:
@@ -20,6 +22,10 @@ def matches(pattern: re.Pattern[str], name: str, subject: str) -> Any:
 def search(pattern: re.Pattern[Any], name: str, arguments: Any, keywords: Any) -> Any:
     if isinstance(pattern.pattern, str):
         arguments = list(map(new_form, arguments))
+    if name == "split" and may_match_nothing(pattern):
+        old_parts = split(pattern, *arguments, **keywords)
+        if old_parts != pattern.split(*arguments, **keywords) and dialect_for(EMPTY_MATCH) == 2:
+            return old_parts
     position = int(name.startswith("sub"))  # The replacement comes before the subject.
     if len(arguments) <= position or type(subject := arguments[position]) is not Text:
         return getattr(pattern, name)(*arguments, **keywords)
