@@ -185,9 +185,8 @@ class ExactRewriter(Rewriter):
     def on_lambda(self, node: ast.Lambda) -> ast.expr:
         if keywords := node.args.kwarg:
             ordered = call("dict", ast.Name(keywords.arg, ast.Load()))
-            assignment = ast.NamedExpr(ast.Name(keywords.arg, ast.Store()), ordered)
-            both = ast.Tuple([assignment, node.body], ast.Load())
-            node.body = ast.Subscript(both, ast.Constant(1), ast.Load())
+            inner = ast.arguments([], [ast.arg(keywords.arg)], None, [], [], None, [])
+            node.body = ast.Call(ast.Lambda(inner, node.body), [ordered], [])
         return node
 
     def on_call(self, node: ast.Call) -> ast.expr:

@@ -10,9 +10,7 @@ from typing import Any
 from paddle.python2 import files as old_files
 from paddle.python2 import library, names, pickles
 from paddle.python2.methods import METHODS
-from paddle.python2.undecided import difference, files, numbers, order, patterns, text
-
-LONGEST_LIST = 10**7  # No Python 2 program made a longer one out of a `range`.
+from paddle.python2.undecided import difference, files, lists, numbers, order, patterns, text
 
 # Python 3 has only taken members from these, or made them stricter.
 RESTORED_AS_THEY_ARE = "collections itertools json numpy PIL.Image random sys time types".split()
@@ -46,23 +44,6 @@ class Library(library.Library):
 LIBRARY = Library(AMENDMENTS, pickles.members(files.Unpickler, text.Bytes), open=files.open_file)
 
 
-def list_map(function: Any, *iterables: Any) -> list[Any]:
-    return list(map(function, *iterables)) if function else names.list_map(None, *iterables)
-
-
-def list_filter(function: Any, items: Any) -> Any:
-    return (
-        list(filter(function, items))
-        if isinstance(items, bytes)
-        else names.list_filter(function, items)
-    )
-
-
-def list_range(*bounds: int) -> Any:
-    numbers = range(*bounds)
-    return numbers if numbers[LONGEST_LIST:] else list(numbers)
-
-
 def bound_method(owner: Any, name: str) -> Any:
     if isinstance(owner, io.IOBase):
         return functools.partial(files.reading(name), owner)
@@ -89,14 +70,11 @@ def literal(old: str, new: str) -> str:
 
 BUILT_IN = {
     **{name: old for name, old in names.BUILT_IN.items() if not hasattr(builtins, name)},
-    "filter": list_filter,
+    **lists.BUILT_IN,
     "hash": order.hash_either,
-    "map": list_map,
     "open": files.open_file,
-    "range": list_range,
     "round": numbers.round_either,
     "sorted": names.BUILT_IN["sorted"],
-    "zip": names.BUILT_IN["zip"],
 }
 
 STRING_METHODS = {
