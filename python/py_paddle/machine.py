@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from paddle.config.state import Message
+from paddle.python2 import project
 from py_paddle import _native
 from py_paddle.arguments import Arguments
 from py_paddle.arrays import Array
@@ -110,6 +111,7 @@ class GradientMachine:
     # ---- Parameters
 
     def loadParameters(self, folder: str | os.PathLike[str]) -> None:
+        project.expect_parameters_in(folder)
         self._native.loadFolder(folder)
 
     def randParameters(self) -> None:

@@ -6,6 +6,7 @@ from collections.abc import Collection
 import numpy as np
 
 from paddle.config.state import Message
+from paddle.python2 import project
 from py_paddle.arrays import Array
 from py_paddle.configs import ParameterConfig
 from py_paddle.constants import NUM_PARAMETER_TYPES, PARAMETER_VALUE
@@ -102,5 +103,6 @@ class Parameter:
         return True
 
     def load(self, path: str | os.PathLike[str]) -> bool:
+        project.expect_parameters_in(os.path.dirname(path) or ".")
         self._machine.loadFile(self._index, path)
         return True

@@ -191,8 +191,8 @@ class ExactRewriter(Rewriter):
 
     def on_call(self, node: ast.Call) -> ast.expr:
         match node:
-            case ast.Call(_, [value], []) if self.calls_builtin(node, "type"):
-                return node if isinstance(value, ast.Starred) else call("type", value)
+            case _ if self.asks_for_type(node):
+                return call("type", *node.args)
             case ast.Call(_, _, [ast.keyword(None, keywords)]) if self.calls_builtin(node, "dict"):
                 node.keywords = []
                 return call("with_keywords", node, keywords)

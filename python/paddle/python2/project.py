@@ -8,6 +8,7 @@ import os
 import sys
 from collections.abc import Collection
 from dataclasses import dataclass
+from pathlib import Path
 
 from paddle.errors import UserError
 from paddle.python2 import dialect
@@ -177,6 +178,13 @@ def expect_v1_parameters() -> None:
     """For a checkpoint that does not say how its files ran, so that v1 may have trained it."""
     stored.is_from_v1 = True
     check_order()
+
+
+def expect_parameters_in(folder: str | os.PathLike[str]) -> None:
+    """For a program that loads a checkpoint, or the one that a save_dir means, by itself."""
+    is_ours = any(any(Path(folder).glob(f"{inside}resume.state")) for inside in ("", "*/"))
+    if os.path.isdir(folder) and not is_ours:
+        expect_v1_parameters()
 
 
 def check_order() -> None:

@@ -134,6 +134,10 @@ class Rewriter(ast.NodeTransformer):
         name = getattr(node.func, "id", None)
         return name in names and name not in self.own_names
 
+    def asks_for_type(self, node: ast.Call) -> bool:
+        has_one_argument = len(node.args) == 1 and not isinstance(node.args[0], ast.Starred)
+        return has_one_argument and self.calls_builtin(node, "type")
+
     def on_call(self, node: ast.Call) -> ast.expr:
         if self.calls_builtin(node, "range") and node in self.needs_no_list:
             return call("range", *node.args)

@@ -17,6 +17,14 @@ RESTORED_AS_THEY_ARE = "collections itertools json numpy PIL.Image random sys ti
 RESTORED_WITH_BYTES = "base64 binascii hashlib struct subprocess zlib".split()
 
 
+NATIVE: dict[type, type] = {
+    text.Text: str,
+    text.Bytes: bytes,
+    numbers.Rounded: int,
+    lists.Stream: list,
+}
+
+
 def returning_bytes(function: Callable[..., Any]) -> Callable[..., Any]:
     return lambda *arguments, **keywords: text.from_old(function(*arguments, **keywords))
 
@@ -60,6 +68,11 @@ def plain_or_old(name: str) -> Callable[..., Any]:
         return getattr(owner, name)(*arguments, **keywords)
 
     return call
+
+
+def type_of(value: Any) -> type:
+    """For `type(value) is str`."""
+    return NATIVE.get(type(value), type(value))
 
 
 def literal(old: str, new: str) -> str:
@@ -113,6 +126,7 @@ FOR_REWRITTEN_CODE = {
     "print": names.FOR_REWRITTEN_CODE["print"],
     "ranked": order.ranked,
     "text_of": text.text_of,
+    "type": type_of,
     "unbound": text.unbound,
     **{lazy.__name__: lazy for lazy in (filter, map, range, zip)},
 }

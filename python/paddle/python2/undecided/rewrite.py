@@ -112,6 +112,8 @@ class UndecidedRewriter(Rewriter):
         return super().on_attribute(node)
 
     def on_call(self, node: ast.Call) -> ast.expr:
+        if self.asks_for_type(node):
+            return call("type", *node.args)
         name = callee_name(node)
         if name in KEEPING_ORDER:
             node.args = list(map(self.in_order, node.args))
