@@ -44,7 +44,7 @@ def converted(data: Any, dtype: type) -> Array:
         given = plain_array(data)
         if given.dtype.kind == "O":  # Such as a Fraction, or None, which NumPy takes for NaN.
             given = np.array([float(item) for item in given.flat]).reshape(given.shape)
-        array = given.astype(dtype)
+        array: Array = given.astype(dtype)
     except BadValue:
         raise
     except (TypeError, ValueError, OverflowError, np.ma.MaskError):

@@ -50,7 +50,7 @@ def refuse_lossy_scalars() -> None:
 
 def plain_array(value: Any) -> Array:
     """Of anything that NumPy can read as an array, unless that would make up numbers."""
-    if type(value) is not np.ndarray and np.ma.is_masked(value):
+    if type(value) is not np.ndarray and np.ma.is_masked(value):  # type: ignore[no-untyped-call]
         raise BadValue("a value of its masked array is missing; .filled(...) gives it one")
     plain = np.asarray(value)
     if plain.dtype.kind in "cmM":
