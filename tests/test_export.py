@@ -1,5 +1,6 @@
 """`paddle export`, beyond the recorded models."""
 
+import json
 import random
 import re
 from pathlib import Path
@@ -154,6 +155,11 @@ def test_pooling_in_three_dimensions(project):
     assert "MaxPool" in checked_operators(project, body, pictures(2 * 3 * 4 * 5), sides)
 
 
+def test_a_layer_cannot_take_the_name_of_an_inputs_lengths(project):
+    train_model(project, "y = last_seq(embedding_layer(x, 2), name='x.lengths')", WORDS, sides="")
+    assert_mentions(refusal(project), "two", "'x.lengths'")
+
+
 def test_computed_filters_are_refused(project):
     body = "y = mixed_layer(name='y', input=conv_operator(x, fc_layer(x, 4), 2, 1, 1))"
     train_model(project, body, pictures(9), sides="")
@@ -175,18 +181,70 @@ def test_the_example_of_the_manual(project, monkeypatch):
 def test_types_can_stand_in_for_the_provider(project):
     project.train()
     expected = export(project).read_bytes()
-    (project.folder / "provider.py").unlink()
+    for path in [
+        *project.folder.rglob("provider.py"),
+        project.folder / "out/pass-00001/resume.state",
+    ]:
+        path.unlink()
     assert_mentions(refusal(project), "provider", "--input_types", "x, word")
     types = "--input_types=x=dense_vector, word=integer_value"
     assert export(project, types).read_bytes() == expected
 
 
-def test_any_layers_can_be_the_outputs(project):
+def test_any_layers_can_be_the_outputs_and_need_only_their_own_parameters(project):
     project.train()
-    model = Exported(export(project, "--layer=vector"))
+    (project.folder / "out/pass-00001/_scores.w0").unlink()
+    export(project, "--layer=vector", "--format=safetensors", "--output=weights")
+    assert list(safetensors.numpy.load_file(project.folder / "weights")) == ["_vector.w0"]
+    model = Exported(path := export(project, "--layer=vector"))
+    assert b"config.py" not in path.read_bytes()
     assert (list(model.inputs), model.outputs) == (["word"], ["vector"])
     table = project.values("out/pass-00001/_vector.w0").reshape(50, 5)
     np.testing.assert_array_equal(model.run([{"word": 7}])["vector"], table[[7]])
+
+
+TABLE_CONFIG = """
+from paddle.trainer_config_helpers import *
+define_table_sources("rows.csv", "rows.csv", {
+    "x": as_numbers("age", "same", standardize=True, missing="mean"),
+    "extra": as_numbers("extra", missing=7),
+    "time": as_numbers("time", standardize=True),
+    "price": as_numbers("price", standardize=True),
+    "label": as_class("kind")})
+settings(batch_size=4, learning_rate=0.01)
+features = [data_layer("x", 2), data_layer("extra", 1), data_layer("time", 1)]
+guess = fc_layer(features, 1, LinearActivation(), "guess")
+scores = fc_layer([*features, guess], 2, SoftmaxActivation(), "scores")
+outputs(square_error_cost(guess, data_layer("price", 1)),
+        classification_cost(scores, data_layer("label", 2)))
+"""
+
+
+def test_a_table_model_takes_and_gives_the_users_units(project):
+    rows = np.array([[30 + 9 * i, 5, i % 3, 1_700_000_000 + 7 * i, 900 - i * i] for i in range(8)])
+    rows = rows.astype(float)
+    rows[2, 0] = rows[3, 2] = np.nan
+    lines = [",".join([*map(str, row), "éb"[i % 2]]) for i, row in enumerate(rows)]
+    project.write("rows.csv", "\n".join(["age,same,extra,time,price,kind", *lines]))
+    project.write("config.py", TABLE_CONFIG)
+    project.train()
+    done = project.run("predict", "--model_dir=out", "--format=jsonl", "--top_k=0")
+    records = [list(json.loads(line).values()) for line in done.stdout.splitlines()]
+
+    session = Exported(export(project)).session
+    # float32 would give all rows the same time.
+    feed = {"x": np.float32(rows[:, :2]), "extra": np.float32(rows[:, 2:3]), "time": rows[:, 3:4]}
+    guesses, scores = session.run(["guess", "scores"], feed)
+    assert 700 < guesses.mean() < 1100
+    np.testing.assert_allclose(guesses.ravel(), np.ravel([each[0] for each in records]), 1e-5)
+    np.testing.assert_allclose(scores, [each[1] for each in records], atol=1e-4)
+    names = session.get_modelmeta().custom_metadata_map
+    assert json.loads(names["scores.classes"]) == ["b", "é"]
+    assert json.loads(names["x.columns"]) == ["age", "same"]
+
+    export(project, "--format=safetensors", "--output=weights")
+    with safetensors.safe_open(project.folder / "weights", "np") as file:
+        assert json.loads(file.metadata()["price.means"]) == [pytest.approx(882.5)]
 
 
 def test_safetensors_has_each_parameter_as_it_was_saved(project):
@@ -211,7 +269,10 @@ def test_a_refusal_names_the_cause_and_keeps_the_old_file(project):
         "--format=h5": ["h5", "safetensors"],
         "--model_dir=nowhere": ["nowhere"],
         "--output=no/model.onnx": ["no/model.onnx", "No such file"],
-        "--output=out": ["--output=out is not a plain file"],
+        "--output=out": ["--output=out is a folder"],
+        "--output=train.list": ["would replace an input"],
+        "--output=out/pass-00000/done": ["would replace a part of a checkpoint"],
+        "--output=/dev/full": ["/dev/full", "No space"],
         "--input_types=x=floats": ["'floats'", "dense_vector"],
     }.items():
         assert_mentions(refusal(project, flag), *facts)

@@ -77,9 +77,7 @@ std::vector<Type> inputTypes(Experiment& experiment, const ModelConfig& model) {
   return slots;
 }
 
-exported::Graph inferenceGraph(Experiment& experiment) {
-  const ModelConfig model =
-      inferenceModel(experiment.config().model_config(), experiment.options().layers);
+exported::Graph inferenceGraph(Experiment& experiment, const ModelConfig& model) {
   const std::vector<Type> slots = inputTypes(experiment, model);
   Lowering lowering(model, experiment.parameters(), slots, {.mode = Mode::kTest});
   for (const std::string& name : model.output_layer_names()) pin(lowering.layer(name));
@@ -95,19 +93,38 @@ exported::Graph inferenceGraph(Experiment& experiment) {
   return graph;
 }
 
+/// Whether the model reads these columns, or predicts them.
+bool isAtAnEndOf(const ModelConfig& model, const InputSchema& input) {
+  return std::ranges::count(model.input_layer_names(), input.declared().layer()) > 0 ||
+         std::ranges::find_first_of(input.predicted_by(), model.output_layer_names()) !=
+             input.predicted_by().end();
+}
+
 }  // namespace
 
-void runExportJob(Experiment& experiment) {
+void runExportJob(const Options& options) {
+  const bool hasGraph = options.job == Job::kExportGraph;
+  std::optional<ModelConfig> needed;
+  // All layers stay, since the costs tell what is predicted, and a source has their labels.
+  Experiment experiment(options, [&](TrainerConfig& config) {
+    if (!hasGraph && options.layers.empty()) return;
+    needed = inferenceModel(config.model_config(), options.layers);
+    *config.mutable_model_config()->mutable_parameters() = needed->parameters();
+  });
+
   exported::Model model;
-  if (experiment.options().job == Job::kExportGraph)
-    *model.mutable_graph() = inferenceGraph(experiment);
+  if (needed && hasGraph) *model.mutable_graph() = inferenceGraph(experiment, *needed);
+  for (const InputSchema& input : experiment.config().table_schema().inputs()) {
+    if (!needed || isAtAnEndOf(*needed, input)) *model.add_columns() = input;
+  }
+  for (const Path& path : experiment.inputFiles()) model.add_input_files(path.string());
   experiment.setStartingValues();
   for (const Parameter& parameter : experiment.parameters())
     *model.add_parameters() = parameter.config();
   const std::string message = model.SerializeAsString();
   const int64_t messageBytes = std::ssize(message);
 
-  StagedFile staged(experiment.options().modelFile);
+  StagedFile staged(options.modelFile);
   staged.file().write(std::span(&messageBytes, 1));
   staged.file().write(message);
   for (const Parameter& parameter : experiment.parameters()) {

@@ -70,6 +70,7 @@ exported::Node nodeMessage(const Node& node, const Parameters& parameters) {
   message.mutable_inputs()->Add(node.inputs.begin(), node.inputs.end());
   message.mutable_outputs()->Add(node.outputs.begin(), node.outputs.end());
   message.set_origin(node.origin.describe());
+  message.set_layer(node.origin.name);
   if (const auto* loop = node.as<LoopOp>())
     *message.mutable_step() = stepMessage(loop->step, parameters);
   return message;

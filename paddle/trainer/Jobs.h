@@ -22,7 +22,7 @@ void runTimeJob(Experiment& experiment);
 void runCheckGradJob(Experiment& experiment);
 
 /// The first half of `paddle export`: writes a file that proto/ExportedGraph.proto describes.
-void runExportJob(Experiment& experiment);
+void runExportJob(const Options& options);
 
 /// Packs the config and a checkpoint's parameters into one file.
 void runMergeModelJob(const Options& options);

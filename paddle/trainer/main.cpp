@@ -19,6 +19,8 @@ void run(Options options) {
   if (options.job == Job::kPredict) return runPredictJob(options);
   if (options.job == Job::kMergeModel) return runMergeModelJob(options);
   if (options.job == Job::kTest) return runTestJob(options);
+  if (options.job == Job::kExportGraph || options.job == Job::kExportParameters)
+    return runExportJob(options);
   Experiment experiment(options);
   switch (options.job) {
     case Job::kTrain:
@@ -28,7 +30,7 @@ void run(Options options) {
     case Job::kCheck: return runCheckJob(experiment);
     case Job::kCheckGrad: return runCheckGradJob(experiment);
     case Job::kExportGraph:
-    case Job::kExportParameters: return runExportJob(experiment);
+    case Job::kExportParameters:
     case Job::kTest:
     case Job::kPredict:
     case Job::kMergeModel: break;

@@ -23,7 +23,7 @@ class Builder:
     def __init__(self, reserved: Iterable[str] = ()) -> None:
         self.nodes: list[Message] = []  # Of the graph, or of the loop body that is being built.
         self.constants: dict[str, Array] = {}
-        self.origin = ""  # That of the nodes to come.
+        self.layer = ""  # That of the nodes to come.
         self.keeps_batch_size = True
         self.reserved = set(reserved)
         self.numbers = itertools.count()
@@ -37,7 +37,7 @@ class Builder:
         outputs = [self.new_name(operator) for _ in range(output_count)]
         names = [self.name_of(operand) for operand in inputs]
         self.nodes.append(
-            helper.make_node(operator, names, outputs, outputs[0], self.origin, **attributes)
+            helper.make_node(operator, names, outputs, outputs[0], self.layer, **attributes)
         )
         return outputs
 
@@ -50,10 +50,11 @@ class Builder:
         if isinstance(operand, str):
             return operand
         array = np.asarray(operand)
-        name = self.new_name("constant")
-        self.constants[name] = (
-            array.astype(np.float32, copy=False) if array.dtype == float else array
-        )
+        return self.constant(array.astype(np.float32) if array.dtype == float else array)
+
+    def constant(self, array: Array) -> str:
+        """Of the array's own type."""
+        self.constants[name := self.new_name("constant")] = array
         return name
 
     def rename(self, value: str, name: str) -> None:

@@ -3,19 +3,21 @@
 import argparse
 import importlib
 import os
+import signal
 import subprocess
-import tempfile
 from pathlib import Path
 
 from paddle.cli import trainer_command, trainer_environment
 from paddle.commands.arguments import Parser
-from paddle.errors import UserError, report_errors
+from paddle.commands.ending import command
+from paddle.errors import UserError
 from paddle.export.lowered import LoweredModel
+from paddle.outputs import require_replaceable, write_output
 
 # The trainer's job for each format. The library that writes it has the format's name.
 JOBS = {"onnx": "export_graph", "safetensors": "export_parameters"}
 TRAINER_FLAGS = {
-    "config": "by default, the copy in the checkpoint",
+    "config": "by default, the checkpoint's own",
     "config_args": "NAME=VALUE,... for get_config_arg",
     "layer": "LAYER,... to output, in place of the predictions that the costs judge",
     "input_types": "NAME=TYPE,... in place of those of the data source",
@@ -29,7 +31,12 @@ def parse(arguments: list[str]) -> argparse.Namespace:
     parser.add_argument("--output", required=True, type=Path, help="the file to write")
     for flag, text in TRAINER_FLAGS.items():
         parser.add_argument(f"--{flag}", default="", help=text)
-    return parser.parse(arguments)
+    options = parser.parse(arguments)
+    if options.input_types and options.format != "onnx":
+        raise UserError(f"--input_types has no effect on --format={options.format}; remove it")
+    if options.output.is_dir():
+        raise UserError(f"--output={options.output} is a folder; name a file")
+    return options
 
 
 def require_library(name: str) -> None:
@@ -39,31 +46,31 @@ def require_library(name: str) -> None:
         raise UserError(f"--format={name} needs `pip install {name}` ({error})") from None
 
 
-def lower(options: argparse.Namespace, path: Path) -> int:
+def lower(options: argparse.Namespace, descriptor: int) -> int:
+    """Has the trainer write its half to an open file. Returns its status."""
     flags = [f"--{flag}={getattr(options, flag)}" for flag in ("init_model_path", *TRAINER_FLAGS)]
-    flags += [f"--job={JOBS[options.format]}", f"--model_file={path}", "--use_gpu=false"]
-    command = trainer_command(flags)
+    flags += [f"--job={JOBS[options.format]}", "--use_gpu=false"]
+    words = trainer_command([*flags, f"--model_file=/dev/fd/{descriptor}"])
     try:
-        return subprocess.call(command, env=trainer_environment())
+        # What a config prints must not land in --output=/dev/stdout.
+        status = subprocess.call(words, env=trainer_environment(), pass_fds=[descriptor], stdout=2)
     except OSError as error:
-        raise UserError(f"cannot run {command[0]}: {error.strerror}") from None
+        raise UserError(f"cannot run {words[0]}: {error.strerror}") from None
+    if status < 0:
+        raise UserError(f"the trainer was ended by {signal.Signals(-status).name}")
+    return status
 
 
-@report_errors
+@command
 def main(arguments: list[str]) -> int:
     options = parse(arguments)
-    if options.output.exists() and not options.output.is_file():
-        raise UserError(f"--output={options.output} is not a plain file")
+    require_replaceable(options.output, [options.config, options.init_model_path])
     require_library(options.format)
     writer = importlib.import_module(f"paddle.export.to_{options.format}")
-    try:
-        # Beside the output, so that a finished file can take its place in one step.
-        with tempfile.TemporaryDirectory(prefix=".export-", dir=options.output.parent) as scratch:
-            lowered, written = Path(scratch, "lowered"), Path(scratch, "written")
-            if lower(options, lowered) != 0:
-                return 1
-            written.write_bytes(writer.serialized(LoweredModel.read(lowered)))
-            os.replace(written, options.output)
-    except OSError as error:
-        raise UserError(f"cannot write {options.output}: {error.strerror}") from None
+    # A file without a name, so that the weights are never left lying around.
+    with open(os.memfd_create("lowered"), "rb") as lowered:
+        if status := lower(options, lowered.fileno()):
+            return status
+        model = LoweredModel.read(lowered)
+    write_output(options.output, writer.serialized(model), model.input_files)
     return 0

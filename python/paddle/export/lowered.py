@@ -1,10 +1,11 @@
 """Reads the trainer's half of an export, which proto/ExportedGraph.proto describes."""
 
+import json
 import math
+import os
 import struct
 from dataclasses import dataclass
-from pathlib import Path
-from typing import Any, NamedTuple, Self
+from typing import Any, BinaryIO, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -28,17 +29,33 @@ class Function(NamedTuple):
 class LoweredModel:
     graph: Message
     parameters: dict[str, Array]  # Flat, where the config gives no `dims`.
+    columns: dict[str, Message]  # For a table, the `InputSchema` of each data layer.
+    input_files: list[str]  # What the trainer has read, which the output must not replace.
 
     @classmethod
-    def read(cls, path: Path) -> Self:
+    def read(cls, file: BinaryIO) -> Self:
         parameters = {}
-        with path.open("rb") as file:
-            model = Model.FromString(file.read(*LENGTH.unpack(file.read(LENGTH.size))))
-            for config in model.parameters:
-                values = np.fromfile(file, np.float32, config.size)
-                has_shape = config.dims and math.prod(config.dims) == config.size
-                parameters[config.name] = values.reshape(list(config.dims) if has_shape else -1)
-        return cls(model.graph, parameters)
+        model = Model.FromString(file.read(*LENGTH.unpack(file.read(LENGTH.size))))
+        for config in model.parameters:
+            values = np.fromfile(file, np.float32, config.size)
+            has_shape = config.dims and math.prod(config.dims) == config.size
+            parameters[config.name] = values.reshape(list(config.dims) if has_shape else -1)
+        columns = {column.declared.layer: column for column in model.columns}
+        return cls(model.graph, parameters, columns, [*map(os.fsdecode, model.input_files)])
+
+    def target_of(self, layer: str) -> Message | None:
+        """The columns whose classes or numbers a layer predicts."""
+        return next((each for each in self.columns.values() if layer in each.predicted_by), None)
+
+
+def names_of(layer: str, column: Message) -> dict[str, str]:
+    """Metadata that says what a layer's ids or elements stand for, as JSON lists."""
+    names = {"classes": column.classes} if column.classes else {"columns": column.column_names}
+    return {
+        f"{layer}.{kind}": json.dumps(list(listed), ensure_ascii=False)
+        for kind, listed in names.items()
+        if listed
+    }
 
 
 def settings_of(node: Message) -> dict[str, Any]:
