@@ -58,6 +58,5 @@ def main(arguments: list[str]) -> int:
 
 
 loading.let_bytes_through()
-project.begin_script()
 with loading.import_hook():
     sys.exit(main(sys.argv[1:]))

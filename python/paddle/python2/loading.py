@@ -21,12 +21,6 @@ def run(
     is_config: bool = False,
 ) -> None:
     """In v1 a config had `print` as a function, without asking for it."""
-    if is_config and not project.current().is_running_config:
-        project.begin_config()
-        try:
-            return run(source, path, globals, locals, is_config=True)
-        finally:
-            project.end_config()
     file = project.current().admit(path, module, source, is_config)
     if file.dialect == 3:
         exec(compile(source, path, "exec", dont_inherit=True), globals, locals)

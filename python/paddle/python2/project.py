@@ -9,6 +9,7 @@ import sys
 from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
+from traceback import walk_stack
 
 from paddle.errors import UserError
 from paddle.python2 import dialect
@@ -39,7 +40,7 @@ class Stored:
 
 
 class Project:
-    """`outer` is that of the script, if one runs this project's config."""
+    """`outer` is that of the user's script or provider, if one parses this project's config."""
 
     def __init__(self, outer: "Project | None" = None) -> None:
         self.outer = outer
@@ -52,6 +53,12 @@ class Project:
         self.trial: int | None = None  # The one that an undecided config is being tried in.
         self.differences: dict[str, str] = {}  # What the trial has met, by line.
         self.watches_order = True
+
+    def is_running(self) -> bool:
+        """Whether one of its files is among the callers, in any thread."""
+        tops = sys._current_frames().values()
+        running = {frame.f_code.co_filename for top in tops for frame, _ in walk_stack(top)}
+        return any(file.path in running for file in self.files.values())
 
     def take_stock(self) -> None:
         if self.searched != sys.path:
@@ -121,7 +128,6 @@ class Project:
 
 stored = Stored({})
 _current = Project()
-_script: Project | None = None
 _config = _current
 
 
@@ -129,23 +135,18 @@ def current() -> Project:
     return _current
 
 
-def begin_script() -> None:
-    global _script
-    _script = _current
-
-
 def begin_config() -> Project:
-    """A config's project stays the current one, for its providers, unless a script runs it."""
-    global _current, _config
-    _current = _config = Project(_script)
-    _config.is_running_config = True
-    return _config
-
-
-def end_config() -> None:
     global _current
-    _config.is_running_config = False
-    _current = _script or _current
+    _current = Project(_current if _current.is_running() else None)
+    _current.is_running_config = True
+    return _current
+
+
+def end_config(finished: Project) -> None:
+    """Its project stays the current one, for its providers, unless the user's own code ran it."""
+    global _current, _config
+    finished.is_running_config = False
+    _current, _config = finished.outer or finished, finished
 
 
 def files() -> list[File]:

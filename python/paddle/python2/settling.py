@@ -111,7 +111,7 @@ def run_config(run: Callable[[], Result], config_of: Callable[[Result], Message]
                 raise current.undecided(f"{places}: {what}, which changes the config")
     finally:
         current.trial = None
-        project.end_config()
+        project.end_config(current)
     if isinstance(outcome, Exception):
         raise outcome
     return outcome
