@@ -2,6 +2,7 @@
 
 import fcntl
 import random
+import re
 import shutil
 import signal
 import struct
@@ -102,8 +103,29 @@ def test_a_pass_cannot_go_on_with_other_batches(project):
     project.train("--num_passes=1", "--saving_period_by_batches=2")
     shutil.rmtree(project.folder / "out/pass-00000")
     assert "--seed" in project.refusal("--resume", "--seed=-2")
+    project.before_yield("x[0] += 1", only=("north", 2))
+    assert_mentions(project.refusal("--resume"), "train.list", "changed", "--init_model_path")
     project.edit("batch_size=4", "batch_size=2")
     assert "batch_size" in project.refusal("--resume")
+
+
+def test_carried_state_and_the_figures_of_tests_resume_exactly(project):
+    project.edit("dense_vector(3)", "dense_vector_sequence(3)")
+    project.edit("input=[x, word]", "input=[last_seq(recurrent_layer(x)), word]")
+    project.edit("batch_size=4", "batch_size=1, model_average=ModelAverage(0.5)")
+    project.before_yield("x[0] += random.random(); sample['x'] = [x, x]")
+    flags = ["--num_passes=1", "--test_period=5", "--log_period=4", "--average_test_period=8"]
+
+    def figures(log):
+        return re.findall(r"\]  ((?:Pass=|Batch=|Test |Averaged ).*)", log)
+
+    unbroken = project.train(*flags, "--prev_batch_state", "--save_dir=unbroken")
+    third_test = "open('tests', 'a').write('.') and os.path.getsize('tests') == 3"
+    project.before_yield(f"{third_test} and os.kill(os.getppid(), 15)", only=("west", 1))
+    stopped = project.run(*project.train_arguments(*flags, "--prev_batch_state"))
+    assert (stopped.returncode, stopped.stderr.count(" Test ")) == (143, 2)
+    assert figures(stopped.stderr + project.train(*flags, "--resume")) == figures(unbroken)
+    assert project.saved("out/pass-00000") == project.saved("unbroken/pass-00000")
 
 
 def test_bad_test_data_does_not_cost_the_pass(project):
@@ -153,6 +175,26 @@ def test_a_checkpoint_of_resume_format_1_goes_on_as_it_did(project):
     assert "afresh" not in log
     for name in project.saved("expected"):
         got, want = project.values(f"out/pass-00000/{name}"), project.values(f"expected/{name}")
+        np.testing.assert_allclose(got, want, atol=1e-4)
+
+
+def predicted_values(text):
+    return np.loadtxt(text.splitlines(), delimiter=",", skiprows=1)
+
+
+@pytest.mark.parametrize("fixture", ["words_1", "words_2"])
+def test_a_stored_checkpoint_gives_the_answers_that_it_gave(project, fixture):
+    """The provider numbers its words by a dict's order, and divides as Python 2 does."""
+    shutil.copytree(FIXTURES / fixture, project.folder, dirs_exist_ok=True)
+    done = project.run("predict", "--model_dir=out", "--top_k=0")
+    assert done.returncode == 0, done.stderr
+    want = predicted_values((project.folder / "predictions.csv").read_text())
+    np.testing.assert_allclose(predicted_values(done.stdout), want, atol=1e-5)
+
+    for passes in (2, 3):  # The second goes on from a checkpoint of today's.
+        project.train("--resume", f"--num_passes={passes}")
+    for name in project.saved("expected"):
+        got, want = project.values(f"out/pass-00002/{name}"), project.values(f"expected/{name}")
         np.testing.assert_allclose(got, want, atol=1e-4)
 
 
