@@ -111,9 +111,10 @@ def test_a_host_may_have_a_timer_fork_and_fail_to_reload(model):
 
     config = parse_config(wide, "").model_config
     (model.folder / "wide.bin").write_bytes(config.SerializeToString())
-    (model.folder / "half").mkdir()
+    (model.folder / "run/pass-00000").mkdir(parents=True)
+    (model.folder / "run/pass-00000/done").touch()
     header = np.array([0, 4, 512 * 512, 0], np.int32).tobytes()
-    (model.folder / "half/_wide.w0").write_bytes(header + bytes(4 * 512 * 512))
+    (model.folder / "run/pass-00000/_wide.w0").write_bytes(header + bytes(4 * 512 * 512))
     assert printed_by(model, "host", "--trainer_count=2") != 0
 
 
@@ -149,6 +150,7 @@ def test_a_merged_model_holds_only_what_its_layers_need(project):
         merge(project.folder, "config.py", name, f"--layer={layers}", zeros)
         merged = (project.folder / name).read_bytes()
         assert not re.findall(rb"secret\w*|\w+\.py|provider|\w+\.list|model", merged)
+        assert (b"_scores.w0" in merged) == (name == "whole")
 
 
 def test_the_example_builds_with_the_cmake_package(model):

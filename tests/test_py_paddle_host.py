@@ -123,3 +123,15 @@ def test_a_fork_cannot_read_or_end_the_parents_provider(config):
 
     assert_holds_in_a_fork(check)
     assert [trainers[0].trainOneBatch(4) for _ in range(7)] == [True] * 6 + [False]
+
+
+def test_a_save_dir_means_its_best_checkpoint_which_must_pass_its_checksums(project, config):
+    project.train("--keep_best", "--monitor=cost:max")
+    machine = new_machine(config)
+    machine.loadParameters("out")
+    assert project.saved("out/best") != project.saved()
+    assert values_of(machine)["_scores.w0"] == project.values("out/best/_scores.w0").tolist()
+
+    shutil.copy("out/pass-00001/_scores.w0", "out/best/_scores.w0")
+    with pytest.raises(RuntimeError, match="checksum"):
+        machine.loadParameters("out")

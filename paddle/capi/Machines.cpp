@@ -4,6 +4,7 @@
 #include "paddle/api/Network.h"
 #include "paddle/capi/Holders.h"
 #include "paddle/capi/Init.h"
+#include "paddle/checkpoint/Checkpoint.h"
 #include "paddle/parameter/Initialization.h"
 #include "paddle/parameter/MergedModel.h"
 #include "paddle/parameter/ParameterFile.h"
@@ -21,11 +22,9 @@ constexpr RandomKey kSeed(1);
 struct Weights {
   explicit Weights(const ModelConfig& model) : parameters(makeParameters(model, *workers)) {}
 
-  /// Calls `set(Parameter&)` for each, and waits until every machine would see the values.
-  template <class Set>
-  void setEach(const Set& set) {
+  /// Returns once every machine would see the values that have been set.
+  void waitForDevices() {
     for (Parameter& parameter : parameters) {
-      set(parameter);
       for (const Parameter* copy : parameter.copies())
         toHost(copy->device(), copy->buffer(PARAMETER_VALUE));
     }
@@ -120,7 +119,8 @@ paddle_error paddle_gradient_machine_create_for_inference_with_parameters(
       throw Refusal(kPD_PROTOBUF_ERROR, "this is no merged model; `paddle merge_model` makes one");
 
     const auto weights = std::make_shared<Weights>(file->model);
-    weights->setEach([&](Parameter& parameter) { readValues(file->values, parameter); });
+    for (Parameter& parameter : weights->parameters) readValues(file->values, parameter);
+    weights->waitForDevices();
     return new Predictor(file->model, weights);
   });
 }
@@ -144,19 +144,21 @@ paddle_error paddle_gradient_machine_destroy(paddle_gradient_machine machine) {
 paddle_error paddle_gradient_machine_load_parameter_from_disk(paddle_gradient_machine machine,
                                                               const char* folder) {
   return withMachine(machine, [&](Predictor& own) {
-    const Path path = notNull(folder, "folder");
+    const Checkpoint checkpoint = Checkpoint::find(notNull(folder, "folder"));
     const ValuesBackup backup(own.weights->parameters);
-    own.weights->setEach([&](Parameter& parameter) {
-      File file = File::open(path / fileNameOf(parameter));
-      readValues(file, parameter);
-    });
+    const std::vector<Parameter*> missing = checkpoint.load(own.weights->parameters);
+    if (!missing.empty()) {
+      fail("{} has no file for parameter '{}'", checkpoint.path().string(), missing[0]->name());
+    }
+    own.weights->waitForDevices();
   });
 }
 
 paddle_error paddle_gradient_machine_randomize_param(paddle_gradient_machine machine) {
   return withMachine(machine, [](Predictor& own) {
-    own.weights->setEach(
-        [&](Parameter& parameter) { randomize(parameter, kSeed, *own.weights->workers); });
+    for (Parameter& parameter : own.weights->parameters)
+      randomize(parameter, kSeed, *own.weights->workers);
+    own.weights->waitForDevices();
   });
 }
 

@@ -1,5 +1,6 @@
 #include "paddle/machine/InferenceModel.h"
 #include "paddle/parameter/MergedModel.h"
+#include "paddle/trainer/JobOutputs.h"
 #include "paddle/trainer/Jobs.h"
 
 namespace paddle {
@@ -9,6 +10,7 @@ void runMergeModelJob(const Options& options) {
     if (!options.layers.empty())
       *config.mutable_model_config() = inferenceModel(config.model_config(), options.layers);
   });
+  requireReplaceableOutputs(experiment);
   experiment.setStartingValues();
   StagedFile merged(options.modelFile);
   writeMergedModel(merged.file(), experiment.config(), experiment.parameters());

@@ -2,10 +2,10 @@
 
 #include "paddle/checkpoint/CheckpointFolders.h"
 #include "paddle/data/FileList.h"
+#include "paddle/trainer/JobOutputs.h"
 #include "paddle/trainer/Jobs.h"
 #include "paddle/trainer/Predictions.h"
 #include "paddle/trainer/Tester.h"
-#include "paddle/utils/Outputs.h"
 
 namespace paddle {
 namespace {
@@ -79,7 +79,9 @@ struct TestBench {
       : experiment(options,
                    [&](TrainerConfig& config) { readInput(options.prediction.input, config); }),
         tester(experiment, Purpose::kTestJob),
-        description(descriptionOf(experiment.checkpoint())) {}
+        description(descriptionOf(experiment.checkpoint())) {
+    requireReplaceableOutputs(experiment);
+  }
 
   Experiment experiment;
   Tester tester;
@@ -108,7 +110,7 @@ void runTestJob(const Options& flags) {
   std::optional<StagedFile> predictions;
   if (!options.predictOutputDir.empty()) {
     const Path path = Path(options.predictOutputDir) / fmt::format("rank-{:05}", options.trainerId);
-    requireNotAnInput(path, bench->experiment.inputFiles());
+    requireReplaceable(path, bench->experiment);
     createFolder(options.predictOutputDir);
     predictions.emplace(path);
   }

@@ -5,6 +5,7 @@
 
 #include "paddle/trainer/ClusterFlags.h"
 #include "paddle/trainer/Flags.h"
+#include "paddle/trainer/JobOutputs.h"
 #include "paddle/trainer/Jobs.h"
 #include "paddle/trainer/Trainer.h"
 #include "paddle/trainer/watch/Terminal.h"
@@ -22,6 +23,7 @@ void run(Options options) {
   if (options.job == Job::kExportGraph || options.job == Job::kExportParameters)
     return runExportJob(options);
   Experiment experiment(options);
+  requireReplaceableOutputs(experiment);
   switch (options.job) {
     case Job::kTrain:
       requireTrainingToSave(experiment.options());

@@ -79,7 +79,7 @@ int main(void) {
   paddle_gradient_machine machine;
   OK(paddle_gradient_machine_create_for_inference(&machine, config.bytes, config.size));
   REFUSED(paddle_gradient_machine_load_parameter_from_disk(machine, "nowhere"), kPD_UNDEFINED_ERROR,
-          "nowhere/");
+          "no folder nowhere");
   OK(paddle_gradient_machine_randomize_param(machine));
   OK(paddle_gradient_machine_load_parameter_from_disk(machine, "model"));
   check_bad_batches(machine);

@@ -79,8 +79,8 @@ int main(int argc, char** argv) {
 
   check_timer(machine, expected);
   check_forks(machine, expected);
-  REFUSED(paddle_gradient_machine_load_parameter_from_disk(machine, "half"), kPD_UNDEFINED_ERROR,
-          "_wide.wbias");
+  REFUSED(paddle_gradient_machine_load_parameter_from_disk(machine, "run"), kPD_UNDEFINED_ERROR,
+          "pass-00000 has no file for parameter '_wide.wbias'");
   REQUIRE(answer(machine) == expected);
   printf("%g\n", expected);
   return 0;

@@ -6,6 +6,7 @@
 #include "paddle/data/Keys.h"
 #include "paddle/data/tables/Targets.h"
 #include "paddle/math/ColumnViews.h"
+#include "paddle/trainer/JobOutputs.h"
 #include "paddle/trainer/Jobs.h"
 #include "paddle/trainer/predict/Destination.h"
 #include "paddle/trainer/predict/Records.h"
@@ -98,8 +99,6 @@ std::string linesFor(const Batch& batch, const std::vector<std::vector<Column>>&
 
 void runPredictJob(const Options& options) {
   const Options::Prediction& wanted = options.prediction;
-  if (std::error_code absent; std::filesystem::equivalent(wanted.input, wanted.output, absent))
-    fail("--output={} would replace the input", wanted.output);
   Destination destination(wanted.output);
   std::vector<Shown> shown;
   ModelConfig wholeModel;
@@ -107,6 +106,7 @@ void runPredictJob(const Options& options) {
     wholeModel = config.model_config();
     shown = adaptConfig(options, config);
   });
+  requireReplaceable(destination.path(), experiment);
   experiment.setStartingValues();
   Source source = experiment.openSource(Purpose::kTestJob);
   MachineOptions machineOptions = experiment.machineOptions(Mode::kTest);
