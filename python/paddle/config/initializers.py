@@ -4,24 +4,14 @@ A config holds only a number for the function, which stays in the process that r
 is called when the values are needed, and so never for a parameter that is loaded.
 """
 
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 import numpy.typing as npt
 
-from paddle.config.state import ConfigState, Message
+from paddle.config.parameters import INITIALIZERS
+from paddle.config.state import Message
 from paddle.errors import ConfigError, user_code
-
-Initializer = Callable[[str], Any]
-
-_registered: list[tuple[str, Initializer]] = []
-
-
-def register_initializers(state: ConfigState) -> None:
-    for name, function in state.initializers.items():
-        state.parameters[name].initializer = len(_registered)
-        _registered.append((name, function))
 
 
 def without_ones(shape: tuple[int, ...]) -> tuple[int, ...]:
@@ -59,6 +49,6 @@ def initial_values(parameter: Message) -> npt.NDArray[np.float32]:
     """Row by row, for a `ParameterConfig` that has an initializer. Any failure is a UserError."""
     with user_code(f"the initializer of parameter '{parameter.name}'"):
         number = parameter.initializer
-        if number >= len(_registered) or _registered[number][0] != parameter.name:
+        if number >= len(INITIALIZERS) or INITIALIZERS[number][0] != parameter.name:
             raise ConfigError("a compiled config does not hold it; give the Python config")
-        return checked(_registered[number][1](parameter.name), parameter)
+        return checked(INITIALIZERS[number][1](parameter.name), parameter)

@@ -6,11 +6,14 @@ from typing import Any
 
 from paddle.config.fields import as_list, by_keyword, positive, set_fields
 from paddle.config.no_effect import no_effect
-from paddle.config.state import PREDEFINED, Message, current, predefined
+from paddle.config.state import PREDEFINED, ConfigState, Message, current, predefined
 from paddle.errors import ConfigError, user_line
 from paddle.proto.ParameterConfig_pb2 import ParameterConfig, ParameterUpdaterHookConfig
 
 Dims = Sequence[int] | int  # A number is the size of a parameter that has no dims.
+
+# Each with its parameter's name. `ParameterConfig.initializer` is a place in this list.
+INITIALIZERS: list[tuple[str, Callable[[str], Any]]] = []
 
 ATTRIBUTES = [*ParameterConfig.DESCRIPTOR.fields_by_name, "parameter_name"]
 
@@ -227,3 +230,9 @@ def use_parameter(
         )
     else:
         check_shared(shared, attributes)
+
+
+def register_initializers(state: ConfigState) -> None:
+    for name, function in state.initializers.items():
+        state.parameters[name].initializer = len(INITIALIZERS)
+        INITIALIZERS.append((name, function))

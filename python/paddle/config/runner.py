@@ -13,9 +13,9 @@ from paddle.config.arguments import check_arguments_read, parse_arguments
 from paddle.config.check_costs import check_costs
 from paddle.config.check_optimizer import check_optimizer
 from paddle.config.data import check_usage_ratio
-from paddle.config.initializers import register_initializers
 from paddle.config.model import check_model
 from paddle.config.no_effect import report
+from paddle.config.parameters import register_initializers
 from paddle.config.settings import fill_in_defaults
 from paddle.config.state import PREDEFINED, ConfigState, Message, current, start_afresh
 from paddle.errors import UserError, user_code
