@@ -18,7 +18,6 @@ namespace {
 
 using namespace std::string_view_literals;
 
-constexpr size_t kStreamPiece = 64 << 10;
 constexpr std::string_view kGzipMagic = "\x1F\x8B";
 
 [[noreturn]] void failAfterEnd(const std::string& path) {
@@ -56,7 +55,7 @@ class BufferedStream : public ByteStream {
     for (size_t added = 1; added > 0 && bytes_.size() - taken_ < count;) {
       bytes_.erase(0, std::exchange(taken_, 0));
       const size_t old = bytes_.size();
-      bytes_.resize(old + kStreamPiece);
+      bytes_.resize(old + pieceSize_.next());
       added = source_->read(std::span(bytes_).subspan(old));
       bytes_.resize(old + added);
     }
@@ -76,6 +75,7 @@ class BufferedStream : public ByteStream {
   std::unique_ptr<ByteStream> source_;
   std::string bytes_;
   size_t taken_ = 0;
+  PieceSize pieceSize_;
 };
 
 /// Both gzread and libarchive pass over what follows the last member, and libarchive checks no CRC.
@@ -133,7 +133,8 @@ class ArchiveStream : public ByteStream {
     archive_read_support_format_tar(archive_.get());
     archive_read_support_format_raw(archive_.get());
     archive_read_support_format_empty(archive_.get());
-    require(archive_read_open_filename(archive_.get(), path_.c_str(), kStreamPiece) == ARCHIVE_OK);
+    require(archive_read_open_filename(archive_.get(), path_.c_str(), PieceSize::kLargest) ==
+            ARCHIVE_OK);
     name_ = nextFile();
   }
 

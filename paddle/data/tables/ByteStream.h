@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <memory>
 #include <span>
 #include <string>
@@ -10,6 +11,18 @@ namespace paddle {
 struct TextFile {
   std::string path;
   std::string encoding;  // By iconv's name. Empty for UTF-8.
+};
+
+/// How much to read at once. It starts small, since many files are opened only for their first
+/// rows.
+class PieceSize {
+ public:
+  static constexpr size_t kLargest = 64 << 10;
+
+  size_t next() { return size_ = std::min(2 * size_, kLargest); }
+
+ private:
+  size_t size_ = 256;
 };
 
 class ByteStream {

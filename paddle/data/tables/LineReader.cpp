@@ -53,11 +53,10 @@ void LineReader::dropWhatWasRead() {
 }
 
 bool LineReader::readMore() {
-  constexpr size_t kPiece = 64 << 10;
   const size_t old = text_.size();
   text_.append(std::exchange(waitingReturns_, 0), '\r');
   const size_t start = text_.size();
-  text_.resize(start + kPiece);
+  text_.resize(start + pieceSize_.next());
   const size_t count = stream_->read(std::span(text_).subspan(start));
   text_.resize(start + count);
   for (; count > 0 && waitingReturns_ < 2 && text_.ends_with('\r'); ++waitingReturns_)

@@ -43,6 +43,7 @@ class LineReader {
 
   std::string path_;
   std::unique_ptr<ByteStream> stream_;
+  PieceSize pieceSize_;
   std::string text_;
   size_t lineStart_ = 0;
   size_t nextStart_ = 0;
