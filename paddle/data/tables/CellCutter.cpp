@@ -9,12 +9,16 @@ size_t CellCutter::findSeparator(std::string_view text) const {
 
 void CellCutter::cutUnquoted(std::string_view line, Cells& cells) const {
   cells.clear();
-  for (size_t end = findSeparator(line);; end = findSeparator(line)) {
-    const std::string_view cell = withoutBlanks(line.substr(0, end));
-    if (!mergesSeparators_ || !cell.empty()) cells.push_back(cell);
-    if (end == line.size()) return;
-    line.remove_prefix(end + 1);
+  const char separator = separator_;
+  if (separator == ' ') {
+    for (line = withoutBlanks(line); !line.empty();) cells.push_back(takeFirstWord(line));
+    return;
   }
+  for (size_t end = 0; end != std::string_view::npos; line.remove_prefix(end + 1)) {
+    end = line.find(separator);
+    cells.push_back(withoutBlanks(line.substr(0, end)));
+  }
+  if (mergesSeparators_) std::erase(cells, "");
 }
 
 void CellCutter::cutAtEverySeparator(std::string_view line, Cells& cells) const {

@@ -34,6 +34,7 @@ std::string classKey(std::string_view name) {
 bool isMissingLabel(std::string_view cell) {
   static constexpr auto kGaps = std::to_array<std::string_view>(
       {"", "?", "NA", "N/A", "n/a", "#N/A", "#NA", "<NA>", "NaN", "nan", "NULL", "null", "\\N"});
+  if (!cell.empty() && isDigit(cell[0])) return false;
   return cell.size() <= 4 && std::ranges::count(kGaps, cell) > 0;
 }
 

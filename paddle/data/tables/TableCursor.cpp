@@ -12,6 +12,7 @@ namespace paddle {
 namespace {
 
 bool meansTotal(std::string_view cell) {
+  if (cell.empty() || isDigit(cell[0])) return false;
   constexpr std::array<std::string_view, 5> kWords{"total", "total:", "totals", "grand total",
                                                    "sum"};
   return std::ranges::any_of(kWords, [&](std::string_view word) {
@@ -57,7 +58,7 @@ bool TableCursor::nextSample() {
         continue;
       }
       if (shape.hasRowNames) cells_.erase(cells_.begin());
-      settleWidth();
+      if (std::ssize(cells_) != table_->mostCells) settleWidth();
     }
     ++number_;
     return true;
