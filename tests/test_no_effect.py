@@ -174,6 +174,13 @@ def test_a_layer_that_learns_nothing_is_named(parse, caplog):
     assert_mentions(caplog.text, "'forgotten'", "learns nothing")
 
 
+def test_a_table_shows_what_its_label_holds(parse):
+    table = "define_table_sources(None, 'a.csv', {'label': as_numbers(0, 1)})"
+    parse(NEW, f"{table}; classification_error_evaluator(x, label, threshold=.3)")
+    with pytest.raises(ConfigError, match=r"config.py:11: top_k.*'label' holds no ids"):
+        parse(NEW, f"{table}; classification_error_evaluator(x, label, top_k=2)")
+
+
 def test_only_the_named_arguments_must_be_read(parse):
     body = "get_config_arg('width', int, 1)"
     parse(NEW, body, "width=2,saved=1", names_to_check=["width"])
@@ -193,3 +200,14 @@ def test_the_command_refuses_before_it_saves_anything(project):
     project.edit("outputs(classification_cost(", "outputs(scores)  # ")
     assert_mentions(project.refusal("--config_args=depth=2"), "no cost layer", "'depth'")
     assert not list(project.folder.glob("out/pass-*"))
+
+
+def test_what_only_the_provider_shows_is_refused_when_it_starts(project):
+    project.edit("from paddle.trainer_config", NEW + "from paddle.trainer_config")
+    project.edit('obj="process"', 'obj="process", args={"size": 3}')
+    project.edit("should_shuffle=False", "should_shufle=False, check_fail_continue=True")
+    project.edit('label=data_layer(name="label", size=3)', "label=label")
+    evaluator = "classification_error_evaluator(scores, label, threshold=0.3)"
+    project.edit("outputs(", f"label = data_layer('label', 3)\n{evaluator}\noutputs(")
+    facts = "did you mean 'should_shuffle'", "init_hook", "check=True", "'label' holds ids"
+    assert_mentions(project.refusal(), *facts)

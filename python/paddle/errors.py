@@ -95,7 +95,8 @@ def user_code(doing: str) -> Iterator[None]:
     try:
         yield
     except (Exception, SystemExit) as error:
-        raise UserError(f"{doing}: {describe(error)}") from None
+        text = describe(error)
+        raise UserError(text if text.startswith(f"{doing}:") else f"{doing}: {text}") from None
 
 
 def report_errors(command: Callable[[list[str]], int]) -> Callable[[list[str]], int]:

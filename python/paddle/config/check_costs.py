@@ -42,7 +42,7 @@ Factors = dict[str, float]
 
 def sources_by_layer(model: Message) -> dict[str, list[str]]:
     """The layers that each one reads, across the borders of groups too."""
-    sources = defaultdict(list)
+    sources: dict[str, list[str]] = defaultdict(list)
     for layer in model.layers:
         sources[layer.name] += [item.input_layer_name for item in layer.inputs]
     for group in model.sub_models:

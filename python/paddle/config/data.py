@@ -6,7 +6,7 @@ from typing import Any
 
 from paddle.config.fields import positive, set_fields
 from paddle.config.no_effect import no_effect
-from paddle.config.state import ConfigState, Message, current, predefined
+from paddle.config.state import Message, current, predefined
 from paddle.errors import ConfigError
 from paddle.proto.DataConfig_pb2 import DataConfig
 
@@ -122,13 +122,6 @@ def install(field: str, source: Message, for_test: bool, async_load_data: bool |
     installed.for_test = for_test
     if async_load_data is not None:
         installed.async_load_data = async_load_data
-
-
-def check_usage_ratio(state: ConfigState) -> None:
-    source = state.config.data_config
-    if source.usage_ratio != 1 and source.type not in ("", *PROTO_TYPES):
-        line = state.setting_lines.get("usage_ratio", "")
-        no_effect("usage_ratio", "outside ProtoData", "leave out samples in the provider", line)
 
 
 @predefined

@@ -19,7 +19,7 @@ def without_ones(shape: tuple[int, ...]) -> tuple[int, ...]:
 
 
 def checked(result: Any, parameter: Message) -> npt.NDArray[np.float32]:
-    if np.ma.is_masked(result):
+    if isinstance(result, np.ma.MaskedArray) and np.any(result.mask):
         raise ConfigError("it returned a masked array; fill it first")
     values = np.asarray(result)
     if values.dtype.kind not in "biuf":

@@ -80,6 +80,7 @@ def Evaluator(name: str, type: str, inputs: str | list[str], *more: Any, **field
     for field in fields:
         if type not in EVALUATORS_THAT_READ[field]:
             no_effect(field, f"on evaluator '{name}' of type '{type}'")
+    state.evaluator_lines.append(user_line())
     state.scope.model.evaluator_names.append(evaluator.name)
 
 

@@ -34,12 +34,12 @@ def some(names: Iterable[str]) -> str:
     return ", ".join(quoted[:MOST_NAMED] + ["..."] * (len(quoted) > MOST_NAMED))
 
 
-def report(state: ConfigState, refuse: bool) -> None:
+def report(state: ConfigState) -> None:
     problems = list(dict.fromkeys(state.without_effect))
     state.without_effect.clear()
     if (more := len(problems) - MOST_REPORTED) > 1:
         problems[MOST_REPORTED:] = [f"{more} more settings have no effect"]
-    if problems and refuse:
+    if problems and state.is_strict:
         raise ConfigError("\n".join(problems))
     for problem in problems:
         logger.warning("%s", problem)

@@ -12,7 +12,7 @@ from typing import Any
 from paddle.config.arguments import check_arguments_read, parse_arguments
 from paddle.config.check_costs import check_costs
 from paddle.config.check_optimizer import check_optimizer
-from paddle.config.data import check_usage_ratio
+from paddle.config.check_sources import check_sources
 from paddle.config.model import check_model
 from paddle.config.no_effect import report
 from paddle.config.parameters import register_initializers
@@ -123,10 +123,11 @@ def parse_config(
     """
     state = run_config(config, config_arg_str)
     check_arguments_read(names_to_check)
-    check_usage_ratio(state)
+    check_sources(state)
     check_optimizer(state)
     check_costs(state, trains)
-    report(state, refuse=not lenient and is_strict(config, bool(names_to_check)))
+    state.is_strict = not lenient and is_strict(config, bool(names_to_check))
+    report(state)
     register_initializers(state)
     return state.config
 

@@ -2,12 +2,15 @@
 
 import logging
 import os
+import pickle
 import sys
 from types import SimpleNamespace
 from typing import Any
 
+from paddle.config.check_sources import check_labels
 from paddle.config.fields import positive, whole
-from paddle.config.state import Message
+from paddle.config.no_effect import no_effect, report
+from paddle.config.state import Message, current
 from paddle.errors import UserError, did_you_mean, user_code
 from paddle.host.narrowing import narrowed
 from paddle.proto.Host_pb2 import ProviderInfo
@@ -67,6 +70,7 @@ class OpenProvider:
             self.types, self.by_name = self.settle_types()
             self.settings.slots = self.types
             self.info = self.describe()
+            self.check_effects(config.load_data_args)
 
     def run_hook(self, pickled_arguments: str) -> SimpleNamespace:
         lists = {
@@ -124,6 +128,17 @@ class OpenProvider:
             InputType(dimension(n, t), t.seq_type, t.type)
             for n, t in zip(self.names, types, strict=True)
         ], isinstance(given, dict)
+
+    def check_effects(self, pickled_arguments: str) -> None:
+        """Reports the settings that have none, those of `@provider` too."""
+        has_arguments = pickled_arguments not in ("", pickle.dumps({}, protocol=0).decode())
+        if self.is_train and has_arguments and not self.declared.init_hook:
+            no_effect("args", "without an init_hook", "give @provider one", line="")
+        if self.declared.check_fail_continue and not (self.settings.check or self.training_inputs):
+            no_effect("check_fail_continue", "without check", "give @provider check=True", line="")
+        kinds = zip(self.names, self.types, strict=True)
+        check_labels(current(), {name: kind.type == DataType.Index for name, kind in kinds})
+        report(current())
 
     def describe(self) -> Message:
         settings = self.settings

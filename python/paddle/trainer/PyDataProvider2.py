@@ -2,6 +2,7 @@
 
 import collections
 import functools
+import inspect
 import itertools
 import logging
 import pickle as cPickle
@@ -9,6 +10,8 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
 
+from paddle.config.no_effect import note
+from paddle.errors import did_you_mean
 from paddle.log import logger
 
 # v1's `import *` hands these modules on, and its demos rely on that.
@@ -156,7 +159,7 @@ def provider(
         check: also refuse ids beyond their declared range, repeated columns and surplus items.
         check_fail_continue: with `check`, skip a bad sample instead of stopping.
         init_hook: `hook(settings, file_list, is_train, input_order, **args)`, called once.
-        others: `slots` is the old name of `input_types`. The rest are ignored, as in v1.
+        others: `slots` is the old name of `input_types`. Only v1's providers may give any more.
 
     Example:
         @provider(input_types={"x": dense_vector(2), "label": integer_value(2)})
@@ -166,6 +169,9 @@ def provider(
     if "slots" in others:
         logger.warning("@provider(slots=...) is an old spelling of input_types")
         input_types = others["slots"] if input_types is None else input_types
+    for name in sorted(others.keys() - {"slots", "use_seq"}):  # The types already say the latter.
+        hint = did_you_mean(name, inspect.signature(provider).parameters)
+        note(f"@provider has no argument '{name}'{hint or '; remove it'}")
     options = {
         "should_shuffle": _shuffle_choice(should_shuffle),
         "pool_size": pool_size,

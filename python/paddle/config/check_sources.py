@@ -1,0 +1,37 @@
+"""Settings that the data source leaves without effect."""
+
+from collections.abc import Mapping
+
+from paddle.config.data import PROTO_TYPES
+from paddle.config.model import ERRORS
+from paddle.config.no_effect import no_effect
+from paddle.config.state import ConfigState
+from paddle.proto.Tables_pb2 import TableInput
+
+TABLE_IDS = (TableInput.CLASS, TableInput.CATEGORY, TableInput.WORD_SEQUENCE)
+
+
+def check_labels(state: ConfigState, holds_ids: Mapping[str, bool]) -> None:
+    """A label of ids is compared with the best scores, and any other with a threshold."""
+    for index, evaluator in enumerate(state.model.evaluators):
+        if evaluator.type not in (*ERRORS, "precision_recall") or len(evaluator.input_layers) < 2:
+            continue
+        if (label := evaluator.input_layers[1]) not in holds_ids:
+            continue
+        on_it, line = f"on evaluator '{evaluator.name}'", state.evaluator_lines[index]
+        if holds_ids[label] and evaluator.classification_threshold != 0.5:
+            cure = "remove it, or make the label a vector"
+            no_effect("threshold", f"{on_it}, since '{label}' holds ids", cure, line)
+        if not holds_ids[label] and evaluator.top_k != 1:
+            cure = "give threshold, or make the label an id"
+            no_effect("top_k", f"{on_it}, since '{label}' holds no ids", cure, line)
+
+
+def check_sources(state: ConfigState) -> None:
+    """A provider's types are known only once it has started."""
+    source = state.config.data_config
+    if source.usage_ratio != 1 and source.type not in ("", *PROTO_TYPES):
+        line = state.setting_lines.get("usage_ratio", "")
+        no_effect("usage_ratio", "outside ProtoData", "leave out samples in the provider", line)
+    inputs = [*source.table.inputs, *state.config.test_data_config.table.inputs]
+    check_labels(state, {each.layer: each.kind in TABLE_IDS for each in inputs})
