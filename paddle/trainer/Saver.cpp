@@ -1,5 +1,7 @@
 #include "paddle/trainer/Saver.h"
 
+#include <unistd.h>
+
 #include <mutex>
 #include <set>
 
@@ -16,13 +18,14 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// The trainers of one process share the lock: a GAN's two save into the same folders.
+/// The trainers of one process share the lock: a GAN's two save into the same folders. A forked
+/// child is another run.
 std::shared_ptr<SaveDir> takeSaveDir(const Path& path) {
   static std::mutex mutex;
-  static std::map<Path, std::weak_ptr<SaveDir>> taken;
+  static std::map<std::pair<pid_t, Path>, std::weak_ptr<SaveDir>> taken;
   const std::scoped_lock lock(mutex);
-  std::error_code unusable;
-  std::weak_ptr<SaveDir>& held = taken[weakly_canonical(absolute(path) / "", unusable)];
+  createFolder(path);
+  std::weak_ptr<SaveDir>& held = taken[{::getpid(), canonical(path)}];
   std::shared_ptr<SaveDir> saveDir = held.lock();
   if (!saveDir) held = saveDir = std::make_shared<SaveDir>(path);
   return saveDir;

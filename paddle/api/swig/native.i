@@ -120,6 +120,7 @@ class SteppedTrainer {
 
   void startPass();
   void finishPass();
+  void finish();
   void train(std::vector<InputSlot> slots, int64_t size);
   bool trainOnNext();
   bool forwardNext();
