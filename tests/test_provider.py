@@ -140,9 +140,10 @@ def test_a_packed_block_is_freed_without_the_collector():
     assert column() is None
 
 
-def test_a_stop_iteration_inside_the_generator_ends_that_entry(project):
+def test_a_stop_iteration_ends_the_entry_only_in_python2(project):
     project.before_yield("next(iter(()))", only=("north", 5))
-    assert "samples=16 " in project.train()
+    assert "samples=16 " in project.train("--python=2")
+    assert "StopIteration" in project.refusal()
 
 
 def test_a_providers_own_randomness_repeats_and_ignores_tests(project):
