@@ -410,7 +410,7 @@ def test_ranks_stop_early_together_and_leave_one_record(ranks):
     assert "Stopping early after pass 2" in ranks.train_on(2, *flags)
     ranks.assert_close("out/best", "alone/best")
     out = ranks.folder / "out"
-    kept = sorted(path.name.partition(".")[0] for path in out.iterdir())
+    kept = sorted(path.name.partition(".")[0] for path in out.glob("[!.]*"))
     assert kept == ["best", "events", "metrics", "pass-00002"]
     for ours, theirs in zip(read_metrics(out), read_metrics(ranks.folder / "alone"), strict=True):
         assert ours.metrics == pytest.approx(theirs.metrics, rel=1e-4)

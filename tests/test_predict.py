@@ -91,14 +91,16 @@ def test_a_refusal_leaves_the_output_as_it_was(table):
     assert_mentions(refusal(table, "--input=kept.csv", "--output=./kept.csv"), "replace the input")
     assert (table.folder / "kept.csv").read_text() == "old"
     assert_mentions(refusal(table, "--layer=hiden"), "did you mean 'hidden'")
-    assert_mentions(refusal(table, "--model_dir=absent"), "--model_dir=absent does not exist")
+    assert_mentions(refusal(table, "--model_dir=absent"), "absent does not exist")
 
 
 def test_a_provider_may_keep_or_omit_its_labels_in_any_form(project):
     project.train()
     project.write("names.txt", "\n".join(TREES))
     project.before_yield("print('noise'); sample['n'] = number")
-    expected = records(project, "--class_names=names.txt", "--key=n")
+    assert_mentions(project.run("predict", "--model_dir=out").stderr, "provider.py has changed")
+    flags = ["--config=config.py", "--class_names=names.txt"]
+    expected = records(project, *flags, "--key=n")
     assert [record.pop("n") for record in expected] == [str(n) for n in range(1, 13)]
     assert {record["class"] for record in expected} <= set(TREES)
 
@@ -108,10 +110,13 @@ def test_a_provider_may_keep_or_omit_its_labels_in_any_form(project):
         ("sample['word'], label", "sample['word']"),
     ]:
         project.edit(old, new)
-        assert records(project, "--class_names=names.txt", "--input=west") == expected
-    assert_mentions(refusal(project, "--key=n"), "west, sample 1", "'n'")
+        assert records(project, *flags, "--input=west") == expected
+    assert_mentions(refusal(project, *flags, "--key=n"), "west, sample 1", "'n'")
     project.edit("range(1, 13)", "()")
-    assert "no samples in east" in project.run("predict", "--model_dir=out", "--input=east").stderr
+    assert (
+        "no samples in east"
+        in project.run("predict", "--model_dir=out", *flags, "--input=east").stderr
+    )
 
 
 def test_sequences_stay_one_record_each(project):

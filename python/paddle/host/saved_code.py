@@ -11,6 +11,7 @@ from typing import Any
 from paddle.config import runner
 from paddle.config.state import Message, current
 from paddle.errors import UserError
+from paddle.log import logger
 from paddle.proto.Manifest_pb2 import PythonFile
 from paddle.python2 import dialect, loading, project
 
@@ -50,6 +51,12 @@ class CopyFinder:
     def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
         if file := self.files.get(name):
             origin = os.path.abspath(os.fsdecode(file.path))
+            if os.path.isfile(origin) and runner.read(origin) != file.text:
+                logger.info(
+                    "%s has changed since training, and the checkpoint's copy is run; "
+                    "with --config it would be yours",
+                    os.fsdecode(file.path),
+                )
             show_in_tracebacks(origin, file.text)
             return spec_from_file_location(name, origin, loader=CopyLoader(name, origin, file.text))
         if any(saved.startswith(f"{name}.") for saved in self.files):  # A namespace package.
