@@ -61,6 +61,7 @@ def test_a_table_trains_as_its_provider_does_and_its_classes_are_saved(project):
 def test_columns_of_version_1_give_the_class_names(project):
     use_tables(project)
     project.train()
+    (project.folder / "out/pass-00001/resume.state").unlink()  # It holds the checksums.
     saved = FIXTURES / "columns_1.json"
     project.write("out/pass-00001/columns.json", saved.read_text().replace('"elm"', '"yew"'))
     header = project.run("predict", "--model_dir=out", "--top_k=0").stdout.partition("\n")[0]
@@ -76,6 +77,7 @@ def test_a_pipe_is_refused(project):
 def test_a_damaged_or_later_columns_file_is_refused(project):
     use_tables(project)
     project.train()
+    (project.folder / "out/pass-00001/resume.state").unlink()  # It holds the checksums.
     path = project.folder / "out/pass-00001/columns.json"
     text = path.read_text()
     for old, new, cause in [('"version": 2', '"version": 3', "version 3"), ('"a",', "", "damaged")]:
