@@ -80,7 +80,7 @@ def auc_evaluator(
     """The chance that a positive row scores above a negative one, where a tie counts half.
 
     Args:
-        input: its last column is the score, from 0 to 1.
+        input: its last column is the score, of any size.
         label: an id or a number, which is 0 for a negative row.
 
     Example:
