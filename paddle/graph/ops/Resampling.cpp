@@ -6,6 +6,7 @@
 #include "paddle/graph/OpContext.h"
 #include "paddle/graph/ops/ChannelsLast.h"
 #include "paddle/graph/ops/Shape.h"
+#include "paddle/math/HostMemory.h"
 #include "paddle/math/kernels/Resampling.h"
 
 namespace paddle {
@@ -90,6 +91,8 @@ Value resampled(Value images, const ImageShape& from, const ImageShape& to, int6
     fail("{}: it would have {} pixels in each channel; the limit is {}",
          images.graph->origin.describe(), cells, kMostResampledCells);
   }
+  constexpr double kBytesPerCell = 72;  // Up to four taps, each listed both ways.
+  requireMemory(kBytesPerCell * static_cast<double>(to.cells()));
   ResampleOp op;
   for (int64_t cell = 0; cell < to.cells(); ++cell) {
     addTaps(op.taps, cell / to.width, cell % to.width);

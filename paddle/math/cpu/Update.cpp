@@ -12,29 +12,19 @@ namespace paddle::cpu::HWY_NAMESPACE {
 
 #include "paddle/math/formulas/Update-inl.h"
 
-/// Notices numbers that are not finite: 0 times one of those is NaN, whose bits stay set.
+/// Notices numbers that are not finite: 0 times one of those is NaN, which sticks to a sum.
 struct Watch {
-  HWY_INLINE Watch() : bits(0.F) {}
+  HWY_INLINE Watch() : sum(0.F) {}
 
-  HWY_INLINE void see(Vec x) { bits = hn::Or(bits.raw, (0 * x).raw); }
+  template <class At>
+  HWY_INLINE void see(At at, Vec x) {
+    sum = sum + 0 * at.pad(x, 0);
+  }
   HWY_INLINE void report(uint32_t batch, uint32_t* diverged) const {
-    if (std::isnan(sumOfLanes(bits)) && *diverged == 0) *diverged = batch;
+    if (std::isnan(sumOfLanes(sum)) && *diverged == 0) *diverged = batch;
   }
 
-  Vec bits;
-};
-
-/// The elements at `at`. Whatever is stored in them, value or state, passes the watch.
-template <class At>
-struct Watched {
-  HWY_INLINE Vec load(const float* array) const { return at.load(array); }
-  HWY_INLINE void store(float* array, Vec x) const {
-    watch.see(at.pad(x, 0));
-    at.store(array, x);
-  }
-
-  At at;
-  Watch& watch;
+  Vec sum;
 };
 
 /// The same arrays, from element `offset` on.
@@ -65,7 +55,7 @@ void updateDenseWith(M method, const DenseUpdate k, std::span<const float* const
                  Vec g = 0;
                  for (const float* gradient : gradients)
                    g = g + at.load(gradient + k.elements.begin + offset);
-                 update(method, k.step, state, lapse, Watched<decltype(at)>{at, watch}, g);
+                 watch.see(at, update(method, k.step, state, lapse, at, g));
                });
   watch.report(k.step.batch, k.diverged);
 }
@@ -74,8 +64,8 @@ void updateDense(const kernel::UpdateDense& k) {
   const Publisher publisher(k.hasOtherReaders);
   for (const DenseUpdate& own : k.parameters) {
     const auto gradients = k.gradients.subspan(own.gradients.begin, own.gradients.size());
-    std::visit([&](auto method) { updateDenseWith(method, own, gradients, publisher); },
-               own.step.method);
+    withMethodOf(own.step,
+                 [&](auto method) { updateDenseWith(method, own, gradients, publisher); });
   }
 }
 
@@ -109,15 +99,14 @@ void updateRowsWith(M method, const kernel::UpdateRows k) {
     const Range elements{row * width, (row + 1) * width};
     forEachValue(k.state, elements, publisher,
                  [&](const UpdateState& state, auto at, int64_t offset) {
-                   update(method, k.step, state, lapse, Watched<decltype(at)>{at, watch},
-                          at.load(g + offset));
+                   watch.see(at, update(method, k.step, state, lapse, at, at.load(g + offset)));
                  });
   }
   watch.report(k.step.batch, k.diverged);
 }
 
 void updateRows(const kernel::UpdateRows& k) {
-  std::visit([&](auto method) { updateRowsWith(method, k); }, k.step.method);
+  withMethodOf(k.step, [&](auto method) { updateRowsWith(method, k); });
 }
 
 void settleRows(const kernel::SettleRows k) {

@@ -13,17 +13,10 @@ struct Element {
   __device__ void store(float* array, float x) const { array[index] = x; }
 };
 
-/// Reports whatever is stored in it, value or state, that is not finite.
-struct WatchedElement : Element {
-  uint32_t batch;
-  uint32_t* diverged;
-
-  __device__ void store(float* array, float x) const {
-    array[index] = x;
-    // Threads may race here, but only to write the same number.
-    if (!isfinite(x) && *diverged == 0) *diverged = batch;
-  }
-};
+/// Threads may race here, but only to write the same number.
+__device__ void watch(float probe, uint32_t batch, uint32_t* diverged) {
+  if (!isfinite(probe) && *diverged == 0) *diverged = batch;
+}
 
 /// Row y of the grid takes every gridDim.y-th parameter.
 template <class M>
@@ -37,8 +30,8 @@ __global__ void denseKernel(M method, const DenseUpdate* parameters, int count,
       float g = 0;
       for (int64_t part = own.gradients.begin; part < own.gradients.end; ++part)
         g += gradients[part][i];
-      const WatchedElement element{{i}, own.step.batch, own.diverged};
-      update(method, own.step, own.state, lapse, element, g);
+      watch(update(method, own.step, own.state, lapse, Element{i}, g), own.step.batch,
+            own.diverged);
     }
   }
 }
@@ -74,8 +67,8 @@ void updateRows(M method, const kernel::UpdateRows& k, Queue& queue) {
     const int64_t row = k.gradient.rows[i];
     const Lapse lapse = k.step.lapseSince(k.clocks ? k.clocks[row] : k.step.denseClock());
     const float g = k.gradient.sums.row(i)[c];
-    const WatchedElement element{{row * width + c}, k.step.batch, k.diverged};
-    update(method, k.step, k.state, lapse, element, g);
+    watch(update(method, k.step, k.state, lapse, Element{row * width + c}, g), k.step.batch,
+          k.diverged);
   });
 }
 
@@ -84,15 +77,15 @@ void updateRows(M method, const kernel::UpdateRows& k, Queue& queue) {
 template <>
 void run(const kernel::UpdateDense& k, Queue& queue) {
   if (k.parameters.empty()) return;
-  std::visit([&](auto method) { sweep::updateDense(method, k, queue); },
-             k.parameters[0].step.method);
+  sweep::withMethodOf(k.parameters[0].step,
+                      [&](auto method) { sweep::updateDense(method, k, queue); });
 }
 
 // In these two the clocks move in a launch of their own, since each is read by a whole row.
 
 template <>
 void run(const kernel::UpdateRows& k, Queue& queue) {
-  std::visit([&](auto method) { sweep::updateRows(method, k, queue); }, k.step.method);
+  sweep::withMethodOf(k.step, [&](auto method) { sweep::updateRows(method, k, queue); });
   if (!k.clocks) return;
   forEachCell(k.gradient.sums.rows, 1, queue, [=] __device__(int64_t i, int64_t) {
     if (i < *k.gradient.count) k.clocks[k.gradient.rows[i]] = {k.step.batch, k.step.batch};

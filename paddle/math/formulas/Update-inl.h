@@ -11,11 +11,36 @@ PADDLE_FORMULA V accumulate(At at, float* array, float kept, V added) {
   return total;
 }
 
+/// AdaGrad in a long run. A float32 sum of 2²⁴ like terms grows no more, so this one is rounded
+/// stochastically.
+struct DitheredAdaGrad {
+  float epsilon;
+  float dither;  // From −½ to ½ of the sum's last place.
+};
+
+/// Calls `body(method)`, on the host, with the formula that the step follows.
+template <class Body>
+void withMethodOf(const UpdateStep& step, const Body& body) {
+  constexpr uint32_t kLongRun = 1 << 20;
+  const auto* adaGrad = std::get_if<method::AdaGrad>(&step.method);
+  if (!adaGrad || step.batch <= kLongRun) return std::visit(body, step.method);
+  // Multiples of the golden ratio spread evenly.
+  const auto spread = static_cast<int32_t>(step.batch * 0x9E3779B9U);
+  body(DitheredAdaGrad{adaGrad->epsilon, static_cast<float>(spread) * 0x1p-32F});
+}
+
 // The element's own rate r, given its gradient g.
 
 template <class At, class V>
 PADDLE_FORMULA V ownRate(method::AdaGrad m, const UpdateState& s, const Lapse&, At at, V g) {
   return 1 / sqrt(accumulate(at, s.history, 1, g * g) + m.epsilon);
+}
+
+template <class At, class V>
+PADDLE_FORMULA V ownRate(DitheredAdaGrad m, const UpdateState& s, const Lapse&, At at, V g) {
+  const V sum = at.load(s.history);
+  const V lastPlace = (sum + 0x1.4p-24F * sum) - sum;
+  return 1 / sqrt(accumulate(at, s.history, 1, g * g + m.dither * lastPlace) + m.epsilon);
 }
 
 template <class At, class V>
@@ -89,18 +114,24 @@ PADDLE_FORMULA V shrunk(const UpdateStep& step, const Lapse& lapse, V r, V w) {
   return (w - atMost(atLeast(w, -reach), reach)) / (1 + step.l2 * rate);
 }
 
-/// All that one batch does to the elements.
+/// All that one batch does to the elements. The result is finite only if their values and state
+/// are.
 template <class M, class At, class V>
-PADDLE_FORMULA void update(M m, const UpdateStep& step, const UpdateState& s, const Lapse& lapse,
-                           At at, V g) {
+PADDLE_FORMULA V update(M m, const UpdateStep& step, const UpdateState& s, const Lapse& lapse,
+                        At at, V g) {
   V w = at.load(s.value);
   if (s.mask) g = g * at.load(s.mask);
   if (step.clip > 0) g = clamped(g, -step.clip, step.clip);
   const V r = takeStep(m, step, s, lapse, at, g, w);
+  // An infinite sum of squares makes the step 0. Any other such state shows in w.
+  V zeroOrNan = 0;
+  if constexpr (!std::is_same_v<M, method::Momentum>) zeroOrNan = 0 * at.load(s.history);
+  if constexpr (std::is_same_v<M, method::AdaDelta>) zeroOrNan = zeroOrNan * at.load(s.history2);
   if (step.shrinks()) w = shrunk(step, lapse, r, w);
-  if (s.sum) accumulate(at, s.sum, 1, lapse.summed * w);
+  const V valueOrSum = s.sum ? accumulate(at, s.sum, 1, lapse.summed * w) : w;
   if (s.rate) at.store(s.rate, r);
   at.store(s.value, w);
+  return std::is_same_v<M, method::Momentum> ? valueOrSum : valueOrSum + zeroOrNan;
 }
 
 /// What batches that did not touch the elements still do to them.

@@ -4,6 +4,7 @@
 #include "paddle/math/kernels/Reductions.h"
 #include "paddle/math/kernels/Spans.h"
 #include "paddle/math/kernels/Tables.h"
+#include "paddle/math/kernels/Update.h"
 #include "paddle/math/tests/KernelTest.h"
 
 namespace paddle {
@@ -95,6 +96,21 @@ TEST_P(LongSums, OfBatchNorm) {
                                    .dShift = dShift.data});
   EXPECT_THAT(read(dShift), kIsTheirSum);
   EXPECT_THAT(read(dScale), isOnly(double{kTerm} * (kTerms - 1) / 2));
+}
+
+TEST_P(LongSums, OfAdaGradKeepGrowing) {
+  constexpr float kStart = 0x1p26F;  // Its last place is 8.
+  const Matrix history = matrix({kStart, kStart, kStart});
+  const float* gradient = matrix({1, 0, 3}).data;
+  DenseUpdate update{.step = {.method = method::AdaGrad{}, .batch = 1 << 26},
+                     .state = {.value = zeros(1, 3).data, .history = history.data},
+                     .gradients = {0, 1},
+                     .elements = {0, 3},
+                     .diverged = upload(std::vector<uint32_t>(1))};
+  for (int i = 0; i < 2000; ++i, ++update.step.batch)
+    device.run(kernel::UpdateDense{{&update, 1}, {&gradient, 1}});
+  EXPECT_THAT(read(history),
+              Pointwise(FloatNear(40), std::vector{kStart + 2000, kStart, kStart + 18000}));
 }
 
 }  // namespace
