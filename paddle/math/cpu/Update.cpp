@@ -105,6 +105,12 @@ void updateRowsWith(M method, const kernel::UpdateRows k) {
   watch.report(k.step.batch, k.diverged);
 }
 
+/// Whether GCC inlines the end of a row decides which products it fuses, and so the last bit.
+/// AdaGrad's is at the limit of size, and saved runs go on exactly only if it stays inlined.
+HWY_FLATTEN void updateRowsWith(method::AdaGrad method, const kernel::UpdateRows& k) {
+  updateRowsWith<method::AdaGrad>(method, k);
+}
+
 void updateRows(const kernel::UpdateRows& k) {
   withMethodOf(k.step, [&](auto method) { updateRowsWith(method, k); });
 }
