@@ -142,3 +142,53 @@ def test_the_copy_of_a_private_file_is_private(project):
 def test_a_test_scores_the_input_that_it_is_given(project):
     project.train()
     assert "samples=24" in project.train("--job=test", "--model_dir=out", "--input=train.list")
+
+
+def test_a_vocabulary_that_has_changed_since_training_is_refused(project):
+    project.write("words.txt", "3")
+    project.write("words.py", "FIRST = int(open('words.txt').read())")
+    project.edit("settings(b", "import words\nopen('notes.txt').close()\nsettings(b")
+    project.edit("TYPES = ", "import words\nopen('west').close()\nTYPES = ")
+    project.before_yield("sample['word'] = words.FIRST")
+    for free_to_change in ("notes.txt", "west"):
+        project.write(free_to_change, "old")
+    project.train()
+    for free_to_change in ("notes.txt", "west"):
+        project.write(free_to_change, "new")
+    want = predictions(project)
+    assert "words.txt" in refusal(project, "predict", "--model_dir=out", "--output=words.txt")
+
+    project.write("words.txt", "4")
+    assert_mentions(refusal(project, "predict", "--model_dir=out"), "words.txt", "--config")
+    assert predictions(project, "--config=config.py") != want
+
+
+def test_a_copy_finds_its_data_from_another_folder(project):
+    project.write("scale.txt", "2")
+    project.edit("TYPES = ", "open(os.path.dirname(__file__) + '/scale.txt').close()\nTYPES = ")
+    project.train()
+    project.environment["PYTHONPATH"] = str(project.folder)
+    project.folder /= "out"
+    predictions(project, model="pass-00001")
+
+
+def test_a_tar_file_means_what_its_save_dir_means(project):
+    def pack():
+        with tarfile.open(project.folder / "out.tar", "w") as tar:
+            tar.add(project.folder / "out", "out")
+
+    project.train()
+    want = predictions(project)
+    (project.folder / "out/pass-00001/done").unlink()
+    pack()
+    assert predictions(project, model="out.tar") == want
+    (project.folder / "out/best").symlink_to("pass-00000")
+    pack()
+    assert_mentions(refusal(project, "predict", "--model_dir=out.tar"), "out/best", "--dereference")
+
+
+def test_a_run_in_the_usual_save_dir_does_not_block_one_in_the_configs(project):
+    project.train("--save_dir=")
+    project.edit("size=6)", "size=7)\nSettings(save_dir='own')")
+    project.train("--save_dir=", "--resume")
+    assert project.saved("own/pass-00001")

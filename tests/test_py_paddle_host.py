@@ -9,6 +9,7 @@ import threading
 import numpy as np
 import pytest
 
+from paddle.errors import ConfigError
 from paddle.trainer import PyDataProvider2 as data
 from paddle.trainer.config_parser import parse_config
 from py_paddle import DataProviderConverter
@@ -123,6 +124,18 @@ def test_a_fork_cannot_read_or_end_the_parents_provider(config):
 
     assert_holds_in_a_fork(check)
     assert [trainers[0].trainOneBatch(4) for _ in range(7)] == [True] * 6 + [False]
+
+
+def test_training_without_a_cost_is_refused_for_a_new_config(project, config, caplog):
+    project.edit("outputs(classification_cost(", "outputs(scores)\n#")
+    project.edit("define_py_data_sources2", "#")
+    batch = DataProviderConverter([data.dense_vector(3), data.integer_value(50)])([([1, 2, 3], 4)])
+    api.Trainer.create(parse_config("config.py", "")).trainOneDataBatch(1, batch)
+    assert "no cost layer" in caplog.text
+    project.edit("settings(b", "import pathlib\nsettings(b")
+    trainer = api.Trainer.create(parse_config("config.py", ""))
+    with pytest.raises(ConfigError, match="no cost layer"):
+        trainer.trainOneDataBatch(1, batch)
 
 
 def test_a_save_dir_means_its_best_checkpoint_which_must_pass_its_checksums(project, config):

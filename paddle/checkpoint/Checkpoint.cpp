@@ -3,6 +3,7 @@
 #include <glog/logging.h>
 
 #include <algorithm>
+#include <set>
 
 #include "paddle/checkpoint/Lookup.h"
 #include "paddle/checkpoint/ManifestFile.h"
@@ -23,8 +24,8 @@ size_t mostBytesOf(const Parameter& parameter) {
 }
 
 /// Of the folders in a tar file that hold a checkpoint, the one that is meant.
-Path folderMeant(const Path& tar, const std::vector<Path>& folders) {
-  if (folders.size() == 1) return folders[0];
+Path folderMeant(const Path& tar, const std::set<Path>& folders) {
+  if (folders.size() == 1) return *folders.begin();
   std::vector<PassFolder> passes;
   const Path saveDir = std::ranges::min(folders, {}, [](const Path& folder) {
                          return std::distance(folder.begin(), folder.end());
@@ -63,11 +64,17 @@ void Checkpoint::openFolder() {
 
 void Checkpoint::openTar() {
   std::vector<Path> paths;
-  std::vector<Path> folders;
+  std::set<Path> folders;
   TarReader tar(path_);
   while (const std::optional<Path> member = tar.next()) {
     paths.push_back(*member);
-    if (member->filename() == kDoneFile) folders.push_back(member->parent_path());
+    if (member->filename() == kDoneFile || member->filename() == kResumeFile)
+      folders.insert(member->parent_path());
+  }
+  for (const Path& link : tar.links()) {
+    if (link.filename() != kBestFolder && link.filename() != kDoneFile) continue;
+    fail("{} holds only a link for {}; pack it with `tar --dereference --hard-dereference`",
+         path_.string(), link.string());
   }
 
   auto& members = members_.emplace();

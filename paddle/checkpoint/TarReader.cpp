@@ -26,8 +26,13 @@ std::optional<Path> TarReader::next() {
     require(status == ARCHIVE_OK || status == ARCHIVE_WARN);  // Warned of: a name's encoding.
     const char* name = archive_entry_pathname(entry);
     size_ = archive_entry_size(entry);
-    if (name && archive_entry_filetype(entry) == AE_IFREG)
-      return Path(name).relative_path().lexically_normal();
+    if (!name) continue;
+    Path path = Path(name).relative_path().lexically_normal();
+    if (archive_entry_hardlink(entry) || archive_entry_symlink(entry)) {
+      links_.push_back(std::move(path));
+    } else if (archive_entry_filetype(entry) == AE_IFREG) {
+      return path;
+    }
   }
 }
 

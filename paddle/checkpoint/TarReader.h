@@ -16,7 +16,9 @@ class TarReader {
   std::optional<Path> next();
   /// What the archive gives as the size of that file.
   size_t size() const { return size_; }
-  /// Its next bytes, which are fewer than `count` only at its end.
+  /// The links that have been passed over, hard or symbolic.
+  const std::vector<Path>& links() const { return links_; }
+  /// The file's next bytes, which are fewer than `count` only at its end.
   std::string read(size_t count);
 
  private:
@@ -25,6 +27,7 @@ class TarReader {
   Path path_;
   std::unique_ptr<archive, int (*)(archive*)> tar_;
   size_t size_ = 0;
+  std::vector<Path> links_;
 };
 
 }  // namespace paddle

@@ -90,7 +90,11 @@ host::SavedCode ConfigLoader::savedCode() const {
   code.set_version1_dialects(isVersion1_ && keepsMeaning);
   code.set_insertion_order(settled_.insertion_order());
   code.set_may_be_from_v1(checkpoint_ && !saved_ && !isVersion1_);
-  if (saved_) *code.mutable_files() = saved_->python_files();
+  code.set_uses_compiled_config(canUseCompiled());
+  if (!saved_) return code;
+  *code.mutable_files() = saved_->python_files();
+  if (use_ == StartingPoint::kInference && checkpoint_->state())
+    *code.mutable_opened_files() = saved_->opened_files();
   return code;
 }
 
@@ -139,6 +143,7 @@ void ConfigLoader::prepareProviders(const std::function<PythonHost&()>& python) 
 }
 
 void ConfigLoader::requireTrainedNetwork(const ModelConfig& model) const {
+  if (!saved_) return;
   const ModelConfig& trained = saved_->config().model_config();
   const std::string folder = checkpoint_->path();
   if (use_ == StartingPoint::kResume) {
@@ -181,7 +186,6 @@ Manifest ConfigLoader::load(const std::function<PythonHost&()>& python) const {
     fail("{}: batch_size is {}; it must be 1 or more", path_.string(), size);
   if (config.model_config().output_layer_names().empty())
     fail("{} has no outputs; end it with outputs(cost)", path_.string());
-  if (saved_) requireTrainedNetwork(config.model_config());
   return manifest;
 }
 

@@ -21,16 +21,16 @@ class ConfigLoader {
   /// What the Python child must be told before it runs a file of the user's.
   host::SavedCode savedCode() const;
 
-  /// Refuses a config that is not the trained one, where the job counts on that. In the result,
-  /// `python_files` is empty, and `inputs` is unless the config is the compiled one.
+  /// The result lists no files, and no `inputs` unless the config is the compiled one.
   Manifest load(const std::function<PythonHost&()>& python) const;
+  /// Refuses a model that is not the trained one, where the job counts on that.
+  void requireTrainedNetwork(const ModelConfig& model) const;
 
  private:
   bool isAsTrained() const;
   bool canUseCompiled() const;
   TrainerConfig run(const std::function<PythonHost&()>& python) const;
   void prepareProviders(const std::function<PythonHost&()>& python) const;
-  void requireTrainedNetwork(const ModelConfig& model) const;
 
   const Options& options_;
   const Checkpoint* checkpoint_;

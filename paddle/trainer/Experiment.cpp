@@ -13,7 +13,6 @@
 #include "paddle/data/OpenSource.h"
 #include "paddle/data/tables/SchemaFile.h"
 #include "paddle/data/tables/Survey.h"
-#include "paddle/trainer/ConfigLoader.h"
 #include "paddle/trainer/DeviceChoice.h"
 
 namespace paddle {
@@ -48,14 +47,16 @@ Experiment::Experiment(Options options, const std::function<void(TrainerConfig&)
   options_.useGpu = !workers_->device().isHost();
   const std::string givenConfig = options_.config;
   openCheckpoint(startingPointByFlags(options_));
-  loadConfig();
+  std::optional<ConfigLoader> loader(std::in_place, options_, checkpoint(), start_);
+  loadConfig(*loader);
   settlePaths();
   const StartingPoint start = chooseStartingPoint(options_);
   if (std::ranges::count(cluster().allGather(start.path == start_.path ? 0 : 1), 1) > 0) {
     options_.config = givenConfig;
     openCheckpoint(start);
-    loadConfig();
+    loadConfig(loader.emplace(options_, checkpoint(), start_));
   }
+  loader->requireTrainedNetwork(config_.model_config());
   start_ = start;
   continueRun();
   if (adapt) adapt(config_);
@@ -106,8 +107,7 @@ const ResumeState* Experiment::continuedState() const {
   return hasState ? &*checkpoint_->state() : nullptr;
 }
 
-void Experiment::loadConfig() {
-  const ConfigLoader loader(options_, checkpoint(), start_);
+void Experiment::loadConfig(const ConfigLoader& loader) {
   python_.reset();
   savedCode_ = loader.savedCode();
   manifest_ = loader.load([this]() -> PythonHost& { return python(); });
@@ -159,7 +159,10 @@ void Experiment::joinCluster() {
 
 Manifest Experiment::manifest() const {
   Manifest manifest = manifest_;
-  if (python_) *manifest.mutable_python_files() = python_->userFiles().files();
+  if (!python_) return manifest;
+  const host::UserFiles user = python_->userFiles();
+  *manifest.mutable_python_files() = user.files();
+  *manifest.mutable_opened_files() = user.opened_files();
   return manifest;
 }
 
@@ -171,6 +174,7 @@ std::vector<Path> Experiment::inputFiles() const {
   for (const auto* files : {&now.python_files(), &savedCode_.files()}) {
     for (const PythonFile& file : *files) paths.emplace_back(file.path());
   }
+  for (const OpenedFile& file : savedCode_.opened_files()) paths.emplace_back(file.path());
   for (const TrainerConfig* config : {&config_, &now.config()}) {
     for (const DataConfig* data : {&config->data_config(), &config->test_data_config()}) {
       paths.emplace_back(data->files());

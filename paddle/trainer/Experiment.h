@@ -4,6 +4,7 @@
 #include "paddle/data/PythonHost.h"
 #include "paddle/data/Source.h"
 #include "paddle/machine/GradientMachine.h"
+#include "paddle/trainer/ConfigLoader.h"
 #include "paddle/trainer/Initializer.h"
 #include "paddle/trainer/Options.h"
 #include "paddle/trainer/StartingPoint.h"
@@ -66,7 +67,7 @@ class Experiment {
  private:
   PythonHost& python();
   void openCheckpoint(const StartingPoint& start);
-  void loadConfig();
+  void loadConfig(const ConfigLoader& loader);
   void settlePaths();
   void continueRun();
   void settleColumns();

@@ -1,10 +1,15 @@
 import sys
 
-from paddle.cli import main
+INTERRUPTED = 130  # 128 + SIGINT, whose module would be one more import to interrupt.
 
 
 def run() -> int:
-    return main(sys.argv[1:])
+    try:
+        from paddle.cli import main
+
+        return main(sys.argv[1:])
+    except KeyboardInterrupt:
+        return INTERRUPTED
 
 
 if __name__ == "__main__":

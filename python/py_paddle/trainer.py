@@ -3,7 +3,11 @@
 import os
 import sys
 
+from paddle.config.check_costs import COST_TYPES, NO_COST
 from paddle.config.state import Message
+from paddle.errors import ConfigError
+from paddle.log import logger
+from paddle.python2 import project
 from paddle.trainer.config_parser import parse_config
 from py_paddle import _native
 from py_paddle.arguments import Arguments
@@ -23,6 +27,9 @@ class Trainer:
         wrapped = TrainerConfig(config)
         self._batch_size = wrapped.toProto().opt_config.batch_size
         self._machine = machine or GradientMachine(wrapped.getModelConfig())
+        layers = wrapped.toProto().model_config.layers
+        self._lacks_cost = not any(layer.type in COST_TYPES for layer in layers)
+        self._is_strict = project.config_is_new()
         os.environ.setdefault("PADDLE_PYTHON", sys.executable)  # Runs the config's providers.
         own = self._machine._native
         with own.lock:
@@ -58,7 +65,17 @@ class Trainer:
         self._machine._last_runner = self._native
         return self._native
 
+    def _check_cost(self) -> None:
+        """Only once it trains, since a Trainer may be made just to run forward."""
+        if not self._lacks_cost:
+            return
+        if self._is_strict:
+            raise ConfigError(NO_COST)
+        logger.warning(NO_COST)
+        self._lacks_cost = False
+
     def trainOneDataBatch(self, size: int, inputs: Arguments) -> None:
+        self._check_cost()
         self._runner().train(inputs._as_inputs(), int(size))
 
     def _require_batch_size(self, size: int) -> None:
@@ -68,6 +85,7 @@ class Trainer:
     def trainOneBatch(self, size: int) -> bool:
         """On the next batch of the config's source. False once the pass has no more."""
         self._require_batch_size(size)
+        self._check_cost()
         return bool(self._runner().trainOnNext())
 
     def forwardOneBatch(self, size: int) -> bool:

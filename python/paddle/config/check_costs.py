@@ -34,6 +34,10 @@ COST_TYPES = COSTS_WITH_COEFF | {
     "sum_cost",
     "warp_ctc",
 }
+NO_COST = (
+    "there is no cost layer, so training would change nothing; give the output to one such as "
+    "classification_cost, square_error_cost or sum_cost"
+)
 LINKS = ("agent", "scatter_agent", "gather_agent")
 
 # The sum of a layer's elements, as factors on the sums of the layers that it adds up.
@@ -175,8 +179,4 @@ def check_costs(state: ConfigState, trains: bool) -> None:
     if check.costs:
         check.check_unreached()
     else:
-        note(
-            "there is no cost layer, so training would change nothing; give the output to one such "
-            "as classification_cost, square_error_cost or sum_cost",
-            state.listing_lines[state.model.output_layer_names[0]],
-        )
+        note(NO_COST, state.listing_lines[state.model.output_layer_names[0]])

@@ -11,8 +11,9 @@ from typing import Any
 from paddle.config import runner
 from paddle.config.state import Message, current
 from paddle.errors import UserError
+from paddle.host.opened_files import OpenedFiles, checksum_of
 from paddle.log import logger
-from paddle.proto.Manifest_pb2 import PythonFile
+from paddle.proto.Manifest_pb2 import OpenedFile, PythonFile
 from paddle.python2 import dialect, loading, project
 
 MODULES_FOLDER = "python_modules"
@@ -30,6 +31,16 @@ def copy_name(file: project.File, config_path: str) -> str | None:
     return next((name for name, text in imported.items() if text == file.source), None)
 
 
+def saved_path(path: str) -> bytes:
+    """Relative within the working folder, so that a project can be moved."""
+    is_within = Path(path).is_relative_to(Path.cwd())
+    return os.fsencode(Path(path).relative_to(Path.cwd()) if is_within else Path(path))
+
+
+def describe_opened(opened: OpenedFiles) -> list[Message]:
+    return [OpenedFile(path=saved_path(p), sha256=s) for p, s in opened.checksums().items()]
+
+
 class CopyLoader(loading.Loader):
     def __init__(self, name: str, path: str, source: bytes) -> None:
         super().__init__(name, path)
@@ -42,7 +53,8 @@ class CopyLoader(loading.Loader):
 class CopyFinder:
     """Imports a checkpoint's copies in place of whatever modules have their names now.
 
-    Each keeps its old `__file__`, since it may look for data beside itself.
+    A module may look for data beside itself, so its `__file__` is where it was, or else where it
+    is found now.
     """
 
     def __init__(self, files: list[Message]) -> None:
@@ -51,6 +63,8 @@ class CopyFinder:
     def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
         if file := self.files.get(name):
             origin = os.path.abspath(os.fsdecode(file.path))
+            if not os.path.isfile(origin) and (found := loading.Finder.find_spec(name, path)):
+                origin = found.origin or origin
             if os.path.isfile(origin) and runner.read(origin) != file.text:
                 logger.info(
                     "%s has changed since training, and the checkpoint's copy is run; "
@@ -79,6 +93,11 @@ class SavedCode:
 
     def __init__(self, request: Message) -> None:
         self.config_path = os.fsdecode(request.config_path)
+        self.runs_copies: bool = request.runs_copies
+        self.uses_compiled_config: bool = request.uses_compiled_config
+        self.checksums = {
+            os.path.abspath(os.fsdecode(file.path)): file.sha256 for file in request.opened_files
+        }
         modules = [file for file in request.files if file.module and file.HasField("text")]
         self.dialects = {f.module: f.dialect or None for f in modules if request.keeps_dialects}
         if request.version1_dialects:
@@ -118,12 +137,26 @@ class SavedCode:
                 "Without --config the checkpoint's copy is run; or give --python=2 or --python=3"
             )
 
+    def require_same_reading(self, opened: OpenedFiles, source: Message) -> None:
+        """Of the files that a provider has read as it started. Its samples are free to change."""
+        if not self.checksums:
+            return
+        module = source.config.load_data_module
+        read = opened.read_by(module) if self.uses_compiled_config else opened.read()
+        samples = {os.path.abspath(os.fsdecode(p)) for p in [source.config.files, *source.entries]}
+        for path in sorted((read - samples) & self.checksums.keys()):
+            if checksum_of(path) == self.checksums[path]:
+                continue
+            change = f"{os.path.relpath(path)} has changed since the model was trained with it"
+            if self.runs_copies:
+                raise UserError(
+                    f"{change}. Put it back, or give --config to run your files as they are now"
+                )
+            logger.warning("%s", change)
+
     def describe(self, file: project.File) -> Message:
         """As the next checkpoint will hold it."""
-        path = Path(file.path)
-        if path.is_relative_to(Path.cwd()):
-            path = path.relative_to(Path.cwd())
-        saved = PythonFile(path=os.fsencode(path), dialect=file.dialect, text=file.source)
+        saved = PythonFile(path=saved_path(file.path), dialect=file.dialect, text=file.source)
         if file.module:
             saved.module = file.module
         if copy := copy_name(file, self.config_path):

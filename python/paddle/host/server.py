@@ -12,9 +12,10 @@ from paddle.config.state import Message, current
 from paddle.errors import UserError
 from paddle.host import randomness, signals, terminal
 from paddle.host.initial_values import InitialValues
+from paddle.host.opened_files import OpenedFiles
 from paddle.host.provider import OpenProvider
 from paddle.host.reading import PassReader
-from paddle.host.saved_code import SavedCode
+from paddle.host.saved_code import SavedCode, describe_opened
 from paddle.proto.Host_pb2 import Reply, Request
 from paddle.python2 import loading, project
 from paddle.python2.strings import as_unicode
@@ -30,7 +31,9 @@ class Server:
         self.test_stream = randomness.Stream("")
         self.initial_values = InitialValues()
         self.saved_code = SavedCode(Request().use_saved_code)
-        self.reported_files: list[project.File] = []
+        self.opened = OpenedFiles()
+        self.opened_for_training: list[Message] = []
+        self.reported_files: tuple[list[project.File], list[Message]] = ([], [])
         self.providers: list[OpenProvider] = []
         self.passes: dict[int, PassReader] = {}
 
@@ -60,9 +63,11 @@ class Server:
         return contextlib.nullcontext() if provider.is_train else self.test_stream
 
     def report_files(self, reply: Message) -> None:
-        if (files := project.files()) == self.reported_files:
+        files = project.files()
+        if (files, self.opened_for_training) == self.reported_files:
             return
-        self.reported_files = files
+        self.reported_files = files, self.opened_for_training
+        reply.user_files.opened_files.extend(self.opened_for_training)
         for file in files:
             self.saved_code.require_same_dialect(file)
             reply.user_files.files.append(self.saved_code.describe(file))
@@ -84,13 +89,15 @@ class Server:
             os.fsdecode, (request.path, request.flag_args, request.user_args, request.typed_args)
         )
         self.announce(f"running {path}")
-        config = parse_for_command(
-            path,
-            ",".join(filter(None, (flag_args, user_args))),
-            names_to_check=parse_arguments(typed_args).keys() - parse_arguments(flag_args).keys(),
-            trains=request.trains,
-            lenient=request.lenient,
-        )
+        typed_names = parse_arguments(typed_args).keys() - parse_arguments(flag_args).keys()
+        with self.opened.watch():
+            config = parse_for_command(
+                path,
+                ",".join(filter(None, (flag_args, user_args))),
+                names_to_check=typed_names,
+                trains=request.trains,
+                lenient=request.lenient,
+            )
         state = current()
         for layer in config.model_config.layers:
             layer.source_line = as_unicode(state.source_lines[layer.name])
@@ -104,7 +111,11 @@ class Server:
 
     def open_provider(self, request: Message) -> Message:
         self.announce(f"starting the provider in {request.config.load_data_module}")
-        self.providers.append(OpenProvider(request))
+        with self.opened.watch():
+            self.providers.append(OpenProvider(request))
+        self.saved_code.require_same_reading(self.opened, request)
+        if request.is_train:
+            self.opened_for_training = describe_opened(self.opened)
         reply = Reply(provider=self.providers[-1].info)
         reply.provider.provider = len(self.providers) - 1
         return reply
