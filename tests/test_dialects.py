@@ -84,7 +84,7 @@ def shows(source):
         (2, ["sorted(a, cmp=f)", "import pathlib; xrange(1)", "isinstance(a, (int, long))"]),
         (3, ["import pathlib", "from collections.abc import Set", "import urllib.request"]),
         (3, ["define_table_sources()", "as_class('a')", "FileNotFoundError", "next(zip(a, b))"]),
-        (3, ["import os; os.makedirs('a', exist_ok=True)", "a.keys() & b", "f'{xrange}'"]),
+        (3, ["import os; os.makedirs('a', exist_ok=True)", "a.items() & b", "f'{xrange}'"]),
         (None, ["print(1)", "u'a'", "from __future__ import division", "file = 1; print(file)"]),
         (None, ["from six.moves import xrange; xrange(1)", "import six; six.iteritems(d)"]),
         (None, ["from functools import reduce; reduce(f, a)", "def as_class(): 0\nas_class()"]),
@@ -275,6 +275,13 @@ def words():
         *(
             "open('words', 'rb').read()[0]",
             "list(b'ab')",
+            "open('words').read(2)",
+            "open('returns', 'w').write('a\\rb\\r'); list(open('returns'))",
+            "len(re.match('(.*) ', line).group(1))",
+            "import codecs; len(next(codecs.open('words')))",
+            "len(line) > 12",
+            "int(-7 / 2)",
+            "counts = collections.Counter(); counts[7 / 2]",
             "len('\\xe9')",
             "line.split()[0].isalpha()",
         ),
@@ -306,6 +313,22 @@ def test_it_stops_where_the_dialects_differ(words, operation):
         ("np.frombuffer(open('words', 'rb').read()[:2], 'u1').tolist()", [195, 137]),
         ("[n for _, n in zip('ab', (map(str, iter(int, 1)), 0)[0])]", ["0", "0"]),
         ("map(str.strip, open('words'))[1], np.array(map(int, iter('1'))).shape", ("plain", (1,))),
+        ("len(line) > 0, line[0] == '#', line.find('b') != -1", (True, False, True)),
+        ("[len(w) != 0 for w in line.split() if len(w) and w[:1] in '#b' or not len(w)]", [True]),
+        ("[(w[len(w) / 2], w[: 1 + 3 / 2]) for w in ['abc']]", [("b", "ab")]),
+        (
+            "int(7 / 2), list(range(5 / 2)), line.translate(None, ', \\t\\n')",
+            (3, [0, 1], "Été你好bc"),
+        ),
+        ("(np.array([0, 255], 'u1') / 255 * 2 - 1).tolist()", [-1, 1]),
+        (
+            "{'a': 1, 'b': 2}.keys() == {'b': 1, 'a': 2}.keys(), {}.keys().isdisjoint('a')",
+            (True, True),
+        ),
+        (
+            "__import__('zlib').crc32('abcd'), __import__('zlib').crc32(b'abcd')",
+            (-310194927, 3984772369),
+        ),
         ("type(line), type(b''), type(round(1.2))", (str, bytes, int)),
         ("map(int, '12')[1:] + range(2) + {3: 0}.keys()", [2, 0, 1, 3]),
         ("list(zip(iter(int, 1), 'a')), list({'b': 0, 'a': 0})", ([(0, "a")], ["b", "a"])),
@@ -326,6 +349,20 @@ def test_latin_1_gzip_and_old_pickles_serve_as_in_v1():
         seen = ids[film.lower()], len(film), ids[cafe], ids[zipped]
     """)
     assert scope["seen"] == (2, 6, 1, 1)
+
+
+def test_binary_data_may_be_read_without_b():
+    Path("labels").write_bytes(bytes([200, 200, 7]))
+    assert run("f = open('labels')\nseen = [ord(f.read(1)) for _ in 'abc']")["seen"] == [
+        200,
+        200,
+        7,
+    ]
+
+
+def test_checksums_are_signed_in_python_2():
+    scope = run("import binascii, zlib\nseen = zlib.crc32('abcd'), binascii.crc32('a', 7L)")
+    assert scope["seen"] == (-310194927, 1993550816)
 
 
 def test_only_ascii_blanks_part_words(caplog):
@@ -361,7 +398,14 @@ COUNTS = "import collections\ncounts = collections.Counter('the cat sat on the m
             "sorted(counts, key=counts.get)",
             "set(counts).pop()",
         ),
-        *("counts.most_common(3)", "[w for w, n in counts.items()]", "min(counts, key=counts.get)"),
+        *(
+            "counts.most_common(3)",
+            "for w in counts.copy(): counts[w] = len(counts)",
+            "for w in counts.copy(): counts[0] = w",
+            "import zlib; zlib.crc32(b'abcd')",
+            "[w for w, n in counts.items()]",
+            "min(counts, key=counts.get)",
+        ),
     ],
 )
 def test_order_that_can_matter_stops_a_run_only_with_v1s_parameters(use):
@@ -387,6 +431,10 @@ def test_order_that_cannot_matter_stops_nothing():
     projects.expect_v1_parameters()
     uses = """
         {word: n + 1 for word, n in counts.items()}, dict((w, 0) for w in counts)
+        frequent = {}
+        for word, n in counts.items():
+            if n > 1:
+                frequent[word] = n
         sum(counts.values()), max(counts, key=counts.get), list({0: 5, 1: 6}), len(counts.keys())
         list(collections.OrderedDict([("b", 0), ("a", 0)]).items())
         ranks = [word for word, _ in sorted(counts.items(), key=lambda pair: (-pair[1], pair[0]))]

@@ -34,6 +34,7 @@ WITHOUT_EFFECT = {
     "settings(1, 1, 0, .5, 'manual', '9:1')": "decay_b=0.5.*'manual'",
     "settings(1, learning_rate_decay_a=.5)": "decay_a=0.5.*give both",
     "settings(1, learning_rate_schedule='linear')": "without learning_rate_decay_a",
+    "settings(1, 1, 1, 9, 'exp')": "while learning_rate_decay_a is 1",
     "settings(1, learning_rate_args='9:1')": "learning_rate_args.*'manual'",
     "settings(1, learning_method=Momentum(.9, sparse=True))": "sparse=True.*sparse_update",
     "settings(1, is_async=True)": "is_async",

@@ -95,6 +95,9 @@ class OptimizerCheck:
         elif schedule == "linear" and not self.config.learning_rate_decay_a:
             cure = "give that, or choose 'constant'"
             self.ignore("learning_rate_schedule", "without learning_rate_decay_a", cure)
+        elif schedule in ("exp", "discexp") and self.config.learning_rate_decay_a == 1:
+            cure = "give a factor below 1, or choose 'constant'"
+            self.ignore("learning_rate_schedule", "while learning_rate_decay_a is 1", cure)
 
         is_flat = schedule == "constant" or (schedule == "poly" and len(given) < len(DECAYS))
         if self.method == "adagrad" and not is_flat:

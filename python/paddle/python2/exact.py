@@ -18,7 +18,7 @@ from typing import Any
 from paddle.python2 import division, files, library, names, patterns, pickles, randomness
 from paddle.python2.containers import dicts, sets
 from paddle.python2.containers.conversion import converted
-from paddle.python2.containers.hashing import old_hash
+from paddle.python2.containers.hashing import checksums, old_hash
 from paddle.python2.containers.stand_in import STAND_INS, type_of
 from paddle.python2.parsing import parse
 from paddle.python2.rewrite import Rewriter, call
@@ -139,7 +139,9 @@ AMENDMENTS: library.Amendments = {
     "types": {"DictType": dicts.Dict, "DictionaryType": dicts.Dict},
     "yaml": serializer("yaml", ["load", "safe_load"], ["dump", "safe_dump"]),
 }
-LIBRARY = library.Library(library.RESTORED, pickles.members(Unpickler), AMENDMENTS)
+LIBRARY = library.Library(
+    library.RESTORED, pickles.members(Unpickler), AMENDMENTS, checksums(lambda data, old, new: old)
+)
 
 BUILT_IN = {
     **names.BUILT_IN,

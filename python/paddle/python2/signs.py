@@ -64,7 +64,7 @@ ITERATORS = ("filter", "map", "zip")
 
 
 def words_in(node: ast.AST) -> set[str]:
-    return {getattr(part, field, "") for part in ast.walk(node) for field in ("id", "attr")}
+    return {getattr(part, field, "") for part in ast.walk(node) for field in ("id", "attr")} - {""}
 
 
 def serves_both(node: ast.AST) -> bool:
@@ -114,6 +114,11 @@ def imported_names(node: ast.AST) -> list[str]:
 
 def calls_one_of(node: ast.AST, names: tuple[str, ...]) -> bool:
     return isinstance(node, ast.Call) and getattr(node.func, "id", None) in names
+
+
+def is_view(node: ast.expr) -> bool:
+    """In Python 3 it serves as a set."""
+    return isinstance(node, ast.Call) and getattr(node.func, "attr", None) in ("items", "keys")
 
 
 class Signs:
@@ -186,12 +191,8 @@ class Signs:
                 has_new_keyword = any(keyword.arg == "exist_ok" for keyword in keywords)
                 return has_new_keyword or (name in NEW_METHODS and name not in self.own)
             case ast.BinOp(left, ast.BitAnd() | ast.BitOr() | ast.BitXor() | ast.Sub(), right):
-                return any(self.is_keys(side) for side in (left, right))
+                return is_view(left) or is_view(right)
         return False
-
-    @staticmethod
-    def is_keys(node: ast.expr) -> bool:
-        return isinstance(node, ast.Call) and getattr(node.func, "attr", None) == "keys"
 
     def dialect(self) -> int | None:
         """A name that only Python 2 has comes first, since the file cannot run without it."""

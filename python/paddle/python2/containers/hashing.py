@@ -3,8 +3,11 @@
 import datetime
 import math
 import numbers
-from collections.abc import Iterable
+import zlib
+from collections.abc import Callable, Iterable
 from typing import Any
+
+from paddle.python2.strings import as_bytes
 
 WORD = 2**64 - 1
 MULTIPLIER = 1000003
@@ -116,3 +119,20 @@ def old_hash(key: Any, /) -> int:
     except HashedByAddress:
         return native
     return value - 2**64 if value >= 2**63 else value
+
+
+def checksums(choose: Callable[[Any, int, int], int]) -> dict[str, dict[str, Any]]:
+    """By module and name. Providers hash words with them, and in Python 2 they were signed.
+
+    `choose` gets the data, Python 2's result and Python 3's.
+    """
+
+    def adapted(function: Callable[..., int]) -> Callable[..., int]:
+        def call(data: Any, *start: int) -> int:
+            value = function(as_bytes(data), *start)
+            return choose(data, value - (value >> 31 << 32), value)
+
+        return call
+
+    crc32 = {"crc32": adapted(zlib.crc32)}
+    return {"binascii": crc32, "zlib": {**crc32, "adler32": adapted(zlib.adler32)}}

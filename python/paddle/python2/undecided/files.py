@@ -1,5 +1,6 @@
 """Files in an undecided file: Python 2's, with strings that serve both dialects."""
 
+import codecs
 import csv
 import io
 from collections.abc import Callable, Iterator
@@ -7,13 +8,20 @@ from typing import Any
 
 from paddle.python2 import files, pickles
 from paddle.python2.strings import ESCAPED_BYTE, as_bytes
-from paddle.python2.undecided.text import Bytes, Text, marked, new_form, text_of
+from paddle.python2.undecided.difference import dialect_for
+from paddle.python2.undecided.text import BY_BYTES, Bytes, Text, marked, new_form, text_of
+
+RETURN = ord("\r")
+LOOKAHEAD = 4096
 
 
 def line_of(data: bytes) -> str:
     """As in Python 3, `\\r\\n` is read as `\\n`. As in Python 2, a lone `\\r` ends no line."""
-    if data.endswith(b"\r\n"):
-        data = data[:-2] + b"\n"
+    if RETURN in data:
+        if data.endswith(b"\r\n"):
+            data = data[:-2] + b"\n"
+        elif not data.endswith(b"\n") and RETURN in data[:-1]:  # As in a file that has no other.
+            dialect_for("a lone `\\r` ends a line in Python 3, and not in Python 2")
     return data.decode() if data.isascii() else text_of(data)
 
 
@@ -34,8 +42,22 @@ def open_gzip(filename: Any, mode: str = "rb", *arguments: Any, **options: Any) 
     return adapted(file)
 
 
+def open_coded(name: Any, mode: str = "r", encoding: Any = None, *rest: Any, **options: Any) -> Any:
+    """`codecs.open`, which without an encoding is `open`."""
+    return (
+        codecs.open(name, mode, encoding, *rest, **options) if encoding else open_file(name, mode)
+    )
+
+
 def opener(kind: type) -> Callable[..., Any]:
     return lambda *arguments, **options: adapted(kind(*arguments, **options))
+
+
+def begins_text(data: bytes, file: Any) -> bool:
+    """Python 2 also read binary files without "b", which Python 3 fails to decode."""
+    ahead = data + (file.peek(LOOKAHEAD) if hasattr(file, "peek") else b"")
+    text = codecs.getincrementaldecoder("utf-8")("surrogateescape").decode(ahead)
+    return 0 not in ahead and not ESCAPED_BYTE.search(text)
 
 
 def reading(name: str) -> Callable[..., Any]:
@@ -47,6 +69,8 @@ def reading(name: str) -> Callable[..., Any]:
             return Bytes(data)
         if name == "readline":
             return line_of(data)
+        if arguments == (len(data),) and not data.isascii() and begins_text(data, owner):
+            dialect_for(f"the count of `read` {BY_BYTES}")
         text = text_of(data)
         is_binary = arguments or ESCAPED_BYTE.search(text)
         return text if is_binary else text.replace("\r\n", "\n")

@@ -9,12 +9,14 @@ from typing import Any
 
 from paddle.python2 import files as old_files
 from paddle.python2 import library, names, pickles
-from paddle.python2.methods import METHODS
+from paddle.python2.containers.hashing import checksums
+from paddle.python2.methods import BLANKS, METHODS
 from paddle.python2.undecided import difference, files, lists, numbers, order, patterns, text
 
 # Python 3 has only taken members from these, or made them stricter.
 RESTORED_AS_THEY_ARE = "collections itertools json numpy PIL.Image random sys time types".split()
 RESTORED_WITH_BYTES = "base64 binascii hashlib struct subprocess zlib".split()
+STRIPPING = ("lstrip", "rstrip", "strip")
 
 
 NATIVE: dict[type, type] = {
@@ -36,6 +38,7 @@ AMENDMENTS: library.Amendments = {
         for module in RESTORED_WITH_BYTES
     },
     "bz2": {"BZ2File": files.opener(old_files.BZ2File)},
+    "codecs": {"open": files.open_coded},
     "csv": {"DictReader": files.DictReader, "reader": files.Rows},
     "gzip": {"GzipFile": files.opener(old_files.GzipFile), "open": files.open_gzip},
     "io": {"BytesIO": files.BytesIO},
@@ -49,7 +52,12 @@ class Library(library.Library):
         return library.has_sibling(importer, name) and not importlib.util.find_spec(name)
 
 
-LIBRARY = Library(AMENDMENTS, pickles.members(files.Unpickler, text.Bytes), open=files.open_file)
+LIBRARY = Library(
+    AMENDMENTS,
+    checksums(order.checksum_either),
+    pickles.members(files.Unpickler, text.Bytes),
+    open=files.open_file,
+)
 
 
 def bound_method(owner: Any, name: str) -> Any:
@@ -70,6 +78,18 @@ def plain_or_old(name: str) -> Callable[..., Any]:
     return call
 
 
+def stripping_blanks(name: str) -> Callable[[Any], Any]:
+    """The same without arguments, which providers call for every field."""
+    strip = getattr(str, name)
+
+    def call(owner: Any) -> Any:
+        if type(owner) is str and owner.isascii():
+            return strip(owner, BLANKS)
+        return getattr(owner, name)()
+
+    return call
+
+
 def type_of(value: Any) -> type:
     """For `type(value) is str`."""
     return NATIVE.get(type(value), type(value))
@@ -86,6 +106,7 @@ BUILT_IN = {
     **lists.BUILT_IN,
     "hash": order.hash_either,
     "open": files.open_file,
+    "ord": names.byte_or_code_point,
     "round": numbers.round_either,
     "sorted": names.BUILT_IN["sorted"],
 }
@@ -93,12 +114,13 @@ BUILT_IN = {
 STRING_METHODS = {
     **{name: plain_or_old(name) for name in "lstrip rsplit rstrip splitlines strip".split()},
     **{name: patterns.method(name) for name in patterns.FUNCTIONS},
+    **{name: patterns.of_match(name) for name in ("group", "groups")},
     "split": patterns.method("split", plain_or_old("split")),
     "decode": text.decode,
     "encode": text.encode,
     "format": text.format_text,
     "join": text.join,
-    "translate": METHODS["translate"],
+    "translate": text.translate,
 }
 UNDECIDED_METHODS = {
     **STRING_METHODS,
@@ -111,11 +133,15 @@ UNDECIDED_METHODS = {
 
 FOR_REWRITTEN_CODE = {
     **UNDECIDED_METHODS,
+    **{f"{name}_blanks": stripping_blanks(name) for name in STRIPPING},
     "Binary": text.Bytes,
     "bound_method": bound_method,
     "divide": numbers.divide,
+    "divide_as_index": numbers.divide_as_index,
+    "divide_for_int": numbers.divide_for_int,
     "divide_in_place": numbers.divide_in_place,
     "end_generator": difference.end_generator,
+    "exact_type": type,
     "Finished": difference.Finished,
     "gone_attribute": names.FOR_REWRITTEN_CODE["gone_attribute"],
     "is_undecided": True,
@@ -125,6 +151,8 @@ FOR_REWRITTEN_CODE = {
     "pass_on_stop": difference.pass_on_stop,
     "print": names.FOR_REWRITTEN_CODE["print"],
     "ranked": order.ranked,
+    "tested": text.tested,
+    "Text": text.Text,
     "text_of": text.text_of,
     "type": type_of,
     "unbound": text.unbound,

@@ -1,8 +1,10 @@
 """`/` and rounding in an undecided file."""
 
 import math
+from collections.abc import Sequence
 from typing import Any
 
+from paddle.python2 import project
 from paddle.python2.division import is_integral
 from paddle.python2.names import round_away_from_zero
 from paddle.python2.undecided.difference import dialect_for_number
@@ -27,7 +29,31 @@ def floors(dividend: Any, divisor: Any) -> bool:
 
 
 def divide(dividend: Any, divisor: Any) -> Any:
-    return dividend // divisor if floors(dividend, divisor) else dividend / divisor
+    if type(dividend) is float or not floors(dividend, divisor):
+        return dividend / divisor
+    quotient = dividend // divisor
+    if isinstance(quotient, int) or project.current().dialect() == 2:
+        return quotient
+    # NumPy's integers would go on to wrap around or to truncate, where Python 3's floats do not.
+    if not quotient.ndim:
+        return int(quotient)
+    return quotient if (dividend % divisor).any() else dividend / divisor
+
+
+def divide_as_index(dividend: Any, divisor: Any, indexed: Any = ()) -> Any:
+    """For a count or a position, where only Python 2's integer works. A dict takes a float too."""
+    is_sequence = isinstance(indexed, Sequence) or hasattr(indexed, "__array_interface__")
+    if is_sequence and is_integral(dividend) and is_integral(divisor):
+        return dividend // divisor
+    return divide(dividend, divisor)
+
+
+def divide_for_int(dividend: Any, divisor: Any) -> Any:
+    """For `int(a / b)`, which drops the remainder in both. They differ below zero."""
+    quotient = dividend / divisor
+    if is_integral(dividend) and is_integral(divisor) and dividend // divisor != int(quotient):
+        return divide(dividend, divisor)
+    return quotient
 
 
 def divide_in_place(dividend: Any, divisor: Any) -> Any:

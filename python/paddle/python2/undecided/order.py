@@ -61,6 +61,16 @@ def listing(name: str) -> Any:
     return lambda owner, /, *arguments, **keywords: listed(ordered(owner), *arguments, **keywords)
 
 
+def checksum_either(data: Any, old: int, new: int) -> int:
+    """Only Python 2 takes a string."""
+    if isinstance(data, str):
+        return old
+    if project.current().watches_order and old != new:
+        difference = "this checksum is negative in Python 2, and so gives another order"
+        project.current().depend_on_order(f"{place()}: {difference}")
+    return new
+
+
 def hash_either(key: Any, /) -> int:
     value = hash(key)
     if project.current().watches_order and value != old_hash(key):

@@ -36,6 +36,16 @@ def search(pattern: re.Pattern[Any], name: str, arguments: Any, keywords: Any) -
     return marked(getattr(pattern, name)(*arguments, **keywords))
 
 
+def of_match(name: str) -> Function:
+    """`group` or `groups`."""
+
+    def call(owner: Any, /, *arguments: Any, **keywords: Any) -> Any:
+        result = getattr(owner, name)(*arguments, **keywords)
+        return marked(result) if type(owner) is re.Match and type(owner.string) is Text else result
+
+    return call
+
+
 def function(name: str, count: int) -> Function:
     def call(pattern: Any, *arguments: Any, flags: int = 0, **keywords: Any) -> Any:
         compiled = re.compile(pattern, *arguments[count:] or [flags])

@@ -26,6 +26,9 @@ def marked(value: Any) -> Any:
     return value
 
 
+plain = str.__str__  # A `Text` as Python 3 has it.
+
+
 def text_of(data: bytes) -> str:
     """From a file or a literal."""
     text = str(data, "utf-8", "surrogateescape")
@@ -125,7 +128,7 @@ class Text(str):
         return Text(str.__add__(other, self)) if isinstance(other, str) else NotImplemented
 
     def __reduce__(self) -> Any:
-        return str, (str.__str__(self),)
+        return str, (plain(self),)
 
     def __deepcopy__(self, memo: Any = None) -> "Text":
         return self
@@ -209,6 +212,13 @@ def unbound(name: str) -> Function:
     return lambda owner, /, *rest, **keywords: getattr(owner, name)(*rest, **keywords)
 
 
+def tested(value: Any, test: Function) -> Any:
+    """A test such as `len(value) > 0` or `value[0] == "#"` can agree where its parts do not."""
+    if type(value) is Text and len(outcomes := {test(as_old_text(value)), test(plain(value))}) == 1:
+        return outcomes.pop()
+    return test(value)
+
+
 def modulo(left: Any, right: Any) -> Any:
     parts = right.values() if type(right) is dict else right if type(right) is tuple else [right]
     return formatted(left % right, *parts)
@@ -228,6 +238,15 @@ def join(owner: Any, /, *arguments: Any, **keywords: Any) -> Any:
         except TypeError:
             pass
     return Bytes(as_bytes(owner).join(map(as_bytes, parts)))
+
+
+def translate(owner: Any, /, *arguments: Any, **keywords: Any) -> Any:
+    """Python 3's takes a mapping, and Python 2's a string or None."""
+    if type(owner) is not Text:
+        return methods.METHODS["translate"](owner, *arguments, **keywords)
+    if isinstance(arguments[0], str | bytes | None):
+        return from_old(methods.translate(owner, *arguments))
+    return marked(owner.translate(*arguments))
 
 
 def encode(owner: Any, /, *arguments: Any, **keywords: Any) -> Any:
