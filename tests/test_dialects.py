@@ -427,6 +427,27 @@ def test_a_program_that_loads_our_own_checkpoint_is_not_stopped():
         projects.expect_parameters_in("out/pass-00000")
 
 
+def test_a_python_2_program_does_not_renumber_the_words_of_undecided_training(project):
+    project.write(
+        "provider.py",
+        """
+        from paddle.trainer.PyDataProvider2 import *
+        IDS = {word: index for index, word in enumerate({"b": 0, "a": 0})}
+        @provider(input_types=[dense_vector(2)])
+        def rows(settings, entry):
+            yield [IDS["a"], IDS["b"]]
+        """,
+    )
+    cost = 'outputs(sum_cost(fc_layer(data_layer("x", 2), 1)))'
+    project.write("config.py", HEAD + SOURCES % '"provider"' + "settings(1)\n" + cost)
+    project.train("--num_passes=1", "--save_dir=out")
+    script = "xrange\nfrom paddle.trainer.config_parser import parse_config\n"
+    run(script + "parse_config('config.py')")
+    projects.expect_parameters_in("out")
+    with pytest.raises(Undecided, match="provider.py had Python 3's order"):
+        run(script + "import provider")
+
+
 def test_order_that_cannot_matter_stops_nothing():
     projects.expect_v1_parameters()
     uses = """

@@ -157,6 +157,8 @@ class SavedCode:
     def describe(self, file: project.File) -> Message:
         """As the next checkpoint will hold it."""
         saved = PythonFile(path=saved_path(file.path), dialect=file.dialect, text=file.source)
+        if file.uses_order:
+            saved.uses_order = True
         if file.module:
             saved.module = file.module
         if copy := copy_name(file, self.config_path):

@@ -7,7 +7,7 @@ these import. A file that shows neither dialect takes the one that the others sh
 import os
 import sys
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from traceback import walk_stack
 
@@ -26,6 +26,7 @@ class File:
     module: str | None  # None for a config or a script.
     source: bytes
     dialect: int | None  # None if it is undecided, and so stops where the two differ.
+    uses_order: bool = False  # Whether it is undecided, and may depend on Python 3's order.
 
 
 @dataclass
@@ -37,6 +38,9 @@ class Stored:
     keeps_insertion_order: bool = False
     is_from_v1: bool = False
     order_used: "tuple[Project, str] | None" = None  # Where that first mattered.
+    # The base names of files that used Python 3's order in training, and of those run as Python 2.
+    trained_in_order: set[str] = field(default_factory=set)
+    run_as_python2: set[str] = field(default_factory=set)
 
 
 class Project:
@@ -90,6 +94,9 @@ class Project:
         self.survey.add(path, source, is_config)
         self.take_stock()
         self.files[key] = File(path, module, source, self.dialect_of(key))
+        if self.files[key].dialect == 2 and not dialect.forced():
+            stored.run_as_python2.add(os.path.basename(path))
+            check_trained_order()
         if self.is_running_config or is_config:
             self.config_paths.append(key)
         return self.files[key]
@@ -121,6 +128,10 @@ class Project:
                 f"{difference}. This file had begun to run before {self.witnesses.get(2)} showed "
                 "that the project is Python 2. Give --python=2 or --python=3"
             )
+        for key, file in self.files.items():
+            is_of_config = key in self.config_paths and not self.survey.serves_a_provider([key])
+            if file.dialect is None and (self.is_running_config or not is_of_config):
+                self.files[key] = replace(file, uses_order=True)
         if self.dialect() is None:
             stored.order_used = stored.order_used or (self, difference)
             check_order()
@@ -145,7 +156,7 @@ def begin_config() -> Project:
 def end_config(finished: Project) -> None:
     """Its project stays the current one, for its providers, unless the user's own code ran it."""
     global _current, _config
-    finished.is_running_config = False
+    finished.is_running_config, finished.watches_order = False, True
     _current, _config = finished.outer or finished, finished
 
 
@@ -186,6 +197,32 @@ def expect_parameters_in(folder: str | os.PathLike[str]) -> None:
     is_ours = any(any(Path(folder).glob(f"{inside}resume.state")) for inside in ("", "*/"))
     if os.path.isdir(folder) and not is_ours:
         expect_v1_parameters()
+    for manifest in [*Path(folder).glob("manifest.pbtxt"), *Path(folder).glob("*/manifest.pbtxt")][
+        :1
+    ]:
+        stored.trained_in_order = set(files_using_order(manifest))
+    check_trained_order()
+
+
+def files_using_order(manifest: Path) -> list[str]:
+    from google.protobuf import text_format
+
+    from paddle.proto.Manifest_pb2 import Manifest
+
+    text = manifest.read_bytes()
+    if b"uses_order: true" not in text:  # Few do, and a large network is slow to parse.
+        return []
+    saved = text_format.Parse(text, Manifest(), allow_unknown_field=True).python_files
+    return [os.path.basename(os.fsdecode(file.path)) for file in saved if file.uses_order]
+
+
+def check_trained_order() -> None:
+    if names := stored.trained_in_order & stored.run_as_python2:
+        raise Undecided(
+            f"{min(names)} had Python 3's order of dicts and sets when the model was trained, and "
+            "has Python 2's in this program. Begin it with `from __future__ import annotations`, "
+            "or train with --python=2"
+        )
 
 
 def check_order() -> None:

@@ -47,7 +47,7 @@ def counts(loops: Loops) -> bool:
 
 
 def fills_a_table(loop: ast.For) -> bool:
-    """Whether it is a dict comprehension written out, as `for w, i in ids.items(): words[i] = w`."""
+    """Whether it is a dict comprehension written out: `for w, i in ids.items(): words[i] = w`."""
     match loop.body:
         case [ast.If(test, body, [])]:
             read = [test]
