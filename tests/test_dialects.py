@@ -85,6 +85,7 @@ def shows(source):
         (3, ["import pathlib", "from collections.abc import Set", "import urllib.request"]),
         (3, ["define_table_sources()", "as_class('a')", "FileNotFoundError", "next(zip(a, b))"]),
         (3, ["import os; os.makedirs('a', exist_ok=True)", "a.items() & b", "f'{xrange}'"]),
+        (3, ["np.random.default_rng(0)", "import bz2; bz2.open('a')"]),
         (None, ["print(1)", "u'a'", "from __future__ import division", "file = 1; print(file)"]),
         (None, ["from six.moves import xrange; xrange(1)", "import six; six.iteritems(d)"]),
         (None, ["from functools import reduce; reduce(f, a)", "def as_class(): 0\nas_class()"]),
@@ -99,6 +100,8 @@ def test_what_a_file_shows(dialect, sources):
 def test_the_users_own_names_are_no_signs():
     write(statistics="", commands="", mine="def as_class(): pass\nunicode = str")
     assert shows("import statistics, commands\nfrom mine import *\nas_class(unicode)") is None
+    write(batches="class Reader:\n    def next(self): pass")
+    assert shows("import batches, pandas\nbatches.Reader().next(), row.iteritems()") is None
 
 
 def test_each_helper_that_v1_lacks_is_a_sign():

@@ -47,15 +47,21 @@ NEW_MODULES = set(
 )
 NEW_MEMBERS = set(
     """
-    bytes.maketrans collections.abc collections.ChainMap contextlib.ExitStack contextlib.suppress
-    functools.cache functools.cached_property functools.lru_cache importlib.util int.from_bytes
+    bytes.maketrans bz2.open collections.abc collections.ChainMap collections.UserDict
+    collections.UserList contextlib.ExitStack contextlib.nullcontext contextlib.redirect_stdout
+    contextlib.suppress datetime.timezone functools.cache functools.cached_property
+    functools.lru_cache functools.partialmethod functools.singledispatch gzip.compress
+    gzip.decompress importlib.metadata importlib.resources importlib.util int.from_bytes
     itertools.accumulate itertools.batched itertools.filterfalse itertools.pairwise
-    itertools.zip_longest math.gcd math.inf math.isclose math.isfinite math.log2 math.nan math.prod
-    os.cpu_count os.fspath os.scandir random.choices str.maketrans subprocess.run time.monotonic
-    time.perf_counter types.SimpleNamespace urllib.error urllib.parse urllib.request
+    itertools.zip_longest json.JSONDecodeError math.comb math.dist math.gcd math.inf math.isclose
+    math.isfinite math.isqrt math.lcm math.log2 math.nan math.prod math.tau os.cpu_count os.fspath
+    os.replace os.scandir random.choices re.ASCII re.fullmatch shutil.which str.maketrans
+    subprocess.run tempfile.TemporaryDirectory textwrap.indent textwrap.shorten time.monotonic
+    time.perf_counter time.process_time time.time_ns types.SimpleNamespace urllib.error urllib.parse
+    urllib.request
     """.split()
 )
-NEW_METHODS = set("casefold isascii removeprefix removesuffix to_bytes".split())
+NEW_METHODS = set("casefold default_rng isascii removeprefix removesuffix to_bytes".split())
 
 MISSING_NAME_ERRORS = {"AttributeError", "ImportError", "ModuleNotFoundError", "NameError"}
 VERSION_TESTS = {"hasattr", "PY2", "PY3", "python_version", "version", "version_info"}
@@ -122,11 +128,15 @@ def is_view(node: ast.expr) -> bool:
 
 
 class Signs:
-    """`defined` are the names that `import *` brings from the user's other modules."""
+    """`defined` are the names that `import *` brings from the user's other modules, and
+    `nearby` all that those which it imports define."""
 
-    def __init__(self, tree: ast.Module, defined: set[str], folder: str | None) -> None:
+    def __init__(
+        self, tree: ast.Module, defined: set[str], nearby: set[str], folder: str | None
+    ) -> None:
         self.nodes = list(unguarded(tree))
         self.own = bound_names(tree) | defined
+        self.methods = self.own | nearby
         self.folder = folder
         self.modules = {name for node in ast.walk(tree) for name in imported_names(node)}
         self.iterators = {
@@ -166,11 +176,12 @@ class Signs:
             case ast.FunctionDef("__cmp__") | ast.Assign([ast.Name("__metaclass__")]):
                 return True
             case ast.Call(ast.Attribute(_, "has_key")):
-                return "has_key" not in self.own
+                return "has_key" not in self.methods
             case ast.Call(ast.Attribute(_, "next"), [], []):
-                return "next" not in self.own and "tarfile" not in self.modules
+                return "next" not in self.methods and "tarfile" not in self.modules
             case ast.Call(ast.Attribute(_, name), [], []):
-                return name in OLD_METHODS and name not in self.own
+                is_of_pandas = name == "iteritems" and "pandas" in self.modules
+                return name in OLD_METHODS and name not in self.methods and not is_of_pandas
         return False
 
     def is_new(self, node: ast.AST) -> bool:
@@ -189,7 +200,7 @@ class Signs:
                 return any(keyword.arg == "default" for keyword in keywords)
             case ast.Call(ast.Attribute(_, name), _, keywords):
                 has_new_keyword = any(keyword.arg == "exist_ok" for keyword in keywords)
-                return has_new_keyword or (name in NEW_METHODS and name not in self.own)
+                return has_new_keyword or (name in NEW_METHODS and name not in self.methods)
             case ast.BinOp(left, ast.BitAnd() | ast.BitOr() | ast.BitXor() | ast.Sub(), right):
                 return is_view(left) or is_view(right)
         return False

@@ -48,7 +48,10 @@ class Survey:
             return self.entries[key]
         self.entries[key] = entry = read_syntax(source, path, is_config)
         self.follow(path, entry)
-        signs = Signs(entry.tree, self.starred_names(entry, set()), imports.package_folder(path))
+        imported = [self.entry_of(item) for item in entry.references if not item.is_provider]
+        nearby = {name for other in imported if other for name in bound_names(other.tree)}
+        defined = self.starred_names(entry, set())
+        signs = Signs(entry.tree, defined, nearby, imports.package_folder(path))
         entry.shows = entry.syntax or signs.dialect()
         return entry
 
