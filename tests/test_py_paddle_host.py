@@ -5,6 +5,7 @@ import shutil
 import signal
 import sys
 import threading
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -136,6 +137,26 @@ def test_training_without_a_cost_is_refused_for_a_new_config(project, config, ca
     trainer = api.Trainer.create(parse_config("config.py", ""))
     with pytest.raises(ConfigError, match="no cost layer"):
         trainer.trainOneDataBatch(1, batch)
+
+
+def test_a_script_gets_the_dict_order_that_a_version_1_checkpoint_was_trained_with(project):
+    shutil.copytree(Path(__file__).parent / "fixtures/words_1", project.folder, dirs_exist_ok=True)
+    project.write(
+        "script.py",
+        """
+        import sys
+        from py_paddle import swig_paddle as api
+        def load(): api.GradientMachine.loadFromConfigFile("config.py", "out")
+        def words(): print list({"the": 0, "cat": 0, "a": 0})
+        for step in sys.argv[1:]: globals()[step]()
+        """,
+    )
+    for steps in (["words", "load"], ["load", "words"]):
+        done = project.run("python", "script.py", *steps)
+        assert done.returncode == 1 and "--insertion_order" in done.stderr
+    assert project.run("python", "script.py", "load").returncode == 0
+    done = project.run("python", "--insertion_order", "script.py", "load", "words")
+    assert done.stdout == "['the', 'cat', 'a']\n"
 
 
 def test_a_save_dir_means_its_best_checkpoint_which_must_pass_its_checksums(project, config):

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from paddle.config.state import Message
 from paddle.python2 import project
+from paddle.python2.containers import order_watch
 from py_paddle import _native
 from py_paddle.arguments import Arguments
 from py_paddle.arrays import Array
@@ -112,6 +113,8 @@ class GradientMachine:
 
     def loadParameters(self, folder: str | os.PathLike[str]) -> None:
         project.expect_parameters_in(folder)
+        if _native.hasInsertionOrder(folder):
+            order_watch.expect_insertion_order(os.fspath(folder))
         self._native.loadFolder(folder)
 
     def randParameters(self) -> None:

@@ -4,6 +4,7 @@
 
 #include <cstdlib>
 
+#include "paddle/checkpoint/Checkpoint.h"
 #include "paddle/trainer/DeviceChoice.h"
 #include "paddle/trainer/Flags.h"
 #include "paddle/utils/Outputs.h"
@@ -32,6 +33,10 @@ void setFlags(std::vector<std::string> flags) {
 bool usesGpu() {
   if (!options().useGpu) setUseGpu(!chooseWorkers(options())->device().isHost());
   return *options().useGpu;
+}
+
+bool hasInsertionOrder(const std::string& path) {
+  return std::filesystem::exists(path) && Checkpoint::find(path).hasInsertionOrder();
 }
 
 TrainerConfig parseConfig(std::span<const char> serialized) {

@@ -22,6 +22,9 @@ inline int trainerCount() { return options().trainerCount; }
 inline std::string configPath() { return options().config; }
 inline std::string configArguments() { return options().configArgs; }
 
+/// As Checkpoint::hasInsertionOrder. False if there is nothing at `path`.
+bool hasInsertionOrder(const std::string& path);
+
 /// It may lack the parts that its reader does not need.
 TrainerConfig parseConfig(std::span<const char> serialized);
 

@@ -67,6 +67,7 @@ void setUseGpu(bool uses);
 int trainerCount();
 std::string configPath();
 std::string configArguments();
+bool hasInsertionOrder(const std::string& path);
 std::string versionText();
 
 class Evaluation {

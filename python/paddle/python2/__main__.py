@@ -10,7 +10,7 @@ from types import ModuleType
 from paddle.errors import UserError, is_ours, report_errors
 from paddle.python2 import loading, project
 
-USAGE = "usage: paddle python [--python=2|3] (SCRIPT | -m MODULE) [ARGUMENTS]"
+USAGE = "usage: paddle python [--python=2|3] [--insertion_order] (SCRIPT | -m MODULE) [ARGUMENTS]"
 
 
 def find_module(name: str, main: ModuleType) -> str:
@@ -29,6 +29,10 @@ def find_module(name: str, main: ModuleType) -> str:
 
 @report_errors
 def main(arguments: list[str]) -> int:
+    if arguments[:1] == ["--insertion_order"]:
+        project.keep_insertion_order()
+        arguments = arguments[1:]
+        sys.argv[1:] = arguments
     script = ModuleType("__main__")
     if len(arguments) > 1 and arguments[0] == "-m":
         sys.argv = [find_module(arguments[1], script), *arguments[2:]]

@@ -7,6 +7,7 @@ import zlib
 from collections.abc import Callable, Iterable
 from typing import Any
 
+from paddle.python2.containers import order_watch
 from paddle.python2.strings import as_bytes
 
 WORD = 2**64 - 1
@@ -113,6 +114,8 @@ def unsigned_hash(key: Any) -> int:
 
 
 def old_hash(key: Any, /) -> int:
+    if order_watch.is_unused:
+        order_watch.note_use()
     native = hash(key)
     try:
         value = unsigned_hash(key)

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from itertools import compress
 from typing import Any
 
+from paddle.python2.containers import order_watch
 from paddle.python2.containers.hashing import HashedByAddress, unsigned_hash
 
 SMALLEST = 8
@@ -36,6 +37,8 @@ class Table:
         return self.used + len(self.pending)
 
     def __iter__(self) -> Iterator[Any]:
+        if order_watch.is_unused:
+            order_watch.note_use()
         self.place_pending()
         return compress(self.keys, self.live)
 
