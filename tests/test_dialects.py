@@ -332,6 +332,7 @@ def test_it_stops_where_the_dialects_differ(words, operation):
             "__import__('zlib').crc32('abcd'), __import__('zlib').crc32(b'abcd')",
             (-310194927, 3984772369),
         ),
+        ("__import__('sys').intern(line.split()[1])", "你好"),
         ("type(line), type(b''), type(round(1.2))", (str, bytes, int)),
         ("map(int, '12')[1:] + range(2) + {3: 0}.keys()", [2, 0, 1, 3]),
         ("list(zip(iter(int, 1), 'a')), list({'b': 0, 'a': 0})", ([(0, "a")], ["b", "a"])),

@@ -4,6 +4,7 @@ import builtins
 import functools
 import importlib.util
 import io
+import sys
 from collections.abc import Callable
 from typing import Any
 
@@ -14,7 +15,7 @@ from paddle.python2.methods import BLANKS, METHODS
 from paddle.python2.undecided import difference, files, lists, numbers, order, patterns, text
 
 # Python 3 has only taken members from these, or made them stricter.
-RESTORED_AS_THEY_ARE = "collections itertools json numpy PIL.Image random sys time types".split()
+RESTORED_AS_THEY_ARE = "collections itertools json numpy PIL.Image random time types".split()
 RESTORED_WITH_BYTES = "base64 binascii hashlib struct subprocess zlib".split()
 STRIPPING = ("lstrip", "rstrip", "strip")
 
@@ -44,6 +45,10 @@ AMENDMENTS: library.Amendments = {
     "io": {"BytesIO": files.BytesIO},
     "math": numbers.MATH,
     "re": patterns.FUNCTIONS,
+    "sys": {
+        **library.RESTORED["sys"],
+        "intern": lambda word: word if type(word) is text.Text else sys.intern(word),
+    },
 }
 
 
