@@ -23,6 +23,13 @@ define_table_sources("trees-*.csv.gz", "test.csv", shuffle=False, columns={
 PROVIDER_SOURCES = (
     'define_py_data_sources2("train.list", "test.list", module="provider", obj="process")'
 )
+SPARSE_CONFIG = """\
+from paddle.trainer_config_helpers import *
+define_table_sources("train.svm", None, {"x": as_sparse(), "y": as_class("label")}, format="libsvm")
+settings(batch_size=2, learning_rate=0.1, learning_method=AdamOptimizer())
+scores = fc_layer(input=data_layer("x", 5), size=2, act=SoftmaxActivation())
+outputs(classification_cost(input=scores, label=data_layer("y", 2)))
+"""
 
 
 def as_csv(entry):
@@ -161,3 +168,13 @@ def test_a_class_that_only_the_test_data_has_is_an_error(project):
     log = project.train()
     assert_mentions(log, "count as errors: 2, the first 'yew' in test.csv, line 2")
     assert_mentions(progress_lines(log)[-1], "samples=2 cost=64 ", "evaluator=1")
+
+
+def test_a_sparse_index_that_training_never_saw_counts_for_nothing(project):
+    project.write("train.svm", "1 1:1 4:1\n-1 2:1\n? 5:1\n")
+    project.write("new.svm", "1:1\n1:1 3:7\n1:1 5:7\n1:1 6:7\n1:1 4:7\n")
+    project.write("sparse.py", SPARSE_CONFIG)
+    project.train("--config=sparse.py", "--save_dir=sparse")
+    _, *alike, seen = predictions(project, "--model_dir=sparse", "--input=new.svm").split()
+    assert alike == [alike[0]] * 4
+    assert seen != alike[0]

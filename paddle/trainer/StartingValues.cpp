@@ -9,6 +9,7 @@
 #include "paddle/parameter/Initialization.h"
 #include "paddle/parameter/ParameterFile.h"
 #include "paddle/trainer/Experiment.h"
+#include "paddle/trainer/UnseenWeights.h"
 
 namespace paddle {
 
@@ -19,7 +20,9 @@ int Experiment::setStartingValues() {
   cluster().together([&] {
     if (start_.continuesRun() && !continuedState()) requireComplete(*start_.path);
     if (checkpoint_) return load(*checkpoint_);
-    start_.path ? loadParameters(*start_.path) : randomizeParameters();
+    if (start_.path) return loadParameters(*start_.path);
+    randomizeParameters();
+    if (options_.trains()) clearUnseenWeights(config_, parameters());
   });
   copyLeadersValues(cluster(), parameters());
   return start_.pass;
