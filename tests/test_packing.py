@@ -1,5 +1,6 @@
 """A value is packed as what it is or refused, by a provider's packer and by py_paddle's."""
 
+import itertools
 import random
 import warnings
 from fractions import Fraction
@@ -11,6 +12,8 @@ import pytest
 from paddle.host import reading
 from paddle.host.packing import BadSample, SamplePacker, refuse_lossy_scalars
 from paddle.proto.Host_pb2 import Block
+from paddle.python2 import loading
+from paddle.python2.project import Project
 from paddle.trainer import PyDataProvider2 as data
 from py_paddle import DataProviderConverter
 from py_paddle import swig_paddle as api
@@ -145,6 +148,44 @@ def test_few_entries_are_open_together(entries, version1_order):
         left[entry] -= 1
         want.append(entry) if left[entry] >= 0 else left.pop(entry)
     assert got == want
+
+
+LOOPS = """
+def endless(settings, entry):
+    while True:
+        with open("/dev/null"):
+            for _ in range(3):
+                yield int(entry)
+def counts(settings, entry):
+    for _ in range(999):
+        yield int(entry)
+def reads(settings, entry):
+    with open("/dev/null"):
+        for _ in range(999):
+            yield int(entry)
+def breaks(settings, entry):
+    while True:
+        if not entry: break
+        yield int(entry)
+def catches(settings, entry):
+    try:
+        while True: yield int(entry)
+    except EOFError:
+        pass
+"""
+
+
+@pytest.mark.parametrize("dialect", ["2", "3", "auto"])
+def test_all_entries_are_read_if_none_can_end(dialect, monkeypatch):
+    monkeypatch.setenv("PADDLE_PYTHON_DIALECT", dialect)
+    monkeypatch.setattr("paddle.python2.project._current", Project())
+    loops = {}
+    loading.run(LOOPS.encode(), "user.py", loops)
+    for name in ("endless", "counts", "reads", "breaks", "catches"):
+        samples = reader_of(loops[name], 70, data.integer_value(1), 5).samples
+        entries = {entry for entry, _, _ in itertools.islice(samples, 1000)}
+        samples.close()
+        assert len(entries) == (70 if name == "endless" else 64), name
 
 
 def test_a_block_of_large_samples_ends_early():

@@ -1,5 +1,7 @@
 """One pass over a provider's entries, packed into blocks."""
 
+import dis
+import inspect
 import itertools
 import operator
 import random
@@ -26,6 +28,16 @@ def key_of(sample: dict[str, Any], name: str) -> bytes:
         raise BadSample(f": it has no '{name}' for --key, only {list(sample)}")
     key = sample[name]
     return key if isinstance(key, bytes) else str(key).encode(errors="surrogateescape")
+
+
+def never_ends(function: Callable[..., object]) -> bool:
+    """Whether it is a generator that cannot return, such as a `while True` without a `break`."""
+    if not inspect.isfunction(function) or not inspect.isgeneratorfunction(function):
+        return False
+    code = list(dis.get_instructions(function))
+    returns = {step.positions for step in code if step.opname in ("RETURN_VALUE", "RETURN_CONST")}
+    # Python 2's rule for StopIteration is added as a handler whose parts all have one position.
+    return returns <= {step.positions for step in code if step.opname == "CHECK_EXC_MATCH"}
 
 
 class PassReader:
@@ -68,7 +80,8 @@ class PassReader:
         generator = random.Random(seed)
         choose = generator.randrange
         order = list(range(len(self.provider.entries)))
-        most_open = len(order) if self.provider.version1_order else MOST_OPEN_ENTRIES
+        opens_all = self.provider.version1_order or never_ends(self.provider.generator)
+        most_open = len(order) if opens_all else MOST_OPEN_ENTRIES
         if len(order) > most_open:
             generator.shuffle(order)
         waiting = map(self.of_entry, order)
