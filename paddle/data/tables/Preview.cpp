@@ -48,6 +48,10 @@ PreviewRows firstRows(const TextFile& file, const CsvFormat& format, CsvFormat& 
 /// Whether the empty cells are only there to line up the others: each row has as many others, and
 /// they stand in different places.
 bool areLinedUp(const PreviewRows& rows) {
+  // pandas leaves its index without a name.
+  if (rows.size() > 1 && rows[0].cells[0].empty() && !rows[0].hasNumber() &&
+      !rows[1].cells[0].empty())
+    return false;
   const auto filledCount = [](const Preview::Row& row) {
     return row.width() - std::ranges::count(row.cells, std::string());
   };
@@ -55,7 +59,8 @@ bool areLinedUp(const PreviewRows& rows) {
     return filledCount(row) == filledCount(rows[0]);
   };
   const auto isShifted = [&](const Preview::Row& row) {
-    if (row.filledWidth() != rows[0].filledWidth()) return true;
+    // In rows that are equally wide, an empty last cell is a missing value.
+    if (row.filledWidth() != rows[0].filledWidth()) return row.width() != rows[0].width();
     const auto areEmptyAlike = [](const auto& a, const auto& b) { return a.empty() == b.empty(); };
     // A header, unlike a sample, has no missing values.
     return !rows[0].hasNumber() && row.hasNumber() && !rows[0].cells[0].empty() &&
@@ -144,6 +149,14 @@ bool Preview::countsColumns(size_t top) const {
   };
   const auto below = std::span(rows).subspan(top + 1);
   return names.size() >= 3 && below.size() >= 2 && std::ranges::all_of(below, hasFraction);
+}
+
+bool Preview::isFilledBelow(size_t header, int32_t column) const {
+  const auto below = std::span(rows).subspan(header + 1);
+  const auto fills = [&](const Row& row) {
+    return column < row.width() && !row.cells[column].empty();
+  };
+  return 2 * std::ranges::count_if(below, fills) > std::ssize(below);
 }
 
 bool Preview::hasRowNames(size_t header) const {

@@ -38,6 +38,8 @@ struct Preview {
   /// Whether `rows[top]` is 0, 1, 2 and so on, as pandas names the columns of an array, above rows
   /// that have fractions.
   bool countsColumns(size_t top) const;
+  /// Whether most rows below that header have something in the column.
+  bool isFilledBelow(size_t header, int32_t column) const;
   /// Whether each row below that header begins with a name that the header leaves out, as in R.
   bool hasRowNames(size_t header) const;
 

@@ -118,6 +118,13 @@ class Sniffer {
       found.format.mergesSeparators = false;
     }
     found.width = header.filledWidth();
+    for (int32_t column = found.width; column < header.width(); ++column) {
+      if (!wanted_.schema().version1_rules() && preview.isFilledBelow(row, column))
+        found.width = column + 1;
+    }
+    // Those that had no name in training are columns still, however empty they are here.
+    if (found.width < saved_.width() && std::ranges::equal(header.cells, saved_.header()))
+      found.width = saved_.width();
     found.spareCells = header.width() - found.width;
     found.header = std::move(header.cells);
     return found;

@@ -10,13 +10,15 @@
 namespace paddle {
 namespace {
 
-std::vector<int32_t> positionsByName(const Layout& layout, const InputSchema& input) {
+std::vector<int32_t> positionsByName(const Layout& layout, const InputSchema& input,
+                                     const WantedColumns& wanted) {
+  const std::vector<std::string>& header = layout.header();
+  const bool isReduced = layout.width() == wanted.reducedWidth();
   std::vector<int32_t> positions;
   for (int i = 0; i < input.positions_size(); ++i) {
     // Where it was in the training file, a column is found even if its name is empty or repeated.
-    const int32_t old = input.positions(i);
-    const bool hasStayed =
-        old < std::ssize(layout.header()) && layout.header()[old] == input.column_names(i);
+    const int32_t old = isReduced ? wanted.reduced(input.positions(i)) : input.positions(i);
+    const bool hasStayed = old < std::ssize(header) && header[old] == input.column_names(i);
     positions.push_back(hasStayed ? old : layout.positionOf(input.column_names(i)));
   }
   return positions;
@@ -42,8 +44,8 @@ Table::Input locate(const InputSchema& input, const Layout& layout, const Wanted
   Table::Input located{
       .layer = declared.layer(),
       .kind = declared.kind(),
-      .positions =
-          isNamed ? positionsByName(layout, input) : positionsByCount(layout, input, wanted),
+      .positions = isNamed ? positionsByName(layout, input, wanted)
+                           : positionsByCount(layout, input, wanted),
       .isRequired = input.is_target() && !declared.has_missing() && !declared.missing_is_mean()};
   for (const std::string& name : input.classes()) {
     if (isMissingLabel(name)) located.namesLikeGaps.push_back(folded(name));
@@ -112,8 +114,8 @@ Table::Table(const std::string& path, const DataConfig& data, const WantedColumn
   for (const InputSchema& input : wanted.inputs()) inputs.push_back(locate(input, layout, wanted));
   if (source.has_key()) keyPosition = positionOfKey(source.key(), layout);
 
-  // Under a header, a row may end once it has given all that is read. But after a run of blanks or
-  // without its name, the cell that is gone need not be the last.
+  // Under a header, a row may end early, and its other cells are empty. But after a run of blanks
+  // or without its name, the cell that is gone need not be the last.
   const Sniffed& shape = layout.shape();
   const bool hasHeader = !shape.header.empty();
   const bool mayEndEarly = hasHeader && !shape.format.mergesSeparators && !shape.hasRowNames;
@@ -122,6 +124,8 @@ Table::Table(const std::string& path, const DataConfig& data, const WantedColumn
     for (const int32_t position : input.positions)
       fewestCells = std::max(fewestCells, position + 1);
   }
+  // A row without any separator is more likely to have been written with another.
+  if (mayEndEarly) fewestCells = std::min(fewestCells, 2);
   // Without one, a spare cell that is filled after all would have been the last column.
   const bool maySpill = hasHeader || !countsFromTheEnd(source);
   mostCells = layout.width() + (maySpill ? shape.spareCells : 0);

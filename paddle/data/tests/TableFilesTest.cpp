@@ -68,7 +68,7 @@ TEST_F(Tables, ARefusalNamesThePlaceAndTheCause) {
            {"3,,elm\n", "missing="},
            {"3,1e39,elm\n", "not finite"},
            {"3,\"1,234\",elm\n", "decimal="},
-           {"3,4\n", "has 2"},
+           {"3;4;elm\n", "has 1"},
            {"3,4,elm,5\n", "needs quotes"},
            {"3,4,\"elm\n", "none closes it"},
            {"3,4,\xE9\n", "not UTF-8"},

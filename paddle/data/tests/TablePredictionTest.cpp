@@ -33,6 +33,42 @@ TEST_F(Tables, TheDecimalMarkIsTrainingsUnlessTheFileShowsAnother) {
   EXPECT_THAT(predictFor("a;y\n1.500;u\n2.25;u\n").values, ElementsAre(1.5, 2.25));
 }
 
+TEST_F(Tables, GapsBetweenTabsAreNotTakenForLiningUp) {
+  declare("x", 2, "columns { name: 'a' } columns { name: 'b' } missing: 9");
+  read("\ta\tb\ty\n0\t1\t2\tu\n");
+  EXPECT_THAT(predictFor("\ta\tb\ty\n0\t3\t4\t\n1\t5\t6\t\n").values, ElementsAre(3, 4, 5, 6));
+  EXPECT_THAT(predictFor("\ta\tb\ty\n0\t3\t4\n").values, ElementsAre(3, 4));
+
+  data.mutable_table()->clear_inputs();
+  config.clear_model_config();
+  data.mutable_table()->clear_header();
+  declare("x", 2, "columns { position: 0 } columns { position: 1 } missing: 9");
+  EXPECT_THAT(read("1\t\t2\n3\t4\t\n")[0].values, ElementsAre(1, 9, 3, 4));
+}
+
+TEST_F(Tables, ARowThatEndsEarlyHasEmptyCells) {
+  declare("x", 2, "columns { name: 'a' } columns { name: 'b' } missing: 9");
+  declare("y", 2, "kind: CLASS columns { name: 'y' }");
+  addCost();
+  EXPECT_THAT(read("n,a,b,y\np,1,2,u\nq,3,4\nr,5,6,v\n")[0].values, ElementsAre(1, 2, 5, 6));
+  EXPECT_THAT(predictFor("n,a,b\np,1\nq,3,4\n").values, ElementsAre(1, 9, 3, 4));
+}
+
+TEST_F(Tables, AnUnnamedLastColumnCountsIfMostRowsFillIt) {
+  declare("x", 1, "columns { name: 'a' }");
+  declare("y", 2, "kind: CLASS columns { position: -1 }");
+  EXPECT_THAT(read("a,b,\n1,0,v\n2,1,u\n")[1].ids, ElementsAre(1, 0));
+  EXPECT_THAT(read("a,b,\n1,0,note\n2,1,\n")[1].ids, ElementsAre(0, 1));
+}
+
+TEST_F(Tables, UnnamedColumnsAreFoundOnceTheLabelIsGone) {
+  declare("x", 3, "columns { name: 'a' } columns { position: -1 ends_range: true } missing: 9");
+  declare("y", 2, "kind: CLASS columns { name: 'y' }");
+  read("y,a,,\nu,1,2,3\n");
+  EXPECT_THAT(predictFor("a,,\n4,5,6\n").values, ElementsAre(4, 5, 6));
+  EXPECT_THAT(predictFor("y,a,,\nu,4,5,\n").values, ElementsAre(4, 5, 9));
+}
+
 TEST_F(Tables, EmptyLastCellsCountAsTheyDidInTraining) {
   data.mutable_table()->clear_header();
   declare("x", 3, "columns { position: 1 } columns { position: -1 ends_range: true } missing: 0");
