@@ -331,7 +331,7 @@ def test_a_killed_rank_ends_all_and_other_ranks_go_on_from_the_last_pass(ranks):
     )
     ranks.write("armed", "")
     assert ranks.launch(3).returncode == 128 + signal.SIGKILL
-    assert sorted(os.listdir(ranks.folder / "out")) == ["metrics.jsonl", "pass-00000"]
+    assert sorted(os.listdir(ranks.folder / "out")) == [".lock", "metrics.jsonl", "pass-00000"]
 
     os.remove(ranks.folder / "armed")
     assert "Pass=0" not in ranks.train_on(2, "--resume")
@@ -410,7 +410,7 @@ def test_ranks_stop_early_together_and_leave_one_record(ranks):
     assert "Stopping early after pass 2" in ranks.train_on(2, *flags)
     ranks.assert_close("out/best", "alone/best")
     out = ranks.folder / "out"
-    kept = sorted(path.name.partition(".")[0] for path in out.glob("[!.]*"))
+    kept = sorted(path.name.partition(".")[0] for path in out.iterdir())
     assert kept == ["best", "events", "metrics", "pass-00002"]
     for ours, theirs in zip(read_metrics(out), read_metrics(ranks.folder / "alone"), strict=True):
         assert ours.metrics == pytest.approx(theirs.metrics, rel=1e-4)

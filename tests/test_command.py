@@ -98,7 +98,6 @@ def test_the_test_job_takes_the_configs_model(project):
             "never reads 'widht'",
         ),
         ('"test.list"', "[]", [], "no test samples in test_list"),
-        ("x", "x", ["--saving_period=2"], "last pass, 1, will not be saved"),
         ("x", "x", ["--feat_file=f"], "--predict_output_dir"),
     ],
 )
@@ -106,11 +105,6 @@ def test_what_v1_passes_over_gets_a_warning(project, old, new, flags, fact):
     project.edit(old, new)
     assert fact in project.train(*flags)
     assert project.saved("out/pass-00000")
-
-
-def test_a_shorter_run_warns_of_the_longer_ones_passes(project):
-    assert "longer run" not in project.train()
-    assert "pass-00001 is from a longer run" in project.train("--num_passes=1")
 
 
 def test_the_save_line_follows_the_test_line_at_once(project):

@@ -92,7 +92,7 @@ def test_a_demo_on_made_up_samples(project, config, layer, slot):
     function, classes = re.search(r'obj="(\w+)".*"label", size=(\d+)', text, re.DOTALL).groups()
     type, values = slot
     samples = [{layer: value, "label": label} for label, value in enumerate(values)]
-    project.write("config.py", text)
+    project.write("config.py", re.sub(r"args=\{.*?\}", "args=None", text))  # Ours has no hook.
     provide(project, function, {layer: type, "label": f"integer_value({classes})"}, samples)
     project.train()
     assert_gives_our_numbers(project, samples)

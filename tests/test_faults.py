@@ -76,9 +76,11 @@ def test_blanks_around_an_entry_are_dropped(project):
 def test_a_parameter_file_may_be_too_long_but_must_be_finite(project):
     project.train()
     path, flag = project.folder / "out/pass-00001/_scores.wbias", "--init_model_path=out/pass-00001"
+    path.with_name("resume.state").unlink()  # As v1's, which have no checksums.
     whole = path.read_bytes()
     path.write_bytes(whole + b"\n")
-    warnings = [line for line in project.train(flag).splitlines() if line.startswith("W")]
+    log = project.train(flag, "--save_dir=next")
+    warnings = [line for line in log.splitlines() if line.startswith("W")]
     assert_mentions("".join(warnings), "pass-00001/_scores.wbias")
     path.write_bytes(whole[:-4] + struct.pack("f", float("nan")))
     assert_mentions(project.refusal(flag), "pass-00001/_scores.wbias", "not finite")
@@ -102,4 +104,5 @@ def test_a_full_disk_is_noticed_in_a_small_file_and_spares_the_old_folder(projec
     )
     assert done.returncode == 1
     assert_mentions(done.stderr, "out/", "too large")
-    assert project.saved("out/pass-00000") == want
+    assert project.saved("out/earlier-run-1/pass-00000") == want
+    assert not list(project.folder.glob("out/*pass-*"))

@@ -103,7 +103,8 @@ def test_the_wheel_trains_predicts_and_exports(project, user, venv):
 
     scores = np.array(user(venv, "python", "predictor.py").split(), float)
     project.before_yield("sample.update(x=[1, 0, 0], word=7)")
-    records = user(venv, "paddle", "predict", "--model_dir=out", "--top_k=0", "--format=jsonl")
+    flags = ["--config=config.py", "--top_k=0", "--format=jsonl"]
+    records = user(venv, "paddle", "predict", "--model_dir=out", *flags)
     np.testing.assert_allclose(json.loads(records.splitlines()[0])["value"], scores, atol=1e-5)
 
     user(venv, "paddle", "export", "--model_dir=out", "--format=onnx", "--output=model.onnx")

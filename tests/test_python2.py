@@ -189,7 +189,7 @@ def test_a_traceback_has_the_users_lines_and_nothing_on_disk_changes(project):
     message = project.refusal()
     assert_mentions(message, 'provider.py", line 14', 'helper.py", line 5', "return a.missing()")
     assert "/paddle/" not in message
-    assert files_in(project.folder) == before | {project.folder / "out/.lock": b""}
+    assert files_in(project.folder) == before
 
 
 def test_installed_packages_are_left_alone(tmp_path, monkeypatch):

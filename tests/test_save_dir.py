@@ -10,7 +10,7 @@ from paddle.metrics import read_metrics
 
 
 def names_in(project, folder="out"):
-    return sorted(p.name for p in (project.folder / folder).iterdir() if p.name != ".lock")
+    return sorted(p.name for p in (project.folder / folder).iterdir())
 
 
 def contents(project, folder="out"):
@@ -26,12 +26,12 @@ def loaded_by(project, *arguments):
 
 def test_a_live_run_holds_the_lock_and_a_second_is_refused(project):
     project.edit("import os,", "import fcntl, os,")
-    take_lock = "fcntl.flock(open('out/.lock'), fcntl.LOCK_EX | fcntl.LOCK_NB)"
+    take_lock = "fcntl.flock(os.open('out', os.O_RDONLY), fcntl.LOCK_EX | fcntl.LOCK_NB)"
     project.before_yield(take_lock)
     assert "BlockingIOError" in project.refusal()
 
     project.edit(take_lock, "pass")
-    with open(project.folder / "out/.lock") as lock:
+    with open(project.folder / "out/.lock", "w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
         assert_mentions(project.refusal(), "another run", "out", "--save_dir")
 
@@ -39,7 +39,7 @@ def test_a_live_run_holds_the_lock_and_a_second_is_refused(project):
 def test_a_fresh_run_moves_the_earlier_one_aside(project):
     project.train("--num_passes=3", "--keep_best", "--tensorboard")
     project.write("out/pass-00001/notes.txt", "mine")
-    before = {path: data for path, data in contents(project).items() if path.name != ".lock"}
+    before = contents(project)
     project.write("out/readme", "mine too")
     for leftover in (".pass-00003.1a2b3c4d.new", ".best.old"):
         (project.folder / "out" / leftover).mkdir()

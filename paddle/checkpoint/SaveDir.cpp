@@ -12,12 +12,15 @@ namespace fs = std::filesystem;
 
 constexpr const char* kLockFile = ".lock";
 
-File lockFolder(const Path& saveDir) {
-  createFolder(saveDir);
-  File file = File::append(saveDir / kLockFile);
+File locked(File file, const Path& saveDir) {
   if (!file.tryLock())
     fail("another run is saving in {}; give this one a --save_dir of its own", saveDir.string());
   return file;
+}
+
+File openedFolder(const Path& folder) {
+  createFolder(folder);
+  return File::open(folder);
 }
 
 std::vector<Path> entriesIn(const Path& folder) {
@@ -51,11 +54,20 @@ Path unusedAsideFolder(const Path& saveDir) {
 
 }  // namespace
 
-SaveDir::SaveDir(Path path) : path_(std::move(path)), lock_(lockFolder(path_)) {
+SaveDir::SaveDir(Path path)
+    : path_(std::move(path)),
+      lockPath_(absolute(path_ / kLockFile)),
+      folderLock_(locked(openedFolder(path_), path_)),
+      fileLock_(locked(File::append(lockPath_), path_)) {
   removeLeftovers(path_);
   for (const Path& entry : entriesIn(path_)) {
     if (isUnfinishedSave(entry)) removeFolder(entry);
   }
+}
+
+SaveDir::~SaveDir() {
+  std::error_code ignored;
+  fs::remove(lockPath_, ignored);
 }
 
 // `best` and the newest go last, so that a kill midway does not change what the folder means.

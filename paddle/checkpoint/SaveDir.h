@@ -20,6 +20,9 @@ class SaveDir {
 
   /// Creates and locks the folder, and clears what a killed save left in it.
   explicit SaveDir(Path path);
+  ~SaveDir();
+  SaveDir(const SaveDir&) = delete;
+  SaveDir& operator=(const SaveDir&) = delete;
 
   /// Moves whatever is not inherited into a new folder within this one, which it names in the log.
   void moveAside(const Inheritance& inheritance);
@@ -31,8 +34,10 @@ class SaveDir {
   void restoreBest(const SavedBestPass& best);
 
   Path path_;
-  File lock_;
-  Path aside_;  // Empty, unless something was moved.
+  Path lockPath_;
+  File folderLock_;
+  File fileLock_;  // NFS shows other machines the lock on a file, but not that on a folder.
+  Path aside_;     // Empty, unless something was moved.
 };
 
 }  // namespace paddle
