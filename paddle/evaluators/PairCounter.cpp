@@ -1,6 +1,7 @@
 #include "paddle/evaluators/PairCounter.h"
 
 #include <algorithm>
+#include <span>
 #include <tuple>
 
 namespace paddle {
@@ -72,8 +73,9 @@ PairCounter::Run PairCounter::merged(const Run& a, const Run& b) const {
 /// `other` may be `fresh` itself, whose pairs then count once.
 void PairCounter::countPairs(const Run& fresh, const Run& other) {
   for (const Group& group : fresh.groups) {
-    for (const Group& rival :
-         std::ranges::equal_range(other.groups, group.query, {}, &Group::query)) {
+    const auto begin = std::ranges::lower_bound(other.groups, group.query, {}, &Group::query);
+    const auto end = std::ranges::upper_bound(other.groups, group.query, {}, &Group::query);
+    for (const Group& rival : std::span(begin, end)) {
       if (&other == &fresh ? rival.label < group.label : rival.label != group.label)
         countPairs(fresh, group, other, rival);
     }
