@@ -20,7 +20,7 @@ from paddle.metrics import read_metrics
 from paddle.trainer import PyDataProvider2
 
 ROOT = Path(__file__).parent.parent
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("doc/*.md"))]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("doc/**/*.md"))]
 HELPERS = reference.helpers()
 
 

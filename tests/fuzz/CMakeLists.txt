@@ -1,4 +1,4 @@
-# Each NameFuzzer.cpp becomes the program NameFuzzer. See doc/architecture.md.
+# Each NameFuzzer.cpp becomes the program NameFuzzer. See doc/internals/architecture.md.
 function(paddle_fuzzer name)
   add_executable(${name}Fuzzer ${name}Fuzzer.cpp)
   target_link_libraries(${name}Fuzzer PRIVATE ${ARGN} -fsanitize=fuzzer)
