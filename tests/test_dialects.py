@@ -11,13 +11,13 @@ import pytest
 from conftest import assert_mentions
 
 from paddle import trainer_config_helpers
-from paddle.config.runner import parse_config
 from paddle.errors import UserError
 from paddle.python2 import loading, settling, signs
 from paddle.python2 import project as projects
 from paddle.python2.arguments import load_arguments
 from paddle.python2.project import Undecided
 from paddle.python2.survey import Survey
+from paddle.trainer.config_parser import parse_config
 
 ROOT = Path(__file__).parent.parent
 HEAD = "from paddle.trainer_config_helpers import *\n"

@@ -15,7 +15,7 @@ from conftest import PADDLE
 import paddle.trainer_config_helpers as language
 from paddle.cli import COMMANDS
 from paddle.commands import reference
-from paddle.config.state import PREDEFINED, start_afresh
+from paddle.config.state import PREDEFINED, reset_state
 from paddle.metrics import read_metrics
 from paddle.trainer import PyDataProvider2
 
@@ -78,7 +78,7 @@ def test_the_fragments_of_configs_run(page):
     """Each is a config of its own, but may use the functions of those above it."""
     known = {**vars(PyDataProvider2), **PREDEFINED, **vars(language)}
     for fragment in fragments(page):
-        state = start_afresh({})
+        state = reset_state({})
         before = state.config.SerializePartialToString()
         exec(fragment, names := Surroundings(known))
         assert state.config.SerializePartialToString() != before

@@ -12,5 +12,5 @@ from .optimizers import *
 from .poolings import *
 from .tables import *
 
-# Fixed now, so that `import *` never exports the submodule `math` in place of Python's.
-__all__ = [name for name in globals() if not name.startswith("_")]
+# Fixed here, so that `import *` never exports the submodule `math` in place of Python's.
+__all__ = [name for name in globals() if not name.startswith("_") and name != "layer_output"]

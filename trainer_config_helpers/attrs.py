@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from paddle.config.fields import as_list, real
+from paddle.config.fields import as_float, as_list
 from paddle.config.inputs import Bias
 from paddle.config.no_effect import no_effect
 from paddle.config.parameters import ParameterHook
@@ -84,7 +84,7 @@ class ParameterAttribute:
             ("learning_rate", "learning_rate", learning_rate),
             ("momentum", "momentum", momentum),
         ]
-        given = {field: real(rate, word) for field, word, rate in rates if rate is not None}
+        given = {field: as_float(rate, word) for field, word, rate in rates if rate is not None}
         self.attr |= {"is_static": True} if is_static else given
         for _, word, rate in rates:
             if rate and is_static:
@@ -120,7 +120,11 @@ def initialization(
         return {field: value for field, value in given.items() if value is not None}
     if low is None and high is None:
         return {"initial_smart": True}
-    if low is None or high is None or not real(low, "initial_min") < real(high, "initial_max"):
+    if (
+        low is None
+        or high is None
+        or not as_float(low, "initial_min") < as_float(high, "initial_max")
+    ):
         raise ConfigError(f"initial_min must be below initial_max, but they are {low} and {high}")
     return {
         "initial_mean": (low + high) / 2,
@@ -154,11 +158,11 @@ class ExtraLayerAttribute:
             "device": device,
         }
         self.attr = {field: value for field, value in given.items() if value is not None}
-        if real(error_clipping_threshold or 0, "error_clipping_threshold") < 0:
+        if as_float(error_clipping_threshold or 0, "error_clipping_threshold") < 0:
             raise ConfigError(
                 f"error_clipping_threshold must not be negative, but is {error_clipping_threshold}"
             )
-        if not 0 <= real(drop_rate or 0, "drop_rate") <= 1:
+        if not 0 <= as_float(drop_rate or 0, "drop_rate") <= 1:
             raise ConfigError(f"drop_rate must be from 0 to 1, not {drop_rate}")
 
     @staticmethod

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from paddle.config.runner import Config, parse_config
-from paddle.config.state import Message, start_afresh
+from paddle.config.state import Message, reset_state
 
 __all__ = ["parse_network_config", "parse_optimizer_config", "parse_trainer_config", "reset_parser"]
 
@@ -27,4 +27,4 @@ def parse_optimizer_config(
 
 def reset_parser() -> None:
     """Starts an empty model, with the name counters and `default_*` values as new."""
-    start_afresh({})
+    reset_state({})

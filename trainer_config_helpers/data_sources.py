@@ -5,13 +5,13 @@ from typing import Any
 
 from paddle.config.data import Data, FileList, TestData, TrainData
 from paddle.config.fields import set_fields
-from paddle.config.refused import USE_A_PROVIDER, refusal
 from paddle.config.state import Message
+from paddle.config.unsupported import USE_A_PROVIDER, unsupported
 from paddle.errors import ConfigError
 
 __all__ = ["define_py_data_sources", "define_py_data_sources2"]
 
-define_py_data_sources = refusal(f"define_py_data_sources is not supported; {USE_A_PROVIDER}")
+define_py_data_sources = unsupported(f"define_py_data_sources is not supported; {USE_A_PROVIDER}")
 
 
 def train_and_test(value: Any) -> tuple[Any, Any]:

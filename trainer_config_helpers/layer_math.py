@@ -12,11 +12,11 @@ from typing import Any, Protocol
 from paddle.errors import ConfigError
 
 from . import activations
-from .layer_base import LayerOutput, named
-from .layers.elementwise import scaling_layer, slope_intercept_layer
-from .layers.mixed import mixed_layer
-from .layers.projections import identity_projection
-from .layers.shapes import repeat_layer
+from .layer_output import LayerOutput, auto_name
+from .layers.dense.elementwise import scaling_layer, slope_intercept_layer
+from .layers.dense.mixed import mixed_layer
+from .layers.dense.projections import identity_projection
+from .layers.dense.reshape import repeat_layer
 
 __all__ = ["abs", "exp", "log", "reciprocal", "relu", "sigmoid", "sqrt", "square", "tanh"]
 
@@ -27,7 +27,7 @@ def check_operands(*operands: Any) -> None:
             raise ConfigError(f"arithmetic takes layers and numbers, not {operand!r}")
 
 
-def narrow_and_wide(a: LayerOutput, b: LayerOutput, rule: str) -> tuple[LayerOutput, LayerOutput]:
+def scalar_and_vector(a: LayerOutput, b: LayerOutput, rule: str) -> tuple[LayerOutput, LayerOutput]:
     if 1 not in (a.size, b.size):
         raise ConfigError(f"{rule}, but '{a.name}' has size {a.size} and '{b.name}' has {b.size}")
     return (a, b) if a.size == 1 else (b, a)
@@ -38,7 +38,7 @@ def add(a: LayerOutput, b: LayerOutput | float) -> LayerOutput:
     if not isinstance(b, LayerOutput):
         return slope_intercept_layer(a, intercept=b)
     if a.size != b.size:
-        narrow, a = narrow_and_wide(a, b, "+ and - need layers of one size, or one of size 1")
+        narrow, a = scalar_and_vector(a, b, "+ and - need layers of one size, or one of size 1")
         b = repeat_layer(narrow, a.size)
     return mixed_layer(input=[identity_projection(a), identity_projection(b)])
 
@@ -51,8 +51,20 @@ def multiply(a: Any, b: LayerOutput | float) -> LayerOutput:
     check_operands(a, b)
     if not isinstance(b, LayerOutput):
         return slope_intercept_layer(a, slope=b)
-    weight, wide = narrow_and_wide(a, b, "* needs a layer of size 1 (or else use dotmul_operator)")
+    weight, wide = scalar_and_vector(
+        a, b, "* needs a layer of size 1 (or else use dotmul_operator)"
+    )
     return scaling_layer(wide, weight)
+
+
+def subtract_from(a: LayerOutput, b: LayerOutput | float) -> LayerOutput:
+    return add(multiply(a, -1), b)
+
+
+LayerOutput.__add__ = LayerOutput.__radd__ = add
+LayerOutput.__sub__ = subtract
+LayerOutput.__rsub__ = subtract_from
+LayerOutput.__mul__ = LayerOutput.__rmul__ = multiply
 
 
 class LayerFunction(Protocol):
@@ -61,7 +73,7 @@ class LayerFunction(Protocol):
 
 def function_of(prefix: str, act: activations.BaseActivation) -> LayerFunction:
     def function(input: LayerOutput, name: str | None = None) -> LayerOutput:
-        return mixed_layer(input=identity_projection(input), name=named(name, prefix), act=act)
+        return mixed_layer(input=identity_projection(input), name=auto_name(name, prefix), act=act)
 
     function.__name__ = function.__qualname__ = prefix
     function.__doc__ = f"{prefix} of each element, as in `y = layer_math.{prefix}(x)`."

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from paddle.config.fields import as_list
-from paddle.config.no_effect import no_effect, some
+from paddle.config.no_effect import no_effect, quote_names
 from paddle.config.parameters import (
     default_decay_rate,
     default_gradient_clipping_threshold,
@@ -178,7 +178,7 @@ class ModelAverage(Optimizer):
         }
 
 
-def checked(value: Any, kind: type[Optimizer], argument: str, example: str) -> Optimizer:
+def require_instance(value: Any, kind: type[Optimizer], argument: str, example: str) -> Optimizer:
     if not isinstance(value, kind):
         raise ConfigError(f"{argument} must be an object such as {example}, not {value!r}")
     return value
@@ -192,7 +192,7 @@ def check_earlier_parameters(old_defaults: dict[str, Any]) -> None:
         value = state.parameter_defaults.get(field)
         missed = [p.name for p in trained if not p.HasField(field)]
         if missed and value and value != old_defaults.get(field):
-            reason = f"on {some(missed)}, since settings() comes after their layers"
+            reason = f"on {quote_names(missed)}, since settings() comes after their layers"
             no_effect(word, reason, "move it above them")
             state.unused_defaults.remove(field)
     if "gradient_clipping_threshold" in state.unused_defaults and not all(
@@ -253,14 +253,18 @@ def settings(
     Example:
         settings(batch_size=128, learning_rate=2e-3, learning_method=AdamOptimizer())
     """
-    method = checked(
+    method = require_instance(
         learning_method or MomentumOptimizer(), Optimizer, "learning_method", "AdamOptimizer()"
     )
     parts = [method]
     for item in as_list(regularization or []):
-        parts.append(checked(item, BaseRegularization, "regularization", "L2Regularization(1e-4)"))
+        parts.append(
+            require_instance(item, BaseRegularization, "regularization", "L2Regularization(1e-4)")
+        )
     if model_average is not None:
-        parts.append(checked(model_average, Optimizer, "model_average", "ModelAverage(0.5)"))
+        parts.append(
+            require_instance(model_average, Optimizer, "model_average", "ModelAverage(0.5)")
+        )
     if average_window or max_average_window is not None or do_average_in_cpu:
         parts.append(ModelAverage(average_window or 0, max_average_window, do_average_in_cpu))
 

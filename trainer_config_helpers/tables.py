@@ -10,7 +10,7 @@ from types import EllipsisType
 from typing import Literal
 
 from paddle.config.data import Data, FileList, TestData, TrainData
-from paddle.config.fields import as_list, positive, real, set_fields, whole
+from paddle.config.fields import as_float, as_int, as_list, positive_int, set_fields
 from paddle.config.no_effect import no_effect
 from paddle.config.state import Message
 from paddle.errors import ConfigError
@@ -157,7 +157,7 @@ def as_sparse(column: Column = "features", first_index: int = 1) -> Message:
         as_sparse(first_index=0)
     """
     input = one_column_input("SPARSE", column)
-    set_fields(input, first_index=whole(first_index, "first_index"))
+    set_fields(input, first_index=as_int(first_index, "first_index"))
     return input
 
 
@@ -253,10 +253,10 @@ def define_table_sources(
         raise ConfigError("with header=False, give columns by their positions")
     set_fields(table, header=has_names or header, separator=separator, decimal=decimal)
     set_fields(table, encoding=iconv_name(encoding))
-    set_fields(table, shuffle=shuffle, pool_size=positive(pool_size, "pool_size"), cache=cache)
+    set_fields(table, shuffle=shuffle, pool_size=positive_int(pool_size, "pool_size"), cache=cache)
 
     if isinstance(test, int | float):
-        if not 0 < real(test, "test") < 1:
+        if not 0 < as_float(test, "test") < 1:
             raise ConfigError(f"the share of rows to test on must be between 0 and 1, not {test}")
         table.held_out, test = test, train
     if train is not None:

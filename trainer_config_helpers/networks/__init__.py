@@ -1,11 +1,12 @@
-"""Helpers that add several layers at once, a module for each family; `inputs` and `outputs`."""
+"""Helpers that add several layers at once, and `inputs` and `outputs`."""
 
-import importlib
-import pkgutil
+import inspect
 
-__all__: list[str] = []
+from ..layers.dense.elementwise import dropout_layer as dropout_layer  # It was here in v1's 0.9.
+from .attention import *
+from .image import *
+from .inputs_outputs import *
+from .recurrent import *
+from .sequence import *
 
-for found in pkgutil.iter_modules(__path__):
-    family = importlib.import_module(f"{__name__}.{found.name}")
-    globals().update({name: getattr(family, name) for name in family.__all__})
-    __all__ += family.__all__
+__all__ = [k for k, v in globals().items() if not k.startswith("_") and not inspect.ismodule(v)]

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from paddle.config.no_effect import note
+from paddle.config.no_effect import note_problem
 from paddle.config.state import current, predefined
 from paddle.errors import ConfigError, did_you_mean
 
@@ -27,8 +27,8 @@ def parse_arguments(text: str | None) -> dict[str, str]:
 def check_arguments_read(names: Iterable[str]) -> None:
     read = current().arguments_read
     for name in sorted({*names} - read - FROM_FLAGS):
-        cure = did_you_mean(name, read) or "; remove it, or call get_config_arg for it"
-        note(f"the config never reads '{name}' from --config_args{cure}", line="")
+        advice = did_you_mean(name, read) or "; remove it, or call get_config_arg for it"
+        note_problem(f"the config never reads '{name}' from --config_args{advice}", line="")
 
 
 @predefined

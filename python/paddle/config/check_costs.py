@@ -8,7 +8,7 @@ import math
 from collections import defaultdict
 from collections.abc import Iterable
 
-from paddle.config.no_effect import no_effect, note, some
+from paddle.config.no_effect import no_effect, note_problem, quote_names
 from paddle.config.state import ConfigState, Message
 from paddle.log import logger
 
@@ -44,25 +44,25 @@ LINKS = ("agent", "scatter_agent", "gather_agent")
 Factors = dict[str, float]
 
 
-def sources_by_layer(model: Message) -> dict[str, list[str]]:
+def inputs_by_layer(model: Message) -> dict[str, list[str]]:
     """The layers that each one reads, across the borders of groups too."""
-    sources: dict[str, list[str]] = defaultdict(list)
+    inputs: dict[str, list[str]] = defaultdict(list)
     for layer in model.layers:
-        sources[layer.name] += [item.input_layer_name for item in layer.inputs]
+        inputs[layer.name] += [item.input_layer_name for item in layer.inputs]
     for group in model.sub_models:
         for link in [*group.in_links, *group.out_links, *group.memories]:
-            sources[link.link_name].append(link.layer_name)
+            inputs[link.link_name].append(link.layer_name)
         for memory in group.memories:
-            sources[memory.link_name] += filter(None, [memory.boot_layer_name])
-    return sources
+            inputs[memory.link_name] += filter(None, [memory.boot_layer_name])
+    return inputs
 
 
-def layers_behind(names: Iterable[str], sources: dict[str, list[str]]) -> set[str]:
+def upstream_layers(names: Iterable[str], inputs: dict[str, list[str]]) -> set[str]:
     found, stack = set(), list(names)
     while stack:
         if (name := stack.pop()) not in found:
             found.add(name)
-            stack += sources[name]
+            stack += inputs[name]
     return found
 
 
@@ -83,7 +83,7 @@ def factor_on_inputs(layer: Message) -> float | None:
 class CostCheck:
     def __init__(self, state: ConfigState) -> None:
         self.state = state
-        self.sources = sources_by_layer(state.model)
+        self.inputs = inputs_by_layer(state.model)
         self.costs = [name for name, layer in state.layers.items() if layer.type in COST_TYPES]
         # For each layer that depends on a cost. Any other layer stands for itself, and so does one
         # that is no sum.
@@ -91,51 +91,51 @@ class CostCheck:
         for name, layer in state.layers.items():
             if layer.type in COST_TYPES:
                 self.factors[name] = {name: 1.0}
-            elif layer.type != "agent" and any(s in self.factors for s in self.sources[name]):
+            elif layer.type != "agent" and any(s in self.factors for s in self.inputs[name]):
                 factor = factor_on_inputs(layer)
                 self.factors[name] = {name: 1.0} if factor is None else self.sum_in(name, factor)
 
     def sum_in(self, name: str, factor: float) -> Factors:
         total: Factors = defaultdict(float)
-        for source in self.sources[name]:
-            for term, share in self.factors.get(source, {source: 1.0}).items():
-                total[term] += factor * share
+        for input in self.inputs[name]:
+            for summand, scale in self.factors.get(input, {input: 1.0}).items():
+                total[summand] += factor * scale
         return total
 
     def mismatch(self, name: str) -> str | None:
         """How the layer differs from what training lowers, with the cure."""
-        for term, factor in self.factors[name].items():
-            layer = self.state.layers[term]
-            if term not in self.factors:
-                return f"'{term}' is no cost; to lower it too, give it to sum_cost"
+        for summand, factor in self.factors[name].items():
+            layer = self.state.layers[summand]
+            if summand not in self.factors:
+                return f"'{summand}' is no cost; to lower it too, give it to sum_cost"
             if layer.type not in COST_TYPES:
                 return "to weight a cost, give it coeff= or weight="
             if not any(math.isclose(factor, trained) for trained in (1, layer.coeff)):
                 if layer.type == "sum_cost":
-                    return f"scale the input of '{term}' instead, which has no coeff="
+                    return f"scale the input of '{summand}' instead, which has no coeff="
                 if layer.type in COSTS_WITH_COEFF:
-                    return f"give '{term}' coeff={factor:g}"
-                return f"'{term}' has no coeff=, so scale the other costs or the learning rate"
+                    return f"give '{summand}' coeff={factor:g}"
+                return f"'{summand}' has no coeff=, so scale the other costs or the learning rate"
         return None
 
     def arithmetic(self) -> dict[str, str]:
         """By the line that does it."""
-        ends = [*self.state.model.output_layer_names]
-        ends += [source for cost in self.costs for source in self.sources[cost]]
+        consumed = [*self.state.model.output_layer_names]
+        consumed += [input for cost in self.costs for input in self.inputs[cost]]
         return {
             self.state.source_lines[name]: (
-                f"arithmetic on a cost changes what is reported, and not what is trained; {cure}"
+                f"arithmetic on a cost changes what is reported, and not what is trained; {advice}"
             )
-            for name in ends
-            if name in self.factors and (cure := self.mismatch(name))
+            for name in consumed
+            if name in self.factors and (advice := self.mismatch(name))
         }
 
     def check_unreached(self) -> None:
         state, model = self.state, self.state.model
         read = [name for evaluator in model.evaluators for name in evaluator.input_layers]
         printers = [name for name, layer in state.layers.items() if layer.type == "print"]
-        trained = layers_behind(self.costs, self.sources)
-        used = layers_behind([*trained, *model.output_layer_names, *read, *printers], self.sources)
+        trained = upstream_layers(self.costs, self.inputs)
+        used = upstream_layers([*trained, *model.output_layer_names, *read, *printers], self.inputs)
         for name, layer in state.layers.items():
             line = state.source_lines[name]
             if layer.drop_rate and name not in used:
@@ -146,18 +146,21 @@ class CostCheck:
                 no_effect("error_clipping_threshold", reason, line=line)
 
         # These layers still have a use: `paddle predict --layers` can ask for them.
-        learnt = {p for name in trained for p in parameters_of(state.layers[name])}
-        idle = [
+        trained_parameters = {p for name in trained for p in parameters_of(state.layers[name])}
+        untrained = [
             name
             for name, layer in state.layers.items()
             if any(
-                p not in learnt and not state.parameters[p].is_static for p in parameters_of(layer)
+                p not in trained_parameters and not state.parameters[p].is_static
+                for p in parameters_of(layer)
             )
         ]
-        if idle:
-            line = state.source_lines[idle[0]]
+        if untrained:
+            line = state.source_lines[untrained[0]]
             logger.warning(
-                "%s: no cost depends on layer %s, so it learns nothing", line, some(idle)
+                "%s: no cost depends on layer %s, so it learns nothing",
+                line,
+                quote_names(untrained),
             )
 
 
@@ -171,7 +174,7 @@ def check_costs(state: ConfigState, trains: bool) -> None:
     check = CostCheck(state)
     for line, problem in check.arithmetic().items():
         if trains:
-            note(problem, line)
+            note_problem(problem, line)
         else:
             logger.warning("%s: %s", line, problem)
     if not (trains and state.config.HasField("data_config") and state.model.output_layer_names):
@@ -179,4 +182,4 @@ def check_costs(state: ConfigState, trains: bool) -> None:
     if check.costs:
         check.check_unreached()
     else:
-        note(NO_COST, state.listing_lines[state.model.output_layer_names[0]])
+        note_problem(NO_COST, state.listing_lines[state.model.output_layer_names[0]])

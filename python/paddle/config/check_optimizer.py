@@ -3,7 +3,7 @@
 doc/optimizers.md has the rules that these checks follow.
 """
 
-from paddle.config.no_effect import no_effect, some
+from paddle.config.no_effect import no_effect, quote_names
 from paddle.config.state import ConfigState, Message
 
 OWN_MOMENTUM = ("adam", "adamax")
@@ -40,19 +40,19 @@ class OptimizerCheck:
         default = self.config.DESCRIPTOR.fields_by_name[field].default_value
         return bool(getattr(self.config, field) != default)
 
-    def ignore(self, field: str, reason: str, cure: str = "remove it") -> None:
+    def ignore(self, field: str, reason: str, advice: str = "remove it") -> None:
         setting = f"{field}={getattr(self.config, field)!r}"
-        no_effect(setting, reason, cure, self.state.setting_lines.get(field, ""))
+        no_effect(setting, reason, advice, self.state.setting_lines.get(field, ""))
 
     def ignore_in(
-        self, parameters: list[Message], field: str, setting: str, reason: str, cure: str
+        self, parameters: list[Message], field: str, setting: str, reason: str, advice: str
     ) -> None:
         if not parameters:
             return
         first, state = parameters[0], self.state
         is_default = getattr(first, field) == state.parameter_defaults.get(field)
         line = state.default_lines[field] if is_default else state.parameter_lines[first.name]
-        no_effect(f"{setting} ({some(p.name for p in parameters)})", reason, cure, line)
+        no_effect(f"{setting} ({quote_names(p.name for p in parameters)})", reason, advice, line)
 
     def check_method(self) -> None:
         for field, methods in METHODS_THAT_READ.items():
@@ -76,33 +76,33 @@ class OptimizerCheck:
             for p in self.trained
             if p.decay_rate and not p.decay_rate_l1 and p.num_batches_regularization <= 1
         ]
-        cure = "use MomentumOptimizer or RMSPropOptimizer, which have it, or remove it"
-        self.ignore_in(undecayed, "decay_rate", "L2 regularization", self.under_method, cure)
+        advice = "use MomentumOptimizer or RMSPropOptimizer, which have it, or remove it"
+        self.ignore_in(undecayed, "decay_rate", "L2 regularization", self.under_method, advice)
 
     def check_schedule(self) -> None:
         schedule = self.config.learning_rate_schedule
         under_schedule = f"under learning_rate_schedule '{schedule}'"
         given = [field for field in DECAYS if self.is_changed(field)]
         if self.config.learning_rate_args and schedule not in MANUAL_SCHEDULES:
-            cure = "choose 'manual' or 'pass_manual', or remove it"
-            self.ignore("learning_rate_args", under_schedule, cure)
+            advice = "choose 'manual' or 'pass_manual', or remove it"
+            self.ignore("learning_rate_args", under_schedule, advice)
         if schedule in ("constant", *MANUAL_SCHEDULES):
             for field in given:
                 self.ignore(field, under_schedule, "choose one such as 'poly', or remove it")
         elif schedule == "poly" and len(given) == 1:
-            cure = f"give both {' and '.join(DECAYS)}, or neither"
-            self.ignore(given[0], f"alone {under_schedule}", cure)
+            advice = f"give both {' and '.join(DECAYS)}, or neither"
+            self.ignore(given[0], f"alone {under_schedule}", advice)
         elif schedule == "linear" and not self.config.learning_rate_decay_a:
-            cure = "give that, or choose 'constant'"
-            self.ignore("learning_rate_schedule", "without learning_rate_decay_a", cure)
+            advice = "give that, or choose 'constant'"
+            self.ignore("learning_rate_schedule", "without learning_rate_decay_a", advice)
         elif schedule in ("exp", "discexp") and self.config.learning_rate_decay_a == 1:
-            cure = "give a factor below 1, or choose 'constant'"
-            self.ignore("learning_rate_schedule", "while learning_rate_decay_a is 1", cure)
+            advice = "give a factor below 1, or choose 'constant'"
+            self.ignore("learning_rate_schedule", "while learning_rate_decay_a is 1", advice)
 
         is_flat = schedule == "constant" or (schedule == "poly" and len(given) < len(DECAYS))
         if self.method == "adagrad" and not is_flat:
-            cure = "use DecayedAdaGradOptimizer, which follows it, or remove the schedule"
-            self.ignore("learning_rate_schedule", self.under_method, cure)
+            advice = "use DecayedAdaGradOptimizer, which follows it, or remove the schedule"
+            self.ignore("learning_rate_schedule", self.under_method, advice)
 
     def check_clipping(self) -> None:
         field = "gradient_clipping_threshold"
@@ -131,13 +131,13 @@ class OptimizerCheck:
                 self.ignore(field, "while average_window is 0", "give a share such as 0.5")
 
     def check_unread(self) -> None:
-        for field, cure in NEVER_READ.items():
+        for field, advice in NEVER_READ.items():
             if field in self.state.setting_lines and getattr(self.config, field):
-                self.ignore(field, "in this trainer", cure)
+                self.ignore(field, "in this trainer", advice)
         period = self.config.num_batches_per_send_parameter
         if self.config.num_batches_per_get_parameter not in (1, period):
-            cure = "give num_batches_per_send_parameter"
-            self.ignore("num_batches_per_get_parameter", "in this trainer", cure)
+            advice = "give num_batches_per_send_parameter"
+            self.ignore("num_batches_per_get_parameter", "in this trainer", advice)
         if period == 1:
             reason = "while num_batches_per_send_parameter is 1"
             for field in ("delta_add_rate", "center_parameter_update_method"):
@@ -158,7 +158,7 @@ def check_optimizer(state: ConfigState) -> None:
     for field in state.unused_defaults:
         if field in ("initial_mean", "initial_std"):
             reason = "since no later parameter takes it, as a helper's weight does not"
-            cure = f"give ParamAttr({field}=...)"
+            advice = f"give ParamAttr({field}=...)"
         else:
-            reason, cure = "since no parameter is made after it", "move it above the layers"
-        no_effect(f"the default {field}", reason, cure, state.default_lines[field])
+            reason, advice = "since no parameter is made after it", "move it above the layers"
+        no_effect(f"the default {field}", reason, advice, state.default_lines[field])

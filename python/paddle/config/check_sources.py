@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from paddle.config.data import PROTO_TYPES
-from paddle.config.model import ERRORS
+from paddle.config.model import ERROR_EVALUATORS
 from paddle.config.no_effect import no_effect
 from paddle.config.state import ConfigState
 from paddle.proto.Tables_pb2 import TableInput
@@ -14,17 +14,20 @@ TABLE_IDS = (TableInput.CLASS, TableInput.CATEGORY, TableInput.WORD_SEQUENCE)
 def check_labels(state: ConfigState, holds_ids: Mapping[str, bool]) -> None:
     """A label of ids is compared with the best scores, and any other with a threshold."""
     for index, evaluator in enumerate(state.model.evaluators):
-        if evaluator.type not in (*ERRORS, "precision_recall") or len(evaluator.input_layers) < 2:
+        if (
+            evaluator.type not in (*ERROR_EVALUATORS, "precision_recall")
+            or len(evaluator.input_layers) < 2
+        ):
             continue
         if (label := evaluator.input_layers[1]) not in holds_ids:
             continue
         on_it, line = f"on evaluator '{evaluator.name}'", state.evaluator_lines[index]
         if holds_ids[label] and evaluator.classification_threshold != 0.5:
-            cure = "remove it, or make the label a vector"
-            no_effect("threshold", f"{on_it}, since '{label}' holds ids", cure, line)
+            advice = "remove it, or make the label a vector"
+            no_effect("threshold", f"{on_it}, since '{label}' holds ids", advice, line)
         if not holds_ids[label] and evaluator.top_k != 1:
-            cure = "give threshold, or make the label an id"
-            no_effect("top_k", f"{on_it}, since '{label}' holds no ids", cure, line)
+            advice = "give threshold, or make the label an id"
+            no_effect("top_k", f"{on_it}, since '{label}' holds no ids", advice, line)
 
 
 def check_sources(state: ConfigState) -> None:

@@ -4,7 +4,7 @@ import os
 from collections.abc import Sequence
 from typing import Any
 
-from paddle.config.fields import positive, set_fields
+from paddle.config.fields import positive_int, set_fields
 from paddle.config.no_effect import no_effect
 from paddle.config.state import Message, current, predefined
 from paddle.errors import ConfigError
@@ -42,7 +42,7 @@ def Data(
     set_fields(source, async_load_data=async_load_data, constant_slots=constant_slots)
     set_fields(source, data_ratio=data_ratio, is_main_data=is_main_data, usage_ratio=usage_ratio)
     if buffer_capacity is not None:
-        source.buffer_capacity = positive(buffer_capacity, "buffer_capacity")
+        source.buffer_capacity = positive_int(buffer_capacity, "buffer_capacity")
     if isinstance(files, list | tuple):
         set_fields(source, file_entries=[os.fsdecode(entry).removesuffix("\n") for entry in files])
     elif files is not None:
@@ -71,7 +71,7 @@ def SimpleData(
     """
     if files is None:
         raise ConfigError("SimpleData needs files, the list of its text files")
-    feat_dim = positive(feat_dim, "SimpleData's feat_dim")
+    feat_dim = positive_int(feat_dim, "SimpleData's feat_dim")
     return Data("simple", files, feat_dim, None, context_len, buffer_capacity, *more, **options)
 
 

@@ -20,23 +20,23 @@ INTEGER_TYPES = (
 REAL_TYPES = (FieldDescriptor.CPPTYPE_FLOAT, FieldDescriptor.CPPTYPE_DOUBLE)
 
 
-def real(value: Any, what: str) -> float:
+def as_float(value: Any, what: str) -> float:
     if isinstance(value, bool) or not isinstance(value, numbers.Real) or math.isnan(value):
         raise ConfigError(f"{what} must be a number, not {value!r}")
     return float(value)
 
 
-def whole(value: Any, what: str) -> int:
+def as_int(value: Any, what: str) -> int:
     """Takes 4.0 too, which is what Python 2's `8 / 2` has become."""
     if isinstance(value, numbers.Integral):
         return int(value)
-    if not real(value, what).is_integer():
+    if not as_float(value, what).is_integer():
         raise ConfigError(f"{what} must be a whole number, not {value!r}; to divide, use //")
     return int(value)
 
 
-def positive(value: Any, what: str) -> int:
-    if (number := whole(value, what)) < 1:
+def positive_int(value: Any, what: str) -> int:
+    if (number := as_int(value, what)) < 1:
         raise ConfigError(f"{what} must be 1 or more, not {number}")
     return number
 
@@ -46,7 +46,7 @@ def as_list(items: Any) -> list[Any]:
     return list(items) if isinstance(items, list | tuple) else [items]
 
 
-def by_keyword(
+def bind_arguments(
     order: Sequence[str], positional: Sequence[Any], keywords: dict[str, Any], others: Iterable[str]
 ) -> dict[str, Any]:
     """The optional arguments of a call, which come in `order`, without those that are None.
@@ -65,13 +65,13 @@ def by_keyword(
     return {name: value for name, value in (given | keywords).items() if value is not None}
 
 
-def converted(value: Any, field: FieldDescriptor) -> Any:
+def to_field_type(value: Any, field: FieldDescriptor) -> Any:
     if field.cpp_type in INTEGER_TYPES:
-        return whole(value, field.name)
+        return as_int(value, field.name)
     if isinstance(value, str | Binary) and field.cpp_type == FieldDescriptor.CPPTYPE_STRING:
         return as_unicode(value)
     if field.cpp_type in REAL_TYPES:
-        return real(value, field.name)
+        return as_float(value, field.name)
     return (
         bool(value) if field.cpp_type == FieldDescriptor.CPPTYPE_BOOL and value in (0, 1) else value
     )
@@ -87,8 +87,8 @@ def set_fields(message: Message, **values: Any) -> None:
             continue
         try:
             if hasattr(repeated := getattr(message, name), "extend"):
-                repeated.extend(converted(item, fields[name]) for item in value)
+                repeated.extend(to_field_type(item, fields[name]) for item in value)
             else:
-                setattr(message, name, converted(value, fields[name]))
+                setattr(message, name, to_field_type(value, fields[name]))
         except (TypeError, ValueError):
             raise ConfigError(f"{name} cannot be {value!r}") from None

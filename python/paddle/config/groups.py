@@ -6,7 +6,7 @@ do all references to layers. Values cross the boundary only through agent layers
 
 from collections.abc import Sequence
 
-from paddle.config.fields import as_list, positive, set_fields
+from paddle.config.fields import as_list, positive_int, set_fields
 from paddle.config.inputs import Bias
 from paddle.config.layer import Layer
 from paddle.config.no_effect import no_effect
@@ -31,7 +31,7 @@ def name_of(link: str | Link) -> str:
     return link.link_name if isinstance(link, Link) else link
 
 
-def open_group(what: str) -> Scope:
+def current_group(what: str) -> Scope:
     if not current().scope.name:
         raise ConfigError(f"{what} can be used only inside a recurrent group")
     return current().scope
@@ -46,22 +46,22 @@ def RecurrentLayerGroupWithoutOutLinksBegin(
     if state.model.type != "recurrent_nn":
         raise ConfigError(f"""group '{name}' needs model_type("recurrent_nn") before it""")
     with about(f"group '{name}'"):
-        sources = [(link, state.layer(link)) for link in map(name_of, as_list(in_links))]
+        outer_layers = [(link, state.layer(link)) for link in map(name_of, as_list(in_links))]
     full_name = Layer(name, "recurrent_layer_group").config.name
     group = state.model.sub_models.add(
         name=full_name, is_recurrent_layer_group=True, reversed=bool(seq_reversed)
     )
     state.scopes.append(Scope(group, name, f"@{full_name}"))
-    for link, source in sources:
-        shape = {"height": source.height, "width": source.width}
-        agent = Layer(link, "scatter_agent", size=source.size, **shape)
-        group.in_links.add(layer_name=source.name, link_name=agent.config.name)
+    for link, layer in outer_layers:
+        shape = {"height": layer.height, "width": layer.width}
+        agent = Layer(link, "scatter_agent", size=layer.size, **shape)
+        group.in_links.add(layer_name=layer.name, link_name=agent.config.name)
 
 
 @predefined
 def RecurrentLayerGroupSetOutLink(link: str | Link) -> None:
     """Makes a layer of the open group, which may come later, one of its results."""
-    open_group("RecurrentLayerGroupSetOutLink").outputs.append(name_of(link))
+    current_group("RecurrentLayerGroupSetOutLink").outputs.append(name_of(link))
 
 
 @predefined
@@ -74,9 +74,9 @@ def Generator(
 ) -> Message:
     """Makes a group generate up to `max_num_frames` ids, until the named layer sees the last."""
     generator = GeneratorConfig(
-        max_num_frames=positive(max_num_frames, "max_num_frames"),
-        num_results_per_sample=positive(num_results_per_sample, "num_results_per_sample"),
-        beam_size=positive(beam_size, "beam_size"),
+        max_num_frames=positive_int(max_num_frames, "max_num_frames"),
+        num_results_per_sample=positive_int(num_results_per_sample, "num_results_per_sample"),
+        beam_size=positive_int(beam_size, "beam_size"),
     )
     set_fields(generator, eos_layer_name=eos_layer_name, log_prob=log_prob)
     if num_results_per_sample > beam_size:
@@ -85,7 +85,7 @@ def Generator(
 
 
 def set_generator(generator: Message) -> None:
-    scope = open_group("Generator")
+    scope = current_group("Generator")
     if scope.model.in_links:
         raise ConfigError(f"group '{scope.name}' generates its own input, and can have no in-links")
     scope.model.generator.CopyFrom(generator)
@@ -143,7 +143,7 @@ def Memory(
         is_sequence: ignored.
         memory_name: by default `NAME+delay1`.
     """
-    state, scope = current(), open_group("a memory")
+    state, scope = current(), current_group("a memory")
     if not memory_name and name is None:
         raise ConfigError("a memory needs the name of the layer to remember, or a memory_name")
     memory_name = memory_name or f"{name}+delay1"
@@ -156,9 +156,9 @@ def Memory(
         if (boot_layer is not None) + bool(boot_bias) + (boot_with_const_id is not None) > 1:
             raise ConfigError("give at most one of boot_layer, boot_bias and boot_with_const_id")
         if boot_layer is not None:
-            source = state.layer(boot_layer, state.scopes[-2])
-            require_size_of(memory, source)
-            memory.boot_layer_name = source.name
+            layer = state.layer(boot_layer, state.scopes[-2])
+            require_size_of(memory, layer)
+            memory.boot_layer_name = layer.name
         set_fields(memory, boot_with_const_id=boot_with_const_id)
     if not boot_bias and boot_bias_active_type not in ("", "linear"):
         no_effect("boot_bias_active_type", "without boot_bias", "give that, or remove it")
@@ -170,15 +170,15 @@ def Memory(
     return memory_name
 
 
-def require_size_of(memory: Message, source: Message) -> None:
-    if (size := current().layers[memory.link_name].size) != source.size:
-        raise ConfigError(f"it has size {size}, but layer '{source.name}' has {source.size}")
+def require_size_of(memory: Message, layer: Message) -> None:
+    if (size := current().layers[memory.link_name].size) != layer.size:
+        raise ConfigError(f"it has size {size}, but layer '{layer.name}' has {layer.size}")
 
 
 @predefined
 def SetMemoryInput(memory_name: str, layer_name: str) -> None:
     """Says which layer a memory of the open group remembers."""
-    scope = open_group("SetMemoryInput")
+    scope = current_group("SetMemoryInput")
     memories = {m.link_name.removesuffix(scope.suffix): m for m in scope.model.memories}
     if memory_name not in memories:
         hint = did_you_mean(memory_name, memories)
@@ -211,7 +211,7 @@ def complete_generator(scope: Scope) -> None:
 @predefined
 def RecurrentLayerGroupEnd(name: str) -> None:
     """Closes the group, and adds an outer layer for each of its out-links."""
-    state, scope = current(), open_group("RecurrentLayerGroupEnd")
+    state, scope = current(), current_group("RecurrentLayerGroupEnd")
     if name != scope.name:
         raise ConfigError(f"cannot end group '{name}': the open one is '{scope.name}'")
     check_memories(scope)

@@ -14,11 +14,11 @@ from paddle.config.state import Message
 from paddle.errors import ConfigError, user_code
 
 
-def without_ones(shape: tuple[int, ...]) -> tuple[int, ...]:
-    return tuple(side for side in shape if side != 1)
+def squeeze(shape: tuple[int, ...]) -> tuple[int, ...]:
+    return tuple(dim for dim in shape if dim != 1)
 
 
-def checked(result: Any, parameter: Message) -> npt.NDArray[np.float32]:
+def as_parameter_values(result: Any, parameter: Message) -> npt.NDArray[np.float32]:
     if isinstance(result, np.ma.MaskedArray) and np.any(result.mask):
         raise ConfigError("it returned a masked array; fill it first")
     values = np.asarray(result)
@@ -27,9 +27,9 @@ def checked(result: Any, parameter: Message) -> npt.NDArray[np.float32]:
     # Any other shape of the right size is probably a transpose. Filters have no dims.
     dims = tuple(parameter.dims)
     fits = (
-        len(without_ones(values.shape)) <= 1
+        len(squeeze(values.shape)) <= 1
         or not dims
-        or without_ones(values.shape) == without_ones(dims)
+        or squeeze(values.shape) == squeeze(dims)
         or values.shape == (dims[0], parameter.size // dims[0])
     )
     if values.size != parameter.size or not fits:
@@ -51,4 +51,4 @@ def initial_values(parameter: Message) -> npt.NDArray[np.float32]:
         number = parameter.initializer
         if number >= len(INITIALIZERS) or INITIALIZERS[number][0] != parameter.name:
             raise ConfigError("a compiled config does not hold it; give the Python config")
-        return checked(INITIALIZERS[number][1](parameter.name), parameter)
+        return as_parameter_values(INITIALIZERS[number][1](parameter.name), parameter)

@@ -2,12 +2,12 @@
 
 from typing import Any
 
-from paddle.config.fields import by_keyword
+from paddle.config.fields import bind_arguments
 from paddle.config.parameters import ATTRIBUTES, INITIAL, RATES, UPDATES, Dims
 from paddle.config.state import Message, predefined
 
 # v1's order of the optional arguments.
-IMAGE_SHAPES = [
+IMAGE_ARGUMENTS = [
     "conv",
     "bilinear_interp",
     "norm",
@@ -19,7 +19,7 @@ IMAGE_SHAPES = [
     "pad",
 ]
 LAST = ["format", "nnz", "is_static", "is_shared", "update_hooks", "input_layer_argument"]
-INPUT_ORDER = ["initializer", *RATES, *INITIAL, *UPDATES, *IMAGE_SHAPES, *LAST]
+INPUT_ORDER = ["initializer", *RATES, *INITIAL, *UPDATES, *IMAGE_ARGUMENTS, *LAST]
 PROJECTION_ORDER = [*RATES, *INITIAL, "initializer", *UPDATES, "ptype", *LAST]
 BIAS_ORDER = [*RATES, *INITIAL, *UPDATES, "is_static", "is_shared", "initializer"]
 BIAS_ORDER.remove("sparse_update")
@@ -35,7 +35,7 @@ class Bias:
 
     def __init__(self, parameter_name: str | None = None, *more: Any, **attributes: Any) -> None:
         self.parameter_name = parameter_name
-        self.attributes = by_keyword(BIAS_ORDER, more, attributes, ATTRIBUTES)
+        self.attributes = bind_arguments(BIAS_ORDER, more, attributes, ATTRIBUTES)
 
 
 @predefined
@@ -55,9 +55,9 @@ class Input:
     ) -> None:
         self.input_layer_name = input_layer_name
         self.parameter_name = parameter_name
-        self.attributes = by_keyword(INPUT_ORDER, more, attributes, ATTRIBUTES)
+        self.attributes = bind_arguments(INPUT_ORDER, more, attributes, ATTRIBUTES)
         self.input_layer_argument: str | None = self.attributes.pop("input_layer_argument", None)
-        self.shapes = {key: self.attributes.pop(key, None) for key in IMAGE_SHAPES}
+        self.image_arguments = {key: self.attributes.pop(key, None) for key in IMAGE_ARGUMENTS}
 
 
 @predefined
@@ -74,12 +74,12 @@ class Projection(Input):
         *more: Any,
         **attributes: Any,
     ) -> None:
-        attributes = by_keyword(PROJECTION_ORDER, more, attributes, ATTRIBUTES)
+        attributes = bind_arguments(PROJECTION_ORDER, more, attributes, ATTRIBUTES)
         self.type = attributes.pop("ptype", self.type)
         super().__init__(input_layer_name, parameter_name, **attributes)
         self.size = size
 
-    def own_width(self, source: Message) -> int:
+    def infer_size(self, input: Message) -> int:
         """The width that the term must have, or 0 if the layer decides."""
         return self.size
 

@@ -5,7 +5,7 @@ import inspect
 from collections.abc import Callable, Sequence
 from typing import Any, NoReturn, TypeVar
 
-from paddle.config.fields import as_list, positive, set_fields
+from paddle.config.fields import as_list, positive_int, set_fields
 from paddle.config.inputs import Bias, Input
 from paddle.config.no_effect import no_effect
 from paddle.config.parameters import Dims, use_parameter
@@ -33,7 +33,7 @@ def warn(name: str, problem: str) -> None:
     logger.warning("layer '%s' (%s): %s", name, user_line(), problem)
 
 
-class LayerDraft:
+class LayerBuilder:
     """A layer that has been added to the model, and whose type is filling in the rest.
 
     Attributes:
@@ -64,14 +64,14 @@ class LayerDraft:
         if not all(isinstance(item, Input) for item in self.inputs):
             self.fail("its inputs must be layer names, Input objects or projections")
         with about(f"layer '{name}'"):
-            self.sources = [state.layer(item.input_layer_name) for item in self.inputs]
+            self.input_layers = [state.layer(item.input_layer_name) for item in self.inputs]
 
         self.device = state.default_device if device is None else device
         self.config: Message = state.model.layers.add(name=full_name, type=type)
         self.set(active_type=active_type, device=self.device, **fields)
-        for item, source in zip(self.inputs, self.sources, strict=True):
+        for item, input in zip(self.inputs, self.input_layers, strict=True):
             self.config.inputs.add(
-                input_layer_name=source.name, input_layer_argument=item.input_layer_argument
+                input_layer_name=input.name, input_layer_argument=item.input_layer_argument
             )
         state.layers[full_name] = self.config
         state.source_lines[full_name] = user_line()
@@ -85,28 +85,27 @@ class LayerDraft:
             set_fields(self.config, **fields)
 
     def set_size(self, size: Any) -> int:
-        self.set(size=positive(size, f"layer '{self.name}': size"))
+        self.set(size=positive_int(size, f"layer '{self.name}': size"))
         return int(self.config.size)
 
-    def copy_geometry(self, source: Message) -> None:
-        self.set(height=source.height, width=source.width, depth=source.depth)
+    def copy_geometry(self, input: Message) -> None:
+        self.set(height=input.height, width=input.width, depth=input.depth)
 
-    def require_inputs(self, least: int, most: float | None = None) -> None:
+    def require_inputs(self, minimum: int, maximum: float | None = None) -> None:
         """Exactly `least` inputs, unless `most` is given."""
         count = len(self.inputs)
-        if count < least or count > (least if most is None else most):
-            bound = "" if most is None else "at least " if count < least else "at most "
-            self.fail(
-                f"it takes {bound}{least if count < least else most or least} inputs, not {count}"
-            )
+        if count < minimum or count > (minimum if maximum is None else maximum):
+            bound = "" if maximum is None else "at least " if count < minimum else "at most "
+            limit = minimum if count < minimum else maximum or minimum
+            self.fail(f"it takes {bound}{limit} inputs, not {count}")
 
     def require_size(self, index: int, size: int) -> None:
-        if (source := self.sources[index]).size != size:
-            self.fail(f"its input '{source.name}' must have size {size}, not {source.size}")
+        if (input := self.input_layers[index]).size != size:
+            self.fail(f"its input '{input.name}' must have size {size}, not {input.size}")
 
     def require_equal_sizes(self, *indices: int) -> int:
         """Of the given inputs, or else of all. Returns that size."""
-        first, *others = [self.sources[i] for i in indices] or self.sources
+        first, *others = [self.input_layers[i] for i in indices] or self.input_layers
         for other in others:
             if other.size != first.size:
                 self.fail(
@@ -115,11 +114,11 @@ class LayerDraft:
                 )
         return int(first.size)
 
-    def shape_of(self, index: int, keyword: str, kind: type[Shape]) -> Shape:
+    def image_argument(self, index: int, keyword: str, kind: type[Shape]) -> Shape:
         """What an image layer was told about an input, as in `Input(name, conv=Conv(...))`."""
-        if not isinstance(shape := self.inputs[index].shapes[keyword], kind):
-            source = self.inputs[index].input_layer_name
-            self.fail(f"its input must be Input('{source}', {keyword}={kind.__name__}(...))")
+        if not isinstance(shape := self.inputs[index].image_arguments[keyword], kind):
+            input = self.inputs[index].input_layer_name
+            self.fail(f"its input must be Input('{input}', {keyword}={kind.__name__}(...))")
         return shape
 
     def add_weight(self, index: int, dims: Dims) -> None:
@@ -172,16 +171,18 @@ class LayerDraft:
             use_parameter(name, dims, self.device, attributes, is_bias=is_bias)
 
 
-LayerMaker = TypeVar("LayerMaker", bound=Callable[..., LayerDraft])
-LAYER_TYPES: dict[str, Callable[..., LayerDraft]] = {}
+Declaration = TypeVar("Declaration", bound=Callable[..., LayerBuilder])
+LAYER_TYPES: dict[str, Callable[..., LayerBuilder]] = {}
 
 
-def with_arguments_checked(type: str, make: Callable[..., LayerDraft]) -> Callable[..., LayerDraft]:
+def with_arguments_checked(
+    type: str, declare: Callable[..., LayerBuilder]
+) -> Callable[..., LayerBuilder]:
     """Python's own complaint would name neither the layer nor its type."""
 
-    @functools.wraps(make)
-    def checked(*arguments: Any, **keywords: Any) -> LayerDraft:
-        signature = inspect.signature(make)
+    @functools.wraps(declare)
+    def checked(*arguments: Any, **keywords: Any) -> LayerBuilder:
+        signature = inspect.signature(declare)
         known = list(signature.parameters)
         if any(p.kind is p.VAR_KEYWORD for p in signature.parameters.values()):
             known += LayerConfig.DESCRIPTOR.fields_by_name
@@ -195,7 +196,7 @@ def with_arguments_checked(type: str, make: Callable[..., LayerDraft]) -> Callab
                 if word not in known
             )
             raise ConfigError(f"layer '{name}' of type '{type}': {next(problems, error)}") from None
-        layer = make(*arguments, **keywords)
+        layer = declare(*arguments, **keywords)
         layer.check_inputs_used()
         layer.check_fields_used(
             {k: v for k, v in keywords.items() if k not in signature.parameters}
@@ -205,20 +206,20 @@ def with_arguments_checked(type: str, make: Callable[..., LayerDraft]) -> Callab
     return checked
 
 
-def layer_type(type: str, class_name: str | None = None) -> Callable[[LayerMaker], LayerMaker]:
+def layer_type(type: str, class_name: str | None = None) -> Callable[[Declaration], Declaration]:
     """Registers the function that makes layers of a type. v1 knew most as a class too."""
 
-    def register(make: LayerMaker) -> LayerMaker:
-        LAYER_TYPES[type] = with_arguments_checked(type, make)
+    def register(declare: Declaration) -> Declaration:
+        LAYER_TYPES[type] = with_arguments_checked(type, declare)
         if class_name:
             PREDEFINED[class_name] = LAYER_TYPES[type]
-        return make
+        return declare
 
     return register
 
 
 @predefined
-def Layer(name: str, type: str, **arguments: Any) -> LayerDraft:
+def Layer(name: str, type: str, **arguments: Any) -> LayerBuilder:
     """Adds a layer of the given type. The result's `config` is its `LayerConfig`.
 
     Example:

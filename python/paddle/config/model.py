@@ -2,22 +2,26 @@
 
 from typing import Any
 
-from paddle.config.fields import as_list, by_keyword, set_fields
+from paddle.config.fields import as_list, bind_arguments, set_fields
 from paddle.config.no_effect import no_effect
 from paddle.config.state import ConfigState, current, predefined
 from paddle.errors import ConfigError, about, user_line
 
-ERRORS = ("classification_error", "seq_classification_error", "classification_error_printer")
+ERROR_EVALUATORS = (
+    "classification_error",
+    "seq_classification_error",
+    "classification_error_printer",
+)
 # In v1's order of the optional arguments.
 EVALUATORS_THAT_READ = {
     "chunk_scheme": ("chunk",),
     "num_chunk_types": ("chunk",),
-    "classification_threshold": (*ERRORS, "precision_recall"),
+    "classification_threshold": (*ERROR_EVALUATORS, "precision_recall"),
     "positive_label": ("precision_recall",),
     "dict_file": ("seq_text_printer",),
     "result_file": ("seq_text_printer",),
     "num_results": ("max_id_printer", "max_frame_printer"),
-    "top_k": ERRORS,
+    "top_k": ERROR_EVALUATORS,
     "delimited": ("seq_text_printer",),
     "excluded_chunk_types": ("chunk",),
     "overlap_threshold": ("detection_map",),
@@ -27,7 +31,7 @@ EVALUATORS_THAT_READ = {
 }
 
 
-def declare(field: str, names: tuple[str, ...]) -> None:
+def append_layer_names(field: str, names: tuple[str, ...]) -> None:
     state = current()
     if state.scope.name:
         raise ConfigError(f"inputs and outputs cannot be declared in group '{state.scope.name}'")
@@ -42,13 +46,13 @@ def declare(field: str, names: tuple[str, ...]) -> None:
 @predefined
 def Inputs(*names: str) -> None:
     """Appends data layers to the inputs, whose order is that of a provider's tuple."""
-    declare("input_layer_names", names)
+    append_layer_names("input_layer_names", names)
 
 
 @predefined
 def Outputs(*names: str) -> None:
     """Appends layers to the outputs, whose sum is the reported cost."""
-    declare("output_layer_names", names)
+    append_layer_names("output_layer_names", names)
 
 
 @predefined
@@ -74,7 +78,7 @@ def Evaluator(name: str, type: str, inputs: str | list[str], *more: Any, **field
     state = current()
     with about(f"evaluator '{name}'"):
         layers = [state.layer(layer).name for layer in as_list(inputs)]
-        fields = by_keyword(list(EVALUATORS_THAT_READ), more, fields, others=())
+        fields = bind_arguments(list(EVALUATORS_THAT_READ), more, fields, others=())
         evaluator = state.model.evaluators.add(name=state.full_name(name))
         set_fields(evaluator, type=type, input_layers=layers, **fields)
     for field in fields:

@@ -10,35 +10,37 @@ from paddle.config.state import ConfigState, current
 from paddle.errors import ConfigError, user_line
 from paddle.log import logger
 
-MOST_NAMED = 3
-MOST_REPORTED = 10
+MAX_NAMES = 3
+MAX_REPORTED = 10
 
 
-def no_effect(setting: str, reason: str, cure: str = "remove it", line: str | None = None) -> None:
+def no_effect(
+    setting: str, reason: str, advice: str = "remove it", line: str | None = None
+) -> None:
     """Notes one, by default at the user's current line.
 
     Example:
         no_effect("drop_rate", "on layer 'gru'", "put a dropout_layer after it")
     """
-    note(f"{setting} has no effect {reason}; {cure}", line)
+    note_problem(f"{setting} has no effect {reason}; {advice}", line)
 
 
-def note(problem: str, line: str | None = None) -> None:
+def note_problem(problem: str, line: str | None = None) -> None:
     """The same, for a problem that needs other words."""
     line = user_line() if line is None else line
     current().without_effect.append(f"{line}: {problem}" if line else problem)
 
 
-def some(names: Iterable[str]) -> str:
+def quote_names(names: Iterable[str]) -> str:
     quoted = [f"'{name}'" for name in names]
-    return ", ".join(quoted[:MOST_NAMED] + ["..."] * (len(quoted) > MOST_NAMED))
+    return ", ".join(quoted[:MAX_NAMES] + ["..."] * (len(quoted) > MAX_NAMES))
 
 
 def report(state: ConfigState) -> None:
     problems = list(dict.fromkeys(state.without_effect))
     state.without_effect.clear()
-    if (more := len(problems) - MOST_REPORTED) > 1:
-        problems[MOST_REPORTED:] = [f"{more} more settings have no effect"]
+    if (more := len(problems) - MAX_REPORTED) > 1:
+        problems[MAX_REPORTED:] = [f"{more} more settings have no effect"]
     if problems and state.is_strict:
         raise ConfigError("\n".join(problems))
     for problem in problems:

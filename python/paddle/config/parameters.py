@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from paddle.config.fields import as_list, by_keyword, positive, set_fields
+from paddle.config.fields import as_list, bind_arguments, positive_int, set_fields
 from paddle.config.no_effect import no_effect
 from paddle.config.state import PREDEFINED, ConfigState, Message, current, predefined
 from paddle.errors import ConfigError, user_line
@@ -39,7 +39,7 @@ PARAMETER_ORDER += [
 
 STATIC_IGNORES = [*RATES, "gradient_clipping_threshold", "update_hooks"]
 
-STARTING_DEFAULTS = {
+INITIAL_DEFAULTS = {
     "initial_mean": 0,
     "initial_std": 0.01,
     "initial_strategy": 0,
@@ -50,7 +50,7 @@ STARTING_DEFAULTS = {
 def default_setter(field: str) -> Callable[[Any], None]:
     def set_default(val: Any) -> None:
         state = current()
-        if val == state.parameter_defaults.get(field, STARTING_DEFAULTS.get(field)):
+        if val == state.parameter_defaults.get(field, INITIAL_DEFAULTS.get(field)):
             return
         if field in state.unused_defaults:
             state.unused_defaults.remove(field)
@@ -174,11 +174,11 @@ def Parameter(
     state = current()
     if name in state.parameters:
         raise ConfigError(f"there is already a parameter '{name}'")
-    size = positive(size, f"parameter '{name}': size")
+    size = positive_int(size, f"parameter '{name}': size")
     if dims and math.prod(dims) != size:
         raise ConfigError(f"parameter '{name}' has size {size}, but its dims are {list(dims)}")
-    given = by_keyword(PARAMETER_ORDER, more, attributes, [*ATTRIBUTES, "nnz"])
-    fields = {**STARTING_DEFAULTS, **state.parameter_defaults, **given}
+    given = bind_arguments(PARAMETER_ORDER, more, attributes, [*ATTRIBUTES, "nnz"])
+    fields = {**INITIAL_DEFAULTS, **state.parameter_defaults, **given}
     if (initializer := fields.pop("initializer", None)) is not None:
         if not callable(initializer):
             raise ConfigError(

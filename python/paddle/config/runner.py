@@ -2,9 +2,6 @@
 
 import importlib
 import os
-import site
-import sys
-import sysconfig
 from collections.abc import Callable, Collection
 from pathlib import Path
 from typing import Any
@@ -17,8 +14,8 @@ from paddle.config.model import check_model
 from paddle.config.no_effect import report
 from paddle.config.parameters import register_initializers
 from paddle.config.settings import fill_in_defaults
-from paddle.config.state import PREDEFINED, ConfigState, Message, current, start_afresh
-from paddle.errors import UserError, user_code
+from paddle.config.state import PREDEFINED, ConfigState, Message, current, reset_state
+from paddle.errors import UserError
 from paddle.python2 import loading, project, settling
 
 Config = str | os.PathLike[str] | Callable[[], object]
@@ -76,8 +73,8 @@ def run(path: str, globals: dict[str, Any], locals: dict[str, Any] | None = None
         loading.run(read(path), path, {"__name__": "__config__", **globals}, locals, is_config=True)
 
 
-def run_once(config: Config, config_arg_str: str | None) -> ConfigState:
-    state = start_afresh(parse_arguments(config_arg_str))
+def execute_config(config: Config, config_arg_str: str | None) -> ConfigState:
+    state = reset_state(parse_arguments(config_arg_str))
     names = dict(PREDEFINED)
     if extension := state.arguments.get("extension_module_name"):
         state.arguments_read.add("extension_module_name")
@@ -94,7 +91,9 @@ def run_once(config: Config, config_arg_str: str | None) -> ConfigState:
 
 
 def run_config(config: Config, config_arg_str: str | None) -> ConfigState:
-    return settling.run_config(lambda: run_once(config, config_arg_str), lambda state: state.config)
+    return settling.run_config(
+        lambda: execute_config(config, config_arg_str), lambda state: state.config
+    )
 
 
 def is_strict(config: Config, has_new_arguments: bool) -> bool:
@@ -130,15 +129,3 @@ def parse_config(
     report(state)
     register_initializers(state)
     return state.config
-
-
-def parse_for_command(path: str, config_args: str = "", **checks: Any) -> Message:
-    """As the `paddle` command runs a config: modules in the working folder and in an active
-    virtual environment can be imported, and any failure is a UserError. `checks` are those of
-    `parse_config`."""
-    sys.path.insert(0, os.getcwd())
-    if environment := os.environ.get("VIRTUAL_ENV"):
-        site.addsitedir(sysconfig.get_path("purelib", "venv", {"base": environment}))
-    loading.let_bytes_through()
-    with user_code(path):
-        return parse_config(path, config_args, **checks)

@@ -2,15 +2,15 @@
 
 from typing import Any
 
-from paddle.config.fields import real, set_fields
+from paddle.config.fields import as_float, set_fields
 from paddle.config.no_effect import no_effect
 from paddle.config.state import ConfigState, current, predefined
 from paddle.errors import ConfigError, did_you_mean, user_line
 
 TRAINER_SETTINGS = ("save_dir", "init_model_path", "start_pass")
-STARTING_VALUES = {"learning_rate": 1.0, "learning_rate_schedule": "poly"}
+V1_DEFAULTS = {"learning_rate": 1.0, "learning_rate_schedule": "poly"}
 # v1 writes out every other field's default. Whether these are set at all has a meaning.
-LEFT_UNSET = ("max_average_window", "use_sparse_remote_updater", "gradient_clipping_threshold")
+OPTIONAL_FIELDS = ("max_average_window", "use_sparse_remote_updater", "gradient_clipping_threshold")
 
 
 @predefined
@@ -29,7 +29,7 @@ def Settings(**settings: Any) -> None:
             raise ConfigError(f"unknown setting '{name}'{did_you_mean(name, known)}")
         state.setting_lines[name] = user_line()
         if name == "usage_ratio":
-            state.usage_ratio = real(value, name)
+            state.usage_ratio = as_float(value, name)
             continue
         message = state.config if name in TRAINER_SETTINGS else state.config.opt_config
         message.ClearField(name)
@@ -46,8 +46,8 @@ def cluster_config(**ignored: Any) -> None:
 def fill_in_defaults(state: ConfigState) -> None:
     optimization = state.config.opt_config
     for field in optimization.DESCRIPTOR.fields:
-        if field.name not in LEFT_UNSET and not optimization.HasField(field.name):
-            setattr(optimization, field.name, STARTING_VALUES.get(field.name, field.default_value))
+        if field.name not in OPTIONAL_FIELDS and not optimization.HasField(field.name):
+            setattr(optimization, field.name, V1_DEFAULTS.get(field.name, field.default_value))
     for name in ("save_dir", "start_pass"):
         setattr(state.config, name, getattr(state.config, name))
     for name in ("data_config", "test_data_config"):

@@ -29,7 +29,7 @@ class Scope:
     name: str = ""
     suffix: str = ""  # What names gain in it: `@G`, or `@G@P` within a group P.
     outputs: list[str] = field(default_factory=list)
-    sources: list[Any] = field(default_factory=list)  # The helpers' layers that enter it.
+    outer_layers: list[Any] = field(default_factory=list)  # The helpers' layers that enter it.
 
 
 class ConfigState:
@@ -101,7 +101,7 @@ def current() -> ConfigState:
     return _current
 
 
-def start_afresh(arguments: dict[str, str]) -> ConfigState:
+def reset_state(arguments: dict[str, str]) -> ConfigState:
     global _current
     _current = ConfigState(arguments)
     return _current

@@ -8,7 +8,7 @@ from types import SimpleNamespace
 from typing import Any
 
 from paddle.config.check_sources import check_labels
-from paddle.config.fields import positive, whole
+from paddle.config.fields import as_int, positive_int
 from paddle.config.no_effect import no_effect, report
 from paddle.config.state import Message, current
 from paddle.errors import UserError, did_you_mean, user_code
@@ -150,12 +150,12 @@ class OpenProvider:
         if isinstance(settings.should_shuffle, bool):
             info.should_shuffle = settings.should_shuffle
         for option in ("pool_size", "min_pool_size"):
-            if 0 <= (size := whole(getattr(settings, option), option)) < LARGEST_COUNT:
+            if 0 <= (size := as_int(getattr(settings, option), option)) < LARGEST_COUNT:
                 setattr(info, option, size)
         return info
 
 
 def dimension(name: str, input_type: InputType) -> int:
     """An id's range is only a remark, and real providers give any number."""
-    check = whole if input_type.type == DataType.Index else positive
+    check = as_int if input_type.type == DataType.Index else positive_int
     return min(check(input_type.dim, f"the dimension of '{name}'"), LARGEST_COUNT)

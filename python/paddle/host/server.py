@@ -7,7 +7,6 @@ import socket
 import struct
 
 from paddle.config.arguments import parse_arguments
-from paddle.config.runner import parse_for_command
 from paddle.config.state import Message, current
 from paddle.errors import UserError
 from paddle.host import randomness, signals, terminal
@@ -19,6 +18,7 @@ from paddle.host.saved_code import SavedCode, describe_opened
 from paddle.proto.Host_pb2 import Reply, Request
 from paddle.python2 import loading, project
 from paddle.python2.strings import as_unicode
+from paddle.trainer.config_parser import parse_for_command
 
 SOCKET_DESCRIPTOR = 3
 LENGTH = struct.Struct("Q")

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from paddle.config.no_effect import note
+from paddle.config.no_effect import note_problem
 from paddle.errors import did_you_mean
 from paddle.log import logger
 
@@ -171,7 +171,7 @@ def provider(
         input_types = others["slots"] if input_types is None else input_types
     for name in sorted(others.keys() - {"slots", "use_seq"}):  # The types already say the latter.
         hint = did_you_mean(name, inspect.signature(provider).parameters)
-        note(f"@provider has no argument '{name}'{hint or '; remove it'}")
+        note_problem(f"@provider has no argument '{name}'{hint or '; remove it'}")
     options = {
         "should_shuffle": _shuffle_choice(should_shuffle),
         "pool_size": pool_size,

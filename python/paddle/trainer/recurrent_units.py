@@ -16,14 +16,14 @@ from paddle.config.fields import as_list
 from paddle.config.groups import Memory, RecurrentLayerGroupBegin, RecurrentLayerGroupEnd
 from paddle.config.inputs import Bias, Input, Projection
 from paddle.config.layer import Layer
-from paddle.config.layers.projections import (
+from paddle.config.state import PREDEFINED
+from paddle.trainer_config_helpers.layers.dense.projections import (
     DotMulOperator,
     DotMulProjection,
     FullMatrixProjection,
     IdentityOffsetProjection,
     IdentityProjection,
 )
-from paddle.config.state import PREDEFINED
 
 globals().update(PREDEFINED)
 __all__ = ["GatedRecurrentLayerGroup", "GatedRecurrentUnit", "GatedRecurrentUnitNaive"]

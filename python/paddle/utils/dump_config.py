@@ -4,8 +4,8 @@ import sys
 
 from paddle.commands.ending import command
 from paddle.config.arguments import parse_arguments
-from paddle.config.runner import parse_for_command
 from paddle.errors import UserError
+from paddle.trainer.config_parser import parse_for_command
 
 USAGE = "usage: paddle dump_config CONFIG [CONFIG_ARGS] [--whole | --binary]"
 

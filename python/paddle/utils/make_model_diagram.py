@@ -8,10 +8,10 @@ from pathlib import Path
 from paddle.commands.ending import command
 from paddle.config.arguments import parse_arguments
 from paddle.config.files import files_named_by, files_opened
-from paddle.config.runner import parse_for_command
 from paddle.config.state import Message
 from paddle.errors import UserError
 from paddle.outputs import AnyPath, write_output
+from paddle.trainer.config_parser import parse_for_command
 
 USAGE = "usage: paddle make_diagram CONFIG OUT.{dot,png,svg,pdf} [CONFIG_ARGS]"
 PICTURES = ("png", "svg", "pdf", "jpg", "jpeg")

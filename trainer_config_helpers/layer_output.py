@@ -1,0 +1,88 @@
+"""`LayerOutput`: the handle on a layer that helpers return and take as input."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, ClassVar
+
+from paddle.config.fields import as_list
+from paddle.config.state import current
+from paddle.errors import ConfigError
+
+from .activations import BaseActivation
+
+Arithmetic = Callable[["LayerOutput", "LayerOutput | float"], "LayerOutput"]
+
+
+class LayerOutput:
+    """What a helper returns, and other helpers take as their input.
+
+    Attributes:
+        name: the layer's name. Checkpoints are matched by it.
+        size: its width.
+        parents: the layers that it reads.
+        indirect_parents: other layers that it needs. `outputs` lists their data layers last.
+        activation: its activation object, if it can have one.
+        num_filters: its channels, if it is an image.
+    """
+
+    # Arithmetic adds layers, so layer_math defines these, on top of the helpers.
+    __add__: ClassVar[Arithmetic]
+    __radd__: ClassVar[Arithmetic]
+    __sub__: ClassVar[Arithmetic]
+    __rsub__: ClassVar[Arithmetic]
+    __mul__: ClassVar[Arithmetic]
+    __rmul__: ClassVar[Arithmetic]
+
+    def __init__(
+        self,
+        name: str,
+        layer_type: str,
+        parents: "LayerOutput | Sequence[LayerOutput] | None" = None,
+        activation: BaseActivation | None = None,
+        num_filters: int | None = None,
+        img_norm_type: str | None = None,
+        size: int | None = None,
+        outputs: list[str] | None = None,
+        reverse: bool | None = None,
+    ) -> None:
+        self.name = name
+        self.full_name = current().full_name(name)
+        self.layer_type = layer_type
+        self.parents: list[LayerOutput] = [] if parents is None else as_list(parents)
+        self.indirect_parents: list[LayerOutput] = []
+        self.activation = activation
+        self.num_filters = num_filters
+        self.img_norm_type = img_norm_type
+        self.size: int = current().layer(name).size if size is None else size
+        self.outputs = outputs or ["default"]
+        self.reverse = reverse
+
+    @property
+    def height(self) -> int:
+        return int(current().layers[self.full_name].height)
+
+    @property
+    def width(self) -> int:
+        return int(current().layers[self.full_name].width)
+
+    @property
+    def depth(self) -> int:
+        return int(current().layers[self.full_name].depth)
+
+    def __repr__(self) -> str:
+        return f"<{self.layer_type} layer '{self.name}' of size {self.size}>"
+
+
+Layers = LayerOutput | Sequence[LayerOutput]
+
+
+def as_layers(given: Any) -> list[LayerOutput]:
+    layers = as_list(given)
+    for layer in layers:
+        if not isinstance(layer, LayerOutput):
+            raise ConfigError(f"expected a layer, as a helper returns it, but got {layer!r}")
+    return layers
+
+
+def auto_name(name: str | None, prefix: str) -> str:
+    """The given name, or else the next `__PREFIX_N__`."""
+    return current().next_name(prefix) if name is None else name

@@ -1,0 +1,1 @@
+"""Layers over plain rows, which need neither sequences nor an image's shape."""

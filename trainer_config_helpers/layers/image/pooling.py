@@ -1,0 +1,366 @@
+"""Max, average and spatial pyramid pooling."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from paddle.config.fields import positive_int, set_fields
+from paddle.config.inputs import Input
+from paddle.config.layer import Inputs, LayerBuilder, layer_type
+from paddle.config.no_effect import no_effect
+from paddle.config.state import predefined
+from paddle.errors import ConfigError, about
+
+from ...attrs import ExtraAttr
+from ...layer_output import LayerOutput, auto_name
+from ...poolings import (
+    AvgPooling,
+    BasePoolingType,
+    CudnnAvgInclPadPooling,
+    CudnnAvgPooling,
+    CudnnMaxPooling,
+    MaxPooling,
+    MaxWithMaskPooling,
+)
+from .geometry import (
+    ImageShape,
+    PerAxis,
+    add_image_layer,
+    checked_axes,
+    declared_image,
+    infer_image,
+    input_channels,
+    output_extent,
+    output_fields,
+    per_axis,
+    require_output,
+    split_axes,
+)
+
+__all__ = ["img_pool3d_layer", "img_pool_layer", "spp_layer"]
+
+PLAIN = (MaxPooling, AvgPooling)
+FOR_IMAGES = (*PLAIN, MaxWithMaskPooling, CudnnMaxPooling, CudnnAvgPooling, CudnnAvgInclPadPooling)
+PLAIN_TYPES = ("max-projection", "avg-projection")
+IMAGE_TYPES = (
+    *PLAIN_TYPES,
+    "max-pool-with-mask",
+    "cudnn-max-pool",
+    "cudnn-avg-pool",
+    "cudnn-avg-incl-pad-pool",
+)
+MAX_PYRAMID_HEIGHT = 12  # It has 5.6 million bins for each channel.
+
+
+def pool_type_name(pool_type: BasePoolingType | None, allowed: tuple[type, ...]) -> str:
+    pool_type = pool_type or MaxPooling()
+    if type(pool_type) not in allowed:
+        choices = ", ".join(f"{kind.__name__}()" for kind in allowed)
+        raise ConfigError(f"pool_type must be one of {choices}, not a {type(pool_type).__name__}")
+    if isinstance(pool_type, MaxPooling) and pool_type.output_max_index:
+        no_effect("output_max_index", "on an image", "use MaxWithMaskPooling(), or remove it")
+    if isinstance(pool_type, AvgPooling) and pool_type.strategy != AvgPooling.STRATEGY_AVG:
+        no_effect("strategy", "on an image", "scale the average with slope_intercept_layer")
+    plain = {"max": "max-projection", "average": "avg-projection"}
+    return plain.get(pool_type.name, pool_type.name)
+
+
+def one_of(types: Sequence[str], pool_type: str) -> str:
+    if pool_type not in types:
+        raise ConfigError(f"pool_type must be one of {', '.join(types)}, not {pool_type!r}")
+    return pool_type
+
+
+class PoolingWindow:
+    """Each sequence has an entry for x, y and perhaps z."""
+
+    def __init__(
+        self,
+        pool_type: str,
+        channels: int,
+        size: Sequence[int | None],
+        stride: Sequence[int | None],
+        padding: Sequence[int | None],
+        start: int | None,
+        img_width: int | None = None,
+    ) -> None:
+        if start:
+            raise ConfigError("a pool's start is not supported; use padding")
+        self.pool_type, self.channels, self.img_width = pool_type, channels, img_width
+        self.size = checked_axes("pool_size", size, 1)
+        self.stride = checked_axes("stride", stride, 1)
+        self.padding = checked_axes("padding", padding, 0)
+
+    def apply(self, layer: LayerBuilder, image: ImageShape, ceil_mode: bool) -> None:
+        output = tuple(
+            output_extent(n, k, s, p, ceil_mode)
+            for n, k, s, p in zip(image.extents, self.size, self.stride, self.padding, strict=True)
+        )
+        require_output(layer.input_layers[0], image, output, "the window is too large")
+        conf = layer.config.inputs[0].pool_conf
+        image.fill_config(conf)
+        set_fields(
+            conf,
+            pool_type=self.pool_type,
+            **dict(zip(("size_x", "size_y", "size_z"), self.size, strict=False)),
+            **per_axis("stride", self.stride),
+            **per_axis("padding", self.padding),
+            **output_fields(output),
+        )
+        ImageShape(image.channels, output).set_as_output(layer)
+
+
+def img_pool_layer(
+    input: LayerOutput,
+    pool_size: int,
+    name: str | None = None,
+    num_channels: int | None = None,
+    pool_type: BasePoolingType | None = None,
+    stride: int = 1,
+    padding: int = 0,
+    layer_attr: ExtraAttr | None = None,
+    pool_size_y: int | None = None,
+    stride_y: int | None = None,
+    padding_y: int | None = None,
+    ceil_mode: bool = True,
+    exclude_mode: bool | None = None,
+    *,
+    img_width: int | None = None,
+) -> LayerOutput:
+    """The maximum or the mean of each window, over those of its cells that lie in the image.
+
+    An extent of n becomes ceil((n + 2 * padding - pool_size) / stride) + 1. Every cell that equals
+    its window's maximum gets the whole gradient.
+
+    Args:
+        pool_size, stride, padding: for x, and for y unless the one with `_y` is given. Note that
+            the stride is 1 by default.
+        num_channels: by default those of the input.
+        pool_type: `MaxPooling` by default, or `AvgPooling`.
+        ceil_mode: False rounds the extent down.
+        exclude_mode: False divides the mean by the whole window, wherever it lies.
+        img_width: the input's width, as release 0.9 gave it.
+
+    Example:
+        halved = img_pool_layer(input=maps, pool_size=2, stride=2)
+    """
+    name = auto_name(name, "pool")
+    with about(f"layer '{name}'"):
+        channels = input_channels(input, num_channels)
+        window = Pool(
+            pool_type_name(pool_type, FOR_IMAGES),
+            channels,
+            pool_size,
+            pool_size_y,
+            stride=stride,
+            stride_y=stride_y,
+            padding=padding,
+            padding_y=padding_y,
+            img_width=img_width,
+        )
+    return add_image_layer(
+        name,
+        "pool",
+        input,
+        Input(input.name, pool=window),
+        channels,
+        ceil_mode=ceil_mode,
+        exclude_mode=exclude_mode,
+        layer_attr=layer_attr,
+    )
+
+
+@predefined
+class Pool(PoolingWindow):
+    """For `Input(pool=...)`. `img_width` is the input's width, as release 0.9 gave it.
+
+    Example:
+        Layer("small", "pool", inputs=Input("maps", pool=Pool("max-projection", 8, 2, stride=2)))
+    """
+
+    def __init__(
+        self,
+        pool_type: str,
+        channels: int,
+        size_x: int,
+        size_y: int | None = None,
+        start: int | None = None,
+        stride: int | None = None,
+        stride_y: int | None = None,
+        padding: int | None = None,
+        padding_y: int | None = None,
+        *,
+        img_width: int | None = None,
+    ) -> None:
+        super().__init__(
+            one_of(IMAGE_TYPES, pool_type),
+            channels,
+            (size_x, size_y),
+            (stride, stride_y),
+            (padding, padding_y),
+            start,
+            img_width,
+        )
+
+
+@layer_type("pool", "PoolLayer")
+def declare_pool(
+    name: str,
+    inputs: Inputs,
+    ceil_mode: bool = True,
+    exclude_mode: bool | None = None,
+    **fields: Any,
+) -> LayerBuilder:
+    layer = LayerBuilder(name, "pool", inputs, **fields)
+    layer.require_inputs(1)
+    window = layer.image_argument(0, "pool", Pool)
+    if exclude_mode is not None and window.pool_type != "avg-projection":
+        no_effect("exclude_mode", f"on layer '{name}'", "use AvgPooling(), or remove it")
+    with about(f"layer '{name}'"):
+        image = infer_image(layer.input_layers[0], window.channels, window.img_width)
+        window.apply(layer, image, ceil_mode)
+        set_fields(layer.config.inputs[0].pool_conf, exclude_mode=exclude_mode)
+    return layer
+
+
+def img_pool3d_layer(
+    input: LayerOutput,
+    pool_size: PerAxis,
+    name: str | None = None,
+    num_channels: int | None = None,
+    pool_type: BasePoolingType | None = None,
+    stride: PerAxis = 1,
+    padding: PerAxis = 0,
+    layer_attr: ExtraAttr | None = None,
+    pool_size_y: int | None = None,
+    stride_y: int | None = None,
+    padding_y: int | None = None,
+    pool_size_z: int | None = None,
+    stride_z: int | None = None,
+    padding_z: int | None = None,
+    ceil_mode: bool = True,
+) -> LayerOutput:
+    """`img_pool_layer` over volumes. Only the first of equal maxima gets the gradient.
+
+    Args:
+        input: it must have a depth, a height and a width.
+        pool_size, stride, padding: an (x, y, z) triple, or a number for each axis that has no
+            argument of its own.
+
+    Example:
+        halved = img_pool3d_layer(input=features, pool_size=(2, 2, 1), stride=(2, 2, 1))
+    """
+    name = auto_name(name, "pool3d")
+    with about(f"layer '{name}'"):
+        channels = input_channels(input, num_channels)
+        window = Pool3d(
+            pool_type_name(pool_type, PLAIN),
+            channels,
+            *split_axes("pool_size", pool_size, pool_size_y, pool_size_z),
+            *[None, *split_axes("stride", stride, stride_y, stride_z)],
+            *split_axes("padding", padding, padding_y, padding_z),
+        )
+    item = Input(input.name, pool=window)
+    return add_image_layer(
+        name, "pool3d", input, item, channels, ceil_mode=ceil_mode, layer_attr=layer_attr
+    )
+
+
+@predefined
+class Pool3d(PoolingWindow):
+    """As `Pool`, for the type pool3d."""
+
+    def __init__(
+        self,
+        pool_type: str,
+        channels: int,
+        size_x: int,
+        size_y: int | None = None,
+        size_z: int | None = None,
+        start: int | None = None,
+        stride: int | None = None,
+        stride_y: int | None = None,
+        stride_z: int | None = None,
+        padding: int | None = None,
+        padding_y: int | None = None,
+        padding_z: int | None = None,
+    ) -> None:
+        super().__init__(
+            one_of(PLAIN_TYPES, pool_type),
+            channels,
+            (size_x, size_y, size_z),
+            (stride, stride_y, stride_z),
+            (padding, padding_y, padding_z),
+            start,
+        )
+
+
+@layer_type("pool3d", "Pool3DLayer")
+def declare_pool3d(
+    name: str, inputs: Inputs, ceil_mode: bool = True, **fields: Any
+) -> LayerBuilder:
+    layer = LayerBuilder(name, "pool3d", inputs, **fields)
+    layer.require_inputs(1)
+    window = layer.image_argument(0, "pool", Pool3d)
+    with about(f"layer '{name}'"):
+        volume = declared_image(layer.input_layers[0], window.channels, has_depth=True)
+        window.apply(layer, volume, ceil_mode)
+    return layer
+
+
+def spp_layer(
+    input: LayerOutput,
+    name: str | None = None,
+    num_channels: int | None = None,
+    pool_type: BasePoolingType | None = None,
+    pyramid_height: int = 0,
+    layer_attr: ExtraAttr | None = None,
+    *,
+    img_width: int | None = None,
+) -> LayerOutput:
+    """Spatial pyramid pooling: each channel pooled into 1 x 1 bins, then 2 x 2, 4 x 4 and so on.
+
+    The output is laid out [level][channel][y][x].
+
+    Args:
+        num_channels: by default those of the input.
+        pool_type: `MaxPooling` by default, or `AvgPooling`.
+        pyramid_height: how many levels. It must be given.
+        img_width: the input's width, as release 0.9 gave it.
+
+    Example:
+        bins = spp_layer(input=maps, pyramid_height=3)
+    """
+    name = auto_name(name, "spp")
+    with about(f"layer '{name}'"):
+        channels = input_channels(input, num_channels)
+        field = pool_type_name(pool_type, PLAIN)
+        item = Input(input.name, spp=SpatialPyramidPool(field, pyramid_height, channels, img_width))
+    return add_image_layer(name, "spp", input, item, channels, layer_attr=layer_attr)
+
+
+@predefined
+class SpatialPyramidPool:
+    """For `Input(spp=...)`. `img_width` is the input's width, as release 0.9 gave it."""
+
+    def __init__(
+        self, pool_type: str, pyramid_height: int, channels: int, img_width: int | None = None
+    ) -> None:
+        self.pool_type = one_of(PLAIN_TYPES, pool_type)
+        self.levels = positive_int(pyramid_height, "pyramid_height")
+        if self.levels > MAX_PYRAMID_HEIGHT:
+            raise ConfigError(f"pyramid_height is at most {MAX_PYRAMID_HEIGHT}, not {self.levels}")
+        self.channels, self.img_width = channels, img_width
+
+
+@layer_type("spp", "SpatialPyramidPoolLayer")
+def declare_spp(name: str, inputs: Inputs, **fields: Any) -> LayerBuilder:
+    layer = LayerBuilder(name, "spp", inputs, **fields)
+    layer.require_inputs(1)
+    pyramid = layer.image_argument(0, "spp", SpatialPyramidPool)
+    conf = layer.config.inputs[0].spp_conf
+    with about(f"layer '{name}'"):
+        image = infer_image(layer.input_layers[0], pyramid.channels, pyramid.img_width)
+    image.fill_config(conf.image_conf)
+    set_fields(conf, pool_type=pyramid.pool_type, pyramid_height=pyramid.levels)
+    ImageShape(image.channels, ((4**pyramid.levels - 1) // 3, 1)).set_as_output(layer)
+    return layer

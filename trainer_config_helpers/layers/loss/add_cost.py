@@ -1,0 +1,67 @@
+"""`add_cost`, which every cost helper ends in, and the checks of labels and weights."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from paddle.config.inputs import Input
+from paddle.config.layer import Inputs, LayerBuilder, layer_type
+from paddle.errors import ConfigError
+
+from ...attrs import ExtraAttr
+from ...layer_output import LayerOutput, as_layers
+from ..add_layer import add_layer, device_only
+
+
+def add_cost(
+    name: str,
+    type: str,
+    layers: Sequence[LayerOutput],
+    optional: LayerOutput | None,
+    layer_attr: ExtraAttr | None,
+    with_parameters: Sequence[Input] = (),
+    **arguments: Any,
+) -> LayerOutput:
+    """It reads `layers`, then `optional` if given. `with_parameters` stand for the first few."""
+    parents = as_layers([*layers] if optional is None else [*layers, optional])
+    inputs = [*with_parameters, *(parent.name for parent in parents[len(with_parameters) :])]
+    device = device_only(layer_attr, name)
+    cost = add_layer(name, type, parents, inputs=inputs, device=device, **arguments)
+    cost.size = 1
+    return cost
+
+
+def require_data_layer(name: str, layer: LayerOutput, role: str = "label") -> None:
+    if layer.layer_type != "data":
+        raise ConfigError(f"layer '{name}': its {role} '{layer.name}' must be a data layer")
+
+
+def require_size(name: str, layer: LayerOutput, size: int) -> None:
+    if layer.size != size:
+        raise ConfigError(
+            f"layer '{name}': its input '{layer.name}' must have size {size}, not {layer.size}"
+        )
+
+
+def require_weight(layer: LayerBuilder, index: int) -> None:
+    """The layer has `index` inputs, and perhaps a weight after them."""
+    layer.require_inputs(index, index + 1)
+    if len(layer.inputs) > index:
+        layer.require_size(index, 1)
+
+
+def declare_row_cost(
+    type: str, weight: int = 2, scalars: int = 0, equal_sizes: bool = False
+) -> None:
+    """`weight` is that input's place, and the first `scalars` inputs must have size 1."""
+
+    @layer_type(type)
+    def row_cost(
+        name: str, inputs: Inputs, device: int | None = None, coeff: float = 1.0
+    ) -> LayerBuilder:
+        layer = LayerBuilder(name, type, inputs, device=device, size=1, coeff=coeff)
+        require_weight(layer, weight)
+        for index in range(scalars):
+            layer.require_size(index, 1)
+        if equal_sizes:
+            layer.require_equal_sizes(0, 1)
+        return layer

@@ -1,0 +1,136 @@
+"""Losses for regression, and any layer as a loss."""
+
+from paddle.config.layer import Inputs, LayerBuilder, layer_type
+
+from ...attrs import ExtraAttr
+from ...layer_output import LayerOutput, auto_name
+from .add_cost import add_cost, declare_row_cost
+
+__all__ = [
+    "huber_regression_cost",
+    "mse_cost",
+    "regression_cost",
+    "smooth_l1_cost",
+    "square_error_cost",
+    "sum_cost",
+]
+
+
+def square_error_cost(
+    input: LayerOutput,
+    label: LayerOutput,
+    weight: LayerOutput | None = None,
+    name: str | None = None,
+    coeff: float = 1.0,
+    layer_attr: ExtraAttr | None = None,
+) -> LayerOutput:
+    """sum((input - label)^2) for each row, with no factor of 1/2 and no mean.
+
+    Args:
+        weight: a layer of size 1 that scales each row's cost.
+        coeff: scales the gradient, and not the reported cost.
+
+    Example:
+        cost = square_error_cost(input=guess, label=data_layer(name="price", size=1))
+    """
+    name = auto_name(name, "square_error_cost")
+    cost = add_cost(name, "square_error", [input, label], weight, layer_attr, coeff=coeff)
+    cost.layer_type = "cost"
+    return cost
+
+
+regression_cost = square_error_cost
+
+
+def mse_cost(
+    input: LayerOutput,
+    label: LayerOutput,
+    weight: LayerOutput | None = None,
+    name: str | None = None,
+    coeff: float = 1.0,
+    layer_attr: ExtraAttr | None = None,
+) -> LayerOutput:
+    """`square_error_cost` under its name in 0.10: sum((input - label)^2), and not a mean.
+
+    Example:
+        cost = mse_cost(input=guess, label=price)
+    """
+    return square_error_cost(input, label, weight, auto_name(name, "mse_cost"), coeff, layer_attr)
+
+
+declare_row_cost("square_error")
+
+
+def smooth_l1_cost(
+    input: LayerOutput,
+    label: LayerOutput,
+    name: str | None = None,
+    coeff: float = 1.0,
+    layer_attr: ExtraAttr | None = None,
+) -> LayerOutput:
+    """For each row, the sum of d^2 / 2 where d = |input - label| is below 1, and else of d - 1/2.
+
+    Args:
+        coeff: scales the gradient, and not the reported cost.
+
+    Example:
+        cost = smooth_l1_cost(input=box, label=true_box)
+    """
+    name = auto_name(name, "smooth_l1_cost")
+    return add_cost(name, "smooth_l1", [input, label], None, layer_attr, coeff=coeff)
+
+
+declare_row_cost("smooth_l1", equal_sizes=True)
+
+
+def huber_regression_cost(
+    input: LayerOutput,
+    label: LayerOutput,
+    name: str | None = None,
+    delta: float = 1.0,
+    coeff: float = 1.0,
+    layer_attr: ExtraAttr | None = None,
+) -> LayerOutput:
+    """For each row, the sum of d^2 / 2 up to d = delta and of delta (d - delta / 2) beyond.
+
+    Args:
+        delta: where the cost of d = |input - label| turns linear.
+        coeff: scales the gradient, and not the reported cost.
+
+    Example:
+        cost = huber_regression_cost(input=guess, label=price, delta=0.5)
+    """
+    name = auto_name(name, "huber_regression_cost")
+    return add_cost(
+        name, "huber_regression", [input, label], None, layer_attr, delta=delta, coeff=coeff
+    )
+
+
+@layer_type("huber_regression", "HuberRegressionLoss")
+def declare_huber_regression(
+    name: str, inputs: Inputs, delta: float = 1.0, coeff: float = 1.0, device: int | None = None
+) -> LayerBuilder:
+    layer = LayerBuilder(name, "huber_regression", inputs, device=device, size=1)
+    layer.set(delta=delta, coeff=coeff)
+    layer.require_inputs(2)
+    return layer
+
+
+def sum_cost(
+    input: LayerOutput, name: str | None = None, layer_attr: ExtraAttr | None = None
+) -> LayerOutput:
+    """The sum of each row. It makes any layer something that training lowers.
+
+    Example:
+        cost = sum_cost(input=divergence)
+    """
+    return add_cost(auto_name(name, "sum_cost"), "sum_cost", [input], None, layer_attr)
+
+
+@layer_type("sum_cost")
+def declare_sum_cost(
+    name: str, inputs: Inputs, device: int | None = None, coeff: float = 1.0
+) -> LayerBuilder:
+    layer = LayerBuilder(name, "sum_cost", inputs, device=device, size=1, coeff=coeff)
+    layer.require_inputs(1)
+    return layer

@@ -1,0 +1,1 @@
+"""Recurrent layers, cells, recurrent groups and beam search."""
