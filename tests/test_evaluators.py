@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 from conftest import progress_lines
-from test_costs import ANY_COST, column, model
+from tiny_models import ANY_COST, column, model
 
 FIXTURES = Path(__file__).parent / "fixtures"
 

@@ -6,7 +6,7 @@ import subprocess
 import numpy as np
 import pytest
 from conftest import PADDLE, assert_mentions
-from test_costs import column, model
+from tiny_models import column, model
 
 A, B = np.array([3.0, 4.0]), np.array([4.0, 3.0])
 SIZES = [1e30, 1, 1e-30]

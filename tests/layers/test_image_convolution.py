@@ -4,8 +4,8 @@ import random
 
 import numpy as np
 import pytest
-from test_costs import model, numbers
-from test_groups import X, assert_same_parameters, parameters_after, script
+from tiny_models import assert_same_parameters, model, numbers, parameters_after, script
+from tiny_sequences import X
 
 RNG = random.Random(3)
 IMAGES = ("dense_vector(32)", [[RNG.uniform(-1, 1) for _ in range(32)] for _ in range(4)])

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from paddle import trainer_config_helpers as helpers
 
-TESTS = Path(__file__).parent
+TESTS = Path(__file__).parents[1]
 ROWS = (TESTS / "conformance/config-names.tsv").read_text().splitlines()[1:]
 NAMES = {name: (module, usage) for module, name, usage in (row.split("\t") for row in ROWS)}
 
@@ -34,7 +34,11 @@ def test_arguments_have_v1s_names_and_order():
 def test_each_name_is_used_by_a_test_or_a_recorded_case():
     """As code: a mention in a comment or a string does not count."""
     used = set()
-    for path in [*TESTS.glob("test_*.py"), *TESTS.glob("conformance/cases/*/*.py")]:
+    for path in [
+        *TESTS.rglob("test_*.py"),
+        *TESTS.glob("tiny_*.py"),
+        *TESTS.glob("conformance/cases/*/*.py"),
+    ]:
         try:
             tree = ast.parse(path.read_bytes())
         except SyntaxError:  # A case in Python 2.

@@ -19,7 +19,7 @@ def x(name="x", size=3):
 
 
 def test_every_protobuf_field_is_as_in_v1():
-    table = Path(__file__).parent / "conformance/proto-fields.tsv"
+    table = Path(__file__).parents[1] / "conformance/proto-fields.tsv"
     for row in csv.DictReader(table.read_text().splitlines(), delimiter="\t"):
         module = __import__(f"paddle.proto.{row['file'][:-6]}_pb2", fromlist=["DESCRIPTOR"])
         file = FileDescriptorProto.FromString(module.DESCRIPTOR.serialized_pb)

@@ -7,42 +7,10 @@ import re
 import numpy as np
 import pytest
 from conftest import assert_mentions, progress_lines
-
-
-def model(project, body, batch_size=4, **slots):
-    """Each slot is (its type, its samples), and becomes a data layer and variable of its name."""
-    layers = ""
-    for name, (type, _) in slots.items():
-        size = re.search(r"\d+", type).group()
-        layers += f"{name} = data_layer(name='{name}', size={size})\n"
-    project.write(
-        "config.py",
-        "from paddle.trainer_config_helpers import *\n"
-        "define_py_data_sources2('test.list', 'test.list', module='provider', obj='process')\n"
-        f"settings(batch_size={batch_size}, learning_rate=0.1)\n"
-        f"{layers}inputs({', '.join(slots)})\n" + "\n".join(map(str.strip, body.splitlines())),
-    )
-    types = ", ".join(type for type, _ in slots.values())
-    samples = list(zip(*(values for _, values in slots.values()), strict=True))
-    project.write(
-        "provider.py",
-        "from paddle.trainer.PyDataProvider2 import *\n"
-        f"@provider(input_types=[{types}], should_shuffle=False)\n"
-        f"def process(settings, entry):\n    yield from {samples}\n",
-    )
-
-
-def numbers(pattern, log):
-    return [float(number) for number in re.findall(pattern.replace("#", r"(\S+)"), log)]
-
-
-def column(values):
-    return ("dense_vector(1)", [[value] for value in values])
-
+from tiny_models import ANY_COST, column, model, numbers
 
 X = ("dense_vector(2)", [[1, 0], [0.5, -1], [0, 2], [-1, 1]])
 STEPS = ("dense_vector_sequence(2)", [X[1], X[1][1:]])
-ANY_COST = "outputs(sum_cost(input=fc_layer(input=x, size=1)))\n"
 
 
 def test_the_gradients_of_the_costs_are_their_derivatives(project):

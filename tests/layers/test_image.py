@@ -6,8 +6,7 @@ import math
 import numpy as np
 import pytest
 from conftest import assert_mentions
-from test_dense_layers import predictions
-from test_groups import assert_same_parameters, parameters_after, script
+from tiny_models import assert_same_parameters, parameters_after, predictions, script
 
 from paddle.errors import ConfigError
 from paddle.trainer.config_parser import BilinearInterp, Input, Layer, parse_config

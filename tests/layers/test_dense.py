@@ -6,6 +6,7 @@ import textwrap
 import numpy as np
 import pytest
 from conftest import assert_mentions
+from tiny_models import predictions
 
 from paddle.config.state import current
 from paddle.errors import ConfigError
@@ -56,16 +57,6 @@ def network(project):
         return project
 
     return write
-
-
-def predictions(project, *flags):
-    """For each output, the text of each row."""
-    project.train("--num_passes=1")
-    model = "--init_model_path=out/pass-00000"
-    project.train("--job=test", "--num_passes=1", model, "--predict_output_dir=predicted", *flags)
-    (file,) = (project.folder / "predicted").iterdir()
-    rows = (line.split(";")[:-1] for line in file.read_text().splitlines())
-    return list(zip(*rows, strict=True))
 
 
 def numbers(rows):
