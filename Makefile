@@ -8,10 +8,10 @@ JOBS ?= $(shell nproc)
 
 CONFIGURE = cmake -S . -G Ninja -DPython_EXECUTABLE=$(PYTHON) --log-level=WARNING
 
-.PHONY: all demo mpi test stops bundle sanitize lint format clean packages configure
+.PHONY: all demo mpi test stops bundle reference sanitize lint format clean packages configure
 
 all: configure
-	cmake --build $(BUILD) -j $(JOBS) --target paddle_trainer_main py_paddle paddle_capi_shared reference
+	cmake --build $(BUILD) -j $(JOBS) --target paddle_trainer_main py_paddle paddle_capi_shared
 
 demo: all
 	tools/install_packages demo
@@ -36,6 +36,11 @@ stops: all
 bundle: configure
 	cmake --build $(BUILD) -j $(JOBS)
 	tools/bundle $(BUILD)
+
+# Regenerates the reference of the helpers from their docstrings.
+reference: configure
+	cmake --build $(BUILD) -j $(JOBS) --target paddle_proto
+	PYTHONPATH=$(BUILD)/python $(PYTHON) -P -m paddle.commands.reference doc/reference/helpers
 
 sanitize: packages
 	$(CONFIGURE) -B $(BUILD)/asan -DPADDLE_SANITIZE=address,undefined

@@ -18,12 +18,3 @@ add_custom_target(paddle_bytecode ALL
   DEPENDS paddle_proto)
 
 configure_file(paddle.in ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/paddle @ONLY)
-
-file(GLOB_RECURSE helpers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/trainer_config_helpers/*.py)
-add_custom_command(
-  OUTPUT ${PROJECT_BINARY_DIR}/reference.md
-  COMMAND ${CMAKE_COMMAND} -E env PYTHONPATH=${PADDLE_PYTHON_ROOT} ${Python_EXECUTABLE} -B -P
-          -m paddle.commands.reference ${PROJECT_BINARY_DIR}/reference.md
-  DEPENDS paddle_proto ${helpers} paddle/commands/reference.py
-  VERBATIM)
-add_custom_target(reference DEPENDS ${PROJECT_BINARY_DIR}/reference.md)

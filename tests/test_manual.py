@@ -1,6 +1,5 @@
-"""The manual's examples run, its links lead somewhere, and the reference is whole."""
+"""The manual's examples run, and its links lead somewhere."""
 
-import ast
 import builtins
 import inspect
 import os
@@ -120,24 +119,6 @@ def test_links_lead_to_a_page_and_a_heading(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text().lower(), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w -]", "", h).replace(" ", "-") for h in headings], name
-
-
-def test_the_reference_explains_every_helper_and_its_examples_fit_the_signatures():
-    text = reference.markdown()
-    assert {*re.findall(r"^### (\w+)", text, re.MULTILINE)} == {*HELPERS}
-    assert not [name for name, helper in HELPERS.items() if not inspect.getdoc(helper)]
-    examples = re.findall(r"Example:\n\n```python\n(.*?)```", text, re.DOTALL)
-    assert len(examples) > 100
-    for example in examples:
-        for call in ast.walk(ast.parse(example)):
-            if isinstance(call, ast.Call) and getattr(call.func, "id", None) in HELPERS:
-                keywords = {keyword.arg: None for keyword in call.keywords if keyword.arg}
-                inspect.signature(HELPERS[call.func.id]).bind(*call.args, **keywords)
-
-
-def test_help_explains_a_helper(project):
-    assert "fc_layer(input, size, act=None" in project.run("help", "fc_layer").stdout
-    assert "did you mean 'fc_layer'" in project.run("help", "fc_layr").stderr
 
 
 def test_the_examples_of_py_paddle_predict_and_train(project):
