@@ -1,4 +1,4 @@
-"""Runs an exported model as doc/export.md says to, and compares it with `paddle predict`."""
+"""Runs an exported model as doc/how-to/export.md says to, and compares it with `paddle predict`."""
 
 import json
 

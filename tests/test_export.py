@@ -13,7 +13,7 @@ from conftest import assert_mentions
 from exported import Exported
 
 ROOT = Path(__file__).parent.parent
-MANUAL = ROOT / "doc/export.md"
+MANUAL = ROOT / "doc/how-to/export.md"
 TO_ONNX = ("export", "--model_dir=out", "--format=onnx", "--output=model.onnx")
 
 RNG = random.Random(1)

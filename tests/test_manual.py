@@ -1,4 +1,4 @@
-"""The manual's examples run, and its links lead somewhere."""
+"""The manual's examples run, it covers every command and flag, and references to it resolve."""
 
 import builtins
 import inspect
@@ -19,7 +19,9 @@ from paddle.metrics import read_metrics
 from paddle.trainer import PyDataProvider2
 
 ROOT = Path(__file__).parent.parent
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("doc/**/*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("doc/**/*.md"))]
+# The examples of the generated helper reference have their own test, and the internals show source.
+USER_PAGES = [page for page in PAGES if page.parent.name not in ("helpers", "internals")]
 HELPERS = reference.helpers()
 
 
@@ -28,14 +30,20 @@ def blocks(text, kind):
     return [textwrap.dedent(block) for block in found]
 
 
-def test_the_tutorial_does_what_it_says(tmp_path):
-    text = (ROOT / "doc/tutorial.md").read_text()
-    (tmp_path / "spiral").mkdir()
+def page_name(page):
+    return str(page.relative_to(ROOT))
+
+
+def follow(page, folder, files_in="."):
+    """Saves the page's Python blocks that begin with `# NAME.py`, and runs its shell blocks."""
+    text = (ROOT / page).read_text()
+    (folder / files_in).mkdir(exist_ok=True)
     for block in blocks(text, "python"):
-        (tmp_path / "spiral" / block.split()[1]).write_text(block)
+        if name := re.match(r"# (\w+\.py)\n", block):
+            (folder / files_in / name[1]).write_text(block)
     done = subprocess.run(
         ["sh", "-ec", "".join(blocks(text, "sh"))],
-        cwd=tmp_path,
+        cwd=folder,
         env={**os.environ, "PATH": f"{Path(PADDLE).parent}:{os.environ['PATH']}"},
         capture_output=True,
         text=True,
@@ -43,14 +51,34 @@ def test_the_tutorial_does_what_it_says(tmp_path):
     assert done.returncode == 0, done.stderr
     for shown in blocks(text, "text"):
         assert shown in done.stdout
+    return done.stdout
 
-    def lowest(run, metric):
-        records = read_metrics(tmp_path / "spiral" / run)
-        return min(record.metrics[metric] for record in records if record.kind == "test")
 
-    assert lowest("wide", "classification_error_evaluator") < 0.04
-    assert lowest("wide", "cost") < lowest("narrow", "cost")
-    assert lowest("lstm", "classification_error_evaluator") < 0.01
+def lowest(save_dir, metric="classification_error_evaluator"):
+    return min(record.metrics[metric] for record in read_metrics(save_dir) if record.kind == "test")
+
+
+def test_the_tutorial_does_what_it_says(tmp_path):
+    follow("doc/tutorial.md", tmp_path, files_in="spiral")
+    runs = tmp_path / "spiral"
+    assert lowest(runs / "wide") < 0.04
+    assert lowest(runs / "wide", "cost") < lowest(runs / "narrow", "cost")
+    assert lowest(runs / "lstm") < 0.01
+
+
+def test_the_guide_to_tables_trains_and_predicts(tmp_path):
+    header, rows = "age,price,title,body,verdict\n", "30,5,Fine,a joy,good\n40,,Poor,it broke,bad\n"
+    (tmp_path / "train.csv").write_text(header + rows * 100)
+    (tmp_path / "test.csv").write_text(header + rows)
+    printed = follow("doc/how-to/train-on-a-table.md", tmp_path)
+    assert [line.split(",")[0] for line in printed.splitlines()[-3:]] == ["class", "good", "bad"]
+
+
+def test_the_guide_to_providers_trains(tmp_path):
+    (tmp_path / "train.txt").write_text("0.5 -1.25 1\n-0.5 1.25 0\n" * 500)
+    (tmp_path / "test.txt").write_text("1 -1 1\n-1 1 0\n")
+    follow("doc/how-to/write-a-provider.md", tmp_path)
+    assert lowest(tmp_path / "models") == 0
 
 
 class Surroundings(dict):
@@ -72,7 +100,7 @@ def fragments(page):
     ]
 
 
-@pytest.mark.parametrize("page", list(filter(fragments, PAGES)), ids=lambda page: page.name)
+@pytest.mark.parametrize("page", list(filter(fragments, USER_PAGES)), ids=page_name)
 def test_the_fragments_of_configs_run(page):
     """Each is a config of its own, but may use the functions of those above it."""
     known = {**vars(PyDataProvider2), **PREDEFINED, **vars(language)}
@@ -96,12 +124,13 @@ def test_every_command_and_flag_in_the_manual_exists(project):
     everywhere = project.run("train", "--helpfull").stdout + "--help --flagfile --helpfull"
     for command in {*used} & {*COMMANDS}:
         if missing := {flag for flag in used[command] if flag not in everywhere}:
-            own = project.run(command, "--help").stdout
+            done = project.run(command, "--help")
+            own = done.stdout + done.stderr
             assert not [flag for flag in missing if f"--{flag}" not in own], command
 
 
 def test_every_command_and_flag_is_in_the_manual(project):
-    text = "\n".join(page.read_text() for page in PAGES)
+    text = "\n".join(page.read_text() for page in PAGES if page.name != "CHANGELOG.md")
     flags = re.findall(
         r"^  --(?:\[no])?(\w+)", project.run("train", "--helpfull").stdout, re.MULTILINE
     )
@@ -110,15 +139,37 @@ def test_every_command_and_flag_is_in_the_manual(project):
     assert {*COMMANDS} <= {*re.findall(r"paddle (\w+)", text)}
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def without_code_blocks(page):
+    return re.sub(r"```.*?```", "", page.read_text(), flags=re.DOTALL)
+
+
+def links(page):
+    """The targets of a page's relative links."""
+    prose = re.sub(r"`[^`\n]+`", "", without_code_blocks(page))
+    return re.findall(r"\]\((?!http)([^)\s]*)\)", prose)
+
+
+def resolves(link, page):
+    name, _, anchor = link.partition("#")
+    target = page.parent / name if name else page
+    if not (anchor and target.exists()):
+        return target.exists()
+    headings = re.findall(r"^#+ (.*)", without_code_blocks(target).lower(), re.MULTILINE)
+    return anchor in [re.sub(r"[^\w -]", "", heading).replace(" ", "-") for heading in headings]
+
+
+@pytest.mark.parametrize("page", PAGES, ids=page_name)
 def test_links_lead_to_a_page_and_a_heading(page):
-    prose = re.sub(r"`[^`\n]+`|```.*?```", "", page.read_text(), flags=re.DOTALL)
-    for name, anchor in re.findall(r"\]\((?!http)([^)#\s]*)#?([^)\s]*)\)", prose):
-        target = page.parent / name if name else page
-        assert target.exists(), name
-        if anchor:
-            headings = re.findall(r"^#+ (.*)", target.read_text().lower(), re.MULTILINE)
-            assert anchor in [re.sub(r"[^\w -]", "", h).replace(" ", "-") for h in headings], name
+    assert not [link for link in links(page) if not resolves(link, page)]
+
+
+def test_the_index_links_to_every_page():
+    index = ROOT / "doc/README.md"
+    linked = {index.parent / link.partition("#")[0] for link in links(index)}
+    generated = {*ROOT.glob("doc/reference/helpers/*.md")} - {
+        ROOT / "doc/reference/helpers/README.md"
+    }
+    assert {*ROOT.glob("doc/**/*.md")} - generated - linked == {index}
 
 
 def test_the_examples_of_py_paddle_predict_and_train(project):
@@ -133,7 +184,7 @@ def test_the_examples_of_py_paddle_predict_and_train(project):
         outputs(scores if predicts else classification_cost(scores, data_layer("label", 2)))
         """,
     )
-    predict, loop, trainer = blocks((ROOT / "doc/python-api.md").read_text(), "python")
+    predict, loop, trainer = blocks((ROOT / "doc/how-to/use-from-python.md").read_text(), "python")
     given = """\
         import numpy as np
         from paddle.trainer.config_parser import parse_config

@@ -242,7 +242,7 @@ def settings(
         batch_size: samples in a batch, over all threads.
         learning_rate: applies to the gradient *summed* over a batch.
         learning_rate_decay_a, learning_rate_decay_b, learning_rate_schedule, learning_rate_args:
-            how the rate changes; see doc/optimizers.md.
+            how the rate changes; see doc/reference/optimizers.md.
         learning_method: by default plain SGD.
         regularization: an `L2Regularization`.
         is_async: must be False, since updates are always synchronous.

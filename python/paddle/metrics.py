@@ -1,4 +1,4 @@
-"""Reads the metrics.jsonl that training writes. See doc/formats.md."""
+"""Reads the metrics.jsonl that training writes. See doc/reference/file-formats.md."""
 
 import json
 import math

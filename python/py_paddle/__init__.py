@@ -1,4 +1,4 @@
-"""Prediction and hand-written training loops in Python. See doc/python-api.md."""
+"""Prediction and hand-written training loops in Python. See doc/how-to/use-from-python.md."""
 
 from paddle.system_libraries import complaint_about
 

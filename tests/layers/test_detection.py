@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from conftest import assert_mentions
 
-MANUAL = Path(__file__).parents[2] / "doc/detection.md"
+MANUAL = Path(__file__).parents[2] / "doc/reference/layers/detection.md"
 
 HEADER = """\
 from paddle.trainer_config_helpers import *

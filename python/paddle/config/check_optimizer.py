@@ -1,6 +1,6 @@
 """Settings of the optimizer that the rest of the config leaves without effect.
 
-doc/optimizers.md has the rules that these checks follow.
+doc/reference/optimizers.md has the rules that these checks follow.
 """
 
 from paddle.config.no_effect import no_effect, quote_names

@@ -40,7 +40,11 @@ def Settings(**settings: Any) -> None:
 def cluster_config(**ignored: Any) -> None:
     """Does nothing, as in v1."""
     if ignored:
-        no_effect("cluster_config", "on a cluster or off it", "remove it, and see doc/cluster.md")
+        no_effect(
+            "cluster_config",
+            "on a cluster or off it",
+            "remove it, and see doc/how-to/train-on-several-machines.md",
+        )
 
 
 def fill_in_defaults(state: ConfigState) -> None:
