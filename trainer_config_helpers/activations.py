@@ -1,4 +1,4 @@
-"""Activations, given to a layer as `act=TanhActivation()`."""
+"""Activations. Give one to a layer as `act=TanhActivation()`. Below, z is its argument."""
 
 __all__ = [
     "AbsActivation",
@@ -23,7 +23,12 @@ __all__ = [
 
 
 class BaseActivation:
-    """An activation by its `active_type`. Recurrent cells take only those with `support_hppl`."""
+    """The base of the activations.
+
+    Args:
+        name: the `active_type` in the config.
+        support_hppl: whether v1's LSTM and GRU kernels had it.
+    """
 
     def __init__(self, name: str, support_hppl: bool) -> None:
         self.name = name
@@ -34,7 +39,7 @@ class BaseActivation:
 
 
 class IdentityActivation(BaseActivation):
-    """z"""
+    """No activation: z"""
 
     def __init__(self) -> None:
         super().__init__("", False)
@@ -55,7 +60,7 @@ class TanhActivation(BaseActivation):
 
 
 class STanhActivation(BaseActivation):
-    """1.7159 tanh(2z / 3)"""
+    """The scaled tanh: 1.7159 tanh(2z / 3)"""
 
     def __init__(self) -> None:
         super().__init__("stanh", False)
@@ -76,14 +81,14 @@ class ReluActivation(BaseActivation):
 
 
 class BReluActivation(BaseActivation):
-    """z clamped to [0, 24]"""
+    """The bounded ReLU: z clamped to [0, 24]"""
 
     def __init__(self) -> None:
         super().__init__("brelu", False)
 
 
 class SoftReluActivation(BaseActivation):
-    """ln(1 + exp(z)), with z clamped to [-40, 40]"""
+    """Softplus: ln(1 + exp(z)), with z clamped to [-40, 40]"""
 
     def __init__(self) -> None:
         super().__init__("softrelu", False)
@@ -139,7 +144,7 @@ class SoftmaxActivation(BaseActivation):
 
 
 class SequenceSoftmaxActivation(BaseActivation):
-    """The softmax down the steps of each sequence, for a layer of size 1"""
+    """The softmax over the steps of each sequence, for a layer of size 1"""
 
     def __init__(self) -> None:
         super().__init__("sequence_softmax", False)

@@ -23,7 +23,11 @@ NORMAL, UNIFORM = 0, 1
 
 
 class HookAttribute:
-    """Prunes a weight: `sparsity_ratio` (0.6) of its smallest values become 0, and stay so.
+    """Magnitude pruning: a weight's smallest values become 0, and stay 0.
+
+    Args:
+        type: "pruning", the only one.
+        sparsity_ratio: the share of the values to prune; 0.6 by default.
 
     Example:
         ParamAttr(update_hooks=HookAttr("pruning", 0.9))
@@ -134,12 +138,12 @@ def initialization(
 
 
 class ExtraLayerAttribute:
-    """What any layer can do to its output.
+    """Dropout, gradient clipping and the device of a layer: its `layer_attr`.
 
     Args:
         error_clipping_threshold: clamps each element of the gradient at the output to this size.
-        drop_rate: training zeroes each element with this probability, and testing multiplies by
-            1 - `drop_rate`.
+        drop_rate: training zeroes each element with this probability, and testing multiplies by 1 -
+            `drop_rate`.
         device: where `--parallel_nn` puts the layer; -1 is the CPU.
 
     Example:

@@ -9,19 +9,34 @@ __all__ = ["parse_network_config", "parse_optimizer_config", "parse_trainer_conf
 
 
 def parse_trainer_config(trainer_conf: Config, config_arg_str: str = "") -> Message:
-    """The `TrainerConfig` of a config file, or of a function without arguments."""
+    """Runs a config, and returns its `TrainerConfig`.
+
+    Args:
+        trainer_conf: a path, or a function without arguments.
+        config_arg_str: `NAME=VALUE,...`, for `get_config_arg`.
+    """
     return parse_config(trainer_conf, config_arg_str)
 
 
 def parse_network_config(network_conf: Config, config_arg_str: str = "") -> Message:
-    """Its `ModelConfig`."""
+    """Runs a config, and returns its `ModelConfig`.
+
+    Args:
+        network_conf: a path, or a function without arguments.
+        config_arg_str: `NAME=VALUE,...`, for `get_config_arg`.
+    """
     return parse_config(network_conf, config_arg_str).model_config
 
 
 def parse_optimizer_config(
     optimizer_conf: Callable[[], object], config_arg_str: str = ""
 ) -> Message:
-    """The `OptimizationConfig` that a function leaves, starting from the default settings."""
+    """Runs a function that calls `settings`, and returns the `OptimizationConfig`.
+
+    Args:
+        optimizer_conf: a function without arguments.
+        config_arg_str: `NAME=VALUE,...`, for `get_config_arg`.
+    """
     return parse_config(optimizer_conf, config_arg_str).opt_config
 
 

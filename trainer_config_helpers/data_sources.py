@@ -1,4 +1,4 @@
-"""Where the training and test samples come from."""
+"""Python providers."""
 
 import pickle
 from typing import Any

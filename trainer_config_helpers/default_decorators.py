@@ -1,4 +1,8 @@
-"""Decorators for users' own helpers. Each fills in arguments that are absent or None."""
+"""Decorators for helpers of your own.
+
+`paddle.trainer_config_helpers.default_decorators` also has `wrap_name_default` and the other
+`wrap_*` decorators, which fill in arguments that are absent or None.
+"""
 
 import functools
 import inspect
@@ -92,7 +96,11 @@ def wrap_bias_attr_default(
 
 
 def layer_support(*attrs: str) -> Decorator:
-    """Refuses a `layer_attr` with any field but `device` and those named."""
+    """A decorator for a helper of your own, which refuses a `layer_attr` with unsupported fields.
+
+    Args:
+        attrs: the names of the supported fields, besides `device`.
+    """
 
     def decorate(helper: Helper) -> Helper:
         @functools.wraps(helper)

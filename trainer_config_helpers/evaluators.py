@@ -1,4 +1,7 @@
-"""Evaluators: metrics that are logged beside the cost, and printers. The helpers return nothing."""
+"""Metrics and printers.
+
+An evaluator is logged beside the cost, and has no gradient. Its helper returns nothing.
+"""
 
 from collections.abc import Sequence
 from typing import Any
@@ -49,9 +52,15 @@ def evaluator_base(
     evaluate_difficult: bool | None = None,
     ap_type: str | None = None,
 ) -> None:
-    """Declares an evaluator of any type, over the inputs, the label and the weight.
+    """Declares an evaluator of any type. The other evaluator helpers call it.
 
-    The arguments after `name` set the fields of `EvaluatorConfig` that have their names.
+    Args:
+        type: the type's name in `EvaluatorConfig`, such as "rankauc".
+        label, weight: layers that the evaluator reads after `input`.
+        chunk_scheme, num_chunk_types, classification_threshold, positive_label, dict_file,
+            result_file, num_results, delimited, top_k, excluded_chunk_types, overlap_threshold,
+            background_id, evaluate_difficult, ap_type: the fields of `EvaluatorConfig` with these
+            names. The helper of the type explains them.
 
     Example:
         evaluator_base(name="auc", type="rankauc", input=scores, label=clicks, weight=views)
@@ -71,11 +80,14 @@ def classification_error_evaluator(
     top_k: int | None = None,
     threshold: float | None = None,
 ) -> None:
-    """The weighted share of rows whose label is not among the `top_k` (1) largest scores.
+    """The error rate: the share of rows whose label is not among the `top_k` largest scores.
 
     Args:
         label: ids. With a sparse label a row's error is instead the share of its columns on the
-            wrong side of `threshold` (0.5), and with a dense label their number.
+            wrong side of `threshold`, and with a dense label their number.
+        weight: a layer of size 1 that weights each row.
+        top_k: 1 by default.
+        threshold: 0.5 by default.
 
     Example:
         classification_error_evaluator(input=scores, label=label, top_k=5)
@@ -97,6 +109,9 @@ def sum_evaluator(
 ) -> None:
     """The weighted mean, over rows, of a row's sum. An id counts as its number.
 
+    Args:
+        weight: a layer of size 1 that weights each row.
+
     Example:
         sum_evaluator(input=wrong_steps, name="error")
     """
@@ -107,6 +122,9 @@ def column_sum_evaluator(
     input: LayerOutput, name: str | None = None, weight: LayerOutput | None = None
 ) -> None:
     """The weighted mean of the last column.
+
+    Args:
+        weight: a layer of size 1 that weights each row.
 
     Example:
         column_sum_evaluator(input=probabilities, name="predicted_click_rate")
@@ -120,11 +138,14 @@ def auc_evaluator(
     name: str | None = None,
     weight: LayerOutput | None = None,
 ) -> None:
-    """The chance that a positive row scores above a negative one, where a tie counts half.
+    """The area under the ROC curve (AUC).
+
+    It is the probability that a positive row scores above a negative one, where a tie counts half.
 
     Args:
         input: its last column is the score, of any size.
         label: an id or a number, which is 0 for a negative row.
+        weight: a layer of size 1 that weights each row.
 
     Example:
         auc_evaluator(input=probabilities, label=clicked)
@@ -141,13 +162,15 @@ def pnpair_evaluator(
     *,
     info: LayerOutput | None = None,
 ) -> None:
-    """The pairs of a query whose scores are in their labels' order, over those that are against it.
+    """The ratio of concordant to discordant pairs, among the rows of each query.
+
+    A pair is concordant if its scores are in the order of its labels.
 
     Args:
         input: its last column is the score.
         label, query_id: ids. A query's rows need not be together.
-        weight: a pair weighs the mean of its two rows.
-        info: the name of `query_id` up to 0.10.
+        weight: a layer of size 1. A pair's weight is the mean of those of its two rows.
+        info: the name of `query_id` up to v1's 0.10.
 
     Example:
         pnpair_evaluator(input=score, label=grade, query_id=query)
@@ -165,11 +188,12 @@ def precision_recall_evaluator(
     weight: LayerOutput | None = None,
     name: str | None = None,
 ) -> None:
-    """Precision TP / (TP + FP), recall TP / (TP + FN) and their harmonic mean. 0 / 0 counts as 1.
+    """Precision TP / (TP + FP), recall TP / (TP + FN) and the F1 score. 0 / 0 counts as 1.
 
     Args:
         label: ids, against the largest score; or sparse, against the scores of 0.5 or more.
         positive_label: the class to report. Without it, averages over all classes.
+        weight: a layer of size 1 that weights each row.
 
     Example:
         precision_recall_evaluator(input=scores, label=label, positive_label=1)
@@ -186,13 +210,14 @@ def chunk_evaluator(
     name: str | None = None,
     excluded_chunk_types: Sequence[int] | None = None,
 ) -> None:
-    """The F1 score of a tagger's chunks: twice the right ones, over the true and the guessed ones.
+    """The F1 score of a tagger's chunks: 2 * correct / (true + predicted).
 
     An id is type * (the number of tags) + tag, and the id after the last of these is "outside".
 
     Args:
-        input, label: sequences of ids. As in 0.9, `input` may be a list of both.
+        input, label: sequences of ids. As in v1's 0.9, `input` may be a list of both.
         chunk_scheme: "plain" (I), "IOB" (B, I), "IOE" (I, E) or "IOBES" (B, I, E, S).
+        num_chunk_types: the number of types of chunk, without "outside".
         excluded_chunk_types: types that do not count.
 
     Example:
@@ -215,7 +240,7 @@ def chunk_evaluator(
 
 
 def ctc_error_evaluator(input: LayerOutput, label: LayerOutput, name: str | None = None) -> None:
-    """The mean edit distance from the best path's transcript to the label, over the longer length.
+    """The mean edit distance from the greedy CTC decoding to the label, over the longer length.
 
     Args:
         input: a sequence of scores, with the blank in the last column.
@@ -236,7 +261,7 @@ def detection_map_evaluator(
     ap_type: str = "11point",
     name: str | None = None,
 ) -> None:
-    """Mean average precision, in percent, over the classes that have objects and detections.
+    """Mean average precision (mAP), in percent, over the classes that have objects and detections.
 
     Args:
         input: a `detection_output_layer`.
@@ -283,7 +308,10 @@ def gradient_printer_evaluator(input: Layers, name: str | None = None) -> None:
 def maxid_printer_evaluator(
     input: Layers, num_results: int | None = None, name: str | None = None
 ) -> None:
-    """Logs the `num_results` (1) largest values of each row, with their columns.
+    """Logs the largest values of each row, with their columns.
+
+    Args:
+        num_results: how many; 1 by default.
 
     Example:
         maxid_printer_evaluator(input=scores, num_results=3)
@@ -295,7 +323,10 @@ def maxid_printer_evaluator(
 def maxframe_printer_evaluator(
     input: Layers, num_results: int | None = None, name: str | None = None
 ) -> None:
-    """Logs the `num_results` (1) largest values of each sequence of size 1, with their steps.
+    """Logs the largest values of each sequence of size 1, with their steps.
+
+    Args:
+        num_results: how many; 1 by default.
 
     Example:
         maxframe_printer_evaluator(input=attention, num_results=3)
@@ -308,6 +339,9 @@ def classification_error_printer_evaluator(
     input: LayerOutput, label: LayerOutput, threshold: float = 0.5, name: str | None = None
 ) -> None:
     """Logs the error of each row, as `classification_error_evaluator` counts it.
+
+    Args:
+        label, threshold: as for `classification_error_evaluator`.
 
     Example:
         classification_error_printer_evaluator(input=scores, label=label)
@@ -326,9 +360,10 @@ def seqtext_printer_evaluator(
     delimited: bool | None = None,
     name: str | None = None,
 ) -> None:
-    """Writes each sample's ids to `result_file`, such as the results of a `beam_search`.
+    """Writes each sample's ids to a file as text, such as the results of a `beam_search`.
 
     Args:
+        result_file: the path of that file.
         id_input: an id that labels each sample; by default its position in the batch.
         dict_file: line i is the word for id i. Without it the ids are written as numbers.
         delimited: False leaves out the space before each word.

@@ -1,6 +1,10 @@
-"""Arithmetic on layers: the operators + - * and functions such as `layer_math.exp`.
+"""Arithmetic on layers.
 
-Each makes ordinary unnamed layers, and so advances the counters of their helpers.
+The operators `+`, `-` and `*` take layers and numbers. For `+` and `-` two layers must have equal
+sizes, or one of them size 1. For `*` one must have size 1. `layer_math` also has the elementwise
+functions abs, exp, log, reciprocal, relu, sigmoid, sqrt, square and tanh.
+
+Each adds ordinary unnamed layers, and so advances the counters of automatic names.
 
 Example:
     sample = mean + layer_math.exp(0.5 * log_variance) * noise_scale

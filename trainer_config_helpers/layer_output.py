@@ -1,4 +1,4 @@
-"""`LayerOutput`: the handle on a layer that helpers return and take as input."""
+"""The result of a layer helper."""
 
 from collections.abc import Callable, Sequence
 from typing import Any, ClassVar
@@ -13,15 +13,21 @@ Arithmetic = Callable[["LayerOutput", "LayerOutput | float"], "LayerOutput"]
 
 
 class LayerOutput:
-    """What a helper returns, and other helpers take as their input.
+    """A layer, as a helper returns it and other helpers take it. The arguments become attributes.
 
-    Attributes:
-        name: the layer's name. Checkpoints are matched by it.
-        size: its width.
+    Construct one yourself to use a layer of the low-level language with helpers. It also has the
+    layer's `height`, `width` and `depth`.
+
+    Args:
+        name: the name of a layer that exists.
+        layer_type: one of `LayerType`.
         parents: the layers that it reads.
-        indirect_parents: other layers that it needs. `outputs` lists their data layers last.
         activation: its activation object, if it can have one.
         num_filters: its channels, if it is an image.
+        img_norm_type: has no effect; accepted for v1's configs.
+        size: its width; by default that in the config.
+        outputs: the names of its outputs, for `get_output_layer`.
+        reverse: whether it is a recurrent layer that runs backwards.
     """
 
     # Arithmetic adds layers, so layer_math defines these, on top of the helpers.
@@ -48,6 +54,7 @@ class LayerOutput:
         self.full_name = current().full_name(name)
         self.layer_type = layer_type
         self.parents: list[LayerOutput] = [] if parents is None else as_list(parents)
+        # Other layers that it needs. `outputs` lists their data layers last.
         self.indirect_parents: list[LayerOutput] = []
         self.activation = activation
         self.num_filters = num_filters
@@ -76,6 +83,7 @@ Layers = LayerOutput | Sequence[LayerOutput]
 
 
 def as_layers(given: Any) -> list[LayerOutput]:
+    """One layer or several as a list, with an error for anything else."""
     layers = as_list(given)
     for layer in layers:
         if not isinstance(layer, LayerOutput):

@@ -1,4 +1,4 @@
-"""`settings`, and the learning methods, regularization and averaging that it takes."""
+"""`settings`, learning methods, regularization and averaging."""
 
 import inspect
 from collections.abc import Sequence
@@ -33,7 +33,7 @@ __all__ = [
 
 
 class Optimizer:
-    """Anything that `settings` takes as an object. Subclass it to add your own."""
+    """The base of the objects that `settings` takes. Subclass it to add your own."""
 
     is_support_sparse = True
 
@@ -46,13 +46,19 @@ class Optimizer:
 
 
 class BaseSGDOptimizer(Optimizer):
-    """A learning method. Below, g is the gradient summed over the batch and lr the rate."""
+    """The base of the learning methods.
+
+    In their formulas w is a parameter, g its gradient summed over the batch, and lr the learning
+    rate.
+    """
 
 
 class MomentumOptimizer(BaseSGDOptimizer):
-    """v = momentum * v - lr * g; w += v
+    """SGD with momentum: v = momentum * v - lr * g; w += v
 
-    With `sparse`, rows of a `sparse_update` table keep moving while no batch touches them.
+    Args:
+        momentum: none by default, which is plain SGD.
+        sparse: the rows of a `sparse_update` table keep moving while no batch touches them.
     """
 
     def __init__(self, momentum: float | None = None, sparse: bool = False) -> None:
@@ -67,14 +73,17 @@ class MomentumOptimizer(BaseSGDOptimizer):
 
 
 class AdaGradOptimizer(BaseSGDOptimizer):
-    """A += g^2; w -= lr * g / sqrt(A + 1e-6). It has no learning rate schedule."""
+    """AdaGrad (Duchi et al., 2011): A += g^2; w -= lr * g / sqrt(A + 1e-6)
+
+    It ignores the learning rate schedule.
+    """
 
     def to_setting_kwargs(self) -> dict[str, Any]:
         return {"learning_method": "adagrad"}
 
 
 class DecayingOptimizer(BaseSGDOptimizer):
-    """A method whose sums keep `rho` of themselves from batch to batch."""
+    """The base of the methods that keep exponential moving averages with the decay `rho`."""
 
     method = ""
 
@@ -87,29 +96,55 @@ class DecayingOptimizer(BaseSGDOptimizer):
 
 
 class DecayedAdaGradOptimizer(DecayingOptimizer):
-    """A = rho * A + (1 - rho) * g^2; w -= lr * g / sqrt(A + epsilon)"""
+    """Uncentered RMSProp: A = rho * A + (1 - rho) * g^2; w -= lr * g / sqrt(A + epsilon)
+
+    Args:
+        rho: the decay of a moving average.
+        epsilon: keeps the divisor above 0.
+    """
 
     method = "decayed_adagrad"
 
 
 class RMSPropOptimizer(DecayingOptimizer):
-    """With A and B the running means of g^2 and g: w -= lr * g / sqrt(A - B^2 + epsilon)"""
+    """Centered RMSProp.
+
+    With A and B the moving averages of g^2 and g: w -= lr * g / sqrt(A - B^2 + epsilon)
+
+    Args:
+        rho: the decay of a moving average.
+        epsilon: keeps the divisor above 0.
+    """
 
     method = "rmsprop"
 
 
 class AdaDeltaOptimizer(DecayingOptimizer):
-    """With A and B the running means of g^2 and d^2: d = g * sqrt((B + epsilon) / (A + epsilon));
-    w -= lr * d"""
+    """AdaDelta (Zeiler, 2012).
+
+    With A and B the moving averages of g^2 and d^2:
+
+        d = g * sqrt((B + epsilon) / (A + epsilon))
+        w -= lr * d
+
+    Args:
+        rho: the decay of a moving average.
+        epsilon: keeps the divisor above 0.
+    """
 
     method = "adadelta"
 
 
 class AdamOptimizer(BaseSGDOptimizer):
-    """With m and A the running means of g and g^2, after t batches:
-    w -= lr * sqrt(1 - beta2^t) / (1 - beta1^t) * m / (sqrt(A) + epsilon)
+    """Adam (Kingma and Ba, 2015). It has no L2 regularization.
 
-    It has no L2 regularization.
+    With m and A the moving averages of g and g^2, after t batches:
+
+        w -= lr * sqrt(1 - beta2^t) / (1 - beta1^t) * m / (sqrt(A) + epsilon)
+
+    Args:
+        beta1, beta2: the decays of m and A.
+        epsilon: keeps the divisor above 0.
     """
 
     is_support_sparse = False
@@ -125,7 +160,13 @@ class AdamOptimizer(BaseSGDOptimizer):
 
 
 class AdamaxOptimizer(BaseSGDOptimizer):
-    """With m as for Adam and U = max(beta2 * U, |g|): w -= lr / (1 - beta1^t) * m / U"""
+    """AdaMax (Kingma and Ba, 2015).
+
+    With m as for Adam and U = max(beta2 * U, |g|): w -= lr / (1 - beta1^t) * m / U
+
+    Args:
+        beta1, beta2: the decays of m and U.
+    """
 
     is_support_sparse = False
 
@@ -138,11 +179,15 @@ class AdamaxOptimizer(BaseSGDOptimizer):
 
 
 class BaseRegularization(Optimizer):
-    """No regularization."""
+    """The base of the regularizers. By itself it does nothing."""
 
 
 class L2Regularization(BaseRegularization):
-    """Adds rate * w to the gradient of every parameter that is made later, biases included."""
+    """Weight decay: adds rate * w to the gradient of every later parameter, biases included.
+
+    Args:
+        rate: its strength, relative to the gradient summed over a batch.
+    """
 
     def __init__(self, rate: float) -> None:
         self.decay_rate = rate
@@ -152,10 +197,10 @@ class L2Regularization(BaseRegularization):
 
 
 class ModelAverage(Optimizer):
-    """Tests and saves the mean of each parameter over recent batches.
+    """Parameter (Polyak) averaging: tests and saves the mean of each parameter over recent batches.
 
     Args:
-        average_window: the share of all batches so far that a window grows to.
+        average_window: the length of the window, as a fraction of all batches so far.
         max_average_window: the most batches in a window; by default, those of one pass.
         do_average_in_cpu: where a GPU run keeps the sums. It never changes the numbers.
     """
@@ -185,7 +230,10 @@ def require_instance(value: Any, kind: type[Optimizer], argument: str, example: 
 
 
 def check_earlier_parameters(old_defaults: dict[str, Any]) -> None:
-    """Clipping is not among these, since earlier parameters fall back on the global threshold."""
+    """Reports momentum and L2 that miss the parameters created before `settings`.
+
+    Clipping reaches those too, since they fall back on the global threshold.
+    """
     state = current()
     trained = [p for p in state.model.parameters if not p.is_static]
     for field, word in (("momentum", "momentum"), ("decay_rate", "L2 regularization")):
@@ -202,7 +250,7 @@ def check_earlier_parameters(old_defaults: dict[str, Any]) -> None:
 
 
 def check_resets(fields: dict[str, Any]) -> None:
-    """`settings` writes its defaults over what an earlier call gave."""
+    """Reports what an earlier call set, and `settings` is about to overwrite with its defaults."""
     state = current()
     defaults = {name: p.default for name, p in inspect.signature(settings).parameters.items()}
     defaults |= MomentumOptimizer().to_setting_kwargs()
@@ -235,15 +283,17 @@ def settings(
     max_average_window: int | None = None,
     do_average_in_cpu: bool = False,
 ) -> None:
-    """Says how to optimize. Call it before the layers: only later parameters get its momentum
-    and L2.
+    """Sets the batch size and the optimizer.
+
+    Call it before the layers: only later parameters get its momentum and L2 regularization.
 
     Args:
         batch_size: samples in a batch, over all threads.
-        learning_rate: applies to the gradient *summed* over a batch.
+        learning_rate: applies to the gradient summed over a batch, not to its mean.
         learning_rate_decay_a, learning_rate_decay_b, learning_rate_schedule, learning_rate_args:
-            how the rate changes; see doc/reference/optimizers.md.
-        learning_method: by default plain SGD.
+            the schedule. With the default, "poly", the rate after s samples is
+            learning_rate * (1 + a * s)^-b. doc/reference/optimizers.md has the others.
+        learning_method: an optimizer such as `AdamOptimizer()`; by default plain SGD.
         regularization: an `L2Regularization`.
         is_async: must be False, since updates are always synchronous.
         model_average: a `ModelAverage`.

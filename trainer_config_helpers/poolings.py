@@ -1,4 +1,4 @@
-"""The kinds of pooling, for sequences and for images."""
+"""Pooling types. They are for `pooling_layer` and for the image poolings."""
 
 __all__ = [
     "AvgPooling",
@@ -14,7 +14,11 @@ __all__ = [
 
 
 class BasePoolingType:
-    """A kind of pooling, by its `name` in the config."""
+    """The base of the pooling types.
+
+    Args:
+        name: the type's name in the config.
+    """
 
     def __init__(self, name: str) -> None:
         self.name = name

@@ -1,4 +1,4 @@
-"""CSV, TSV and LIBSVM files, which the trainer reads without a provider."""
+"""CSV, TSV and LIBSVM files. The trainer reads them without a provider."""
 
 import codecs
 import glob
@@ -70,9 +70,10 @@ def as_numbers(
     Args:
         columns: names, or positions from 0, or lists of these. `...` stands for all the columns
             between its neighbours.
-        standardize: gives (x - mean) / deviation, both as in the column's training data.
-        missing: the x of an empty cell, `NA` and the like. By default they are refused, or
-            in a target, their row is skipped.
+        standardize: gives (x - mean) / standard deviation, with both from the column's training
+            data.
+        missing: the value of an empty cell, `NA` and the like: a number, or "mean". By default such
+            a cell is an error, or in a target, its row is skipped.
 
     Example:
         as_numbers("age", "pixel0", ..., "pixel783", standardize=True, missing="mean")
@@ -89,9 +90,12 @@ def as_numbers(
 
 
 def as_class(column: Column, names: Iterable[str | int] | None = None) -> Message:
-    """The id of the class that a column names. A row whose label is empty, `NA` or `?` is skipped.
+    """A label: the id of the class that a cell names.
+
+    A row whose label is empty, `NA` or `?` is skipped.
 
     Args:
+        column: its name, or its position from 0.
         names: the classes, by id. By default they are those of the training data, sorted.
 
     Example:
@@ -112,7 +116,12 @@ def as_class(column: Column, names: Iterable[str | int] | None = None) -> Messag
 
 
 def as_category(column: Column) -> Message:
-    """An id for an embedding: hash(cell) mod the data layer's size, or -1 if it is missing.
+    """A categorical feature as an id for an embedding.
+
+    The id is hash(cell) mod the data layer's size, or -1 if the cell is missing.
+
+    Args:
+        column: its name, or its position from 0.
 
     Example:
         as_category("user")
@@ -121,7 +130,12 @@ def as_category(column: Column) -> Message:
 
 
 def as_categories(*columns: Columns) -> Message:
-    """A sparse binary vector, with the index hash(column, cell) mod size unless it is missing.
+    """Categorical features as one sparse binary vector, by feature hashing.
+
+    Each cell that is not missing sets the index hash(column, cell) mod the data layer's size.
+
+    Args:
+        columns: as for `as_numbers`.
 
     Example:
         as_categories("country", "C1", ..., "C26")
@@ -130,7 +144,12 @@ def as_categories(*columns: Columns) -> Message:
 
 
 def as_word_bag(*columns: Columns) -> Message:
-    """A sparse vector that counts the columns' words, each at the index hash(word) mod size.
+    """A bag of words, as a sparse vector.
+
+    Each word is counted at the index hash(word) mod the data layer's size.
+
+    Args:
+        columns: as for `as_numbers`.
 
     Example:
         as_word_bag("title", "body")
@@ -139,7 +158,10 @@ def as_word_bag(*columns: Columns) -> Message:
 
 
 def as_word_sequence(*columns: Columns) -> Message:
-    """A sequence with the id hash(word) mod size for each word of the columns.
+    """Text as a sequence of ids: hash(word) mod the data layer's size, for each word.
+
+    Args:
+        columns: as for `as_numbers`.
 
     Example:
         as_word_sequence("review")
@@ -151,6 +173,7 @@ def as_sparse(column: Column = "features", first_index: int = 1) -> Message:
     """A sparse vector from text such as `3:0.5 17:1`, by default that of a LIBSVM line.
 
     Args:
+        column: its name, or its position from 0.
         first_index: what the file calls the vector's first element.
 
     Example:
@@ -210,12 +233,14 @@ def define_table_sources(
             of the training rows to hold out.
         columns: for each data layer, what `as_numbers`, `as_class` or their like returns.
         format: a LIBSVM file has the columns "label", "qid", "features" and "comment".
-        header: whether a row names the columns. By default, yes if `columns` uses a name, or if
-            the first row has words above numbers.
-        separator, decimal: by default, the first rows show them. " " stands for any run of blanks.
+        header: whether a row names the columns. By default, yes if `columns` uses a name, or if the
+            first row has words above numbers.
+        separator, decimal: the characters between cells and before a fraction. By default they are
+            detected from the first rows. " " stands for any run of blanks.
         encoding: that of all the files, such as "cp1252" or "utf-16".
-        pool_size: the most training samples that are shuffled in memory. A larger table is
-            shuffled through a temporary file.
+        shuffle: False keeps the training rows in the order of the files.
+        pool_size: the most training samples that are shuffled in memory. A larger table is shuffled
+            through a temporary file.
         cache: keeps all samples in memory after the first pass, and shuffles them all.
 
     Example:

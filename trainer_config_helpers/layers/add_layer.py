@@ -40,6 +40,7 @@ def add_layer(
 
 
 def param_kwargs(param_attr: ParamAttr | None) -> dict[str, Any]:
+    """A `ParamAttr` as keyword arguments for an `Input` or a projection."""
     if param_attr is not None and not isinstance(param_attr, ParamAttr):
         raise ConfigError(f"param_attr must be a ParamAttr, not {param_attr!r}")
     return (param_attr or ParamAttr()).attr
@@ -71,7 +72,7 @@ def warn_of_shared_weight(name: str, layers: list[LayerOutput], param_attr: Para
 
 
 def make_bias(bias_attr: BiasAttr, by_default: bool) -> Bias | bool:
-    """True gives a bias of zeros, and so does None if the layer has one by default."""
+    """Converts a `bias_attr`. True gives zeros, and so does None if `by_default`."""
     if isinstance(bias_attr, ParamAttr):
         return ParamAttr.to_bias(bias_attr)
     if bias_attr not in (None, False, True):
@@ -81,7 +82,7 @@ def make_bias(bias_attr: BiasAttr, by_default: bool) -> Bias | bool:
 
 
 def explicit_bias(name: str, bias_attr: BiasAttr) -> Bias | bool:
-    """For the layers to which v1 gave no bias for True. Their checkpoints have none."""
+    """A bias only for a `ParamAttr`: v1 ignored True here, so its checkpoints have none."""
     if bias_attr is True:
         no_effect("bias_attr=True", f"on layer '{name}'", "for a bias, give a ParamAttr")
         return False
@@ -89,7 +90,7 @@ def explicit_bias(name: str, bias_attr: BiasAttr) -> Bias | bool:
 
 
 def device_only(layer_attr: ExtraAttr | None, name: str) -> int | None:
-    """For layers whose `layer_attr` can carry nothing else."""
+    """The device of a `layer_attr`, for a layer that supports nothing else of it."""
     fields = ExtraAttr.to_kwargs(layer_attr)
     device = fields.pop("device", None)
     if any(fields.values()):

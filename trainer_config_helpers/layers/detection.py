@@ -1,7 +1,7 @@
-"""Layers of the SSD (Liu et al., 2016) and Fast R-CNN (Girshick, 2015) object detectors.
+"""SSD and Fast R-CNN.
 
-A box is (xmin, ymin, xmax, ymax), in fractions of the image. The trainer checks that the sizes of
-the inputs fit each other.
+The layers of the object detectors of Liu et al. (2016) and Girshick (2015). A box is
+(xmin, ymin, xmax, ymax), in fractions of the image.
 """
 
 import math
@@ -40,11 +40,11 @@ def priorbox_layer(
     max_size: Sequence[int] = (),
     name: str | None = None,
 ) -> LayerOutput:
-    """SSD's prior boxes: one row for the whole batch, with a box and `variance` for each prior.
+    """SSD's prior (anchor) boxes: one row for the whole batch, with a box and `variance` for each.
 
-    Each cell of `input` gets, around its center: a square of side m; a square of side
-    sqrt(m * max_size), if that is given; and for each ratio r, m sqrt(r) by m / sqrt(r) and then
-    the same upright. Boxes are cut to the image.
+    Each cell of `input` gets these boxes around its center: a square of side m; a square of side
+    sqrt(m * max_size), if that is given; and for each ratio r, a box of m sqrt(r) by m / sqrt(r)
+    and its transpose. Boxes are clipped to the image.
 
     Args:
         input: a feature map. Only its shape is used.
@@ -122,7 +122,7 @@ def prediction_maps(name: str, input_loc: Layers, input_conf: Layers) -> list[La
 def set_predictions(
     layer: LayerBuilder, field: str, other_inputs: int, input_num: int, **settings: Any
 ) -> None:
-    """For a layer that reads `input_num` maps of offsets, then as many of logits."""
+    """Configures a layer that reads `input_num` maps of offsets, then as many of logits."""
     layer.require_inputs(
         other_inputs + 2 * positive_int(input_num, f"layer '{layer.name}': input_num")
     )
@@ -147,7 +147,7 @@ def multibox_loss_layer(
     background_id: int = 0,
     name: str | None = None,
 ) -> LayerOutput:
-    """SSD's cost: (smooth L1 of matches + cross entropy of matches and negatives) / matches.
+    """SSD's loss: (smooth L1 of matches + cross entropy of matches and hard negatives) / matches.
 
     The sums and the count run over the batch, so the gradient does not grow with its size.
 
@@ -156,9 +156,11 @@ def multibox_loss_layer(
         input_conf: as many maps, with `num_classes` logits for each prior of a cell.
         priorbox: a `priorbox_layer`, or the `concat_layer` of one for each map.
         label: for each image, a sequence of [class, xmin, ymin, xmax, ymax, difficult].
+        num_classes: the number of classes, the background included.
         overlap_threshold: the IoU from which a prior matches. Each object's best one always does.
         neg_pos_ratio: the most negatives of an image, for each of its matches.
         neg_overlap: a negative's IoU with every object is below this.
+        background_id: the class that means no object.
 
     Example:
         cost = multibox_loss_layer(offsets, logits, priors, objects, num_classes=21)
@@ -218,10 +220,12 @@ def detection_output_layer(
     background_id: int = 0,
     name: str | None = None,
 ) -> LayerOutput:
-    """SSD's result: a row [image in the batch, class, probability, box] for each detection.
+    """Decodes SSD's boxes and applies non-maximum suppression (NMS).
+
+    It gives a row [image in the batch, class, probability, box] for each detection.
 
     Args:
-        input_loc, input_conf, priorbox: as for `multibox_loss_layer`.
+        input_loc, input_conf, priorbox, num_classes, background_id: as for `multibox_loss_layer`.
         nms_threshold: a box is dropped if its IoU with a better one of its class is above this.
         nms_top_k: the most candidates of a class in an image; 0 for no limit.
         keep_top_k: the most detections in an image; 0 for no limit.
@@ -287,13 +291,13 @@ def roi_pool_layer(
     num_channels: int | None = None,
     name: str | None = None,
 ) -> LayerOutput:
-    """Fast R-CNN's pooling: a row for each region, with each channel's maximum in each of its bins.
+    """RoI pooling: a row for each region of interest, with each channel's maximum in each bin.
 
     Args:
         rois: rows of [image in the batch, x1, y1, x2, y2], with both corners inclusive.
         pooled_width, pooled_height: the number of bins on each axis.
         spatial_scale: turns the corners into cells of `input`.
-        num_channels: by default those of `input`.
+        num_channels: the input's channels; needed only if the input does not know them.
 
     Example:
         pooled = roi_pool_layer(maps, regions, 7, 7, spatial_scale=1 / 16)

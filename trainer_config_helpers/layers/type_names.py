@@ -1,10 +1,10 @@
-"""The values of `LayerOutput.layer_type`."""
+"""Names of the layer types."""
 
 __all__ = ["LayerType"]
 
 
 class LayerType:
-    """v1's names for the layer types, for users' own helpers."""
+    """The values of `LayerOutput.layer_type`, such as `LayerType.FC_LAYER`."""
 
     ADDTO_LAYER = "addto"
     BATCH_NORM_LAYER = "batch_norm"

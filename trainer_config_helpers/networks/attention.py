@@ -1,6 +1,7 @@
-"""Attention: a weighted mean over a sequence, for a query of one row for each sample.
+"""Attention.
 
-In a recurrent group, pass the sequences as `StaticInput`s.
+Attention is a weighted mean over a sequence, for a query of one row per sample. In a recurrent
+group, pass the sequences as `StaticInput`s.
 """
 
 import math
@@ -27,7 +28,7 @@ DOT_PRODUCT, ADDITIVE = "dot-product attention", "additive attention"
 def attend(
     energy: LayerOutput, values: LayerOutput, attr: ParamAttr | None, name: str, head: str = ""
 ) -> LayerOutput:
-    """The sum over the sequence of softmax(match w) * values."""
+    """The sum over the sequence of softmax(energy w) * values."""
     weights = fc_layer(
         energy, 1, SequenceSoftmaxActivation(), f"{name}_softmax{head}", attr, bias_attr=False
     )
@@ -60,10 +61,16 @@ def simple_attention(
     weight_act: BaseActivation | None = None,
     name: str | None = None,
 ) -> LayerOutput:
-    """The sum of a[t] * encoded_sequence[t], with a = softmax(f(state W + encoded_proj[t]) v).
+    """Additive attention (Bahdanau et al., 2015).
+
+        a = softmax(f(decoder_state W + encoded_proj[t]) v)
+        result = the sum of a[t] * encoded_sequence[t]
 
     Args:
-        encoded_proj: a sequence as long as `encoded_sequence` and as wide as `decoder_state`.
+        encoded_sequence: the values.
+        encoded_proj: the keys: a sequence as long as `encoded_sequence` and as wide as
+            `decoder_state`.
+        decoder_state: the query.
         transform_param_attr, softmax_param_attr: for W and v.
         weight_act: f; by default tanh.
 
@@ -87,10 +94,15 @@ def dot_product_attention(
     softmax_param_attr: ParamAttr | None = None,
     name: str | None = None,
 ) -> LayerOutput:
-    """The sum of a[t] * attended_sequence[t], with a = softmax(w * state . encoded_sequence[t]).
+    """Dot-product attention.
+
+        a = softmax(w * dot(transformed_state, encoded_sequence[t]))
+        result = the sum of a[t] * attended_sequence[t]
 
     Args:
-        transformed_state: as wide as `encoded_sequence`.
+        encoded_sequence: the keys.
+        attended_sequence: the values, a sequence of the same length.
+        transformed_state: the query, as wide as the keys.
         softmax_param_attr: for w, a single trained number.
 
     Example:
@@ -114,14 +126,19 @@ def multi_head_attention(
     softmax_param_attr: ParamAttr | None = None,
     name: str | None = None,
 ) -> LayerOutput:
-    """`head_num` attentions side by side, each over its own projections of the three inputs.
+    """Multi-head attention (Vaswani et al., 2017) for one query per sample.
+
+    Each head has its own projections of the three inputs, and the heads' results are concatenated.
 
     Args:
+        query: a row for each sample.
+        key, value: sequences of the same length.
         key_proj_size: the width k of a head's query and keys.
-        value_proj_size: that of its values, and so of its part of the result.
-        attention_type: "dot-product attention" matches by query . key / sqrt(k), and "additive
+        value_proj_size: the width of a head's values, and so of its part of the result.
+        head_num: the number of heads.
+        attention_type: "dot-product attention" compares by dot(query, key) / sqrt(k), and "additive
             attention" by tanh(query + key).
-        softmax_param_attr: for the weight that turns a match into a score.
+        softmax_param_attr: for the weight that turns that comparison into a logit.
 
     Example:
         context = multi_head_attention(state, encoded, encoded, 32, 32, 8, "dot-product attention")

@@ -49,11 +49,12 @@ def simple_img_conv_pool(
     pool_padding: int = 0,
     pool_layer_attr: ExtraAttr | None = None,
 ) -> LayerOutput:
-    """The `img_conv_layer` NAME_conv, then the `img_pool_layer` NAME_pool.
+    """An `img_conv_layer` NAME_conv, followed by an `img_pool_layer` NAME_pool.
 
     Args:
+        filter_size, num_filters, act, groups, conv_*, bias_attr, num_channel, param_attr,
+            shared_bias: for the convolution, by default with ReLU.
         pool_*: for the pooling, by default the maximum with a stride of 1.
-        The others: for the convolution, by default with ReLU.
 
     Example:
         simple_img_conv_pool(input=image, filter_size=5, num_filters=20, pool_size=2, pool_stride=2)
@@ -102,12 +103,12 @@ def img_conv_bn_pool(
     pool_padding: int = 0,
     pool_layer_attr: ExtraAttr | None = None,
 ) -> LayerOutput:
-    """The linear convolution NAME_conv, the `batch_norm_layer` NAME_bn, then the pool NAME_pool.
+    """A linear convolution NAME_conv, a `batch_norm_layer` NAME_bn, and a pooling NAME_pool.
 
     Args:
-        act, bn_*: for the batch norm, by default with ReLU.
+        filter_size, num_filters, groups, conv_*, num_channel, shared_bias: for the convolution.
         pool_*: for the pooling, by default the maximum with a stride of 1.
-        The others: for the convolution.
+        act, bn_*: for the batch norm, by default with ReLU.
 
     Example:
         img_conv_bn_pool(input=image, filter_size=3, num_filters=32, pool_size=2, pool_stride=2)
@@ -164,12 +165,13 @@ def img_conv_group(
     pool_type: BasePoolingType | None = None,
     param_attr: ParamAttr | None = None,
 ) -> LayerOutput:
-    """A convolution of stride 1 for each entry of `conv_num_filter`, then one pooling.
+    """A VGG block: a convolution of stride 1 for each entry of `conv_num_filter`, then one pooling.
 
     Args:
-        num_channels: by default those of the input.
         conv_*: one value for all convolutions, or a list with one for each.
-        conv_act: ReLU by default. With batch norm it comes after that.
+        pool_*: for the pooling, by default the maximum with a stride of 1.
+        num_channels: the input's channels; needed only if the input does not know them.
+        conv_act: the activation; ReLU by default. With batch norm it comes after that.
         conv_batchnorm_drop_rate: dropout after the batch norm; without batch norm there is none.
         param_attr: for each of the convolutions.
 
@@ -210,9 +212,14 @@ def img_conv_group(
 
 
 def small_vgg(input_image: LayerOutput, num_channels: int, num_classes: int) -> LayerOutput:
-    """Ten convolutions with batch norm and dropout, for images of about 32 x 32.
+    """A VGG network for images of about 32 x 32: ten convolutions with batch norm and dropout.
 
     Returns the probabilities of the classes.
+
+    Args:
+        input_image: the images.
+        num_channels: their channels.
+        num_classes: the width of the output.
 
     Example:
         scores = small_vgg(input_image=image, num_channels=3, num_classes=10)
@@ -237,7 +244,14 @@ def small_vgg(input_image: LayerOutput, num_channels: int, num_classes: int) -> 
 def vgg_16_network(
     input_image: LayerOutput, num_channels: int, num_classes: int = 1000
 ) -> LayerOutput:
-    """VGG-16: thirteen convolutions and three fc layers. Returns the probabilities of the classes.
+    """VGG-16 (Simonyan and Zisserman, 2015): thirteen convolutions and three fc layers.
+
+    Returns the probabilities of the classes.
+
+    Args:
+        input_image: the images.
+        num_channels: their channels.
+        num_classes: the width of the output.
 
     Example:
         scores = vgg_16_network(input_image=image, num_channels=3)

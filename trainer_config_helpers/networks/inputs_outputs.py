@@ -13,7 +13,10 @@ __all__ = ["inputs", "outputs"]
 
 
 def inputs(layers: Any, *args: LayerOutput | str) -> None:
-    """Fixes the order of the data layers in a provider's tuple. Calls add up.
+    """Declares the data layers, in the order of a provider's tuple. Each call appends.
+
+    Args:
+        layers, args: data layers or their names, as a list or one by one.
 
     Example:
         inputs(image, label)
@@ -23,7 +26,7 @@ def inputs(layers: Any, *args: LayerOutput | str) -> None:
 
 
 def upstream_data_layers(layers: list[LayerOutput]) -> Iterator[str]:
-    """Depth first and left to right, without recursion, since a network may be very deep.
+    """The data layers that these depend on: depth first, left to right, and without recursion.
 
     v1 never followed `indirect_parents`, so they come last and leave its order as it was.
     """
@@ -41,10 +44,13 @@ def upstream_data_layers(layers: list[LayerOutput]) -> Iterator[str]:
 
 
 def outputs(layers: LayerOutput | Sequence[LayerOutput], *args: LayerOutput) -> None:
-    """Names the layers whose sum is the reported cost, and which prediction writes. Calls add up.
+    """Declares the layers whose sum is the reported cost, and which prediction writes.
 
-    Every cost layer is trained, whether or not it is listed. Unless `inputs` was called, the data
-    layers that these depend on become the inputs, in the order in which they are met.
+    Each call appends. Every cost layer is trained, whether or not it is listed. Unless `inputs` was
+    called, the data layers that these depend on become the inputs, in depth-first order.
+
+    Args:
+        layers, args: layers, as a list or one by one.
 
     Example:
         outputs(classification_cost(input=scores, label=label))

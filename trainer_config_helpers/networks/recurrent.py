@@ -1,4 +1,4 @@
-"""LSTMs and GRUs: with an input weight, bidirectional, and as cells in a recurrent group."""
+"""LSTM and GRU networks."""
 
 from typing import Any
 
@@ -49,12 +49,13 @@ def simple_lstm(
     mixed_layer_attr: ExtraAttr | None = None,
     lstm_cell_attr: ExtraAttr | None = None,
 ) -> LayerOutput:
-    """lstmemory(x M), of the given size.
+    """An LSTM with a weight M for its input: `lstmemory` of x M.
 
     Args:
+        size: the width of the state.
+        reverse, act, gate_act, state_act: as in `lstmemory`.
         mat_param_attr, mixed_layer_attr: for x M, the layer lstm_transform_NAME. It has no bias.
         bias_param_attr, inner_param_attr, lstm_cell_attr: for the `lstmemory`, NAME.
-        reverse, act, gate_act, state_act: as in `lstmemory`.
 
     Example:
         states = simple_lstm(input=words, size=128)
@@ -90,12 +91,13 @@ def simple_gru2(
     mixed_layer_attr: ExtraAttr | None = None,
     gru_cell_attr: ExtraAttr | None = None,
 ) -> LayerOutput:
-    """grumemory(x M), of the given size.
+    """A GRU with a weight M for its input: `grumemory` of x M.
 
     Args:
+        size: the width of the state.
+        reverse, act, gate_act: as in `grumemory`.
         mixed_*: for x M, the layer NAME_transform. It has no bias by default.
         gru_*: for the `grumemory`, NAME.
-        reverse, act, gate_act: as in `grumemory`.
 
     Example:
         states = simple_gru2(input=words, size=128)
@@ -154,11 +156,11 @@ def bidirectional_lstm(
     concat_attr: ExtraAttr | None = None,
     concat_act: BaseActivation | None = None,
 ) -> LayerOutput:
-    """A `simple_lstm` in each direction, NAME_fw and NAME_bw, side by side.
+    """A bidirectional LSTM: concatenates a `simple_lstm` in each direction, NAME_fw and NAME_bw.
 
     Args:
-        size: that of each direction.
-        return_seq: give every step. By default it gives one row, of the two final states.
+        size: the width of each direction's state.
+        return_seq: True gives every step. By default it gives one row, with the two final states.
         fwd_*, bwd_*: the arguments of `simple_lstm` for that direction.
         last_seq_attr, first_seq_attr, concat_attr, concat_act: for the layers that join the two.
 
@@ -225,11 +227,11 @@ def bidirectional_gru(
     concat_attr: ExtraAttr | None = None,
     concat_act: BaseActivation | None = None,
 ) -> LayerOutput:
-    """A `simple_gru2` in each direction, NAME_fw and NAME_bw, side by side.
+    """A bidirectional GRU: concatenates a `simple_gru2` in each direction, NAME_fw and NAME_bw.
 
     Args:
-        size: that of each direction.
-        return_seq: give every step. By default it gives one row, of the two final states.
+        size: the width of each direction's state.
+        return_seq: True gives every step. By default it gives one row, with the two final states.
         fwd_*, bwd_*: the arguments of `simple_gru2` for that direction.
         last_seq_attr, first_seq_attr, concat_attr, concat_act: for the layers that join the two.
 
@@ -296,16 +298,19 @@ def lstmemory_unit(
     mixed_layer_attr: ExtraAttr | None = None,
     get_output_layer_attr: ExtraAttr | None = None,
 ) -> LayerOutput:
-    """In the step of a group, `lstm_step_layer` of input + h' W, with its two memories.
+    """An LSTM cell with its two memories, for a step function: `lstm_step_layer` of input + h' W.
 
     Args:
         input: 4 x `size` wide.
         out_memory: h', in place of a memory of this layer.
+        size: the width of the state; by default a quarter of the input's.
         param_attr: for W.
+        act, gate_act, state_act: as for `lstm_step_layer`.
         input_proj_bias_attr, input_proj_layer_attr: for the sum, NAME_input_recurrent. By default
-            it has no bias. `mixed_bias_attr` and `mixed_layer_attr` are older names for them.
+            it has no bias.
         lstm_bias_attr, lstm_layer_attr: for the step layer, whose bias is the peepholes.
-        get_output_layer_attr: only for v1's configs.
+        mixed_bias_attr, mixed_layer_attr: older names for those two.
+        get_output_layer_attr: has no effect; accepted for v1's configs.
 
     Example:
         hidden = lstmemory_unit(input=fc_layer(input=word, size=4 * 64, act=LinearActivation()))
@@ -353,9 +358,13 @@ def lstmemory_group(
     mixed_layer_attr: ExtraAttr | None = None,
     get_output_layer_attr: ExtraAttr | None = None,
 ) -> LayerOutput:
-    """The group NAME_recurrent_group around an `lstmemory_unit`, which has the other arguments.
+    """An LSTM as a recurrent group: NAME_recurrent_group, whose step is an `lstmemory_unit`.
 
     It computes what `lstmemory` does, but its gates have no bias by default.
+
+    Args:
+        size, out_memory, *act, *_attr: as for `lstmemory_unit`.
+        reverse: as for `recurrent_group`.
 
     Example:
         states = lstmemory_group(input=mixed_layer(4 * 64, full_matrix_projection(words)))
@@ -380,12 +389,14 @@ def gru_unit(
     gru_layer_attr: ExtraAttr | None = None,
     naive: bool = False,
 ) -> LayerOutput:
-    """In the step of a group, `gru_step_layer` with a memory of itself.
+    """A GRU cell with its memory, for a step function.
 
     Args:
         input: 3 x `size` wide.
         memory_boot: the state before the first step; by default zeros.
+        size: the width of the state; by default a third of the input's.
         gru_bias_attr, gru_param_attr, gru_layer_attr: for the step layer.
+        act, gate_act: as for `gru_step_layer`.
         naive: use `gru_step_naive_layer`.
 
     Example:
@@ -419,7 +430,11 @@ def gru_group(
     gru_layer_attr: ExtraAttr | None = None,
     naive: bool = False,
 ) -> LayerOutput:
-    """The group NAME_recurrent_group around a `gru_unit`, which has the other arguments.
+    """A GRU as a recurrent group: NAME_recurrent_group, whose step is a `gru_unit`.
+
+    Args:
+        memory_boot, size, gru_*, act, gate_act, naive: as for `gru_unit`.
+        reverse: as for `recurrent_group`.
 
     Example:
         states = gru_group(input=mixed_layer(3 * 64, full_matrix_projection(words)))
@@ -447,11 +462,15 @@ def simple_gru(
     gru_layer_attr: ExtraAttr | None = None,
     naive: bool = False,
 ) -> LayerOutput:
-    """`gru_group` of x W. `simple_gru2` computes the same, under other parameter names.
+    """A GRU as a recurrent group, with a weight W for its input: `gru_group` of x W.
+
+    `simple_gru2` computes the same, under other parameter names.
 
     Args:
-        mixed_param_attr, mixed_bias_param_attr, mixed_layer_attr: for x W, NAME_transform. By
-            default it has no bias. The later arguments are those of `gru_unit`.
+        size: the width of the state.
+        reverse, gru_*, act, gate_act, naive: as for `gru_group`.
+        mixed_param_attr, mixed_bias_param_attr, mixed_layer_attr: for x W, the layer
+            NAME_transform. It has no bias by default.
 
     Example:
         states = simple_gru(input=words, size=64)

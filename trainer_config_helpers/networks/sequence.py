@@ -31,12 +31,14 @@ def sequence_conv_pool(
     context_attr: ExtraAttr | None = None,
     pool_attr: ExtraAttr | None = None,
 ) -> LayerOutput:
-    """pool(fc(each window of `context_len` rows)): one row of `hidden_size` for each sequence.
+    """A text CNN (Kim, 2014): an fc layer over each window of steps, pooled over time.
 
     Args:
         context_*: for the `context_projection`, NAME_conv_proj. Its padding is zeros by default.
-        fc_*: for NAME_conv_fc, by default with tanh and a bias.
+        hidden_size: the number of filters, which is the width of the one row that each sequence
+            gives.
         pool_*: for NAME, by default the maximum.
+        fc_*: for NAME_conv_fc, by default with tanh and a bias.
 
     Example:
         features = sequence_conv_pool(input=words, context_len=3, hidden_size=128)

@@ -18,17 +18,21 @@ import paddle.trainer_config_helpers as language
 
 class Page(NamedTuple):
     title: str
-    modules: str  # Modules and packages within the helpers, separated by spaces.
+    modules: str  # Within the helpers, in order. A package adds those of its modules not yet named.
 
 
 PAGES = {
-    "dense.md": Page("Dense layers", "layers.dense layer_math"),
-    "sequence.md": Page("Sequence layers", "layers.sequence"),
-    "recurrent.md": Page("Recurrent layers", "layers.recurrent"),
+    "dense.md": Page(
+        "Dense layers", "layers.dense.data layers.dense.linear layers.dense layer_math"
+    ),
+    "sequence.md": Page("Sequence layers", "layers.sequence.pooling layers.sequence"),
+    "recurrent.md": Page(
+        "Recurrent layers", "layers.recurrent.rnn layers.recurrent.group layers.recurrent"
+    ),
     "image.md": Page("Image layers", "layers.image"),
     "loss.md": Page("Losses", "layers.loss"),
     "detection.md": Page("Detection layers", "layers.detection"),
-    "networks.md": Page("Networks", "networks"),
+    "networks.md": Page("Networks", "networks.inputs_outputs networks"),
     "optimizers.md": Page("Optimizers", "optimizers"),
     "evaluators.md": Page("Evaluators", "evaluators"),
     "data-sources.md": Page("Data sources", "data_sources tables"),
@@ -75,7 +79,7 @@ activation.
 """
 
 GENERATED = "<!-- Generated from the docstrings in trainer_config_helpers by `make reference`. -->"
-SECTION = re.compile(r"^(Args|Attributes|Example):\n((?:(?: {4}.*)?\n)+)", re.MULTILINE)
+SECTION = re.compile(r"^(Args|Example):\n((?:(?: {4}.*)?\n)+)", re.MULTILINE)
 
 
 def helpers() -> dict[str, Any]:
@@ -103,7 +107,7 @@ def plain_entry(name: str) -> str:
 
 
 def list_items(section: str) -> list[tuple[str, str]]:
-    """The names and the text of each item under `Args:` or `Attributes:`."""
+    """The names and the text of each item under `Args:`."""
     lines = re.sub(r"\n +", " ", textwrap.dedent(section).strip()).splitlines()
     return [line.partition(": ")[::2] for line in lines]
 
@@ -125,7 +129,8 @@ def docstring_problems(helper: Any) -> Iterator[str]:
 
 
 def escaped(prose: str) -> str:
-    """Formulas are full of what Markdown would take for emphasis or tags."""
+    """Formulas are full of what Markdown would take for emphasis, tags or the start of a list."""
+    prose = re.sub(r"\n(?=[-+>] )", " ", prose)
     pieces = re.split(r"(`[^`]*`|^ {4}.*)", prose, flags=re.MULTILINE)
     pieces[::2] = [re.sub(r"[*<\[]|\b_|_\b", r"\\\g<0>", piece) for piece in pieces[::2]]
     return "".join(pieces)
@@ -139,8 +144,6 @@ def docstring_blocks(docstring: str) -> Iterator[str]:
         if title == "Example":
             yield f"Example:\n\n```py\n{textwrap.dedent(body).strip()}\n```"
         else:
-            if title == "Attributes":
-                yield "Attributes:"
             yield "\n".join(f"- `{keys}`: {escaped(text)}" for keys, text in list_items(body))
         yield escaped(after)
 
@@ -169,13 +172,13 @@ def links(sections: dict[str, dict[str, Any]], file: str = "") -> str:
 def page_blocks(page: Page) -> Iterator[str]:
     sections = sections_of(page)
     yield f"# {page.title}"
+    for package in [module for module in sections if hasattr(sys.modules[module], "__path__")]:
+        yield from docstring_blocks(inspect.getdoc(sys.modules[package]) or "")
+        del sections[package]
     yield "The [index](README.md#notation) explains the notation and the common arguments."
     yield links(sections)
     for module, members in sections.items():
         docstring = inspect.getdoc(sys.modules[module]) or ""
-        if hasattr(sys.modules[module], "__path__"):  # A package introduces the page.
-            yield from docstring_blocks(docstring)
-            continue
         title, rest = re.split(r"\.(?:\s+|$)", docstring, maxsplit=1)
         yield f"## {title}"
         yield from docstring_blocks(rest)

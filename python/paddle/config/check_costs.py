@@ -1,7 +1,7 @@
-"""What a config seems to train, and does not.
+"""Finds what a config seems to train, but does not.
 
-The gradient begins at each cost layer, scaled by its `coeff`. What later layers make of a cost
-changes the log alone.
+The backward pass starts at each cost layer, scaled by its `coeff`. Arithmetic on a cost in later
+layers changes only the log.
 """
 
 import math
@@ -40,12 +40,12 @@ NO_COST = (
 )
 LINKS = ("agent", "scatter_agent", "gather_agent")
 
-# The sum of a layer's elements, as factors on the sums of the layers that it adds up.
+# The sum of a layer's elements as a linear combination: a factor for the sum of each other layer.
 Factors = dict[str, float]
 
 
 def inputs_by_layer(model: Message) -> dict[str, list[str]]:
-    """The layers that each one reads, across the borders of groups too."""
+    """The layers that each one reads, across the boundaries of groups too."""
     inputs: dict[str, list[str]] = defaultdict(list)
     for layer in model.layers:
         inputs[layer.name] += [item.input_layer_name for item in layer.inputs]
@@ -85,8 +85,7 @@ class CostCheck:
         self.state = state
         self.inputs = inputs_by_layer(state.model)
         self.costs = [name for name, layer in state.layers.items() if layer.type in COST_TYPES]
-        # For each layer that depends on a cost. Any other layer stands for itself, and so does one
-        # that is no sum.
+        # For each layer that depends on a cost. A cost or a nonlinear layer is its own summand.
         self.factors: dict[str, Factors] = {}
         for name, layer in state.layers.items():
             if layer.type in COST_TYPES:
@@ -103,7 +102,7 @@ class CostCheck:
         return total
 
     def mismatch(self, name: str) -> str | None:
-        """How the layer differs from what training lowers, with the cure."""
+        """Advice if the layer is not the sum that training minimizes, or else None."""
         for summand, factor in self.factors[name].items():
             layer = self.state.layers[summand]
             if summand not in self.factors:
@@ -119,7 +118,7 @@ class CostCheck:
         return None
 
     def arithmetic(self) -> dict[str, str]:
-        """By the line that does it."""
+        """The problems of arithmetic on costs, by the user's line."""
         consumed = [*self.state.model.output_layer_names]
         consumed += [input for cost in self.costs for input in self.inputs[cost]]
         return {
@@ -131,6 +130,7 @@ class CostCheck:
         }
 
     def check_unreached(self) -> None:
+        """Reports dropout, clipping and parameters on layers that no cost depends on."""
         state, model = self.state, self.state.model
         read = [name for evaluator in model.evaluators for name in evaluator.input_layers]
         printers = [name for name, layer in state.layers.items() if layer.type == "print"]
@@ -170,7 +170,7 @@ def parameters_of(layer: Message) -> list[str]:
 
 
 def check_costs(state: ConfigState, trains: bool) -> None:
-    """Outside training a function of a cost, such as a perplexity, is an output like any other."""
+    """Reports what training would ignore. Outside training, arithmetic on a cost only warns."""
     check = CostCheck(state)
     for line, problem in check.arithmetic().items():
         if trains:

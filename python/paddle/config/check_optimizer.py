@@ -1,4 +1,4 @@
-"""Settings of the optimizer that the rest of the config leaves without effect.
+"""Finds optimizer settings that have no effect, given the rest of the config.
 
 doc/reference/optimizers.md has the rules that these checks follow.
 """

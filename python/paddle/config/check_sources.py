@@ -1,4 +1,4 @@
-"""Settings that the data source leaves without effect."""
+"""Finds settings that have no effect, given the data source."""
 
 from collections.abc import Mapping
 
@@ -12,7 +12,7 @@ TABLE_IDS = (TableInput.CLASS, TableInput.CATEGORY, TableInput.WORD_SEQUENCE)
 
 
 def check_labels(state: ConfigState, holds_ids: Mapping[str, bool]) -> None:
-    """A label of ids is compared with the best scores, and any other with a threshold."""
+    """Reports a `threshold` on a label of ids, and a `top_k` on any other label."""
     for index, evaluator in enumerate(state.model.evaluators):
         if (
             evaluator.type not in (*ERROR_EVALUATORS, "precision_recall")
@@ -31,7 +31,7 @@ def check_labels(state: ConfigState, holds_ids: Mapping[str, bool]) -> None:
 
 
 def check_sources(state: ConfigState) -> None:
-    """A provider's types are known only once it has started."""
+    """The checks that need no provider. That of a provider's labels runs once it has started."""
     source = state.config.data_config
     if source.usage_ratio != 1 and source.type not in ("", *PROTO_TYPES):
         line = state.setting_lines.get("usage_ratio", "")

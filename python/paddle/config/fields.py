@@ -1,4 +1,4 @@
-"""Checks of the values that users give, on their way into protobuf fields."""
+"""Validation of users' values, and their conversion to protobuf fields."""
 
 import math
 import numbers
@@ -27,7 +27,7 @@ def as_float(value: Any, what: str) -> float:
 
 
 def as_int(value: Any, what: str) -> int:
-    """Takes 4.0 too, which is what Python 2's `8 / 2` has become."""
+    """Also takes 4.0, which is what Python 2's `8 / 2` gives in Python 3."""
     if isinstance(value, numbers.Integral):
         return int(value)
     if not as_float(value, what).is_integer():
@@ -49,7 +49,7 @@ def as_list(items: Any) -> list[Any]:
 def bind_arguments(
     order: Sequence[str], positional: Sequence[Any], keywords: dict[str, Any], others: Iterable[str]
 ) -> dict[str, Any]:
-    """The optional arguments of a call, which come in `order`, without those that are None.
+    """Binds optional arguments to the names in `order`, and drops those that are None.
 
     `others` may be given too, but only by keyword.
     """

@@ -12,7 +12,7 @@ from paddle.config.state import Message
 
 @contextlib.contextmanager
 def files_opened() -> Iterator[list[str]]:
-    """Those that Python opens meanwhile: a config, what it imports, its dictionaries."""
+    """Collects the files that Python opens in the block: a config, and what it reads."""
     opened: list[str] = []
     is_open = True
 
@@ -28,7 +28,7 @@ def files_opened() -> Iterator[list[str]]:
 
 
 def files_named_by(config: Message) -> Iterator[str]:
-    """Its lists, their entries, and the dictionaries of its printers."""
+    """A config's list files, their entries, and the dictionaries of its printers."""
     for source in (config.data_config, config.test_data_config):
         yield from source.file_entries
         if os.path.isfile(source.files):

@@ -46,7 +46,7 @@ def as_parameter_values(result: Any, parameter: Message) -> npt.NDArray[np.float
 
 
 def initial_values(parameter: Message) -> npt.NDArray[np.float32]:
-    """Row by row, for a `ParameterConfig` that has an initializer. Any failure is a UserError."""
+    """Calls the parameter's initializer, for its values, flat. Any failure is a UserError."""
     with user_code(f"the initializer of parameter '{parameter.name}'"):
         number = parameter.initializer
         if number >= len(INITIALIZERS) or INITIALIZERS[number][0] != parameter.name:

@@ -80,7 +80,7 @@ class Projection(Input):
         self.size = size
 
     def infer_size(self, input: Message) -> int:
-        """The width that the term must have, or 0 if the layer decides."""
+        """The output size that the projection must have, or 0 if the layer decides."""
         return self.size
 
     def weight_dims(self, input_size: int, output_size: int) -> Dims | None:

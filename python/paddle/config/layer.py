@@ -1,4 +1,4 @@
-"""`Layer`, and the parts from which each layer type puts its `LayerConfig` together."""
+"""`Layer`, the registry of layer types, and the `LayerBuilder` that their declarations use."""
 
 import functools
 import inspect
@@ -29,18 +29,18 @@ TYPES_THAT_READ = {
 
 
 def warn(name: str, problem: str) -> None:
-    """About a layer that the user's current line makes."""
+    """Logs a warning about the layer that the user's current line creates."""
     logger.warning("layer '%s' (%s): %s", name, user_line(), problem)
 
 
 class LayerBuilder:
-    """A layer that has been added to the model, and whose type is filling in the rest.
+    """A layer that has been added to the model, while its declaration fills in the rest.
 
     Attributes:
         name: its name as the user gave it. In a group, `config.name` has a suffix too.
         config: its `LayerConfig`.
         inputs: its inputs as the user gave them.
-        sources: the `LayerConfig` of each input.
+        input_layers: the `LayerConfig` of each input.
     """
 
     def __init__(
@@ -104,7 +104,7 @@ class LayerBuilder:
             self.fail(f"its input '{input.name}' must have size {size}, not {input.size}")
 
     def require_equal_sizes(self, *indices: int) -> int:
-        """Of the given inputs, or else of all. Returns that size."""
+        """Requires the given inputs, or else all, to have one size. Returns it."""
         first, *others = [self.input_layers[i] for i in indices] or self.input_layers
         for other in others:
             if other.size != first.size:
@@ -115,7 +115,7 @@ class LayerBuilder:
         return int(first.size)
 
     def image_argument(self, index: int, keyword: str, kind: type[Shape]) -> Shape:
-        """What an image layer was told about an input, as in `Input(name, conv=Conv(...))`."""
+        """The description of an image input, such as the `Conv` of `Input(name, conv=...)`."""
         if not isinstance(shape := self.inputs[index].image_arguments[keyword], kind):
             input = self.inputs[index].input_layer_name
             self.fail(f"its input must be Input('{input}', {keyword}={kind.__name__}(...))")
@@ -130,7 +130,7 @@ class LayerBuilder:
     def add_bias(
         self, bias: bool | Bias | None, size: int | None = None, is_column: bool = False
     ) -> None:
-        """If `bias` asks for one. It is as wide as the layer, unless `size` is given."""
+        """Adds a bias if one is wanted. It is as wide as the layer, unless `size` is given."""
         if not bias:
             return
         if not isinstance(bias, bool | Bias):
@@ -142,11 +142,12 @@ class LayerBuilder:
         self._use(name, [size, 1] if is_column else [1, size], bias.attributes, is_bias=True)
 
     def add_class_bias(self, bias: bool | Bias, classes: int) -> None:
-        """A sparse update skips whole rows, so under one each class has a row of its own."""
+        """A bias for each class. Under a sparse update, which skips whole rows, it is a column."""
         is_sparse = isinstance(bias, Bias) and bool(bias.attributes.get("sparse_update"))
         self.add_bias(bias, classes, is_column=is_sparse)
 
     def check_inputs_used(self) -> None:
+        """Reports parameter attributes on an input that has no weight."""
         for item, config in zip(self.inputs, self.config.inputs, strict=True):
             # By default a helper asks for smart values, or for zeros.
             given = {name for name, value in item.attributes.items() if value} - {"initial_smart"}
@@ -157,7 +158,7 @@ class LayerBuilder:
                 no_effect("a parameter's name or attribute", reason)
 
     def check_fields_used(self, fields: dict[str, Any]) -> None:
-        """For those that went straight into its config, since its type does not name them."""
+        """Reports `LayerConfig` fields that were given, but that the layer's type does not read."""
         for name, value in fields.items():
             if name == "size":
                 is_used = value == self.config.size
@@ -178,7 +179,7 @@ LAYER_TYPES: dict[str, Callable[..., LayerBuilder]] = {}
 def with_arguments_checked(
     type: str, declare: Callable[..., LayerBuilder]
 ) -> Callable[..., LayerBuilder]:
-    """Python's own complaint would name neither the layer nor its type."""
+    """Wraps a declaration, so that a bad or unused argument is reported with the layer's name."""
 
     @functools.wraps(declare)
     def checked(*arguments: Any, **keywords: Any) -> LayerBuilder:
@@ -207,7 +208,11 @@ def with_arguments_checked(
 
 
 def layer_type(type: str, class_name: str | None = None) -> Callable[[Declaration], Declaration]:
-    """Registers the function that makes layers of a type. v1 knew most as a class too."""
+    """Registers the declaration of a layer type: a function that checks sizes and creates
+    parameters.
+
+    `class_name` is the name under which a config can call it directly, as v1's class.
+    """
 
     def register(declare: Declaration) -> Declaration:
         LAYER_TYPES[type] = with_arguments_checked(type, declare)

@@ -89,7 +89,7 @@ def Evaluator(name: str, type: str, inputs: str | list[str], *more: Any, **field
 
 
 def check_model(state: ConfigState) -> None:
-    """What can be known only once the config has run."""
+    """The checks that must wait until the config has run."""
     if state.scope.name:
         line = state.source_lines[state.scope.model.name]
         raise ConfigError(f"group '{state.scope.name}', begun at {line}, is never ended")

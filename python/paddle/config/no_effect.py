@@ -1,7 +1,8 @@
 """Settings that have no effect.
 
-v1 passes over these in silence, and its configs were tuned that way. So a v1 config keeps v1's
-numbers and gets a warning, and a new config is refused. Which it is may show only at its last line.
+v1 ignores these silently, and its configs were tuned that way. So a v1 config keeps v1's numbers
+and gets a warning, and a new config gets an error. The kind of config may be clear only at its last
+line, so problems are collected first and reported at the end.
 """
 
 from collections.abc import Iterable
@@ -17,7 +18,7 @@ MAX_REPORTED = 10
 def no_effect(
     setting: str, reason: str, advice: str = "remove it", line: str | None = None
 ) -> None:
-    """Notes one, by default at the user's current line.
+    """Records that a setting has no effect, by default at the user's current line.
 
     Example:
         no_effect("drop_rate", "on layer 'gru'", "put a dropout_layer after it")
@@ -26,7 +27,7 @@ def no_effect(
 
 
 def note_problem(problem: str, line: str | None = None) -> None:
-    """The same, for a problem that needs other words."""
+    """Like `no_effect`, with the whole message given."""
     line = user_line() if line is None else line
     current().without_effect.append(f"{line}: {problem}" if line else problem)
 
@@ -37,6 +38,7 @@ def quote_names(names: Iterable[str]) -> str:
 
 
 def report(state: ConfigState) -> None:
+    """Raises the recorded problems for a new config, and logs them for a v1 config."""
     problems = list(dict.fromkeys(state.without_effect))
     state.without_effect.clear()
     if (more := len(problems) - MAX_REPORTED) > 1:

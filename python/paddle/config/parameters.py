@@ -12,12 +12,12 @@ from paddle.proto.ParameterConfig_pb2 import ParameterConfig, ParameterUpdaterHo
 
 Dims = Sequence[int] | int  # A number is the size of a parameter that has no dims.
 
-# Each with its parameter's name. `ParameterConfig.initializer` is a place in this list.
+# Each with its parameter's name. `ParameterConfig.initializer` is an index into this list.
 INITIALIZERS: list[tuple[str, Callable[[str], Any]]] = []
 
 ATTRIBUTES = [*ParameterConfig.DESCRIPTOR.fields_by_name, "parameter_name"]
 
-# Runs of attributes, in the order in which v1 takes them by position.
+# Groups of attributes, in the order in which v1 takes them by position.
 RATES = ["learning_rate", "momentum", "decay_rate", "decay_rate_l1"]
 INITIAL = ["initial_mean", "initial_std", "initial_strategy", "initial_smart"]
 UPDATES = [
@@ -108,7 +108,7 @@ def ParameterHook(
 
 
 def check_attributes(parameter: Message, given: dict[str, Any]) -> None:
-    """Notes those that others of a new parameter leave without effect."""
+    """Reports the attributes of a new parameter that its other attributes override."""
     state, on_parameter = current(), f"on parameter '{parameter.name}'"
     if parameter.is_static:
         for field in STATIC_IGNORES:
@@ -127,7 +127,9 @@ def check_attributes(parameter: Message, given: dict[str, Any]) -> None:
 
 
 def check_shared(parameter: Message, attributes: dict[str, Any]) -> None:
-    """Notes what a later use asks for, if the first did not."""
+    """Reports the attributes that a later use of a shared parameter gives, if the first use
+    differs.
+    """
     state = current()
     # With initial_smart a helper says that the user gave no starting values.
     unwritten = INITIAL if "initial_smart" in attributes else []
@@ -145,7 +147,7 @@ def check_shared(parameter: Message, attributes: dict[str, Any]) -> None:
 
 
 def code_of(function: Any) -> Any:
-    """A lambda is a new function each time that its line runs."""
+    """What identifies an initializer: a lambda is a new function each time that its line runs."""
     return getattr(function, "__code__", function)
 
 

@@ -26,10 +26,10 @@ texts_in_memory: dict[str, bytes] = {}
 
 
 class FileRunner:
-    """Runs a config file, and the files that it imports.
+    """Runs a config file, and the files that it reads with `Import`.
 
-    A checkpoint holds copies of those, laid out as they are around the config. So that none lands
-    outside it, `..` is spelt `%2E%2E` there, and such a copy is what `Import` prefers.
+    A checkpoint holds copies of those, at the same paths relative to the config. To keep them
+    inside the checkpoint `..` is spelt `%2E%2E` there, and `Import` prefers such a copy.
     """
 
     def __init__(self, config_path: str, names: dict[str, Any]) -> None:
@@ -97,7 +97,11 @@ def run_config(config: Config, config_arg_str: str | None) -> ConfigState:
 
 
 def is_strict(config: Config, has_new_arguments: bool) -> bool:
-    """A function shows no dialect, and a checkpoint's copy of a config has been trained already."""
+    """Whether a setting with no effect is an error, which it is only in a new config file.
+
+    A function has no dialect to go by, and a checkpoint's copy of a config has been trained
+    already.
+    """
     if callable(config) or (Path(config).with_name("done").is_file() and not has_new_arguments):
         return False
     return project.config_is_new()

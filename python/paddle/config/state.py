@@ -29,7 +29,7 @@ class Scope:
     name: str = ""
     suffix: str = ""  # What names gain in it: `@G`, or `@G@P` within a group P.
     outputs: list[str] = field(default_factory=list)
-    outer_layers: list[Any] = field(default_factory=list)  # The helpers' layers that enter it.
+    outer_layers: list[Any] = field(default_factory=list)  # The `LayerOutput`s that enter it.
 
 
 class ConfigState:

@@ -66,34 +66,42 @@ def integer_value(value_range: int, seq_type: int = SequenceType.NO_SEQUENCE) ->
 
 
 def dense_vector_sequence(dim: int) -> InputType:
+    """A list of `dense_vector`s."""
     return dense_vector(dim, SequenceType.SEQUENCE)
 
 
 def dense_vector_sub_sequence(dim: int) -> InputType:
+    """A list of lists of `dense_vector`s."""
     return dense_vector(dim, SequenceType.SUB_SEQUENCE)
 
 
 def sparse_binary_vector_sequence(dim: int) -> InputType:
+    """A list of `sparse_binary_vector`s."""
     return sparse_binary_vector(dim, SequenceType.SEQUENCE)
 
 
 def sparse_binary_vector_sub_sequence(dim: int) -> InputType:
+    """A list of lists of `sparse_binary_vector`s."""
     return sparse_binary_vector(dim, SequenceType.SUB_SEQUENCE)
 
 
 def sparse_float_vector_sequence(dim: int) -> InputType:
+    """A list of `sparse_float_vector`s."""
     return sparse_float_vector(dim, SequenceType.SEQUENCE)
 
 
 def sparse_float_vector_sub_sequence(dim: int) -> InputType:
+    """A list of lists of `sparse_float_vector`s."""
     return sparse_float_vector(dim, SequenceType.SUB_SEQUENCE)
 
 
 def integer_value_sequence(value_range: int) -> InputType:
+    """A list of ids, such as the words of a sentence."""
     return integer_value(value_range, SequenceType.SEQUENCE)
 
 
 def integer_value_sub_sequence(dim: int) -> InputType:
+    """A list of lists of ids, such as the sentences of a document."""
     return integer_value(dim, SequenceType.SUB_SEQUENCE)
 
 

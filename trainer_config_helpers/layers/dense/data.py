@@ -18,12 +18,13 @@ def data_layer(
     width: int | None = None,
     layer_attr: ExtraAttr | None = None,
 ) -> LayerOutput:
-    """Whatever the data source gives under this name: dense rows, sparse rows or ids.
+    """An input of the network: the dense rows, sparse rows or ids that the data source gives.
 
     Args:
-        size: the width of a row, or for ids how many there are.
-        depth, height, width: the shape of each channel, if a row is an image. Just two numbers
-            after `size` are the height and the width, as in release 0.10.
+        name: the name under which the data source gives it.
+        size: the width of a row. For ids, the number of possible values.
+        depth, height, width: the shape of each channel, if a row is an image. Two positional
+            numbers after `size` are the height and the width, as in v1's 0.10.
 
     Example:
         pixels = data_layer(name="pixels", size=784, height=28, width=28)

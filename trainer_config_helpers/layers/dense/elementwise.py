@@ -27,8 +27,13 @@ __all__ = [
 
 
 def dropout_layer(input: LayerOutput, dropout_rate: float, name: str | None = None) -> LayerOutput:
-    """In training, zeroes each element with probability `dropout_rate` and leaves the others as
-    they are. In testing, multiplies by 1 - `dropout_rate`.
+    """Dropout (Srivastava et al., 2014), of the kind that is not inverted.
+
+    Training zeroes elements at random and leaves the others as they are. Testing multiplies by 1 -
+    `dropout_rate`.
+
+    Args:
+        dropout_rate: the probability that an element is zeroed.
 
     Example:
         hidden = dropout_layer(input=hidden, dropout_rate=0.5)
@@ -45,7 +50,7 @@ def slope_intercept_layer(
     intercept: float = 0.0,
     layer_attr: ExtraAttr | None = None,
 ) -> LayerOutput:
-    """slope * input + intercept.
+    """An affine function with constant coefficients: slope * input + intercept.
 
     Args:
         slope, intercept: constants. To train them, use `scale_shift_layer`.
@@ -77,7 +82,7 @@ def scale_shift_layer(
     param_attr: ParamAttr | None = None,
     bias_attr: BiasAttr = None,
 ) -> LayerOutput:
-    """w * input + bias, where both are single trained numbers.
+    """An affine function with trained coefficients: w * input + bias, where each is one number.
 
     Args:
         bias_attr: False for no bias, or a `ParamAttr`. By default it starts at 0.
@@ -138,7 +143,7 @@ def scaling_layer(
     name: str | None = None,
     layer_attr: ExtraAttr | None = None,
 ) -> LayerOutput:
-    """weight * input, with one weight for each row.
+    """Multiplies each row by that row's `weight`.
 
     Args:
         weight: a layer of size 1.
@@ -165,7 +170,7 @@ def power_layer(
     name: str | None = None,
     layer_attr: ExtraAttr | None = None,
 ) -> LayerOutput:
-    """Each element of a row to the power of that row's weight.
+    """Raises each element of a row to the power of that row's `weight`.
 
     Args:
         weight: a layer of size 1. Its gradient needs a positive input.
@@ -194,11 +199,11 @@ def interpolation_layer(
     name: str | None = None,
     layer_attr: ExtraAttr | None = None,
 ) -> LayerOutput:
-    """weight * a + (1 - weight) * b, with one weight for each row.
+    """Linear interpolation: weight * a + (1 - weight) * b, with one weight for each row.
 
     Args:
-        input: [a, b], of one size.
-        weight: a layer of size 1, which may be any number.
+        input: [a, b], two layers of equal size.
+        weight: a layer of size 1. It may lie outside [0, 1].
 
     Example:
         blend = interpolation_layer(input=[new, old], weight=gate)
@@ -225,7 +230,7 @@ def prelu_layer(
     param_attr: ParamAttr | None = None,
     layer_attr: ExtraAttr | None = None,
 ) -> LayerOutput:
-    """x where x > 0, and w * x elsewhere, with trained slopes w.
+    """Parametric ReLU (He et al., 2015): x where x > 0, and w * x elsewhere, with trained slopes w.
 
     Args:
         partial_sum: how many consecutive columns share a slope.

@@ -16,7 +16,7 @@ __all__ = ["eos_layer", "maxid_layer", "multiplex_layer", "sampling_id_layer"]
 def maxid_layer(
     input: LayerOutput, name: str | None = None, layer_attr: ExtraAttr | None = None
 ) -> LayerOutput:
-    """The column of each row's largest value; the first one on a tie.
+    """Argmax: the id of each row's largest column, or of the first one on a tie.
 
     Args:
         input: a dense layer.
@@ -41,10 +41,10 @@ def declare_maxid(
 def sampling_id_layer(
     input: LayerOutput, name: str | None = None, layer_attr: ExtraAttr | None = None
 ) -> LayerOutput:
-    """Draws column j of each row with probability input[j], in testing too.
+    """Samples an id from each row: j with probability input[j]. It samples in testing too.
 
     Args:
-        input: it is not normalized; the last column takes whatever is left of 1.
+        input: probabilities. They are not normalized; the last column takes whatever is left of 1.
 
     Example:
         action = sampling_id_layer(input=policy)
@@ -64,10 +64,11 @@ def declare_sampling_id(name: str, inputs: Inputs, device: int | None = None) ->
 def eos_layer(
     input: LayerOutput, eos_id: int, name: str | None = None, layer_attr: ExtraAttr | None = None
 ) -> LayerOutput:
-    """The id 1 where the input is `eos_id`, and 0 elsewhere.
+    """Detects the end of a sequence: the id 1 where the input is `eos_id`, and 0 elsewhere.
 
     Args:
         input: a layer of ids.
+        eos_id: the id of the end-of-sequence token.
 
     Example:
         finished = eos_layer(input=word, eos_id=1)
@@ -88,10 +89,10 @@ def declare_eos_id(
 def multiplex_layer(
     input: Sequence[LayerOutput], name: str | None = None, layer_attr: ExtraAttr | None = None
 ) -> LayerOutput:
-    """Row r is row r of the candidate that id r names.
+    """Selects among layers, row by row: row r comes from the candidate whose number is id r.
 
     Args:
-        input: a layer of ids, and then two or more candidates of one size.
+        input: a layer of ids, and then two or more candidates of equal size.
 
     Example:
         chosen = multiplex_layer(input=[task, head_0, head_1])

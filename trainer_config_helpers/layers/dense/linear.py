@@ -35,11 +35,14 @@ def fc_layer(
     bias_attr: BiasAttr = None,
     layer_attr: ExtraAttr | None = None,
 ) -> LayerOutput:
-    """act(sum of x_i W_i + bias), with a weight of [size of x_i, size] for each input.
+    """A fully connected (linear) layer: act(sum of x_i W_i + bias).
+
+    Each input x_i has its own weight, of [size of x_i, size].
 
     Args:
         input: one layer or several, dense or sparse.
-        act: tanh by default.
+        size: the width of the output.
+        act: the activation; tanh by default.
         param_attr: one for all the weights, or a list with one for each.
         bias_attr: False for no bias, or a `ParamAttr`. By default it starts at 0.
 
@@ -86,16 +89,21 @@ def selective_fc_layer(
     bias_attr: BiasAttr = None,
     layer_attr: ExtraAttr | None = None,
 ) -> LayerOutput:
-    """act(sum of x_i W_i^T + bias), in only the columns that `select` lists, and in their order.
-    All rows of a batch must list as many, and that is the width of the result.
+    """A fully connected layer that computes only the output columns that `select` lists.
+
+    It is act(sum of x_i W_i^T + bias), in the order of the selection. All rows of a batch must
+    select the same number of columns, which is the width of the result.
 
     Args:
         input: one layer or several, each with a weight of [size, size of x_i].
+        size: the number of columns to select from.
         select: a sparse layer of `size` columns.
-        act: tanh by default. A softmax runs over the selection, and a label is a position in it.
+        act: the activation; tanh by default. A softmax runs over the selection, and a label is a
+            position in it.
         pass_generation: outside training the result is sparse, and rows may differ in length.
         has_selected_colums: False computes all columns, and takes `select` as one more input.
-        mul_ratio: only for v1's configs.
+        mul_ratio: has no effect; accepted for v1's configs.
+        bias_attr: False for no bias, or a `ParamAttr`. By default it starts at 0.
 
     Example:
         scores = selective_fc_layer(hidden, size=10**6, select=candidates, act=SoftmaxActivation())
@@ -162,11 +170,15 @@ def embedding_layer(
     param_attr: ParamAttr | None = None,
     layer_attr: ExtraAttr | None = None,
 ) -> LayerOutput:
-    """For each id, its row of a table of [size of the input, size]. The id -1 gives zeros.
+    """An embedding: looks up each id in a table of [size of the input, size].
+
+    The id -1 gives zeros.
 
     Args:
         input: a layer of ids.
-        param_attr: with `sparse_update=True`, a batch costs only the rows that it uses.
+        size: the width of an embedding.
+        param_attr: for the table. With `sparse_update=True`, a batch updates only the rows that it
+            uses.
 
     Example:
         vectors = embedding_layer(input=words, size=64)
@@ -198,10 +210,11 @@ def gated_unit_layer(
     inproj_bias_attr: BiasAttr = True,
     layer_attr: ExtraAttr | None = None,
 ) -> LayerOutput:
-    """act(x W + b) * sigmoid(x V + c), element by element.
+    """A gated linear unit (GLU; Dauphin et al., 2017): act(x W + b) * sigmoid(x V + c).
 
     Args:
-        act: none by default.
+        size: the width of the output.
+        act: the activation; none by default.
         gate_attr, gate_param_attr, gate_bias_attr: for the fc layer NAME_gate, of V and c.
         inproj_attr, inproj_param_attr, inproj_bias_attr: for NAME_input_proj, of W and b.
         layer_attr: for the product, NAME_gated_act.

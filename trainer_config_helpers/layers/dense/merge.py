@@ -25,10 +25,10 @@ def addto_layer(
     bias_attr: BiasAttr = None,
     layer_attr: ExtraAttr | None = None,
 ) -> LayerOutput:
-    """act(sum of the inputs + bias). The inputs have one size.
+    """Adds layers of equal size, as in a residual connection: act(sum of the inputs + bias).
 
     Args:
-        act: none by default.
+        act: the activation; none by default.
         bias_attr: True or a `ParamAttr` for a bias; there is none by default.
 
     Example:
@@ -63,11 +63,11 @@ def concat_layer(
     layer_attr: ExtraAttr | None = None,
     bias_attr: BiasAttr = None,
 ) -> LayerOutput:
-    """act(the inputs' rows side by side).
+    """Concatenates the inputs' columns, and applies act.
 
     Args:
         input: layers, or else projections that each have a size.
-        act: none by default.
+        act: the activation; none by default.
         bias_attr: a `ParamAttr` gives projections a bias.
 
     Example:

@@ -1,4 +1,4 @@
-"""The mixed layer, which sums its terms: projections of one input, and operators over two."""
+"""The mixed layer. It sums its terms: projections of one input, and operators over two."""
 
 import math
 from collections.abc import Sequence
@@ -20,18 +20,18 @@ __all__ = ["mixed_layer"]
 
 
 class BaseProjection(Projection):
-    """The base of the projections that a layer takes. `source` is the input's `LayerConfig`."""
+    """The base of the projection types. `input` is the `LayerConfig` of the layer that it reads."""
 
     parents: Sequence[Any] = ()  # Its input as a `LayerOutput`, if a helper made it.
     num_filters = 0
-    shares_bias = False  # As a layer's first term, it makes the bias one for each filter.
+    shares_bias = False  # Whether, as the first term, it gives the layer one bias per filter.
 
     def fallback_size(self, input: Message) -> int:
-        """The width to take if nothing else gives one, or 0."""
+        """The output size to use if neither the layer nor any term fixes one, or 0."""
         return 0
 
     def fill_config(self, conf: Message, input: Message) -> None:
-        """Adds what is special to the type to its `ProjectionConfig`, which has the sizes."""
+        """Adds the type's own fields to its `ProjectionConfig`, which already has the sizes."""
 
 
 class Operator:
@@ -49,7 +49,7 @@ class Operator:
         raise NotImplementedError
 
     def fill_config(self, conf: Message, first: Message, second: Message) -> None:
-        """Adds what is special to the type to its `OperatorConfig`."""
+        """Adds the type's own fields to its `OperatorConfig`."""
 
 
 Term = BaseProjection | Operator
@@ -80,7 +80,7 @@ def term_parents(terms: Sequence[Term]) -> list[LayerOutput]:
 
 
 class MixedLayerOutput(LayerOutput):
-    """A mixed layer, which collects terms until it is closed and only then joins the model."""
+    """A mixed layer that collects terms. It joins the model when it is closed."""
 
     def __init__(self, name: str, size: int, act: BaseActivation, **arguments: Any) -> None:
         super().__init__(name, "mixed", activation=act, size=size)
@@ -121,12 +121,12 @@ def mixed_layer(
     bias_attr: BiasAttr = False,
     layer_attr: ExtraAttr | None = None,
 ) -> MixedLayerOutput:
-    """act(sum of the terms + bias). A term is a projection or an operator.
+    """Sums projections and operators, which are its terms: act(sum of the terms + bias).
 
     Args:
-        size: by default that of any term that has one.
+        size: the width of the output; by default that of any term that has one.
         input: one term or several. Without it, add them with += in a `with` block.
-        act: none by default.
+        act: the activation; none by default.
         bias_attr: True or a `ParamAttr` for a bias; there is none by default.
 
     Example:
@@ -187,7 +187,7 @@ def ExpressionLayer(name: str, inputs: Terms, **arguments: Any) -> LayerBuilder:
 def infer_mixed_size(
     layer: LayerBuilder, size: int, terms: list[Term], input_indices: list[list[int]]
 ) -> int:
-    """`places` are each term's positions among the inputs."""
+    """The size on which the layer and its terms agree. `input_indices` are each term's inputs."""
     required, fallbacks = {size: "the layer"}, {}
     for term, indices in zip(terms, input_indices, strict=True):
         input_layers = [layer.input_layers[index] for index in indices]

@@ -1,4 +1,4 @@
-"""Normalization of rows, and distance and similarity between them. None adds an epsilon."""
+"""Norms, distances and similarities. None adds an epsilon."""
 
 import copy
 from typing import Any
@@ -17,7 +17,7 @@ NORMALIZATIONS = ("z-score", "min-max", "decimal-scaling")
 def sum_to_one_norm_layer(
     input: LayerOutput, name: str | None = None, layer_attr: ExtraAttr | None = None
 ) -> LayerOutput:
-    """input / sum(input), for each row.
+    """Divides each row by its sum.
 
     Args:
         input: each row must have a positive sum.
@@ -40,7 +40,7 @@ def declare_sum_to_one_norm(name: str, inputs: Inputs, **fields: Any) -> LayerBu
 def row_l2_norm_layer(
     input: LayerOutput, name: str | None = None, layer_attr: ExtraAttr | None = None
 ) -> LayerOutput:
-    """input / sqrt(sum(input^2)), for each row.
+    """L2 normalization: divides each row by sqrt(sum(input^2)).
 
     Args:
         input: no row may be all zeros.
@@ -82,10 +82,10 @@ def declare_data_norm(
 def l2_distance_layer(
     x: LayerOutput, y: LayerOutput, name: str | None = None, layer_attr: ExtraAttr | None = None
 ) -> LayerOutput:
-    """sqrt(sum((x - y)^2)), for each row. Equal rows get no gradient.
+    """The Euclidean distance of two rows: sqrt(sum((x - y)^2)). Equal rows get no gradient.
 
     Args:
-        x, y: layers of one size.
+        x, y: layers of equal size.
 
     Example:
         distance = l2_distance_layer(x=anchor, y=other)
@@ -111,11 +111,13 @@ def cos_sim(
     name: str | None = None,
     layer_attr: ExtraAttr | None = None,
 ) -> LayerOutput:
-    """scale * sum(a * b) / (|a| |b|), for each row.
+    """The cosine similarity of two rows: scale * sum(a * b) / (|a| |b|).
 
     Args:
-        a, b: no vector may be all zeros.
-        size: b is this many blocks as wide as a, and each gives a column.
+        a, b: dense layers, in which no vector may be all zeros.
+        scale: a constant factor.
+        size: with more than 1, a row of b holds this many vectors as wide as a, and each gives one
+            column of the output.
 
     Example:
         similarity = cos_sim(a=user, b=movie, scale=5)

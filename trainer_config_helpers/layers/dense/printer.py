@@ -1,4 +1,4 @@
-"""Printing values, for debugging."""
+"""Printing for debugging."""
 
 import math
 

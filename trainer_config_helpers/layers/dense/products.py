@@ -1,4 +1,4 @@
-"""Products of rows with each other: dot, outer, bilinear and factorized."""
+"""Dot, outer, bilinear and factorized products."""
 
 import math
 from typing import Any
@@ -29,10 +29,10 @@ def dot_prod_layer(
     name: str | None = None,
     layer_attr: ExtraAttr | None = None,
 ) -> LayerOutput:
-    """sum(input1 * input2), for each row.
+    """The dot product of two rows: sum(input1 * input2).
 
     Args:
-        input1, input2: layers of one size.
+        input1, input2: layers of equal size.
 
     Example:
         match = dot_prod_layer(input1=query, input2=key)
@@ -56,7 +56,9 @@ def out_prod_layer(
     name: str | None = None,
     layer_attr: ExtraAttr | None = None,
 ) -> LayerOutput:
-    """Column i * (size of input2) + j is input1[i] * input2[j].
+    """The outer product of two rows, flattened.
+
+    Column i * (size of input2) + j is input1[i] * input2[j].
 
     Args:
         input1, input2: layers of any sizes.
@@ -83,12 +85,12 @@ def linear_comb_layer(
     name: str | None = None,
     layer_attr: ExtraAttr | None = None,
 ) -> LayerOutput:
-    """The sum of weights[k] * (block k of vectors), for each row.
+    """A weighted sum of vectors: the sum of weights[k] * (block k of vectors), for each row.
 
     Args:
-        weights: they are not normalized.
+        weights: a weight for each vector. They are not normalized.
         vectors: a block of `size` columns for each weight.
-        size: by default what the two sizes imply.
+        size: the width of one vector; by default the size of `vectors` over that of `weights`.
 
     Example:
         read = linear_comb_layer(weights=attention, vectors=slots)
@@ -112,10 +114,13 @@ def declare_convex_comb(name: str, size: int, inputs: Inputs, **fields: Any) -> 
 def conv_shift_layer(
     a: LayerOutput, b: LayerOutput, name: str | None = None, layer_attr: ExtraAttr | None = None
 ) -> LayerOutput:
-    """Column i is the sum of b[j] * a[i + j - (size of b - 1) / 2], where a wraps around.
+    """Circular convolution, as in the Neural Turing Machine (Graves et al., 2014).
+
+    Column i is the sum of b[j] * a[i + j - (size of b - 1) / 2], where a wraps around.
 
     Args:
-        b: a layer of odd size.
+        a: the signal.
+        b: the kernel, a layer of odd size.
 
     Example:
         shifted = conv_shift_layer(a=focus, b=shift)
@@ -144,11 +149,12 @@ def tensor_layer(
     bias_attr: BiasAttr = None,
     layer_attr: ExtraAttr | None = None,
 ) -> LayerOutput:
-    """Column k is act(a W_k b^T + bias[k]).
+    """A bilinear layer: column k is act(a W_k b^T + bias[k]).
 
     Args:
+        a, b: dense layers of any sizes.
         size: the number of matrices W_k, each of [size of a, size of b].
-        act: none by default.
+        act: the activation; none by default.
         bias_attr: False for no bias, or a `ParamAttr`. By default it starts at 0.
 
     Example:
@@ -187,12 +193,15 @@ def factorization_machine(
     param_attr: ParamAttr | None = None,
     layer_attr: ExtraAttr | None = None,
 ) -> LayerOutput:
-    """act(the sum over i < j of dot(V[i], V[j]) * x[i] * x[j]). It has no linear term.
+    """The pairwise interactions of a factorization machine (Rendle, 2010).
+
+    It is act(the sum over i < j of dot(V[i], V[j]) * x[i] * x[j]). Add an `fc_layer` for the linear
+    part.
 
     Args:
         input: dense or sparse.
         factor_size: V is [size of the input, factor_size].
-        act: none by default.
+        act: the activation; none by default.
 
     Example:
         interactions = factorization_machine(input=features, factor_size=8)

@@ -1,4 +1,7 @@
-"""Projections and operators, the terms of a `mixed_layer`. `concat_layer` takes projections too."""
+"""Projections and operators.
+
+They are the terms of a `mixed_layer`. `concat_layer` takes projections too.
+"""
 
 from collections.abc import Sequence
 from typing import Any
@@ -27,11 +30,11 @@ __all__ = [
 def full_matrix_projection(
     input: LayerOutput, size: int = 0, param_attr: ParamAttr | None = None
 ) -> Term:
-    """x W, with a weight of [size of x, size].
+    """The matrix product x W, with a weight of [size of x, size].
 
     Args:
         input: dense or sparse.
-        size: by default that of the layer.
+        size: the width of the output; by default that of the mixed layer.
 
     Example:
         mixed_layer(size=64, input=full_matrix_projection(input=x))
@@ -52,11 +55,11 @@ class FullMatrixProjection(BaseProjection):
 def trans_full_matrix_projection(
     input: LayerOutput, size: int = 0, param_attr: ParamAttr | None = None
 ) -> Term:
-    """x W^T, with a weight of [size, size of x], which a layer that goes the other way can share.
+    """The matrix product x W^T, with a weight of [size, size of x]. Use it to tie weights.
 
     Args:
         input: dense or sparse.
-        size: by default that of the layer.
+        size: the width of the output; by default that of the mixed layer.
 
     Example:
         trans_full_matrix_projection(input=state, size=5000, param_attr=ParamAttr(name="words"))
@@ -79,11 +82,13 @@ class TransposedFullMatrixProjection(BaseProjection):
 def table_projection(
     input: LayerOutput, size: int = 0, param_attr: ParamAttr | None = None
 ) -> Term:
-    """For each id, its row of a table of [size of the input, size]. The id -1 gives zeros.
+    """An embedding: looks up each id in a table of [size of the input, size].
+
+    The id -1 gives zeros.
 
     Args:
         input: a layer of ids.
-        size: by default that of the layer.
+        size: the width of an embedding; by default that of the mixed layer.
 
     Example:
         mixed_layer(size=64, input=[table_projection(word), table_projection(position)])
@@ -101,11 +106,12 @@ class TableProjection(FullMatrixProjection):
 def identity_projection(
     input: LayerOutput, offset: int | None = None, size: int | None = None
 ) -> Term:
-    """The input itself, or some of its columns.
+    """The input itself, or a range of its columns.
 
     Args:
-        offset: take the columns from here on, as many as the layer is wide.
-        size: how many, if nothing else gives the layer a size. By default all that are left.
+        offset: the first column of the range, which is as wide as the mixed layer.
+        size: the width of the range, if nothing else gives the mixed layer a size. By default it
+            runs to the last column.
 
     Example:
         second_half = mixed_layer(size=32, input=identity_projection(input=both, offset=32))
@@ -151,7 +157,7 @@ class IdentityOffsetProjection(BaseProjection):
 
 
 def slice_projection(input: LayerOutput, slices: Sequence[Sequence[int]]) -> Term:
-    """Ranges of channels, side by side.
+    """Concatenates ranges of a convolution's channels.
 
     Args:
         input: a convolution layer.
@@ -165,7 +171,7 @@ def slice_projection(input: LayerOutput, slices: Sequence[Sequence[int]]) -> Ter
 
 @predefined
 class SliceProjection(BaseProjection):
-    """Half-open ranges of a convolution's channels, side by side."""
+    """Half-open ranges of a convolution's channels, concatenated."""
 
     type = "slice"
 
@@ -200,7 +206,7 @@ class SliceProjection(BaseProjection):
 
 
 def dotmul_projection(input: LayerOutput, param_attr: ParamAttr | None = None) -> Term:
-    """x * w, with a weight for each column.
+    """The elementwise product x * w, with a trained weight for each column.
 
     Args:
         input: a dense layer.
@@ -222,7 +228,7 @@ class DotMulProjection(IdentityProjection):
 
 
 def scaling_projection(input: LayerOutput, param_attr: ParamAttr | None = None) -> Term:
-    """w * x, with a single weight.
+    """w * x, where w is one trained number.
 
     Args:
         input: a dense layer.
@@ -249,10 +255,12 @@ def dotmul_operator(
     scale: float = 1,
     **kwargs: LayerOutput,
 ) -> Term:
-    """scale * a * b, element by element.
+    """The elementwise (Hadamard) product of two layers: scale * a * b.
 
     Args:
-        a, b: layers of one size. Older configs call them x and y.
+        a, b: layers of equal size.
+        scale: a constant factor.
+        kwargs: `x` and `y`, the older names of `a` and `b`.
 
     Example:
         mixed_layer(input=dotmul_operator(a=gate, b=candidate))

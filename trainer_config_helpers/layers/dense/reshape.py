@@ -22,11 +22,12 @@ def repeat_layer(
     name: str | None = None,
     layer_attr: ExtraAttr | None = None,
 ) -> LayerOutput:
-    """act(x0 x1 ... x0 x1 ...), with the row `num_repeats` times.
+    """Tiles each row, as in x0 x1 ... x0 x1 ..., and applies act.
 
     Args:
-        as_row_vector: False gives x0 x0 ... x1 x1 ... instead.
-        act: none by default.
+        num_repeats: the number of copies.
+        as_row_vector: False repeats each element instead: x0 x0 ... x1 x1 ...
+        act: the activation; none by default.
 
     Example:
         wide = repeat_layer(input=gate, num_repeats=64)
@@ -63,7 +64,7 @@ def declare_featmap_expand(
 
 
 def resize_layer(input: LayerOutput, size: int, name: str | None = None) -> LayerOutput:
-    """The numbers of the whole batch in the same order, cut into rows of `size`.
+    """Reshapes the whole batch into rows of `size`.
 
     Args:
         size: it must divide the count of numbers in each batch. The rows form no sequences.
@@ -86,11 +87,11 @@ def declare_resize(name: str, size: int, inputs: Inputs, **fields: Any) -> Layer
 def trans_layer(
     input: LayerOutput, name: str | None = None, layer_attr: ExtraAttr | None = None
 ) -> LayerOutput:
-    """The transpose of the whole batch: a row for each column of the input.
+    """Transposes the whole batch: a row for each column of the input.
 
     Args:
-        input: the result declares the same size, but is as wide as the batch has rows. A reader
-            with weights needs the two to be equal.
+        input: a dense layer. The result declares the same size, but is as wide as the batch has
+            rows. A later layer with weights needs the two to be equal.
 
     Example:
         columns = trans_layer(input=hidden)

@@ -37,7 +37,7 @@ __all__ = ["conv_operator", "conv_projection", "img_conv3d_layer", "img_conv_lay
 
 
 class ConvSpec:
-    """The shape of a convolution's filters. Each sequence has an entry for x, y and perhaps z."""
+    """The shape of a convolution. Each sequence has an entry for x, y and perhaps z."""
 
     def __init__(
         self,
@@ -173,7 +173,7 @@ class Conv3D(ConvSpec):
 
 
 def filter_param_kwargs(param_attr: ParamAttr | None, filters: ConvSpec) -> dict[str, Any]:
-    """He initialization, as v1 has it: as if the filters were square, flat and in one group."""
+    """Defaults to He initialization. As in v1, it assumes square 2-D filters in one group."""
     keywords = param_kwargs(param_attr)
     if not keywords.get("initial_smart"):
         return keywords
@@ -185,11 +185,11 @@ def filter_param_kwargs(param_attr: ParamAttr | None, filters: ConvSpec) -> dict
     }
 
 
-def conv_kwargs(**arguments: tuple[PerAxis, int | None]) -> dict[str, Any]:
-    """Keywords for `Conv`, from each argument with its `_y`."""
-    keywords = {}
-    for what, (given, y) in arguments.items():
-        keywords[what], keywords[f"{what}_y"] = split_axes(what, given, y)
+def conv_kwargs(**arguments: tuple[Any, ...]) -> dict[str, Any]:
+    """Keywords for `Conv` or `Conv3D`, from each argument with its `_y` and perhaps its `_z`."""
+    keywords: dict[str, Any] = {}
+    for what, given in arguments.items():
+        keywords |= per_axis(what, split_axes(what, *given))
     return keywords
 
 
@@ -223,22 +223,28 @@ def img_conv_layer(
     trans: bool = False,
     layer_type: str | None = None,
 ) -> LayerOutput:
-    """act(the input's cross-correlation with each filter + bias).
+    """A 2-D convolution: act(the input's cross-correlation with each filter + bias).
 
-    A filter spans k = (filter_size - 1) * dilation + 1 cells, and takes an extent of n to
-    (n + 2 * padding - k) // stride + 1. The weight is [filters][channels / groups][y][x].
+    A filter spans k = (filter_size - 1) * dilation + 1 pixels. An input side of n gives an output
+    side of (n + 2 * padding - k) // stride + 1.
+
+    The weight is [filters][channels / groups][y][x].
 
     Args:
-        filter_size, stride, padding, dilation: a number or an (x, y) pair. With the argument of
-            the same name and `_y`, the number is for x alone.
-        num_channels: by default those of the input.
-        act: ReLU by default.
-        groups: splits channels and filters into this many convolutions, side by side.
+        filter_size, stride, padding, dilation: a number or an (x, y) pair.
+        num_filters: the number of output channels.
+        num_channels: the input's channels; needed only if the input does not know them.
+        act: the activation; ReLU by default.
+        groups: a grouped convolution: splits the channels and the filters into this many
+            independent parts.
+        bias_attr: False for no bias, or a `ParamAttr`. By default it starts at 0.
         param_attr: by default Normal(0, sqrt(2 / (the filter's width^2 * channels))).
-        shared_biases: a bias for each filter, or else for each output value.
-        trans: the transpose, which takes n to (n - 1) * stride + k - 2 * padding. Its weight is
-            [channels][filters / groups][y][x].
-        layer_type: "exconv" or "cudnn_conv", with a final "t" if `trans`. They all run alike.
+        shared_biases: True for one bias per filter, and False for one per output value.
+        filter_size_y, stride_y, padding_y, dilation_y: the value for y, if it differs from the
+            number given for x.
+        trans: a transposed convolution (deconvolution), which takes n to (n - 1) * stride + k - 2 *
+            padding. Its weight is [channels][filters / groups][y][x].
+        layer_type: "exconv" or "cudnn_conv", with a final "t" if `trans`. All compute the same.
 
     Example:
         maps = img_conv_layer(input=image, filter_size=3, num_filters=32, padding=1)
@@ -285,12 +291,14 @@ def img_conv3d_layer(
     trans: bool = False,
     layer_type: str | None = None,
 ) -> LayerOutput:
-    """`img_conv_layer` over volumes of [channel][z][y][x], without dilation.
+    """A 3-D convolution: `img_conv_layer` over volumes of [channel][z][y][x], without dilation.
 
     Args:
         input: it must have a depth, a height and a width.
         filter_size, stride, padding: a number or an (x, y, z) triple.
-        trans: the transpose. Its weight is [filters][z][y][x][channels / groups].
+        num_filters, num_channels, act, groups, bias_attr, shared_biases: as for `img_conv_layer`.
+        trans: a transposed convolution. Its weight is [filters][z][y][x][channels / groups].
+        layer_type: "conv3d", or "deconv3d" with `trans`. It need not be given.
 
     Example:
         features = img_conv3d_layer(input=clip, filter_size=(3, 3, 2), num_filters=16)
@@ -298,13 +306,11 @@ def img_conv3d_layer(
     name = auto_name(name, "conv3d")
     with about(f"layer '{name}'"):
         type = conv_layer_type(layer_type, trans, ["deconv3d" if trans else "conv3d"])
-        axes = {}
-        for what, given in {
-            "filter_size": filter_size,
-            "stride": stride,
-            "padding": padding,
-        }.items():
-            axes[what], axes[f"{what}_y"], axes[f"{what}_z"] = split_axes(what, given, None, None)
+        axes = conv_kwargs(
+            filter_size=(filter_size, None, None),
+            stride=(stride, None, None),
+            padding=(padding, None, None),
+        )
         filters = Conv3D(channels=input_channels(input, num_channels), groups=groups, **axes)
     return add_image_layer(
         name,
@@ -321,7 +327,7 @@ def img_conv3d_layer(
 
 
 def is_on_gpu(layer: LayerBuilder) -> bool:
-    """v1 then names the layer's type after cuDNN. The name changes nothing else."""
+    """On a GPU v1 names the layer's type after cuDNN. The name changes nothing else."""
     is_placed = not get_config_arg("parallel_nn", bool) or layer.config.device >= 0
     return bool(get_config_arg("use_gpu", bool) and is_placed)
 
@@ -374,7 +380,7 @@ for type_name, class_name in {
 
 
 class ConvolutionTerm:
-    """What the projections and the operators have in common."""
+    """The base of the convolution projections and operators."""
 
     type = ""
 
@@ -406,13 +412,14 @@ def conv_projection(
     param_attr: ParamAttr | None = None,
     trans: bool = False,
 ) -> Term:
-    """`img_conv_layer` without dilation, bias or activation, as a term.
+    """A convolution as a projection: `img_conv_layer` without dilation, bias or activation.
 
-    If a layer's first term is such a projection and not transposed, the layer's bias has a value
-    for each filter of its terms, not for each output value.
+    If it is the first input of a `mixed_layer` or `concat_layer` and is not transposed, that layer
+    has one bias per filter, not one per output value.
 
     Args:
-        All are those of `img_conv_layer`.
+        filter_size*, num_filters, num_channels, stride*, padding*, groups, trans: as for
+            `img_conv_layer`.
 
     Example:
         concat_layer(input=[conv_projection(x, 1, 16), conv_projection(x, 3, 32, padding=1)])
@@ -479,11 +486,12 @@ def conv_operator(
     padding_y: int | None = None,
     trans: bool = False,
 ) -> Term:
-    """Convolves each row of `img` with the filters in the same row of `filter`. It has no weight.
+    """A convolution whose filters are the output of another layer, and differ for each sample.
 
     Args:
-        filter: a layer whose rows are laid out as the weight of `img_conv_layer`, which also
-            explains the other arguments.
+        img: the images.
+        filter: a row of filters for each image, laid out as the weight of `img_conv_layer`.
+        filter_size*, num_filters, num_channels, stride*, padding*, trans: as for `img_conv_layer`.
 
     Example:
         mixed_layer(input=conv_operator(img=image, filter=made, filter_size=3, num_filters=4))

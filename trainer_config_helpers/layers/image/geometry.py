@@ -51,7 +51,7 @@ class ImageShape(NamedTuple):
 def add_image_layer(
     name: str, type: str, input: LayerOutput, item: Input, channels: int | None, **arguments: Any
 ) -> LayerOutput:
-    """`item` is `input` in the low-level language, and `channels` are those of the output."""
+    """`add_layer` for one image. `item` is its low-level `Input`, and `channels` its output's."""
     layer = add_layer(name, type, [input], inputs=item, **arguments)
     layer.num_filters = None if channels is None else int(channels)
     return layer
@@ -66,7 +66,7 @@ def input_channels(input: LayerOutput, num_channels: int | None) -> int:
 
 
 def infer_channels(input: LayerOutput) -> int:
-    """For a helper that has no `num_channels`."""
+    """The input's channels, for a helper that has no `num_channels`."""
     as_layers([input])
     if input.num_filters:
         return input.num_filters
@@ -84,7 +84,7 @@ def is_rotated(input: Message) -> bool:
 
 
 def declared_image(input: Message, channels: Any = None, has_depth: bool = False) -> ImageShape:
-    """For a layer that never guesses its input's height and width."""
+    """The input's shape, for a layer that requires its height and width to be known."""
     if not (input.height and input.width):
         raise ConfigError(
             f"its input '{input.name}' needs a height and a width, which come from a data_layer "
@@ -113,7 +113,7 @@ def declared_image(input: Message, channels: Any = None, has_depth: bool = False
 
 
 def infer_image(input: Message, channels: Any, width: int | None = None) -> ImageShape:
-    """Without a height and a width the image is nearly square, or else as wide as `width`."""
+    """The input's shape. Without a height and a width it is `width` wide, or else nearly square."""
     channels = positive_int(channels, "num_channels")
     if input.height and input.width and not width:
         return declared_image(input, channels)
@@ -129,7 +129,7 @@ def infer_image(input: Message, channels: Any, width: int | None = None) -> Imag
 
 
 def split_axes(what: str, given: PerAxis, *others: int | None) -> list[Any]:
-    """An argument's x, followed by `others`: its y and perhaps z. Or all of them, from a tuple."""
+    """An argument's x, y and perhaps z: from a tuple, or else `given` followed by `others`."""
     if not isinstance(given, list | tuple):
         return [given, *others]
     if len(given) != 1 + len(others):
@@ -140,7 +140,7 @@ def split_axes(what: str, given: PerAxis, *others: int | None) -> list[Any]:
 
 
 def checked_axes(what: str, values: Sequence[Any], minimum: int) -> list[int]:
-    """The x, y and perhaps z of an argument. One that is None is as x, and x is `least`."""
+    """An argument's x, y and perhaps z, each at least `minimum`. y and z default to x."""
     x = minimum if values[0] is None else values[0]
     numbers = []
     for suffix, value in zip(SUFFIXES, values, strict=False):
@@ -159,7 +159,7 @@ def output_fields(extents: Sequence[int]) -> dict[str, int]:
 
 
 def output_extent(extent: int, window: int, stride: int, padding: int, ceil_mode: bool) -> int:
-    """How many places a window takes along an axis. It is below 1 if the window is too large."""
+    """The number of positions of a window along an axis; below 1 if the window is too large."""
     slack = extent + 2 * padding - window
     return (-(-slack // stride) if ceil_mode else slack // stride) + 1
 

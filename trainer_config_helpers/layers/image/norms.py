@@ -46,18 +46,22 @@ def batch_norm_layer(
     use_global_stats: bool | None = None,
     mean_var_names: Sequence[str] | None = None,
 ) -> LayerOutput:
-    """act(scale * (x - mean) / sqrt(variance + epsilon) + bias), for each channel.
+    """Batch normalization (Ioffe and Szegedy, 2015).
 
-    Training takes the mean and the biased variance over all rows and pixels of the batch, and keeps
-    moving averages of them for testing, in the static parameters .w1 and .w2.
+    For each channel it is act(scale * (x - mean) / sqrt(variance + epsilon) + bias). Training takes
+    the mean and the biased variance over all rows and pixels of the batch, and keeps moving
+    averages of them for testing, in the static parameters .w1 and .w2.
 
     Args:
-        act: ReLU by default.
+        act: the activation; ReLU by default.
         img3D: the input is a volume.
         num_channels: by default those of the input. If it has none, each column is a channel.
+        bias_attr: False for no bias, or a `ParamAttr`. By default it starts at 0.
         param_attr: for the scale. It starts at 1 only if this is not given.
-        batch_norm_type: "batch_norm" or "cudnn_batch_norm". They run alike.
-        moving_average_fraction: the share of its old value that a moving average keeps.
+        batch_norm_type: "batch_norm" or "cudnn_batch_norm". They compute the same.
+        epsilon: at least 1e-5.
+        moving_average_fraction: the decay of the moving averages: the share of its old value that
+            each keeps.
         use_global_stats: False makes testing use each batch's own statistics.
         mean_var_names: names for the two moving averages.
 
@@ -162,11 +166,14 @@ def img_cmrnorm_layer(
     num_channels: int | None = None,
     layer_attr: ExtraAttr | None = None,
 ) -> LayerOutput:
-    """Local response normalization: x[c] / (1 + scale / size * sum of x[j]^2)^power at each pixel.
+    """Local response normalization (LRN; Krizhevsky et al., 2012).
+
+    At each pixel it is x[c] / (1 + scale / size * sum of x[j]^2)^power.
 
     Args:
         size: j runs over the channels from c - (size - 1) // 2 to c + size // 2.
-        num_channels: by default those of the input.
+        scale, power: the constants that are often called alpha and beta.
+        num_channels: the input's channels; needed only if the input does not know them.
 
     Example:
         normalized = img_cmrnorm_layer(input=maps, size=5, scale=0.0001)
@@ -181,7 +188,9 @@ def img_cmrnorm_layer(
 def cross_channel_norm_layer(
     input: LayerOutput, name: str | None = None, param_attr: ParamAttr | None = None
 ) -> LayerOutput:
-    """w[c] * x[c] / sqrt(sum of x[j]^2 over all channels + 1e-6) at each pixel.
+    """L2 normalization across channels with a trained scale, as in SSD.
+
+    w[c] * x[c] / sqrt(sum of x[j]^2 over all channels + 1e-6) at each pixel.
 
     Args:
         param_attr: for w, which has a value for each channel.

@@ -71,7 +71,7 @@ def one_of(types: Sequence[str], pool_type: str) -> str:
 
 
 class PoolingWindow:
-    """Each sequence has an entry for x, y and perhaps z."""
+    """The shape of a pooling. Each sequence has an entry for x, y and perhaps z."""
 
     def __init__(
         self,
@@ -126,19 +126,20 @@ def img_pool_layer(
     *,
     img_width: int | None = None,
 ) -> LayerOutput:
-    """The maximum or the mean of each window, over those of its cells that lie in the image.
+    """2-D max or average pooling. Padding does not count as part of a window.
 
-    An extent of n becomes ceil((n + 2 * padding - pool_size) / stride) + 1. Every cell that equals
-    its window's maximum gets the whole gradient.
+    An input side of n gives an output side of ceil((n + 2 * padding - pool_size) / stride) + 1.
+    Every pixel that equals its window's maximum gets the whole gradient.
 
     Args:
-        pool_size, stride, padding: for x, and for y unless the one with `_y` is given. Note that
-            the stride is 1 by default.
-        num_channels: by default those of the input.
+        pool_size, stride, padding: for both axes. Note that the stride is 1 by default.
+        num_channels: the input's channels; needed only if the input does not know them.
         pool_type: `MaxPooling` by default, or `AvgPooling`.
-        ceil_mode: False rounds the extent down.
-        exclude_mode: False divides the mean by the whole window, wherever it lies.
-        img_width: the input's width, as release 0.9 gave it.
+        pool_size_y, stride_y, padding_y: the value for y, if it differs.
+        ceil_mode: False rounds the output side down.
+        exclude_mode: False makes an average divide by the size of the whole window, padding
+            included.
+        img_width: the input's width, as v1's 0.9 gave it.
 
     Example:
         halved = img_pool_layer(input=maps, pool_size=2, stride=2)
@@ -171,7 +172,7 @@ def img_pool_layer(
 
 @predefined
 class Pool(PoolingWindow):
-    """For `Input(pool=...)`. `img_width` is the input's width, as release 0.9 gave it.
+    """For `Input(pool=...)`. `img_width` is the input's width, as v1's 0.9 gave it.
 
     Example:
         Layer("small", "pool", inputs=Input("maps", pool=Pool("max-projection", 8, 2, stride=2)))
@@ -239,12 +240,13 @@ def img_pool3d_layer(
     padding_z: int | None = None,
     ceil_mode: bool = True,
 ) -> LayerOutput:
-    """`img_pool_layer` over volumes. Only the first of equal maxima gets the gradient.
+    """3-D max or average pooling. Only the first of equal maxima gets the gradient.
 
     Args:
         input: it must have a depth, a height and a width.
-        pool_size, stride, padding: an (x, y, z) triple, or a number for each axis that has no
-            argument of its own.
+        pool_size, stride, padding: a number or an (x, y, z) triple.
+        num_channels, pool_type, ceil_mode: as for `img_pool_layer`.
+        *_y, *_z: the value for y or z, if it differs from the number given for x.
 
     Example:
         halved = img_pool3d_layer(input=features, pool_size=(2, 2, 1), stride=(2, 2, 1))
@@ -317,15 +319,15 @@ def spp_layer(
     *,
     img_width: int | None = None,
 ) -> LayerOutput:
-    """Spatial pyramid pooling: each channel pooled into 1 x 1 bins, then 2 x 2, 4 x 4 and so on.
+    """Spatial pyramid pooling (He et al., 2014): 1 x 1 bins, then 2 x 2, 4 x 4 and so on.
 
     The output is laid out [level][channel][y][x].
 
     Args:
-        num_channels: by default those of the input.
+        num_channels: the input's channels; needed only if the input does not know them.
         pool_type: `MaxPooling` by default, or `AvgPooling`.
         pyramid_height: how many levels. It must be given.
-        img_width: the input's width, as release 0.9 gave it.
+        img_width: the input's width, as v1's 0.9 gave it.
 
     Example:
         bins = spp_layer(input=maps, pyramid_height=3)
@@ -340,7 +342,7 @@ def spp_layer(
 
 @predefined
 class SpatialPyramidPool:
-    """For `Input(spp=...)`. `img_width` is the input's width, as release 0.9 gave it."""
+    """For `Input(spp=...)`. `img_width` is the input's width, as v1's 0.9 gave it."""
 
     def __init__(
         self, pool_type: str, pyramid_height: int, channels: int, img_width: int | None = None

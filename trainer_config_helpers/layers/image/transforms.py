@@ -1,4 +1,4 @@
-"""Layers without weights: maxout, resize, im2col, pad, crop, rotate, and NCHW to NHWC."""
+"""Transforms without weights."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -58,13 +58,14 @@ def maxout_layer(
     size_x: int | None = None,
     size_y: int | None = None,
 ) -> LayerOutput:
-    """The maximum of each run of `groups` channels. On a tie, the first gets the gradient.
+    """Maxout (Goodfellow et al., 2013): the maximum over each group of consecutive channels.
 
-    The next image layer needs `num_channels`.
+    On a tie, the first gets the gradient. The next image layer needs `num_channels`.
 
     Args:
-        num_channels: by default those of the input.
-        size_x, size_y: only for v1's configs.
+        groups: the number of channels in a group, which is 2 or more.
+        num_channels: the input's channels; needed only if the input does not know them.
+        size_x, size_y: have no effect; accepted for v1's configs.
 
     Example:
         halved = maxout_layer(input=maps, groups=2)
@@ -113,7 +114,9 @@ def bilinear_interp_layer(
     name: str | None = None,
     layer_attr: ExtraAttr | None = None,
 ) -> LayerOutput:
-    """Resizes each channel, corner to corner: cell i of m reads place i * (n - 1) / (m - 1) of n.
+    """Bilinear resizing, with the corners aligned.
+
+    Along each axis, output pixel i of m reads the input at position i * (n - 1) / (m - 1) of n.
 
     Args:
         out_size_x, out_size_y: the new width and height. Both must be given.
@@ -130,7 +133,7 @@ def bilinear_interp_layer(
 
 @predefined
 class BilinearInterp:
-    """For `Input(bilinear_interp=...)`. Release 0.9 said `num_channels` for `channels`."""
+    """For `Input(bilinear_interp=...)`. v1's 0.9 said `num_channels` for `channels`."""
 
     def __init__(
         self,
@@ -173,14 +176,16 @@ def block_expand_layer(
     name: str | None = None,
     layer_attr: ExtraAttr | None = None,
 ) -> LayerOutput:
-    """Each image as a sequence of patches of [channel][y][x], from left to right and then down.
+    """Im2col: turns each image into a sequence of patches, from left to right and then down.
 
-    An extent of n gives ceil((n + 2 * padding - block) / stride) + 1 patches, with zeros outside
-    the image.
+    A patch is [channel][y][x]. An input side of n gives ceil((n + 2 * padding - block) / stride) +
+    1 patches, with zeros outside the image.
 
     Args:
-        block_x, block_y, stride_x, stride_y: they must be given.
-        num_channels: by default those of the input.
+        block_x, block_y: the size of a patch. They must be given.
+        stride_x, stride_y: the distance between patches. They must be given.
+        padding_x, padding_y: the zeros added on both sides.
+        num_channels: the input's channels; needed only if the input does not know them.
 
     Example:
         columns = block_expand_layer(input=maps, block_x=1, block_y=8, stride_x=1, stride_y=1)
@@ -252,7 +257,7 @@ def pad_layer(
     name: str | None = None,
     layer_attr: ExtraAttr | None = None,
 ) -> LayerOutput:
-    """Surrounds the image with zeros.
+    """Pads the image with zeros.
 
     Args:
         pad_c, pad_h, pad_w: how many channels, rows and columns to add, each as [before, after].
@@ -310,7 +315,7 @@ def crop_layer(
     name: str | None = None,
     layer_attr: ExtraAttr | None = None,
 ) -> LayerOutput:
-    """A box of the image. The next image layer needs `num_channels`.
+    """Crops a box from the image. The next image layer needs `num_channels`.
 
     Args:
         input: the image, and perhaps a second one that has the shape of the box.
@@ -396,7 +401,7 @@ def rotate_layer(
     name: str | None = None,
     layer_attr: ExtraAttr | None = None,
 ) -> LayerOutput:
-    """Turns each plane a quarter clockwise: out[j][i] = x[height - 1 - i][j].
+    """Rotates each channel 90 degrees clockwise: out[j][i] = x[height - 1 - i][j].
 
     As in v1, later image layers still read the planes as `height` rows of `width`.
 
@@ -437,12 +442,12 @@ def switch_order_layer(
     act: BaseActivation | None = None,
     layer_attr: ExtraAttr | None = None,
 ) -> LayerOutput:
-    """act(the batch in the order [image][y][x][channel]).
+    """Transposes NCHW to NHWC, that is to [image][y][x][channel], and applies act.
 
     Args:
         reshape_axis: 1 gives a row for each image, 2 for each y, and 3 for each pixel. It must be
             given.
-        act: none by default.
+        act: the activation; none by default.
 
     Example:
         per_pixel = switch_order_layer(input=logits, reshape_axis=3, act=SoftmaxActivation())
@@ -480,11 +485,12 @@ def declare_switch_order(
 def scale_sub_region_layer(
     input: LayerOutput, indices: LayerOutput, value: float, name: str | None = None
 ) -> LayerOutput:
-    """Multiplies a box of each image by `value`.
+    """Multiplies a box of each image by a constant.
 
     Args:
         indices: six numbers for each image: the box's first and last channel, first and last row,
             and first and last column, counted from 1.
+        value: the constant.
 
     Example:
         masked = scale_sub_region_layer(input=maps, indices=data_layer("box", 6), value=0.0)

@@ -21,7 +21,10 @@ def add_cost(
     with_parameters: Sequence[Input] = (),
     **arguments: Any,
 ) -> LayerOutput:
-    """It reads `layers`, then `optional` if given. `with_parameters` stand for the first few."""
+    """Adds a cost over `layers`, and then `optional` if it is given.
+
+    `with_parameters` replaces the first inputs, where those have weights.
+    """
     parents = as_layers([*layers] if optional is None else [*layers, optional])
     inputs = [*with_parameters, *(parent.name for parent in parents[len(with_parameters) :])]
     device = device_only(layer_attr, name)
@@ -43,7 +46,7 @@ def require_size(name: str, layer: LayerOutput, size: int) -> None:
 
 
 def require_weight(layer: LayerBuilder, index: int) -> None:
-    """The layer has `index` inputs, and perhaps a weight after them."""
+    """Requires `index` inputs, and allows a weight of size 1 after them."""
     layer.require_inputs(index, index + 1)
     if len(layer.inputs) > index:
         layer.require_size(index, 1)
@@ -52,7 +55,13 @@ def require_weight(layer: LayerBuilder, index: int) -> None:
 def declare_row_cost(
     type: str, weight: int = 2, scalars: int = 0, equal_sizes: bool = False
 ) -> None:
-    """`weight` is that input's place, and the first `scalars` inputs must have size 1."""
+    """Declares a type of cost that compares each row with its label, and has no parameter.
+
+    Args:
+        weight: the index of the optional weight among the inputs.
+        scalars: how many of the first inputs must have size 1.
+        equal_sizes: whether the first two inputs must have the same size.
+    """
 
     @layer_type(type)
     def row_cost(

@@ -27,7 +27,7 @@ EvaluatorHelper = Callable[..., None]
 
 
 def is_other_evaluator(helper: EvaluatorHelper) -> bool:
-    """Whether it is one of ours that does not fit a classifier. Users' own helpers may."""
+    """Whether it is a built-in evaluator that does not suit a classifier. A user's own may."""
     fitting = (classification_error_evaluator, auc_evaluator, precision_recall_evaluator)
     return helper not in fitting and helper.__module__ == classification_error_evaluator.__module__
 
@@ -43,7 +43,7 @@ def classification_cost(
     *,
     top_k: int | None = None,
 ) -> LayerOutput:
-    """-ln(input[label]) for each row. It also declares an evaluator.
+    """The cross entropy of a softmax, -ln(input[label]), with an evaluator of the same layers.
 
     Args:
         input: a layer with `SoftmaxActivation`.
@@ -51,7 +51,7 @@ def classification_cost(
         weight: a layer of size 1 that scales each row's cost.
         evaluator: `classification_error_evaluator`, `auc_evaluator` or
             `precision_recall_evaluator`, or a list of them.
-        coeff: scales the gradient, and not the reported cost.
+        coeff: scales the gradient, but not the reported cost.
         top_k: passed to `classification_error_evaluator`.
 
     Example:
@@ -88,11 +88,11 @@ def cross_entropy(
     weight: LayerOutput | None = None,
     layer_attr: ExtraAttr | None = None,
 ) -> LayerOutput:
-    """-ln(input[label]) for each row, whether or not the row sums to 1.
+    """The cross entropy -ln(input[label]) of each row, whether or not the row sums to 1.
 
     Args:
         label: ids.
-        coeff: scales the gradient, and not the reported cost.
+        coeff: scales the gradient, but not the reported cost.
         weight: a layer of size 1 that scales each row's cost.
 
     Example:
@@ -115,14 +115,16 @@ def cross_entropy_with_selfnorm(
     softmax_selfnorm_alpha: float = 0.1,
     layer_attr: ExtraAttr | None = None,
 ) -> LayerOutput:
-    """-ln(input[label] / Z) + alpha ln(Z)^2 for each row, where Z is the row's sum.
+    """Self-normalizing cross entropy (Devlin et al., 2014).
+
+    For each row it is -ln(input[label] / Z) + alpha ln(Z)^2, where Z is the row's sum.
 
     It teaches a model to keep Z near 1, so that prediction can do without the sum.
 
     Args:
         input: positive scores, usually from `ExpActivation`.
         label: ids.
-        coeff: scales the gradient, and not the reported cost.
+        coeff: scales the gradient, but not the reported cost.
         softmax_selfnorm_alpha: alpha.
 
     Example:
@@ -156,12 +158,14 @@ def multi_binary_label_cross_entropy(
     coeff: float = 1.0,
     layer_attr: ExtraAttr | None = None,
 ) -> LayerOutput:
-    """For each row, -ln(p) summed over the label's columns and -ln(1 - p) over the others.
+    """Binary cross entropy, for multi-label classification.
+
+    For each row it sums -ln(p) over the label's columns, and -ln(1 - p) over the others.
 
     Args:
         input: the probabilities p, usually from `SigmoidActivation`.
         label: an id, a sparse vector, or a dense one whose columns count if they are above 0.5.
-        coeff: scales the gradient, and not the reported cost.
+        coeff: scales the gradient, but not the reported cost.
 
     Example:
         cost = multi_binary_label_cross_entropy(input=probabilities, label=tags)
@@ -184,12 +188,14 @@ def huber_classification_cost(
     coeff: float = 1.0,
     layer_attr: ExtraAttr | None = None,
 ) -> LayerOutput:
-    """With the margin m = input (2 label - 1): -4m below -1, (1 - m)^2 up to 1, and then 0.
+    """The modified Huber loss, for binary classification.
+
+    With the margin m = input * (2 * label - 1), it is -4m below -1, (1 - m)^2 up to 1, and then 0.
 
     Args:
         input: a score of size 1.
         label: the id 0 or 1.
-        coeff: scales the gradient, and not the reported cost.
+        coeff: scales the gradient, but not the reported cost.
 
     Example:
         cost = huber_classification_cost(input=score, label=clicked)

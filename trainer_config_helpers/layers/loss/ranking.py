@@ -18,12 +18,15 @@ def rank_cost(
     coeff: float = 1.0,
     layer_attr: ExtraAttr | None = None,
 ) -> LayerOutput:
-    """ln(1 + e^d) - label d for each pair, where d = left - right. All inputs have size 1.
+    """The pairwise loss of RankNet (Burges et al., 2005).
+
+    With d = left - right, it is ln(1 + e^d) - label * d.
 
     Args:
+        left, right: the scores of a pair's two items, each of size 1.
         label: the probability that `left` ranks higher, or the id 0 or 1.
         weight: scales each pair's cost.
-        coeff: scales the gradient, and not the reported cost.
+        coeff: scales the gradient, but not the reported cost.
 
     Example:
         cost = rank_cost(left=score(a), right=score(b), label=a_is_better)
@@ -45,13 +48,14 @@ def lambda_cost(
     max_sort_size: int = -1,
     layer_attr: ExtraAttr | None = None,
 ) -> LayerOutput:
-    """LambdaRank over each sequence. Every row reports its list's NDCG, so this cost should rise.
+    """LambdaRank (Burges et al., 2006), where each sequence is a ranked list.
 
-    NDCG is the sum of (2^grade - 1) / ln(rank + 2) over the first ranks, over the best such sum.
+    Every row reports its list's NDCG, so this cost should rise. NDCG is the sum of (2^grade - 1) /
+    ln(rank + 2) over the top ranks, divided by that of the ideal order.
 
     Args:
         input: the model's scores, a sequence of size 1.
-        score: the true grades, likewise. A list needs a positive one.
+        score: the true relevance grades, in the same shape. Each list needs a positive one.
         NDCG_num: how many ranks count. No list may be shorter.
         max_sort_size: only pairs with an item among this many best get a gradient; -1 for all.
 

@@ -24,11 +24,12 @@ def square_error_cost(
     coeff: float = 1.0,
     layer_attr: ExtraAttr | None = None,
 ) -> LayerOutput:
-    """sum((input - label)^2) for each row, with no factor of 1/2 and no mean.
+    """The squared error sum((input - label)^2) of each row, with no factor of 1/2 and no mean.
 
     Args:
+        label: the targets, of the input's size.
         weight: a layer of size 1 that scales each row's cost.
-        coeff: scales the gradient, and not the reported cost.
+        coeff: scales the gradient, but not the reported cost.
 
     Example:
         cost = square_error_cost(input=guess, label=data_layer(name="price", size=1))
@@ -50,7 +51,10 @@ def mse_cost(
     coeff: float = 1.0,
     layer_attr: ExtraAttr | None = None,
 ) -> LayerOutput:
-    """`square_error_cost` under its name in 0.10: sum((input - label)^2), and not a mean.
+    """`square_error_cost` under its name in v1's 0.10. Despite the name it is a sum, not a mean.
+
+    Args:
+        label, weight, coeff: as for `square_error_cost`.
 
     Example:
         cost = mse_cost(input=guess, label=price)
@@ -68,10 +72,13 @@ def smooth_l1_cost(
     coeff: float = 1.0,
     layer_attr: ExtraAttr | None = None,
 ) -> LayerOutput:
-    """For each row, the sum of d^2 / 2 where d = |input - label| is below 1, and else of d - 1/2.
+    """The smooth L1 loss (Girshick, 2015), summed over each row.
+
+    With d = |input - label|, it is d^2 / 2 below 1, and d - 1/2 beyond.
 
     Args:
-        coeff: scales the gradient, and not the reported cost.
+        label: the targets, of the input's size.
+        coeff: scales the gradient, but not the reported cost.
 
     Example:
         cost = smooth_l1_cost(input=box, label=true_box)
@@ -91,11 +98,14 @@ def huber_regression_cost(
     coeff: float = 1.0,
     layer_attr: ExtraAttr | None = None,
 ) -> LayerOutput:
-    """For each row, the sum of d^2 / 2 up to d = delta and of delta (d - delta / 2) beyond.
+    """The Huber loss, summed over each row.
+
+    With d = |input - label|, it is d^2 / 2 up to `delta`, and delta * (d - delta / 2) beyond.
 
     Args:
-        delta: where the cost of d = |input - label| turns linear.
-        coeff: scales the gradient, and not the reported cost.
+        label: the targets, of the input's size.
+        delta: where the loss turns from quadratic to linear.
+        coeff: scales the gradient, but not the reported cost.
 
     Example:
         cost = huber_regression_cost(input=guess, label=price, delta=0.5)
@@ -119,7 +129,7 @@ def declare_huber_regression(
 def sum_cost(
     input: LayerOutput, name: str | None = None, layer_attr: ExtraAttr | None = None
 ) -> LayerOutput:
-    """The sum of each row. It makes any layer something that training lowers.
+    """Makes any layer a loss: the sum of each of its rows.
 
     Example:
         cost = sum_cost(input=divergence)

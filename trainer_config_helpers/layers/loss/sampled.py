@@ -1,4 +1,4 @@
-"""Substitutes for a softmax over very many classes, which score only a few classes for each row."""
+"""Losses for very many classes. They replace a softmax, and score only a few classes for a row."""
 
 import math
 from collections.abc import Sequence
@@ -25,6 +25,7 @@ def count_classes(name: str, label: LayerOutput, num_classes: int | None) -> int
 
 
 def add_class_weights(layer: LayerBuilder, features: int, rows: int, bias: bool | Bias) -> None:
+    """A weight of [rows, input size] for each of the first `features` inputs, and the bias."""
     for index, input in enumerate(layer.input_layers[:features]):
         layer.add_weight(index, [rows, input.size])
     layer.add_class_bias(bias, rows)
@@ -39,14 +40,17 @@ def hsigmoid(
     param_attr: ParamAttrs = None,
     layer_attr: ExtraAttr | None = None,
 ) -> LayerOutput:
-    """The logistic losses of the turns that lead to each row's label in a binary tree of classes.
+    """Hierarchical softmax (Morin and Bengio, 2005) over a binary tree of the classes.
 
-    Node n turns right with probability sigmoid(bias[n] + the sum of W_i[n] . x_i).
+    The cost is the sum of the logistic losses of the nodes on the path to the label.
+
+    Node n turns right with probability sigmoid(bias[n] + the sum of dot(W_i[n], x_i)).
 
     Args:
         input: one dense layer or several, each with a weight of [num_classes - 1, its size].
         label: a data layer of ids.
         num_classes: more than 2; the label's size by default.
+        bias_attr: False for no bias, or a `ParamAttr`. By default it starts at 0.
         param_attr: with `sparse_update=True`, a batch updates only the nodes that it visits.
 
     Example:
@@ -95,11 +99,13 @@ def nce_layer(
     *,
     act: BaseActivation | None = None,
 ) -> LayerOutput:
-    """Noise-contrastive estimation: ln(1 + B / o) for each true class of a row, and ln(1 + o / B)
-    for each class that it draws as noise. Testing draws too.
+    """Noise-contrastive estimation (NCE; Gutmann and Hyvärinen, 2010).
 
-    For class c, o = sigmoid(bias[c] + the sum of W_i[c] . x_i), and B = num_neg_samples times its
-    probability as noise.
+    The cost is ln(1 + B / o) for each true class of a row, plus ln(1 + o / B) for each negative
+    sample. Testing draws negative samples too.
+
+    For class c, o = sigmoid(bias[c] + the sum of dot(W_i[c], x_i)), and B = num_neg_samples times
+    its probability as noise.
 
     Args:
         input: one dense layer or several, each with a weight of [num_classes, its size].
@@ -107,8 +113,10 @@ def nce_layer(
         num_classes: the label's size by default.
         param_attr: with `sparse_update=True`, a batch updates only the classes that it scores.
         weight: a data layer of size 1 that scales each row's cost.
+        num_neg_samples: the negative samples drawn for each row.
         neg_distribution: each class's probability as noise; uniform by default.
-        act: only a sigmoid; 0.10 had it.
+        bias_attr: False for no bias, or a `ParamAttr`. By default it starts at 0.
+        act: must be a sigmoid; accepted for configs of v1's 0.10.
 
     Example:
         cost = nce_layer(input=context, label=word, num_neg_samples=25)
@@ -136,7 +144,10 @@ def nce_layer(
 
 
 def count_features(layer: LayerBuilder) -> int:
-    """For `Layer`, which is not told: a weight is a data layer of size 1 after a data layer."""
+    """Guesses how many inputs are features, which a call of `Layer` does not say.
+
+    The last input is a weight if it is a data layer of size 1 and follows another data layer.
+    """
     *others, label, weight = layer.input_layers
     has_weight = others and label.type == weight.type == "data" and weight.size == 1
     return len(others) if has_weight else len(others) + 1

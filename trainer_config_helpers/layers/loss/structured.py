@@ -40,17 +40,20 @@ def crf_layer(
     coeff: float = 1.0,
     layer_attr: ExtraAttr | None = None,
 ) -> LayerOutput:
-    """For each sequence, -ln P(label) under a linear-chain conditional random field.
+    """A linear-chain CRF (Lafferty et al., 2001): -ln P(label) for each sequence.
 
-    P is proportional to exp(start[first tag] + the input's scores + the transitions + end[last
-    tag]). The parameter is [size + 2, size]: start, end, then the transitions from each tag.
+    In a conditional random field, P is proportional to exp(start[first tag] + the input's scores +
+    the transitions + end[last tag]).
+
+    The parameter is [size + 2, size]: start, end, then the transitions from each tag.
 
     Args:
         input: a sequence of scores, a column for each tag.
         label: a sequence of tags, of the input's size and lengths.
+        size: the number of tags; by default the input's size.
         weight: one number for each sequence, which scales its cost.
         param_attr: name the parameter to share it with `crf_decoding_layer`.
-        coeff: scales the gradient, and not the reported cost.
+        coeff: scales the gradient, but not the reported cost.
 
     Example:
         cost = crf_layer(input=scores, label=tags, param_attr=ParamAttr(name="transitions"))
@@ -80,7 +83,7 @@ def crf_decoding_layer(
     name: str | None = None,
     layer_attr: ExtraAttr | None = None,
 ) -> LayerOutput:
-    """The ids of the most probable tag sequence under `crf_layer`'s model. It trains nothing.
+    """Viterbi decoding: the ids of the most probable tag sequence under a CRF. It trains nothing.
 
     Args:
         size: the number of tags.
@@ -135,9 +138,10 @@ def ctc_layer(
     norm_by_times: bool = False,
     layer_attr: ExtraAttr | None = None,
 ) -> LayerOutput:
-    """For each sequence, -ln of the total probability of the paths that spell its label.
+    """Connectionist temporal classification (CTC; Graves et al., 2006).
 
-    A path spells what is left when repeats are merged and blanks then removed. A sequence that is
+    For each sequence it is -ln of the total probability of the alignments of its label. An
+    alignment gives the label when repeats are merged and blanks then removed. A sequence that is
     too short for its label costs 0.
 
     Args:
@@ -172,10 +176,11 @@ def warp_ctc_layer(
     norm_by_times: bool = False,
     layer_attr: ExtraAttr | None = None,
 ) -> LayerOutput:
-    """`ctc_layer` of softmax(input), with the blank in any column.
+    """CTC from logits: `ctc_layer` of softmax(input), with the blank in any column.
 
     Args:
         input: a sequence of logits with a linear activation, of the label's size plus 1.
+        label, size: as for `ctc_layer`.
         blank: the blank's column, which labels must avoid.
         norm_by_times: divides a sequence's gradient by its length.
 
@@ -210,13 +215,13 @@ def declare_warp_ctc(
 
 
 class BeamInput:
-    """One choice for `cross_entropy_over_beam`.
+    """One expansion of the beam, for `cross_entropy_over_beam`.
 
     Args:
-        candidate_scores: of size 1. For the first choice a sequence; for a later one nested, with a
-            list for each candidate that the choice before selected.
-        selected_candidates: the `kmax_seq_score_layer` of those.
-        gold: the right position, in the list that continues the right path.
+        candidate_scores: of size 1. For the first expansion it is a sequence. For a later one it is
+            nested, with a sub-sequence for each candidate that the previous expansion selected.
+        selected_candidates: the `kmax_seq_score_layer` of those scores.
+        gold: the position of the correct candidate, among those that continue the correct path.
 
     Example:
         BeamInput(scores, kmax_seq_score_layer(input=scores, beam_size=3), gold=answer)
@@ -233,13 +238,14 @@ class BeamInput:
 def cross_entropy_over_beam(
     input: BeamInput | Sequence[BeamInput], name: str | None = None
 ) -> LayerOutput:
-    """-ln softmax(scores of the paths in the beam)[the right path], for several choices in a row.
+    """A globally normalized loss over a beam search (Andor et al., 2016).
 
-    A path's score is the sum of its candidates' scores. The paths end at the first choice where
-    the right one falls out of the beam.
+    It is -ln softmax(the scores of the paths in the beam)[the gold path]. A path's score is the sum
+    of its candidates' scores. The paths end at the first expansion where the gold one falls out of
+    the beam.
 
     Args:
-        input: a `BeamInput` for each choice.
+        input: a `BeamInput` for each expansion.
 
     Example:
         cost = cross_entropy_over_beam(input=[sentence, start, end])

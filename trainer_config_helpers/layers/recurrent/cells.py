@@ -1,4 +1,4 @@
-"""LSTM and GRU cells: one time step, for the step function of a `recurrent_group`."""
+"""LSTM and GRU cells. Each is one time step, for the step function of a `recurrent_group`."""
 
 from typing import Any
 
@@ -20,7 +20,7 @@ __all__ = ["get_output_layer", "gru_step_layer", "gru_step_naive_layer", "lstm_s
 def build_cell(
     name: str, type: str, size: int, inputs: Inputs, gates: int, **fields: Any
 ) -> LayerBuilder:
-    """Its inputs are the gates' sums side by side, and the state of the step before."""
+    """A layer whose inputs are the pre-activations of its gates, and the previous state."""
     layer = LayerBuilder(name, type, inputs, **fields)
     size = layer.set_size(size)
     layer.require_inputs(2)
@@ -40,11 +40,14 @@ def lstm_step_layer(
     bias_attr: BiasAttr = None,
     layer_attr: ExtraAttr | None = None,
 ) -> LayerOutput:
-    """The h of one step of `lstmemory`. Its second output, "state", is the new cell c.
+    """An LSTM cell: one step of `lstmemory`.
+
+    It gives h. Its second output, "state", is the new cell c.
 
     Args:
-        input: the finished sums [a_g, a_i, a_f, a_o].
-        state: c', the cell of the step before.
+        input: the pre-activations [a_g, a_i, a_f, a_o], with the recurrent product and the bias
+            already added.
+        state: c', the cell of the previous step.
         size: by default that of `state`.
         act, gate_act, state_act: tanh, sigmoid and tanh by default.
         bias_attr: for the three peepholes, which are all the parameters it has.
@@ -97,13 +100,14 @@ def gru_step_layer(
     param_attr: ParamAttr | None = None,
     layer_attr: ExtraAttr | None = None,
 ) -> LayerOutput:
-    """One step of `grumemory`, with the same formulas and parameters.
+    """A GRU cell: one step of `grumemory`, with the same formulas and parameters.
 
     Args:
         input: x, three times as wide as the layer.
-        output_mem: h', the output of the step before.
+        output_mem: h', the output of the previous step.
         size: by default a third of the input's.
         act, gate_act: tanh and sigmoid by default.
+        bias_attr: False for no bias, or a `ParamAttr`. By default it starts at 0.
 
     Example:
         gru_step_layer(name="h", input=x, output_mem=memory(name="h", size=64))
@@ -150,9 +154,10 @@ def gru_step_naive_layer(
     param_attr: ParamAttr | None = None,
     layer_attr: ExtraAttr | None = None,
 ) -> LayerOutput:
-    """The function of `gru_step_layer`, made of five mixed layers. It takes any activation.
+    """A GRU cell that is composed of five mixed layers, and so takes any activation.
 
     Args:
+        input, output_mem, size, act, gate_act: as for `gru_step_layer`.
         bias_attr, param_attr, layer_attr: for each of NAME_update, NAME_reset and
             NAME_output_candidate. The bias cannot have a name.
 

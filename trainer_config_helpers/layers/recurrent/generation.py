@@ -19,7 +19,10 @@ PREDICTION = "__beam_search_predict__"
 
 
 class BaseGeneratedInput:
-    """How a search feeds its choices back. `beam_search` sets `bos_id` and `eos_id`."""
+    """The base of inputs through which `beam_search` feeds back the word that it chose.
+
+    `beam_search` sets the attributes `bos_id` and `eos_id`.
+    """
 
     def __init__(self) -> None:
         self.bos_id: int | None = None
@@ -35,7 +38,7 @@ class BaseGeneratedInput:
 
 
 class GeneratedInput(BaseGeneratedInput):
-    """The embedding of the word that the search chose at the step before.
+    """The embedding of the word that the search chose at the previous step.
 
     Args:
         size: the number of words.
@@ -72,18 +75,18 @@ def beam_search(
     name: str | None = None,
     num_results_per_sample: int | None = None,
 ) -> Any:
-    """Searches for each sample's likeliest sequences of words, by the sum of ln p.
+    """Generates each sample's most likely sequences by beam search. A score is the sum of ln p.
 
     Args:
         step: as for `recurrent_group`. It returns the next word's probabilities, or a list with
             those first; the other layers are then gathered along each result.
         input: one `GeneratedInput`, and any number of `StaticInput`s.
-        bos_id: the word before the first one.
-        eos_id: the word that ends a result, and is part of it.
+        bos_id: the beginning-of-sequence word, which the first step gets.
+        eos_id: the end-of-sequence word. It is part of the result.
         beam_size: how many hypotheses stay alive. With 1 the search is greedy.
         max_length: a result is cut off at this many words.
         name: that of the training config's group, so that the parameters' names match.
-        num_results_per_sample: by default `beam_size`.
+        num_results_per_sample: the length of the n-best list; by default `beam_size`.
 
     Example:
         words = GeneratedInput(size=30000, embedding_name="target_words", embedding_size=256)

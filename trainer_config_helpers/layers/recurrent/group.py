@@ -1,4 +1,4 @@
-"""Recurrent groups: a step function of your own, unrolled over time."""
+"""Recurrent groups. A group is a step function of your own, unrolled over time."""
 
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -40,18 +40,21 @@ def memory(
     boot_bias_active_type: BaseActivation | None = None,
     boot_with_const_id: int | None = None,
 ) -> MemoryOutput:
-    """In the step of a group, the value that the layer `name` had at the step before.
+    """Recurrent state: in a step function, the value of the layer `name` one step earlier.
 
-    At the first step it holds zeros, unless one of the three ways to boot is given.
+    At the first step it is zeros, unless `boot_layer`, `boot_bias` or `boot_with_const_id` gives it
+    an initial value.
 
     Args:
-        name: a layer of the step, which may come later. None leaves it to `set_input`.
-        size: that layer's.
+        name: a layer of the step, which may be defined later. With None, call `set_input(layer)` on
+            the result.
+        size: the size of that layer.
         memory_name: the memory's own name, if `name` is None.
         is_seq: ignored.
         boot_layer: a layer just outside the group, with a row or a sequence for each sample.
-        boot_bias: a trained row b; the memory starts as `boot_bias_active_type`(b).
-        boot_with_const_id: the id that it starts as. `size` is then the range of the ids.
+        boot_bias, boot_bias_active_type: the `ParamAttr` of a trained row b, and an activation f.
+            The initial value is f(b).
+        boot_with_const_id: an id as the initial value. `size` is then the number of possible ids.
 
     Example:
         before = memory(name="state", size=64)
@@ -80,7 +83,7 @@ def memory(
 
 
 class StaticInput:
-    """An input of a group that every step sees whole: the sample's row, or its sequence.
+    """An input of a recurrent group that is the same at every step, such as an encoder's output.
 
     Args:
         is_seq: ignored.
@@ -97,7 +100,7 @@ class StaticInput:
 
 
 def SubsequenceInput(input: LayerOutput) -> LayerOutput:
-    """The layer itself: a group steps through the sub-sequences of any nested input.
+    """Returns the layer itself, since a group steps through the sub-sequences of any nested input.
 
     Example:
         recurrent_group(step=read_sentence, input=SubsequenceInput(document))
@@ -122,15 +125,15 @@ def recurrent_group(
     *,
     is_generating: bool = False,
 ) -> Any:
-    """Runs the layers that `step` makes at each step of a sample, with the same parameters.
+    """Unrolls a step function over time, with the same parameters at every step. Compare `scan`.
 
     Returns what `step` returns, a layer or several, with the values of all steps: rows become a
     sequence, and sequences a nested one.
 
     Args:
-        step: called once, with an argument for each input. `memory` links it to the step before.
+        step: called once, with an argument for each input. `memory` links it to the previous step.
         input: step t sees row t of a sequence, sub-sequence t of a nested one, and all of a
-            `StaticInput`. Those that are stepped through must agree on each sample's length.
+            `StaticInput`. The sequences must agree on each sample's length.
         reverse: go from each sample's last step to its first. Outputs stay in the input's order.
         targetInlink, is_generating: ignored.
 
@@ -163,6 +166,10 @@ def recurrent_group(
         result.reverse = reverse
         result.indirect_parents += scope.outer_layers
     return results[0] if len(results) == 1 else returned
+
+
+# The low-level layers of a group: one for the group itself, and agents for the values that cross
+# its boundary or a time step. They have no inputs: the group's `SubModelConfig` connects them.
 
 
 @layer_type("recurrent_layer_group", "RecurrentLayerGroup")

@@ -1,4 +1,7 @@
-"""RNN, LSTM and GRU layers over whole sequences. None has a weight for its input."""
+"""RNN, LSTM and GRU layers.
+
+None has a weight for its input. Put an `fc_layer` before it, or use `simple_lstm` or `simple_gru2`.
+"""
 
 from collections.abc import Sequence
 from typing import Any
@@ -58,7 +61,7 @@ def add_recurrent(
 def build_recurrent(
     name: str, type: str, inputs: Inputs, gates: int, **fields: Any
 ) -> LayerBuilder:
-    """Its input has `blocks` blocks side by side, each as wide as the layer."""
+    """A layer whose input is `gates` times as wide as itself."""
     layer = LayerBuilder(name, type, inputs, **fields)
     layer.require_inputs(1)
     if (input := layer.input_layers[0]).size % gates:
@@ -71,7 +74,7 @@ def build_recurrent(
 
 
 def ignore_extra_attributes(layer: LayerBuilder) -> None:
-    """v1 never applied them, so existing checkpoints were trained without them."""
+    """Drops dropout and error clipping, without which v1 trained its checkpoints."""
     advice_by_field = {
         "drop_rate": "put a dropout_layer after it",
         "error_clipping_threshold": "give it to an addto_layer after it",
@@ -91,10 +94,13 @@ def recurrent_layer(
     reverse: bool = False,
     layer_attr: ExtraAttr | None = None,
 ) -> LayerOutput:
-    """h = act(x + b + h' W), where h' is the output of the step before, and at first zeros.
+    """A simple (Elman) RNN: h = act(x + b + h' W).
+
+    h' is the output of the previous step, and at first zeros.
 
     Args:
-        act: tanh by default.
+        act: the activation; tanh by default.
+        bias_attr: False for no bias, or a `ParamAttr`. By default it starts at 0.
         reverse: start from each sequence's last row. Output row t still belongs to input row t.
 
     Example:
@@ -137,7 +143,9 @@ def lstmemory(
     param_attr: ParamAttr | None = None,
     layer_attr: ExtraAttr | None = None,
 ) -> LayerOutput:
-    """An LSTM with peepholes, a quarter as wide as its input. h' and c' are from the step before.
+    """An LSTM with peepholes (Gers and Schmidhuber, 2000), a quarter as wide as its input.
+
+    With h' and c' the output and the cell of the previous step, and p the peepholes:
 
         [a_g, a_i, a_f, a_o] = x + b + h' W
         c = gate_act(a_i + p_i * c') * act(a_g) + gate_act(a_f + p_f * c') * c'
@@ -146,7 +154,7 @@ def lstmemory(
     Args:
         size: if given, it must be the size that follows from the input.
         reverse: start from each sequence's last row. Output row t still belongs to input row t.
-        act, gate_act, state_act: tanh, sigmoid and tanh by default. Relu and linear work too.
+        act, gate_act, state_act: tanh, sigmoid and tanh by default. ReLU and linear work too.
         bias_attr: for b and the peepholes, which are one parameter. False leaves out both.
 
     Example:
@@ -197,7 +205,9 @@ def grumemory(
     param_attr: ParamAttr | None = None,
     layer_attr: ExtraAttr | None = None,
 ) -> LayerOutput:
-    """A GRU, a third as wide as its input. h' is from the step before.
+    """A GRU (Cho et al., 2014), a third as wide as its input.
+
+    With h' the output of the previous step:
 
         [a_u, a_r, a_c] = x + b
         [u, r] = gate_act([a_u, a_r] + h' W_g)
@@ -206,7 +216,8 @@ def grumemory(
     Args:
         size: if given, it must be the size that follows from the input.
         reverse: start from each sequence's last row. Output row t still belongs to input row t.
-        act, gate_act: tanh and sigmoid by default. Relu and linear work too.
+        act, gate_act: tanh and sigmoid by default. ReLU and linear work too.
+        bias_attr: False for no bias, or a `ParamAttr`. By default it starts at 0.
         param_attr: for W_g and W_c, which are one parameter.
 
     Example:

@@ -21,12 +21,15 @@ def context_projection(
     context_start: int | None = None,
     padding_attr: ParamAttr | bool | None = None,
 ) -> Term:
-    """x[t + s], x[t + s + 1], ..., x[t + s + context_len - 1], side by side.
+    """Concatenates a sliding window of steps: x[t + s], ..., x[t + s + context_len - 1].
+
+    With an `fc_layer` after it, this is a 1-D convolution over time.
 
     Args:
+        context_len: the number of steps in the window.
         context_start: s, by default -(context_len // 2).
-        padding_attr: the rows beyond both ends of a sequence are a parameter, which starts from
-            zeros unless this is a `ParamAttr`. With False they stay zeros.
+        padding_attr: by default the padding beyond both ends of a sequence is a trained parameter,
+            which starts from zeros. Give a `ParamAttr` for it, or False for constant zeros.
 
     Example:
         trigrams = mixed_layer(input=context_projection(input=words, context_len=3))
@@ -84,11 +87,13 @@ def row_conv_layer(
     param_attr: ParamAttr | None = None,
     layer_attr: ExtraAttr | None = None,
 ) -> LayerOutput:
-    """act(sum over j of W[j] * x[t + j]), element by element, as far as the sequence goes.
+    """The lookahead convolution of Deep Speech 2 (Amodei et al., 2016).
+
+    It is act(sum over j of W[j] * x[t + j]), element by element, as far as the sequence goes.
 
     Args:
         context_len: the rows of W: the present step, and those ahead of it.
-        act: none by default.
+        act: the activation; none by default.
 
     Example:
         ahead = row_conv_layer(input=hidden, context_len=3)

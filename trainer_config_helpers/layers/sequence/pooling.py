@@ -1,4 +1,4 @@
-"""Pooling over time, and its reverse: broadcasting a row over time."""
+"""Pooling and broadcasting over time."""
 
 from typing import Any
 
@@ -26,14 +26,22 @@ STRATEGIES = ("average", "sum", "squarerootn")
 
 
 class AggregateLevel:
-    """What is pooled: all rows of a sample, or, in a nested input, each sub-sequence."""
+    """The values of `agg_level`.
+
+    TO_NO_SEQUENCE pools all steps of a sample into one row. TO_SEQUENCE pools each sub-sequence of
+    a nested input. Their older names are EACH_TIMESTEP and EACH_SEQUENCE.
+    """
 
     TO_NO_SEQUENCE = EACH_TIMESTEP = "non-seq"
     TO_SEQUENCE = EACH_SEQUENCE = "seq"
 
 
 class ExpandLevel:
-    """What `expand_layer` has a row for: each sample, or each sub-sequence."""
+    """The values of `expand_level`.
+
+    With FROM_NO_SEQUENCE (formerly FROM_TIMESTEP) the input has a row for each sample. With
+    FROM_SEQUENCE it has one for each sub-sequence.
+    """
 
     FROM_NO_SEQUENCE = FROM_TIMESTEP = "non-seq"
     FROM_SEQUENCE = "seq"
@@ -73,14 +81,15 @@ def pooling_layer(
     stride: int = -1,
     layer_attr: ExtraAttr | None = None,
 ) -> LayerOutput:
-    """pool(the rows of a sequence) + bias. An empty sequence pools to zeros.
+    """Pools each sequence over time into one row, and adds the bias. An empty sequence gives zeros.
 
     Args:
         pooling_type: `MaxPooling` (the default), `AvgPooling`, `SumPooling` or
             `SquareRootNPooling`.
         bias_attr: True or a `ParamAttr` for a bias; there is none by default.
         agg_level: TO_SEQUENCE pools each sub-sequence of a nested input, and gives a sequence.
-        stride: pools each window of so many rows, and gives a sequence. The last may be short.
+        stride: pools each window of this many steps instead, and gives a sequence. The last window
+            may be short.
 
     Example:
         sentence = pooling_layer(input=words, pooling_type=AvgPooling())
@@ -151,11 +160,11 @@ def last_seq(
     stride: int = -1,
     layer_attr: ExtraAttr | None = None,
 ) -> LayerOutput:
-    """The last row of each sequence, or zeros if it is empty.
+    """The last step of each sequence, or zeros if it is empty.
 
     Args:
-        agg_level: TO_SEQUENCE takes that of each sub-sequence.
-        stride: takes that of each window of so many rows. Windows are laid from the start.
+        agg_level: TO_SEQUENCE takes the last step of each sub-sequence.
+        stride: takes the last step of each window of this many steps. Windows count from the start.
 
     Example:
         summary = last_seq(input=simple_lstm(input=words, size=128))
@@ -187,11 +196,11 @@ def first_seq(
     stride: int = -1,
     layer_attr: ExtraAttr | None = None,
 ) -> LayerOutput:
-    """The first row of each sequence, or zeros if it is empty.
+    """The first step of each sequence, or zeros if it is empty.
 
     Args:
-        agg_level: TO_SEQUENCE takes that of each sub-sequence.
-        stride: takes that of each window of so many rows. Windows are laid from the end.
+        agg_level: TO_SEQUENCE takes the first step of each sub-sequence.
+        stride: takes the first step of each window of this many steps. Windows count from the end.
 
     Example:
         summary = first_seq(input=simple_lstm(input=words, size=128, reverse=True))
@@ -224,7 +233,7 @@ def expand_layer(
     expand_level: str = ExpandLevel.FROM_NO_SEQUENCE,
     layer_attr: ExtraAttr | None = None,
 ) -> LayerOutput:
-    """A sample's one row + bias, repeated for each row that the sample has in `expand_as`.
+    """Broadcasts a sample's row, plus the bias, to every step that the sample has in `expand_as`.
 
     Args:
         expand_as: a sequence of any kind. Only its lengths are read.

@@ -30,11 +30,11 @@ def seq_concat_layer(
     layer_attr: ExtraAttr | None = None,
     bias_attr: BiasAttr = None,
 ) -> LayerOutput:
-    """act(row + bias), for the rows of a sample in `a` and then those in `b`.
+    """Concatenates two sequences in time, `a` and then `b`. Each step becomes act(row + bias).
 
     Args:
-        a, b: sequences of one size, and of any lengths.
-        act: none by default.
+        a, b: sequences of equal size, and of any lengths.
+        act: the activation; none by default.
         bias_attr: True or a `ParamAttr` for a bias; there is none by default.
 
     Example:
@@ -66,7 +66,7 @@ def seq_reshape_layer(
     layer_attr: ExtraAttr | None = None,
     bias_attr: BiasAttr = None,
 ) -> LayerOutput:
-    """The numbers of each sequence in the same order, as rows of `reshape_size`, + bias.
+    """Reshapes each sequence into rows of `reshape_size`, and adds the bias.
 
     Args:
         input: a sequence, or a plain vector, which then becomes one.
@@ -105,11 +105,11 @@ def sub_seq_layer(
     bias_attr: BiasAttr = None,
     name: str | None = None,
 ) -> LayerOutput:
-    """act(row + bias), for the rows from offset to offset + size - 1 of each sequence.
+    """One slice of each sequence: `sizes` steps from `offsets` on. Each becomes act(row + bias).
 
     Args:
         offsets, sizes: layers of ids, with one id for each sample.
-        act: none by default.
+        act: the activation; none by default.
         bias_attr: a `ParamAttr` for a bias.
 
     Example:
@@ -136,7 +136,7 @@ def declare_subseq(
 def build_selection(
     name: str, type: str, inputs: Inputs, positions: list[str], bias: bool | Bias, **fields: Any
 ) -> LayerBuilder:
-    """Rows of its one input, at the positions that further layers give."""
+    """A layer that gathers rows of its one input, at the positions that further layers give."""
     layer = LayerBuilder(name, type, [*as_list(inputs), *positions], **fields)
     layer.require_inputs(1 + len(positions))
     if bias:
@@ -151,12 +151,14 @@ def seq_slice_layer(
     ends: LayerOutput | None,
     name: str | None = None,
 ) -> LayerOutput:
-    """For each k, the rows from starts[k] to ends[k] inclusive, as a sequence of their own.
+    """Several slices of each sequence.
+
+    Slice k runs from starts[k] to ends[k] inclusive, and is a sequence of its own.
 
     Args:
         input: if it is nested, each sub-sequence is sliced, and the slices are sub-sequences.
-        starts, ends: a row of positions for each sequence or sub-sequence; -1 ends the row. One of
-            the two may be None, for the first row or the last.
+        starts, ends: a row of positions for each sequence or sub-sequence, in which -1 ends the
+            list. One of the two may be None, for the first step or the last.
 
     Example:
         tails = seq_slice_layer(input=words, starts=kmax_seq_score_layer(scores), ends=None)
@@ -193,11 +195,11 @@ def declare_seq_slice(
 def sub_nested_seq_layer(
     input: LayerOutput, selected_indices: LayerOutput, name: str | None = None
 ) -> LayerOutput:
-    """The listed sub-sequences of each sample, in the listed order.
+    """Gathers sub-sequences of each sample by index, in the order of the indices.
 
     Args:
         input: a nested sequence.
-        selected_indices: a row of positions for each sample; -1 ends the row.
+        selected_indices: a row of indices for each sample, in which -1 ends the list.
 
     Example:
         best = sub_nested_seq_layer(input=sentences, selected_indices=kmax_seq_score_layer(scores))
@@ -219,11 +221,13 @@ def declare_sub_nested_seq(
 def kmax_seq_score_layer(
     input: LayerOutput, name: str | None = None, beam_size: int = 1
 ) -> LayerOutput:
-    """For each sequence or sub-sequence, a row with the positions of its highest scores.
+    """Top-k over time: the positions of the highest scores.
+
+    It gives a row for each sequence, or in a nested input for each sub-sequence.
 
     Args:
         input: a sequence of size 1.
-        beam_size: how many, best first. A shorter sequence is filled up with -1.
+        beam_size: k. The best comes first, and a shorter sequence is padded with -1.
 
     Example:
         best = kmax_seq_score_layer(input=scores, beam_size=3)
