@@ -47,8 +47,8 @@ sanitize: packages
 	cmake --build $(BUILD)/asan -j $(JOBS)
 	ctest --test-dir $(BUILD)/asan -j $(JOBS) --output-on-failure -L unit
 	$(CONFIGURE) -B $(BUILD)/tsan -DPADDLE_SANITIZE=thread
-	cmake --build $(BUILD)/tsan -j $(JOBS) --target utils_test optimizer_test
-	ctest --test-dir $(BUILD)/tsan -j $(JOBS) --output-on-failure -R '^(utils|optimizer)$$'
+	cmake --build $(BUILD)/tsan -j $(JOBS) --target base_test optimizer_test
+	ctest --test-dir $(BUILD)/tsan -j $(JOBS) --output-on-failure -R '^(base|optimizer)$$'
 
 lint: all
 lint format: packages

@@ -14,6 +14,11 @@ set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wno-missing-field-initializers>"
                     $<$<COMPILE_LANGUAGE:CXX>:-fno-semantic-interposition>)
 
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  # GCC is a tenth faster if it collects no garbage below 1 GB.
+  add_compile_options($<$<COMPILE_LANGUAGE:CXX>:--param=ggc-min-heapsize=1000000>)
+endif()
+
 if(PADDLE_SANITIZE)
   add_compile_options(-fsanitize=${PADDLE_SANITIZE} -fno-sanitize-recover=all -g1)
   set(CMAKE_CXX_FLAGS_RELEASE "-O0")  # Builds faster, and the tests are tiny.

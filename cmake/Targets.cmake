@@ -28,35 +28,42 @@ function(paddle_test name)
     LABELS "${hardware};${arg_LABEL}" ENVIRONMENT "${environment}" SKIP_RETURN_CODE 77)
 endfunction()
 
-# paddle_join_sources(<target> <sources>...)
+# paddle_join_sources(<target> [ONE_UNIT] <sources>...)
 #
-# Most of a file's compile time goes into library headers, so each folder is compiled as one file.
+# A unity build. Most of a file's compile time goes into library headers and their templates, so each
+# folder is compiled as one file, or with ONE_UNIT the whole target is.
 function(paddle_join_sources target)
+  cmake_parse_arguments(PARSE_ARGV 1 arg ONE_UNIT "" "")
   set_target_properties(${target} PROPERTIES UNITY_BUILD ${PADDLE_UNITY} UNITY_BUILD_MODE GROUP)
   # It includes by absolute paths, which in __FILE__ would keep two checkouts from sharing ccache.
   target_compile_options(${target} PRIVATE -fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=)
-  foreach(source ${ARGN})
+  foreach(source ${arg_UNPARSED_ARGUMENTS})
     cmake_path(GET source PARENT_PATH folder)
     cmake_path(GET folder FILENAME folder)
-    if(NOT folder STREQUAL cpu)  # Highway includes these again for each instruction set.
+    if(arg_ONE_UNIT)
+      set_source_files_properties(${source} PROPERTIES UNITY_GROUP all)
+    elseif(NOT folder STREQUAL cpu)  # Highway includes these again for each instruction set.
       set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${folder})
     endif()
   endforeach()
 endfunction()
 
-# paddle_module(<folder> [ON_GPUS filter] [LINK libraries...])
+# paddle_module(<folder> [ONE_UNIT] [ON_GPUS filter] [TESTS_LINK libraries...] [LINK libraries...])
 #
 # Makes the sources under paddle/<folder> the library paddle_<folder>, and those in its tests/ the
 # program <folder>_test. Every object is linked, since layers and evaluators register themselves
 # and nothing else refers to them. The tests that match the filter also run on GPUs.
 function(paddle_module folder)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" ON_GPUS LINK)
+  cmake_parse_arguments(PARSE_ARGV 1 arg ONE_UNIT ON_GPUS "LINK;TESTS_LINK")
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} ${folder}/*.cpp)
   list(FILTER sources EXCLUDE REGEX "/tests/|/cuda/|/mpi/|/swig/|/main.cpp")
   add_library(paddle_${folder} OBJECT ${sources})
   target_include_directories(paddle_${folder} PUBLIC ${PROJECT_SOURCE_DIR})
   target_link_libraries(paddle_${folder} PUBLIC ${arg_LINK})
   target_sources(paddle_${folder} INTERFACE $<TARGET_OBJECTS:paddle_${folder}>)
+  if(arg_ONE_UNIT)
+    list(PREPEND sources ONE_UNIT)
+  endif()
   paddle_join_sources(paddle_${folder} ${sources})
 
   file(GLOB tests CONFIGURE_DEPENDS ${folder}/tests/*.cpp)
@@ -65,7 +72,8 @@ function(paddle_module folder)
   endif()
   add_executable(${folder}_test ${tests})
   target_compile_options(${folder}_test PRIVATE -O0)
-  target_link_libraries(${folder}_test PRIVATE paddle_${folder} GTest::gmock GTest::gtest_main)
+  target_link_libraries(${folder}_test
+                        PRIVATE paddle_${folder} ${arg_TESTS_LINK} GTest::gmock GTest::gtest_main)
   paddle_join_sources(${folder}_test ${tests})
   set(run FOLDER ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/tests
           COMMAND $<TARGET_FILE:${folder}_test> --gtest_brief=1)

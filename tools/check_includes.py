@@ -1,4 +1,7 @@
-"""Checks that each C++ folder includes only the folders before it in paddle/CMakeLists.txt."""
+"""Checks that each C++ folder includes only the folders before it in paddle/CMakeLists.txt.
+
+Tests may include any folder.
+"""
 
 import re
 import sys
@@ -14,7 +17,8 @@ def violations(root: Path) -> Iterator[str]:
         if path.suffix not in (".h", ".cpp", ".cu", ".cuh"):
             continue
         folder = path.relative_to(root).parts[0]
-        allowed = ["proto", *order[: order.index(folder) + 1]]
+        is_test = "tests" in path.relative_to(root).parts
+        allowed = ["proto", *(order if is_test else order[: order.index(folder) + 1])]
         for included in re.findall(r'^\s*#\s*include ["<]([^">]+)', path.read_text(), re.MULTILINE):
             parts = included.split("/")
             if ".." in parts or (parts[0] == "paddle" and parts[1] not in allowed):

@@ -6,7 +6,7 @@
 #include <limits>
 #include <numeric>
 
-#include "paddle/utils/Error.h"
+#include "paddle/base/Error.h"
 
 namespace paddle {
 namespace {
@@ -19,7 +19,7 @@ void requireOffsets(const std::vector<int32_t>& offsets, int64_t total, const ch
 }
 
 /// An empty sub-sequence on the border of two sequences goes to the later one.
-std::vector<int32_t> firstSubsOf(const Sequences& sequences) {
+std::vector<int32_t> firstSubsOf(const SequenceOffsets& sequences) {
   const std::vector<int32_t>& subStarts = sequences.subStarts;
   std::vector<int32_t> firstSubs;
   for (const int32_t start : sequences.starts) {
@@ -41,7 +41,7 @@ int64_t completeColumn(Column& column) {
   if (column.rows() > std::numeric_limits<int32_t>::max()) fail("it has more than 2^31 rows");
   if (type.level == Level::kRow) return column.rows();
 
-  Sequences& sequences = column.sequences;
+  SequenceOffsets& sequences = column.sequences;
   requireOffsets(sequences.starts, column.rows(), "sequence start positions");
   if (type.level == Level::kNested) {
     requireOffsets(sequences.subStarts, column.rows(), "sub-sequence start positions");

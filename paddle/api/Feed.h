@@ -1,7 +1,7 @@
 #pragma once
 
-#include "paddle/math/Batch.h"
 #include "paddle/proto/ModelConfig.pb.h"
+#include "paddle/tensor/Batch.h"
 
 namespace paddle {
 

@@ -4,7 +4,7 @@
 
 #include <cfenv>
 
-#include "paddle/utils/Fork.h"
+#include "paddle/base/Fork.h"
 
 namespace paddle {
 

@@ -4,8 +4,8 @@
 #include <limits>
 #include <numeric>
 
-#include "paddle/math/ColumnViews.h"
-#include "paddle/utils/Error.h"
+#include "paddle/base/Error.h"
+#include "paddle/tensor/ColumnViews.h"
 
 namespace paddle {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "paddle/math/Batch.h"
+#include "paddle/tensor/Batch.h"
 
 namespace paddle {
 

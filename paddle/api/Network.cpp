@@ -1,7 +1,7 @@
 #include "paddle/api/Network.h"
 
-#include "paddle/graph/ops/CarriedState.h"
-#include "paddle/utils/Text.h"
+#include "paddle/base/Text.h"
+#include "paddle/ops/sequence/CarriedState.h"
 
 namespace paddle {
 
@@ -62,7 +62,7 @@ GradientMachine& Network::lastMachine() { return *lastRun().machine; }
 
 void Network::repeat() {
   Run& run = lastRun();
-  run.machine->takeScores();
+  run.machine->takeResults();
   run.machine = &machineFor(run.feed.slots, run.mode);
   run.machine->repeat(run.feed.batch, run.key);
   run.wentBackward = false;

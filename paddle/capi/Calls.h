@@ -1,7 +1,7 @@
 #pragma once
 
+#include "paddle/base/Error.h"
 #include "paddle/capi/capi.h"
-#include "paddle/utils/Error.h"
 
 // How a function of the C library fails: inside `guarded`, by throwing.
 

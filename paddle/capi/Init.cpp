@@ -10,10 +10,10 @@
 #include <set>
 
 #include "paddle/api/HostCall.h"
+#include "paddle/backend/cpu/CpuDevice.h"
+#include "paddle/backend/gpu/Gpus.h"
+#include "paddle/base/Text.h"
 #include "paddle/capi/Calls.h"
-#include "paddle/math/cpu/CpuDevice.h"
-#include "paddle/math/gpu/Gpus.h"
-#include "paddle/utils/Text.h"
 
 namespace paddle::capi {
 namespace {

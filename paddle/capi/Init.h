@@ -1,6 +1,6 @@
 #pragma once
 
-#include "paddle/math/Workers.h"
+#include "paddle/tensor/Workers.h"
 
 namespace paddle::capi {
 

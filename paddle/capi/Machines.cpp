@@ -174,7 +174,7 @@ paddle_error paddle_gradient_machine_forward(paddle_gradient_machine machine,
     Network& network = own.network;
     network.forward(makeFeed(network.model(), std::move(slots)),
                     is_train ? Mode::kTrain : Mode::kTest, kSeed[own.batches++]);
-    network.lastMachine().takeScores();  // Or those of a validation layer would pile up.
+    network.lastMachine().takeResults();  // Or those of a validation layer would pile up.
     results.clear();
     for (const std::string& name : network.model().output_layer_names())
       results.push_back(SlotHandles::of(network.output(name)));

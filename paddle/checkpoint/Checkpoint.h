@@ -3,10 +3,10 @@
 #include <functional>
 #include <map>
 
+#include "paddle/base/Files.h"
 #include "paddle/parameter/Parameter.h"
 #include "paddle/proto/Manifest.pb.h"
 #include "paddle/proto/ResumeState.pb.h"
-#include "paddle/utils/Files.h"
 
 namespace paddle {
 

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "paddle/utils/Error.h"
-#include "paddle/utils/Text.h"
+#include "paddle/base/Error.h"
+#include "paddle/base/Text.h"
 
 namespace paddle {
 

@@ -2,7 +2,7 @@
 
 #include <tuple>
 
-#include "paddle/utils/Files.h"
+#include "paddle/base/Files.h"
 
 // The names of checkpoints and of what they hold. See doc/formats.md.
 

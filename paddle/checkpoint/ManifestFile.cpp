@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "paddle/math/Type.h"
+#include "paddle/tensor/Type.h"
 
 namespace paddle {
 namespace {

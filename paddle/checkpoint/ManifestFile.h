@@ -1,7 +1,7 @@
 #pragma once
 
+#include "paddle/base/Files.h"
 #include "paddle/proto/Manifest.pb.h"
-#include "paddle/utils/Files.h"
 
 // A checkpoint's manifest, in protobuf's text format. See doc/formats.md.
 

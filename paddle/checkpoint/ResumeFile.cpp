@@ -3,8 +3,8 @@
 #include <array>
 #include <cstring>
 
+#include "paddle/base/Error.h"
 #include "paddle/checkpoint/CheckpointFolders.h"
-#include "paddle/utils/Error.h"
 
 namespace paddle {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <optional>
 
+#include "paddle/base/Files.h"
 #include "paddle/proto/ResumeState.pb.h"
-#include "paddle/utils/Files.h"
 
 // The header of a checkpoint's resume file. The updater's arrays follow it. See doc/formats.md.
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "paddle/utils/Files.h"
+#include "paddle/base/Files.h"
 
 // Deleting checkpoints that the one just saved, `newest`, has made needless. Only the files that
 // its own run wrote are deleted; a folder with anything else in it stays for that.

@@ -2,8 +2,8 @@
 
 #include <glog/logging.h>
 
+#include "paddle/base/Leftovers.h"
 #include "paddle/checkpoint/ResumeFile.h"
-#include "paddle/utils/Leftovers.h"
 
 namespace paddle {
 namespace {

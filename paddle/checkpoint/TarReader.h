@@ -1,6 +1,6 @@
 #pragma once
 
-#include "paddle/utils/Files.h"
+#include "paddle/base/Files.h"
 
 struct archive;
 

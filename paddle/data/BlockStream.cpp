@@ -1,6 +1,6 @@
 #include "paddle/data/BlockStream.h"
 
-#include "paddle/utils/Interrupt.h"
+#include "paddle/base/Interrupt.h"
 
 namespace paddle {
 

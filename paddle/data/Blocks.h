@@ -1,6 +1,6 @@
 #pragma once
 
-#include "paddle/math/Batch.h"
+#include "paddle/tensor/Batch.h"
 
 namespace paddle {
 

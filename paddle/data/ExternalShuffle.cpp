@@ -4,7 +4,7 @@
 #include <cstring>
 #include <numeric>
 
-#include "paddle/utils/Interrupt.h"
+#include "paddle/base/Interrupt.h"
 
 namespace paddle {
 namespace {

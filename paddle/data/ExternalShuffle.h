@@ -2,9 +2,9 @@
 
 #include <optional>
 
+#include "paddle/base/Random.h"
 #include "paddle/data/Blocks.h"
 #include "paddle/data/ScratchFile.h"
-#include "paddle/utils/Random.h"
 
 namespace paddle {
 

@@ -2,7 +2,7 @@
 
 #include <strings.h>
 
-#include "paddle/utils/Files.h"
+#include "paddle/base/Files.h"
 
 namespace paddle {
 

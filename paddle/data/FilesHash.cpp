@@ -3,9 +3,9 @@
 #include <sys/stat.h>
 #include <xxhash.h>
 
-#include "paddle/utils/Files.h"
-#include "paddle/utils/Interrupt.h"
-#include "paddle/utils/Random.h"
+#include "paddle/base/Files.h"
+#include "paddle/base/Interrupt.h"
+#include "paddle/base/Random.h"
 
 namespace paddle {
 

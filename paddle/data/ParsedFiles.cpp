@@ -1,8 +1,8 @@
 #include "paddle/data/ParsedFiles.h"
 
-#include "paddle/utils/Error.h"
-#include "paddle/utils/Interrupt.h"
-#include "paddle/utils/Random.h"
+#include "paddle/base/Error.h"
+#include "paddle/base/Interrupt.h"
+#include "paddle/base/Random.h"
 
 namespace paddle {
 namespace {

@@ -10,8 +10,8 @@
 #include <numeric>
 #include <optional>
 
+#include "paddle/base/Error.h"
 #include "paddle/proto/DataFormat.pb.h"
-#include "paddle/utils/Error.h"
 
 namespace paddle {
 namespace {
@@ -109,7 +109,7 @@ void appendVector(const VectorSlot& vector, Column& column) {
 
 /// Ends a sample of the column, cut into sub-sequences as `cuts` says, or else as one.
 void endSample(const SubseqSlot* cuts, Column& column) {
-  Sequences& sequences = column.sequences;
+  SequenceOffsets& sequences = column.sequences;
   const int32_t end = offsetOf(column.rows());
   if (cuts && !cuts->lens().empty()) {
     const int64_t total = std::accumulate(cuts->lens().begin(), cuts->lens().end(), int64_t{0});

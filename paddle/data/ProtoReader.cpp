@@ -4,8 +4,8 @@
 #include <cmath>
 #include <numeric>
 
-#include "paddle/utils/Error.h"
-#include "paddle/utils/Random.h"
+#include "paddle/base/Error.h"
+#include "paddle/base/Random.h"
 
 namespace paddle {
 namespace {

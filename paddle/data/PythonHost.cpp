@@ -2,9 +2,9 @@
 
 #include <cstdlib>
 
-#include "paddle/utils/Error.h"
-#include "paddle/utils/Interrupt.h"
-#include "paddle/utils/SignalsBlocked.h"
+#include "paddle/base/Error.h"
+#include "paddle/base/Interrupt.h"
+#include "paddle/base/SignalsBlocked.h"
 
 namespace paddle {
 namespace {

@@ -5,8 +5,8 @@
 #include <mutex>
 #include <thread>
 
+#include "paddle/base/ChildProcess.h"
 #include "paddle/proto/Host.pb.h"
-#include "paddle/utils/ChildProcess.h"
 
 namespace paddle {
 

@@ -31,7 +31,7 @@ struct PoolPolicy {
 };
 
 /// Turns the entries of a list into blocks of samples. Checking, pooling, shuffling and caching
-/// are the Source's job, and the same for every reader.
+/// are the DataLoader's job, and the same for every reader.
 class Reader {
  public:
   virtual ~Reader() = default;

@@ -5,8 +5,8 @@
 #include <cmath>
 #include <optional>
 
-#include "paddle/math/UnseenClass.h"
-#include "paddle/utils/Error.h"
+#include "paddle/base/Error.h"
+#include "paddle/tensor/UnseenClass.h"
 
 namespace paddle {
 namespace {

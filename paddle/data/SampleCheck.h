@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "paddle/math/Batch.h"
+#include "paddle/tensor/Batch.h"
 
 namespace paddle {
 

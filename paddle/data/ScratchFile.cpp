@@ -8,7 +8,7 @@
 #include <cstdlib>
 #include <cstring>
 
-#include "paddle/utils/Error.h"
+#include "paddle/base/Error.h"
 
 namespace paddle {
 namespace {

@@ -3,7 +3,7 @@
 #include <span>
 #include <string>
 
-#include "paddle/utils/Range.h"
+#include "paddle/base/Range.h"
 
 namespace paddle {
 

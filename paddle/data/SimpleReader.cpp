@@ -5,10 +5,10 @@
 #include <cmath>
 #include <numeric>
 
+#include "paddle/base/Error.h"
 #include "paddle/data/tables/LineReader.h"
 #include "paddle/data/tables/Numbers.h"
 #include "paddle/data/tables/Rows.h"
-#include "paddle/utils/Error.h"
 
 namespace paddle {
 namespace {

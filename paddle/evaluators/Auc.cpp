@@ -2,10 +2,10 @@
 
 #include "paddle/evaluators/Evaluator.h"
 #include "paddle/evaluators/PairCounter.h"
-#include "paddle/graph/ops/Checks.h"
-#include "paddle/layers/Labels.h"
-#include "paddle/math/ColumnViews.h"
-#include "paddle/math/UnseenClass.h"
+#include "paddle/layers/loss/Labels.h"
+#include "paddle/ops/dense/Checks.h"
+#include "paddle/tensor/ColumnViews.h"
+#include "paddle/tensor/UnseenClass.h"
 
 namespace paddle {
 namespace {
@@ -63,7 +63,7 @@ class AucIndex : public RecordIndex {
 /// Over all rows of the period. It is undefined for one class, or if a score is NaN.
 class Auc : public Evaluator {
  public:
-  explicit Auc(const EvaluatorContext& evaluator) : name_(evaluator.origin().name) {
+  explicit Auc(const EvaluatorContext& evaluator) : name_(evaluator.location().name) {
     const Value scores = lastColumn(evaluator, 0);
     const Value labels = numericLabel(evaluator, 1);
     requireSameRows({scores, labels});
@@ -72,25 +72,25 @@ class Auc : public Evaluator {
     weights_ = pinWeights(evaluator.weights(2), scores);
   }
 
-  void observe(Meter& meter) const override {
-    const std::vector<float> scores = meter.onHost(scores_).values;
-    const std::vector<float> labels = meter.onHost(labels_).values;
-    const std::vector<float> weights = meter.weightsOnHost(weights_, std::ssize(scores));
+  void observe(MetricAccumulator& accumulator) const override {
+    const std::vector<float> scores = accumulator.onHost(scores_).values;
+    const std::vector<float> labels = accumulator.onHost(labels_).values;
+    const std::vector<float> weights = accumulator.weightsOnHost(weights_, std::ssize(scores));
     for (size_t i = 0; i < scores.size(); ++i) {
       if (std::isnan(scores[i])) {
-        meter.tally().add(kNans, 1);
+        accumulator.tally().add(kNans, 1);
         continue;
       }
       const bool isPositive =
           std::trunc(labels[i]) != 0 && labels[i] != static_cast<float>(kUnseenClass);
-      meter.tally().record<AucIndex>(
+      accumulator.tally().record<AucIndex>(
           {AucIndex::codeOf(sortKey(scores[i]), isPositive), weights[i]});
     }
   }
 
-  Measures measures(const Tally& tally) const override {
+  MetricValues measures(const MetricState& tally) const override {
     const double area = tally.sum(kNans) > 0 ? kUndefined : tally.index<AucIndex>().area();
-    return {{name_, area, Measure::kHigh}};
+    return {{name_, area, MetricValue::kHigh}};
   }
 
  private:
@@ -116,15 +116,15 @@ class RankAuc : public Evaluator {
     views_ = pinWeights(evaluator.weights(2), scores);
   }
 
-  void observe(Meter& meter) const override {
-    const Column scores = meter.onHost(scores_);
-    const std::vector<float> clicks = meter.onHost(clicks_).values;
-    const std::vector<float> views = meter.weightsOnHost(views_, scores.rows());
+  void observe(MetricAccumulator& accumulator) const override {
+    const Column scores = accumulator.onHost(scores_);
+    const std::vector<float> clicks = accumulator.onHost(clicks_).values;
+    const std::vector<float> views = accumulator.weightsOnHost(views_, scores.rows());
     for (int64_t list = 0; list < samplesIn(scores); ++list) {
       std::vector<PairCounter::Row> rows;
       const Range steps = scores.rowsOf(list);
       for (int64_t t = steps.begin; t < steps.end; ++t) {
-        if (std::isnan(scores.values[t])) meter.tally().add(kAreas, kUndefined);
+        if (std::isnan(scores.values[t])) accumulator.tally().add(kAreas, kUndefined);
         const uint32_t score = sortKey(scores.values[t]);
         rows.push_back({.label = 1, .score = score, .weight = clicks[t]});
         rows.push_back({.label = 0, .score = score, .weight = views[t] - clicks[t]});
@@ -132,15 +132,16 @@ class RankAuc : public Evaluator {
       PairCounter pairs(PairCounter::PairWeight::kProduct);
       pairs.add(std::move(rows));
       const double area = areaUnderCurve(pairs);
-      meter.tally().add(kSequences, 1);
-      std::isnan(area) ? meter.tally().add(kOfOneClass, 1) : meter.tally().add(kAreas, area);
+      accumulator.tally().add(kSequences, 1);
+      std::isnan(area) ? accumulator.tally().add(kOfOneClass, 1)
+                       : accumulator.tally().add(kAreas, area);
     }
   }
 
-  Measures measures(const Tally& tally) const override {
+  MetricValues measures(const MetricState& tally) const override {
     const double sequences = tally.sum(kSequences);
     const bool isDefined = sequences > tally.sum(kOfOneClass);
-    return {{name_, isDefined ? tally.sum(kAreas) / sequences : kUndefined, Measure::kHigh}};
+    return {{name_, isDefined ? tally.sum(kAreas) / sequences : kUndefined, MetricValue::kHigh}};
   }
 
  private:

@@ -1,8 +1,8 @@
 #include <set>
 
 #include "paddle/evaluators/Evaluator.h"
-#include "paddle/layers/Labels.h"
-#include "paddle/math/ColumnViews.h"
+#include "paddle/layers/loss/Labels.h"
+#include "paddle/tensor/ColumnViews.h"
 
 namespace paddle {
 namespace {
@@ -29,7 +29,7 @@ std::string tagsOf(const EvaluatorContext& evaluator) {
 class ChunkScore : public Evaluator {
  public:
   explicit ChunkScore(const EvaluatorContext& evaluator)
-      : origin_(evaluator.origin()),
+      : origin_(evaluator.location()),
         tags_(tagsOf(evaluator)),
         outside_(std::ssize(tags_) * evaluator.config().num_chunk_types()),
         excluded_(evaluator.config().excluded_chunk_types().begin(),
@@ -46,24 +46,24 @@ class ChunkScore : public Evaluator {
     }
   }
 
-  void observe(Meter& meter) const override {
-    const Column guesses = meter.onHost(guesses_);
-    const Column labels = meter.onHost(labels_);
+  void observe(MetricAccumulator& accumulator) const override {
+    const Column guesses = accumulator.onHost(guesses_);
+    const Column labels = accumulator.onHost(labels_);
     try {
       requireSameLengths(guesses, labels);
       for (int64_t i = 0; i < samplesIn(labels); ++i)
-        compare(chunksIn(idsOf(guesses, i)), chunksIn(idsOf(labels, i)), meter.tally());
+        compare(chunksIn(idsOf(guesses, i)), chunksIn(idsOf(labels, i)), accumulator.tally());
     } catch (const Error& error) {
       fail("{}: {}", origin_.describe(), error.what());
     }
   }
 
-  Measures measures(const Tally& tally) const override {
+  MetricValues measures(const MetricState& tally) const override {
     const double f1 = fraction(2 * tally.sum(kCorrect), tally.sum(kTrue) + tally.sum(kGuessed));
-    return {{origin_.name, f1, Measure::kHigh}};
+    return {{origin_.name, f1, MetricValue::kHigh}};
   }
 
-  std::string report(const Tally& tally) const override {
+  std::string report(const MetricState& tally) const override {
     return fmt::format("{} true_chunks={:.0f} result_chunks={:.0f} correct_chunks={:.0f}",
                        Evaluator::report(tally), tally.sum(kTrue), tally.sum(kGuessed),
                        tally.sum(kCorrect));
@@ -73,7 +73,7 @@ class ChunkScore : public Evaluator {
   enum Sum { kTrue, kGuessed, kCorrect };
 
   static void compare(const std::vector<Chunk>& guessed, const std::vector<Chunk>& truth,
-                      Tally& tally) {
+                      MetricState& tally) {
     tally.add(kTrue, static_cast<double>(truth.size()));
     tally.add(kGuessed, static_cast<double>(guessed.size()));
     for (const Chunk& chunk : guessed) {
@@ -104,7 +104,7 @@ class ChunkScore : public Evaluator {
     return chunks;
   }
 
-  Origin origin_;
+  SourceLocation origin_;
   std::string tags_;
   int64_t outside_;  // The id of a step that is in no chunk.
   std::set<int32_t> excluded_;

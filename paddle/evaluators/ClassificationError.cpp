@@ -1,13 +1,13 @@
 #include "paddle/evaluators/ClassificationError.h"
 
 #include "paddle/evaluators/WeightedMean.h"
-#include "paddle/graph/ops/Classification.h"
-#include "paddle/graph/ops/Columns.h"
-#include "paddle/graph/ops/Elementwise.h"
-#include "paddle/graph/ops/Shape.h"
-#include "paddle/graph/ops/Sum.h"
-#include "paddle/layers/Labels.h"
-#include "paddle/math/ColumnViews.h"
+#include "paddle/layers/loss/Labels.h"
+#include "paddle/ops/dense/Classification.h"
+#include "paddle/ops/dense/Columns.h"
+#include "paddle/ops/dense/Elementwise.h"
+#include "paddle/ops/dense/FusedLinear.h"
+#include "paddle/ops/dense/Shape.h"
+#include "paddle/tensor/ColumnViews.h"
 
 namespace paddle {
 
@@ -47,17 +47,17 @@ class SequenceError : public Evaluator {
     errors_ = pin(weights ? errors * *weights : errors);
   }
 
-  void observe(Meter& meter) const override {
-    const Column errors = meter.onHost(errors_);
+  void observe(MetricAccumulator& accumulator) const override {
+    const Column errors = accumulator.onHost(errors_);
     for (int64_t i = 0; i < samplesIn(errors); ++i) {
       const std::span<const float> steps = valuesOf(errors, i);
-      meter.tally().add(kWrong, std::accumulate(steps.begin(), steps.end(), 0.0) > 0 ? 1 : 0);
-      meter.tally().add(kSequences, 1);
+      accumulator.tally().add(kWrong, std::accumulate(steps.begin(), steps.end(), 0.0) > 0 ? 1 : 0);
+      accumulator.tally().add(kSequences, 1);
     }
   }
 
-  Measures measures(const Tally& tally) const override {
-    return {{label_, mean(tally.sum(kWrong), tally.sum(kSequences)), Measure::kLow}};
+  MetricValues measures(const MetricState& tally) const override {
+    return {{label_, mean(tally.sum(kWrong), tally.sum(kSequences)), MetricValue::kLow}};
   }
 
  private:
@@ -69,7 +69,7 @@ class SequenceError : public Evaluator {
 
 std::unique_ptr<Evaluator> classificationError(EvaluatorContext& evaluator) {
   return std::make_unique<WeightedMean>(errorLabel(evaluator.config()), rowErrors(evaluator),
-                                        evaluator.weights(2), Measure::kLow);
+                                        evaluator.weights(2), MetricValue::kLow);
 }
 
 const EvaluatorTypes kClassificationErrorTypes = {

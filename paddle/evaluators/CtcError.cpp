@@ -1,7 +1,7 @@
 #include "paddle/evaluators/Evaluator.h"
-#include "paddle/graph/ops/Ids.h"
-#include "paddle/layers/Labels.h"
-#include "paddle/math/ColumnViews.h"
+#include "paddle/layers/loss/Labels.h"
+#include "paddle/ops/dense/Ids.h"
+#include "paddle/tensor/ColumnViews.h"
 
 namespace paddle {
 namespace {
@@ -31,23 +31,23 @@ int editDistance(std::span<const int32_t> a, std::span<const int32_t> b) {
 class CtcError : public Evaluator {
  public:
   explicit CtcError(const EvaluatorContext& evaluator)
-      : origin_(evaluator.origin()),
+      : origin_(evaluator.location()),
         blank_(evaluator.sized(0).width() - 1),
-        guesses_(pin(largestColumn(evaluator.sized(0)))),
+        guesses_(pin(argmax(evaluator.sized(0)))),
         labels_(pin(evaluator.ids(1))) {
     evaluator.requireLevel(0, Level::kSequence);
     evaluator.requireLevel(1, Level::kSequence);
   }
 
   /// As in v1, the kinds of edit follow from the lengths and not from an alignment.
-  void observe(Meter& meter) const override {
-    const Column paths = meter.onHost(guesses_);
-    const Column labels = meter.onHost(labels_);
+  void observe(MetricAccumulator& accumulator) const override {
+    const Column paths = accumulator.onHost(guesses_);
+    const Column labels = accumulator.onHost(labels_);
     if (samplesIn(paths) != samplesIn(labels)) {
       fail("{}: it has {} input sequences, but {} labels", origin_.describe(), samplesIn(paths),
            samplesIn(labels));
     }
-    Tally& tally = meter.tally();
+    MetricState& tally = accumulator.tally();
     for (int64_t i = 0; i < samplesIn(paths); ++i) {
       const std::vector<int32_t> guess = transcribe(idsOf(paths, i), blank_);
       const std::span<const int32_t> label = idsOf(labels, i);
@@ -62,11 +62,11 @@ class CtcError : public Evaluator {
     }
   }
 
-  Measures measures(const Tally& tally) const override {
-    return {{origin_.name, mean(tally.sum(kEdits), tally.sum(kSequences)), Measure::kLow}};
+  MetricValues measures(const MetricState& tally) const override {
+    return {{origin_.name, mean(tally.sum(kEdits), tally.sum(kSequences)), MetricValue::kLow}};
   }
 
-  std::string report(const Tally& tally) const override {
+  std::string report(const MetricState& tally) const override {
     const auto rate = [&](Sum sum) { return mean(tally.sum(sum), tally.sum(kSequences)); };
     return fmt::format(
         "{} error = {:g} deletions error = {:g} insertions error = {:g} substitution error = {:g} "
@@ -78,7 +78,7 @@ class CtcError : public Evaluator {
  private:
   enum Sum { kEdits, kDeletions, kInsertions, kSubstitutions, kWrong, kSequences };
 
-  Origin origin_;
+  SourceLocation origin_;
   int64_t blank_;
   ValueId guesses_;  // The best symbol of each step.
   ValueId labels_;

@@ -1,8 +1,8 @@
 #include <map>
 
 #include "paddle/evaluators/Evaluator.h"
-#include "paddle/graph/detection/Boxes.h"
-#include "paddle/math/ColumnViews.h"
+#include "paddle/ops/detection/Boxes.h"
+#include "paddle/tensor/ColumnViews.h"
 
 namespace paddle {
 namespace {
@@ -106,7 +106,7 @@ struct DetectionIndex : RecordIndex {
 class DetectionMap : public Evaluator {
  public:
   explicit DetectionMap(const EvaluatorContext& evaluator)
-      : origin_(evaluator.origin()),
+      : origin_(evaluator.location()),
         detections_(pin(evaluator.dense(0, Detection::kWidth))),
         label_(pin(evaluator.sequence(1, Object::kWidth))),
         overlapAbove_(static_cast<float>(evaluator.config().overlap_threshold())),
@@ -116,20 +116,20 @@ class DetectionMap : public Evaluator {
       evaluator.fail("ap_type must be '11point' or 'Integral', not '{}'", type);
   }
 
-  void observe(Meter& meter) const override {
-    const Column label = meter.onHost(label_);
+  void observe(MetricAccumulator& accumulator) const override {
+    const Column label = accumulator.onHost(label_);
     std::vector<std::vector<Detection>> byImage(samplesIn(label));
-    for (const Detection& found : detectionsIn(meter.onHost(detections_), samplesIn(label)))
+    for (const Detection& found : detectionsIn(accumulator.onHost(detections_), samplesIn(label)))
       byImage[found.image].push_back(found);
     try {
       for (int64_t image = 0; image < samplesIn(label); ++image)
-        judge(byImage[image], objectsIn(label, image), meter.tally());
+        judge(byImage[image], objectsIn(label, image), accumulator.tally());
     } catch (const Error& error) {
       fail("{}: {}", origin_.describe(), error.what());
     }
   }
 
-  Measures measures(const Tally& tally) const override {
+  MetricValues measures(const MetricState& tally) const override {
     double sum = 0;
     double count = 0;
     for (const auto& [category, curve] : tally.index<DetectionIndex>().byClass) {
@@ -137,16 +137,16 @@ class DetectionMap : public Evaluator {
       sum += integrates_ ? curve.integral() : curve.elevenPointMean();
       count += 1;
     }
-    return {{"mAP", 100 * mean(sum, count), Measure::kHigh}};
+    return {{"mAP", 100 * mean(sum, count), MetricValue::kHigh}};
   }
 
-  std::string report(const Tally& tally) const override {
+  std::string report(const MetricState& tally) const override {
     return "Detection " + Evaluator::report(tally);
   }
 
  private:
   void judge(std::vector<Detection>& detections, const std::vector<Object>& objects,
-             Tally& tally) const {
+             MetricState& tally) const {
     const auto record = [&](int32_t category, float score, Verdict verdict) {
       tally.record<DetectionIndex>(
           {static_cast<double>(category), score, static_cast<double>(verdict)});
@@ -182,7 +182,7 @@ class DetectionMap : public Evaluator {
     return target;
   }
 
-  Origin origin_;
+  SourceLocation origin_;
   ValueId detections_;
   ValueId label_;
   float overlapAbove_;

@@ -1,7 +1,7 @@
 #include "paddle/evaluators/Evaluator.h"
 
-#include "paddle/graph/ops/Checks.h"
-#include "paddle/layers/RecurrentGroup.h"
+#include "paddle/layers/recurrent/RecurrentGroup.h"
+#include "paddle/ops/dense/Checks.h"
 
 namespace paddle {
 namespace {
@@ -23,9 +23,9 @@ int subModelOf(const EvaluatorConfig& config, const ModelConfig& model) {
 
 }  // namespace
 
-std::string Evaluator::report(const Tally& tally) const {
+std::string Evaluator::report(const MetricState& tally) const {
   std::string text;
-  for (const Measure& measure : measures(tally))
+  for (const MetricValue& measure : measures(tally))
     text += fmt::format("{}{}={:g}", text.empty() ? "" : " ", measure.name, measure.value);
   return text;
 }
@@ -48,7 +48,7 @@ std::vector<std::unique_ptr<Evaluator>> makeEvaluators(const ModelConfig& model,
 
   std::vector<std::unique_ptr<Evaluator>> evaluators;
   for (const auto& [subModel, config] : bySubModel) {
-    lowering.graph().origin = {"evaluator", config->name()};
+    lowering.graph().location = {"evaluator", config->name()};
     evaluators.push_back(makeEvaluator(*config, lowering));
   }
   for (const LayerConfig& layer : model.layers()) {
@@ -57,7 +57,7 @@ std::vector<std::unique_ptr<Evaluator>> makeEvaluators(const ModelConfig& model,
     config.set_name(layer.name());
     config.set_type(layer.type());
     for (const auto& input : layer.inputs()) config.add_input_layers(input.input_layer_name());
-    lowering.graph().origin = {"layer", layer.name(), layer.source_line()};
+    lowering.graph().location = {"layer", layer.name(), layer.source_line()};
     evaluators.push_back(makeEvaluator(config, lowering));
   }
   return evaluators;

@@ -3,10 +3,10 @@
 #include <memory>
 #include <optional>
 
-#include "paddle/evaluators/Measure.h"
-#include "paddle/evaluators/Meter.h"
+#include "paddle/base/Registry.h"
+#include "paddle/evaluators/MetricAccumulator.h"
+#include "paddle/evaluators/MetricValue.h"
 #include "paddle/layers/InputReader.h"
-#include "paddle/utils/Registry.h"
 
 namespace paddle {
 
@@ -19,16 +19,16 @@ class Evaluator {
   virtual ~Evaluator() = default;
 
   /// Takes in a slice of a batch, after its forward pass.
-  virtual void observe(Meter& meter) const = 0;
+  virtual void observe(MetricAccumulator& accumulator) const = 0;
   /// For output that must be in the order of the samples: called for one slice after another, once
   /// all are done. `firstSample` is the slice's position in the batch.
-  virtual void write(const Meter& /*meter*/, int64_t /*firstSample*/) const {}
+  virtual void write(const MetricAccumulator& /*accumulator*/, int64_t /*firstSample*/) const {}
   /// The same names for any tally, an empty one included.
-  virtual Measures measures(const Tally& tally) const = 0;
+  virtual MetricValues measures(const MetricState& tally) const = 0;
   /// Its text under "Eval:" in the log. By default its measures, such as "error=0.25".
-  virtual std::string report(const Tally& tally) const;
+  virtual std::string report(const MetricState& tally) const;
   /// A line of its own, for the end of a period. Most have none.
-  virtual std::string summary(const Tally& /*tally*/, Period /*period*/) const { return ""; }
+  virtual std::string summary(const MetricState& /*tally*/, Period /*period*/) const { return ""; }
 };
 
 /// What the function of an evaluator type works with. It may add ops to the graph, as a layer does.
@@ -39,7 +39,7 @@ class EvaluatorContext : public InputReader {
         config_(config) {}
 
   const EvaluatorConfig& config() const { return config_; }
-  using InputReader::origin;
+  using InputReader::location;
 
   /// Input i as a column of weights, if there is such an input.
   std::optional<Value> weights(int i) const;
@@ -70,8 +70,8 @@ std::unique_ptr<Evaluator> construct(EvaluatorContext& context) {
 template <class T>
 struct Validation : T {
   using T::T;
-  std::string report(const Tally& /*tally*/) const override { return ""; }
-  std::string summary(const Tally& tally, Period period) const override {
+  std::string report(const MetricState& /*tally*/) const override { return ""; }
+  std::string summary(const MetricState& tally, Period period) const override {
     return period == Period::kPass ? T::report(tally) : "";
   }
 };

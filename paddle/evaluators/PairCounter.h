@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "paddle/utils/Range.h"
+#include "paddle/base/Range.h"
 
 namespace paddle {
 

@@ -2,11 +2,11 @@
 
 #include "paddle/evaluators/PairCounter.h"
 #include "paddle/evaluators/WeightedMean.h"
-#include "paddle/graph/ops/Checks.h"
-#include "paddle/graph/ops/Classification.h"
-#include "paddle/graph/ops/Elementwise.h"
-#include "paddle/graph/ops/Sum.h"
-#include "paddle/layers/Labels.h"
+#include "paddle/layers/loss/Labels.h"
+#include "paddle/ops/dense/Checks.h"
+#include "paddle/ops/dense/Classification.h"
+#include "paddle/ops/dense/Elementwise.h"
+#include "paddle/ops/dense/FusedLinear.h"
 
 namespace paddle {
 namespace {
@@ -71,29 +71,29 @@ class QueryPairs : public Evaluator {
     weights_ = pinWeights(evaluator.weights(3), scores);
   }
 
-  void observe(Meter& meter) const override {
-    const std::vector<float> scores = meter.onHost(scores_).values;
-    const std::vector<int32_t> labels = meter.onHost(labels_).ids;
-    const std::vector<int32_t> queries = meter.onHost(queries_).ids;
-    const std::vector<float> weights = meter.weightsOnHost(weights_, std::ssize(scores));
+  void observe(MetricAccumulator& accumulator) const override {
+    const std::vector<float> scores = accumulator.onHost(scores_).values;
+    const std::vector<int32_t> labels = accumulator.onHost(labels_).ids;
+    const std::vector<int32_t> queries = accumulator.onHost(queries_).ids;
+    const std::vector<float> weights = accumulator.weightsOnHost(weights_, std::ssize(scores));
     for (size_t i = 0; i < scores.size(); ++i) {
       if (std::isnan(scores[i])) {
-        meter.tally().add(kNans, 1);
+        accumulator.tally().add(kNans, 1);
         continue;
       }
-      meter.tally().record<QueryIndex>(
+      accumulator.tally().record<QueryIndex>(
           {static_cast<double>(queries[i]), scores[i], static_cast<double>(labels[i]), weights[i]});
     }
   }
 
-  Measures measures(const Tally& tally) const override {
+  MetricValues measures(const MetricState& tally) const override {
     const PairTotals totals = tally.index<QueryIndex>().totals();
     const double value =
         tally.sum(kNans) > 0 ? kUndefined : ratio(totals.positive, totals.negative);
-    return {{"pos/neg", value, Measure::kHigh}};
+    return {{"pos/neg", value, MetricValue::kHigh}};
   }
 
-  std::string summary(const Tally& tally, Period /*period*/) const override {
+  std::string summary(const MetricState& tally, Period /*period*/) const override {
     const PairTotals totals = tally.index<QueryIndex>().totals();
     return fmt::format(
         "calc total pos pair: {:g} calc total neg pair: {:g} calc total special pair: {:g}",
@@ -113,9 +113,9 @@ class QueryPairs : public Evaluator {
 struct RankedPairs : WeightedMean {
   using WeightedMean::WeightedMean;
 
-  Measures measures(const Tally& /*tally*/) const override { return {}; }
+  MetricValues measures(const MetricState& /*tally*/) const override { return {}; }
 
-  std::string summary(const Tally& tally, Period period) const override {
+  std::string summary(const MetricState& tally, Period period) const override {
     if (period != Period::kPass) return "";
     const double positive = tally.sum(kTotal);
     const double negative = tally.sum(kWeight) - positive;

@@ -1,10 +1,10 @@
 #include "paddle/evaluators/Evaluator.h"
-#include "paddle/graph/ops/Checks.h"
-#include "paddle/graph/ops/Classification.h"
-#include "paddle/graph/ops/Ids.h"
-#include "paddle/layers/Labels.h"
-#include "paddle/math/ColumnViews.h"
-#include "paddle/math/UnseenClass.h"
+#include "paddle/layers/loss/Labels.h"
+#include "paddle/ops/dense/Checks.h"
+#include "paddle/ops/dense/Classification.h"
+#include "paddle/ops/dense/Ids.h"
+#include "paddle/tensor/ColumnViews.h"
+#include "paddle/tensor/UnseenClass.h"
 
 namespace paddle {
 namespace {
@@ -17,7 +17,7 @@ struct Quality {
   double recall = 0;
 
   /// From the sums over some classes. With nothing to count, either is 0.
-  static Quality of(const Tally& tally, Range classes) {
+  static Quality of(const MetricState& tally, Range classes) {
     double sums[kOutcomes] = {};
     for (int64_t i = classes.begin * kOutcomes; i < classes.end * kOutcomes; ++i)
       sums[i % kOutcomes] += tally.sum(i);
@@ -26,11 +26,11 @@ struct Quality {
             fraction(hits, hits + sums[kFalseNegative])};
   }
 
-  Measures named(const std::string& prefix) const {
-    return {{prefix + "precision", precision, Measure::kHigh},
-            {prefix + "recall", recall, Measure::kHigh},
+  MetricValues named(const std::string& prefix) const {
+    return {{prefix + "precision", precision, MetricValue::kHigh},
+            {prefix + "recall", recall, MetricValue::kHigh},
             {prefix + "F1-score", fraction(2 * precision * recall, precision + recall),
-             Measure::kHigh}};
+             MetricValue::kHigh}};
   }
 };
 
@@ -49,23 +49,22 @@ class PrecisionRecall : public Evaluator {
         isMultiLabel_ ? columnsOn(evaluator, 1, scores) : evaluator.labels(1, scores);
     const auto threshold = static_cast<float>(evaluator.config().classification_threshold());
     requireSameRows({scores, labels});
-    guesses_ =
-        pin(isMultiLabel_ ? exceeds(scores, threshold, /*orEqual=*/true) : largestColumn(scores));
+    guesses_ = pin(isMultiLabel_ ? exceeds(scores, threshold, /*orEqual=*/true) : argmax(scores));
     labels_ = pin(labels);
     weights_ = pinWeights(evaluator.weights(2), scores);
   }
 
-  void observe(Meter& meter) const override {
-    const Column guesses = meter.onHost(guesses_);
-    const Column labels = meter.onHost(labels_);
-    const std::vector<float> weights = meter.weightsOnHost(weights_, guesses.rows());
+  void observe(MetricAccumulator& accumulator) const override {
+    const Column guesses = accumulator.onHost(guesses_);
+    const Column labels = accumulator.onHost(labels_);
+    const std::vector<float> weights = accumulator.weightsOnHost(weights_, guesses.rows());
     for (int64_t row = 0; row < guesses.rows(); ++row) {
       const auto count = [&](int64_t column, bool isGuessed, bool isTrue) {
         if (!isGuessed && !isTrue) return;
         const Outcome outcome = !isTrue     ? kFalsePositive
                                 : isGuessed ? kTruePositive
                                             : kFalseNegative;
-        meter.tally().add(column * kOutcomes + outcome, weights[row]);
+        accumulator.tally().add(column * kOutcomes + outcome, weights[row]);
       };
       if (isMultiLabel_) {
         for (int64_t j = 0; j < classes_; ++j)
@@ -79,7 +78,7 @@ class PrecisionRecall : public Evaluator {
     }
   }
 
-  Measures measures(const Tally& tally) const override {
+  MetricValues measures(const MetricState& tally) const override {
     if (positiveLabel_ >= 0)
       return Quality::of(tally, {positiveLabel_, positiveLabel_ + 1}).named("");
     Quality macro;
@@ -89,13 +88,13 @@ class PrecisionRecall : public Evaluator {
       macro.recall += one.recall / static_cast<double>(classes_);
     }
     // With one label in a row, the three micro averages are the same number.
-    const Measures micro = Quality::of(tally, {0, classes_}).named("micro-average-");
-    Measures all = macro.named("macro-average-");
+    const MetricValues micro = Quality::of(tally, {0, classes_}).named("micro-average-");
+    MetricValues all = macro.named("macro-average-");
     all.insert(all.end(), micro.begin(), isMultiLabel_ ? micro.end() : micro.begin() + 1);
     return all;
   }
 
-  std::string report(const Tally& tally) const override {
+  std::string report(const MetricState& tally) const override {
     const std::string text = Evaluator::report(tally);
     return positiveLabel_ < 0 ? text : fmt::format("positive_label={} {}", positiveLabel_, text);
   }

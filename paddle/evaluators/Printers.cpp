@@ -1,11 +1,11 @@
 #include <functional>
 
 #include "paddle/evaluators/ClassificationError.h"
-#include "paddle/graph/ops/Elementwise.h"
-#include "paddle/graph/ops/Ids.h"
-#include "paddle/layers/Labels.h"
-#include "paddle/math/ColumnText.h"
-#include "paddle/math/ColumnViews.h"
+#include "paddle/layers/loss/Labels.h"
+#include "paddle/ops/dense/Elementwise.h"
+#include "paddle/ops/dense/Ids.h"
+#include "paddle/tensor/ColumnText.h"
+#include "paddle/tensor/ColumnViews.h"
 
 namespace paddle {
 namespace {
@@ -21,13 +21,13 @@ class Printer : public Evaluator {
     blocks_.push_back({std::move(header), pin(value), std::move(format)});
   }
 
-  void observe(Meter& meter) const override {
+  void observe(MetricAccumulator& accumulator) const override {
     for (const Block& block : blocks_)
-      LOG(INFO) << block.header << ":\n" << block.format(meter.onHost(block.value));
+      LOG(INFO) << block.header << ":\n" << block.format(accumulator.onHost(block.value));
   }
 
-  Measures measures(const Tally& /*tally*/) const override { return {}; }
-  std::string report(const Tally& /*tally*/) const override { return name_ + "=0"; }
+  MetricValues measures(const MetricState& /*tally*/) const override { return {}; }
+  std::string report(const MetricState& /*tally*/) const override { return name_ + "=0"; }
 
  private:
   struct Block {

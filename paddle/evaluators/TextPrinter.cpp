@@ -2,10 +2,10 @@
 #include <set>
 #include <sstream>
 
+#include "paddle/base/Files.h"
 #include "paddle/evaluators/Evaluator.h"
-#include "paddle/graph/loops/BeamSearch.h"
-#include "paddle/math/ColumnViews.h"
-#include "paddle/utils/Files.h"
+#include "paddle/ops/recurrent/BeamSearch.h"
+#include "paddle/tensor/ColumnViews.h"
 
 namespace paddle {
 namespace {
@@ -46,12 +46,12 @@ class TextPrinter : public Evaluator {
     File::append(resultFile_);  // Refuses now if it cannot be written.
   }
 
-  void observe(Meter& /*meter*/) const override {}
+  void observe(MetricAccumulator& /*accumulator*/) const override {}
 
-  void write(const Meter& meter, int64_t firstSample) const override {
-    const Column ids = meter.onHost(ids_);
-    const Column scores = scores_ ? meter.onHost(*scores_) : Column{};
-    const Column sampleIds = sampleIds_ ? meter.onHost(*sampleIds_) : Column{};
+  void write(const MetricAccumulator& accumulator, int64_t firstSample) const override {
+    const Column ids = accumulator.onHost(ids_);
+    const Column scores = scores_ ? accumulator.onHost(*scores_) : Column{};
+    const Column sampleIds = sampleIds_ ? accumulator.onHost(*sampleIds_) : Column{};
     if (sampleIds_ && sampleIds.rows() != samplesIn(ids)) {
       fail("evaluator '{}': id_input has {} ids for {} samples", name_, sampleIds.rows(),
            samplesIn(ids));
@@ -69,8 +69,8 @@ class TextPrinter : public Evaluator {
     file.flush();
   }
 
-  Measures measures(const Tally& /*tally*/) const override { return {}; }
-  std::string report(const Tally& /*tally*/) const override { return name_ + "=0"; }
+  MetricValues measures(const MetricState& /*tally*/) const override { return {}; }
+  std::string report(const MetricState& /*tally*/) const override { return name_ + "=0"; }
 
  private:
   std::string textOf(std::span<const int32_t> ids) const {

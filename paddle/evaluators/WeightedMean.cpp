@@ -1,27 +1,27 @@
 #include "paddle/evaluators/WeightedMean.h"
 
-#include "paddle/graph/ops/Classification.h"
-#include "paddle/graph/ops/Elementwise.h"
-#include "paddle/layers/Labels.h"
+#include "paddle/layers/loss/Labels.h"
+#include "paddle/ops/dense/Classification.h"
+#include "paddle/ops/dense/Elementwise.h"
 
 namespace paddle {
 
 WeightedMean::WeightedMean(std::string label, Value rows, std::optional<Value> weights,
-                           Measure::Goal goal)
+                           MetricValue::Goal goal)
     : label_(std::move(label)), goal_(goal), rows_(pin(weights ? rows * *weights : rows)) {
   if (weights) weights_ = pin(*weights);
 }
 
-void WeightedMean::observe(Meter& meter) const {
-  meter.addOnDevice(kTotal, meter.value(rows_).matrix());
+void WeightedMean::observe(MetricAccumulator& accumulator) const {
+  accumulator.addOnDevice(kTotal, accumulator.value(rows_).matrix());
   if (weights_) {
-    meter.addOnDevice(kWeight, meter.value(*weights_).matrix());
+    accumulator.addOnDevice(kWeight, accumulator.value(*weights_).matrix());
   } else {
-    meter.tally().add(kWeight, static_cast<double>(meter.value(rows_).rows));
+    accumulator.tally().add(kWeight, static_cast<double>(accumulator.value(rows_).rows));
   }
 }
 
-Measures WeightedMean::measures(const Tally& tally) const {
+MetricValues WeightedMean::measures(const MetricState& tally) const {
   return {{label_, mean(tally.sum(kTotal), tally.sum(kWeight)), goal_}};
 }
 

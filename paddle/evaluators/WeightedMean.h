@@ -8,17 +8,17 @@ namespace paddle {
 class WeightedMean : public Evaluator {
  public:
   WeightedMean(std::string label, Value rows, std::optional<Value> weights,
-               Measure::Goal goal = Measure::kUnknown);
+               MetricValue::Goal goal = MetricValue::kUnknown);
 
-  void observe(Meter& meter) const override;
-  Measures measures(const Tally& tally) const override;
+  void observe(MetricAccumulator& accumulator) const override;
+  MetricValues measures(const MetricState& tally) const override;
 
  protected:
   enum Sum { kTotal, kWeight };
 
  private:
   std::string label_;
-  Measure::Goal goal_;
+  MetricValue::Goal goal_;
   ValueId rows_;
   std::optional<ValueId> weights_;
 };

@@ -51,19 +51,19 @@ void Executor::forward(Randomness randomness) {
   randomness_ = randomness;
   if (!isStepOfLoop_) workspace_->packedWeights.expire();
   for (const Node& node : plan_.graph.nodes) {
-    const Profile::Span span(workspace_->profile, Profile::Phase::kForward, &node.origin);
+    const Profile::Span span(workspace_->profile, Profile::Phase::kForward, &node.location);
     OpContext context(*this, node);
     try {
       node.op->forward(context);
     } catch (const Error& error) {
-      fail("{}: {}", node.origin.describe(), error.what());
+      fail("{}: {}", node.location.describe(), error.what());
     } catch (const std::bad_alloc&) {
-      node.origin.failForMemory();
+      node.location.failForMemory();
     }
   }
 }
 
-void Executor::backward(Gradients& gradients, const Pauses& pauses) {
+void Executor::backward(Gradients& gradients, const GradReadyHooks& hooks) {
   clearGradients();
   int64_t done = 0;
   const auto advanceTo = [&](int64_t end) {
@@ -71,9 +71,9 @@ void Executor::backward(Gradients& gradients, const Pauses& pauses) {
     workspace_->products.settle(gradients, workspace_->profile);
     done = end;
   };
-  for (const int64_t pause : pauses.afterNodes) {
+  for (const int64_t pause : hooks.afterNodes) {
     advanceTo(pause);
-    pauses.reach();
+    hooks.reach();
   }
   advanceTo(std::ssize(plan_.backwardOrder));
 }
@@ -83,9 +83,9 @@ void Executor::feed(ValueId id, Tensor tensor) {
   values_[id] = tensor;
 }
 
-Sequences& Executor::newSequences(ValueId id) {
-  if (!sequences_[id]) sequences_[id] = std::make_unique<Sequences>();
-  Sequences& sequences = *sequences_[id];
+SequenceOffsets& Executor::newSequences(ValueId id) {
+  if (!sequences_[id]) sequences_[id] = std::make_unique<SequenceOffsets>();
+  SequenceOffsets& sequences = *sequences_[id];
   for (auto* list : {&sequences.starts, &sequences.subStarts, &sequences.firstSubs})
     list->assign(1, 0);
   return sequences;
@@ -98,7 +98,7 @@ void Executor::collectGradient(ValueId id, const Matrix& total) {
   hasGradient_[id] = true;
 }
 
-Sink Executor::gradientSink(ValueId id) {
+OutputView Executor::gradientSink(ValueId id) {
   id = bypassedTo_[id].value_or(id);
   Matrix& gradient = gradients_[id];
   if (std::exchange(hasGradient_[id], true)) return addTo(gradient);
@@ -112,9 +112,9 @@ void Executor::propagate(Gradients& gradients, std::span<const int> nodes) {
   parameterGradients_ = &gradients;
   for (const int index : nodes) {
     const Node& node = plan_.graph.nodes[index];
-    const Profile::Span span(workspace_->profile, Profile::Phase::kBackward, &node.origin);
+    const Profile::Span span(workspace_->profile, Profile::Phase::kBackward, &node.location);
     OpContext context(*this, node);
-    node.origin.namingMemoryErrors([&] { node.op->backward(context); });
+    node.location.namingMemoryErrors([&] { node.op->backward(context); });
   }
 }
 

@@ -4,13 +4,13 @@
 #include <functional>
 #include <optional>
 
+#include "paddle/base/Random.h"
 #include "paddle/graph/MovingAverages.h"
 #include "paddle/graph/PackedWeights.h"
 #include "paddle/graph/PendingProducts.h"
 #include "paddle/graph/Plan.h"
-#include "paddle/math/Tensor.h"
 #include "paddle/parameter/Gradient.h"
-#include "paddle/utils/Random.h"
+#include "paddle/tensor/Tensor.h"
 
 namespace paddle {
 
@@ -40,7 +40,7 @@ struct OpState {
 };
 
 /// Places in a backward pass at which the gradients so far are wanted.
-struct Pauses {
+struct GradReadyHooks {
   std::span<const int64_t> afterNodes;  // Rising counts.
   std::function<void()> reach;
 };
@@ -58,7 +58,7 @@ class Executor {
   void setSlots(std::span<const Column> slots);
   void forward(Randomness randomness);
   /// Adds the gradients of the last forward pass's costs to `gradients`.
-  void backward(Gradients& gradients, const Pauses& pauses = {});
+  void backward(Gradients& gradients, const GradReadyHooks& hooks = {});
 
   /// Of the last forward pass. Under an optimized plan only pinned values are still there.
   const Tensor& value(ValueId id) const { return values_[id]; }
@@ -77,13 +77,13 @@ class Executor {
   /// Sets a value that no node makes. It keeps its declared type.
   void feed(ValueId id, Tensor tensor);
   /// Empty boundaries for a value, at an address that stays.
-  Sequences& newSequences(ValueId id);
+  SequenceOffsets& newSequences(ValueId id);
   /// Begins a backward pass. Fed and seeded values get their gradients before `propagate`.
   void clearGradients();
   /// The gradient of a fed value will be added to `total`.
   void collectGradient(ValueId id, const Matrix& total);
   /// Where the next share of a value's gradient goes.
-  Sink gradientSink(ValueId id);
+  OutputView gradientSink(ValueId id);
   void propagate(Gradients& gradients) { propagate(gradients, plan_.backwardOrder); }
 
  private:
@@ -100,7 +100,7 @@ class Executor {
     std::array<std::vector<DeviceArray<float>>, 2> scratch;  // On the device, and on the host.
     std::vector<RandomKey> rowKeys;
     PendingProducts products;
-    PackedWeights packedWeights;
+    PackedWeightCache packedWeights;
     Profile* profile = nullptr;
     MovingAverages movingAverages;
   };
@@ -117,7 +117,7 @@ class Executor {
   Device& host_;
   std::vector<Slot> slots_;
   std::vector<Tensor> values_;
-  std::vector<std::unique_ptr<Sequences>>
+  std::vector<std::unique_ptr<SequenceOffsets>>
       sequences_;  // Of the values whose ops regroup their rows.
   std::vector<Matrix> gradients_;
   std::vector<char> hasGradient_;

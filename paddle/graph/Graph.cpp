@@ -1,16 +1,16 @@
 #include "paddle/graph/Graph.h"
 
-#include "paddle/math/HostMemory.h"
 #include "paddle/parameter/Parameter.h"
+#include "paddle/tensor/HostMemory.h"
 
 namespace paddle {
 
-std::string Origin::describe() const {
+std::string SourceLocation::describe() const {
   const std::string named = fmt::format("{} '{}'", kind, name);
   return sourceLine.empty() ? named : fmt::format("{} ({})", named, sourceLine);
 }
 
-void Origin::failForMemory(const char* cause) const { fail("{}: {}", describe(), cause); }
+void SourceLocation::failForMemory(const char* cause) const { fail("{}: {}", describe(), cause); }
 
 Value Graph::addValue(ValueInfo info) {
   values.push_back(std::move(info));
@@ -28,12 +28,12 @@ Value Graph::addParameter(int index, const Parameter& parameter) {
 
 std::vector<Value> Graph::addNode(std::shared_ptr<const Op> op, const std::vector<Value>& inputs,
                                   const std::vector<Type>& outputs) {
-  Node node{.op = std::move(op), .origin = origin};
+  Node node{.op = std::move(op), .location = location};
   for (const Value& input : inputs) node.inputs.push_back(input.id);
   std::vector<Value> results;
   for (const Type& type : outputs) {
     if (type.isDense())
-      origin.namingMemoryErrors(
+      location.namingMemoryErrors(
           [&] { requireMemory(sizeof(float) * static_cast<double>(type.width)); });
     results.push_back(addValue({.type = type}));
     node.outputs.push_back(results.back().id);

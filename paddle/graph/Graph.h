@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "paddle/graph/Op.h"
-#include "paddle/math/Device.h"
-#include "paddle/math/Type.h"
+#include "paddle/tensor/Device.h"
+#include "paddle/tensor/Type.h"
 
 namespace paddle {
 
@@ -15,7 +15,7 @@ class Parameter;
 using ValueId = int32_t;
 
 /// The place in the config that a node comes from.
-struct Origin {
+struct SourceLocation {
   std::string kind;  // "layer" or "evaluator"
   std::string name;
   std::string sourceLine;
@@ -43,7 +43,7 @@ struct Node {
   std::shared_ptr<const Op> op;
   std::vector<ValueId> inputs;
   std::vector<ValueId> outputs;
-  Origin origin;
+  SourceLocation location;
 
   /// Null if it is another kind of op.
   template <class T>
@@ -81,7 +81,7 @@ struct Value {
 struct Graph {
   std::vector<ValueInfo> values;
   std::vector<Node> nodes;
-  Origin origin;  // That of the nodes to come.
+  SourceLocation location;  // That of the nodes to come.
 
   /// A value that no node makes yet.
   Value addValue(ValueInfo info);

@@ -1,6 +1,6 @@
 #include "paddle/graph/MovingAverages.h"
 
-#include "paddle/math/kernels/Elementwise.h"
+#include "paddle/kernels/Elementwise.h"
 
 namespace paddle {
 

@@ -1,13 +1,13 @@
 #pragma once
 
-#include "paddle/graph/OpForm.h"
+#include "paddle/graph/OpAttributes.h"
 
 namespace paddle {
 
 class OpContext;
 
 /// Whether an op in a recurrent group may run outside the loop, on the rows of all steps at once.
-enum class Mobility {
+enum class Hoisting {
   kFixed,
   kOncePerStep,  // Rows are independent, but one that several steps read needs a run for each.
   kFree,         // Rows are independent, and the gradient is linear in that of the output.
@@ -40,15 +40,15 @@ class Op {
   /// Whether, in some batches, it hands input 0 on through `OpContext::bypass`.
   virtual bool mayBeBypassed() const { return false; }
 
-  virtual Mobility mobility() const { return Mobility::kFixed; }
+  virtual Hoisting hoisting() const { return Hoisting::kFixed; }
 
-  /// Asked only of a graph for testing, on which no pass but `fuseSums` has run.
-  virtual OpForm exportForm() const { return {}; }
+  /// Asked only of a graph for testing, on which no pass but `fuseLinear` has run.
+  virtual OpAttributes attributes() const { return {}; }
 };
 
 /// An op whose row i depends only on row i of each input, and on parameters.
 struct RowWiseOp : Op {
-  Mobility mobility() const override { return Mobility::kFree; }
+  Hoisting hoisting() const override { return Hoisting::kFree; }
 };
 
 }  // namespace paddle

@@ -2,7 +2,7 @@
 
 #include <glog/logging.h>
 
-#include "paddle/math/kernels/Elementwise.h"
+#include "paddle/kernels/Elementwise.h"
 
 namespace paddle {
 
@@ -20,19 +20,19 @@ void checkSameWidth(int64_t a, int64_t b) {
 }
 
 Matrix OpContext::scratch(int64_t rows, int64_t cols) {
-  auto& arrays = executor_.workspace_->scratch[node_.origin.onHost ? 1 : 0];
+  auto& arrays = executor_.workspace_->scratch[node_.location.onHost ? 1 : 0];
   if (scratchInUse_ == arrays.size()) arrays.emplace_back(device());
   return {arrays[scratchInUse_++].reserve(rows * cols), rows, cols};
 }
 
-void OpContext::writeFromHost(const std::vector<float>& values, const Sink& sink) {
+void OpContext::writeFromHost(const std::vector<float>& values, const OutputView& sink) {
   CHECK_EQ(std::ssize(values), sink.size());
   run(kernel::Map{.x = {onDevice(values), sink.rows, sink.cols}, .y = sink});
 }
 
 const RandomKey* OpContext::rowKeys(const Tensor& tensor, RandomKey op) {
   const RandomKey batch = randomness().batch[op.bits()];
-  const Sequences* sequences = tensor.sequences;
+  const SequenceOffsets* sequences = tensor.sequences;
   std::vector<RandomKey>& keys = executor_.workspace_->rowKeys;
   keys.clear();
   if (const auto places = randomness().places; !sequences && std::ssize(places) == tensor.rows) {
@@ -68,7 +68,7 @@ int32_t* OpContext::newIdOutput(int i) {
   return newIdOutput(i, first.rows, first.sequences);
 }
 
-int32_t* OpContext::newIdOutput(int i, int64_t rows, const Sequences* sequences) {
+int32_t* OpContext::newIdOutput(int i, int64_t rows, const SequenceOffsets* sequences) {
   Tensor& tensor = outputTensor(i);
   const Type type = tensor.type;
   auto* ids = reinterpret_cast<int32_t*>(newOutput(i, rows, 1, sequences).data);
@@ -76,7 +76,7 @@ int32_t* OpContext::newIdOutput(int i, int64_t rows, const Sequences* sequences)
   return ids;
 }
 
-Matrix OpContext::newOutput(int i, int64_t rows, int64_t cols, const Sequences* sequences) {
+Matrix OpContext::newOutput(int i, int64_t rows, int64_t cols, const SequenceOffsets* sequences) {
   const ValueId id = node_.outputs[i];
   Tensor& tensor = executor_.values_[id];
   DeviceArray<float>& buffer = executor_.buffers_[executor_.plan_.storage[id].valueBuffer];
@@ -89,7 +89,7 @@ Matrix OpContext::newOutput(int i, int64_t rows, int64_t cols, const Sequences* 
   return matrix;
 }
 
-Sequences& OpContext::newSequences(int output) {
+SequenceOffsets& OpContext::newSequences(int output) {
   return executor_.newSequences(node_.outputs[output]);
 }
 
@@ -101,11 +101,11 @@ void OpContext::bypass() {
 }
 
 Matrix OpContext::outputGradient(int i) {
-  CHECK(executor_.hasGradient_[node_.outputs[i]]) << origin().describe();
+  CHECK(executor_.hasGradient_[node_.outputs[i]]) << location().describe();
   return executor_.gradients_[node_.outputs[i]];
 }
 
-Sink OpContext::inputGradient(int i) {
+OutputView OpContext::inputGradient(int i) {
   return isParameter(i) ? parameterGradient(i).nextDense()
                         : executor_.gradientSink(node_.inputs[i]);
 }

@@ -13,14 +13,14 @@ class OpContext {
  public:
   OpContext(Executor& executor, const Node& node) : executor_(executor), node_(node) {}
 
-  Device& device() const { return executor_.deviceAt(node_.origin.onHost); }
+  Device& device() const { return executor_.deviceAt(node_.location.onHost); }
   /// The GPU for an op on the host, and the host for one on the GPU.
-  Device& otherDevice() const { return executor_.deviceAt(!node_.origin.onHost); }
+  Device& otherDevice() const { return executor_.deviceAt(!node_.location.onHost); }
   template <class K>
   void run(const K& kernel) const {
     device().run(kernel);
   }
-  const Origin& origin() const { return node_.origin; }
+  const SourceLocation& location() const { return node_.location; }
 
   int inputCount() const { return static_cast<int>(node_.inputs.size()); }
   const Tensor& input(int i) const { return executor_.values_[node_.inputs[i]]; }
@@ -39,14 +39,14 @@ class OpContext {
   Matrix scratch(int64_t rows, int64_t cols);
 
   /// For an op that computes on the host: sends its packed result to a sink on the device.
-  void writeFromHost(const std::vector<float>& values, const Sink& sink);
+  void writeFromHost(const std::vector<float>& values, const OutputView& sink);
 
   /// On the device, a key for each row of `tensor` that depends on the batch, the row's sample,
   /// its place in that sample, and `op`.
   const RandomKey* rowKeys(const Tensor& tensor, RandomKey op);
 
   bool isInLoop() const { return executor_.isStepOfLoop_; }
-  PackedWeights& packedWeights() const { return executor_.workspace_->packedWeights; }
+  PackedWeightCache& packedWeights() const { return executor_.workspace_->packedWeights; }
 
   const Randomness& randomness() const { return executor_.randomness_; }
 
@@ -70,10 +70,10 @@ class OpContext {
   /// The same for an output of ids.
   int32_t* newIdOutput(int i = 0);
   /// A dense output of any shape. `cols` may differ from the type's only if that is kVariableWidth.
-  Matrix newOutput(int i, int64_t rows, int64_t cols, const Sequences* sequences);
-  int32_t* newIdOutput(int i, int64_t rows, const Sequences* sequences);
+  Matrix newOutput(int i, int64_t rows, int64_t cols, const SequenceOffsets* sequences);
+  int32_t* newIdOutput(int i, int64_t rows, const SequenceOffsets* sequences);
   /// Empty boundaries for an output whose rows are grouped anew. They last until the step ends.
-  Sequences& newSequences(int output = 0);
+  SequenceOffsets& newSequences(int output = 0);
   /// For an op that puts an output together by itself, from memory that its other outputs hold.
   Tensor& outputTensor(int i = 0) const { return executor_.values_[node_.outputs[i]]; }
   void aliasInput();
@@ -94,7 +94,7 @@ class OpContext {
 
   bool wantsGradient(int i) const { return executor_.plan_.storage[node_.inputs[i]].wantsGradient; }
   /// Where the op's share of an input's gradient goes. It must then write all of it.
-  Sink inputGradient(int i);
+  OutputView inputGradient(int i);
   /// Adds the products to the gradient of input i. For a parameter that may happen later.
   void addProductGradient(int i, std::initializer_list<GradientFactors> parts);
   /// For an input that is a parameter, of which the op read only some rows.

@@ -2,11 +2,12 @@
 
 #include <utility>
 
-#include "paddle/math/kernels/Panels.h"
+#include "paddle/kernels/PackedGemm.h"
 
 namespace paddle {
 
-ConstMatrix PackedWeights::panelsOf(const ConstMatrix& weight, bool transposed, Device& device) {
+ConstMatrix PackedWeightCache::panelsOf(const ConstMatrix& weight, bool transposed,
+                                        Device& device) {
   const int64_t depth = transposed ? weight.cols : weight.rows;
   const int64_t width = transposed ? weight.rows : weight.cols;
   const int64_t rows = (width + kernel::kPanelWidth - 1) / kernel::kPanelWidth * depth;

@@ -3,13 +3,13 @@
 #include <map>
 #include <tuple>
 
-#include "paddle/math/DeviceArray.h"
+#include "paddle/tensor/DeviceArray.h"
 
 namespace paddle {
 
 /// Weights that the steps of loops multiply by, each packed into panels at its first use in a
 /// batch.
-class PackedWeights {
+class PackedWeightCache {
  public:
   /// `weight` must be a parameter's values, or part of them.
   ConstMatrix panelsOf(const ConstMatrix& weight, bool transposed, Device& device);

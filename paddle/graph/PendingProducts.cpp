@@ -1,12 +1,12 @@
 #include "paddle/graph/PendingProducts.h"
 
-#include "paddle/math/kernels/Products.h"
+#include "paddle/kernels/Products.h"
 
 namespace paddle {
 
-void multiplyParts(std::span<const GradientFactors> parts, Sink gradient, Device& device) {
+void multiplyParts(std::span<const GradientFactors> parts, OutputView gradient, Device& device) {
   for (const auto& [x, dy] : parts) {
-    const Sink own{{gradient.data, x.cols, dy.cols}, gradient.adds};
+    const OutputView own{{gradient.data, x.cols, dy.cols}, gradient.adds};
     device.run(kernel::MatMul{.a = x, .transposeA = true, .b = dy, .c = own});
     gradient.data += own.size();
   }
@@ -31,7 +31,7 @@ void PendingProducts::settle(Gradients& gradients, Profile* profile) {
     sums_.clear();
     for (const FactorStack& part : stack.parts) sums_.push_back(part.sum());
     if (sums_[0].x.rows == 0) continue;
-    const Profile::Span span(profile, Profile::Phase::kBackward, &stack.node->origin);
+    const Profile::Span span(profile, Profile::Phase::kBackward, &stack.node->location);
     multiplyParts(sums_, gradients[stack.parameter], *stack.device);
     std::ranges::for_each(stack.parts, &FactorStack::clear);
   }

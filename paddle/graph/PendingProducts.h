@@ -6,7 +6,7 @@
 namespace paddle {
 
 /// Writes the products one after the other. Together they must cover the gradient.
-void multiplyParts(std::span<const GradientFactors> parts, Sink gradient, Device& device);
+void multiplyParts(std::span<const GradientFactors> parts, OutputView gradient, Device& device);
 /// The same for a parameter, which may keep them for later.
 void multiplyParts(std::span<const GradientFactors> parts, Gradient& gradient, Device& device);
 

@@ -16,9 +16,6 @@ struct Plan {
     int gradientBuffer = kNoBuffer;
   };
 
-  /// Without `optimize`, the graph runs as it was lowered, and every value keeps its own memory.
-  Plan(Graph lowered, Mode mode, bool optimize);
-
   Graph graph;
   std::vector<Storage> storage;    // For each value.
   std::vector<int> backwardOrder;  // The nodes that have a gradient to pass on.

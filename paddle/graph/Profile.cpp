@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "paddle/math/Flops.h"
+#include "paddle/kernels/Flops.h"
 
 namespace paddle {
 

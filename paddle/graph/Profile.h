@@ -4,7 +4,7 @@
 #include <map>
 
 #include "paddle/graph/Graph.h"
-#include "paddle/math/DeviceArray.h"
+#include "paddle/tensor/DeviceArray.h"
 
 namespace paddle {
 
@@ -19,13 +19,14 @@ class Profile {
     double flops = 0;
   };
   /// The origin is null for work that belongs to no layer.
-  using Accounts = std::map<std::pair<Phase, const Origin*>, Account>;
+  using Accounts = std::map<std::pair<Phase, const SourceLocation*>, Account>;
 
   /// Does nothing without a profile.
   class Span {
    public:
-    Span(Profile* profile, Phase phase, const Origin* origin = nullptr) : profile_(profile) {
-      if (profile_) outer_ = profile_->switchTo(&profile_->accounts_[{phase, origin}]);
+    Span(Profile* profile, Phase phase, const SourceLocation* location = nullptr)
+        : profile_(profile) {
+      if (profile_) outer_ = profile_->switchTo(&profile_->accounts_[{phase, location}]);
     }
     ~Span() {
       if (profile_) profile_->switchTo(outer_);

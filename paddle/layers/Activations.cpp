@@ -1,7 +1,7 @@
 #include "paddle/layers/Activations.h"
 
-#include "paddle/graph/ops/Classification.h"
-#include "paddle/graph/ops/Elementwise.h"
+#include "paddle/ops/dense/Classification.h"
+#include "paddle/ops/dense/Elementwise.h"
 
 namespace paddle {
 

@@ -2,8 +2,8 @@
 
 #include <optional>
 
+#include "paddle/kernels/Function.h"
 #include "paddle/layers/LayerContext.h"
-#include "paddle/math/Function.h"
 
 namespace paddle {
 

@@ -1,10 +1,10 @@
 #include "paddle/layers/InputReader.h"
 
-#include "paddle/graph/ops/Checks.h"
-#include "paddle/graph/ops/Ids.h"
-#include "paddle/graph/ops/ImagePooling.h"
-#include "paddle/graph/ops/Lstm.h"
-#include "paddle/graph/ops/Shape.h"
+#include "paddle/ops/dense/Checks.h"
+#include "paddle/ops/dense/Ids.h"
+#include "paddle/ops/dense/Shape.h"
+#include "paddle/ops/image/Pooling.h"
+#include "paddle/ops/recurrent/Lstm.h"
 
 namespace paddle {
 
@@ -110,14 +110,16 @@ Value InputReader::ids(int i, IdLimit limit) const {
 
 Value InputReader::labels(int i, Value scores) const {
   if (scores.width() == kVariableWidth) return idsOfColumns(ids(i), scores, describeInput(i));
-  return ids(i, {.count = scores.width(),
-                 .reason = fmt::format("{} has {} classes", origin().describe(), scores.width())});
+  return ids(i,
+             {.count = scores.width(),
+              .reason = fmt::format("{} has {} classes", location().describe(), scores.width())});
 }
 
 Value InputReader::rowIds(int i, int64_t rows) const {
-  return ids(i, {.count = rows,
-                 .allowsPadding = true,
-                 .reason = fmt::format("the table of {} has {} rows", origin().describe(), rows)});
+  return ids(i,
+             {.count = rows,
+              .allowsPadding = true,
+              .reason = fmt::format("the table of {} has {} rows", location().describe(), rows)});
 }
 
 }  // namespace paddle

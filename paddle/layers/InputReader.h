@@ -47,12 +47,12 @@ class InputReader {
 
   template <class... Args>
   [[noreturn]] void fail(fmt::format_string<Args...> format, Args&&... args) const {
-    paddle::fail("{}: {}", origin().describe(), fmt::format(format, std::forward<Args>(args)...));
+    paddle::fail("{}: {}", location().describe(), fmt::format(format, std::forward<Args>(args)...));
   }
   [[noreturn]] void failKind(int i, std::string_view wanted) const;
 
  protected:
-  const Origin& origin() const { return lowering_.graph().origin; }
+  const SourceLocation& location() const { return lowering_.graph().location; }
   std::string describeInput(int i) const { return lowering_.describeLayer(names_[i]); }
 
   Lowering& lowering_;

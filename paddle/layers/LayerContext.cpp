@@ -1,6 +1,6 @@
 #include "paddle/layers/LayerContext.h"
 
-#include "paddle/graph/ops/Sum.h"
+#include "paddle/ops/dense/FusedLinear.h"
 
 namespace paddle {
 namespace {

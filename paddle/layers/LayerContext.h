@@ -1,7 +1,7 @@
 #pragma once
 
+#include "paddle/base/Registry.h"
 #include "paddle/layers/InputReader.h"
-#include "paddle/utils/Registry.h"
 
 namespace paddle {
 

@@ -4,13 +4,13 @@
 
 #include <set>
 
-#include "paddle/graph/ops/Elementwise.h"
-#include "paddle/graph/ops/GradientFlow.h"
-#include "paddle/graph/ops/Logging.h"
 #include "paddle/layers/Activations.h"
 #include "paddle/layers/LayerContext.h"
 #include "paddle/layers/Placement.h"
-#include "paddle/layers/RecurrentGroup.h"
+#include "paddle/layers/recurrent/RecurrentGroup.h"
+#include "paddle/ops/dense/Elementwise.h"
+#include "paddle/ops/dense/GradientFlow.h"
+#include "paddle/ops/dense/Logging.h"
 
 namespace paddle {
 namespace {
@@ -66,18 +66,18 @@ void Lowering::addStep(const SubModelConfig& group, Graph& step) {
 
 void Lowering::add(const LayerConfig& config) {
   if (outputs_.contains(config.name())) return;  // An agent, which has its value from its group.
-  const Origin origin = graph_->origin = originOf(config);
+  const SourceLocation location = graph_->location = locationOf(config);
   if (config.size() > kLargestSize)
-    fail("{} has size {}, which cannot fit in memory", origin.describe(), config.size());
+    fail("{} has size {}, which cannot fit in memory", location.describe(), config.size());
   if (config.type() == "recurrent_layer_group")
-    return origin.namingMemoryErrors([&] { addRecurrentGroup(*this, config.name()); });
-  origin.namingMemoryErrors(
+    return location.namingMemoryErrors([&] { addRecurrentGroup(*this, config.name()); });
+  location.namingMemoryErrors(
       [&] { config.type() == "data" ? addDataLayer(config) : addLayer(config); });
   if (options_.logLayerStatistics && outputs_.contains(config.name()))
     logStatistics(layer(config.name()));
 }
 
-Origin Lowering::originOf(const LayerConfig& config) const {
+SourceLocation Lowering::locationOf(const LayerConfig& config) const {
   return {"layer", config.name(), config.source_line(),
           options_.placesLayers && asksForHost(config)};
 }
@@ -91,7 +91,7 @@ void Lowering::addDataLayer(const LayerConfig& config) {
   const auto size = static_cast<int64_t>(config.size());
   if (type.kind != Kind::kId && type.width != size) {
     fail("data {} has size {}, but the data source declares it as {}({})",
-         graph_->origin.describe(), size, describe(type.kind, type.level), type.width);
+         graph_->location.describe(), size, describe(type.kind, type.level), type.width);
   }
   type.width = size;
   outputs_[config.name()] = graph_->addSlot(slot, type);
@@ -121,18 +121,18 @@ void Lowering::define(const std::string& name, std::optional<Value> value) {
 const LayerConfig& Lowering::config(const std::string& name) const {
   const auto found = configs_.find(name);
   if (found == configs_.end())
-    fail("{} reads '{}', which is no layer", graph_->origin.describe(), name);
+    fail("{} reads '{}', which is no layer", graph_->location.describe(), name);
   return *found->second;
 }
 
 Value Lowering::layer(const std::string& name) const {
   if (const auto found = outputs_.find(name); found != outputs_.end()) return found->second;
   if (config(name).type() != "data")
-    fail("{} reads layer '{}', which has no value there", graph_->origin.describe(), name);
+    fail("{} reads layer '{}', which has no value there", graph_->location.describe(), name);
   fail(
       "{} reads data layer '{}', which gets no data, since no output depends on it; list all data "
       "layers in inputs(...)",
-      graph_->origin.describe(), name);
+      graph_->location.describe(), name);
 }
 
 std::string Lowering::describeLayer(const std::string& name) const {
@@ -142,7 +142,7 @@ std::string Lowering::describeLayer(const std::string& name) const {
 const Parameter& Lowering::parameter(const std::string& name) const {
   const auto found = parameterIndices_.find(name);
   if (found == parameterIndices_.end())
-    fail("{} lacks its parameter '{}'", graph_->origin.describe(), name);
+    fail("{} lacks its parameter '{}'", graph_->location.describe(), name);
   return parameters_[found->second];
 }
 

@@ -39,7 +39,7 @@ class Lowering {
   /// Gives a layer its value, or with none makes it unknown again.
   void define(const std::string& name, std::optional<Value> value);
   const LayerConfig& config(const std::string& name) const;
-  Origin originOf(const LayerConfig& config) const;
+  SourceLocation locationOf(const LayerConfig& config) const;
 
   bool hasValue(const std::string& name) const { return outputs_.contains(name); }
   /// The output of a layer that has been lowered.

@@ -8,7 +8,7 @@
 namespace paddle {
 
 Parameters makeParameters(const ModelConfig& model, const Workers& workers,
-                          const std::map<std::string, Share>& shards) {
+                          const std::map<std::string, Partition>& shards) {
   std::map<std::string, const LayerConfig*> firstReaders;
   for (const LayerConfig& layer : model.layers()) {
     for (const LayerInputConfig& input : layer.inputs())
@@ -22,10 +22,11 @@ Parameters makeParameters(const ModelConfig& model, const Workers& workers,
     try {
       parameters.emplace_back(config,
                               layer && asksForHost(*layer) ? workers.host() : workers.device(),
-                              shard == shards.end() ? Share{} : shard->second);
+                              shard == shards.end() ? Partition{} : shard->second);
     } catch (const Error& error) {
       if (!layer) throw;
-      fail("{}: {}", Origin{"layer", layer->name(), layer->source_line()}.describe(), error.what());
+      fail("{}: {}", SourceLocation{"layer", layer->name(), layer->source_line()}.describe(),
+           error.what());
     }
     Parameter& parameter = parameters.back();
     if (parameter.device().isHost()) continue;
@@ -44,8 +45,8 @@ GradientMachine::GradientMachine(const ModelConfig& model, const Parameters& par
       program_(Program::compile(model, parameters, slots, options)),
       products_(program_.plan.graph, workers) {
   for (int worker = 0; worker < workers.size(); ++worker) {
-    slices_.push_back(std::make_unique<Slice>(program_, parameters, workers.device(worker),
-                                              workers.host(worker)));
+    replicas_.push_back(std::make_unique<Replica>(program_, parameters, workers.device(worker),
+                                                  workers.host(worker)));
     gradients_.push_back(gradientsFor(parameters, workers.device(worker), &workers.host(worker)));
   }
   if (options.optimize && workers.device().isHost()) shareProductsAmong(workers.size());
@@ -76,24 +77,24 @@ void GradientMachine::forwardBackward(const Batch& batch, RandomKey key) {
 
 void GradientMachine::backward() {
   workers_.run(
-      [&](Device&, Share share) { slices_[share.index]->backward(gradients_[share.index]); });
+      [&](Device&, Partition share) { replicas_[share.index]->backward(gradients_[share.index]); });
   products_.multiply(gradients_, profiles_);
 }
 
 void GradientMachine::run(const Batch& batch, RandomKey key, bool withBackward) {
   if (peers_) peers_->fetchRows(batch);
-  workers_.run([&](Device&, Share share) {
+  workers_.run([&](Device&, Partition share) {
     Gradients& gradients = gradients_[share.index];
-    slices_[share.index]->run(batch, share.of(std::ssize(batch.samples)), key,
-                              withBackward ? &gradients : nullptr,
-                              peers_ ? peers_->pausesOf(share.index, gradients) : Pauses{});
+    replicas_[share.index]->run(
+        batch, share.of(std::ssize(batch.samples)), key, withBackward ? &gradients : nullptr,
+        peers_ ? peers_->gradReadyHooks(share.index, gradients) : GradReadyHooks{});
   });
-  if (peers_ && withBackward) peers_->sumGradients(gradients_);
+  if (peers_ && withBackward) peers_->allReduceGradients(gradients_);
   scores_.samples += batch.size;
 }
 
 void GradientMachine::conclude() const {
-  for (const auto& slice : slices_) {
+  for (const auto& slice : replicas_) {
     slice->write();
     slice->movingAverages().applyTo(parameters_, workers_.memories());
   }
@@ -101,14 +102,14 @@ void GradientMachine::conclude() const {
 
 double GradientMachine::takeCost() {
   double cost = 0;
-  for (const auto& slice : slices_) cost += slice->takeCost();
+  for (const auto& slice : replicas_) cost += slice->takeCost();
   scores_.cost += cost;
   return cost;
 }
 
 std::vector<std::vector<Column>> GradientMachine::outputs() const {
   std::vector<std::vector<Column>> outputs;
-  for (const auto& slice : slices_) {
+  for (const auto& slice : replicas_) {
     if (slice->isEmpty()) continue;
     std::vector<Column>& columns = outputs.emplace_back();
     for (const ValueId output : program_.outputs) columns.push_back(slice->download(output));
@@ -118,24 +119,25 @@ std::vector<std::vector<Column>> GradientMachine::outputs() const {
 
 std::vector<Column> GradientMachine::download(ValueId value) const {
   std::vector<Column> parts;
-  for (const auto& slice : slices_) {
+  for (const auto& slice : replicas_) {
     if (!slice->isEmpty()) parts.push_back(slice->download(value));
   }
   return parts;
 }
 
-Scores GradientMachine::takeScores() {
+EvalResults GradientMachine::takeResults() {
   takeCost();
-  Scores scores = std::exchange(scores_, {});
+  EvalResults scores = std::exchange(scores_, {});
   scores.tallies.resize(program_.evaluators.size());
-  for (const auto& slice : slices_) {
-    for (size_t i = 0; i < scores.tallies.size(); ++i) scores.tallies[i] += slice->takeTally(i);
+  for (const auto& slice : replicas_) {
+    for (size_t i = 0; i < scores.tallies.size(); ++i)
+      scores.tallies[i] += slice->takeMetricState(i);
   }
-  if (peers_) return peers_->sumScores(scores);
+  if (peers_) return peers_->allReduceResults(scores);
   return scores;
 }
 
-std::string GradientMachine::report(const Scores& scores) const {
+std::string GradientMachine::report(const EvalResults& scores) const {
   std::string text;
   for (size_t i = 0; i < program_.evaluators.size(); ++i) {
     const std::string own = program_.evaluators[i]->report(scores.tallies.at(i));
@@ -146,8 +148,8 @@ std::string GradientMachine::report(const Scores& scores) const {
 
 void GradientMachine::setProfiles(std::span<Profile> profiles) {
   profiles_ = profiles;
-  for (size_t i = 0; i < slices_.size(); ++i)
-    slices_[i]->setProfile(profiles.empty() ? nullptr : &profiles[i]);
+  for (size_t i = 0; i < replicas_.size(); ++i)
+    replicas_[i]->setProfile(profiles.empty() ? nullptr : &profiles[i]);
 }
 
 std::unique_ptr<GradientMachine> GradientMachine::plainRun(const Batch& batch,
@@ -158,7 +160,7 @@ std::unique_ptr<GradientMachine> GradientMachine::plainRun(const Batch& batch,
   auto plain =
       std::make_unique<GradientMachine>(model_, parameters_, program_.slots, workers_, options);
   plain->run(batch, key, false);
-  std::erase_if(plain->slices_, [](const auto& slice) { return slice->isEmpty(); });
+  std::erase_if(plain->replicas_, [](const auto& slice) { return slice->isEmpty(); });
   return plain;
 }
 
@@ -166,10 +168,10 @@ std::string GradientMachine::firstNonFiniteLayer(const Batch& batch, RandomKey k
   const auto plain = plainRun(batch, key);
   const auto isFinite = [](float x) { return std::isfinite(x); };
   for (const Node& node : plain->program_.plan.graph.nodes) {
-    for (const auto& slice : plain->slices_) {
+    for (const auto& slice : plain->replicas_) {
       for (const ValueId output : node.outputs) {
         if (!std::ranges::all_of(slice->download(output).values, isFinite))
-          return node.origin.describe();
+          return node.location.describe();
       }
     }
   }
@@ -180,7 +182,7 @@ std::vector<std::string> GradientMachine::inexactGradients(const Batch& batch,
                                                            RandomKey key) const {
   const auto plain = plainRun(batch, key);
   std::set<const Node*> inexact;
-  for (const auto& slice : plain->slices_) {
+  for (const auto& slice : plain->replicas_) {
     for (const Node* node : slice->inexactNodes()) inexact.insert(node);
   }
 
@@ -195,7 +197,7 @@ std::vector<std::string> GradientMachine::inexactGradients(const Batch& batch,
   for (size_t id = 0; id < causes.size(); ++id) {
     const int parameter = graph.values[id].parameter;
     if (parameter != ValueInfo::kNone && causes[id])
-      layers[parameter] = causes[id]->origin.describe();
+      layers[parameter] = causes[id]->location.describe();
   }
   return layers;
 }

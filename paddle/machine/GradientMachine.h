@@ -1,17 +1,17 @@
 #pragma once
 
+#include "paddle/machine/EvalResults.h"
 #include "paddle/machine/MachinePeers.h"
-#include "paddle/machine/Scores.h"
+#include "paddle/machine/Replica.h"
 #include "paddle/machine/SharedProducts.h"
-#include "paddle/machine/Slice.h"
-#include "paddle/math/Workers.h"
+#include "paddle/tensor/Workers.h"
 
 namespace paddle {
 
 /// With a copy on each GPU. If the workers have hosts too, a parameter stays there if the first
 /// layer that uses it does. Of a table that `shards` names, only that shard is held.
 Parameters makeParameters(const ModelConfig& model, const Workers& workers,
-                          const std::map<std::string, Share>& shards = {});
+                          const std::map<std::string, Partition>& shards = {});
 
 /// Runs a model on batches, each thread on its slice of the samples. A machine is compiled for one
 /// mode and one list of slot types; several can share the same parameters and workers.
@@ -49,9 +49,9 @@ class GradientMachine {
   std::vector<Column> download(ValueId value) const;
 
   /// The scores since the last call.
-  Scores takeScores();
+  EvalResults takeResults();
   /// The evaluators' texts, each followed by a space.
-  std::string report(const Scores& scores) const;
+  std::string report(const EvalResults& scores) const;
 
   /// From now on each thread charges its work to its profile. An empty list ends that.
   void setProfiles(std::span<Profile> profiles);
@@ -77,11 +77,11 @@ class GradientMachine {
   Workers& workers_;
   MachineOptions options_;
   Program program_;
-  std::vector<std::unique_ptr<Slice>> slices_;
+  std::vector<std::unique_ptr<Replica>> replicas_;
   std::vector<Gradients> gradients_;
   SharedProducts products_;
   std::span<Profile> profiles_;
-  Scores scores_;
+  EvalResults scores_;
   std::unique_ptr<MachinePeers> peers_;  // Null on one machine.
 };
 

@@ -4,8 +4,8 @@
 #include <map>
 #include <set>
 
-#include "paddle/utils/Error.h"
-#include "paddle/utils/Text.h"
+#include "paddle/base/Error.h"
+#include "paddle/base/Text.h"
 
 namespace paddle {
 namespace {

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "paddle/graph/Executor.h"
-#include "paddle/machine/Scores.h"
-#include "paddle/math/Batch.h"
+#include "paddle/machine/EvalResults.h"
+#include "paddle/tensor/Batch.h"
 
 namespace paddle {
 
@@ -15,11 +15,11 @@ class MachinePeers {
   virtual void fetchRows(const Batch& batch) = 0;
 
   /// Where that worker's backward pass is to hand over the gradients that it has finished.
-  virtual Pauses pausesOf(int worker, const Gradients& gradients) = 0;
+  virtual GradReadyHooks gradReadyHooks(int worker, const Gradients& gradients) = 0;
 
   /// Changes the threads' gradients so that they add up to those of all ranks.
-  virtual void sumGradients(std::span<Gradients> threads) = 0;
-  virtual Scores sumScores(const Scores& own) const = 0;
+  virtual void allReduceGradients(std::span<Gradients> threads) = 0;
+  virtual EvalResults allReduceResults(const EvalResults& own) const = 0;
 };
 
 }  // namespace paddle

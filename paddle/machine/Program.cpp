@@ -1,8 +1,9 @@
 #include "paddle/machine/Program.h"
 
-#include "paddle/graph/loops/BeamSearch.h"
-#include "paddle/graph/ops/GradientFlow.h"
-#include "paddle/graph/ops/Ids.h"
+#include "paddle/ops/dense/GradientFlow.h"
+#include "paddle/ops/dense/Ids.h"
+#include "paddle/ops/recurrent/BeamSearch.h"
+#include "paddle/passes/Passes.h"
 
 namespace paddle {
 
@@ -11,7 +12,7 @@ Program Program::compile(const ModelConfig& model, const Parameters& parameters,
   Lowering lowering(model, parameters, slots, options.lowering);
   std::vector<ValueId> outputs;
   for (const std::string& name : model.output_layer_names()) {
-    lowering.graph().origin = {"output", name};
+    lowering.graph().location = {"output", name};
     const Value output = lowering.layer(name);
     outputs.push_back(pin(options.outputsIds ? idsOf(output) : output));
   }
@@ -34,22 +35,22 @@ Program Program::compile(const ModelConfig& model, const Parameters& parameters,
           .keptLayers = std::move(kept),
           .evaluators = std::move(evaluators),
           .lookups = std::move(lookups),
-          .plan = Plan(std::move(lowering.graph()), options.lowering.mode, options.optimize)};
+          .plan = makePlan(std::move(lowering.graph()), options.lowering.mode, options.optimize)};
 }
 
-void Program::logSummaries(const Scores& scores, Period period) const {
+void Program::logSummaries(const EvalResults& scores, Period period) const {
   for (size_t i = 0; i < scores.tallies.size(); ++i) {
     const std::string line = evaluators[i]->summary(scores.tallies[i], period);
     LOG_IF(INFO, !line.empty()) << line;
   }
 }
 
-Measures Program::measures(const Scores& scores) const {
-  const Tally empty;
-  Measures all{{"cost", scores.meanCost(), Measure::kLow}};
+MetricValues Program::measures(const EvalResults& scores) const {
+  const MetricState empty;
+  MetricValues all{{"cost", scores.meanCost(), MetricValue::kLow}};
   std::map<std::string, int> uses{{"cost", 1}};
   for (size_t i = 0; i < evaluators.size(); ++i) {
-    for (Measure& measure :
+    for (MetricValue& measure :
          evaluators[i]->measures(scores.tallies.empty() ? empty : scores.tallies[i])) {
       if (const int use = ++uses[measure.name]; use > 1) measure.name += fmt::format("#{}", use);
       all.push_back(std::move(measure));

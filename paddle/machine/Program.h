@@ -1,7 +1,7 @@
 #pragma once
 
 #include "paddle/evaluators/Evaluator.h"
-#include "paddle/machine/Scores.h"
+#include "paddle/machine/EvalResults.h"
 #include "paddle/machine/ShardLookup.h"
 
 namespace paddle {
@@ -29,10 +29,10 @@ struct Program {
                          std::span<const Type> slots, const MachineOptions& options);
 
   /// Logs the lines that some evaluators have for the end of a period.
-  void logSummaries(const Scores& scores, Period period) const;
+  void logSummaries(const EvalResults& scores, Period period) const;
 
   /// The mean cost, and then the evaluators' measures. A name that recurs gets "#2", "#3", ...
-  Measures measures(const Scores& scores) const;
+  MetricValues measures(const EvalResults& scores) const;
 
   /// For each slot, the ids that its readers can take.
   std::vector<std::vector<IdLimit>> idLimits() const;

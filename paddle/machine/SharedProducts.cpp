@@ -1,6 +1,6 @@
 #include "paddle/machine/SharedProducts.h"
 
-#include "paddle/math/kernels/Products.h"
+#include "paddle/kernels/Products.h"
 
 namespace paddle {
 
@@ -8,7 +8,7 @@ SharedProducts::SharedProducts(const Graph& graph, Workers& workers) : workers_(
   for (const Node& node : graph.nodes) {
     for (const ValueId input : node.inputs) {
       const int parameter = graph.values[input].parameter;
-      if (parameter != ValueInfo::kNone) layers_.emplace(parameter, &node.origin);
+      if (parameter != ValueInfo::kNone) layers_.emplace(parameter, &node.location);
     }
   }
   for (int worker = 0; worker < workers.size(); ++worker)
@@ -24,7 +24,7 @@ void SharedProducts::multiply(std::span<Gradients> threads, std::span<Profile> p
   }
   if (results_.empty()) return;
 
-  workers_.run([&](Device& device, Share share) {
+  workers_.run([&](Device& device, Partition share) {
     FactorStack& gathered = gathered_[share.index];
     for (const auto& [parameter, sink] : results_) {
       const Profile::Span span(profiles.empty() ? nullptr : &profiles[share.index],

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "paddle/graph/Profile.h"
-#include "paddle/math/Workers.h"
 #include "paddle/parameter/Gradient.h"
+#include "paddle/tensor/Workers.h"
 
 namespace paddle {
 
@@ -19,12 +19,12 @@ class SharedProducts {
  private:
   struct Result {
     size_t parameter;
-    Sink sink;
+    OutputView sink;
   };
 
   Workers& workers_;
-  std::map<size_t, const Origin*> layers_;  // The first that reads each parameter.
-  std::vector<FactorStack> gathered_;       // For each thread.
+  std::map<size_t, const SourceLocation*> layers_;  // The first that reads each parameter.
+  std::vector<FactorStack> gathered_;               // For each thread.
   std::vector<Result> results_;
 };
 

@@ -1,6 +1,6 @@
 #include "paddle/optimizer/Averaging.h"
 
-#include "paddle/math/kernels/Elementwise.h"
+#include "paddle/kernels/Elementwise.h"
 
 namespace paddle::averaging {
 namespace {
@@ -28,20 +28,20 @@ struct Piece {
 };
 
 template <class Body>
-void forEachPiece(const Parameter& parameter, Device& device, Share share, const Body& body) {
+void forEachPiece(const Parameter& parameter, Device& device, Partition share, const Body& body) {
   inPieces(share.of(parameter.size()), [&](Range range) { body(Piece{parameter, device, range}); });
 }
 
 }  // namespace
 
-void fold(const Parameter& parameter, Device& device, Share share) {
+void fold(const Parameter& parameter, Device& device, Partition share) {
   forEachPiece(parameter, device, share, [](const Piece& piece) {
     piece.add(PARAMETER_SUM1, PARAMETER_SUM2);
     piece.zero(PARAMETER_SUM1);
   });
 }
 
-void closeWindow(const Parameter& parameter, Device& device, Share share) {
+void closeWindow(const Parameter& parameter, Device& device, Partition share) {
   forEachPiece(parameter, device, share, [](const Piece& piece) {
     piece.copy(PARAMETER_SUM1, PARAMETER_SUM3);
     piece.add(PARAMETER_SUM2, PARAMETER_SUM3);
@@ -50,7 +50,7 @@ void closeWindow(const Parameter& parameter, Device& device, Share share) {
   });
 }
 
-void apply(const Parameter& parameter, int64_t length, Device& device, Share share) {
+void apply(const Parameter& parameter, int64_t length, Device& device, Partition share) {
   forEachPiece(parameter, device, share, [&](const Piece& piece) {
     piece.copy(PARAMETER_VALUE, PARAMETER_APPLY);
     piece.copy(PARAMETER_SUM1, PARAMETER_VALUE);
@@ -62,7 +62,7 @@ void apply(const Parameter& parameter, int64_t length, Device& device, Share sha
   });
 }
 
-void restore(const Parameter& parameter, Device& device, Share share) {
+void restore(const Parameter& parameter, Device& device, Partition share) {
   forEachPiece(parameter, device, share,
                [](const Piece& piece) { piece.copy(PARAMETER_APPLY, PARAMETER_VALUE); });
 }

@@ -11,13 +11,13 @@ namespace paddle::averaging {
 inline constexpr int64_t kFoldPeriod = 16384;
 
 /// Moves SUM1 into SUM2, so that a new value is never rounded away against a long sum.
-void fold(const Parameter& parameter, Device& device, Share share);
+void fold(const Parameter& parameter, Device& device, Partition share);
 
 /// Moves SUM1 and SUM2 into SUM3, in place of what it held.
-void closeWindow(const Parameter& parameter, Device& device, Share share);
+void closeWindow(const Parameter& parameter, Device& device, Partition share);
 
 /// Puts w aside in APPLY, and the mean of the `length` summed batches in its place.
-void apply(const Parameter& parameter, int64_t length, Device& device, Share share);
-void restore(const Parameter& parameter, Device& device, Share share);
+void apply(const Parameter& parameter, int64_t length, Device& device, Partition share);
+void restore(const Parameter& parameter, Device& device, Partition share);
 
 }  // namespace paddle::averaging

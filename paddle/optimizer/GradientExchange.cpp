@@ -1,6 +1,6 @@
 #include "paddle/optimizer/GradientExchange.h"
 
-#include "paddle/math/kernels/Elementwise.h"
+#include "paddle/kernels/Elementwise.h"
 
 namespace paddle {
 namespace {
@@ -29,7 +29,7 @@ void GradientExchange::exchange(std::span<const Gradients> gradients) {
   if (std::ranges::any_of(gradients, [&](const Gradients& own) { return own[index_].dense(); }))
     sumDenseParts(gradients);
   for (int worker = 0; worker < std::ssize(gradients); ++worker) {
-    const RowTerms terms = gradients[worker][index_].terms();
+    const SparseRowGrad terms = gradients[worker][index_].terms();
     if (terms.count > 0) handRound(terms, worker);
   }
 }
@@ -39,7 +39,7 @@ void GradientExchange::sumDenseParts(std::span<const Gradients> gradients) {
   sums_.clear();
   for (Site& site : sites_) {
     if (!site.sum.data()) site.sum = parameter_->newArray(*site.device);
-    Sink sum = storeIn({site.sum.data(), 1, size});
+    OutputView sum = storeIn({site.sum.data(), 1, size});
     for (int worker = 0; worker < std::ssize(gradients); ++worker) {
       const float* part = gradients[worker][index_].dense();
       if (!part || &sites_[siteOf(worker)] != &site) continue;
@@ -53,7 +53,7 @@ void GradientExchange::sumDenseParts(std::span<const Gradients> gradients) {
   workers_->interconnect().sum(sums_, size);
 }
 
-void GradientExchange::handRound(const RowTerms& terms, int worker) {
+void GradientExchange::handRound(const SparseRowGrad& terms, int worker) {
   const size_t source = siteOf(worker);
   for (Site& site : sites_) site.parts.terms.push_back(terms);
 
@@ -72,13 +72,13 @@ void GradientExchange::handRound(const RowTerms& terms, int worker) {
     ++next;
   };
   send(
-      terms.count, [](RowTerms & own) -> auto& { return own.rows; });
+      terms.count, [](SparseRowGrad & own) -> auto& { return own.rows; });
   send(
-      terms.count, [](RowTerms & own) -> auto& { return own.sources; });
+      terms.count, [](SparseRowGrad & own) -> auto& { return own.sources; });
   send(
-      terms.count, [](RowTerms & own) -> auto& { return own.scales; });
+      terms.count, [](SparseRowGrad & own) -> auto& { return own.scales; });
   send(
-      terms.vectors.size(), [](RowTerms & own) -> auto& { return own.vectors.data; });
+      terms.vectors.size(), [](SparseRowGrad & own) -> auto& { return own.vectors.data; });
 }
 
 }  // namespace paddle

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "paddle/math/Workers.h"
 #include "paddle/optimizer/GradientParts.h"
+#include "paddle/tensor/Workers.h"
 
 namespace paddle {
 
@@ -26,7 +26,7 @@ class GradientExchange {
 
   size_t siteOf(int worker) const;
   void sumDenseParts(std::span<const Gradients> gradients);
-  void handRound(const RowTerms& terms, int worker);
+  void handRound(const SparseRowGrad& terms, int worker);
 
   const Parameter* parameter_;
   size_t index_;

@@ -7,7 +7,7 @@ namespace paddle {
 /// Everything that adds up to one parameter's gradient, in one memory and in thread order.
 struct GradientParts {
   std::vector<const float*> dense;
-  std::vector<RowTerms> terms;
+  std::vector<SparseRowGrad> terms;
 
   void clear() {
     dense.clear();

@@ -4,7 +4,7 @@
 
 #include <vector>
 
-#include "paddle/utils/Error.h"
+#include "paddle/base/Error.h"
 
 namespace paddle {
 

@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "paddle/math/kernels/Update.h"
+#include "paddle/kernels/FusedUpdate.h"
 #include "paddle/parameter/ParameterType.h"
 #include "paddle/proto/TrainerConfig.pb.h"
 

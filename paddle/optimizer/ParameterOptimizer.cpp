@@ -1,7 +1,7 @@
 #include "paddle/optimizer/ParameterOptimizer.h"
 
-#include "paddle/math/kernels/Tables.h"
-#include "paddle/math/kernels/Update.h"
+#include "paddle/kernels/FusedUpdate.h"
+#include "paddle/kernels/SparseRowGrad.h"
 
 namespace paddle {
 namespace {
@@ -133,7 +133,7 @@ void ParameterOptimizer::startBatch(const Batch& batch) {
   }
 }
 
-kernel::SettleRows ParameterOptimizer::settling(Share share) const {
+kernel::CatchUpRows ParameterOptimizer::settling(Partition share) const {
   return {.step = step_,
           .state = state_,
           .width = parameter_->width(),
@@ -141,8 +141,8 @@ kernel::SettleRows ParameterOptimizer::settling(Share share) const {
           .clocks = clocks_.data()};
 }
 
-void ParameterOptimizer::completeShrink(Device& device, Share share) const {
-  kernel::SettleRows untouched = settling(share);
+void ParameterOptimizer::completeShrink(Device& device, Partition share) const {
+  kernel::CatchUpRows untouched = settling(share);
   untouched.completesSweep = true;
   device.run(untouched);
 }
@@ -153,6 +153,8 @@ bool ParameterOptimizer::startCatchUp() {
          (decay_ == Decay::kPeriodically && step_.shrinkBatches > 0);
 }
 
-void ParameterOptimizer::catchUp(Device& device, Share share) const { device.run(settling(share)); }
+void ParameterOptimizer::catchUp(Device& device, Partition share) const {
+  device.run(settling(share));
+}
 
 }  // namespace paddle

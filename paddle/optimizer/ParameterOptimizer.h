@@ -2,14 +2,14 @@
 
 #include <span>
 
-#include "paddle/math/kernels/Update.h"
+#include "paddle/kernels/FusedUpdate.h"
 #include "paddle/optimizer/LearningMethod.h"
 #include "paddle/parameter/Parameter.h"
 
 namespace paddle {
 
 /// The update of one copy of a parameter: which rule it follows, and the buffers that the rule
-/// needs. Functions that take a Share are called by every thread; the others by one.
+/// needs. Functions that take a Partition are called by every thread; the others by one.
 class ParameterOptimizer {
  public:
   struct Batch {
@@ -41,16 +41,16 @@ class ParameterOptimizer {
   const UpdateState& state() const { return state_; }
   RowClock* clocks() const { return clocks_.data(); }
 
-  /// Whether the sweep leaves the sum, which is on the host, to `Device::addBeside`.
+  /// Whether the sweep leaves the sum, which is on the host, to `Device::addAsync`.
   bool sumsBeside() const { return sumsBeside_; }
 
   /// Whether this batch also shrinks the rows that the sweep did not touch.
   bool hasShrinkToComplete() const { return isSparse_ && step_.shrinkBatches > 0; }
-  void completeShrink(Device& device, Share share) const;
+  void completeShrink(Device& device, Partition share) const;
 
   /// Returns whether any decay or share of the average may be owed, which `catchUp` then pays.
   bool startCatchUp();
-  void catchUp(Device& device, Share share) const;
+  void catchUp(Device& device, Partition share) const;
 
  private:
   /// Where L1 and L2 are applied.
@@ -59,7 +59,7 @@ class ParameterOptimizer {
   bool shrinksLater() const { return decay_ == Decay::kLazily || decay_ == Decay::kPeriodically; }
   void chooseDecay();
   void enableBuffers(bool averages, bool keepsRates);
-  kernel::SettleRows settling(Share share) const;
+  kernel::CatchUpRows settling(Partition share) const;
 
   Parameter* parameter_;
   const LearningMethod* method_;

@@ -40,7 +40,7 @@ SgdThreadUpdater::SgdThreadUpdater(const OptimizationConfig& config, Parameters&
     if (!parameters[index].config().is_static())
       addEntry(index, parameters[index], config, keepsRates);
   }
-  for (const Workers::Seat& seat : workers.seats())
+  for (const Workers::WorkerSlot& seat : workers.workerSlots())
     sweeps_.emplace_back(*seat.device, seat.share, entries_.size());
 }
 
@@ -59,7 +59,7 @@ void SgdThreadUpdater::update(std::span<const Gradients> gradients, int64_t batc
   CHECK(!isApplied_) << "the averaged values are in place";
   awaitSums();
   startBatch(gradients, batchSize, pass);
-  workers_.runSeats([&](size_t seat) { sweep(gradients, sweeps_[seat]); });
+  workers_.runOnWorkerSlots([&](size_t seat) { sweep(gradients, sweeps_[seat]); });
   finishSweep();
   if (averages()) advanceAverage();
 }
@@ -80,7 +80,7 @@ void SgdThreadUpdater::startBatch(std::span<const Gradients> gradients, int64_t 
   }
 }
 
-void SgdThreadUpdater::sweep(std::span<const Gradients> gradients, Sweep& own) const {
+void SgdThreadUpdater::sweep(std::span<const Gradients> gradients, FusedUpdate& own) const {
   const auto partsOf = [&](const Entry& entry, size_t copy) -> const GradientParts& {
     if (entry.exchange) return entry.exchange->parts(copy);
     GradientParts& parts = own.spareParts();
@@ -102,28 +102,28 @@ void SgdThreadUpdater::finishSweep() {
   for (const ParameterOptimizer* optimizer : optimizers_) {
     const Parameter& parameter = optimizer->parameter();
     if (optimizer->hasShrinkToComplete()) {
-      workers_.runAt(parameter.device(), [&](Device& device, Share share) {
+      workers_.runAt(parameter.device(), [&](Device& device, Partition share) {
         optimizer->completeShrink(device, share);
       });
     }
     if (optimizer->sumsBeside()) {
-      parameter.device().addBeside(parameter.buffer(PARAMETER_VALUE),
-                                   parameter.buffer(PARAMETER_SUM1), parameter.size());
+      parameter.device().addAsync(parameter.buffer(PARAMETER_VALUE),
+                                  parameter.buffer(PARAMETER_SUM1), parameter.size());
     }
   }
 }
 
 void SgdThreadUpdater::awaitSums() const {
   if (!averages()) return;
-  for (Device* device : workers_.memories()) device->joinBeside();
+  for (Device* device : workers_.memories()) device->waitForAsync();
 }
 
 template <class Job>
 void SgdThreadUpdater::withBuffer(ParameterType type, const Job& job) {
   awaitSums();
   for (const ParameterOptimizer* optimizer : optimizers_) optimizer->parameter().enable(type);
-  workers_.runSeats([&](size_t index) {
-    const Workers::Seat& seat = workers_.seats()[index];
+  workers_.runOnWorkerSlots([&](size_t index) {
+    const Workers::WorkerSlot& seat = workers_.workerSlots()[index];
     for (const ParameterOptimizer* optimizer : optimizers_) {
       if (optimizer->parameter().isOn(*seat.device))
         job(optimizer->parameter(), *seat.device, seat.share);
@@ -149,7 +149,7 @@ void SgdThreadUpdater::finishPass() {
 
 std::optional<SgdThreadUpdater::Divergence> SgdThreadUpdater::divergence() {
   std::optional<std::pair<uint32_t, size_t>> first;  // A batch and an entry.
-  for (Sweep& own : sweeps_) {
+  for (FusedUpdate& own : sweeps_) {
     const std::span<const uint32_t> batches = own.divergedAt();
     for (size_t number = 0; number < batches.size(); ++number) {
       const std::pair found(batches[number], number);
@@ -180,7 +180,7 @@ void SgdThreadUpdater::catchUp() {
 void SgdThreadUpdater::catchUp(ParameterOptimizer& optimizer) {
   if (!optimizer.startCatchUp()) return;
   workers_.runAt(optimizer.parameter().device(),
-                 [&](Device& device, Share share) { optimizer.catchUp(device, share); });
+                 [&](Device& device, Partition share) { optimizer.catchUp(device, share); });
 }
 
 void SgdThreadUpdater::apply() {
@@ -188,7 +188,7 @@ void SgdThreadUpdater::apply() {
   catchUp();
   const int64_t length = window_.length();
   if (length == 0) return;
-  withBuffer(PARAMETER_APPLY, [&](const Parameter& parameter, Device& device, Share share) {
+  withBuffer(PARAMETER_APPLY, [&](const Parameter& parameter, Device& device, Partition share) {
     averaging::apply(parameter, length, device, share);
   });
   isApplied_ = true;

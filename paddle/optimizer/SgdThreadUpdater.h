@@ -1,12 +1,12 @@
 #pragma once
 
-#include "paddle/math/Workers.h"
+#include "paddle/base/Files.h"
 #include "paddle/optimizer/AverageWindow.h"
+#include "paddle/optimizer/FusedUpdate.h"
 #include "paddle/optimizer/GradientExchange.h"
-#include "paddle/optimizer/Schedule.h"
-#include "paddle/optimizer/Sweep.h"
+#include "paddle/optimizer/LearningRateSchedule.h"
 #include "paddle/proto/ResumeState.pb.h"
-#include "paddle/utils/Files.h"
+#include "paddle/tensor/Workers.h"
 
 namespace paddle {
 
@@ -68,7 +68,7 @@ class SgdThreadUpdater {
   void addEntry(size_t index, Parameter& parameter, const OptimizationConfig& config,
                 bool keepsRates);
   void startBatch(std::span<const Gradients> gradients, int64_t batchSize, int pass);
-  void sweep(std::span<const Gradients> gradients, Sweep& own) const;
+  void sweep(std::span<const Gradients> gradients, FusedUpdate& own) const;
   void finishSweep();
   void advanceAverage();
   void awaitSums() const;
@@ -79,11 +79,11 @@ class SgdThreadUpdater {
 
   Workers& workers_;
   LearningMethod method_;
-  Schedule schedule_;
+  LearningRateSchedule schedule_;
   AverageWindow window_;
   std::vector<Entry> entries_;
   std::vector<ParameterOptimizer*> optimizers_;  // All copies of all entries.
-  std::vector<Sweep> sweeps_;                    // For each of the workers' seats.
+  std::vector<FusedUpdate> sweeps_;              // For each of the workers' seats.
   ParameterOptimizer::Batch batch_;
   int64_t samples_ = 0;
   bool isApplied_ = false;

@@ -1,6 +1,6 @@
 #include "paddle/parameter/Gradient.h"
 
-#include "paddle/math/kernels/Tables.h"
+#include "paddle/kernels/SparseRowGrad.h"
 
 #include <numeric>
 
@@ -28,21 +28,21 @@ void Gradient::clearTerms() {
   vectors_.clear();
 }
 
-Sink Gradient::nextDense() {
+OutputView Gradient::nextDense() {
   if (!dense_.data()) dense_ = parameter_->newArray(*device_);
   const bool adds = std::exchange(densePart_, dense_.data()) != nullptr;
   return {{dense_.data(), parameter_->rows(), parameter_->width()}, adds};
 }
 
-void Gradient::addRows(const SparseRows& x, const ConstMatrix& dy) {
+void Gradient::addRows(const CsrView& x, const ConstMatrix& dy) {
   const auto extend = [](auto& array, int64_t used, int64_t added) {
     return array.reserve(used + added, used) + used;
   };
-  device_->run(kernel::ListTerms{.x = x,
-                                 .firstSource = static_cast<int32_t>(vectors_.matrix().rows),
-                                 .rows = extend(rows_, termCount_, x.entries),
-                                 .sources = extend(sources_, termCount_, x.entries),
-                                 .scales = extend(scales_, termCount_, x.entries)});
+  device_->run(kernel::BuildSparseGrad{.x = x,
+                                       .firstSource = static_cast<int32_t>(vectors_.matrix().rows),
+                                       .rows = extend(rows_, termCount_, x.entries),
+                                       .sources = extend(sources_, termCount_, x.entries),
+                                       .scales = extend(scales_, termCount_, x.entries)});
   vectors_.append(dy, sharers_ > 1);
   termCount_ += x.entries;
 }
@@ -59,7 +59,7 @@ bool Gradient::keep(const GradientFactors& factors) {
   return true;
 }
 
-RowTerms Gradient::terms() const {
+SparseRowGrad Gradient::terms() const {
   return {.count = termCount_,
           .rows = rows_.data(),
           .sources = sources_.data(),

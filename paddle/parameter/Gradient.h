@@ -18,9 +18,9 @@ class alignas(64) Gradient {
   void clear();
 
   /// Where the next contribution to the dense part goes.
-  Sink nextDense();
+  OutputView nextDense();
   /// Adds xᵀ · dy.
-  void addRows(const SparseRows& x, const ConstMatrix& dy);
+  void addRows(const CsrView& x, const ConstMatrix& dy);
 
   /// Lets `keep` take factors, which so many threads will multiply together.
   void shareProductsAmong(int threads) { sharers_ = threads; }
@@ -37,7 +37,7 @@ class alignas(64) Gradient {
   Device& device() const { return *device_; }
   /// Null if nothing was written to it.
   const float* dense() const { return densePart_; }
-  RowTerms terms() const;
+  SparseRowGrad terms() const;
 
   /// Call after the last contribution. A `sparse_update` parameter's dense part, if it has one,
   /// becomes terms that touch every row.

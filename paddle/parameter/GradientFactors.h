@@ -1,6 +1,6 @@
 #pragma once
 
-#include "paddle/math/RowStack.h"
+#include "paddle/kernels/RowStack.h"
 
 namespace paddle {
 

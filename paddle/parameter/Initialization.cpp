@@ -14,7 +14,7 @@ void randomize(Parameter& parameter, RandomKey seed, Workers& workers) {
   const auto spread = static_cast<float>(config.initial_std());
   const RandomKey key = seed["initial values"][parameter.name()];
 
-  workers.run([&](Device&, Share share) {
+  workers.run([&](Device&, Partition share) {
     std::vector<float> values;
     inPieces(share.of(parameter.size()), [&](Range piece) {
       values.clear();

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "paddle/math/Workers.h"
+#include "paddle/base/Random.h"
 #include "paddle/parameter/Parameter.h"
-#include "paddle/utils/Random.h"
+#include "paddle/tensor/Workers.h"
 
 namespace paddle {
 

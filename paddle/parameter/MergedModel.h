@@ -2,9 +2,9 @@
 
 #include <optional>
 
+#include "paddle/base/Files.h"
 #include "paddle/parameter/Parameter.h"
 #include "paddle/proto/TrainerConfig.pb.h"
-#include "paddle/utils/Files.h"
 
 // A config and its parameters in one file. See doc/formats.md.
 

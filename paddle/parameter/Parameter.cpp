@@ -29,7 +29,7 @@ int64_t rowsOf(const ParameterConfig& config) {
 
 }  // namespace
 
-Parameter::Parameter(const ParameterConfig& config, Device& device, Share shard)
+Parameter::Parameter(const ParameterConfig& config, Device& device, Partition shard)
     : config_(config),
       device_(&device),
       shard_(shard),

@@ -3,10 +3,10 @@
 #include <string>
 #include <vector>
 
-#include "paddle/math/DeviceArray.h"
-#include "paddle/math/RowNumbering.h"
 #include "paddle/parameter/ParameterType.h"
 #include "paddle/proto/ParameterConfig.pb.h"
+#include "paddle/tensor/DeviceArray.h"
+#include "paddle/tensor/RowNumbering.h"
 
 namespace paddle {
 
@@ -22,7 +22,7 @@ class Parameter {
  public:
   /// The values start at 0. Of a sharded table, only every `shard.count`th row is held here, from
   /// row `shard.index` on.
-  Parameter(const ParameterConfig& config, Device& device, Share shard = {});
+  Parameter(const ParameterConfig& config, Device& device, Partition shard = {});
 
   const ParameterConfig& config() const { return config_; }
   const std::string& name() const { return config_.name(); }
@@ -33,7 +33,7 @@ class Parameter {
   int64_t width() const { return width_; }
 
   bool isSharded() const { return shard_.count > 1; }
-  Share shard() const { return shard_; }
+  Partition shard() const { return shard_; }
   /// Those of all shards together. `rows` and `size` count what is held here.
   int64_t wholeRows() const { return static_cast<int64_t>(config_.size()) / width_; }
   /// Where an element that is held here lies in the whole table.
@@ -74,7 +74,7 @@ class Parameter {
  private:
   ParameterConfig config_;
   Device* device_;
-  Share shard_;
+  Partition shard_;
   int64_t rows_;
   int64_t width_;
   std::vector<DeviceArray<float>> buffers_;

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "paddle/base/Files.h"
 #include "paddle/parameter/Parameter.h"
-#include "paddle/utils/Files.h"
 
 // v1's parameter file: a 16-byte header, then the values. See doc/formats.md.
 
@@ -22,7 +22,7 @@ void writeArray(File& file, Device& device, const void* array, size_t bytes);
 
 /// Drops what other shards hold from a piece of a whole table, which starts at item `first`.
 template <class T>
-void keepOwnRows(std::vector<T>& piece, int64_t first, int64_t rowLength, Share shard) {
+void keepOwnRows(std::vector<T>& piece, int64_t first, int64_t rowLength, Partition shard) {
   if (shard.count == 1) return;
   std::vector<T> own;
   for (int64_t at = 0; at < std::ssize(piece);) {

@@ -5,33 +5,33 @@
 
 #include <cmath>
 
-#include "paddle/utils/Error.h"
+#include "paddle/base/Error.h"
 
 namespace paddle {
 
-BestPass::BestPass(const Options::Stopping& options, const Measures& measures)
+BestPass::BestPass(const Options::Stopping& options, const MetricValues& measures)
     : options_(options), name_(options.monitor) {
-  Measure::Goal goal = Measure::kUnknown;
+  MetricValue::Goal goal = MetricValue::kUnknown;
   if (name_.ends_with(":min") || name_.ends_with(":max")) {
-    goal = name_.ends_with(":min") ? Measure::kLow : Measure::kHigh;
+    goal = name_.ends_with(":min") ? MetricValue::kLow : MetricValue::kHigh;
     name_.erase(name_.rfind(':'));
   }
   std::vector<std::string> names(measures.size());
-  std::ranges::transform(measures, names.begin(), &Measure::name);
+  std::ranges::transform(measures, names.begin(), &MetricValue::name);
   index_ = std::ranges::find(names, name_) - names.begin();
   if (index_ == names.size())
     fail("--monitor={}: this model's test measures only {}", name_, fmt::join(names, ", "));
 
-  if (goal == Measure::kUnknown) goal = measures[index_].goal;
-  if (goal == Measure::kUnknown)
+  if (goal == MetricValue::kUnknown) goal = measures[index_].goal;
+  if (goal == MetricValue::kUnknown)
     fail("--monitor={0} does not say which way is better; give {0}:min or {0}:max", name_);
-  wantsHigh_ = goal == Measure::kHigh;
+  wantsHigh_ = goal == MetricValue::kHigh;
   best_.set_monitor(name_ + (wantsHigh_ ? ":max" : ":min"));
 }
 
 bool BestPass::hasBest() const { return best_.has_pass() && !std::isnan(best_.value()); }
 
-bool BestPass::judge(int pass, const Measures& measures) {
+bool BestPass::judge(int pass, const MetricValues& measures) {
   const double value = measures.at(index_).value;
   const double gain = wantsHigh_ ? value - best_.value() : best_.value() - value;
   const bool isBest = !std::isnan(value) && (!hasBest() || gain > options_.minDelta);

@@ -11,10 +11,10 @@ namespace paddle {
 class BestPass {
  public:
   /// Refuses a monitor that is none of the test's `measures`.
-  BestPass(const Options::Stopping& options, const Measures& measures);
+  BestPass(const Options::Stopping& options, const MetricValues& measures);
 
   /// Returns whether this pass is now the best.
-  bool judge(int pass, const Measures& measures);
+  bool judge(int pass, const MetricValues& measures);
   /// Not while the monitored metric has been NaN in every pass.
   bool hasBest() const;
   bool isOutOfPatience(int finishedPass) const;

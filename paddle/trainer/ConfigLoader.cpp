@@ -5,9 +5,9 @@
 
 #include <algorithm>
 
+#include "paddle/base/Text.h"
 #include "paddle/checkpoint/CheckpointFolders.h"
 #include "paddle/trainer/NetworkChanges.h"
-#include "paddle/utils/Text.h"
 
 namespace paddle {
 namespace {

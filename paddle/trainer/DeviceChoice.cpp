@@ -2,7 +2,7 @@
 
 #include <glog/logging.h>
 
-#include "paddle/math/gpu/Gpus.h"
+#include "paddle/backend/gpu/Gpus.h"
 
 namespace paddle {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "paddle/math/Workers.h"
+#include "paddle/tensor/Workers.h"
 #include "paddle/trainer/Options.h"
 
 namespace paddle {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "paddle/utils/Error.h"
+#include "paddle/base/Error.h"
 
 namespace paddle {
 

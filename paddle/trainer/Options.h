@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "paddle/cluster/Cluster.h"
-#include "paddle/math/cpu/CpuDevice.h"
+#include "paddle/backend/cpu/CpuDevice.h"
+#include "paddle/distributed/Cluster.h"
 
 namespace paddle {
 

@@ -2,7 +2,7 @@
 
 #include <glog/logging.h>
 
-#include "paddle/math/Magnitudes.h"
+#include "paddle/tensor/Magnitudes.h"
 
 namespace paddle {
 namespace {

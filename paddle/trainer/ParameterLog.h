@@ -1,6 +1,6 @@
 #pragma once
 
-#include "paddle/cluster/Cluster.h"
+#include "paddle/distributed/Cluster.h"
 #include "paddle/parameter/Gradient.h"
 #include "paddle/proto/TrainerConfig.pb.h"
 

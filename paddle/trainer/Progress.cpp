@@ -6,11 +6,11 @@
 
 namespace paddle {
 
-SavedScores packScores(const Scores& scores) {
+SavedScores packScores(const EvalResults& scores) {
   SavedScores saved;
   saved.set_cost(scores.cost);
   saved.set_samples(scores.samples);
-  for (const Tally& tally : scores.tallies) {
+  for (const MetricState& tally : scores.tallies) {
     SavedScores::Tally& packed = *saved.add_tallies();
     const std::vector<double> records = tally.records();
     packed.mutable_sums()->Add(tally.sums().begin(), tally.sums().end());
@@ -19,22 +19,22 @@ SavedScores packScores(const Scores& scores) {
   return saved;
 }
 
-Scores unpackScores(const SavedScores& saved) {
-  Scores scores{.cost = saved.cost(), .samples = saved.samples()};
+EvalResults unpackScores(const SavedScores& saved) {
+  EvalResults scores{.cost = saved.cost(), .samples = saved.samples()};
   const auto spanOf = [](const auto& numbers) { return std::span(numbers.data(), numbers.size()); };
   for (const SavedScores::Tally& tally : saved.tallies())
     scores.tallies.emplace_back(spanOf(tally.sums()), spanOf(tally.records()));
   return scores;
 }
 
-Scores Progress::takeRecent() {
-  recent_ += machine_.takeScores();
+EvalResults Progress::takeRecent() {
+  recent_ += machine_.takeResults();
   return std::exchange(recent_, {});
 }
 
-std::optional<Scores> Progress::afterBatch(int64_t batch) {
+std::optional<EvalResults> Progress::afterBatch(int64_t batch) {
   if (isDue(batch, options_.logPeriod)) {
-    const Scores current = takeRecent();
+    const EvalResults current = takeRecent();
     logged_ += current;
     if (options_.logsBatches) logBatches(batch, current);
     return current;
@@ -46,7 +46,7 @@ std::optional<Scores> Progress::afterBatch(int64_t batch) {
   return std::nullopt;
 }
 
-void Progress::logBatches(int64_t batch, const Scores& current) {
+void Progress::logBatches(int64_t batch, const EvalResults& current) {
   hasDots_ = options_.dotPeriod > 0;
   endDots();
   machine_.program().logSummaries(current, Period::kLogPeriod);
@@ -56,7 +56,7 @@ void Progress::logBatches(int64_t batch, const Scores& current) {
       machine_.report(current));
 }
 
-Scores Progress::afterPass(int pass, int64_t batches) {
+EvalResults Progress::afterPass(int pass, int64_t batches) {
   logged_ += takeRecent();
   machine_.program().logSummaries(logged_, Period::kPass);
   LOG(INFO) << fmt::format(" Pass={} Batch={} samples={} AvgCost={:g} Eval: {}", pass, batches,

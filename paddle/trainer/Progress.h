@@ -6,8 +6,8 @@
 
 namespace paddle {
 
-SavedScores packScores(const Scores& scores);
-Scores unpackScores(const SavedScores& saved);
+SavedScores packScores(const EvalResults& scores);
+EvalResults unpackScores(const SavedScores& saved);
 
 /// The dots, `Batch=` lines and `Pass=` line of training. Users' scripts read these, so their text
 /// is v1's to the space.
@@ -17,9 +17,9 @@ class Progress {
       : machine_(machine), options_(options) {}
 
   /// At the end of a log period, returns its scores.
-  std::optional<Scores> afterBatch(int64_t batch);
+  std::optional<EvalResults> afterBatch(int64_t batch);
   /// Returns the scores of the whole pass.
-  Scores afterPass(int pass, int64_t batches);
+  EvalResults afterPass(int pass, int64_t batches);
   /// Lets the next message start on a line of its own.
   void endDots();
 
@@ -27,13 +27,13 @@ class Progress {
   void resume(const ResumeState& state);
 
  private:
-  Scores takeRecent();
-  void logBatches(int64_t batch, const Scores& current);
+  EvalResults takeRecent();
+  void logBatches(int64_t batch, const EvalResults& current);
 
   GradientMachine& machine_;
   const Options& options_;
-  Scores logged_;  // Of the pass, up to its last Batch= line.
-  Scores recent_;  // Since then, but for what the machine still holds.
+  EvalResults logged_;  // Of the pass, up to its last Batch= line.
+  EvalResults recent_;  // Since then, but for what the machine still holds.
   bool hasDots_ = false;
 };
 

@@ -8,8 +8,8 @@
 #include "paddle/checkpoint/ManifestFile.h"
 #include "paddle/checkpoint/ResumeFile.h"
 #include "paddle/checkpoint/Retention.h"
-#include "paddle/cluster/Replicas.h"
 #include "paddle/data/tables/SchemaFile.h"
+#include "paddle/distributed/Replicas.h"
 #include "paddle/parameter/ParameterFile.h"
 #include "paddle/trainer/Version.h"
 
@@ -31,15 +31,13 @@ std::shared_ptr<SaveDir> takeSaveDir(const Path& path) {
   return saveDir;
 }
 
-int64_t startOfRun(Experiment& experiment) {
-  const ResumeState* state = experiment.continuedState();
-  if (state && experiment.start().use == StartingPoint::kResume) return state->run_started();
+int64_t startOfRun(Session& session) {
+  const ResumeState* state = session.continuedState();
+  if (state && session.start().use == StartingPoint::kResume) return state->run_started();
   return std::chrono::system_clock::now().time_since_epoch() / std::chrono::microseconds(1);
 }
 
-std::string configName(const Experiment& experiment) {
-  return Path(experiment.options().config).filename();
-}
+std::string configName(const Session& session) { return Path(session.options().config).filename(); }
 
 void listFile(const std::string& name, uint64_t checksum, ResumeState& state) {
   FileChecksum& file = *state.add_files();
@@ -88,11 +86,10 @@ uint64_t writeResumeFile(JointFile file, const ResumeState& state, const SgdThre
 
 }  // namespace
 
-Saver::Saver(Experiment& experiment)
-    : experiment_(experiment), runStarted_(startOfRun(experiment)) {
-  experiment.cluster().together([&] {
-    if (!experiment.cluster().leads()) return;
-    saveDir_ = takeSaveDir(experiment.options().saveDir);
+Saver::Saver(Session& session) : session_(session), runStarted_(startOfRun(session)) {
+  session.cluster().together([&] {
+    if (!session.cluster().isRoot()) return;
+    saveDir_ = takeSaveDir(session.options().saveDir);
     requireUsableNames();
   });
 }
@@ -108,19 +105,18 @@ void Saver::requireUsableNames() const {
                             kConfigNameFile,
                             kManifestFile,
                             kModulesFolder};
-  if (!own.insert(configName(experiment_)).second) {
-    fail("a checkpoint has a file of its own called '{}'; rename the config",
-         configName(experiment_));
+  if (!own.insert(configName(session_)).second) {
+    fail("a checkpoint has a file of its own called '{}'; rename the config", configName(session_));
   }
   std::set<std::string> names = own;
-  for (const ImportedFile& file : experiment_.config().imported_files()) {
+  for (const ImportedFile& file : session_.config().imported_files()) {
     const Path path = Path(file.name()).lexically_normal();
     if (path.empty() || own.contains(*path.begin()))
       fail("imported file '{}' cannot have that name in a checkpoint; rename it", file.name());
     names.insert(*path.begin());
   }
-  const StagedFolder trial(Path(experiment_.options().saveDir) / "trial");
-  for (const Parameter& parameter : experiment_.parameters()) {
+  const StagedFolder trial(Path(session_.options().saveDir) / "trial");
+  for (const Parameter& parameter : session_.parameters()) {
     const std::string name = fileNameOf(parameter);
     if (!names.insert(name).second || name.find('\0') != std::string::npos) {
       fail("parameter '{}' cannot be saved under that name in a checkpoint; rename it",
@@ -132,9 +128,9 @@ void Saver::requireUsableNames() const {
 
 void Saver::begin(std::optional<SavedBestPass> best, bool dropsMetrics) {
   SaveDir::Inheritance inheritance{.best = std::move(best), .dropsMetrics = dropsMetrics};
-  if (const Checkpoint* loaded = experiment_.checkpoint()) {
-    const StartingPoint& start = experiment_.start();
-    for (const PassFolder& folder : passFolders(experiment_.options().saveDir)) {
+  if (const Checkpoint* loaded = session_.checkpoint()) {
+    const StartingPoint& start = session_.start();
+    for (const PassFolder& folder : passFolders(session_.options().saveDir)) {
       std::error_code absent;
       if (equivalent(folder.path, loaded->path(), absent) &&
           (start.continuesRun() || folder.pass < start.pass))
@@ -150,17 +146,17 @@ void Saver::abandon() {
 
 /// All files but the parameters' and the resume file.
 void Saver::writeDescription(const Path& folder, ResumeState& state) const {
-  const Manifest manifest = experiment_.manifest();
-  const Path config = experiment_.options().config;
+  const Manifest manifest = session_.manifest();
+  const Path config = session_.options().config;
   struct Copy {
     std::string text;
     Path original;
   };
-  std::map<std::string, Copy> files{{configName(experiment_), {experiment_.configText(), config}},
+  std::map<std::string, Copy> files{{configName(session_), {session_.configText(), config}},
                                     {kManifestFile, {manifestText(manifest), config}},
-                                    {kConfigNameFile, {configName(experiment_)}},
+                                    {kConfigNameFile, {configName(session_)}},
                                     {kDoneFile, {versionText()}}};
-  for (const ImportedFile& file : experiment_.config().imported_files())
+  for (const ImportedFile& file : session_.config().imported_files())
     files[file.name()] = {file.text()};
   for (const PythonFile& file : manifest.python_files()) {
     if (file.has_copy()) files[file.copy()] = {file.text(), file.path()};
@@ -169,8 +165,8 @@ void Saver::writeDescription(const Path& folder, ResumeState& state) const {
     writeCopy(folder / name, copy.text, copy.original);
     listFile(name, checksumOf(copy.text), state);
   }
-  if (!experiment_.config().has_table_schema()) return;
-  writeSchema(folder / kSchemaFile, experiment_.config().table_schema());
+  if (!session_.config().has_table_schema()) return;
+  writeSchema(folder / kSchemaFile, session_.config().table_schema());
   listFile(kSchemaFile, checksumOfFile(folder / kSchemaFile), state);
 }
 
@@ -178,17 +174,17 @@ void Saver::writeDescription(const Path& folder, ResumeState& state) const {
 // and so changes the state. Its header is written again once their checksums are known.
 void Saver::save(const Path& folder, SgdThreadUpdater& updater, ResumeState state,
                  LocalSteps* localSteps) {
-  const Cluster cluster = experiment_.cluster();
+  const Cluster cluster = session_.cluster();
   std::optional<StagedFolder> staged;
-  if (cluster.leads()) staged.emplace(folder);
+  if (cluster.isRoot()) staged.emplace(folder);
   const Path inside = staged ? staged->path() : Path();
 
   state.set_run_started(runStarted_);
-  state.set_seed(experiment_.seed());
-  state.set_prev_batch_state(experiment_.options().prevBatchState);
+  state.set_seed(session_.seed());
+  state.set_prev_batch_state(session_.options().prevBatchState);
   state.set_has_local_steps(localSteps != nullptr);
   *state.mutable_updater() = updater.snapshot();
-  Parameters& parameters = experiment_.parameters();
+  Parameters& parameters = session_.parameters();
   for (const Parameter& parameter : parameters) listFile(fileNameOf(parameter), 0, state);
   if (staged) writeDescription(inside, state);
   state.set_arrays_checksum(0);
@@ -213,7 +209,7 @@ void Saver::save(const Path& folder, SgdThreadUpdater& updater, ResumeState stat
 }
 
 void Saver::removeOlder(const Path& folder) const {
-  const Options& options = experiment_.options();
+  const Options& options = session_.options();
   removeStoppedBefore(folder);
   if (options.saveOnlyOne) keepLastCheckpoints(folder, 1, /*wholePassesOnly=*/true);
   if (options.keepLast > 0)

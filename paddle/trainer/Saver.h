@@ -1,9 +1,9 @@
 #pragma once
 
 #include "paddle/checkpoint/SaveDir.h"
-#include "paddle/cluster/LocalSteps.h"
+#include "paddle/distributed/LocalSteps.h"
 #include "paddle/optimizer/SgdThreadUpdater.h"
-#include "paddle/trainer/Experiment.h"
+#include "paddle/trainer/Session.h"
 
 namespace paddle {
 
@@ -13,7 +13,7 @@ class Saver {
  public:
   /// Takes the save_dir. Refuses now what would make a save fail later: a folder that is unusable
   /// or in use, or a parameter whose name is that of another file in a checkpoint.
-  explicit Saver(Experiment& experiment);
+  explicit Saver(Session& session);
 
   /// Once the starting values are loaded: moves aside what the run would replace or outdate.
   /// For the arguments, see SaveDir::Inheritance.
@@ -31,7 +31,7 @@ class Saver {
   void writeDescription(const Path& folder, ResumeState& state) const;
   void removeOlder(const Path& folder) const;
 
-  Experiment& experiment_;
+  Session& session_;
   std::shared_ptr<SaveDir> saveDir_;  // Null on the other ranks.
   int64_t runStarted_;
 };

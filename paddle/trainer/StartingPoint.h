@@ -1,7 +1,7 @@
 #pragma once
 
+#include "paddle/base/Files.h"
 #include "paddle/trainer/Options.h"
-#include "paddle/utils/Files.h"
 
 namespace paddle {
 

@@ -1,19 +1,19 @@
-// The part of Experiment that draws and loads the parameters' values.
+// The part of Session that draws and loads the parameters' values.
 
 #include <glog/logging.h>
 
 #include "paddle/checkpoint/CheckpointFolders.h"
 #include "paddle/checkpoint/ResumeFile.h"
-#include "paddle/cluster/Replicas.h"
-#include "paddle/math/kernels/Elementwise.h"
+#include "paddle/distributed/Replicas.h"
+#include "paddle/kernels/Elementwise.h"
 #include "paddle/parameter/Initialization.h"
 #include "paddle/parameter/ParameterFile.h"
-#include "paddle/trainer/Experiment.h"
+#include "paddle/trainer/Session.h"
 #include "paddle/trainer/UnseenWeights.h"
 
 namespace paddle {
 
-int Experiment::setStartingValues() {
+int Session::setStartingValues() {
   cluster().requireSame({start_.continuesRun() ? fmt::format("the checkpoint {} to go on from",
                                                              start_.path->filename().string())
                                                : "no checkpoint in save_dir to go on from"});
@@ -24,18 +24,18 @@ int Experiment::setStartingValues() {
     randomizeParameters();
     if (options_.trains()) clearUnseenWeights(config_, parameters());
   });
-  copyLeadersValues(cluster(), parameters());
+  broadcastValues(cluster(), parameters());
   return start_.pass;
 }
 
-void Experiment::initialize(Parameter& parameter) {
+void Session::initialize(Parameter& parameter) {
   const ParameterConfig& own = parameter.config();
   if (!own.has_initializer()) return randomize(parameter, random(), *workers_);
   setWholeValues(parameter,
                  initializer_ ? initializer_(own) : initialValuesFrom(python(), seed_, own));
 }
 
-void Experiment::randomizeParameters() {
+void Session::randomizeParameters() {
   LOG(INFO) << "Initing parameters..";
   for (Parameter& parameter : parameters()) {
     initialize(parameter);
@@ -47,19 +47,19 @@ void Experiment::randomizeParameters() {
   LOG(INFO) << "Init parameters done.";
 }
 
-void Experiment::loadParameters(const Path& path) {
+void Session::loadParameters(const Path& path) {
   if (exists(path) || options_.ifMissing != IfMissing::kZero) return load(Checkpoint::find(path));
   LOG(WARNING) << "There is no folder " << path.string();
   for (Parameter& parameter : parameters()) fillMissing(parameter, path);
 }
 
-void Experiment::load(const Checkpoint& checkpoint) {
+void Session::load(const Checkpoint& checkpoint) {
   LOG(INFO) << "Loading parameters from " << checkpoint.path().string();
   for (Parameter* parameter : checkpoint.load(parameters()))
     fillMissing(*parameter, checkpoint.path());
 }
 
-void Experiment::fillMissing(Parameter& parameter, const Path& folder) {
+void Session::fillMissing(Parameter& parameter, const Path& folder) {
   const Path path = folder / fileNameOf(parameter);
   LOG(INFO) << "missing parameters [" << path.string() << "] while loading model.";
   if (options_.ifMissing == IfMissing::kFail) {

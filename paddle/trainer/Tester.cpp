@@ -2,31 +2,30 @@
 
 #include <cmath>
 
-#include "paddle/cluster/Replicas.h"
-#include "paddle/graph/ops/CarriedState.h"
+#include "paddle/distributed/Replicas.h"
+#include "paddle/ops/sequence/CarriedState.h"
 #include "paddle/trainer/Divergence.h"
 
 namespace paddle {
 
-Tester::Tester(Experiment& experiment, Purpose purpose)
-    : experiment_(experiment),
+Tester::Tester(Session& session, Purpose purpose)
+    : session_(session),
       period_(purpose == Purpose::kTestJob ? Period::kPass : Period::kTestWhileTraining),
-      source_(experiment.openSource(purpose)),
-      machine_(experiment.machineFor(source_, experiment.machineOptions(Mode::kTest))) {}
+      source_(session.openDataLoader(purpose)),
+      machine_(session.machineFor(source_, session.machineOptions(Mode::kTest))) {}
 
-Scores Tester::run(const std::function<void(int64_t, const Scores&)>& afterBatch) {
-  copyLeadersStatistics(experiment_.cluster(), experiment_.config().model_config(),
-                        experiment_.parameters());
-  const RandomKey key = experiment_.random()["test"];
+EvalResults Tester::run(const std::function<void(int64_t, const EvalResults&)>& afterBatch) {
+  broadcastStatistics(session_.cluster(), session_.config().model_config(), session_.parameters());
+  const RandomKey key = session_.random()["test"];
   source_.startPass(key["order"]);
   forgetCarriedState(machine_->program().plan.graph);
-  Scores scores;
+  EvalResults scores;
   Batch batch;
   for (int64_t number = 1; source_.next(batch); ++number) {
     if (!std::isfinite(machine_->forward(batch, key[number]))) {
       failDiverged(fmt::format("in batch {} of the test", number), *machine_, batch, key[number]);
     }
-    scores += machine_->takeScores();
+    scores += machine_->takeResults();
     if (afterBatch) afterBatch(number, scores);
   }
   machine_->program().logSummaries(scores, period_);

@@ -2,26 +2,26 @@
 
 #include <functional>
 
-#include "paddle/trainer/Experiment.h"
+#include "paddle/trainer/Session.h"
 
 namespace paddle {
 
 /// Runs the test source through the model in test mode, with the parameters as they stand.
 class Tester {
  public:
-  Tester(Experiment& experiment, Purpose purpose);
+  Tester(Session& session, Purpose purpose);
 
   GradientMachine& machine() { return *machine_; }
-  Source& source() { return source_; }
+  DataLoader& source() { return source_; }
   const std::string& listName() const { return source_.name(); }
 
   /// One whole pass. `afterBatch` gets each batch's number and the scores so far.
-  Scores run(const std::function<void(int64_t, const Scores&)>& afterBatch = nullptr);
+  EvalResults run(const std::function<void(int64_t, const EvalResults&)>& afterBatch = nullptr);
 
  private:
-  Experiment& experiment_;
+  Session& session_;
   Period period_;
-  Source source_;
+  DataLoader source_;
   std::unique_ptr<GradientMachine> machine_;
 };
 

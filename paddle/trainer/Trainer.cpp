@@ -2,11 +2,11 @@
 
 #include <glog/logging.h>
 
-#include "paddle/graph/ops/CarriedState.h"
+#include "paddle/base/Interrupt.h"
+#include "paddle/ops/sequence/CarriedState.h"
 #include "paddle/trainer/Divergence.h"
 #include "paddle/trainer/ParameterLog.h"
 #include "paddle/trainer/watch/ModelTable.h"
-#include "paddle/utils/Interrupt.h"
 
 namespace paddle {
 namespace {
@@ -15,34 +15,34 @@ using Moment = MetricsLog::Moment;
 
 constexpr size_t kMostLayersInTable = 20;
 
-std::unique_ptr<Tester> testerFor(Experiment& experiment) {
-  const Options& options = experiment.options();
-  const bool tests = options.job == Job::kTrain && experiment.config().has_test_data_config();
+std::unique_ptr<Tester> testerFor(Session& session) {
+  const Options& options = session.options();
+  const bool tests = options.job == Job::kTrain && session.config().has_test_data_config();
   if (!options.predictOutputDir.empty()) {
     if (tests) fail("--predict_output_dir works only with --job=test");
     LOG(WARNING) << "--predict_output_dir has no effect without --job=test";
   }
-  return tests ? std::make_unique<Tester>(experiment, Purpose::kTestWhileTraining) : nullptr;
+  return tests ? std::make_unique<Tester>(session, Purpose::kTestWhileTraining) : nullptr;
 }
 
-std::optional<Saver> saverFor(Experiment& experiment) {
-  if (experiment.options().job != Job::kTrain) return std::nullopt;
-  return Saver(experiment);
+std::optional<Saver> saverFor(Session& session) {
+  if (session.options().job != Job::kTrain) return std::nullopt;
+  return Saver(session);
 }
 
 }  // namespace
 
-Trainer::Trainer(Experiment& experiment)
-    : experiment_(experiment),
-      options_(experiment.options()),
-      cluster_(experiment.cluster()),
-      saver_(saverFor(experiment)),
-      source_(experiment.openSource(Purpose::kTraining)),
-      machine_(experiment.machineFor(source_, experiment.machineOptions(Mode::kTrain))),
-      tester_(testerFor(experiment)),
-      pass_(experiment.setStartingValues()),
-      updater_(settingsOfOneRank(experiment.config().opt_config(), cluster_),
-               experiment.parameters(), experiment.workers(),
+Trainer::Trainer(Session& session)
+    : session_(session),
+      options_(session.options()),
+      cluster_(session.cluster()),
+      saver_(saverFor(session)),
+      source_(session.openDataLoader(Purpose::kTraining)),
+      machine_(session.machineFor(source_, session.machineOptions(Mode::kTrain))),
+      tester_(testerFor(session)),
+      pass_(session.setStartingValues()),
+      updater_(settingsOfOneRank(session.config().opt_config(), cluster_), session.parameters(),
+               session.workers(),
                /*keepsRates=*/options_.showParameterStatsPeriod > 0),
       progress_(*machine_, options_),
       bar_(options_.progressBar),
@@ -51,23 +51,23 @@ Trainer::Trainer(Experiment& experiment)
                 : std::nullopt),
       endPass_(options_.numPasses < 0 ? std::numeric_limits<int>::max()
                                       : int64_t{options_.startPass} + options_.numPasses) {
-  const bool hasTables = std::ranges::any_of(experiment.parameters(), &Parameter::isSparse);
+  const bool hasTables = std::ranges::any_of(session.parameters(), &Parameter::isSparse);
   LOG(INFO) << "trainer mode: " << (hasTables ? "SgdSparseCpuTraining" : "Normal");
-  if (const OptimizationConfig& config = experiment.config().opt_config(); takesLocalSteps(config))
-    localSteps_ = std::make_unique<LocalSteps>(cluster_, config, experiment.parameters(), updater_);
+  if (const OptimizationConfig& config = session.config().opt_config(); takesLocalSteps(config))
+    localSteps_ = std::make_unique<LocalSteps>(cluster_, config, session.parameters(), updater_);
   if (options_.averageTestPeriod > 0 && updater_.averages())
-    averageMachine_ = experiment.machineFor(source_, experiment.machineOptions(Mode::kTest));
-  if (experiment.start().continuesRun()) resumeFrom(*experiment.checkpoint());
+    averageMachine_ = session.machineFor(source_, session.machineOptions(Mode::kTest));
+  if (session.start().continuesRun()) resumeFrom(*session.checkpoint());
 }
 
 void Trainer::takeOverSaveDir() {
-  if (!saver_ || !cluster_.leads()) return;
+  if (!saver_ || !cluster_.isRoot()) return;
   const bool owesEndOfPassTest = owedTests_ > 0 && batchesDone_ == 0;
   metrics_.emplace(
       options_.saveDir,
       owesEndOfPassTest ? Moment{pass_ - 1, Moment::kEndOfPass} : Moment{pass_, batchesDone_},
       options_.tensorboard);
-  const bool isResumed = experiment_.start().use == StartingPoint::kResume;
+  const bool isResumed = session_.start().use == StartingPoint::kResume;
   if (isResumed && owedTests_ == 0 && isFinished()) return;
   const bool inheritsBest = best_ && best_->hasBest() && options_.stopping.keepBest;
   saver_->begin(inheritsBest ? std::optional(best_->state()) : std::nullopt,
@@ -75,9 +75,8 @@ void Trainer::takeOverSaveDir() {
 }
 
 void Trainer::train() {
-  for (const std::string& line :
-       modelTable(experiment_.config().model_config(), experiment_.parameters(), source_.slots(),
-                  kMostLayersInTable))
+  for (const std::string& line : modelTable(session_.config().model_config(), session_.parameters(),
+                                            source_.slots(), kMostLayersInTable))
     LOG(INFO) << line;
   LOG_IF(INFO, options_.resume && pass_ >= endPass_) << "All passes are done already";
   const GracefulStop gracefulStop;
@@ -86,7 +85,7 @@ void Trainer::train() {
     if (owedTests_ > 0 && batchesDone_ == 0) judgePass(pass_ - 1);
     while (!isFinished()) trainOnePass();
     cluster_.together(throwIfInterrupted);
-    if (best_ && cluster_.leads()) reportBest();
+    if (best_ && cluster_.isRoot()) reportBest();
   } catch (const Interrupted&) {
     saveAndExplainStop();
     throw;
@@ -119,10 +118,10 @@ Trainer::PassResult Trainer::trainOnePass() {
   return result;
 }
 
-std::optional<Scores> Trainer::finishPass() {
+std::optional<EvalResults> Trainer::finishPass() {
   const int finished = pass_++;
   batchesDone_ = savesInPass_ = 0;
-  std::optional<Scores> scores;
+  std::optional<EvalResults> scores;
   try {
     scores = judgePass(finished);
   } catch (const Error& error) {
@@ -136,9 +135,9 @@ std::optional<Scores> Trainer::finishPass() {
 
 // The best pass is written before the checkpoint that says so, and without a word, since v1's
 // scripts expect the line after a test to name the pass's own folder.
-std::optional<Scores> Trainer::judgePass(int finished) {
+std::optional<EvalResults> Trainer::judgePass(int finished) {
   owedTests_ = 0;
-  std::optional<Scores> scores = test({finished, Moment::kTestAfterPass});
+  std::optional<EvalResults> scores = test({finished, Moment::kTestAfterPass});
   const bool isBest =
       best_ && scores && best_->judge(finished, tester_->machine().program().measures(*scores));
   if (isBest && saver_ && options_.stopping.keepBest) writeCheckpoint(bestFolder(options_.saveDir));
@@ -153,13 +152,13 @@ void Trainer::savePass(int finished) {
 void Trainer::startPass() {
   bar_.startPass(fmt::format("pass {}", pass_), options_.numPasses < 0 ? 0 : endPass_ - pass_ - 1,
                  samplesDone());
-  source_.startPass(experiment_.random()["order"][pass_]);
+  source_.startPass(session_.random()["order"][pass_]);
   forgetCarriedState(machine_->program().plan.graph);
   if (averageMachine_) forgetCarriedState(averageMachine_->program().plan.graph);
   if (batchesDone_ > 0) resumeInsidePass();
 }
 
-RandomKey Trainer::batchKey() const { return experiment_.random()["batch"][pass_][batchesDone_]; }
+RandomKey Trainer::batchKey() const { return session_.random()["batch"][pass_][batchesDone_]; }
 
 // The CPU checks each batch, and before the update, while it can still tell which layer is at
 // fault. A GPU runs ahead, and is checked only when it has to be waited for anyway.
@@ -178,10 +177,10 @@ void Trainer::trainOnBatch(const Batch& batch) {
   if (localSteps_) localSteps_->afterBatch(batchesDone_);
 
   if (options_.logClipping)
-    logClipping(cluster_, experiment_.parameters(), machine_->gradients(),
-                experiment_.config().opt_config());
+    logClipping(cluster_, session_.parameters(), machine_->gradients(),
+                session_.config().opt_config());
   if (isDue(batchesDone_, options_.showParameterStatsPeriod))
-    logParameterStatistics(cluster_, experiment_.parameters(), machine_->gradients());
+    logParameterStatistics(cluster_, session_.parameters(), machine_->gradients());
   if (const auto recent = progress_.afterBatch(batchesDone_); recent && metrics_)
     metrics_->addBatches({pass_, batchesDone_}, recent->samples,
                          machine_->program().measures(*recent));
@@ -211,14 +210,14 @@ void Trainer::scoreAverageIfDue(const Batch& batch) {
   averageMachine_->forward(batch, batchKey());
 }
 
-Scores Trainer::takeAverageScores() {
-  averageScores_ += averageMachine_->takeScores();
+EvalResults Trainer::takeAverageScores() {
+  averageScores_ += averageMachine_->takeResults();
   return std::exchange(averageScores_, {});
 }
 
 void Trainer::afterBatch() {
   if (averageMachine_ && isDue(batchesDone_, options_.averageTestPeriod)) {
-    const Scores scores = takeAverageScores();
+    const EvalResults scores = takeAverageScores();
     LOG(INFO) << fmt::format(" Averaged parameter: cost={:g} Eval: {}", scores.meanCost(),
                              averageMachine_->report(scores));
   }
@@ -233,7 +232,7 @@ void Trainer::afterBatch() {
   }
 }
 
-std::optional<Scores> Trainer::test(Moment at) {
+std::optional<EvalResults> Trainer::test(Moment at) {
   if (!tester_) return std::nullopt;
   bar_.say("testing");
   requireFinite();
@@ -241,7 +240,7 @@ std::optional<Scores> Trainer::test(Moment at) {
   const CommonValues common(localSteps_.get());
   ++owedTests_;
   try {
-    const Scores scores = tester_->run();
+    const EvalResults scores = tester_->run();
     if (scores.samples > 0 || !best_) --owedTests_;
     if (scores.samples > 0) {
       LOG(INFO) << fmt::format(" Test samples={} cost={:g} Eval: {}", scores.samples,

@@ -13,12 +13,12 @@ namespace paddle {
 class Trainer {
  public:
   struct PassResult {
-    Scores training;
-    std::optional<Scores> test;
+    EvalResults training;
+    std::optional<EvalResults> test;
   };
 
   /// Opens the data, compiles the model, and loads or draws the parameters.
-  explicit Trainer(Experiment& experiment);
+  explicit Trainer(Session& session);
 
   /// --job=train. If it is told to stop, it finishes the batch, saves, and throws Interrupted.
   void train();
@@ -29,7 +29,7 @@ class Trainer {
   /// Numbers the next batch 1 again, as --job=time does after warming up.
   void restartBatchCount() { batchesDone_ = 0; }
 
-  Source& source() { return source_; }
+  DataLoader& source() { return source_; }
   GradientMachine& machine() { return *machine_; }
   SgdThreadUpdater& updater() { return updater_; }
 
@@ -38,15 +38,15 @@ class Trainer {
   void startPass();
   bool costIsFinite();
   void requireFinite();
-  std::optional<Scores> finishPass();
-  std::optional<Scores> judgePass(int finished);
+  std::optional<EvalResults> finishPass();
+  std::optional<EvalResults> judgePass(int finished);
   void savePass(int finished);
   bool isOutOfPatience() const { return best_ && best_->isOutOfPatience(pass_ - 1); }
   bool isFinished() const { return pass_ >= endPass_ || isOutOfPatience(); }
   void scoreAverageIfDue(const Batch& batch);
-  Scores takeAverageScores();
+  EvalResults takeAverageScores();
   void afterBatch();
-  std::optional<Scores> test(MetricsLog::Moment at);
+  std::optional<EvalResults> test(MetricsLog::Moment at);
   void save(const Path& folder);
   void writeCheckpoint(const Path& folder);
   void reportBest() const;
@@ -59,15 +59,15 @@ class Trainer {
   void resumeInsidePass();
   int64_t samplesDone() const;
 
-  Experiment& experiment_;
+  Session& session_;
   const Options& options_;
   Cluster cluster_;
   std::optional<Saver> saver_;  // For --job=train.
-  Source source_;
+  DataLoader source_;
   std::unique_ptr<GradientMachine> machine_;
   std::unique_ptr<Tester> tester_;                   // Null without test data.
   std::unique_ptr<GradientMachine> averageMachine_;  // For --average_test_period.
-  Scores averageScores_;                             // Those that it no longer holds.
+  EvalResults averageScores_;                        // Those that it no longer holds.
   int pass_;
   SgdThreadUpdater updater_;
   std::unique_ptr<LocalSteps> localSteps_;  // For num_batches_per_send_parameter.

@@ -3,7 +3,7 @@
 #include <glog/logging.h>
 
 #include "paddle/checkpoint/ResumeFile.h"
-#include "paddle/graph/ops/CarriedState.h"
+#include "paddle/ops/sequence/CarriedState.h"
 #include "paddle/trainer/Trainer.h"
 
 namespace paddle {
@@ -62,7 +62,7 @@ ResumeState Trainer::snapshot() {
     *state.mutable_average_scores() = packScores(averageScores_);
     saveCarriedState(*averageMachine_, *own.mutable_carried_by_average());
   }
-  for (const Parcel& rank : cluster_.gatherBytes(own.SerializeAsString()))
+  for (const MessageBuffer& rank : cluster_.gatherBytes(own.SerializeAsString()))
     CHECK(state.add_ranks()->ParseFromArray(rank.data(), static_cast<int>(rank.size())));
   return state;
 }
@@ -82,7 +82,7 @@ void Trainer::resumeFrom(const Checkpoint& checkpoint) {
     failInsidePass(checkpoint, fmt::format("it was begun by {} MPI ranks, and now there are {}",
                                            state.ranks_size(), cluster_.count()));
   }
-  if (state.batches_done() > 0 && state.seed() != experiment_.seed()) {
+  if (state.batches_done() > 0 && state.seed() != session_.seed()) {
     failInsidePass(checkpoint,
                    fmt::format("it was begun with --seed={}", static_cast<int32_t>(state.seed())));
   }
@@ -108,14 +108,14 @@ void Trainer::resumeFrom(const Checkpoint& checkpoint) {
 /// Those of the pass that is starting, which were trained on before the run was resumed.
 int64_t Trainer::samplesDone() const {
   if (batchesDone_ == 0) return 0;
-  const ResumeState& state = *experiment_.continuedState();
+  const ResumeState& state = *session_.continuedState();
   return state.logged_scores().samples() + state.recent_scores().samples();
 }
 
 /// Reads the batches that are done again, and makes sure that they are the same.
 void Trainer::resumeInsidePass() {
-  const Checkpoint& checkpoint = *experiment_.checkpoint();
-  const RankState& own = experiment_.continuedState()->ranks(cluster_.rank());
+  const Checkpoint& checkpoint = *session_.checkpoint();
+  const RankState& own = session_.continuedState()->ranks(cluster_.rank());
   int64_t samples = 0;
   Batch skipped;
   for (int64_t i = 0; i < batchesDone_ && source_.next(skipped); ++i)

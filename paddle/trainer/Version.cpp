@@ -1,6 +1,6 @@
 #include "paddle/trainer/Version.h"
 
-#include "paddle/math/cpu/CpuDevice.h"
+#include "paddle/backend/cpu/CpuDevice.h"
 
 namespace paddle {
 

@@ -1,6 +1,6 @@
+#include "paddle/backend/cpu/CpuDevice.h"
 #include "paddle/checkpoint/Checkpoint.h"
-#include "paddle/math/Workers.h"
-#include "paddle/math/cpu/CpuDevice.h"
+#include "paddle/tensor/Workers.h"
 #include "tests/fuzz/Fuzzer.h"
 
 namespace paddle {

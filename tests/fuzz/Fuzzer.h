@@ -5,8 +5,8 @@
 #include <google/protobuf/text_format.h>
 #include <sys/mman.h>
 
-#include "paddle/utils/Error.h"
-#include "paddle/utils/Files.h"
+#include "paddle/base/Error.h"
+#include "paddle/base/Files.h"
 
 namespace paddle {
 

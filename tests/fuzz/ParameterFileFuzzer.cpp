@@ -1,4 +1,4 @@
-#include "paddle/math/cpu/CpuDevice.h"
+#include "paddle/backend/cpu/CpuDevice.h"
 #include "paddle/parameter/ParameterFile.h"
 #include "tests/fuzz/Fuzzer.h"
 

@@ -1,13 +1,13 @@
 #pragma once
 
-#include "paddle/data/OpenSource.h"
-#include "paddle/utils/Files.h"
+#include "paddle/base/Files.h"
+#include "paddle/data/OpenDataLoader.h"
 
 namespace paddle {
 
 /// Takes each sample of the file as far as a trainer thread's columns.
 inline void readPass(const TrainerConfig& config, Purpose purpose = Purpose::kTraining) {
-  Source source = openSource(config, purpose, nullptr);
+  DataLoader source = openDataLoader(config, purpose, nullptr);
   const std::vector<Type> slots = source.slots();
   source.startPass({});
   for (Batch batch; source.next(batch);) {

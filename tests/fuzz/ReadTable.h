@@ -1,7 +1,7 @@
 #pragma once
 
 #include "paddle/data/FileList.h"
-#include "paddle/data/tables/Survey.h"
+#include "paddle/data/tables/SchemaInference.h"
 #include "tests/fuzz/Fuzzer.h"
 #include "tests/fuzz/ReadPass.h"
 
@@ -9,7 +9,7 @@ namespace paddle {
 
 /// Trains on the config's table. Then tests on `later`, and predicts for it from the first input.
 inline void readAsEachJob(TrainerConfig config, const Path& later) {
-  surveyTables(config);
+  inferSchema(config);
   allowingRefusal([&] { readPass(config); });
 
   DataConfig& test = *config.mutable_test_data_config() = config.data_config();

@@ -1,5 +1,5 @@
+#include "paddle/backend/cpu/CpuDevice.h"
 #include "paddle/checkpoint/ResumeFile.h"
-#include "paddle/math/cpu/CpuDevice.h"
 #include "paddle/optimizer/SgdThreadUpdater.h"
 #include "paddle/proto/TrainerConfig.pb.h"
 #include "tests/fuzz/Fuzzer.h"

@@ -11,7 +11,7 @@ set_source_files_properties(${wrapper} PROPERTIES COMPILE_OPTIONS "-O0;-w" SKIP_
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 Python_add_library(py_paddle MODULE WITH_SOABI ${sources} ${wrapper})
 paddle_join_sources(py_paddle ${sources})
-target_link_libraries(py_paddle PRIVATE paddle_api paddle_trainer)
+target_link_libraries(py_paddle PRIVATE paddle_api paddle_cli)
 paddle_export_only(py_paddle PyInit__native)
 set_target_properties(py_paddle PROPERTIES
   OUTPUT_NAME _native

@@ -1,7 +1,7 @@
 #include "paddle/api/swig/CallInitializer.h"
 
 #include "paddle/api/swig/Conversions.h"
-#include "paddle/utils/Fork.h"
+#include "paddle/base/Fork.h"
 
 namespace paddle::python {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <set>
 
-#include "paddle/math/Workers.h"
 #include "paddle/parameter/Gradient.h"
+#include "paddle/tensor/Workers.h"
 
 namespace paddle::python {
 

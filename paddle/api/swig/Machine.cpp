@@ -8,13 +8,13 @@
 namespace paddle::python {
 namespace {
 
-MachineOptions optionsFor(const Experiment& experiment, bool carriesState) {
-  MachineOptions chosen = experiment.machineOptions(Mode::kTest);
+MachineOptions optionsFor(const Session& session, bool carriesState) {
+  MachineOptions chosen = session.machineOptions(Mode::kTest);
   chosen.lowering.carriesState |= carriesState;
   return chosen;
 }
 
-TrainerConfig withModelOf(const Experiment* origin, TrainerConfig config) {
+TrainerConfig withModelOf(const Session* origin, TrainerConfig config) {
   if (origin) *config.mutable_model_config() = origin->config().model_config();
   return config;
 }
@@ -26,26 +26,25 @@ Machine::Machine(std::span<const char> config) : Machine(parseConfig(config), nu
 // Every layer is kept from the start: by the time that one is asked for, the parameters may have
 // changed, and the batch could not be run again.
 Machine::Machine(TrainerConfig config, const Machine* origin, bool carriesState)
-    : experiment_(options(),
-                  withModelOf(origin ? &origin->experiment_ : nullptr, std::move(config)),
-                  origin ? &origin->experiment_ : nullptr),
-      network_(experiment_.config().model_config(), experiment_.parameters(), experiment_.workers(),
-               optionsFor(experiment_, carriesState), {.everyLayer = true}),
-      gradients_(experiment_.parameters(), experiment_.workers()),
-      isLoaded_(experiment_.parameters().size()) {
-  experiment_.useInitializer(callInitializer);
+    : session_(options(), withModelOf(origin ? &origin->session_ : nullptr, std::move(config)),
+               origin ? &origin->session_ : nullptr),
+      network_(session_.config().model_config(), session_.parameters(), session_.workers(),
+               optionsFor(session_, carriesState), {.everyLayer = true}),
+      gradients_(session_.parameters(), session_.workers()),
+      isLoaded_(session_.parameters().size()) {
+  session_.useInitializer(callInitializer);
 }
 
 Machine* Machine::forSteps() const { return new Machine({}, this, /*carriesState=*/true); }
 
 void Machine::randomize() {
-  experiment_.randomizeParameters();
+  session_.randomizeParameters();
   isLoaded_.assign(isLoaded_.size(), false);
 }
 
 void Machine::loadFolder(const std::string& folder) {
-  const ValuesBackup backup(experiment_.parameters());
-  experiment_.loadParameters(folder);
+  const ValuesBackup backup(session_.parameters());
+  session_.loadParameters(folder);
   isLoaded_.assign(isLoaded_.size(), true);
 }
 
@@ -89,7 +88,7 @@ void Machine::startPass(int pass) {
 }
 
 RandomKey Machine::nextKey(Mode mode) {
-  const RandomKey key = experiment_.random();
+  const RandomKey key = session_.random();
   return mode == Mode::kTrain ? key["batch"][pass_][trainingBatches_++]
                               : key["test"][++testBatches_];
 }
@@ -97,17 +96,17 @@ RandomKey Machine::nextKey(Mode mode) {
 void Machine::forward(std::vector<InputSlot> slots, bool trains) {
   const Mode mode = trains ? Mode::kTrain : Mode::kTest;
   network_.forward(makeFeed(network_.model(), std::move(slots)), mode, nextKey(mode));
-  lastScores_ = network_.lastMachine().takeScores();
+  lastScores_ = network_.lastMachine().takeResults();
 }
 
 void Machine::backward() {
   gradients_.settle();
   gradients_.add(network_.backward());
-  network_.lastMachine().takeScores();  // In case the batch was run again.
+  network_.lastMachine().takeResults();  // In case the batch was run again.
 }
 
 void Machine::evaluate(Evaluation& evaluation) {
-  if (network_.refresh()) lastScores_ = network_.lastMachine().takeScores();
+  if (network_.refresh()) lastScores_ = network_.lastMachine().takeResults();
   evaluated_ = &network_.lastMachine();
   evaluation.scores_ += lastScores_;
 }

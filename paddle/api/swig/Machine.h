@@ -2,7 +2,7 @@
 
 #include "paddle/api/Network.h"
 #include "paddle/api/swig/GradientSums.h"
-#include "paddle/trainer/Experiment.h"
+#include "paddle/trainer/Session.h"
 
 namespace paddle::python {
 
@@ -13,7 +13,7 @@ class Evaluation {
 
  private:
   friend class Machine;
-  Scores scores_;
+  EvalResults scores_;
 };
 
 /// py_paddle's GradientMachine. Parameters go by their position, and Python keeps it in range.
@@ -26,7 +26,7 @@ class Machine {
   /// One such, whose recurrent layers take each batch as the next step. The caller owns it.
   Machine* forSteps() const;
 
-  Experiment& experiment() { return experiment_; }
+  Session& session() { return session_; }
   Network& network() { return network_; }
   GradientSums& gradients() { return gradients_; }
 
@@ -62,16 +62,16 @@ class Machine {
   void logSummaries(const Evaluation& evaluation) const;
 
  private:
-  Parameter& at(int parameter) { return experiment_.parameters().at(parameter); }
+  Parameter& at(int parameter) { return session_.parameters().at(parameter); }
 
-  Experiment experiment_;
+  Session session_;
   Network network_;
   GradientSums gradients_;
   std::vector<bool> isLoaded_;
   int pass_ = 0;
   int64_t trainingBatches_ = 0;  // In this pass.
   int64_t testBatches_ = 0;
-  Scores lastScores_;
+  EvalResults lastScores_;
   const GradientMachine* evaluated_ = nullptr;  // Any machine that has the evaluators.
 };
 

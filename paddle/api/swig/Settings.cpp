@@ -4,11 +4,11 @@
 
 #include <cstdlib>
 
+#include "paddle/base/Outputs.h"
+#include "paddle/base/Text.h"
 #include "paddle/checkpoint/Checkpoint.h"
+#include "paddle/cli/Flags.h"
 #include "paddle/trainer/DeviceChoice.h"
-#include "paddle/trainer/Flags.h"
-#include "paddle/utils/Outputs.h"
-#include "paddle/utils/Text.h"
 
 namespace paddle::python {
 

@@ -6,7 +6,7 @@
 
 #include "paddle/api/swig/Settings.h"
 #include "paddle/api/swig/Updater.h"
-#include "paddle/math/kernels/Elementwise.h"
+#include "paddle/kernels/Elementwise.h"
 #include "paddle/trainer/Divergence.h"
 #include "paddle/trainer/ParameterLog.h"
 
@@ -15,24 +15,24 @@ namespace {
 
 /// What the caller has loaded stays. So does what was drawn or trained, unless the flags name a
 /// checkpoint. Returns the first pass.
-int fillInValues(Experiment& experiment, const Machine& machine, const ValuesBackup& before) {
-  const StartingPoint& start = experiment.start();
+int fillInValues(Session& session, const Machine& machine, const ValuesBackup& before) {
+  const StartingPoint& start = session.start();
   std::vector<size_t> kept;
-  for (size_t index = 0; index < experiment.parameters().size(); ++index) {
+  for (size_t index = 0; index < session.parameters().size(); ++index) {
     if (machine.isLoaded(index) || (!start.path && !before.isZero(index))) kept.push_back(index);
   }
-  if (kept.size() < experiment.parameters().size()) {
-    experiment.setStartingValues();
+  if (kept.size() < session.parameters().size()) {
+    session.setStartingValues();
     for (const size_t index : kept) before.restore(index);
   }
-  LOG_IF(INFO, !kept.empty()) << kept.size() << " of " << experiment.parameters().size()
+  LOG_IF(INFO, !kept.empty()) << kept.size() << " of " << session.parameters().size()
                               << " parameters keep the values that the machine had";
   return start.pass;
 }
 
 /// Drops what an earlier optimizer has left. Returns the first pass.
-int startAfresh(Experiment& experiment, const Machine& machine, const ValuesBackup& before) {
-  const Options& options = experiment.options();
+int startAfresh(Session& session, const Machine& machine, const ValuesBackup& before) {
+  const Options& options = session.options();
   const std::map<std::string, bool> isSet = {
       {"trainer_id", options.trainerId != 0},
       {"resume", options.resume},
@@ -45,8 +45,8 @@ int startAfresh(Experiment& experiment, const Machine& machine, const ValuesBack
   for (const auto& [flag, set] : isSet) {
     if (set) fail("--{} is not built for py_paddle's Trainer", flag);
   }
-  const int pass = fillInValues(experiment, machine, before);
-  for (Parameter& parameter : experiment.parameters()) {
+  const int pass = fillInValues(session, machine, before);
+  for (Parameter& parameter : session.parameters()) {
     for (const Parameter* copy : parameter.copies()) {
       for (int type = PARAMETER_VALUE + 1; type < NUM_PARAMETER_TYPES; ++type) {
         const Matrix state = copy->matrix(ParameterType(type));
@@ -57,7 +57,7 @@ int startAfresh(Experiment& experiment, const Machine& machine, const ValuesBack
   return pass;
 }
 
-void logTest(const Scores& scores, const GradientMachine& machine) {
+void logTest(const EvalResults& scores, const GradientMachine& machine) {
   LOG(INFO) << fmt::format(" Test samples={} cost={:g} Eval: {}", scores.samples, scores.meanCost(),
                            machine.report(scores));
 }
@@ -65,21 +65,21 @@ void logTest(const Scores& scores, const GradientMachine& machine) {
 }  // namespace
 
 SteppedTrainer::SteppedTrainer(Machine& machine, std::span<const char> config)
-    : SteppedTrainer(machine, config, ValuesBackup(machine.experiment().parameters())) {}
+    : SteppedTrainer(machine, config, ValuesBackup(machine.session().parameters())) {}
 
 SteppedTrainer::SteppedTrainer(Machine& machine, std::span<const char> config,
                                const ValuesBackup& before)
     : machine_(parseConfig(config), &machine, /*carriesState=*/false),
-      options_(experiment().options()),
-      pass_(startAfresh(experiment(), machine, before)),
-      updater_(experiment().config().opt_config(), experiment().parameters(),
-               experiment().workers(), /*keepsRates=*/options_.showParameterStatsPeriod > 0) {
+      options_(session().options()),
+      pass_(startAfresh(session(), machine, before)),
+      updater_(session().config().opt_config(), session().parameters(), session().workers(),
+               /*keepsRates=*/options_.showParameterStatsPeriod > 0) {
   machine_.wantEvaluators();
   machine_.startPass(pass_);
-  if (experiment().config().has_data_config())
-    source_.emplace(experiment().openSource(Purpose::kTraining));
-  if (experiment().config().has_test_data_config())
-    tester_.emplace(experiment(), Purpose::kTestWhileTraining);
+  if (session().config().has_data_config())
+    source_.emplace(session().openDataLoader(Purpose::kTraining));
+  if (session().config().has_test_data_config())
+    tester_.emplace(session(), Purpose::kTestWhileTraining);
 }
 
 void SteppedTrainer::startPass() {
@@ -99,7 +99,7 @@ std::optional<Feed> SteppedTrainer::next(Mode mode) {
   // An id slot's width is only its declared range, which a caller's batch does not have.
   for (Type& type : feed.slots) type.width = type.kind == Kind::kId ? 0 : type.width;
   source_->limitIds(machine_.network().machineFor(feed.slots, mode).program().idLimits());
-  if (!std::exchange(isReading_, true)) source_->startPass(experiment().random()["order"][pass_]);
+  if (!std::exchange(isReading_, true)) source_->startPass(session().random()["order"][pass_]);
   if (!source_->next(feed.batch)) return std::nullopt;
   return feed;
 }
@@ -118,13 +118,13 @@ bool SteppedTrainer::forwardNext() {
   std::optional<Feed> feed = next(Mode::kTest);
   if (!feed) return false;
   machine_.network().forward(std::move(*feed), Mode::kTest, machine_.nextKey(Mode::kTest));
-  machine_.network().lastMachine().takeScores();
+  machine_.network().lastMachine().takeResults();
   return true;
 }
 
 void SteppedTrainer::step(Feed feed) {
   if (testScores_) fail("a test period is open; call finishTestPeriod() before training on");
-  if (!saver_) saver_.emplace(experiment()).begin();
+  if (!saver_) saver_.emplace(session()).begin();
   Network& network = machine_.network();
   if (batchesDone_ > 0 && feed.slots != slots_)
     fail("the slots of this batch are of other types than those of the batches before it");
@@ -145,10 +145,10 @@ void SteppedTrainer::step(Feed feed) {
   requireFinite(updater_, pass_);
 
   if (options_.logClipping)
-    logClipping(options_.cluster, experiment().parameters(), gradients,
-                experiment().config().opt_config());
+    logClipping(options_.cluster, session().parameters(), gradients,
+                session().config().opt_config());
   if (isDue(batchesDone_, options_.showParameterStatsPeriod))
-    logParameterStatistics(options_.cluster, experiment().parameters(), gradients);
+    logParameterStatistics(options_.cluster, session().parameters(), gradients);
   progress_->afterBatch(batchesDone_);
   if (isDue(batchesDone_, options_.testPeriod)) testOnSource();
 }
@@ -198,12 +198,12 @@ void SteppedTrainer::test(std::vector<InputSlot> slots, int64_t size) {
   if (!testScores_) fail("call startTestPeriod() before testOneDataBatch()");
   Network& network = machine_.network();
   network.forward(given(std::move(slots), size), Mode::kTest, machine_.nextKey(Mode::kTest));
-  *testScores_ += network.lastMachine().takeScores();
+  *testScores_ += network.lastMachine().takeResults();
 }
 
 void SteppedTrainer::finishTest() {
   updater_.restore();
-  const Scores scores = std::exchange(testScores_, std::nullopt).value_or(Scores{});
+  const EvalResults scores = std::exchange(testScores_, std::nullopt).value_or(EvalResults{});
   if (scores.samples == 0) {
     LOG(WARNING) << "There were no test samples";
     return;

@@ -35,14 +35,14 @@ class SteppedTrainer {
 
  private:
   SteppedTrainer(Machine& machine, std::span<const char> config, const ValuesBackup& before);
-  Experiment& experiment() { return machine_.experiment(); }
+  Session& session() { return machine_.session(); }
   Feed given(std::vector<InputSlot> slots, int64_t size);
   std::optional<Feed> next(Mode mode);
   void step(Feed feed);
   void testOnSource();
   void save();
 
-  std::optional<Source> source_;  // First, since it must outlive the machine's last batch.
+  std::optional<DataLoader> source_;  // First, since it must outlive the machine's last batch.
   Machine machine_;
   const Options& options_;
   int pass_;
@@ -50,11 +50,11 @@ class SteppedTrainer {
   std::optional<Tester> tester_;
   std::optional<Saver> saver_;  // From the first batch on.
   bool hasUnsavedPass_ = false;
-  std::optional<Progress> progress_;  // From the first batch on,
-  std::vector<Type> slots_;           // whose types these are.
-  int64_t batchesDone_ = 0;           // In this pass.
-  bool isReading_ = false;            // The source has started this pass.
-  std::optional<Scores> testScores_;  // During a test period.
+  std::optional<Progress> progress_;       // From the first batch on,
+  std::vector<Type> slots_;                // whose types these are.
+  int64_t batchesDone_ = 0;                // In this pass.
+  bool isReading_ = false;                 // The source has started this pass.
+  std::optional<EvalResults> testScores_;  // During a test period.
 };
 
 }  // namespace paddle::python

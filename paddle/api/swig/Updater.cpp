@@ -6,9 +6,8 @@
 namespace paddle::python {
 
 Updater::Updater(Machine& machine, std::span<const char> config)
-    : experiment_(options(), parseConfig(config), &machine.experiment()),
-      updater_(experiment_.config().opt_config(), experiment_.parameters(), experiment_.workers()) {
-}
+    : session_(options(), parseConfig(config), &machine.session()),
+      updater_(session_.config().opt_config(), session_.parameters(), session_.workers()) {}
 
 void Updater::update(Machine& machine, int64_t batchSize, int pass) {
   if (isApplied_) fail("the averaged parameters are in place; call restore() before training on");

@@ -19,7 +19,7 @@ class Updater {
   void restore();
 
  private:
-  Experiment experiment_;  // Keeps the parameters, whichever Python lets go of first.
+  Session session_;  // Keeps the parameters, whichever Python lets go of first.
   SgdThreadUpdater updater_;
   bool isApplied_ = false;
 };

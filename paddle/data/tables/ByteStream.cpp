@@ -10,8 +10,8 @@
 #include <cstring>
 #include <utility>
 
-#include "paddle/utils/Error.h"
-#include "paddle/utils/Files.h"
+#include "paddle/base/Error.h"
+#include "paddle/base/Files.h"
 
 namespace paddle {
 namespace {

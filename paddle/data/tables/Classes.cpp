@@ -8,9 +8,9 @@
 #include <span>
 #include <tuple>
 
-#include "paddle/data/tables/Folding.h"
+#include "paddle/base/Error.h"
 #include "paddle/data/tables/Numbers.h"
-#include "paddle/utils/Error.h"
+#include "paddle/data/tables/TextNormalization.h"
 
 namespace paddle {
 namespace {

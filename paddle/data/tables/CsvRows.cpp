@@ -1,7 +1,7 @@
-#include "paddle/data/tables/CellCutter.h"
+#include "paddle/base/Error.h"
+#include "paddle/data/tables/CsvTokenizer.h"
 #include "paddle/data/tables/LineReader.h"
 #include "paddle/data/tables/Numbers.h"
-#include "paddle/utils/Error.h"
 
 namespace paddle {
 namespace {
@@ -57,14 +57,14 @@ class CsvRows : public Rows {
   bool hasTabs() const { return format_->separator == '\t'; }
 
   void cutQuoted(std::string_view line, Cells& cells) {
-    const bool isOpen = cutter_.begin(line, /*maySpanLines=*/true) == CellCutter::kInsideQuotes;
+    const bool isOpen = cutter_.begin(line, /*maySpanLines=*/true) == CsvTokenizer::kInsideQuotes;
     if ((isOpen || !isSound(cutter_)) && cutBackslashed(line, cells)) return;
     if (isOpen) return cutOpenRow(cells);
     place_.needsQuotes = cutter_.needsQuotes() && !cutter_.hasStrayQuote();
     getCells(line, cells);
   }
 
-  bool isSound(const CellCutter& cutter) const {
+  bool isSound(const CsvTokenizer& cutter) const {
     return !cutter.hasStrayQuote() &&
            (format_->usualCells == 0 || cutter.count() == format_->usualCells);
   }
@@ -114,14 +114,14 @@ class CsvRows : public Rows {
   }
 
   bool readToClosingQuote() {
-    CellCutter::Outcome outcome = CellCutter::kInsideQuotes;
-    while (outcome == CellCutter::kInsideQuotes &&
+    CsvTokenizer::Outcome outcome = CsvTokenizer::kInsideQuotes;
+    while (outcome == CsvTokenizer::kInsideQuotes &&
            lines_.held().size() <= LineReader::kLongestLine) {
       const std::optional<std::string_view> line = lines_.next();
       if (!line) break;
       outcome = cutter_.add(*line);
     }
-    return outcome == CellCutter::kComplete;
+    return outcome == CsvTokenizer::kComplete;
   }
 
   /// Whether each of the lines is a row of its own, although two quotes pair up across them.
@@ -154,8 +154,8 @@ class CsvRows : public Rows {
 
   LineReader lines_;
   const CsvFormat* format_;
-  CellCutter cutter_;
-  CellCutter lookahead_;
+  CsvTokenizer cutter_;
+  CsvTokenizer lookahead_;
 };
 
 }  // namespace

@@ -5,8 +5,8 @@
 #include <charconv>
 #include <cmath>
 
-#include "paddle/data/tables/Folding.h"
-#include "paddle/math/UnseenClass.h"
+#include "paddle/data/tables/TextNormalization.h"
+#include "paddle/tensor/UnseenClass.h"
 
 namespace paddle {
 namespace {

@@ -2,7 +2,7 @@
 
 #include "paddle/data/tables/Classes.h"
 #include "paddle/data/tables/TableCursor.h"
-#include "paddle/math/Batch.h"
+#include "paddle/tensor/Batch.h"
 
 namespace paddle {
 

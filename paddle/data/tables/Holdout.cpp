@@ -5,9 +5,9 @@
 #include <bit>
 #include <cmath>
 
-#include "paddle/data/tables/Folding.h"
-#include "paddle/utils/Error.h"
-#include "paddle/utils/Random.h"
+#include "paddle/base/Error.h"
+#include "paddle/base/Random.h"
+#include "paddle/data/tables/TextNormalization.h"
 
 namespace paddle {
 

@@ -6,9 +6,9 @@
 #include <filesystem>
 #include <unordered_set>
 
-#include "paddle/data/tables/Folding.h"
-#include "paddle/utils/Error.h"
-#include "paddle/utils/Text.h"
+#include "paddle/base/Error.h"
+#include "paddle/base/Text.h"
+#include "paddle/data/tables/TextNormalization.h"
 
 namespace paddle {
 
@@ -16,8 +16,8 @@ Layout::Layout(std::string path, const TableSource& source, const WantedColumns&
     : file_{std::move(path), source.encoding()}, isLibsvm_(source.format() == TableSource::LIBSVM) {
   if (std::error_code absent; std::filesystem::is_other(file_.path, absent))
     fail("cannot read {}: a table is read more than once, so it cannot be a pipe", file_.path);
-  shape_ = isLibsvm_ ? Sniffed{.header = {kLibsvmColumns.begin(), kLibsvmColumns.end()},
-                               .width = kLibsvmColumns.size()}
+  shape_ = isLibsvm_ ? SniffedFile{.header = {kLibsvmColumns.begin(), kLibsvmColumns.end()},
+                                   .width = kLibsvmColumns.size()}
                      : sniff(file_, source, wanted);
 
   const TableSchema& schema = wanted.schema();

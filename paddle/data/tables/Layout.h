@@ -13,7 +13,7 @@ class Layout {
   Layout(std::string path, const TableSource& source, const WantedColumns& wanted);
 
   const std::string& path() const { return file_.path; }
-  const Sniffed& shape() const { return shape_; }
+  const SniffedFile& shape() const { return shape_; }
   /// 0 for an empty file.
   int32_t width() const { return shape_.width; }
   /// Empty if there is none. It includes the spare cells.
@@ -36,7 +36,7 @@ class Layout {
  private:
   TextFile file_;
   bool isLibsvm_;
-  Sniffed shape_;
+  SniffedFile shape_;
   std::unordered_multimap<std::string, int32_t> positions_;  // By `headingKey`.
   std::vector<bool> isKnownName_;
 };

@@ -1,6 +1,6 @@
+#include "paddle/base/Error.h"
 #include "paddle/data/tables/LineReader.h"
 #include "paddle/data/tables/Rows.h"
-#include "paddle/utils/Error.h"
 
 namespace paddle {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "paddle/utils/Error.h"
+#include "paddle/base/Error.h"
 
 namespace paddle {
 

@@ -6,9 +6,9 @@
 #include <array>
 #include <cmath>
 
-#include "paddle/data/tables/Folding.h"
+#include "paddle/base/Error.h"
 #include "paddle/data/tables/Rows.h"
-#include "paddle/utils/Error.h"
+#include "paddle/data/tables/TextNormalization.h"
 
 namespace paddle {
 namespace {

@@ -3,8 +3,8 @@
 #include <map>
 #include <set>
 
+#include "paddle/base/Error.h"
 #include "paddle/data/tables/Numbers.h"
-#include "paddle/utils/Error.h"
 
 namespace paddle {
 namespace {

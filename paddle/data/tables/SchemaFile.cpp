@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-#include "paddle/utils/Error.h"
+#include "paddle/base/Error.h"
 
 namespace paddle {
 namespace {

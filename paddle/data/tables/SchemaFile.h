@@ -1,7 +1,7 @@
 #pragma once
 
+#include "paddle/base/Files.h"
 #include "paddle/proto/Tables.pb.h"
-#include "paddle/utils/Files.h"
 
 // A checkpoint's columns.json. See doc/formats.md.
 

@@ -2,9 +2,9 @@
 
 #include <charconv>
 
+#include "paddle/base/Interrupt.h"
 #include "paddle/data/FileList.h"
 #include "paddle/data/tables/TableCursor.h"
-#include "paddle/utils/Interrupt.h"
 
 namespace paddle {
 

@@ -4,10 +4,10 @@
 #include <numeric>
 #include <unordered_set>
 
+#include "paddle/base/Error.h"
 #include "paddle/data/tables/Classes.h"
-#include "paddle/data/tables/Folding.h"
 #include "paddle/data/tables/Numbers.h"
-#include "paddle/utils/Error.h"
+#include "paddle/data/tables/TextNormalization.h"
 
 namespace paddle {
 namespace {
@@ -66,7 +66,7 @@ class Sniffer {
   Sniffer(const TextFile& file, const TableSource& source, const WantedColumns& wanted)
       : file_(file), source_(source), wanted_(wanted), saved_(wanted.schema().dialect()) {}
 
-  Sniffed run() {
+  SniffedFile run() {
     if (auto named = findByNames()) return *std::move(named);
     const bool isLikeTraining = !source_.header() && wanted_.fullWidth() > 0 && hasSaved();
     const Preview& preview = isLikeTraining ? closestToTraining() : mostRegular();
@@ -76,9 +76,9 @@ class Sniffer {
     size_t top = 0;
     while (top < preview.rows.size() && opensWithComment(preview, top)) ++top;
     if (top < preview.rows.size() && isPlainlyHeader(preview, top)) return withHeader(preview, top);
-    Sniffed found{.format = preview.format,
-                  .firstLine = top == 0 ? 0 : preview.rows[top - 1].line + 1,
-                  .width = fittingWidth(preview).value_or(preview.filledWidth())};
+    SniffedFile found{.format = preview.format,
+                      .firstLine = top == 0 ? 0 : preview.rows[top - 1].line + 1,
+                      .width = fittingWidth(preview).value_or(preview.filledWidth())};
     found.spareCells = std::max(0, preview.usualWidth() - found.width);
     return found;
   }
@@ -105,9 +105,9 @@ class Sniffer {
            (preview.format.separator != ',' || wanted_.includes(TableInput::NUMBERS));
   }
 
-  Sniffed withHeader(const Preview& preview, size_t row) {
+  SniffedFile withHeader(const Preview& preview, size_t row) {
     Preview::Row header = preview.rows[row];
-    Sniffed found{.format = preview.format, .firstLine = header.line + 1};
+    SniffedFile found{.format = preview.format, .firstLine = header.line + 1};
     found.format.hasHeader = true;
     if (found.format.separator == ' ' && header.width() > 1 && header.cells[0] == "#")
       header.cells.erase(header.cells.begin());  // NumPy's, before the names.
@@ -131,7 +131,7 @@ class Sniffer {
   }
 
   /// The header is the first row that holds the most of the wanted names.
-  std::optional<Sniffed> findByNames() {
+  std::optional<SniffedFile> findByNames() {
     std::unordered_set<std::string> names;
     for (const std::string& name : wanted_.names()) names.insert(headingKey(name));
     if (names.empty() || (source_.has_header() && !source_.header())) return std::nullopt;
@@ -292,7 +292,7 @@ class Sniffer {
 
 }  // namespace
 
-Sniffed sniff(const TextFile& file, const TableSource& source, const WantedColumns& wanted) {
+SniffedFile sniff(const TextFile& file, const TableSource& source, const WantedColumns& wanted) {
   return Sniffer(file, source, wanted).run();
 }
 

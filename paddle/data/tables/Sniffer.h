@@ -8,7 +8,7 @@
 namespace paddle {
 
 /// How a CSV file is written.
-struct Sniffed {
+struct SniffedFile {
   CsvFormat format;
   std::vector<std::string> header;  // Empty if there is none.
   int64_t firstLine = 0;            // The first below the header, or below the opening comments.
@@ -19,7 +19,7 @@ struct Sniffed {
 
 /// Finds that out from the first rows. What the source states holds. For the rest the file is taken
 /// to be like the training files, unless it shows otherwise.
-Sniffed sniff(const TextFile& file, const TableSource& source, const WantedColumns& wanted);
+SniffedFile sniff(const TextFile& file, const TableSource& source, const WantedColumns& wanted);
 
 /// The spelling by which the names of columns are compared.
 std::string headingKey(std::string_view name);

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
+#include "paddle/base/Text.h"
 #include "paddle/data/tables/Classes.h"
-#include "paddle/data/tables/Folding.h"
 #include "paddle/data/tables/TableCursor.h"
-#include "paddle/utils/Text.h"
+#include "paddle/data/tables/TextNormalization.h"
 
 namespace paddle {
 namespace {
@@ -116,7 +116,7 @@ Table::Table(const std::string& path, const DataConfig& data, const WantedColumn
 
   // Under a header, a row may end early, and its other cells are empty. But after a run of blanks
   // or without its name, the cell that is gone need not be the last.
-  const Sniffed& shape = layout.shape();
+  const SniffedFile& shape = layout.shape();
   const bool hasHeader = !shape.header.empty();
   const bool mayEndEarly = hasHeader && !shape.format.mergesSeparators && !shape.hasRowNames;
   fewestCells = std::max(mayEndEarly ? 0 : layout.width(), keyPosition.value_or(0) + 1);

@@ -6,7 +6,7 @@
 #include <cmath>
 
 #include "paddle/data/tables/Classes.h"
-#include "paddle/data/tables/Folding.h"
+#include "paddle/data/tables/TextNormalization.h"
 
 namespace paddle {
 namespace {
@@ -45,7 +45,7 @@ bool TableCursor::nextRow() {
 }
 
 bool TableCursor::nextSample() {
-  const Sniffed& shape = table_->layout.shape();
+  const SniffedFile& shape = table_->layout.shape();
   while (shape.width > 0 && nextRow()) {
     if (line_ < shape.firstLine) continue;
     if (areAllEmpty(cells_)) {

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "paddle/base/Error.h"
 #include "paddle/data/tables/Table.h"
-#include "paddle/utils/Error.h"
 
 namespace paddle {
 

@@ -2,11 +2,11 @@
 
 #include <deque>
 
+#include "paddle/base/Random.h"
 #include "paddle/data/Keys.h"
 #include "paddle/data/Reader.h"
 #include "paddle/data/tables/SampleEncoder.h"
 #include "paddle/proto/DataConfig.pb.h"
-#include "paddle/utils/Random.h"
 
 namespace paddle {
 

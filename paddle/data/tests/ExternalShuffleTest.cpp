@@ -3,7 +3,7 @@
 #include <cstdlib>
 #include <numeric>
 
-#include "paddle/utils/tests/TestSupport.h"
+#include "paddle/base/tests/TestSupport.h"
 
 namespace paddle {
 namespace {

@@ -5,9 +5,9 @@
 #include <set>
 #include <sstream>
 
-#include "paddle/data/OpenSource.h"
+#include "paddle/base/tests/TestSupport.h"
+#include "paddle/data/OpenDataLoader.h"
 #include "paddle/proto/DataFormat.pb.h"
-#include "paddle/utils/tests/TestSupport.h"
 
 namespace paddle {
 namespace {
@@ -44,17 +44,17 @@ struct ProtoData : testing::Test {
     return fileOf(kWordsAndLabel, samples);
   }
 
-  Source open(const std::vector<std::string>& files, Purpose purpose = Purpose::kTestJob) {
+  DataLoader open(const std::vector<std::string>& files, Purpose purpose = Purpose::kTestJob) {
     data.clear_file_entries();
     for (const std::string& bytes : files) {
       data.add_file_entries(folder / fmt::format("part{}", data.file_entries_size()));
       writeFile(*data.file_entries().rbegin(), bytes);
     }
     *config.mutable_data_config() = *config.mutable_test_data_config() = data;
-    return openSource(config, purpose, nullptr);
+    return openDataLoader(config, purpose, nullptr);
   }
 
-  static std::vector<Column> batches(Source& source, int slot, int seed = 0) {
+  static std::vector<Column> batches(DataLoader& source, int slot, int seed = 0) {
     std::vector<Column> columns;
     source.startPass(RandomKey(seed));
     for (Batch batch; source.next(batch);) {
@@ -64,7 +64,7 @@ struct ProtoData : testing::Test {
     return columns;
   }
 
-  static std::vector<std::vector<int32_t>> labels(Source& source, int seed = 0) {
+  static std::vector<std::vector<int32_t>> labels(DataLoader& source, int seed = 0) {
     std::vector<std::vector<int32_t>> all;
     for (const Column& column : batches(source, 1, seed)) all.push_back(column.ids);
     return all;
@@ -78,7 +78,7 @@ struct ProtoData : testing::Test {
 TEST_F(ProtoData, OneContinuedRecordMakesSequencesAndBatchesCountRows) {
   const std::string more = "is_beginning: false vector_slots {ids: [4, 2]} id_slots: 7";
   const std::string first = "vector_slots {} id_slots: 4294967295";
-  Source source =
+  DataLoader source =
       open({labelled(0, 2), fileOf(kWordsAndLabel, {first, more, first, more, more, more})});
   EXPECT_THAT(labels(source),
               ElementsAre(ElementsAre(0, 1), ElementsAre(-1, 7), ElementsAre(-1, 7, 7, 7)));
@@ -89,7 +89,7 @@ TEST_F(ProtoData, OneContinuedRecordMakesSequencesAndBatchesCountRows) {
 
 TEST_F(ProtoData, ASequenceRecordIsAWholeSample) {
   data.set_type("proto_sequence");
-  Source source = open({fileOf(
+  DataLoader source = open({fileOf(
       kWordsAndLabel, {"vector_slots {ids: [1, 2, 3]} id_slots: 5 subseq_slots {slot_id: 0 lens: "
                        "[2, 1]}",
                        "vector_slots {} id_slots: 6"})});
@@ -101,7 +101,7 @@ TEST_F(ProtoData, ASequenceRecordIsAWholeSample) {
 }
 
 TEST_F(ProtoData, ValuedSlotsAndIdSequences) {
-  Source source = open({fileOf(
+  DataLoader source = open({fileOf(
       "slot_defs {type: VECTOR_SPARSE_VALUE dim: 9} slot_defs {type: VAR_MDIM_INDEX dim: 9}",
       {"vector_slots {ids: 3 values: 0.5} var_id_slots {ids: [1, 2]}"})});
   EXPECT_THAT(batches(source, 0).at(0).values, ElementsAre(0.5));
@@ -112,11 +112,11 @@ TEST_F(ProtoData, EachGroupEndsWithAShortBatchAndFilesAreShuffled) {
   data.set_type("proto_group");
   data.mutable_file_group_conf()->set_load_file_count(2);
   const std::vector<std::string> files{labelled(0, 2), labelled(2, 2), labelled(4, 2)};
-  Source inOrder = open(files);
+  DataLoader inOrder = open(files);
   EXPECT_THAT(labels(inOrder),
               ElementsAre(ElementsAre(0, 1, 2), ElementsAre(3), ElementsAre(4, 5)));
 
-  Source shuffled = open(files, Purpose::kTestWhileTraining);
+  DataLoader shuffled = open(files, Purpose::kTestWhileTraining);
   std::set<int32_t> lastFiles;
   for (int seed = 0; seed < 20; ++seed) lastFiles.insert(labels(shuffled, seed).at(2).at(0) / 2);
   EXPECT_THAT(lastFiles, ElementsAre(0, 1, 2));
@@ -124,10 +124,10 @@ TEST_F(ProtoData, EachGroupEndsWithAShortBatchAndFilesAreShuffled) {
 
 TEST_F(ProtoData, UsageRatioKeepsTheStartOfEachPassOrder) {
   data.set_usage_ratio(0.39);
-  Source inOrder = open({labelled(0, 10)});
+  DataLoader inOrder = open({labelled(0, 10)});
   EXPECT_THAT(labels(inOrder), ElementsAre(ElementsAre(0, 1, 2)));
 
-  Source shuffled = open({labelled(0, 10)}, Purpose::kTraining);
+  DataLoader shuffled = open({labelled(0, 10)}, Purpose::kTraining);
   std::set<int32_t> seen;
   for (int seed = 0; seed < 30; ++seed) {
     const auto pass = labels(shuffled, seed);
@@ -145,13 +145,13 @@ TEST_F(ProtoData, FilesThatDoNotFitInMemoryGiveTheSameSamples) {
       data.set_type(type);
       data.set_usage_ratio(ratio);
       data.clear_pool_memory();
-      Source kept = open(files);
+      DataLoader kept = open(files);
       data.set_pool_memory(2000);
-      Source streamed = open(files);
+      DataLoader streamed = open(files);
       EXPECT_EQ(labels(streamed), labels(kept));
 
-      Source unbroken = open(files, Purpose::kTraining);
-      Source resumed = open(files, Purpose::kTraining);
+      DataLoader unbroken = open(files, Purpose::kTraining);
+      DataLoader resumed = open(files, Purpose::kTraining);
       labels(unbroken, 0);
       const auto pass = labels(unbroken, 1);
       EXPECT_EQ(labels(resumed, 1), pass);
@@ -174,7 +174,7 @@ TEST_F(ProtoData, ASequenceIsNotCutWhereABlockEnds) {
     sample.set_id_slots(0, row);
     google::protobuf::util::SerializeDelimitedToOstream(sample, &file);
   }
-  Source source = open({record<DataHeader>(header) + file.str()});
+  DataLoader source = open({record<DataHeader>(header) + file.str()});
   EXPECT_THAT(labels(source),
               ElementsAre(ElementsAre(0, 1, 2), ElementsAre(3, 4, 5, 6, 7), ElementsAre(8)));
 }
@@ -185,7 +185,7 @@ TEST_F(ProtoData, AGzippedFileMustBeWhole) {
   gzfwrite(plain.data(), 1, plain.size(), file);
   gzclose(file);
   const std::string zipped = readFile(folder / "a.gz");
-  Source source = open({zipped});
+  DataLoader source = open({zipped});
   EXPECT_THAT(labels(source), ElementsAre(ElementsAre(0, 1)));
   EXPECT_THAT(refusalOf([&] { open({zipped.substr(0, zipped.size() - 3)}); }),
               HasSubstr("unexpected end"));

@@ -1,7 +1,7 @@
 #include <numeric>
 
-#include "paddle/data/OpenSource.h"
-#include "paddle/utils/tests/TestSupport.h"
+#include "paddle/base/tests/TestSupport.h"
+#include "paddle/data/OpenDataLoader.h"
 
 namespace paddle {
 namespace {
@@ -18,14 +18,14 @@ struct SimpleData : testing::Test {
     data.add_file_entries(folder / "a.txt");
   }
 
-  Source open(const std::string& text, Purpose purpose = Purpose::kTestJob) {
+  DataLoader open(const std::string& text, Purpose purpose = Purpose::kTestJob) {
     writeFile(folder / "a.txt", text);
     *config.mutable_data_config() = *config.mutable_test_data_config() = data;
-    return openSource(config, purpose, nullptr);
+    return openDataLoader(config, purpose, nullptr);
   }
 
   Column firstBatch(const std::string& text, int slot) {
-    Source source = open(text);
+    DataLoader source = open(text);
     source.startPass({});
     Batch batch;
     source.next(batch);
@@ -38,7 +38,7 @@ struct SimpleData : testing::Test {
   Batches labels(int count, Purpose purpose, int seed = 0) {
     std::string text;
     for (int i = 0; i < count; ++i) text += fmt::format("{} 0 0\n", i);
-    Source source = open(text, purpose);
+    DataLoader source = open(text, purpose);
     source.startPass(RandomKey(seed));
     Batches batches;
     Column column{.type = source.slots()[1]};
@@ -113,7 +113,7 @@ TEST_F(SimpleData, FilesThatDoNotFitInMemoryAreParsedAgain) {
   data.set_pool_memory(100);
   EXPECT_EQ(labels(30, Purpose::kTestJob), kept);
 
-  Source source = open("1 2 3\n");
+  DataLoader source = open("1 2 3\n");
   writeFile(folder / "a.txt", "1 2 4\n");
   source.startPass({});
   Batch batch;
@@ -125,7 +125,7 @@ TEST_F(SimpleData, TheFingerprintCoversWhatHasNotBeenReadYet) {
   data.add_file_entries(folder / "b.txt");
   const auto afterOneBatch = [&](const std::string& later) {
     writeFile(folder / "b.txt", later);
-    Source source = open("0 0 0\n1 0 0\n2 0 0\n3 0 0\n4 0 0\n", Purpose::kTraining);
+    DataLoader source = open("0 0 0\n1 0 0\n2 0 0\n3 0 0\n4 0 0\n", Purpose::kTraining);
     source.startPass({});
     Batch batch;
     source.next(batch);

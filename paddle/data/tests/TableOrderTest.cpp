@@ -8,16 +8,16 @@ namespace paddle {
 namespace {
 
 /// A rank whose peers read as it does.
-struct LoneRank : SourcePeers {
-  explicit LoneRank(Share share) : own(share) {}
-  Share share() const override { return own; }
+struct LoneRank : DataLoaderPeers {
+  explicit LoneRank(Partition share) : own(share) {}
+  Partition share() const override { return own; }
   bool allHave(const std::vector<std::string>& /*list*/) const override { return true; }
   void together(const std::function<void()>& work) const override { work(); }
   bool readTogether(const std::function<void()>& read, Batch& batch) const override {
     read();
     return !batch.samples.empty();
   }
-  Share own;
+  Partition own;
 };
 
 /// Two files, whose rows count from 0 to 1999.
@@ -32,14 +32,14 @@ struct TableOrder : Tables {
     }
   }
 
-  Source open(int64_t poolSize, std::unique_ptr<SourcePeers> peers = nullptr) {
+  DataLoader open(int64_t poolSize, std::unique_ptr<DataLoaderPeers> peers = nullptr) {
     data.mutable_table()->set_pool_size(poolSize);
     *config.mutable_data_config() = data;
-    surveyTables(config);
-    return openSource(config, Purpose::kTraining, nullptr, std::move(peers));
+    inferSchema(config);
+    return openDataLoader(config, Purpose::kTraining, nullptr, std::move(peers));
   }
 
-  static std::vector<float> pass(Source& source, int seed) {
+  static std::vector<float> pass(DataLoader& source, int seed) {
     std::vector<float> rows;
     Column column{.type = source.slots()[0]};
     source.startPass(RandomKey(seed));
@@ -52,7 +52,7 @@ struct TableOrder : Tables {
 };
 
 TEST_F(TableOrder, ASortedTableLargerThanItsPoolIsShuffledFully) {
-  Source source = open(50);
+  DataLoader source = open(50);
   for (const int seed : {0, 1}) {
     const std::vector<float> rows = pass(source, seed);
     ASSERT_EQ(rows.size(), 2000);
@@ -63,22 +63,22 @@ TEST_F(TableOrder, ASortedTableLargerThanItsPoolIsShuffledFully) {
 }
 
 TEST_F(TableOrder, AResumedRunHasTheOrderOfAnUnbrokenOne) {
-  Source unbroken = open(50);
+  DataLoader unbroken = open(50);
   pass(unbroken, 0);
   for (const int seed : {1, 2, 3}) {
-    Source resumed = open(50);
+    DataLoader resumed = open(50);
     EXPECT_EQ(pass(resumed, seed), pass(unbroken, seed));
     EXPECT_EQ(resumed.fingerprint(), unbroken.fingerprint());
   }
 }
 
 TEST_F(TableOrder, Version1KeepsItsWindowAndATableThatFitsKeepsItsOrder) {
-  Source fits = open(2000);
+  DataLoader fits = open(2000);
   data.set_version1_order(true);
-  Source old = open(2000);
+  DataLoader old = open(2000);
   EXPECT_EQ(pass(fits, 1), pass(old, 1));
 
-  Source window = open(48);
+  DataLoader window = open(48);
   std::vector<float> first = pass(window, 1);
   first.resize(48);
   EXPECT_EQ(std::ranges::max(first) - std::ranges::min(first), 47);
@@ -87,7 +87,7 @@ TEST_F(TableOrder, Version1KeepsItsWindowAndATableThatFitsKeepsItsOrder) {
 TEST_F(TableOrder, RanksShareTheRowsEvenIfOnlySomeNeedATemporaryFile) {
   std::vector<float> all;
   for (int rank = 0; rank < 3; ++rank) {  // They have 668, 668 and 664 rows.
-    Source source = open(666, std::make_unique<LoneRank>(Share{rank, 3}));
+    DataLoader source = open(666, std::make_unique<LoneRank>(Partition{rank, 3}));
     pass(source, 0);
     std::ranges::copy(pass(source, 1), std::back_inserter(all));
   }

@@ -2,10 +2,10 @@
 
 #include <google/protobuf/text_format.h>
 
+#include "paddle/base/tests/TestSupport.h"
 #include "paddle/data/FileList.h"
-#include "paddle/data/OpenSource.h"
-#include "paddle/data/tables/Survey.h"
-#include "paddle/utils/tests/TestSupport.h"
+#include "paddle/data/OpenDataLoader.h"
+#include "paddle/data/tables/SchemaInference.h"
 
 namespace paddle {
 
@@ -51,7 +51,7 @@ struct Tables : testing::Test {
   std::vector<Column> readPass(Purpose purpose = Purpose::kTestJob) {
     *config.mutable_data_config() = *config.mutable_test_data_config() = data;
     config.mutable_test_data_config()->set_for_test(true);
-    surveyTables(config);
+    inferSchema(config);
     return readSource(config, purpose);
   }
 
@@ -67,7 +67,7 @@ struct Tables : testing::Test {
   }
 
   static std::vector<Column> readSource(const TrainerConfig& config, Purpose purpose) {
-    Source source = openSource(config, purpose, nullptr);
+    DataLoader source = openDataLoader(config, purpose, nullptr);
     source.startPass(RandomKey(1));
     std::vector<Sample> samples;
     for (Batch batch; source.next(batch);)

@@ -4,7 +4,7 @@
 
 #include "paddle/data/tables/SchemaFile.h"
 #include "paddle/data/tests/TablesFixture.h"
-#include "paddle/math/UnseenClass.h"
+#include "paddle/tensor/UnseenClass.h"
 
 namespace paddle {
 namespace {
@@ -171,7 +171,7 @@ TEST_F(Tables, AModelIsNotUsedWithOtherClassesOrScales) {
 
   config.clear_data_config();
   config.clear_table_schema();
-  EXPECT_THAT(refusalOf([&] { surveyTables(config); }), HasSubstr("means of the training data"));
+  EXPECT_THAT(refusalOf([&] { inferSchema(config); }), HasSubstr("means of the training data"));
 }
 
 TEST(FileList, BlanksGiveAProviderOneEntry) {

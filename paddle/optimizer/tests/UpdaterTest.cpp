@@ -1,13 +1,13 @@
 #include <numeric>
 
-#include "paddle/math/kernels/Elementwise.h"
-#include "paddle/math/tests/TestDevices.h"
+#include "paddle/backend/tests/TestDevices.h"
+#include "paddle/base/tests/TestSupport.h"
+#include "paddle/kernels/Elementwise.h"
 #include "paddle/optimizer/Averaging.h"
 #include "paddle/optimizer/SgdThreadUpdater.h"
 #include "paddle/optimizer/tests/ReferenceUpdater.h"
 #include "paddle/parameter/ParameterFile.h"
 #include "paddle/parameter/tests/TestParameters.h"
-#include "paddle/utils/tests/TestSupport.h"
 
 namespace paddle {
 namespace {

@@ -1,12 +1,12 @@
 #include <cmath>
 
-#include "paddle/math/Magnitudes.h"
-#include "paddle/math/cpu/CpuDevice.h"
+#include "paddle/backend/cpu/CpuDevice.h"
+#include "paddle/base/tests/TestSupport.h"
 #include "paddle/parameter/Initialization.h"
 #include "paddle/parameter/MergedModel.h"
 #include "paddle/parameter/ParameterFile.h"
 #include "paddle/parameter/tests/TestParameters.h"
-#include "paddle/utils/tests/TestSupport.h"
+#include "paddle/tensor/Magnitudes.h"
 
 namespace paddle {
 namespace {

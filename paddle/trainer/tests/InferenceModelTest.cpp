@@ -1,5 +1,5 @@
+#include "paddle/base/tests/TestSupport.h"
 #include "paddle/machine/InferenceModel.h"
-#include "paddle/utils/tests/TestSupport.h"
 
 namespace paddle {
 namespace {

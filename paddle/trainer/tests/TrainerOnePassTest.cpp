@@ -1,8 +1,8 @@
 #include <cmath>
 
+#include "paddle/backend/gpu/GpuDevice.h"
+#include "paddle/backend/tests/TestDevices.h"
 #include "paddle/checkpoint/CheckpointFolders.h"
-#include "paddle/math/gpu/GpuDevice.h"
-#include "paddle/math/tests/TestDevices.h"
 #include "paddle/trainer/tests/TrainerTest.h"
 
 namespace paddle {
@@ -13,9 +13,9 @@ using Values = std::vector<std::vector<float>>;
 constexpr const char* kDense = "dense_config.py";
 constexpr const char* kSparse = "sparse_config.py";
 
-Values valuesOf(Experiment& experiment) {
+Values valuesOf(Session& session) {
   Values values;
-  for (const Parameter& parameter : experiment.parameters()) values.push_back(parameter.values());
+  for (const Parameter& parameter : session.parameters()) values.push_back(parameter.values());
   return values;
 }
 
@@ -45,19 +45,19 @@ class TrainerOnePass : public TrainerTest {
     options.parallelNn = parallel;
     options.allowOnlyOneModelOnOneGpu = false;
     options.trainerCount = trainerCount;
-    Experiment experiment(options);
-    experiment.optimization().set_average_window(averageWindow);
-    experiment.optimization().set_do_average_in_cpu(doAverageInCpu);
+    Session session(options);
+    session.optimization().set_average_window(averageWindow);
+    session.optimization().set_do_average_in_cpu(doAverageInCpu);
 
-    Trainer trainer(experiment);
-    Tester tester(experiment, Purpose::kTestJob);
+    Trainer trainer(session);
+    Tester tester(session, Purpose::kTestJob);
     const double costBefore = tester.run().meanCost();
     Result result{.testCost = trainer.trainOnePass().test->meanCost()};
     EXPECT_LT(result.testCost, costBefore / 2);
 
-    result.raw = valuesOf(experiment);
-    experiment.loadParameters(passFolder(options.saveDir, 0));
-    result.saved = valuesOf(experiment);
+    result.raw = valuesOf(session);
+    session.loadParameters(passFolder(options.saveDir, 0));
+    result.saved = valuesOf(session);
     EXPECT_EQ(tester.run().meanCost(), result.testCost);
     return result;
   }
@@ -133,15 +133,15 @@ TEST_F(GpuTrainerOnePass, StepsAreReplayedWithoutWaitingAndChangeNothing) {
     Options options = optionsFor(kDense);
     options.useGpu = true;
     options.replaySteps = replays;
-    Experiment experiment(options);
-    Trainer trainer(experiment);
-    const auto& device = dynamic_cast<GpuDevice&>(experiment.workers().device());
+    Session session(options);
+    Trainer trainer(session);
+    const auto& device = dynamic_cast<GpuDevice&>(session.workers().device());
     const int64_t downloadsBefore = device.downloads();
     trainer.source().startPass(RandomKey(1));
     for (Batch batch; trainer.source().next(batch);) trainer.trainOnBatch(batch);
     EXPECT_EQ(device.downloads(), downloadsBefore);
     EXPECT_EQ(device.replays(), replays ? 29 : 0);  // Of 30 batches.
-    return valuesOf(experiment);
+    return valuesOf(session);
   };
   EXPECT_EQ(train(true), train(false));
 }

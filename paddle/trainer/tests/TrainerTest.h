@@ -1,7 +1,7 @@
 #pragma once
 
+#include "paddle/base/tests/TestSupport.h"
 #include "paddle/trainer/Trainer.h"
-#include "paddle/utils/tests/TestSupport.h"
 
 namespace paddle {
 

@@ -41,12 +41,12 @@ EventFile::EventFile(const Path& folder) : file_(File::create(freshEventPath(fol
   writeRecord(first.SerializeAsString());
 }
 
-void EventFile::add(const Measures& measures, const std::string& series, int64_t step,
+void EventFile::add(const MetricValues& measures, const std::string& series, int64_t step,
                     double time) {
   tensorboard::Event event;
   event.set_wall_time(time);
   event.set_step(step);
-  for (const Measure& measure : measures) {
+  for (const MetricValue& measure : measures) {
     if (!std::isfinite(measure.value)) continue;  // It would wreck TensorBoard's smoothing.
     tensorboard::Summary::Value& value = *event.mutable_summary()->add_value();
     value.set_tag(measure.name + "/" + series);

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "paddle/evaluators/Measure.h"
-#include "paddle/utils/Files.h"
+#include "paddle/base/Files.h"
+#include "paddle/evaluators/MetricValue.h"
 
 namespace paddle {
 
@@ -12,7 +12,7 @@ class EventFile {
   explicit EventFile(const Path& folder);
 
   /// A point for each measure, on the curve NAME/`series`. `time` is in seconds since 1970.
-  void add(const Measures& measures, const std::string& series, int64_t step, double time);
+  void add(const MetricValues& measures, const std::string& series, int64_t step, double time);
 
  private:
   void writeRecord(const std::string& bytes);

@@ -4,9 +4,9 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
+#include "paddle/base/Error.h"
+#include "paddle/base/Text.h"
 #include "paddle/checkpoint/CheckpointFolders.h"
-#include "paddle/utils/Error.h"
-#include "paddle/utils/Text.h"
 
 namespace paddle {
 namespace {
@@ -26,8 +26,8 @@ MetricsLog::Moment momentOf(const Json& record) {
                                  : record.value("batch", Moment::kTestAfterPass)};
 }
 
-Measures measuresOf(const Json& record) {
-  Measures measures;
+MetricValues measuresOf(const Json& record) {
+  MetricValues measures;
   for (const auto& item : record.at("metrics").items()) {
     if (!item.value().is_null()) measures.push_back({item.key(), item.value()});
   }
@@ -77,7 +77,7 @@ void MetricsLog::open() {
   file_ = File::append(path);
 }
 
-void MetricsLog::add(const char* kind, Moment at, int64_t samples, const Measures& measures) {
+void MetricsLog::add(const char* kind, Moment at, int64_t samples, const MetricValues& measures) {
   if (!file_) open();
   const bool hasBatch = at.batch != Moment::kTestAfterPass;
   const int64_t step = stepsBeforePass_ + (hasBatch ? at.batch : 0);
@@ -90,22 +90,22 @@ void MetricsLog::add(const char* kind, Moment at, int64_t samples, const Measure
   record["seconds"] = roundedSeconds(std::chrono::steady_clock::now() - started_ +
                                      std::chrono::duration<double>(secondsBeforeStart_));
   record["time"] = time;
-  for (const Measure& measure : measures) record["metrics"][measure.name] = measure.value;
+  for (const MetricValue& measure : measures) record["metrics"][measure.name] = measure.value;
   file_->write(record.dump(-1, ' ', /*ensure_ascii=*/false, Json::error_handler_t::replace) + "\n");
   file_->flush();
   if (events_) events_->add(measures, kind, step, time);
 }
 
-void MetricsLog::addBatches(Moment at, int64_t samples, const Measures& measures) {
+void MetricsLog::addBatches(Moment at, int64_t samples, const MetricValues& measures) {
   add("batches", at, samples, measures);
 }
 
-void MetricsLog::addPass(int pass, int64_t batches, int64_t samples, const Measures& measures) {
+void MetricsLog::addPass(int pass, int64_t batches, int64_t samples, const MetricValues& measures) {
   add("train", {pass, batches}, samples, measures);
   stepsBeforePass_ += batches;
 }
 
-void MetricsLog::addTest(Moment at, int64_t samples, const Measures& measures) {
+void MetricsLog::addTest(Moment at, int64_t samples, const MetricValues& measures) {
   add("test", at, samples, measures);
 }
 

@@ -30,13 +30,13 @@ class MetricsLog {
   bool dropsRecords() const;
 
   /// Of the batches since the last such record.
-  void addBatches(Moment at, int64_t samples, const Measures& measures);
-  void addPass(int pass, int64_t batches, int64_t samples, const Measures& measures);
-  void addTest(Moment at, int64_t samples, const Measures& measures);
+  void addBatches(Moment at, int64_t samples, const MetricValues& measures);
+  void addPass(int pass, int64_t batches, int64_t samples, const MetricValues& measures);
+  void addTest(Moment at, int64_t samples, const MetricValues& measures);
 
  private:
   void open();
-  void add(const char* kind, Moment at, int64_t samples, const Measures& measures);
+  void add(const char* kind, Moment at, int64_t samples, const MetricValues& measures);
 
   Path folder_;
   Moment start_;

@@ -6,8 +6,8 @@
 #include <array>
 #include <map>
 
+#include "paddle/base/Text.h"
 #include "paddle/trainer/watch/Readable.h"
-#include "paddle/utils/Text.h"
 
 namespace paddle {
 namespace {

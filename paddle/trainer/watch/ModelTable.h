@@ -2,9 +2,9 @@
 
 #include <span>
 
-#include "paddle/math/Type.h"
 #include "paddle/parameter/Parameter.h"
 #include "paddle/proto/ModelConfig.pb.h"
+#include "paddle/tensor/Type.h"
 
 namespace paddle {
 

@@ -1,4 +1,4 @@
-"""The softmax, and the functions of one number that paddle/math/formulas defines."""
+"""The softmax, and the functions of one number that paddle/kernels/formulas defines."""
 
 from collections.abc import Callable
 

@@ -1,0 +1,106 @@
+#include "paddle/backend/cpu/CpuDevice.h"
+
+#include <cblas.h>
+#include <hwy/targets.h>
+#include <omp.h>
+#include <sys/mman.h>
+
+#include <atomic>
+#include <cstring>
+#include <new>
+
+#include "paddle/backend/cpu/Kernels.h"
+#include "paddle/kernels/Kernel.h"
+#include "paddle/tensor/HostMemory.h"
+
+#if defined(__x86_64__)
+#include <pmmintrin.h>
+#endif
+
+namespace paddle {
+namespace {
+
+constexpr std::align_val_t kCacheLine{64};
+
+// From here on memory is mapped: pages that are never written then cost nothing, and huge pages
+// spare a sparse step a TLB miss for each row.
+constexpr size_t kHugePage = size_t{2} << 20;
+
+std::atomic<size_t> mappedBytes = 0;
+
+/// Whole cache lines, so that two threads' arrays never share one.
+size_t wholeLines(size_t bytes) { return (bytes + 63) / 64 * 64; }
+
+}  // namespace
+
+CpuDevice::CpuDevice(Blas blas) : blas_(blas) {
+  // This holds for the whole process, and so for a NumPy that shares it.
+  if (blas == Blas::kOpenBlas) openblas_set_num_threads(1);
+}
+
+void CpuDevice::enter() {
+  omp_set_num_threads(1);  // oneDNN's limit is per thread.
+#if defined(__x86_64__)
+  _MM_SET_FLUSH_ZERO_MODE(_MM_FLUSH_ZERO_ON);
+  _MM_SET_DENORMALS_ZERO_MODE(_MM_DENORMALS_ZERO_ON);
+#endif
+}
+
+void* CpuDevice::allocate(size_t bytes, Memory /*where*/) {
+  if (bytes < kHugePage)
+    return std::memset(::operator new(wholeLines(bytes), kCacheLine), 0, bytes);
+
+  void* memory = MAP_FAILED;
+  const size_t limit = memoryLimit();
+  if (bytes <= limit && mappedBytes + bytes <= limit) {
+    memory = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  }
+  if (memory == MAP_FAILED) {
+    throw OutOfMemory(fmt::format(
+        "there is no room for {} bytes; this process may have {} of memory, and {} are in use",
+        bytes, limit, mappedBytes.load()));
+  }
+  mappedBytes += bytes;
+  madvise(memory, bytes, MADV_HUGEPAGE);
+  return memory;
+}
+
+void CpuDevice::release(void* memory, size_t bytes, Memory /*where*/) {
+  if (bytes < kHugePage) return ::operator delete(memory, kCacheLine);
+  munmap(memory, bytes);
+  mappedBytes -= bytes;
+}
+
+void CpuDevice::copy(const void* from, void* to, size_t bytes) { std::memcpy(to, from, bytes); }
+
+void CpuDevice::launch(const Kernel& kernel) {
+  std::visit(
+      [this]<class K>(const K& work) {
+        if constexpr (std::is_same_v<K, kernel::MatMul>) {
+          cpu::run(work, blas_);
+        } else if constexpr (kernel::Portable<K>) {
+          for (int64_t row = 0; row < work.rows(); ++row) {
+            for (int64_t column = 0; column < work.cols(); ++column) work(row, column);
+          }
+        } else {
+          cpu::run(work);
+        }
+      },
+      kernel.work);
+}
+
+void CpuDevice::addAsync(const float* from, float* to, int64_t count) {
+  run(kernel::Map{.x = {from, 1, count}, .y = addTo({to, 1, count})});
+}
+
+std::vector<std::unique_ptr<Device>> cpuDevices(int count, Blas blas) {
+  std::vector<std::unique_ptr<Device>> devices(count);
+  for (auto& device : devices) device = std::make_unique<CpuDevice>(blas);
+  return devices;
+}
+
+const char* instructionSet() {
+  return hwy::TargetName(hwy::SupportedAndGeneratedTargets().front());
+}
+
+}  // namespace paddle

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "paddle/backend/cpu/CpuDevice.h"
+#include "paddle/kernels/Products.h"
+
+namespace paddle::cpu {
+
+/// Specialized for each kernel, in the file that is named like the kernel's header.
+template <class K>
+void run(const K& kernel);
+
+void run(const kernel::MatMul& kernel, Blas blas);
+/// With the tiles of PanelMatMul. b must not be transposed.
+void multiplyInBlocks(const kernel::MatMul& kernel);
+
+}  // namespace paddle::cpu
+
+/// Defines `run` for a kernel as a call of `function`, in the best instruction set at hand.
+#define PADDLE_CPU_KERNEL(Name, function) \
+  HWY_EXPORT(function);                   \
+  template <>                             \
+  void run(const kernel::Name& work) {    \
+    HWY_DYNAMIC_DISPATCH(function)(work); \
+  }

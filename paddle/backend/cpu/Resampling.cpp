@@ -1,0 +1,36 @@
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "paddle/backend/cpu/Resampling.cpp"
+#include <hwy/foreach_target.h>
+
+#include "paddle/backend/cpu/Vec-inl.h"
+#include "paddle/kernels/Resampling.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace paddle::cpu::HWY_NAMESPACE {
+
+void resample(kernel::Resample k) {
+  const Range shared{std::max<int64_t>(0, -k.shift), std::min(k.yChannels, k.xChannels - k.shift)};
+  for (int64_t image = 0; image < k.y.rows; ++image) {
+    const float* x = k.x.row(image) + shared.begin + k.shift;
+    if (!k.y.adds && shared.size() < k.yChannels) std::fill_n(k.y.row(image), k.y.cols, 0);
+    for (int64_t cell = 0; cell < k.taps.rows; ++cell) {
+      const Range taps{k.taps.start(cell), k.taps.start(cell + 1)};
+      float* y = k.y.row(image) + cell * k.yChannels + shared.begin;
+      write(y, shared.size(), k.y.adds, [&](auto at) {
+        Vec sum = 0;
+        for (int64_t tap = taps.begin; tap < taps.end; ++tap)
+          sum = sum + k.taps.value(tap) * at.load(x + k.taps.columns[tap] * k.xChannels);
+        return sum;
+      });
+    }
+  }
+}
+
+}  // namespace paddle::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace paddle::cpu {
+PADDLE_CPU_KERNEL(Resample, resample)
+}  // namespace paddle::cpu
+#endif

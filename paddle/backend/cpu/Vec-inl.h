@@ -1,0 +1,197 @@
+// A vector of floats that reads like a float, and loops over arrays of them. Highway compiles the
+// file that includes this once for each instruction set, hence the unusual guard.
+#if defined(PADDLE_VEC_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef PADDLE_VEC_INL_H
+#undef PADDLE_VEC_INL_H
+#else
+#define PADDLE_VEC_INL_H
+#endif
+
+#include <hwy/highway.h>
+// After highway.h:
+#include <hwy/contrib/math/math-inl.h>
+
+#include <algorithm>
+#include <limits>
+
+#include "paddle/backend/cpu/Kernels.h"
+#include "paddle/kernels/Function.h"
+#include "paddle/kernels/LongSums.h"
+
+#define PADDLE_FORMULA HWY_INLINE
+
+HWY_BEFORE_NAMESPACE();
+namespace paddle::cpu::HWY_NAMESPACE {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+using Floats = hn::ScalableTag<float>;
+inline constexpr int64_t kLanes = hn::MaxLanes(Floats());
+inline constexpr float kInfinity = std::numeric_limits<float>::infinity();
+
+struct Vec {
+  HWY_INLINE Vec(float x) : raw(hn::Set(Floats(), x)) {}
+  HWY_INLINE Vec(hn::Vec<Floats> lanes) : raw(lanes) {}
+  hn::Vec<Floats> raw;
+};
+
+struct Mask {
+  hn::Mask<Floats> raw;
+};
+
+HWY_INLINE Vec operator+(Vec a, Vec b) { return hn::Add(a.raw, b.raw); }
+HWY_INLINE Vec operator-(Vec a, Vec b) { return hn::Sub(a.raw, b.raw); }
+HWY_INLINE Vec operator*(Vec a, Vec b) { return hn::Mul(a.raw, b.raw); }
+HWY_INLINE Vec operator/(Vec a, Vec b) { return hn::Div(a.raw, b.raw); }
+HWY_INLINE Vec operator-(Vec a) { return hn::Neg(a.raw); }
+HWY_INLINE Mask operator<(Vec a, Vec b) { return {hn::Lt(a.raw, b.raw)}; }
+HWY_INLINE Mask operator>(Vec a, Vec b) { return {hn::Gt(a.raw, b.raw)}; }
+HWY_INLINE Mask operator==(Vec a, Vec b) { return {hn::Eq(a.raw, b.raw)}; }
+HWY_INLINE Mask operator&&(Mask a, Mask b) { return {hn::And(a.raw, b.raw)}; }
+HWY_INLINE Mask operator||(Mask a, Mask b) { return {hn::Or(a.raw, b.raw)}; }
+
+HWY_INLINE Vec select(Mask mask, Vec yes, Vec no) {
+  return hn::IfThenElse(mask.raw, yes.raw, no.raw);
+}
+HWY_INLINE Vec abs(Vec x) { return hn::Abs(x.raw); }
+HWY_INLINE Vec sqrt(Vec x) { return hn::Sqrt(x.raw); }
+HWY_INLINE float sumOfLanes(Vec x) { return hn::GetLane(hn::SumOfLanes(Floats(), x.raw)); }
+HWY_INLINE float maxOfLanes(Vec x) { return hn::GetLane(hn::MaxOfLanes(Floats(), x.raw)); }
+
+// Outside their domains Highway's functions return finite nonsense, which would hide a diverged
+// run. These return what <cmath> does. `x + kInfinity` keeps a NaN.
+
+inline constexpr float kLargestExponent = 88.7228F;
+
+HWY_INLINE Vec exp(Vec x) {
+  return select(x < kLargestExponent, hn::Exp(Floats(), x.raw), x + kInfinity);
+}
+HWY_INLINE Vec expm1(Vec x) {
+  return select(x < kLargestExponent, hn::Expm1(Floats(), x.raw), x + kInfinity);
+}
+HWY_INLINE Vec tanh(Vec x) { return select(Mask{hn::IsNaN(x.raw)}, x, hn::Tanh(Floats(), x.raw)); }
+
+/// `logarithm` if x is positive and finite. Else −∞ for 0, +∞ for +∞, and NaN.
+HWY_INLINE Vec guardLogarithm(Vec x, Vec logarithm) {
+  const Vec beyond = select(x < 0, std::numeric_limits<float>::quiet_NaN(), x);
+  return select(x > 0 && x < kInfinity, logarithm, select(x == 0, -kInfinity, beyond));
+}
+HWY_INLINE Vec log(Vec x) { return guardLogarithm(x, hn::Log(Floats(), x.raw)); }
+HWY_INLINE Vec log1p(Vec x) { return guardLogarithm(x + 1, hn::Log1p(Floats(), x.raw)); }
+
+/// A whole vector's worth of elements, from `index` on.
+struct AllLanes {
+  int64_t index;
+
+  HWY_INLINE Vec load(const float* array) const { return hn::LoadU(Floats(), array + index); }
+  HWY_INLINE void store(float* array, Vec x) const { hn::StoreU(x.raw, Floats(), array + index); }
+  HWY_INLINE static Vec pad(Vec x, float /*padding*/) { return x; }
+};
+
+/// The `count` elements that are left at the end. The other lanes load as 0 and are not stored.
+struct SomeLanes {
+  int64_t index;
+  int64_t count;
+
+#if HWY_TARGET <= HWY_AVX2
+  HWY_INLINE Vec load(const float* array) const {
+    return hn::MaskedLoad(hn::FirstN(Floats(), count), Floats(), array + index);
+  }
+  HWY_INLINE void store(float* array, Vec x) const {
+    hn::BlendedStore(x.raw, hn::FirstN(Floats(), count), Floats(), array + index);
+  }
+#else  // Elsewhere those two touch the whole vector's memory.
+  HWY_INLINE Vec load(const float* array) const {
+    float lanes[kLanes] = {};
+    std::copy_n(array + index, count, lanes);
+    return hn::LoadU(Floats(), lanes);
+  }
+  HWY_INLINE void store(float* array, Vec x) const {
+    float lanes[kLanes];
+    hn::StoreU(x.raw, Floats(), lanes);
+    std::copy_n(lanes, count, array + index);
+  }
+#endif
+
+  /// x, with a neutral value in the other lanes, for a reduction.
+  HWY_INLINE Vec pad(Vec x, float padding) const {
+    return select(Mask{hn::FirstN(Floats(), count)}, x, padding);
+  }
+};
+
+/// Calls `body(at)` for the elements, a vector at a time.
+template <class Body>
+HWY_INLINE HWY_FLATTEN void forEachVec(Range elements, const Body& body) {
+  int64_t index = elements.begin;
+  for (; index + kLanes <= elements.end; index += kLanes) body(AllLanes{index});
+  if (kLanes > 1 && index < elements.end) body(SomeLanes{index, elements.end - index});
+}
+
+template <class Body>
+HWY_INLINE HWY_FLATTEN void forEachVec(int64_t count, const Body& body) {
+  forEachVec(Range{0, count}, body);
+}
+
+/// Kahan's summation: what one addition rounds away goes into the next.
+struct CompensatedSum {
+  HWY_INLINE CompensatedSum(Vec start = 0, Vec owed = 0) : total(start), lost(owed) {}
+
+  HWY_INLINE void add(Vec term) {
+    const Vec due = term + lost;
+    const Vec next = total + due;
+    lost = select(abs(next) < kInfinity, due - (next - total), 0);
+    total = next;
+  }
+
+  Vec total;
+  Vec lost;
+};
+
+/// `plainSum(terms)`, or if there are more than `most`, the compensated sum of that of each block.
+template <class PlainSum>
+HWY_INLINE HWY_FLATTEN Vec sumPrecisely(Range terms, int64_t most, const PlainSum& plainSum) {
+  if (HWY_LIKELY(terms.size() <= most)) return plainSum(terms);
+  constexpr int64_t kBlock = 128;
+  CompensatedSum sum;
+  for (int64_t first = terms.begin; first < terms.end; first += kBlock)
+    sum.add(plainSum(Range{first, std::min(first + kBlock, terms.end)}));
+  return sum.total;
+}
+
+/// Σ `term(at)`
+template <class Term>
+HWY_INLINE float sumOver(int64_t count, const Term& term) {
+  return sumOfLanes(sumPrecisely({0, count}, kLongRow, [&](Range elements) {
+    Vec sum = 0;
+    forEachVec(elements, [&](auto at) { sum = sum + at.pad(term(at), 0); });
+    return sum;
+  }));
+}
+
+/// Stores `result(at)` in `count` elements of `out`, or adds it to them.
+template <class Result>
+HWY_INLINE void write(float* out, int64_t count, bool adds, const Result& result) {
+  forEachVec(count, [&](auto at) {
+    const Vec x = result(at);
+    at.store(out, adds ? at.load(out) + x : x);
+  });
+}
+
+template <class Result>
+HWY_INLINE void writeRow(const OutputView& sink, int64_t row, const Result& result) {
+  write(sink.row(row), sink.cols, sink.adds, result);
+}
+
+/// Starts to fetch the first lines of a table's row. The processor follows on by itself.
+HWY_INLINE void prefetchRow(const float* row, int64_t width) {
+  constexpr int64_t kFloatsPerLine = 16;
+  const int64_t count = std::min(width, 8 * kFloatsPerLine);
+  for (int64_t i = 0; i < count; i += kFloatsPerLine) __builtin_prefetch(row + i);
+}
+
+#include "paddle/kernels/formulas/Functions-inl.h"
+
+}  // namespace paddle::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

@@ -1,0 +1,351 @@
+// Convolution by Winograd's minimal filtering (Lavin and Gray, 2015). The output is cut into tiles
+// of 4 × 4 cells. Once a tile's inputs and the filters are transformed, each of the 6 × 6 or 8 × 8
+// points needs one product over the channels: 4 times fewer than a 3 × 3 filter takes directly, and
+// 6¼ times fewer than a 5 × 5 one.
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "paddle/backend/cpu/Winograd.cpp"
+#include <hwy/foreach_target.h>
+
+#include "paddle/backend/cpu/Convolvers.h"
+#include "paddle/backend/cpu/GemmMicrokernel-inl.h"
+#include "paddle/backend/cpu/ToomCook.h"
+#include "paddle/kernels/Elementwise.h"
+#include "paddle/tensor/DeviceArray.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace paddle::cpu::HWY_NAMESPACE {
+
+constexpr int kSide = winograd::kTileSide;
+constexpr int64_t kFloatsPerLine = 16;
+/// Enough tiles to be worth reading all the filters for, and few enough to stay in cache.
+constexpr int64_t kBlockTiles = 48;
+
+/// Calls `write(i, element i of M · x)`, where `read(j)` is element j of x. Once the loops are
+/// unrolled, the zeros and ones of M cost nothing.
+template <const auto& kM, class Read, class Write>
+HWY_INLINE void transformLine(const Read& read, const Write& write) {
+  constexpr int kRows = kM.size();
+  constexpr int kCols = kM[0].size();
+  hn::Vec<Floats> x[kCols];
+#pragma GCC unroll 8
+  for (int j = 0; j < kCols; ++j) x[j] = read(j).raw;
+#pragma GCC unroll 8
+  for (int i = 0; i < kRows; ++i) {
+    Vec sum = -0.F;  // Unlike +0, it changes nothing that it is added to.
+#pragma GCC unroll 8
+    for (int j = 0; j < kCols; ++j) {
+      if (kM[i][j] != 0) sum = sum + Vec(x[j]) * kM[i][j];
+    }
+    write(i, sum);
+  }
+}
+
+/// The same for M · X · Mᵀ, with `read(row, column)` and `write(row, column, value)`.
+template <const auto& kM, class Read, class Write>
+HWY_INLINE void transformSquare(const Read& read, const Write& write) {
+  constexpr int kRows = kM.size();
+  constexpr int kCols = kM[0].size();
+  hn::Vec<Floats> half[kRows][kCols];
+  for (int j = 0; j < kCols; ++j)
+    transformLine<kM>([&](int i) { return read(i, j); }, [&](int i, Vec x) { half[i][j] = x.raw; });
+  for (int i = 0; i < kRows; ++i)
+    transformLine<kM>([&](int j) { return Vec(half[i][j]); },
+                      [&](int j, Vec x) { write(i, j, x); });
+}
+
+/// A matrix for each point, with rows of whole vectors. The steps between rows and between matrices
+/// avoid large powers of two, which would crowd a few of the cache's sets.
+struct PointMatrices {
+  PointMatrices(DeviceArray<float>& memory, int points, int64_t height, int64_t width)
+      : rows(height),
+        cols(hwy::RoundUpTo(width, kLanes)),
+        stride(cols % 128 == 0 ? cols + kFloatsPerLine : cols),
+        step((hwy::DivCeil(rows * stride, kFloatsPerLine) | 1) * kFloatsPerLine),
+        data(memory.reserve(points * step)) {}
+
+  Matrix at(int point) const { return {data + point * step, rows, cols, stride}; }
+
+  int64_t rows;
+  int64_t cols;
+  int64_t stride;
+  int64_t step;
+  float* data;
+};
+
+/// Writes M · X · Mᵀ, for a vector of channels, to one row of the matrix of each point.
+template <const auto& kM, class Read>
+HWY_INLINE void toPoints(const Read& read, const PointMatrices& out, int64_t row, int64_t channel) {
+  float* first = out.at(0).row(row);
+  transformSquare<kM>(read, [&](int i, int j, Vec x) {
+    AllLanes{channel}.store(first + (i * std::ssize(kM) + j) * out.step, x);
+  });
+}
+
+/// The other way round: X is that row of each matrix.
+template <const auto& kM, class Write>
+HWY_INLINE void fromPoints(const PointMatrices& in, int64_t row, int64_t channel,
+                           const Write& write) {
+  const float* first = in.at(0).row(row);
+  transformSquare<kM>(
+      [&](int i, int j) {
+        return AllLanes{channel}.load(first + (i * std::ssize(kM[0]) + j) * in.step);
+      },
+      write);
+}
+
+/// The images at one end of the convolution. A tile begins `margin` cells before its place.
+struct TiledImages {
+  int64_t height;
+  int64_t width;
+  int64_t channels;
+  int64_t marginY = 0;
+  int64_t marginX = 0;
+};
+
+/// Numbers the tiles of all images, row by row.
+struct Tiling {
+  explicit Tiling(const TiledImages& output)
+      : down(hwy::DivCeil(output.height, kSide)), across(hwy::DivCeil(output.width, kSide)) {}
+
+  int64_t perImage() const { return down * across; }
+
+  /// Calls `body(index within tiles, image, top, left)`.
+  template <class Body>
+  HWY_INLINE void forEach(Range tiles, const Body& body) const {
+    int64_t image = tiles.begin / perImage();
+    int64_t y = tiles.begin % perImage() / across;
+    int64_t x = tiles.begin % across;
+    for (int64_t i = 0; i < tiles.size(); ++i) {
+      body(i, image, y * kSide, x * kSide);
+      if (++x < across) continue;
+      x = 0;
+      if (++y < down) continue;
+      y = 0;
+      ++image;
+    }
+  }
+
+  int64_t down;
+  int64_t across;
+};
+
+/// Starts to fetch a vector from each cell of a tile. The processor does not foresee a walk over so
+/// many lines at once. Below an image lies the next one.
+HWY_INLINE void prefetchTile(const float* image, const TiledImages& images, int64_t top,
+                             int64_t left, int64_t channel) {
+  constexpr int kIntoSecondCache = 2;
+  const float* corner = image + (top * images.width + left) * images.channels + channel;
+  for (int i = 0; i < kSide; ++i) {
+    for (int j = 0; j < kSide; ++j)
+      __builtin_prefetch(corner + (i * images.width + j) * images.channels, 0, kIntoSecondCache);
+  }
+}
+
+/// Transforms the cells of each tile into a row of `out`. Those outside the image count as 0.
+template <const auto& kM>
+HWY_FLATTEN void gatherTiles(ConstMatrix x, TiledImages images, Tiling tiling, Range tiles,
+                             const float* zeros, PointMatrices out) {
+  constexpr int kCells = kM[0].size();
+  tiling.forEach(tiles, [&](int64_t tile, int64_t image, int64_t top, int64_t left) {
+    const float* lines[kCells];
+    for (int i = 0; i < kCells; ++i) {
+      const int64_t y = top - images.marginY + i;
+      const bool isInside = y >= 0 && y < images.height;
+      lines[i] = isInside ? x.row(image) + y * images.width * images.channels : zeros;
+    }
+    forEachVec(images.channels, [&](auto at) {
+      prefetchTile(x.row(image), images, top - images.marginY + kCells, left, at.index);
+      const auto read = [&](int i, int j) {
+        const int64_t column = left - images.marginX + j;
+        const bool isInside = column >= 0 && column < images.width;
+        return isInside ? at.load(lines[i] + column * images.channels) : Vec(0);
+      };
+      toPoints<kM>(read, out, tile, at.index);
+    });
+  });
+}
+
+/// Transforms each row of `in` into the cells of a tile, as far as they lie within the image.
+template <const auto& kM>
+HWY_FLATTEN void scatterTiles(PointMatrices in, TiledImages images, Tiling tiling, Range tiles,
+                              OutputView y) {
+  tiling.forEach(tiles, [&](int64_t tile, int64_t image, int64_t top, int64_t left) {
+    float* corner = y.row(image) + (top * images.width + left) * images.channels;
+    forEachVec(images.channels, [&](auto at) {
+      prefetchTile(y.row(image), images, top + kSide, left, at.index);
+      fromPoints<kM>(in, tile, at.index, [&](int i, int j, Vec x) {
+        if (top + i >= images.height || left + j >= images.width) return;
+        float* cell = corner + (i * images.width + j) * images.channels;
+        at.store(cell, y.adds ? at.load(cell) + x : x);
+      });
+    });
+  });
+}
+
+/// Applies the bias and the function to finished images, while they are still in cache.
+void runEpilogue(const kernel::Convolve& k, Range images) {
+  if (!k.hasEpilogue()) return;
+  const int64_t channels = k.outputChannels();
+  const Matrix cells{k.y.row(images.begin), images.size() * k.y.cols / channels, channels};
+  run(kernel::Map{k.function, cells, k.bias, storeIn(cells)});
+}
+
+/// It keeps nothing from one kernel to the next.
+struct WorkingMemory {
+  static WorkingMemory& ofThread() {
+    thread_local WorkingMemory memory;
+    return memory;
+  }
+
+  CpuDevice device;
+  DeviceArray<float> filters{device};
+  DeviceArray<float> inputs{device};
+  DeviceArray<float> outputs{device};
+  DeviceArray<float> zeros{device};  // Never written.
+  DeviceArray<float> taps{device};
+};
+
+template <int kTaps>
+class Winograd {
+ public:
+  /// The transposed form is a plain one too, with the filters turned round and the other padding.
+  Winograd(const ConvolutionShape& shape, bool isTransposed) : isTransposed_(isTransposed) {
+    const WindowAxis& y = shape.window.y;
+    const WindowAxis& x = shape.window.x;
+    if (isTransposed) {
+      in_ = {y.output, x.output, shape.filters, kTaps - 1 - y.padding, kTaps - 1 - x.padding};
+      out_ = {y.input, x.input, shape.channels};
+    } else {
+      in_ = {y.input, x.input, shape.channels, y.padding, x.padding};
+      out_ = {y.output, x.output, shape.filters};
+    }
+  }
+
+  void convolve(const kernel::Convolve& k) const {
+    const Scratch s = scratch();
+    transformFilters(k.weights, s);
+    const Tiling tiling(out_);
+    forEachBlock(k.x.rows, [&](Range tiles) {
+      gatherTiles<kBt>(k.x, in_, tiling, tiles, s.zeros, s.inputs);
+      for (int point = 0; point < kPoints; ++point) {
+        multiplySmall({.a = {s.inputs.at(point).data, s.inputs.stride},
+                       .b = s.filters.at(point),
+                       .c = storeIn(s.outputs.at(point).rowRange({0, tiles.size()}))});
+      }
+      scatterTiles<kAt>(s.outputs, out_, tiling, tiles, k.y);
+      runEpilogue(k, {tiles.begin / tiling.perImage(), tiles.end / tiling.perImage()});
+    });
+  }
+
+  /// dg = Gᵀ · Σ (A dy ⊙ Bᵀ d), over all tiles.
+  void findWeightGradient(const kernel::ConvolutionWeightGradient& k) const {
+    const Scratch s = scratch();
+    const Tiling tiling(out_);
+    forEachBlock(k.x.rows, [&](Range tiles) {
+      gatherTiles<kBt>(k.x, in_, tiling, tiles, s.zeros, s.inputs);
+      gatherTiles<kA>(k.dy, out_, tiling, tiles, s.zeros, s.outputs);
+      for (int point = 0; point < kPoints; ++point) {
+        multiplySmall({.a = {s.inputs.at(point).data, 1, s.inputs.stride},
+                       .b = s.outputs.at(point).rowRange({0, tiles.size()}),
+                       .c = {s.filters.at(point), tiles.begin > 0}});
+      }
+    });
+    writeFilterGradient(s, k.dw);
+  }
+
+ private:
+  using Method = ToomCook<kSide, kTaps>;
+  static constexpr int kPoints = Method::kPoints * Method::kPoints;
+  static constexpr int kArea = kTaps * kTaps;
+  static constexpr auto kA = Method::a();
+  static constexpr auto kAt = transposed(kA);
+  static constexpr auto kG = Method::g();
+  static constexpr auto kGt = transposed(kG);
+  static constexpr auto kBt = Method::bTransposed();
+
+  struct Scratch {
+    PointMatrices filters;  // Input channels × output channels.
+    PointMatrices inputs;   // Tiles × channels,
+    PointMatrices outputs;  // and the same.
+    const float* zeros;     // A line of either image.
+    Matrix taps;            // Those of one input channel, with a column for each output channel.
+  };
+
+  Scratch scratch() const {
+    WorkingMemory& memory = WorkingMemory::ofThread();
+    const int64_t line = std::max(in_.width * in_.channels, out_.width * out_.channels);
+    return {{memory.filters, kPoints, in_.channels, out_.channels},
+            {memory.inputs, kPoints, kBlockTiles, in_.channels},
+            {memory.outputs, kPoints, kBlockTiles, out_.channels},
+            memory.zeros.reserve(line),
+            {memory.taps.reserve(kArea * out_.channels), kArea, out_.channels}};
+  }
+
+  template <class Body>
+  void forEachBlock(int64_t images, const Body& body) const {
+    const int64_t count = images * Tiling(out_).perImage();
+    for (int64_t first = 0; first < count; first += kBlockTiles)
+      body(Range{first, std::min(first + kBlockTiles, count)});
+  }
+
+  HWY_FLATTEN void transformFilters(const float* weights, Scratch s) const {
+    for (int64_t in = 0; in < in_.channels; ++in) {
+      for (int64_t out = 0; out < out_.channels; ++out) {
+        const float* filter =
+            weights + (isTransposed_ ? in * out_.channels + out : out * in_.channels + in) * kArea;
+        for (int tap = 0; tap < kArea; ++tap)
+          s.taps.row(tap)[out] = filter[isTransposed_ ? kArea - 1 - tap : tap];
+      }
+      forEachVec(out_.channels, [&](auto at) {
+        toPoints<kG>([&](int i, int j) { return at.load(s.taps.row(i * kTaps + j)); }, s.filters,
+                     in, at.index);
+      });
+    }
+  }
+
+  HWY_FLATTEN void writeFilterGradient(Scratch s, OutputView dw) const {
+    for (int64_t in = 0; in < in_.channels; ++in) {
+      forEachVec(out_.channels, [&](auto at) {
+        fromPoints<kGt>(s.filters, in, at.index,
+                        [&](int i, int j, Vec x) { at.store(s.taps.row(i * kTaps + j), x); });
+      });
+      for (int64_t out = 0; out < out_.channels; ++out) {
+        for (int tap = 0; tap < kArea; ++tap)
+          dw.write(0, (out * in_.channels + in) * kArea + tap, s.taps.row(tap)[out]);
+      }
+    }
+  }
+
+  bool isTransposed_;
+  TiledImages in_{};
+  TiledImages out_{};
+};
+
+void winogradConvolve(const kernel::Convolve& k) {
+  if (k.shape.window.x.size == 3) return Winograd<3>(k.shape, k.isTransposed).convolve(k);
+  Winograd<5>(k.shape, k.isTransposed).convolve(k);
+}
+
+void winogradWeightGradient(const kernel::ConvolutionWeightGradient& k) {
+  if (k.shape.window.x.size == 3) return Winograd<3>(k.shape, false).findWeightGradient(k);
+  Winograd<5>(k.shape, false).findWeightGradient(k);
+}
+
+}  // namespace paddle::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace paddle::cpu {
+
+HWY_EXPORT(winogradConvolve);
+HWY_EXPORT(winogradWeightGradient);
+
+void winograd::run(const kernel::Convolve& k) { HWY_DYNAMIC_DISPATCH(winogradConvolve)(k); }
+
+void winograd::run(const kernel::ConvolutionWeightGradient& k) {
+  HWY_DYNAMIC_DISPATCH(winogradWeightGradient)(k);
+}
+
+}  // namespace paddle::cpu
+#endif

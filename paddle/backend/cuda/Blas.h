@@ -1,0 +1,27 @@
+#pragma once
+
+#include <cublas_v2.h>
+
+#include "paddle/backend/cuda/Queue.h"
+#include "paddle/kernels/Products.h"
+
+namespace paddle::cuda {
+
+/// cuBLAS on one queue, in plain float32.
+class Blas {
+ public:
+  explicit Blas(Queue& queue);
+
+  void multiply(const kernel::MatMul& kernel);
+
+ private:
+  struct Destroyer {
+    void operator()(cublasHandle_t handle) const;
+  };
+
+  Queue& queue_;
+  Owned<void*, cudaFree> workspace_;
+  std::unique_ptr<cublasContext, Destroyer> handle_;
+};
+
+}  // namespace paddle::cuda

@@ -1,0 +1,158 @@
+#include "paddle/backend/cuda/CudaGpu.h"
+
+#include <cstring>
+
+#include "paddle/backend/cuda/Kernels.h"
+#include "paddle/backend/cuda/Nccl.h"
+#include "paddle/kernels/Kernel.h"
+
+namespace paddle::cuda {
+namespace {
+
+class GraphRecording : public Gpu::Recording {
+ public:
+  GraphRecording(const CudaGpu& gpu, cudaGraph_t graph) : gpu_(gpu) {
+    cudaGraphExec_t executable = nullptr;
+    PADDLE_CUDA(cudaGraphInstantiateWithFlags(&executable, graph, 0));
+    executable_.reset(executable);
+  }
+
+  void replay() override {
+    gpu_.makeCurrent();
+    PADDLE_CUDA(cudaGraphLaunch(executable_.get(), gpu_.stream()));
+  }
+
+ private:
+  const CudaGpu& gpu_;
+  Owned<cudaGraphExec_t, cudaGraphExecDestroy> executable_;
+};
+
+/// What is queued on `waiting` from now on starts after what is on `awaited` so far.
+void order(cudaStream_t awaited, cudaStream_t waiting, cudaEvent_t event) {
+  PADDLE_CUDA(cudaEventRecord(event, awaited));
+  PADDLE_CUDA(cudaStreamWaitEvent(waiting, event, cudaEventWaitDefault));
+}
+
+}  // namespace
+
+CudaGpu::CudaGpu(int ordinal, size_t convolutionWorkspace)
+    : ordinal_(ordinal), convolutionWorkspace_(convolutionWorkspace) {}
+
+CudaGpu::~CudaGpu() { waitUntilIdle(); }
+
+void CudaGpu::waitUntilIdle() const noexcept {
+  logFailure(cudaSetDevice(ordinal_), "cudaSetDevice");
+  logFailure(cudaStreamSynchronize(stream()), "cudaStreamSynchronize");
+  logFailure(cudaStreamSynchronize(beside_.get()), "cudaStreamSynchronize");
+}
+
+std::string CudaGpu::name() const {
+  cudaDeviceProp properties{};
+  PADDLE_CUDA(cudaGetDeviceProperties(&properties, ordinal_));
+  return properties.name;
+}
+
+// Under unified addressing, kernels reach pinned host memory by the host's own pointer.
+void* CudaGpu::allocate(size_t bytes, Memory where) {
+  makeCurrent();
+  void* memory = nullptr;
+  const cudaError_t status = where == Memory::kHost
+                                 ? cudaHostAlloc(&memory, bytes, cudaHostAllocMapped)
+                                 : cudaMalloc(&memory, bytes);
+  if (status == cudaErrorMemoryAllocation) {
+    cudaGetLastError();
+    if (where == Memory::kHost)
+      throw OutOfMemory(fmt::format("there is no room for {} bytes of pinned host memory", bytes));
+    size_t unused = 0;
+    size_t total = 0;
+    PADDLE_CUDA(cudaMemGetInfo(&unused, &total));
+    throw OutOfMemory(
+        fmt::format("there is no room for {} bytes on GPU {}, which has {} of {} free", bytes,
+                    ordinal_, unused, total));
+  }
+  check(status, "allocating memory");
+  if (where == Memory::kHost) return std::memset(memory, 0, bytes);
+  PADDLE_CUDA(cudaMemsetAsync(memory, 0, bytes, stream()));
+  return memory;
+}
+
+void CudaGpu::release(void* memory, size_t /*bytes*/, Memory where) {
+  waitUntilIdle();
+  logFailure(where == Memory::kHost ? cudaFreeHost(memory) : cudaFree(memory), "freeing memory");
+}
+
+void CudaGpu::upload(const void* host, void* device, size_t bytes) {
+  makeCurrent();
+  queue_.upload(host, device, bytes);
+}
+
+void CudaGpu::download(const void* device, void* host, size_t bytes) {
+  makeCurrent();
+  // First, because a copy from pinned to ordinary host memory does not wait for the stream.
+  PADDLE_CUDA(cudaStreamSynchronize(stream()));
+  copy(device, host, bytes);
+  PADDLE_CUDA(cudaStreamSynchronize(stream()));
+}
+
+void CudaGpu::copy(const void* from, void* to, size_t bytes) {
+  makeCurrent();
+  PADDLE_CUDA(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream()));
+}
+
+void CudaGpu::launch(const Kernel& kernel) {
+  makeCurrent();
+  std::visit(
+      [&]<class K>(const K& work) {
+        if constexpr (std::is_same_v<K, kernel::MatMul>) {
+          blas_.multiply(work);
+        } else if constexpr (Convolves<K>) {
+          if (!convolver_) convolver_ = convolveWithCudnn(queue_, convolutionWorkspace_);
+          convolver_->run(work);
+        } else {
+          cuda::launch(kernel, queue_);
+        }
+      },
+      kernel.work);
+}
+
+// Thread-local mode lets other threads go on using their own GPUs meanwhile.
+std::unique_ptr<Gpu::Recording> CudaGpu::record(std::span<const Kernel> kernels) {
+  makeCurrent();
+  PADDLE_CUDA(cudaStreamBeginCapture(stream(), cudaStreamCaptureModeThreadLocal));
+  std::exception_ptr failure;
+  try {
+    for (const Kernel& kernel : kernels) launch(kernel);
+  } catch (const Error&) {
+    failure = std::current_exception();
+  }
+  cudaGraph_t captured = nullptr;
+  const cudaError_t status = cudaStreamEndCapture(stream(), &captured);
+  const Owned<cudaGraph_t, cudaGraphDestroy> graph(captured);
+  if (failure) std::rethrow_exception(failure);
+  check(status, "cudaStreamEndCapture");
+  return std::make_unique<GraphRecording>(*this, graph.get());
+}
+
+void CudaGpu::addAsync(const float* from, float* to, int64_t count) {
+  makeCurrent();
+  order(stream(), beside_.get(), reached_.get());
+  addQuietly(from, to, count, beside_.get());
+}
+
+void CudaGpu::joinRanks(const GpuRanks& ranks) {
+  makeCurrent();
+  rankSum_ = connectRanksWithNccl(ranks);
+}
+
+void CudaGpu::allReduceAsync(float* array, int64_t count) {
+  makeCurrent();
+  order(stream(), beside_.get(), reached_.get());
+  rankSum_(array, count, beside_.get());
+}
+
+void CudaGpu::waitForAsync() {
+  makeCurrent();
+  order(beside_.get(), stream(), reached_.get());
+}
+
+}  // namespace paddle::cuda

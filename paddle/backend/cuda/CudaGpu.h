@@ -1,0 +1,50 @@
+#pragma once
+
+#include "paddle/backend/cuda/Blas.h"
+#include "paddle/backend/cuda/Convolver.h"
+#include "paddle/backend/gpu/Gpu.h"
+
+namespace paddle::cuda {
+
+/// Queues the sum of an array over all ranks.
+using RankSum = std::function<void(float* array, int64_t count, cudaStream_t stream)>;
+
+class CudaGpu : public Gpu {
+ public:
+  /// That GPU must be the current one.
+  CudaGpu(int ordinal, size_t convolutionWorkspace);
+  ~CudaGpu() override;
+
+  cudaStream_t stream() const { return queue_.stream(); }
+
+  std::string name() const override;
+  void* allocate(size_t bytes, Memory where) override;
+  void release(void* memory, size_t bytes, Memory where) override;
+  void upload(const void* host, void* device, size_t bytes) override;
+  void download(const void* device, void* host, size_t bytes) override;
+  void copy(const void* from, void* to, size_t bytes) override;
+  void launch(const Kernel& kernel) override;
+  std::unique_ptr<Recording> record(std::span<const Kernel> kernels) override;
+  void addAsync(const float* from, float* to, int64_t count) override;
+  void waitForAsync() override;
+  void joinRanks(const GpuRanks& ranks) override;
+  void allReduceAsync(float* array, int64_t count) override;
+
+  int ordinal() const { return ordinal_; }
+  /// The current GPU is a setting of each thread, and any thread may call.
+  void makeCurrent() const { PADDLE_CUDA(cudaSetDevice(ordinal_)); }
+
+ private:
+  void waitUntilIdle() const noexcept;
+
+  int ordinal_;
+  Queue queue_;
+  Blas blas_{queue_};
+  size_t convolutionWorkspace_;
+  std::unique_ptr<Convolver> convolver_;  // Null until the first convolution.
+  Stream beside_ = newStream();
+  Event reached_ = newEvent();
+  RankSum rankSum_;
+};
+
+}  // namespace paddle::cuda

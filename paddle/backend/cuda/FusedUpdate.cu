@@ -1,0 +1,108 @@
+#include "paddle/backend/cuda/Grid.cuh"
+#include "paddle/kernels/FusedUpdate.h"
+
+namespace paddle::cuda {
+namespace sweep {
+
+#include "paddle/kernels/formulas/FusedUpdate-inl.h"
+
+struct Element {
+  int64_t index;
+
+  __device__ float load(const float* array) const { return array[index]; }
+  __device__ void store(float* array, float x) const { array[index] = x; }
+};
+
+/// Threads may race here, but only to write the same number.
+__device__ void watch(float probe, uint32_t batch, uint32_t* diverged) {
+  if (!isfinite(probe) && *diverged == 0) *diverged = batch;
+}
+
+/// Row y of the grid takes every gridDim.y-th parameter.
+template <class M>
+__global__ void denseKernel(M method, const DenseUpdate* parameters, int count,
+                            const float* const* gradients) {
+  for (int which = blockIdx.y; which < count; which += gridDim.y) {
+    const DenseUpdate& own = parameters[which];
+    const LazyDecay decay = own.step.decaySince(own.step.denseClock());
+    for (int64_t i = own.elements.begin + threadNumber(); i < own.elements.end;
+         i += threadCount()) {
+      float g = 0;
+      for (int64_t part = own.gradients.begin; part < own.gradients.end; ++part)
+        g += gradients[part][i];
+      watch(update(method, own.step, own.state, decay, Element{i}, g), own.step.batch,
+            own.diverged);
+    }
+  }
+}
+
+template <class M>
+void updateDense(M method, const kernel::UpdateDense& k, Queue& queue) {
+  int64_t longest = 1;
+  for (const DenseUpdate& own : k.parameters) longest = std::max(longest, own.elements.size());
+
+  ScratchLayout layout;
+  const size_t parametersAt = layout.add<DenseUpdate>(k.parameters.size());
+  const size_t gradientsAt = layout.add<const float*>(k.gradients.size());
+  layout.place(queue);
+  auto* parameters = layout.at<DenseUpdate>(parametersAt);
+  auto* gradients = layout.at<const float*>(gradientsAt);
+  queue.upload(k.parameters.data(), parameters, k.parameters.size_bytes());
+  queue.upload(k.gradients.data(), gradients, k.gradients.size_bytes());
+
+  // Most parameters are far shorter than the longest, and their spare blocks are wasted.
+  constexpr unsigned kMostPerSide = 1024;
+  const auto count = static_cast<unsigned>(k.parameters.size());
+  const dim3 grid(std::min(blocksFor(longest), kMostPerSide), std::min(count, kMostPerSide));
+  denseKernel<<<grid, kBlock, 0, queue.stream()>>>(method, parameters, static_cast<int>(count),
+                                                   gradients);
+  PADDLE_CUDA(cudaGetLastError());
+}
+
+template <class M>
+void updateRows(M method, const kernel::UpdateRows& k, Queue& queue) {
+  const int64_t width = k.gradient.sums.cols;
+  forEachCell(k.gradient.sums.rows, width, queue, [=] __device__(int64_t i, int64_t c) {
+    if (i >= *k.gradient.count) return;
+    const int64_t row = k.gradient.rows[i];
+    const LazyDecay decay = k.step.decaySince(k.clocks ? k.clocks[row] : k.step.denseClock());
+    const float g = k.gradient.sums.row(i)[c];
+    watch(update(method, k.step, k.state, decay, Element{row * width + c}, g), k.step.batch,
+          k.diverged);
+  });
+}
+
+}  // namespace sweep
+
+template <>
+void run(const kernel::UpdateDense& k, Queue& queue) {
+  if (k.parameters.empty()) return;
+  sweep::withMethodOf(k.parameters[0].step,
+                      [&](auto method) { sweep::updateDense(method, k, queue); });
+}
+
+// In these two the clocks move in a launch of their own, since each is read by a whole row.
+
+template <>
+void run(const kernel::UpdateRows& k, Queue& queue) {
+  sweep::withMethodOf(k.step, [&](auto method) { sweep::updateRows(method, k, queue); });
+  if (!k.clocks) return;
+  forEachCell(k.gradient.sums.rows, 1, queue, [=] __device__(int64_t i, int64_t) {
+    if (i < *k.gradient.count) k.clocks[k.gradient.rows[i]] = {k.step.batch, k.step.batch};
+  });
+}
+
+template <>
+void run(const kernel::CatchUpRows& k, Queue& queue) {
+  forEachCell(k.rows.size(), k.width, queue, [=] __device__(int64_t i, int64_t c) {
+    const int64_t row = k.rows.begin + i;
+    if (k.isOwed(row))
+      sweep::settle<float>(k.step, k.state, k.decayOf(row), sweep::Element{row * k.width + c});
+  });
+  if (!k.movesClocks()) return;
+  forEachCell(k.rows.size(), 1, queue, [=] __device__(int64_t i, int64_t) {
+    k.clocks[k.rows.begin + i].settled = k.step.batch;
+  });
+}
+
+}  // namespace paddle::cuda

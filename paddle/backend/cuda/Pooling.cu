@@ -1,0 +1,18 @@
+#include "paddle/backend/cuda/Grid.cuh"
+#include "paddle/kernels/Pooling.h"
+
+namespace paddle::cuda {
+
+template <>
+void run(const kernel::Pool& k, Queue& queue) {
+  forEachCell(k.y.rows, k.y.cols, queue,
+              [=] __device__(int64_t r, int64_t c) { k.computeOne(r, c); });
+}
+
+template <>
+void run(const kernel::PoolGradient& k, Queue& queue) {
+  forEachCell(k.dx.rows, k.dx.cols, queue,
+              [=] __device__(int64_t r, int64_t c) { k.computeOne(r, c); });
+}
+
+}  // namespace paddle::cuda

@@ -1,0 +1,73 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <string>
+
+#include "paddle/base/Range.h"
+#include "paddle/tensor/Device.h"
+
+// What a GPU back end provides. It is kept thin, since most machines cannot test it.
+
+namespace paddle {
+
+/// Processes that each have a GPU, and a way for them to talk.
+struct GpuRanks {
+  Partition rank;
+  /// Every rank's bytes.
+  std::function<std::vector<std::vector<char>>(std::span<const char>)> allGather;
+};
+
+/// One GPU and its single queue of work. Functions that Device has too mean the same here. Only
+/// the thread that holds `mutex` may call them.
+class Gpu {
+ public:
+  /// Kernels that can be launched again as one.
+  class Recording {
+   public:
+    virtual ~Recording() = default;
+    virtual void replay() = 0;
+  };
+
+  virtual ~Gpu() = default;
+
+  virtual std::string name() const = 0;
+
+  virtual void* allocate(size_t bytes, Memory where) = 0;
+  virtual void release(void* memory, size_t bytes, Memory where) = 0;
+  virtual void upload(const void* host, void* device, size_t bytes) = 0;
+  virtual void download(const void* device, void* host, size_t bytes) = 0;
+  virtual void copy(const void* from, void* to, size_t bytes) = 0;
+
+  virtual void launch(const Kernel& kernel) = 0;
+  /// Does not run them.
+  virtual std::unique_ptr<Recording> record(std::span<const Kernel> kernels) = 0;
+
+  virtual void addAsync(const float* from, float* to, int64_t count) = 0;
+  virtual void waitForAsync() = 0;
+
+  /// All ranks must call these two, in the same order.
+  virtual void joinRanks(const GpuRanks& ranks) = 0;
+  /// Replaces the array by its sum over the ranks, with the timing of `addAsync`.
+  virtual void allReduceAsync(float* array, int64_t count) = 0;
+
+  std::mutex mutex;
+};
+
+class GpuBackend {
+ public:
+  virtual ~GpuBackend() = default;
+
+  /// Throws an Error that says why, if there is none.
+  virtual int gpuCount() = 0;
+  /// No convolution will take more than `convolutionWorkspace` bytes of working memory.
+  virtual std::shared_ptr<Gpu> open(int ordinal, size_t convolutionWorkspace) = 0;
+  /// Joins GPUs that this back end has opened.
+  virtual std::unique_ptr<Interconnect> connect(const std::vector<std::shared_ptr<Gpu>>& gpus) = 0;
+};
+
+}  // namespace paddle
+
+/// The one symbol that a back end's library exports.
+extern "C" paddle::GpuBackend* paddleGpuBackend();

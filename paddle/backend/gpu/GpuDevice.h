@@ -1,0 +1,57 @@
+#pragma once
+
+#include "paddle/backend/gpu/CudaGraphCache.h"
+#include "paddle/backend/gpu/Gpu.h"
+#include "paddle/tensor/DeviceArray.h"
+
+namespace paddle {
+
+/// One thread's use of a GPU, which other threads may share.
+class GpuDevice : public Device {
+ public:
+  GpuDevice(std::shared_ptr<Gpu> gpu, int ordinal, bool replays = true);
+  ~GpuDevice() override;
+
+  int ordinal() const override { return ordinal_; }
+  void enter() override;
+
+  void* allocate(size_t bytes, Memory where) override;
+  void release(void* memory, size_t bytes, Memory where) override;
+  void upload(const void* host, void* device, size_t bytes) override;
+  void download(const void* device, void* host, size_t bytes) override;
+  void copy(const void* from, void* to, size_t bytes) override;
+  const void* stage(const void* host, size_t bytes) override;
+
+  void launch(const Kernel& kernel) override;
+  void beginCapture() override { holdsBack_ = replays_; }
+  void endCapture() override;
+
+  void addAsync(const float* from, float* to, int64_t count) override;
+  void waitForAsync() override;
+
+  /// As in Gpu.
+  void joinRanks(const GpuRanks& ranks);
+  void allReduceAsync(float* array, int64_t count);
+
+  /// How often the host has waited for the GPU, and how often a series was replayed.
+  int64_t downloads() const { return downloads_; }
+  int64_t replays() const { return graphs_.replays(); }
+
+ private:
+  /// Takes the GPU, and first launches whatever has been held back.
+  [[nodiscard]] std::unique_lock<std::mutex> inTurn();
+
+  std::shared_ptr<Gpu> gpu_;
+  int ordinal_;
+  bool replays_;
+  bool holdsBack_ = false;
+  CudaGraphCache graphs_;
+  int64_t downloads_ = 0;
+  std::exception_ptr failure_;  // From `release`, which destructors call. The next turn throws it.
+
+  // Staged data fills these from the front, afresh in each job. The last is the largest.
+  std::vector<DeviceArray<std::byte>> stages_;
+  int64_t staged_ = 0;
+};
+
+}  // namespace paddle

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <string>
+
+#include "paddle/backend/gpu/Gpu.h"
+#include "paddle/tensor/Workers.h"
+
+namespace paddle {
+
+struct GpuRequest {
+  int threads = 1;
+  int firstGpu = 0;
+  bool threadsMayShare = false;
+  bool replays = true;
+  size_t convolutionWorkspace = size_t{1} << 32;  // The most bytes, on each GPU.
+};
+
+/// Thread i takes GPU `firstGpu` + i, or if threads may share, that modulo the number of GPUs.
+struct Gpus {
+  Workers::Devices devices;
+  std::unique_ptr<Interconnect> interconnect;  // Null with one GPU.
+  std::string description;
+};
+
+/// Loads the back end: the library that $PADDLE_GPU_BACKEND names, or else CUDA's. If the request
+/// cannot be met, throws an Error that says why.
+Gpus openGpus(const GpuRequest& request);
+
+}  // namespace paddle

@@ -1,0 +1,84 @@
+#include "paddle/backend/gpu/GpuDevice.h"
+
+#include <numeric>
+
+#include "paddle/backend/tests/TestDevices.h"
+#include "paddle/base/tests/TestSupport.h"
+#include "paddle/kernels/Cells.h"
+#include "paddle/kernels/Elementwise.h"
+#include "paddle/kernels/SparseRowGrad.h"
+
+namespace paddle {
+namespace {
+
+class OnAGpu : public testing::Test {
+ protected:
+  void SetUp() override {
+    if (!testsOnGpu()) GTEST_SKIP() << "these need a GPU";
+  }
+
+  std::unique_ptr<Device> own = deviceUnderTest();
+  Device& device = *own;
+};
+
+TEST_F(OnAGpu, ASeriesIsReplayedOnlyIfAllItsArgumentsRepeat) {
+  DeviceArray<float> total(device, 1);
+  const auto addThrice = [&](float slope, const std::vector<float>& x) {
+    device.enter();
+    device.beginCapture();
+    for (int i = 0; i < 3; ++i) {
+      device.run(kernel::Map{.function = fn::Linear{slope},
+                             .x = {staged(device, x), 1, 1},
+                             .y = addTo({total.data(), 1, 1})});
+    }
+    device.endCapture();
+    return dynamic_cast<GpuDevice&>(device).replays();
+  };
+  EXPECT_EQ(addThrice(1, {1}), 0);
+  EXPECT_EQ(addThrice(1, {10}), 1);
+  EXPECT_EQ(addThrice(2, {100}), 1);
+  EXPECT_EQ(addThrice(1, {1000}), 2);
+  EXPECT_THAT(total.download(), ElementsAre(3633));
+}
+
+TEST_F(OnAGpu, ACopyWaitsForKernelsThatAreHeldBack) {
+  DeviceArray<float> x(device, 1);
+  device.beginCapture();
+  device.run(kernel::Fill{7, storeIn({x.data(), 1, 1})});
+  EXPECT_THAT(x.download(), ElementsAre(7));
+  device.endCapture();
+}
+
+TEST_F(OnAGpu, ALargeUploadArrivesWhole) {
+  std::vector<int32_t> numbers(9'000'001);  // More than both pinned buffers hold.
+  std::iota(numbers.begin(), numbers.end(), 0);
+  DeviceArray<int32_t> array(device);
+  array.upload(numbers);
+  EXPECT_TRUE(array.download() == numbers);
+}
+
+TEST_F(OnAGpu, RunningOutOfMemoryIsAnErrorAndNoMore) {
+  EXPECT_THROW(DeviceArray<float>(device, int64_t{1} << 42), OutOfMemory);
+  EXPECT_THAT(DeviceArray<float>(device, 2).download(), ElementsAre(0, 0));
+}
+
+TEST_F(OnAGpu, TheTestDeviceCatchesMemoryOnTheWrongSide) {
+  if (!std::getenv("PADDLE_GPU_BACKEND")) GTEST_SKIP() << "this is a real GPU";
+  const DeviceArray<float> x(device, 1);
+  EXPECT_DEATH(*static_cast<volatile float*>(x.data()) = 1, "");
+  std::vector<float> onHost(1);
+  EXPECT_DEATH(device.run(kernel::Fill{1, storeIn({onHost.data(), 1, 1})}), "outside the GPU");
+  EXPECT_DEATH(device.run(kernel::LstmCell{.peepholes = onHost.data()}), "outside the GPU");
+  const SparseRowGrad terms{.scales = onHost.data()};
+  EXPECT_DEATH(device.run(kernel::ScatterAddRows{.terms = {&terms, 1}}), "outside the GPU");
+}
+
+TEST_F(OnAGpu, TheTestDeviceCatchesShapesThatOnlyTheCpuForgives) {
+  if (!std::getenv("PADDLE_GPU_BACKEND")) GTEST_SKIP() << "this is a real GPU";
+  const DeviceArray<float> x(device, 4);
+  EXPECT_DEATH(device.run(kernel::Map{.x = {x.data(), 1, 4}, .y = storeIn({x.data(), 2, 2})}),
+               "differs in shape");
+}
+
+}  // namespace
+}  // namespace paddle

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <cstdlib>
+
+#include "paddle/backend/cpu/CpuDevice.h"
+#include "paddle/backend/gpu/Gpus.h"
+
+namespace paddle {
+
+/// CTest runs some programs a second time with $PADDLE_TEST_ON_GPU set.
+inline bool testsOnGpu() { return std::getenv("PADDLE_TEST_ON_GPU") != nullptr; }
+
+inline std::unique_ptr<Device> deviceUnderTest() {
+  return std::move((testsOnGpu() ? openGpus({}).devices : cpuDevices(1))[0]);
+}
+
+/// On GPUs, the threads spread over as many as there are.
+inline std::unique_ptr<Workers> workersUnderTest(int threads) {
+  if (!testsOnGpu()) return std::make_unique<Workers>(cpuDevices(threads));
+  Gpus gpus = openGpus({.threads = threads, .threadsMayShare = true});
+  return std::make_unique<Workers>(std::move(gpus.devices), Workers::Devices(),
+                                   std::move(gpus.interconnect));
+}
+
+}  // namespace paddle

@@ -1,0 +1,141 @@
+#pragma once
+
+#include <cstdio>
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "paddle/base/Checksum.h"
+#include "paddle/base/Error.h"
+
+namespace paddle {
+
+using Path = std::filesystem::path;
+
+/// The reader of a pipe has gone, as `head` does when it has seen enough.
+class ClosedPipe : public Error {
+ public:
+  using Error::Error;
+};
+
+/// A binary file whose every failure is an Error with its path and the system's reason.
+class File {
+ public:
+  static File open(const Path& path) { return {path, "rbe", "read"}; }
+  static File create(const Path& path) { return {path, "wbe", "write"}; }
+  static File append(const Path& path) { return {path, "abe", "write"}; }
+  /// Writes over an existing file from its start, and leaves the rest of it.
+  static File update(const Path& path) { return {path, "r+be", "write"}; }
+  /// Reads `bytes`, which must outlive it. `name` is for messages.
+  static File inMemory(Path name, std::span<const char> bytes) { return {std::move(name), bytes}; }
+  /// Goes on writing where the standard output goes now, even if that is redirected later.
+  static File standardOutput();
+
+  const Path& path() const { return path_; }
+  size_t bytesLeft() const;
+
+  template <class T>
+  void read(std::span<T> items) {
+    readBytes(items.data(), items.size_bytes());
+  }
+  template <class T>
+  void write(std::span<T> items) {
+    write({reinterpret_cast<const char*>(items.data()), items.size_bytes()});
+  }
+  void write(std::string_view bytes);
+  /// Backwards, if `bytes` is negative.
+  void skip(int64_t bytes);
+  /// Locks the file until it is closed. False if another process, or File, has the lock.
+  bool tryLock();
+
+  /// The XXH3-64 of all that `write` has been given.
+  uint64_t checksum() const { return written_.value(); }
+  /// Leaves what has been written so far out of `checksum`.
+  void restartChecksum() { written_ = {}; }
+  /// Reads to the end, or at most `limit` bytes, and gives their XXH3-64.
+  uint64_t readChecksum(size_t limit = SIZE_MAX);
+
+  /// Lets other processes see what has been written.
+  void flush();
+  /// Returns once everything written is on the disk.
+  void sync();
+
+ private:
+  struct Closer {
+    void operator()(std::FILE* stream) const { std::fclose(stream); }
+  };
+
+  File(Path path, const char* mode, const char* verb);
+  File(Path name, std::span<const char> bytes);
+  /// Takes over `descriptor`, to write. If that is negative, errno says why.
+  File(Path name, int descriptor);
+  void readBytes(void* bytes, size_t count);
+  [[noreturn]] void failWithErrno() const;
+
+  Path path_;
+  const char* verb_;
+  std::unique_ptr<std::FILE, Closer> stream_;
+  std::optional<size_t> bytesInMemory_;
+  Checksum written_;
+
+  friend class StagedFile;
+  friend std::string readFile(const Path& path);
+};
+
+std::string readFile(const Path& path);
+void writeFile(const Path& path, std::string_view bytes);
+inline uint64_t checksumOfFile(const Path& path) { return File::open(path).readChecksum(); }
+
+/// Without a BOM. It refuses a file that is not plain text.
+std::string readText(const Path& path);
+/// The lines of a list file, without a BOM, empty lines, or blanks around each.
+std::vector<std::string> readList(const Path& path);
+
+/// Creates the folder and its parents.
+void createFolder(const Path& folder);
+
+/// A file that is written under a hidden name, so that a failure leaves the old one as it was. It
+/// takes the old one's permissions, and a link is followed. A pipe or a device is written directly.
+class StagedFile {
+ public:
+  explicit StagedFile(const Path& destination);
+  ~StagedFile();
+  StagedFile(const StagedFile&) = delete;
+  StagedFile& operator=(const StagedFile&) = delete;
+
+  File& file() { return file_; }
+  void publish();
+
+ private:
+  Path destination_;
+  Path staging_;  // Empty if the destination is written directly.
+  File file_;
+};
+
+/// A folder that is filled under a hidden name, and then appears complete or not at all. It and
+/// its files take the permissions of those that they replace, and a link is followed.
+class StagedFolder {
+ public:
+  explicit StagedFolder(const Path& destination);
+  ~StagedFolder();
+  StagedFolder(const StagedFolder&) = delete;
+  StagedFolder& operator=(const StagedFolder&) = delete;
+
+  const Path& path() const { return staging_; }
+
+  /// Puts the folder in place. One that is there already is replaced, also in a single step.
+  void publish();
+
+ private:
+  Path destination_;
+  Path staging_;
+};
+
+/// Deletes a folder, which disappears from under its name in a single step.
+void removeFolder(const Path& folder);
+
+}  // namespace paddle

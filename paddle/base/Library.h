@@ -1,0 +1,22 @@
+#pragma once
+
+#include <dlfcn.h>
+
+#include "paddle/base/Error.h"
+
+// Shared libraries that are loaded on demand, and then stay. A bare name is looked for along the
+// caller's run path.
+
+namespace paddle {
+
+inline bool canLoad(const char* library) { return dlopen(library, RTLD_LAZY) != nullptr; }
+
+template <class Function>
+Function* loadFunction(const char* library, const char* name) {
+  void* handle = dlopen(library, RTLD_NOW);
+  void* function = handle ? dlsym(handle, name) : nullptr;
+  if (!function) fail("cannot load {}: {}", library, dlerror());
+  return reinterpret_cast<Function*>(function);
+}
+
+}  // namespace paddle

@@ -1,0 +1,93 @@
+#include "paddle/cli/ClusterFlags.h"
+
+#include <gflags/gflags.h>
+#include <glog/logging.h>
+
+#include <set>
+
+#include "paddle/base/ThreadPool.h"
+
+DECLARE_bool(local);
+DECLARE_bool(loadsave_parameters_in_pserver);
+DECLARE_int32(num_gradient_servers);
+
+namespace paddle {
+namespace {
+
+bool isGiven(const char* flag) { return !gflags::GetCommandLineFlagInfoOrDie(flag).is_default; }
+
+void checkWithoutLauncher() {
+  if (!FLAGS_local) {
+    fail(
+        "--local=false needs mpirun, since there are no parameter servers. Start all trainers with "
+        "one command, without --trainer_id:\n  mpirun -n {} --host HOST1,HOST2,... --bind-to none "
+        "paddle train FLAGS",
+        FLAGS_num_gradient_servers > 1 ? std::to_string(FLAGS_num_gradient_servers) : "TRAINERS");
+  }
+  if (FLAGS_loadsave_parameters_in_pserver)
+    fail("--loadsave_parameters_in_pserver cannot be used with --local=true");
+}
+
+void checkAgainstMpi(const Options& options, Cluster cluster) {
+  if (isGiven("num_gradient_servers") && FLAGS_num_gradient_servers != cluster.count()) {
+    fail("--num_gradient_servers={} disagrees with MPI, which has {} ranks; leave the flag out",
+         FLAGS_num_gradient_servers, cluster.count());
+  }
+  if (isGiven("trainer_id") && options.trainerId != cluster.rank()) {
+    fail("--trainer_id={} disagrees with MPI, by which this is rank {}; leave the flag out",
+         options.trainerId, cluster.rank());
+  }
+  if (cluster.isAlone()) return;
+  if (isGiven("local") && FLAGS_local) {
+    fail("--local=true disagrees with MPI, which has {} ranks; leave the flag out",
+         cluster.count());
+  }
+  if (options.job != Job::kTrain && options.job != Job::kTest && options.job != Job::kTime)
+    fail("this job runs in one process, and MPI has {} ranks; start it without mpirun",
+         cluster.count());
+}
+
+/// All of Flags.cpp, but for those that describe one machine.
+std::vector<std::string> commonFlags() {
+  const std::set<std::string> ownBusiness = {"trainer_id",
+                                             "local",
+                                             "trainer_count",
+                                             "gpu_id",
+                                             "allow_only_one_model_on_one_gpu",
+                                             "blas",
+                                             "config",
+                                             "config_args",
+                                             "save_dir",
+                                             "init_model_path",
+                                             "predict_output_dir"};
+  std::vector<gflags::CommandLineFlagInfo> flags;
+  gflags::GetAllFlags(&flags);
+  std::vector<std::string> facts;
+  for (const gflags::CommandLineFlagInfo& flag : flags) {
+    if (flag.filename.ends_with("/Flags.cpp") && !ownBusiness.contains(flag.name))
+      facts.push_back(fmt::format("--{}={}", flag.name, flag.current_value));
+  }
+  return facts;
+}
+
+}  // namespace
+
+void fitToCluster(Options& options, Cluster cluster) {
+  if (!cluster.isLaunched()) return checkWithoutLauncher();
+  cluster.together([&] { checkAgainstMpi(options, cluster); });
+  cluster.requireSame(commonFlags());
+
+  options.cluster = cluster;
+  options.trainerId = cluster.rank();
+  if (!isGiven("gpu_id")) options.gpuId = cluster.rankOnMachine() * options.trainerCount;
+  if (!cluster.isRoot()) {
+    FLAGS_minloglevel = google::GLOG_ERROR;
+    options.dotPeriod = 0;
+  }
+  LOG(INFO) << "MPI has " << cluster.count() << " ranks, and this is the log of rank 0";
+  LOG_IF(WARNING, usableCores() < options.trainerCount)
+      << "This rank may use " << usableCores() << " of the machine's cores, and --trainer_count is "
+      << options.trainerCount << "; give mpirun --bind-to none";
+}
+
+}  // namespace paddle

@@ -1,0 +1,136 @@
+#include <fmt/ranges.h>
+
+#include "paddle/base/Text.h"
+#include "paddle/cli/GraphMessage.h"
+#include "paddle/cli/Jobs.h"
+#include "paddle/machine/InferenceModel.h"
+#include "paddle/passes/Passes.h"
+
+namespace paddle {
+namespace {
+
+using TypesByName = std::map<std::string, Type>;
+
+Type typeCalled(std::string_view name, int64_t width) {
+  for (const Kind kind : {Kind::kDense, Kind::kSparseBinary, Kind::kSparseFloat, Kind::kId}) {
+    for (const Level level : {Level::kRow, Level::kSequence, Level::kNested}) {
+      if (describe(kind, level) == name) return {kind, width, level};
+    }
+  }
+  fail(
+      "--input_types: there is no type '{}'; there are dense_vector, sparse_binary_vector, "
+      "sparse_float_vector and integer_value, each also with _sequence",
+      name);
+}
+
+/// Dense rows of each data layer's size.
+TypesByName assumedTypes(const ModelConfig& model) {
+  TypesByName types;
+  for (const LayerConfig& layer : model.layers()) {
+    if (layer.type() == "data") types[layer.name()] = {.width = static_cast<int64_t>(layer.size())};
+  }
+  return types;
+}
+
+TypesByName givenTypes(const Options& options, const TypesByName& assumed) {
+  TypesByName types;
+  for (const std::string_view item : options.inputTypes) {
+    const size_t mark = item.rfind('=');
+    const std::string name(trimmed(item.substr(0, mark)));
+    if (mark == std::string::npos || !assumed.contains(name))
+      fail("--input_types: '{}' must be the name of a data layer, '=' and a type", item);
+    types[name] = typeCalled(trimmed(item.substr(mark + 1)), assumed.at(name).width);
+  }
+  return types;
+}
+
+TypesByName sourceTypes(Session& session) {
+  const TrainerConfig& config = session.config();
+  if (!config.has_test_data_config() && !config.has_data_config()) return {};
+  const DataLoader source = session.openDataLoader(
+      config.has_test_data_config() ? Purpose::kTestJob : Purpose::kTraining);
+  TypesByName types;
+  for (int i = 0; i < std::ssize(source.slots()); ++i)
+    types[config.model_config().input_layer_names(i)] = source.slots()[i];
+  return types;
+}
+
+/// From --input_types, else from the checkpoint, else from the config's source, else assumed.
+std::vector<Type> inputTypes(Session& session, const ModelConfig& model) {
+  TypesByName assumed = assumedTypes(session.config().model_config());
+  TypesByName types = givenTypes(session.options(), assumed);
+  types.merge(session.knownInputTypes());
+  const auto isGiven = [&](const std::string& name) { return types.contains(name); };
+  try {
+    if (!std::ranges::all_of(model.input_layer_names(), isGiven)) types.merge(sourceTypes(session));
+  } catch (const Error& error) {
+    fail("{}\nTo export without the data source, give --input_types for {}", error.what(),
+         fmt::join(model.input_layer_names(), ", "));
+  }
+  std::vector<Type> slots;
+  for (const std::string& name : model.input_layer_names()) {
+    LOG_IF(WARNING, !isGiven(name)) << "There is no data source, so '" << name
+                                    << "' is taken to be a dense_vector; see --input_types";
+    slots.push_back(isGiven(name) ? types[name] : assumed[name]);
+  }
+  return slots;
+}
+
+exported::Graph inferenceGraph(Session& session, const ModelConfig& model) {
+  const std::vector<Type> slots = inputTypes(session, model);
+  Lowering lowering(model, session.parameters(), slots, {.mode = Mode::kTest});
+  for (const std::string& name : model.output_layer_names()) pin(lowering.layer(name));
+  fuseLinear(lowering.graph());
+
+  exported::Graph graph = graphMessage(lowering.graph(), session.parameters());
+  const auto connect = [&](exported::Port* port, const std::string& name) {
+    port->set_name(name);
+    port->set_value(lowering.layer(name).id);
+  };
+  for (const std::string& name : model.input_layer_names()) connect(graph.add_inputs(), name);
+  for (const std::string& name : model.output_layer_names()) connect(graph.add_outputs(), name);
+  return graph;
+}
+
+/// Whether the model reads these columns, or predicts them.
+bool isAtAnEndOf(const ModelConfig& model, const InputSchema& input) {
+  return std::ranges::count(model.input_layer_names(), input.declared().layer()) > 0 ||
+         std::ranges::find_first_of(input.predicted_by(), model.output_layer_names()) !=
+             input.predicted_by().end();
+}
+
+}  // namespace
+
+void runExportJob(const Options& options) {
+  const bool hasGraph = options.job == Job::kExportGraph;
+  std::optional<ModelConfig> needed;
+  // All layers stay, since the costs tell what is predicted, and a source has their labels.
+  Session session(options, [&](TrainerConfig& config) {
+    if (!hasGraph && options.layers.empty()) return;
+    needed = inferenceModel(config.model_config(), options.layers);
+    *config.mutable_model_config()->mutable_parameters() = needed->parameters();
+  });
+
+  exported::Model model;
+  if (needed && hasGraph) *model.mutable_graph() = inferenceGraph(session, *needed);
+  for (const InputSchema& input : session.config().table_schema().inputs()) {
+    if (!needed || isAtAnEndOf(*needed, input)) *model.add_columns() = input;
+  }
+  for (const Path& path : session.inputFiles()) model.add_input_files(path.string());
+  session.setStartingValues();
+  for (const Parameter& parameter : session.parameters())
+    *model.add_parameters() = parameter.config();
+  const std::string message = model.SerializeAsString();
+  const int64_t messageBytes = std::ssize(message);
+
+  StagedFile staged(options.modelFile);
+  staged.file().write(std::span(&messageBytes, 1));
+  staged.file().write(message);
+  for (const Parameter& parameter : session.parameters()) {
+    const std::vector<float> values = parameter.values();
+    staged.file().write(std::span(values));
+  }
+  staged.publish();
+}
+
+}  // namespace paddle

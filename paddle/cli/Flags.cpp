@@ -1,0 +1,389 @@
+#include "paddle/cli/Flags.h"
+
+#include <fmt/ranges.h>
+#include <gflags/gflags.h>
+#include <glog/logging.h>
+
+#include <cmath>
+#include <cstdlib>
+#include <limits>
+#include <map>
+
+#include "paddle/base/Outputs.h"
+#include "paddle/base/Text.h"
+#include "paddle/cli/Help.h"
+#include "paddle/trainer/Version.h"
+
+namespace {
+const paddle::Options kDefault;
+}
+
+DEFINE_string(job, "train", "train, test, time or checkgrad");
+DEFINE_string(config, "", "The config file; by default, the copy in the checkpoint being loaded");
+DEFINE_string(config_args, "", "NAME=VALUE,... for get_config_arg");
+DEFINE_string(python, "auto", "Read the user's files as Python 2 or 3; auto: as each file shows");
+DEFINE_bool(with_cost, kDefault.withCost, "Passed to the config");
+DEFINE_int32(num_passes, kDefault.numPasses,
+             "How many passes to train; for a test, the pass to stop before");
+DEFINE_int32(start_pass, 0, "The first pass's number; above 0, go on from the pass before it");
+DEFINE_bool(resume, false, "Go on from the newest checkpoint in save_dir, if there is one");
+DEFINE_string(init_model_path, "", "A folder, or a v2 tar file, to load the parameters from");
+DEFINE_string(load_missing_parameter_strategy, "fail",
+              "If a parameter has no file: fail, rand or zero");
+DEFINE_int32(seed, paddle::Options::kUsualSeed,
+             "Seeds starting values, shuffling and dropout; 0 takes the clock");
+
+DEFINE_bool(use_gpu, false, "Train on GPUs; without this flag, if there are any");
+DEFINE_int32(gpu_id, 0, "The first GPU to use");
+DEFINE_bool(allow_only_one_model_on_one_gpu, true, "If false, threads may share a GPU");
+DEFINE_uint32(cudnn_conv_workspace_limit_in_mb, kDefault.convolutionWorkspaceMb,
+              "The most working memory that a convolution may take on a GPU");
+DEFINE_bool(replay_steps, kDefault.replaySteps,
+            "On a GPU, launch a step that repeats as one graph");
+DEFINE_bool(parallel_nn, false, "Keep layers with ExtraAttr(device=-1) on the CPU");
+DEFINE_bool(use_mkldnn, false, "Passed to the config");
+DEFINE_int32(trainer_count, kDefault.trainerCount, "Threads, or GPUs, that share each batch");
+DEFINE_int32(trainer_id, 0, "The MPI rank; on one machine, it names the file of a test's outputs");
+DEFINE_bool(local, true, "If false, refuse to run without mpirun");
+DEFINE_string(blas, "onednn", "The library for matrix products: onednn or openblas");
+DEFINE_bool(optimize, kDefault.optimize, "Fuse ops and reuse buffers");
+
+DEFINE_int32(test_period, 0,
+             "Also test after every so many batches; for --job=time, the batches to time");
+DEFINE_int32(average_test_period, 0,
+             "Score the averaged values on training data every so many batches");
+DEFINE_string(save_dir, "", "Where checkpoints go; by default the config's, or ./output/model");
+DEFINE_int32(saving_period, kDefault.savingPeriod,
+             "Save the passes whose number is a multiple of this");
+DEFINE_int32(saving_period_by_batches, 0, "Also test and save after every so many batches");
+DEFINE_bool(save_only_one, false, "Delete each pass's checkpoint once the next is saved");
+DEFINE_int32(keep_last, 0, "Delete all but so many of the newest checkpoints; 0 keeps all");
+DEFINE_bool(keep_best, false,
+            "Save the best pass as save_dir/best; on with --patience or --monitor");
+DEFINE_string(
+    monitor, "cost",
+    "What makes a pass the best: a name from the Test line, with :min or :max if that is unclear");
+DEFINE_int32(patience, 0, "Stop after so many passes without a new best; 0 never");
+DEFINE_double(min_delta, 0, "What a pass must gain to be the new best");
+DEFINE_int32(check_batches, 0, "check: stop after so many batches of each source; 0 reads all");
+DEFINE_int32(test_pass, kDefault.testPass, "--job=test: the first saved pass to test");
+DEFINE_int32(test_wait, 0, "--job=test: if not 0, wait for passes that are not saved yet");
+DEFINE_string(model_list, "", "--job=test: a file with a model folder on each line");
+DEFINE_string(predict_output_dir, "", "--job=test: write the outputs to this folder");
+DEFINE_double(checkgrad_eps, kDefault.checkgradEps,
+              "--job=checkgrad: the relative change of cost to try first");
+DEFINE_bool(prev_batch_state, false, "Carry recurrent state from each batch to the next");
+DEFINE_string(diy_beam_search_prob_so, "", "A shared library that rescores beam search");
+DEFINE_bool(feed_data, false, "--job=time: read a new batch for each step");
+
+DEFINE_bool(progress_bar, true, "On a terminal, show a bar in place of v1's lines");
+DEFINE_bool(tensorboard, false, "Also write event files for TensorBoard in save_dir");
+DEFINE_int32(log_period, kDefault.logPeriod, "Batches between progress lines");
+DEFINE_int32(dot_period, kDefault.dotPeriod, "Batches between dots; 0 for none");
+DEFINE_int32(show_parameter_stats_period, 0, "Batches between parameter statistics");
+DEFINE_bool(show_layer_stat, false, "Log statistics of each layer's output");
+DEFINE_bool(log_clipping, false, "Log each gradient that is clipped");
+DEFINE_bool(log_error_clipping, false, "Log each layer whose error is clipped");
+
+DEFINE_string(input, "",
+              "predict: a file, a provider's entry or a .list; by default the test data");
+DEFINE_string(output, "", "predict: the file to write; by default, stdout");
+DEFINE_string(format, "", "predict: either csv or jsonl; by default, as --output ends");
+DEFINE_string(key, "", "predict: a column, or an item of each sample, to copy to its record");
+DEFINE_int32(top_k, 1, "predict: how many of the best classes to show; 0 shows all values");
+DEFINE_string(class_names, "", "predict: a file with the name of a class on each line");
+
+DEFINE_string(model_dir, "", "predict, merge_model: the checkpoint");
+DEFINE_string(config_file, "", "merge_model: its config; by default, the copy in the checkpoint");
+DEFINE_string(model_file, "", "merge_model: the file to write");
+DEFINE_string(layer, "",
+              "predict, export, merge_model: LAYER,... to output in place of the usual ones");
+DEFINE_string(input_types, "", "export: NAME=TYPE,... in place of those of the data source");
+
+DECLARE_bool(help);
+DECLARE_bool(helpfull);
+DECLARE_bool(helpshort);
+DECLARE_bool(version);
+DECLARE_bool(test_all_data_in_one_period);
+DECLARE_string(feat_file);
+DECLARE_string(predict_file);
+
+namespace paddle {
+namespace {
+
+constexpr int kMostThreads = 4096;
+constexpr int kDeepestFlagFile = 8;
+
+std::vector<gflags::CommandLineFlagInfo> allFlags() {
+  std::vector<gflags::CommandLineFlagInfo> flags;
+  gflags::GetAllFlags(&flags);
+  return flags;
+}
+
+/// The flag that `--name` or `--noname` sets.
+gflags::CommandLineFlagInfo flagCalled(std::string name) {
+  std::ranges::replace(name, '-', '_');
+  for (const gflags::CommandLineFlagInfo& flag : allFlags()) {
+    if (flag.name == name || (flag.type == "bool" && "no" + flag.name == name)) return flag;
+  }
+  fail("unknown command line flag '{}'{}", name, hintForFlag(name));
+}
+
+/// gflags would end the process, which may be the user's own.
+void checkValue(const gflags::CommandLineFlagInfo& flag, const std::string& value) {
+  const gflags::FlagSaver unchanged;
+  if (gflags::SetCommandLineOption(flag.name.c_str(), value.c_str()).empty())
+    fail("illegal value '{}' specified for {} flag '{}'", value, flag.type, flag.name);
+}
+
+/// Appends each flag as one word, and the lines of each --flagfile in its place. gflags would
+/// suggest nothing for a misspelt flag, and would pass over one in a file in silence.
+void appendChecked(const std::vector<std::string>& words, int depth,
+                   std::vector<std::string>& flags) {
+  for (size_t i = 0; i < words.size(); ++i) {
+    std::string word = words[i] == "-h" ? "--help" : words[i];
+    if (depth > 0 && word.starts_with('#')) continue;
+    const size_t dashes = word.find_first_not_of('-');
+    if (dashes == 0 || dashes == std::string::npos)
+      fail("'{}' is not a flag; flags look like --name=value", word);
+    const gflags::CommandLineFlagInfo flag =
+        flagCalled(word.substr(dashes, word.find('=') - dashes));
+    if (flag.type != "bool" && word.find('=') == std::string::npos) {
+      if (++i == words.size()) fail("--{} needs a value", flag.name);
+      word += "=" + words[i];
+    }
+    if (flag.name != "flagfile") {
+      if (const size_t equals = word.find('='); equals != std::string::npos)
+        checkValue(flag, word.substr(equals + 1));
+      flags.push_back(word);
+      continue;
+    }
+    if (depth == kDeepestFlagFile)
+      fail("{}: flag files may nest only {} deep", word, kDeepestFlagFile);
+    appendChecked(readList(word.substr(word.find('=') + 1)), depth + 1, flags);
+  }
+}
+
+template <class T>
+T oneOf(const char* flag, const std::string& value, const std::map<std::string, T>& choices) {
+  if (const auto found = choices.find(value); found != choices.end()) return found->second;
+  std::vector<std::string> names;
+  names.reserve(choices.size());
+  for (const auto& choice : choices) names.push_back(choice.first);
+  fail("--{}={} is not allowed; the choices are {}", flag, value, fmt::join(names, ", "));
+}
+
+int atLeast(int least, const char* flag, int value) {
+  if (value < least) fail("--{}={} is not allowed; it must be {} or more", flag, value, least);
+  return value;
+}
+
+Options::Prediction readPredictionFlags() {
+  const bool hasTopK = !gflags::GetCommandLineFlagInfoOrDie("top_k").is_default;
+  return {.input = FLAGS_input,
+          .output = FLAGS_output,
+          .isJson = FLAGS_format.empty()
+                        ? FLAGS_output.ends_with(".jsonl") || FLAGS_output.ends_with(".json")
+                        : oneOf<bool>("format", FLAGS_format, {{"csv", false}, {"jsonl", true}}),
+          .key = FLAGS_key,
+          .topK = hasTopK ? std::optional(atLeast(0, "top_k", FLAGS_top_k)) : std::nullopt,
+          .classNames = FLAGS_class_names};
+}
+
+std::vector<std::string> itemsOf(std::string_view list) {
+  std::vector<std::string> items;
+  for (const std::string_view piece : split(list, ',')) {
+    const std::string_view item = trimmed(piece);
+    if (!item.empty() && std::ranges::count(items, item) == 0) items.emplace_back(item);
+  }
+  return items;
+}
+
+Options::Stopping readStoppingFlags() {
+  const auto isSet = [](const char* flag) {
+    return !gflags::GetCommandLineFlagInfoOrDie(flag).is_default;
+  };
+  if (!std::isfinite(FLAGS_min_delta) || FLAGS_min_delta < 0)
+    fail("--min_delta={} is not allowed; it must be finite, and 0 or more", FLAGS_min_delta);
+  return {.monitor = FLAGS_monitor,
+          .patience = atLeast(0, "patience", FLAGS_patience),
+          .minDelta = FLAGS_min_delta,
+          .keepBest = isSet("keep_best")
+                          ? FLAGS_keep_best
+                          : FLAGS_patience > 0 || isSet("monitor") || isSet("min_delta")};
+}
+
+Options readFlags() {
+  return {
+      .job = oneOf<Job>("job", FLAGS_job,
+                        {{"train", Job::kTrain},
+                         {"test", Job::kTest},
+                         {"predict", Job::kPredict},
+                         {"time", Job::kTime},
+                         {"check", Job::kCheck},
+                         {"checkgrad", Job::kCheckGrad},
+                         {"export_graph", Job::kExportGraph},
+                         {"export_parameters", Job::kExportParameters},
+                         {"merge_model", Job::kMergeModel}}),
+      .config = FLAGS_config_file.empty() ? FLAGS_config : FLAGS_config_file,
+      .configArgs = FLAGS_config_args,
+      .withCost = FLAGS_with_cost,
+      .numPasses = FLAGS_num_passes,
+      .startPass = atLeast(0, "start_pass", FLAGS_start_pass),
+      .resume = FLAGS_resume,
+      .initModelPath = FLAGS_model_dir.empty() ? FLAGS_init_model_path : FLAGS_model_dir,
+      .ifMissing =
+          oneOf<IfMissing>("load_missing_parameter_strategy", FLAGS_load_missing_parameter_strategy,
+                           {{"fail", IfMissing::kFail},
+                            {"rand", IfMissing::kRandomize},
+                            {"zero", IfMissing::kZero}}),
+      .seed = gflags::GetCommandLineFlagInfoOrDie("seed").is_default
+                  ? std::nullopt
+                  : std::optional(static_cast<uint32_t>(FLAGS_seed)),
+      .useGpu = gflags::GetCommandLineFlagInfoOrDie("use_gpu").is_default
+                    ? std::nullopt
+                    : std::optional(FLAGS_use_gpu),
+      .gpuId = atLeast(0, "gpu_id", FLAGS_gpu_id),
+      .allowOnlyOneModelOnOneGpu = FLAGS_allow_only_one_model_on_one_gpu,
+      .convolutionWorkspaceMb = FLAGS_cudnn_conv_workspace_limit_in_mb,
+      .replaySteps = FLAGS_replay_steps,
+      .parallelNn = FLAGS_parallel_nn,
+      .useMkldnn = FLAGS_use_mkldnn,
+      .trainerCount = atLeast(1, "trainer_count", FLAGS_trainer_count),
+      .trainerId = atLeast(0, "trainer_id", FLAGS_trainer_id),
+      .blas = oneOf<Blas>("blas", FLAGS_blas,
+                          {{"onednn", Blas::kOneDnn}, {"openblas", Blas::kOpenBlas}}),
+      .optimize = FLAGS_optimize,
+      .testPeriod = atLeast(0, "test_period", FLAGS_test_period),
+      .averageTestPeriod = atLeast(0, "average_test_period", FLAGS_average_test_period),
+      .saveDir = FLAGS_save_dir,
+      .savingPeriod = atLeast(1, "saving_period", FLAGS_saving_period),
+      .savingPeriodByBatches =
+          atLeast(0, "saving_period_by_batches", FLAGS_saving_period_by_batches),
+      .saveOnlyOne = FLAGS_save_only_one,
+      .keepLast = atLeast(0, "keep_last", FLAGS_keep_last),
+      .stopping = readStoppingFlags(),
+      .checkBatches = atLeast(0, "check_batches", FLAGS_check_batches),
+      .testPass = FLAGS_test_pass,
+      .testWait = FLAGS_test_wait,
+      .modelList = FLAGS_model_list,
+      .predictOutputDir = FLAGS_predict_output_dir,
+      .checkgradEps = FLAGS_checkgrad_eps,
+      .prevBatchState = FLAGS_prev_batch_state,
+      .scoringLibrary = FLAGS_diy_beam_search_prob_so,
+      .feedData = FLAGS_feed_data,
+      .prediction = readPredictionFlags(),
+      .modelFile = FLAGS_model_file,
+      .layers = itemsOf(FLAGS_layer),
+      .inputTypes = itemsOf(FLAGS_input_types),
+      .logPeriod = atLeast(1, "log_period", FLAGS_log_period),
+      .dotPeriod = atLeast(0, "dot_period", FLAGS_dot_period),
+      .showParameterStatsPeriod =
+          atLeast(0, "show_parameter_stats_period", FLAGS_show_parameter_stats_period),
+      .showLayerStat = FLAGS_show_layer_stat,
+      .logClipping = FLAGS_log_clipping,
+      .logErrorClipping = FLAGS_log_error_clipping,
+      .tensorboard = FLAGS_tensorboard,
+  };
+}
+
+/// Any other job would succeed without having read or written the file.
+void checkFileFlags(Job job) {
+  struct Use {
+    const char* flag;
+    std::vector<Job> jobs;
+    const char* cure;
+  };
+  const std::vector<Use> uses = {
+      {"input", {Job::kPredict, Job::kTest}, "it is for predict and --job=test"},
+      {"output",
+       {Job::kPredict},
+       "predict takes it; train takes --save_dir, a test --predict_output_dir, and merge_model "
+       "--model_file"},
+      {"model_file",
+       {Job::kMergeModel, Job::kExportGraph, Job::kExportParameters},
+       "it is what merge_model writes"},
+      {"predict_output_dir",
+       {Job::kTest, Job::kTrain, Job::kTime, Job::kCheckGrad, Job::kCheck},
+       "it is for --job=test; predict takes --output"}};
+  for (const auto& [flag, jobs, cure] : uses) {
+    const std::string value = gflags::GetCommandLineFlagInfoOrDie(flag).current_value;
+    if (!value.empty() && std::ranges::count(jobs, job) == 0)
+      fail("--{}={} would do nothing in this job: {}", flag, value, cure);
+  }
+  if (!FLAGS_predict_file.empty())
+    fail("--predict_file is not built; `paddle predict --output=FILE` writes each sample's scores");
+}
+
+void checkCombination(const Options& options) {
+  checkFileFlags(options.job);
+  if (options.trainerCount > kMostThreads) {
+    fail("--trainer_count={} is not allowed; it must be from 1 to {}", options.trainerCount,
+         kMostThreads);
+  }
+  if (options.averageTestPeriod % options.logPeriod != 0) {
+    fail("--average_test_period={} must be a multiple of --log_period={}",
+         options.averageTestPeriod, options.logPeriod);
+  }
+  if (!std::isfinite(options.checkgradEps) || options.checkgradEps <= 0)
+    fail("--checkgrad_eps={} is not allowed; it must be finite, and above 0", options.checkgradEps);
+  if (options.keepLast > 0 && options.saveOnlyOne)
+    fail("give either --keep_last or --save_only_one");
+  if (options.resume && options.job != Job::kTrain) fail("--resume works only with --job=train");
+  if (options.job == Job::kPredict && options.initModelPath.empty())
+    fail("usage: paddle predict --model_dir=FOLDER [--input=FILE] [--output=FILE]");
+  if (options.job == Job::kMergeModel &&
+      (options.initModelPath.empty() || options.modelFile.empty())) {
+    fail("usage: paddle merge_model --model_dir=FOLDER [--config_file=FILE] --model_file=FILE");
+  }
+
+  LOG_IF(WARNING, options.prevBatchState && options.trainerCount > 1)
+      << "--prev_batch_state has no effect unless --trainer_count=1";
+  LOG_IF(WARNING, FLAGS_test_all_data_in_one_period)
+      << "--test_all_data_in_one_period has no effect: a test always reads all test data";
+  LOG_IF(WARNING, !FLAGS_feat_file.empty())
+      << "--feat_file writes nothing; use --job=test with --predict_output_dir";
+}
+
+}  // namespace
+
+Options parseFlags(int argc, char** argv) {
+  std::vector<std::string> words{argv[0]};
+  appendChecked({argv + 1, argv + argc}, 0, words);
+  std::vector<char*> pointers = nullTerminated(words);
+  argc = static_cast<int>(words.size());
+  argv = pointers.data();
+  gflags::ParseCommandLineNonHelpFlags(&argc, &argv, /*remove_flags=*/false);
+  if (FLAGS_help || FLAGS_helpshort || FLAGS_helpfull || FLAGS_version) {
+    writeToStandardOutput(FLAGS_version    ? versionText()
+                          : FLAGS_helpfull ? fullHelpText()
+                                           : helpText(FLAGS_job));
+    std::exit(0);
+  }
+  Options options = readFlags();
+  checkCombination(options);
+  // Only the Python child, which inherits this, has a use for it.
+  if (!gflags::GetCommandLineFlagInfoOrDie("python").is_default)
+    setenv("PADDLE_PYTHON_DIALECT", FLAGS_python.c_str(), /*overwrite=*/1);
+  return options;
+}
+
+void requireTrainingToSave(const Options& options) {
+  if (options.cluster.isAlone() && options.trainerId != 0) {
+    fail(
+        "--trainer_id={} names one of several trainers, but this one is alone. Leave the flag out, "
+        "and to have several, start them with mpirun",
+        options.trainerId);
+  }
+  if (options.numPasses == 0)
+    fail("--num_passes=0 would train and save nothing; `paddle check` tries a config out");
+  constexpr int kPassLimit = std::numeric_limits<int>::max();
+  if (int64_t{options.startPass} + std::max(options.numPasses, 1) > kPassLimit) {
+    fail(
+        "--start_pass={} and --num_passes={} go past pass {}, the last that can be numbered. "
+        "--num_passes=-1 trains until it is stopped",
+        options.startPass, options.numPasses, kPassLimit - 1);
+  }
+}
+
+}  // namespace paddle

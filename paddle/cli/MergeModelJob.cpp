@@ -1,0 +1,20 @@
+#include "paddle/cli/JobOutputs.h"
+#include "paddle/cli/Jobs.h"
+#include "paddle/machine/InferenceModel.h"
+#include "paddle/parameter/MergedModel.h"
+
+namespace paddle {
+
+void runMergeModelJob(const Options& options) {
+  Session session(options, [&](TrainerConfig& config) {
+    if (!options.layers.empty())
+      *config.mutable_model_config() = inferenceModel(config.model_config(), options.layers);
+  });
+  requireReplaceableOutputs(session);
+  session.setStartingValues();
+  StagedFile merged(options.modelFile);
+  writeMergedModel(merged.file(), session.config(), session.parameters());
+  merged.publish();
+}
+
+}  // namespace paddle

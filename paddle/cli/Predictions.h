@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "paddle/tensor/Batch.h"
+
+namespace paddle {
+
+/// A line for each row of the first output, holding that row of every output, each ended by ';'.
+std::string predictionLines(const std::vector<Column>& outputs);
+
+}  // namespace paddle

@@ -1,0 +1,78 @@
+#include <glog/logging.h>
+
+#include <csignal>
+#include <cstdlib>
+
+#include "paddle/base/Interrupt.h"
+#include "paddle/base/Outputs.h"
+#include "paddle/cli/ClusterFlags.h"
+#include "paddle/cli/Flags.h"
+#include "paddle/cli/JobOutputs.h"
+#include "paddle/cli/Jobs.h"
+#include "paddle/trainer/Trainer.h"
+#include "paddle/trainer/watch/Terminal.h"
+
+namespace paddle {
+namespace {
+
+void run(Options options) {
+  fitToTerminal(options);
+  if (options.job == Job::kPredict) return runPredictJob(options);
+  if (options.job == Job::kMergeModel) return runMergeModelJob(options);
+  if (options.job == Job::kTest) return runTestJob(options);
+  if (options.job == Job::kExportGraph || options.job == Job::kExportParameters)
+    return runExportJob(options);
+  Session session(options);
+  requireReplaceableOutputs(session);
+  switch (options.job) {
+    case Job::kTrain: requireTrainingToSave(session.options()); return Trainer(session).train();
+    case Job::kTime: return runTimeJob(session);
+    case Job::kCheck: return runCheckJob(session);
+    case Job::kCheckGrad: return runCheckGradJob(session);
+    case Job::kExportGraph:
+    case Job::kExportParameters:
+    case Job::kTest:
+    case Job::kPredict:
+    case Job::kMergeModel: break;
+  }
+}
+
+int refuse(const Error& error, Cluster cluster) {
+  cluster.leaveWith(error);
+  return 1;
+}
+
+}  // namespace
+}  // namespace paddle
+
+int main(int argc, char** argv) {
+  paddle::reserveStandardStreams();
+  if (!std::getenv("GLOG_logtostderr")) FLAGS_logtostderr = true;
+  FLAGS_log_year_in_prefix = false;
+  google::InitGoogleLogging(argv[0]);
+  // Such a write then fails. An output's is reported, and the run goes on without its log.
+  std::signal(SIGXFSZ, SIG_IGN);
+  std::signal(SIGPIPE, SIG_IGN);
+  paddle::Cluster cluster;
+  try {
+    paddle::Options options = paddle::parseFlags(argc, argv);
+    cluster = paddle::Cluster::join();
+    paddle::handleStopSignals();  // After MPI, whose libraries may bring handlers of their own.
+    paddle::fitToCluster(options, cluster);
+    paddle::run(options);
+    cluster.together([] {});  // Another rank may yet fail.
+    cluster.leave();
+    return 0;
+  } catch (const paddle::Interrupted& interrupted) {
+    cluster.leave();
+    return 128 + interrupted.signal;
+  } catch (const paddle::ClosedPipe& error) {
+    return cluster.isLaunched() ? paddle::refuse(error, cluster) : 128 + SIGPIPE;
+  } catch (const paddle::Error& error) {
+    return paddle::refuse(error, cluster);
+  } catch (const std::filesystem::filesystem_error& error) {
+    return paddle::refuse(paddle::Error(error.what()), cluster);
+  } catch (const std::bad_alloc&) {
+    return paddle::refuse(paddle::Error("out of memory"), cluster);
+  }
+}

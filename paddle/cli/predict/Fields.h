@@ -1,0 +1,46 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "paddle/proto/Tables.pb.h"
+#include "paddle/tensor/Batch.h"
+
+namespace paddle {
+
+/// What an output's numbers stand for in the user's data.
+struct Units {
+  std::vector<std::string> classes;  // Those that have names, by id.
+  // Of a standardized target, for each column. An answer is value × scale + mean.
+  std::vector<double> means;
+  std::vector<double> scales;
+};
+
+/// For an output that predicts this table input, which may be null.
+Units unitsOf(const InputSchema* target, Type type);
+
+/// One named item of each prediction, such as the best class or its score.
+struct Field {
+  enum Content { kValues, kBestClasses, kBestScores };
+
+  /// A number, or a text if `isText`.
+  struct Cell {
+    std::string text;
+    bool isText = false;
+  };
+
+  /// What it makes of one dense or id row of its output.
+  std::vector<Cell> cellsOf(const Column& column, int64_t row) const;
+
+  std::string name;
+  Content content = kValues;
+  int output = 0;
+  Type type;          // The output's.
+  int64_t count = 1;  // How many cells a row gives.
+  Units units;
+};
+
+/// With a `topK` above 0, a dense output gives its best classes and their scores.
+std::vector<Field> fieldsFor(int output, Type type, int64_t topK, const Units& units);
+
+}  // namespace paddle

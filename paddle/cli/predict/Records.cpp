@@ -1,0 +1,109 @@
+#include "paddle/cli/predict/Records.h"
+
+#include <fmt/ranges.h>
+
+#include "paddle/data/tables/Numbers.h"
+#include "paddle/data/tables/TextNormalization.h"
+#include "paddle/tensor/ColumnViews.h"
+
+namespace paddle {
+namespace {
+
+std::string jsonText(std::string_view text) {
+  requireUtf8(text);
+  std::string json = "\"";
+  for (const char letter : text) {
+    if (letter == '"' || letter == '\\') json += '\\';
+    json += letter >= '\0' && letter < ' ' ? fmt::format("\\u{:04x}", int{letter})
+                                           : std::string(1, letter);
+  }
+  return json + '"';
+}
+
+/// A spreadsheet would run a cell such as `=1+1`, but shows `'=1+1` as text.
+std::string csvText(std::string_view text) {
+  const bool isFormula = text.size() > 1 && text.find_first_of("=+-@\t\r") == 0 &&
+                         !numberInCell(text, Decimal::kUnknown);
+  std::string cell = isFormula ? "'" : "";
+  for (const char letter : text) cell.append(letter == '"' ? 2 : 1, letter);
+  return cell.find_first_of(",;\t\"\r\n") == std::string::npos ? cell : '"' + cell + '"';
+}
+
+template <class ItemAt>
+std::string jsonList(Range range, const ItemAt& itemAt) {
+  std::string json = "[";
+  for (int64_t i = range.begin; i < range.end; ++i)
+    json += (i > range.begin ? "," : "") + itemAt(i);
+  return json + ']';
+}
+
+/// As a provider would yield it.
+std::string jsonRow(const Field& field, const Column& column, int64_t row) {
+  if (field.type.isSparse()) {
+    return jsonList(runOf(column.rowStarts, row), [&](int64_t i) {
+      if (field.type.kind == Kind::kSparseBinary) return std::to_string(column.ids[i]);
+      return fmt::format("[{},{}]", column.ids[i], column.values[i]);
+    });
+  }
+  const std::vector<Field::Cell> cells = field.cellsOf(column, row);
+  const auto cellAt = [&](int64_t i) {
+    return cells[i].isText ? jsonText(cells[i].text) : cells[i].text;
+  };
+  return field.count == 1 ? cellAt(0) : jsonList({0, field.count}, cellAt);
+}
+
+std::string jsonSample(const Field& field, const Column& column, int64_t sample) {
+  const auto rowAt = [&](int64_t row) { return jsonRow(field, column, row); };
+  if (field.type.level == Level::kRow) return rowAt(sample);
+  if (field.type.level == Level::kSequence) return jsonList(column.rowsOf(sample), rowAt);
+  return jsonList(runOf(column.sequences.firstSubs, sample), [&](int64_t sub) {
+    return jsonList(runOf(column.sequences.subStarts, sub), rowAt);
+  });
+}
+
+/// Whether it has the same number of cells in each sample, which can then be columns of a CSV.
+bool hasColumns(const Field& field) {
+  return field.type.level == Level::kRow && !field.type.isSparse();
+}
+
+std::string headingOf(const Field& field, int64_t i) {
+  if (field.content != Field::kValues) return fmt::format("{}_{}", field.name, i + 1);
+  return fmt::format(
+      "{}_{}", field.name,
+      i < std::ssize(field.units.classes) ? field.units.classes[i] : std::to_string(i));
+}
+
+}  // namespace
+
+std::string Records::header() const {
+  if (isJson) return "";
+  std::vector<std::string> cells;
+  if (!keyName.empty()) cells.push_back(csvText(keyName));
+  for (const Field& field : fields) {
+    const int64_t count = hasColumns(field) ? field.count : 1;
+    for (int64_t i = 0; i < count; ++i)
+      cells.push_back(csvText(count == 1 ? field.name : headingOf(field, i)));
+  }
+  return fmt::format("{}\n", fmt::join(cells, ","));
+}
+
+std::string Records::line(std::string_view key, const std::vector<Column>& outputs,
+                          int64_t sample) const {
+  std::vector<std::string> items;
+  if (!keyName.empty())
+    items.push_back(isJson ? jsonText(keyName) + ':' + jsonText(key) : csvText(key));
+  for (const Field& field : fields) {
+    const Column& column = outputs[field.output];
+    if (isJson) {
+      items.push_back(jsonText(field.name) + ':' + jsonSample(field, column, sample));
+    } else if (hasColumns(field)) {
+      for (const Field::Cell& cell : field.cellsOf(column, sample))
+        items.push_back(cell.isText ? csvText(cell.text) : cell.text);
+    } else {
+      items.push_back(csvText(jsonSample(field, column, sample)));
+    }
+  }
+  return fmt::format("{}{}{}\n", isJson ? "{" : "", fmt::join(items, ","), isJson ? "}" : "");
+}
+
+}  // namespace paddle

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "paddle/cli/predict/Fields.h"
+
+namespace paddle {
+
+/// Turns predictions into lines of CSV or JSON. See doc/predict.md.
+struct Records {
+  /// Empty for JSON.
+  std::string header() const;
+  /// `sample` counts within the `outputs`.
+  std::string line(std::string_view key, const std::vector<Column>& outputs, int64_t sample) const;
+
+  bool isJson = false;
+  std::string keyName;  // Empty if there is no key.
+  std::vector<Field> fields;
+};
+
+}  // namespace paddle

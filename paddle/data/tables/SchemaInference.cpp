@@ -1,0 +1,293 @@
+#include "paddle/data/tables/SchemaInference.h"
+
+#include <fmt/ranges.h>
+#include <glog/logging.h>
+#include <google/protobuf/util/message_differencer.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "paddle/data/FileList.h"
+#include "paddle/data/tables/Classes.h"
+#include "paddle/data/tables/TableCursor.h"
+#include "paddle/data/tables/Targets.h"
+#include "paddle/data/tables/TextNormalization.h"
+
+namespace paddle {
+namespace {
+
+/// By Welford's method.
+struct Moments {
+  void add(double x) {
+    const double step = x - mean;
+    mean += step / ++count;
+    squares += step * (x - mean);
+  }
+  double deviation() const { return count > 0 ? std::sqrt(squares / count) : 0; }
+
+  double count = 0;
+  double mean = 0;
+  double squares = 0;
+};
+
+bool needsMoments(const TableInput& input) {
+  return input.standardize() || input.missing_is_mean();
+}
+
+bool needsClasses(const TableInput& input) {
+  return input.kind() == TableInput::CLASS && input.class_names().empty();
+}
+
+/// What the config alone says about one of the model's inputs.
+InputSchema declarationOf(const std::string& layer, const TableSource& source,
+                          const ModelConfig& model) {
+  const auto declared = std::ranges::find(source.inputs(), layer, &TableInput::layer);
+  if (declared == source.inputs().end()) {
+    std::vector<std::string> layers;
+    for (const TableInput& input : source.inputs()) layers.push_back(input.layer());
+    fail("define_table_sources has no columns for data layer '{}', only for {}", layer, layers);
+  }
+  const auto found = std::ranges::find(model.layers(), layer, &LayerConfig::name);
+  const uint64_t size = found == model.layers().end() ? 0 : found->size();
+  if (size < 1 || size > std::numeric_limits<int32_t>::max())
+    fail("data layer '{}' needs a size from 1 to 2^31 - 1", layer);
+  if (static_cast<uint64_t>(declared->class_names_size()) > size) {
+    fail("data layer '{}' has size {}, but {} class names", layer, size,
+         declared->class_names_size());
+  }
+  InputSchema input;
+  *input.mutable_declared() = *declared;
+  input.set_size(static_cast<int32_t>(size));
+  *input.mutable_classes() = declared->class_names();
+  return input;
+}
+
+/// How gaps are filled, and whether numbers are scaled, may change without a new survey.
+bool stillServes(const InputSchema& known, const InputSchema& input) {
+  const auto selection = [](TableInput declared) {
+    declared.clear_filling();
+    declared.clear_standardize();
+    declared.clear_first_index();
+    return declared;
+  };
+  return known.size() == input.size() &&
+         !(needsMoments(input.declared()) && known.means().empty()) &&
+         google::protobuf::util::MessageDifferencer::Equivalent(selection(known.declared()),
+                                                                selection(input.declared()));
+}
+
+void chooseColumns(const Layout& layout, InputSchema& input) {
+  const TableInput& declared = input.declared();
+  for (const TableColumn& column : declared.columns()) {
+    const int32_t last = layout.positionOf(column);
+    const bool endsRange = column.ends_range() && !input.positions().empty();
+    const int32_t first = endsRange ? *input.positions().rbegin() + 1 : last;
+    if (last < first - 1) {
+      fail("{}: a range of columns for data layer '{}' runs backwards, from position {} to {}",
+           layout.path(), declared.layer(), first - 1, last);
+    }
+    for (int32_t position = first; position <= last; ++position) {
+      input.add_positions(position);
+      if (layout.header().empty()) continue;
+      if (!isUtf8(layout.header()[position]))
+        fail(
+            "{}: the name of column {} is not UTF-8; save the file as UTF-8, or give its encoding=",
+            layout.path(), position);
+      input.add_column_names(layout.header()[position]);
+    }
+  }
+  input.set_table_width(layout.width());
+  if (declared.kind() == TableInput::NUMBERS && input.positions_size() != input.size()) {
+    fail("data layer '{}' has size {}, but is given {} columns of {}", declared.layer(),
+         input.size(), input.positions_size(), layout.path());
+  }
+}
+
+/// Cells that have no name, or are empty in the first rows, are columns only if the config needs
+/// them.
+void chooseColumns(Layout& layout, std::vector<InputSchema>& inputs) {
+  std::vector<InputSchema> chosen = inputs;
+  try {
+    for (InputSchema& input : chosen) chooseColumns(layout, input);
+    inputs = std::move(chosen);
+  } catch (const Error&) {
+    if (layout.shape().spareCells == 0) throw;
+    layout.widen();
+    chooseColumns(layout, inputs);
+  }
+}
+
+CsvDialect dialectOf(const SniffedFile& shape) {
+  CsvDialect dialect;
+  dialect.set_separator(std::string(1, shape.format.separator));
+  for (const std::string& name : shape.header) dialect.add_header(isUtf8(name) ? name : "");
+  dialect.set_width(shape.width);
+  dialect.set_spare_cells(shape.spareCells);
+  dialect.set_has_row_names(shape.hasRowNames);
+  return dialect;
+}
+
+/// Chooses the columns, and notes the dialect, by the first file that is not empty.
+void surveyFirstFile(const DataConfig& data, std::vector<InputSchema>& inputs,
+                     TableSchema& schema) {
+  schema.clear_dialect();
+  const std::vector<std::string> files = entriesOf(data);
+  for (const std::string& path : files) {
+    Layout layout(path, data.table(), WantedColumns(inputs, schema));
+    if (layout.width() == 0) continue;
+    chooseColumns(layout, inputs);
+    if (!layout.isLibsvm()) *schema.mutable_dialect() = dialectOf(layout.shape());
+    return;
+  }
+  fail("there are no samples in {}",
+       data.has_files() ? data.files() : fmt::to_string(fmt::join(files, ", ")));
+}
+
+/// Notes the first decimal mark that a file shows, and the named columns that all files have.
+void surveyFirstRows(DataConfig data, std::span<const InputSchema> inputs, TableSchema& schema) {
+  if (!schema.has_dialect()) return;
+  const bool choosesHoldout = data.table().held_out() > 0 && schema.holdout_columns().empty();
+  data.mutable_table()->clear_held_out();
+  std::set<std::string> shared;
+  for (const std::string& name : schema.dialect().header()) {
+    if (choosesHoldout && Holdout::mayHash(name)) shared.insert(name);
+  }
+  for (const std::string& path : entriesOf(data)) {
+    const Table table(path, data, schema, inputs);
+    if (!schema.dialect().has_decimal() && table.decimal != Decimal::kUnknown)
+      schema.mutable_dialect()->set_decimal(table.decimal == Decimal::kComma ? "," : ".");
+    if (table.layout.header().empty()) continue;
+    std::erase_if(shared,
+                  [&](const auto& name) { return table.layout.positionsCalled(name).empty(); });
+  }
+  schema.mutable_holdout_columns()->Add(shared.begin(), shared.end());
+}
+
+/// What one input's cells have shown so far.
+class Findings {
+ public:
+  explicit Findings(const InputSchema& input)
+      : moments_(needsMoments(input.declared()) ? input.positions_size() : 0) {
+    if (needsClasses(input.declared())) classes_.emplace(input.size());
+  }
+
+  bool needsRows() const { return classes_ || !moments_.empty(); }
+
+  /// Held-out rows may add a class, but do not move a mean.
+  void add(const TableCursor& cursor, size_t input, bool isHeldOut, bool mayBeHeader) {
+    if (!classes_ && (moments_.empty() || isHeldOut)) return;
+    cursor.forEachCell(input, [&](size_t index, std::string_view cell) {
+      if (!classes_) {
+        if (const auto number = numberOrMissing(cell, cursor.decimal()))
+          moments_[index].add(*number);
+      } else if (mayBeHeader && isUtf8(cell) && !isMissingLabel(cell)) {
+        doubtful_.emplace_back(cursor.place(), cell);
+      } else if (!isMissingLabel(cell)) {
+        classes_->add(cell);
+      }
+    });
+  }
+
+  void writeTo(InputSchema& input) {
+    for (const Moments& column : moments_) {
+      input.add_means(column.mean);
+      input.add_deviations(column.deviation());
+    }
+    if (!classes_) return;
+    for (const auto& [place, name] : doubtful_) {
+      if (!classes_->wouldStandOut(name)) continue;
+      fail(
+          "{} may be a header, since no row below it has the class '{:.40}'. Give header=True if "
+          "it is, and header=False if it is a sample",
+          place, name);
+    }
+    for (const auto& [place, name] : doubtful_) classes_->add(name);
+    const std::vector<std::string> names = classes_->names();
+    input.mutable_classes()->Add(names.begin(), names.end());
+    LOG(INFO) << fmt::format(
+        "The {} classes of '{}': {:.200}{}", names.size(), input.declared().layer(),
+        fmt::to_string(fmt::join(names, ", ")),
+        classes_->mergesSpellings()
+            ? ". Their other spellings count as these, since the layer has no room for more"
+            : "");
+  }
+
+ private:
+  std::vector<Moments> moments_;
+  std::optional<ClassCounter> classes_;
+  std::vector<std::pair<std::string, std::string>> doubtful_;  // Places, and the labels there.
+};
+
+/// Reads the files through, if any input needs class names, means or deviations.
+void surveyRows(const DataConfig& data, std::vector<InputSchema>& inputs,
+                const TableSchema& schema) {
+  std::vector<Findings> findings(inputs.begin(), inputs.end());
+  if (std::ranges::none_of(findings, &Findings::needsRows)) return;
+  const bool hasMoments = std::ranges::any_of(inputs, needsMoments, &InputSchema::declared);
+  for (const std::string& path : entriesOf(data)) {
+    const Table table(path, data, schema, inputs);
+    const bool isHeaderOpen = !data.table().has_header() && table.layout.header().empty();
+    for (TableCursor cursor(table); cursor.next();) {
+      if (cursor.lacksTarget()) continue;
+      const bool isHeldOut = hasMoments && cursor.isHeldOut();
+      const bool mayBeHeader = isHeaderOpen && cursor.number() == 1 &&
+                               std::ranges::none_of(cursor.cells(), isWrittenNumber);
+      for (size_t input = 0; input < inputs.size(); ++input)
+        findings[input].add(cursor, input, isHeldOut, mayBeHeader);
+    }
+  }
+  for (size_t input = 0; input < inputs.size(); ++input) findings[input].writeTo(inputs[input]);
+}
+
+/// Test data gives the classes the ids that training did only if it has them all.
+void requireAsInTraining(const InputSchema& input) {
+  const bool mayLackClasses = needsClasses(input.declared()) && input.classes_size() < input.size();
+  if (!mayLackClasses && !needsMoments(input.declared())) return;
+  fail(
+      "data layer '{}' needs the {} of the training data, which test data cannot show. Give the "
+      "training files too, or a checkpoint that has a columns.json{}",
+      input.declared().layer(), mayLackClasses ? "classes" : "means",
+      mayLackClasses ? ", or names=" : "");
+}
+
+void survey(const DataConfig& data, const ModelConfig& model, std::vector<InputSchema> inputs,
+            TableSchema& schema) {
+  surveyFirstFile(data, inputs, schema);
+  TableSchema roles;
+  roles.mutable_inputs()->Add(inputs.begin(), inputs.end());
+  findTargets(model, roles);
+  inputs.assign(roles.inputs().begin(), roles.inputs().end());
+  surveyFirstRows(data, inputs, schema);
+  surveyRows(data, inputs, schema);
+  if (data.for_test()) std::ranges::for_each(inputs, requireAsInTraining);
+  schema.mutable_inputs()->Add(inputs.begin(), inputs.end());
+}
+
+}  // namespace
+
+bool readsTables(const TrainerConfig& config) {
+  return config.data_config().has_table() || config.test_data_config().has_table();
+}
+
+void inferSchema(TrainerConfig& config) {
+  const DataConfig& data =
+      config.data_config().has_table() ? config.data_config() : config.test_data_config();
+  TableSchema& schema = *config.mutable_table_schema();
+  auto& known = *schema.mutable_inputs();
+  std::vector<InputSchema> unknown;
+  for (const std::string& layer : config.model_config().input_layer_names()) {
+    const InputSchema input = declarationOf(layer, data.table(), config.model_config());
+    const auto found = std::ranges::find_if(
+        known, [&](const InputSchema& old) { return old.declared().layer() == layer; });
+    if (found != known.end() && stillServes(*found, input)) {
+      *found->mutable_declared() = input.declared();
+      continue;
+    }
+    if (found != known.end()) known.erase(found);
+    unknown.push_back(input);
+  }
+  if (!unknown.empty()) survey(data, config.model_config(), std::move(unknown), schema);
+  findTargets(config.model_config(), schema);
+}
+
+}  // namespace paddle

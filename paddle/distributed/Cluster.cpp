@@ -1,0 +1,151 @@
+#include "paddle/distributed/Cluster.h"
+
+#include <cstdio>
+#include <cstdlib>
+
+#include "paddle/base/Interrupt.h"
+#include "paddle/base/Library.h"
+
+namespace paddle {
+namespace {
+
+/// How long a rank that has failed waits to see if the others fail too.
+constexpr std::chrono::milliseconds kPatience(2000);
+
+constexpr const char* kMpiLibrary = "libpaddle_mpi.so";
+
+/// Set by Open MPI's mpirun, by launchers that speak PMIx, and by those that speak PMI.
+constexpr const char* kRankVariables[] = {"OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK"};
+
+void printError(const std::string& message) {
+  std::fprintf(stderr, "ERROR: %s\n", message.c_str());
+}
+
+}  // namespace
+
+Cluster Cluster::join() {
+  const auto* variable = std::ranges::find_if(
+      kRankVariables, [](const char* name) { return std::getenv(name) != nullptr; });
+  if (variable == std::end(kRankVariables)) return {};
+  if (!canLoad(kMpiLibrary)) {
+    fail(
+        "an MPI launcher has started this ({} is set), but {}. Install MPI (on Debian, "
+        "libopenmpi-dev) and build again",
+        *variable, dlerror());
+  }
+  Cluster cluster;
+  cluster.transport_ = loadFunction<decltype(paddleTransport)>(kMpiLibrary, "paddleTransport")();
+  if (const std::string given = std::getenv(*variable); given != std::to_string(cluster.rank())) {
+    fail("{} is {}, but MPI says that this is rank {} of {}; is the launcher that of another MPI?",
+         *variable, given, cluster.rank(), cluster.count());
+  }
+  return cluster;
+}
+
+void Cluster::sum(std::span<float> numbers) const {
+  if (!isAlone()) transport_->sum(numbers);
+}
+
+std::vector<MessageBuffer> Cluster::exchangeViews(
+    const std::vector<std::span<const char>>& to) const {
+  if (isAlone()) return {MessageBuffer(to[0].begin(), to[0].end())};
+  std::vector<MessageBuffer> from(count());
+  transport_->exchange(to, from);
+  return from;
+}
+
+std::vector<MessageBuffer> Cluster::allGatherBytes(std::span<const char> own) const {
+  return exchangeViews(std::vector(count(), own));
+}
+
+std::vector<MessageBuffer> Cluster::gatherBytes(std::span<const char> own) const {
+  std::vector<std::span<const char>> to(count());
+  to[0] = own;
+  std::vector<MessageBuffer> from = exchangeViews(to);
+  if (!isRoot()) from.clear();
+  return from;
+}
+
+void Cluster::exchange(const std::vector<MessageBuffer>& to,
+                       std::vector<MessageBuffer>& from) const {
+  from.resize(count());
+  transport_->exchange(std::vector<std::span<const char>>(to.begin(), to.end()), from);
+}
+
+std::exception_ptr Cluster::attempt(const std::function<void()>& work) const {
+  try {
+    work();
+    return nullptr;
+  } catch (const Error&) {
+    if (isAlone()) throw;
+    return std::current_exception();
+  } catch (const Interrupted&) {
+    if (isAlone()) throw;
+    return std::current_exception();
+  }
+}
+
+void Cluster::throwEverywhere(const std::exception_ptr& mishap) const {
+  std::string message;
+  int signal = 0;
+  try {
+    if (mishap) std::rethrow_exception(mishap);
+  } catch (const Error& error) {
+    message = error.what();
+  } catch (const Interrupted& interrupted) {
+    signal = interrupted.signal;
+  }
+  if (const std::string first = firstMessage(message); !first.empty()) throw CommonError(first);
+  throw Interrupted(std::ranges::max(allGather(signal)));
+}
+
+std::string Cluster::firstMessage(std::string_view own) const {
+  const std::vector<MessageBuffer> all = allGatherBytes(own);
+  const auto first = std::ranges::find_if_not(all, &MessageBuffer::empty);
+  if (first == all.end()) return "";
+  std::string message(first->begin(), first->end());
+  if (std::ranges::count(all, *first) == count()) return message;
+  return fmt::format("rank {}: {}", first - all.begin(), message);
+}
+
+bool Cluster::isCommon(const Error& error) const {
+  return isAlone() || dynamic_cast<const CommonError*>(&error);
+}
+
+void Cluster::requireSame(const std::vector<std::string>& facts) const {
+  if (isAlone()) return;
+  MessageBuffer leaders;
+  for (const std::string& fact : facts) parcel::put(leaders, fact);
+  size_t size = leaders.size();
+  broadcast(std::span(&size, 1));
+  leaders.resize(size);
+  broadcast(std::span(leaders));
+
+  together([&] {
+    constexpr std::string_view kNothing = "nothing more";
+    parcel::Reader reader(leaders);
+    for (size_t i = 0; i < facts.size() || !reader.isDone(); ++i) {
+      const std::span<const char> next = reader.isDone() ? kNothing : reader.take<char>();
+      const std::string_view theirs(next.data(), next.size());
+      const std::string_view ours = i < facts.size() ? facts[i] : kNothing;
+      if (ours != theirs)
+        fail("the ranks must agree, but this one has\n  {}\nwhere rank 0 has\n  {}", ours, theirs);
+    }
+  });
+}
+
+void Cluster::leave() const {
+  if (transport_) transport_->leave();
+}
+
+void Cluster::leaveWith(const Error& error) const {
+  if (isCommon(error) || transport_->allHaveFailed(kPatience)) {
+    const std::string message = firstMessage(error.what());
+    if (isRoot()) printError(message);
+    return leave();
+  }
+  printError(fmt::format("rank {}: {}", rank(), error.what()));
+  transport_->abort();
+}
+
+}  // namespace paddle

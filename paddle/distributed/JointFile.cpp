@@ -1,0 +1,63 @@
+#include "paddle/distributed/JointFile.h"
+
+#include "paddle/parameter/ParameterFile.h"
+
+namespace paddle {
+namespace {
+
+/// What rank 0 gathers at a time.
+constexpr int64_t kGatheredBytes = 4 << 20;
+
+}  // namespace
+
+JointFile::JointFile(Cluster cluster, const Path& path) : cluster_(cluster) {
+  if (cluster.isRoot()) file_ = File::create(path);
+}
+
+void JointFile::writeValues(const Parameter& parameter) {
+  if (!parameter.isSharded()) {
+    if (file_) paddle::writeValues(*file_, parameter);
+    return;
+  }
+  inPieces({0, parameter.size()}, [&](Range piece) {
+    const float* values = parameter.buffer(PARAMETER_VALUE) + piece.begin;
+    requireFitToSave(parameter, toHost(parameter.device(), values, piece.size()));
+  });
+  if (file_) writeHeader(*file_, parameter);
+  writeArray(parameter, parameter.buffer(PARAMETER_VALUE), parameter.size() * sizeof(float));
+}
+
+void JointFile::writeArray(const Parameter& parameter, const void* array, size_t bytes) {
+  if (!parameter.isSharded()) {
+    if (file_) paddle::writeArray(*file_, parameter.device(), array, bytes);
+    return;
+  }
+  const int ranks = cluster_.count();
+  const int64_t rowBytes = static_cast<int64_t>(bytes) / parameter.rows();
+  const int64_t rowsEach = std::max<int64_t>(1, kGatheredBytes / ranks / rowBytes);
+  for (int64_t first = 0; first * ranks < parameter.wholeRows(); first += rowsEach) {
+    const int64_t held = std::min(rowsEach, parameter.rows() - first);
+    const std::vector<MessageBuffer> shards = cluster_.gatherBytes(toHost(
+        parameter.device(), static_cast<const char*>(array) + first * rowBytes, held * rowBytes));
+    if (!file_) continue;
+    for (size_t at = 0; at < shards[0].size(); at += rowBytes) {
+      for (const MessageBuffer& shard : shards) {
+        if (at < shard.size()) file_->write(std::span(shard).subspan(at, rowBytes));
+      }
+    }
+  }
+}
+
+void JointFile::writeInTurn(std::span<const char> own) {
+  for (int rank = 0; rank < cluster_.count(); ++rank) {
+    const std::vector<MessageBuffer> all =
+        cluster_.gatherBytes(rank == cluster_.rank() ? own : own.first(0));
+    if (file_) file_->write(std::span(all[rank]));
+  }
+}
+
+void JointFile::sync() {
+  if (file_) file_->sync();
+}
+
+}  // namespace paddle

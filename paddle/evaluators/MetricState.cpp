@@ -1,0 +1,37 @@
+#include "paddle/evaluators/MetricState.h"
+
+namespace paddle {
+
+std::vector<double> MetricState::records() const {
+  std::vector<double> all;
+  if (index_) index_->appendTo(all);
+  all.insert(all.end(), unindexed_.begin(), unindexed_.end());
+  return all;
+}
+
+MetricState MetricState::blank() const {
+  MetricState empty;
+  empty.updateIndex_ = updateIndex_;
+  return empty;
+}
+
+MetricState& MetricState::operator+=(const MetricState& other) {
+  for (size_t i = 0; i < other.sums_.size(); ++i) add(i, other.sums_[i]);
+  if (!index_ && unindexed_.empty()) {
+    index_ = other.index_;
+  } else if (other.index_) {
+    other.index_->appendTo(unindexed_);
+  }
+  unindexed_.insert(unindexed_.end(), other.unindexed_.begin(), other.unindexed_.end());
+  if (other.updateIndex_) updateIndex_ = other.updateIndex_;
+  indexIfDue();
+  return *this;
+}
+
+// An index is the more compact, so records do not wait for long even if no one asks for a result.
+void MetricState::indexIfDue() const {
+  constexpr size_t kMostUnindexed = 1 << 20;
+  if (updateIndex_ && unindexed_.size() >= kMostUnindexed) updateIndex_(*this);
+}
+
+}  // namespace paddle

@@ -1,0 +1,42 @@
+#include "paddle/kernels/Kernel.h"
+
+#include <tuple>
+
+#include "paddle/kernels/Flops.h"
+#include "paddle/tensor/Device.h"
+
+namespace paddle {
+namespace {
+
+thread_local double flops = 0;
+
+int64_t multiplyAdds(const auto& /*kernel*/) { return 0; }
+int64_t multiplyAdds(const kernel::MatMul& k) { return k.a.size() * k.c.cols; }
+int64_t multiplyAdds(const kernel::PanelMatMul& k) { return k.a.size() * k.c.cols; }
+int64_t multiplyAdds(const ConvolutionShape& shape) {
+  return shape.weightCount() * shape.window.places();
+}
+int64_t multiplyAdds(const kernel::Convolve& k) { return k.x.rows * multiplyAdds(k.shape); }
+int64_t multiplyAdds(const kernel::ConvolutionWeightGradient& k) {
+  return k.x.rows * multiplyAdds(k.shape);
+}
+
+}  // namespace
+
+double flopsOfThisThread() { return flops; }
+
+template <class K>
+void Device::run(const K& kernel) {
+  flops += 2 * static_cast<double>(multiplyAdds(kernel));
+  launch({kernel});
+}
+
+template <class... K>
+constexpr auto runFunctionsOf(const std::variant<K...>* /*list*/) {
+  return std::tuple{&Device::run<K>...};
+}
+
+// Taking their addresses compiles them all here.
+extern const auto kRunFunctions = runFunctionsOf(static_cast<const kernel::Any*>(nullptr));
+
+}  // namespace paddle

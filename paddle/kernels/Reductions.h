@@ -1,0 +1,64 @@
+#pragma once
+
+#include "paddle/base/Random.h"
+#include "paddle/kernels/Kinds.h"
+
+namespace paddle::kernel {
+
+/// The column y holds the sum of each row of x, or of x ∘ factor if that is given.
+struct SumEachRow {
+  ConstMatrix x;
+  ConstMatrix factor;
+  OutputView y;
+};
+
+/// The row y holds the sum of each column of x.
+struct SumEachColumn {
+  ConstMatrix x;
+  OutputView y;
+};
+
+/// Adds all of x to `total`.
+struct AddToTotal {
+  ConstMatrix x;
+  double* total = nullptr;
+};
+
+/// The column of each row's largest value; the first one on a tie.
+struct Argmax {
+  ConstMatrix x;
+  int32_t* ids = nullptr;
+
+  int64_t rows() const { return x.rows; }
+  static int64_t cols() { return 1; }
+  PADDLE_PORTABLE void operator()(int64_t row, int64_t /*column*/) const {
+    const float* values = x.row(row);
+    int32_t best = 0;
+    for (int32_t j = 1; j < x.cols; ++j) best = values[j] > values[best] ? j : best;
+    ids[row] = best;
+  }
+};
+
+/// The first column at which a row's running sum exceeds a uniform draw, or else the last.
+struct Multinomial {
+  const RandomKey* rowKeys = nullptr;
+  ConstMatrix x;
+  int32_t* ids = nullptr;
+
+  int64_t rows() const { return x.rows; }
+  static int64_t cols() { return 1; }
+  PADDLE_PORTABLE void operator()(int64_t row, int64_t /*column*/) const {
+    const float draw = rowKeys[row].uniform(0);
+    double total = 0;
+    int32_t j = 0;
+    for (; j < x.cols - 1; ++j) {
+      total += x.row(row)[j];
+      if (total > draw) break;
+    }
+    ids[row] = j;
+  }
+};
+
+using ReductionsKernels = List<SumEachRow, SumEachColumn, AddToTotal, Argmax, Multinomial>;
+
+}  // namespace paddle::kernel

@@ -1,0 +1,63 @@
+#pragma once
+
+#include "paddle/kernels/Kinds.h"
+
+// Each row of a matrix is an image, channels-last.
+
+namespace paddle::kernel {
+
+/// Cell i of each image of y is the sum of the cells of x that row i of `taps` lists, each times
+/// its value there. Channel c of y comes from channel c + `shift` of x, and is 0 if there is none.
+struct Resample {
+  CsrView taps;
+  int64_t xChannels = 1;
+  int64_t yChannels = 1;
+  int64_t shift = 0;
+  ConstMatrix x;
+  OutputView y;
+
+  /// What a thread of a GPU does. The CPU takes a vector of channels at a time.
+  PADDLE_PORTABLE void computeOne(int64_t image, int64_t column) const {
+    const int64_t cell = column / yChannels;
+    const int64_t channel = column % yChannels + shift;
+    float sum = 0;
+    if (channel >= 0 && channel < xChannels) {
+      for (int64_t tap = taps.start(cell); tap < taps.start(cell + 1); ++tap)
+        sum += taps.value(tap) * x.row(image)[taps.columns[tap] * xChannels + channel];
+    }
+    y.write(image, column, sum);
+  }
+};
+
+/// Multiplies a box of each image by `factor`. A row of `boxes` has the first and the last channel,
+/// row and column, counted from 1.
+struct ScaleBox {
+  ConstMatrix x;
+  ConstMatrix boxes;
+  int64_t channels = 1;
+  int64_t height = 1;
+  int64_t width = 1;
+  float factor = 1;
+  OutputView y;
+
+  int64_t rows() const { return y.rows * height * width; }
+  int64_t cols() const { return channels; }
+  PADDLE_PORTABLE void operator()(int64_t line, int64_t channel) const {
+    const int64_t image = line / (height * width);
+    const int64_t cell = line % (height * width);
+    const float* box = boxes.row(image);
+    const bool isInside =
+        covers(box, channel) && covers(box + 2, cell / width) && covers(box + 4, cell % width);
+    const int64_t column = cell * channels + channel;
+    y.write(image, column, (isInside ? factor : 1) * x.row(image)[column]);
+  }
+
+  PADDLE_PORTABLE static bool covers(const float* ends, int64_t index) {
+    const auto place = static_cast<float>(index + 1);
+    return ends[0] <= place && place <= ends[1];
+  }
+};
+
+using ResamplingKernels = List<Resample, ScaleBox>;
+
+}  // namespace paddle::kernel

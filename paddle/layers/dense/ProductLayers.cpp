@@ -1,0 +1,61 @@
+#include "paddle/layers/LayerContext.h"
+#include "paddle/ops/dense/BatchedMatmul.h"
+#include "paddle/ops/dense/Columns.h"
+#include "paddle/ops/dense/Elementwise.h"
+#include "paddle/ops/dense/FusedLinear.h"
+#include "paddle/ops/dense/SparseOps.h"
+
+namespace paddle {
+namespace {
+
+/// Σ a ∘ b
+Value dotProduct(LayerContext& layer) {
+  const Value a = layer.dense(0);
+  return sumEachRow(a * layer.dense(1, a.width()));
+}
+
+Value outer(LayerContext& layer) {
+  const Value a = layer.sized(0);
+  return outerProduct(a, layer.sized(1));
+}
+
+/// Σ w[k] · block k of v
+Value linearCombination(LayerContext& layer) {
+  const Value w = layer.sized(0);
+  return combineBlocks(w, layer.dense(1, w.width() * layer.size()));
+}
+
+Value convolveShift(LayerContext& layer) {
+  const Value a = layer.dense(0);
+  return circularConvolution(a, layer.sized(1));
+}
+
+/// Column k is a · Wₖ · bᵀ + bias. The Wₖ are stored one after another, whatever `dims` says.
+Value tensor(LayerContext& layer) {
+  const Value a = layer.sized(0);
+  const Value b = layer.sized(1);
+  const Value w = layer.weight(0, a.width(), b.width() * layer.size());
+  return layer.withBias(dotEachBlock(a, matmulTransposed(b, w, layer.size() * a.width())));
+}
+
+/// Σ over i < j of ⟨Vᵢ, Vⱼ⟩ xᵢ xⱼ, which is ½ (‖Σ xᵢ Vᵢ‖² − Σ ‖xᵢ Vᵢ‖²).
+Value factorizationMachine(LayerContext& layer) {
+  const Value x = layer.denseOrSparse(0);
+  const Value v = layer.weight(0, x.width(), layer.config().factor_size());
+  const auto square = [](Value y) { return map(fn::Square{}, y); };
+  const Value allPairs = sumEachRow(square(matmul(x, v)));
+  const Value selfPairs = x.type().isDense()
+                              ? matmul(square(x), sumEachRow(square(v)))
+                              : sumOfEntries(sumEachRow(square(matmul(entriesAsRows(x), v))), x);
+  return map(fn::Linear{0.5}, allPairs - selfPairs);
+}
+
+const LayerTypes kProductTypes = {{"dot_prod", dotProduct},
+                                  {"out_prod", outer},
+                                  {"convex_comb", linearCombination},
+                                  {"conv_shift", convolveShift},
+                                  {"tensor", tensor},
+                                  {"factorization_machine", factorizationMachine}};
+
+}  // namespace
+}  // namespace paddle

@@ -1,0 +1,45 @@
+#include "paddle/layers/loss/Labels.h"
+
+#include "paddle/ops/dense/Classification.h"
+#include "paddle/ops/dense/Columns.h"
+#include "paddle/ops/dense/Elementwise.h"
+#include "paddle/ops/dense/GradientFlow.h"
+
+namespace paddle {
+
+Value targetFor(const InputReader& reader, int i, Value prediction) {
+  const int64_t width = prediction.width();
+  if (reader.any(i).type().isSparse()) return toDense(reader.sparse(i, width), width);
+  return stopGradient(reader.dense(i, width));
+}
+
+Value columnsOn(const InputReader& reader, int i, Value prediction, float threshold) {
+  const Type type = reader.any(i).type();
+  const int64_t width = prediction.width();
+  if (type.isSparse()) return toDense(reader.sparse(i, width), width, /*onesOnly=*/true);
+  if (type.isDense()) return exceeds(targetFor(reader, i, prediction), threshold);
+  return toDense(reader.labels(i, prediction), width);
+}
+
+Value numericLabel(const InputReader& reader, int i) {
+  if (reader.any(i).type().kind == Kind::kId) return asNumbers(reader.any(i));
+  return stopGradient(reader.dense(i, 1));
+}
+
+Value lastColumn(const InputReader& reader, int i) {
+  const Value x = reader.sized(i);
+  return columnsOf(x, {x.width() - 1, x.width()});
+}
+
+Value classIds(const LayerContext& layer, int i, int64_t classes) {
+  return layer.ids(
+      i, {.count = classes,
+          .reason = fmt::format("layer '{}' has {} classes", layer.config().name(), classes)});
+}
+
+Value minimize(const LayerContext& layer, Value costs, std::optional<int> weight) {
+  if (weight && *weight < layer.inputCount()) costs = costs * stopGradient(layer.dense(*weight, 1));
+  return objective(costs, static_cast<float>(layer.config().coeff()));
+}
+
+}  // namespace paddle

@@ -1,0 +1,88 @@
+#include "paddle/machine/Replica.h"
+
+#include "paddle/kernels/Reductions.h"
+
+namespace paddle {
+
+Replica::Replica(const Program& program, const Parameters& parameters, Device& device, Device& host)
+    : program_(program),
+      parameters_(parameters),
+      device_(device),
+      executor_(program.plan, parameters, device, &host),
+      cost_(device, 1) {
+  for (const Type& type : program.slots) columns_.push_back({.type = type});
+  for (const ShardLookup& lookup : program.lookups) {
+    columns_.emplace_back();
+    fetchedValues_.emplace_back(program.plan.graph.values[lookup.table].onHost ? host : device);
+  }
+  for (size_t i = 0; i < program.evaluators.size(); ++i)
+    accumulators_.emplace_back(executor_, device);
+}
+
+void Replica::run(const Batch& batch, Range samples, RandomKey key, Gradients* gradients,
+                  const GradReadyHooks& hooks) {
+  if (gradients) std::ranges::for_each(*gradients, &Gradient::clear);
+  executor_.movingAverages().clear();
+  samples_ = samples;
+  if (isEmpty()) return;
+  const Profile::Span data(profile_, Profile::Phase::kData);
+  for (int slot = 0; slot < std::ssize(program_.slots); ++slot) {
+    gather(std::span(batch.samples).subspan(samples.begin, samples.size()), slot, columns_[slot]);
+  }
+  bindFetchedRows();
+  executor_.setSlots(columns_);
+
+  device_.beginCapture();
+  const Profile::Span forward(profile_, Profile::Phase::kForward);
+  executor_.forward({.batch = key, .firstSample = batch.firstSample + samples.begin});
+  if (gradients) {
+    const Profile::Span backward(profile_, Profile::Phase::kBackward);
+    executor_.backward(*gradients, hooks);
+    std::ranges::for_each(*gradients, &Gradient::finish);
+  }
+  score();
+  device_.endCapture();
+}
+
+void Replica::backward(Gradients& gradients) {
+  std::ranges::for_each(gradients, &Gradient::clear);
+  if (isEmpty()) return;
+  executor_.backward(gradients);
+  std::ranges::for_each(gradients, &Gradient::finish);
+}
+
+void Replica::bindFetchedRows() {
+  for (size_t i = 0; i < program_.lookups.size(); ++i) {
+    const ShardLookup& lookup = program_.lookups[i];
+    const FetchedRows& fetched = parameters_[lookup.parameter].fetched();
+    Column& places = columns_[program_.slots.size() + i] = columns_[lookup.slot];
+    for (int32_t& id : places.ids) id = id < 0 ? id : fetched.places.find(id);
+    executor_.feed(lookup.table, {.rows = std::ssize(fetched.rows),
+                                  .values = fetchedValues_[i].mirror(fetched.values)});
+  }
+}
+
+void Replica::score() {
+  const Profile::Span span(profile_, Profile::Phase::kScoring);
+  for (size_t i = 0; i < accumulators_.size(); ++i)
+    program_.evaluators[i]->observe(accumulators_[i]);
+  for (const ValueId output : program_.outputs) {
+    const Tensor& tensor = executor_.value(output);
+    if (tensor.type.isDense()) device_.run(kernel::AddToTotal{tensor.matrix(), cost_.data()});
+  }
+}
+
+void Replica::write() const {
+  if (isEmpty()) return;
+  for (size_t i = 0; i < accumulators_.size(); ++i)
+    program_.evaluators[i]->write(accumulators_[i], samples_.begin);
+}
+
+double Replica::takeCost() {
+  constexpr double kZero = 0;
+  const double cost = toHost(device_, cost_.data());
+  cost_.upload({&kZero, 1});
+  return cost;
+}
+
+}  // namespace paddle

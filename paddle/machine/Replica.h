@@ -1,0 +1,51 @@
+#pragma once
+
+#include "paddle/machine/Program.h"
+
+namespace paddle {
+
+/// One thread's part of a machine: its samples of the batch, and all that is computed from them.
+class alignas(64) Replica {
+ public:
+  Replica(const Program& program, const Parameters& parameters, Device& device, Device& host);
+
+  bool isEmpty() const { return samples_.size() == 0; }
+
+  /// Runs the samples forward, and adds them to the cost and the evaluators. If `gradients` are
+  /// given, they are replaced by those of the samples. Nothing here waits for a GPU, unless an op
+  /// or an evaluator needs a value on the host.
+  void run(const Batch& batch, Range samples, RandomKey key, Gradients* gradients,
+           const GradReadyHooks& hooks);
+
+  /// The second half of a `run` that was given no gradients.
+  void backward(Gradients& gradients);
+
+  /// Lets the evaluators write what they have to say about the last run.
+  void write() const;
+
+  const MovingAverages& movingAverages() const { return executor_.movingAverages(); }
+
+  /// The sum of every element of every output, since the last call.
+  double takeCost();
+  MetricState takeMetricState(size_t evaluator) { return accumulators_[evaluator].take(); }
+  Column download(ValueId value) const { return toHost(device_, executor_.value(value)); }
+  std::vector<const Node*> inexactNodes() { return executor_.inexactNodes(); }
+  void setProfile(Profile* profile) { executor_.setProfile(profile_ = profile); }
+
+ private:
+  void bindFetchedRows();
+  void score();
+
+  const Program& program_;
+  const Parameters& parameters_;
+  Device& device_;
+  std::vector<Column> columns_;  // The slots, and then one for each lookup.
+  std::vector<DeviceArray<float>> fetchedValues_;
+  Executor executor_;
+  std::vector<MetricAccumulator> accumulators_;
+  DeviceArray<double> cost_;
+  Range samples_;
+  Profile* profile_ = nullptr;
+};
+
+}  // namespace paddle

@@ -1,0 +1,192 @@
+#include "paddle/ops/dense/FusedLinear.h"
+
+#include "paddle/graph/OpContext.h"
+#include "paddle/kernels/Elementwise.h"
+#include "paddle/kernels/Products.h"
+#include "paddle/kernels/Reductions.h"
+#include "paddle/ops/dense/PackedWeight.h"
+
+namespace paddle {
+namespace {
+
+Value emitSum(FusedLinearParts parts, Value first, int64_t width) {
+  const Value result = emit(FusedLinearOp{}, {first}, first.type().dense(width));
+  parts.width = width;
+  parts.writeTo(first.graph->nodes.back());
+  return result;
+}
+
+/// c = a · b or a · bᵀ, where b is input i in some shape.
+void multiplyByInput(const ConstMatrix& a, int i, const ConstMatrix& b, bool transposed,
+                     const OutputView& c, OpContext& context) {
+  if (context.isParameter(i)) return PackedWeight(context, b, transposed).multiply(a, c);
+  context.run(kernel::MatMul{.a = a, .b = b, .transposeB = transposed, .c = c});
+}
+
+void addTransposedProduct(const FusedLinearOp::Term& term, const OutputView& z,
+                          OpContext& context) {
+  const Tensor& x = context.input(term.x);
+  const ConstMatrix weight{context.input(*term.weight).values, z.cols, x.type.width};
+  if (x.type.isDense()) {
+    multiplyByInput(x.matrix(), *term.weight, weight, true, z, context);
+  } else {
+    context.run(kernel::SparseMatMulTransposed{x.sparse(), weight, z});
+  }
+}
+
+void addTransposedProductGradients(const FusedLinearOp::Term& term, const ConstMatrix& dz,
+                                   OpContext& context) {
+  const Tensor& x = context.input(term.x);
+  const ConstMatrix weight{context.input(*term.weight).values, dz.cols, x.type.width};
+  if (context.wantsGradient(term.x))
+    multiplyByInput(dz, *term.weight, weight, false, context.inputGradient(term.x), context);
+  if (!context.wantsGradient(*term.weight)) return;
+  if (x.type.isDense()) return context.addProductGradient(*term.weight, {{dz, x.matrix()}});
+
+  const OutputView stored = context.inputGradient(*term.weight);
+  const OutputView dw{{stored.data, weight.rows, weight.cols}, stored.adds};
+  if (!dw.adds) context.run(kernel::Fill{0, dw});
+  context.run(kernel::AddToNamedColumns{x.sparse(), dz, dw});
+}
+
+void addTerm(const FusedLinearOp::Term& term, const OutputView& z, OpContext& context) {
+  const Tensor& x = context.input(term.x);
+  if (!term.weight) {
+    checkSameWidth(x.type.width, z.cols);
+    context.run(kernel::Map{.function = fn::Linear{term.scale}, .x = x.matrix(), .y = z});
+  } else if (term.isTransposed) {
+    addTransposedProduct(term, z, context);
+  } else if (x.type.isDense()) {
+    multiplyByInput(x.matrix(), *term.weight, context.matrix(*term.weight), false, z, context);
+  } else {
+    context.run(kernel::SparseMatMul{.a = x.sparse(), .b = context.matrix(*term.weight), .c = z});
+  }
+}
+
+void addTermGradients(const FusedLinearOp::Term& term, const ConstMatrix& dz, OpContext& context) {
+  if (term.isTransposed) return addTransposedProductGradients(term, dz, context);
+  if (!term.weight) {
+    if (!context.wantsGradient(term.x)) return;
+    context.run(kernel::Map{
+        .function = fn::Linear{term.scale}, .x = dz, .y = context.inputGradient(term.x)});
+    return;
+  }
+  const Tensor& x = context.input(term.x);
+  const int weight = *term.weight;
+  if (context.wantsGradient(term.x)) {
+    multiplyByInput(dz, weight, context.matrix(weight), true, context.inputGradient(term.x),
+                    context);
+  }
+  if (!context.wantsGradient(weight)) return;
+  if (x.type.isDense()) {
+    context.addProductGradient(weight, {{x.matrix(), dz}});
+  } else {
+    context.parameterGradient(weight).addRows(x.sparse(), dz);
+  }
+}
+
+}  // namespace
+
+Value matmul(Value x, Value weight) {
+  return emitSum({.terms = {{x.id, weight.id}}}, x, weight.width());
+}
+
+Value matmulTransposed(Value x, Value weight, int64_t width) {
+  return emitSum({.terms = {{.x = x.id, .weight = weight.id, .isTransposed = true}}}, x, width);
+}
+
+Value operator+(Value a, Value b) { return sum({a, b}); }
+
+Value operator-(Value a, Value b) {
+  return emitSum({.terms = {{.x = a.id}, {.x = b.id, .scale = -1}}}, a, a.width());
+}
+
+Value sum(const std::vector<Value>& terms) {
+  if (terms.size() == 1) return terms[0];
+  FusedLinearParts parts;
+  for (const Value& term : terms) parts.terms.push_back({.x = term.id});
+  return emitSum(parts, terms[0], terms[0].width());
+}
+
+Value addBias(Value x, Value bias) {
+  return emitSum({.terms = {{.x = x.id}}, .bias = bias.id}, x, x.width());
+}
+
+void FusedLinearOp::forward(OpContext& context) const {
+  // A weight or a bias has rows of its own, also when it is computed from a parameter.
+  const Tensor& first = context.input(0);
+  for (const Term& term : terms) checkSameRows(first, context.input(term.x));
+  const int64_t cols = width == kVariableWidth ? first.type.width : width;
+  const Matrix y = context.newOutput(0, first.rows, cols, first.sequences);
+  const bool isLone = terms.size() == 1 && !terms[0].weight && terms[0].scale == 1;
+  if (!isLone) {
+    for (size_t i = 0; i < terms.size(); ++i) addTerm(terms[i], {y, i > 0}, context);
+  }
+  if (isLone || bias || !isIdentity(activation)) {
+    context.run(kernel::Map{.function = activation,
+                            .x = isLone ? context.matrix(0) : y,
+                            .bias = bias ? context.input(*bias).values : nullptr,
+                            .y = storeIn(y)});
+  }
+}
+
+void FusedLinearOp::backward(OpContext& context) const {
+  const Matrix dz = context.outputGradient();
+  if (!isIdentity(activation)) {
+    context.run(kernel::MapGradient{
+        .function = activation, .y = context.output(), .dy = dz, .dx = storeIn(dz)});
+  }
+  if (bias && context.wantsGradient(*bias)) {
+    const OutputView sink = context.inputGradient(*bias);
+    context.run(kernel::SumEachColumn{.x = dz, .y = {{sink.data, 1, dz.cols}, sink.adds}});
+  }
+  for (const Term& term : terms) addTermGradients(term, dz, context);
+}
+
+// `FusedLinearParts::writeTo` lists each term's x and weight in turn, and the bias last.
+OpAttributes FusedLinearOp::attributes() const {
+  std::vector<int64_t> weighted;
+  std::vector<int64_t> transposed;
+  std::vector<float> scales;
+  for (const Term& term : terms) {
+    weighted.push_back(term.weight ? 1 : 0);
+    transposed.push_back(term.isTransposed ? 1 : 0);
+    scales.push_back(term.scale);
+  }
+  return {"sum_terms",
+          {{"weighted", weighted},
+           {"transposed", transposed},
+           {"scales", scales},
+           {"activation", activation}}};
+}
+
+FusedLinearParts FusedLinearParts::of(const Node& node) {
+  const FusedLinearOp& op = *node.as<FusedLinearOp>();
+  FusedLinearParts parts{.terms = op.terms, .activation = op.activation, .width = op.width};
+  for (Term& term : parts.terms) {
+    term.x = node.inputs[term.x];
+    if (term.weight) term.weight = node.inputs[*term.weight];
+  }
+  if (op.bias) parts.bias = node.inputs[*op.bias];
+  return parts;
+}
+
+void FusedLinearParts::writeTo(Node& node) const {
+  node.inputs.clear();
+  const auto place = [&](ValueId value) {
+    node.inputs.push_back(value);
+    return static_cast<int>(node.inputs.size()) - 1;
+  };
+  auto op = std::make_shared<FusedLinearOp>();
+  for (Term term : terms) {
+    term.x = place(term.x);
+    if (term.weight) term.weight = place(*term.weight);
+    op->terms.push_back(term);
+  }
+  if (bias) op->bias = place(*bias);
+  op->activation = activation;
+  op->width = width;
+  node.op = std::move(op);
+}
+
+}  // namespace paddle

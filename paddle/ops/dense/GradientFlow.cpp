@@ -1,0 +1,88 @@
+#include "paddle/ops/dense/GradientFlow.h"
+
+#include <glog/logging.h>
+
+#include "paddle/kernels/Elementwise.h"
+#include "paddle/ops/dense/Elementwise.h"
+#include "paddle/ops/dense/PassThrough.h"
+#include "paddle/tensor/Magnitudes.h"
+
+namespace paddle {
+namespace {
+
+struct ObjectiveOp : PassThroughOp {
+  explicit ObjectiveOp(float factor) : coeff(factor) {}
+  bool startsGradient() const override { return true; }
+  void backward(OpContext& context) const override {
+    context.run(kernel::Fill{coeff, context.inputGradient(0)});
+  }
+
+  float coeff;
+};
+
+struct CopyWithoutGradientOp : PassThroughOp {
+  bool passesGradientTo(int /*input*/) const override { return false; }
+  Hoisting hoisting() const override { return Hoisting::kFree; }
+};
+
+struct StopGradientOp : CopyWithoutGradientOp {
+  bool departsFromDerivative(OpContext& /*context*/) const override { return true; }
+};
+
+struct ClipGradientOp : PassThroughOp {
+  ClipGradientOp(float limit, bool verbose) : threshold(limit), logs(verbose) {}
+
+  Hoisting hoisting() const override { return logs ? Hoisting::kFixed : Hoisting::kOncePerStep; }
+  bool departsFromDerivative(OpContext& /*context*/) const override { return true; }
+
+  void backward(OpContext& context) const override {
+    const ConstMatrix dy = context.outputGradient();
+    if (logs) {
+      const Magnitudes error = Magnitudes::of(toHost(context.device(), dy.data, dy.size()));
+      LOG_IF(INFO, error.largest > threshold)
+          << " layer=" << context.location().name << " need clipping, max error=" << error.largest
+          << " avg error=" << error.mean();
+    }
+    context.run(kernel::Map{.function = fn::Clamp{.low = -threshold, .high = threshold},
+                            .x = dy,
+                            .y = context.inputGradient(0)});
+  }
+
+  float threshold;
+  bool logs;
+};
+
+}  // namespace
+
+Value objective(Value x, float coeff) { return emit(ObjectiveOp(coeff), {x}, x.type()); }
+
+std::vector<Value> objectiveTerms(Graph& graph) {
+  std::vector<std::pair<ValueId, float>> objectives;
+  for (const Node& node : graph.nodes) {
+    if (const auto* op = node.as<ObjectiveOp>())
+      objectives.emplace_back(node.outputs[0], op->coeff);
+  }
+  std::vector<Value> terms;
+  terms.reserve(objectives.size());
+  for (const auto& [id, coeff] : objectives) terms.push_back(map(fn::Linear{coeff}, {&graph, id}));
+  return terms;
+}
+
+std::vector<Objective> takeObjectives(Graph& graph) {
+  std::vector<Objective> objectives;
+  for (Node& node : graph.nodes) {
+    const auto* op = node.as<ObjectiveOp>();
+    if (!op) continue;
+    objectives.push_back({{&graph, node.inputs[0]}, op->coeff, node.location});
+    node.op = std::make_shared<CopyWithoutGradientOp>();
+  }
+  return objectives;
+}
+
+Value stopGradient(Value x) { return emit(StopGradientOp{}, {x}, x.type()); }
+
+Value clipGradient(Value x, float threshold, bool logs) {
+  return emit(ClipGradientOp(threshold, logs), {x}, x.type());
+}
+
+}  // namespace paddle

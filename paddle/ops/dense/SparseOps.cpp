@@ -1,0 +1,153 @@
+#include "paddle/ops/dense/SparseOps.h"
+
+#include "paddle/graph/OpContext.h"
+#include "paddle/kernels/Classification.h"
+#include "paddle/kernels/Elementwise.h"
+#include "paddle/kernels/Products.h"
+#include "paddle/ops/dense/Shape.h"
+
+namespace paddle {
+namespace {
+
+enum EntriesInput { kPerEntry, kPattern };
+
+constexpr Type kPerEntryType{Kind::kDense, 1};
+
+CsrView withValues(const Tensor& pattern, const float* values) {
+  CsrView rows = pattern.sparse();
+  rows.values = values;
+  return rows;
+}
+
+struct EntriesAsRowsOp : ViewOp {
+  void forward(OpContext& context) const override {
+    const Tensor& x = context.input(0);
+    Tensor& y = context.outputTensor();
+    y.rows = y.entries = x.entries;
+    y.ids = x.ids;
+    y.values = y.type.kind == Kind::kSparseFloat ? x.values : nullptr;
+  }
+
+  OpAttributes attributes() const override { return {"entries_as_rows"}; }
+};
+
+struct ProductAtEntriesOp : Op {
+  enum Input { kX, kWeight, kSelection };
+
+  void forward(OpContext& context) const override {
+    const Tensor& pattern = context.input(kSelection);
+    const Tensor& x = context.input(kX);
+    checkSameRows(x, pattern);
+    const ConstMatrix weight = context.matrix(kWeight);
+    float* y = context.newOutput(0, pattern.entries, 1, nullptr).data;
+    if (x.type.isDense()) {
+      context.run(kernel::MatMulAtEntries{pattern.sparse(), x.matrix(), weight, y});
+    } else {
+      context.run(kernel::SparseMatMulAtEntries{pattern.sparse(), x.sparse(), weight, y});
+    }
+  }
+
+  void backward(OpContext& context) const override {
+    const CsrView dy = withValues(context.input(kSelection), context.outputGradient().data);
+    if (context.wantsGradient(kX))
+      context.run(kernel::SparseMatMul{dy, context.matrix(kWeight), context.inputGradient(kX)});
+    if (context.wantsGradient(kWeight))
+      context.parameterGradient(kWeight).addRows(dy, inFull(context.input(kX), context));
+  }
+
+  /// A table's gradient consists of whole rows.
+  static ConstMatrix inFull(const Tensor& x, OpContext& context) {
+    if (x.type.isDense()) return x.matrix();
+    const Matrix rows = context.scratch(x.rows, x.type.width);
+    context.run(kernel::Fill{0, storeIn(rows)});
+    context.run(kernel::ToDense{.x = x.sparse(), .y = rows});
+    return rows;
+  }
+};
+
+struct SoftmaxOfEntriesOp : Op {
+  void forward(OpContext& context) const override {
+    const Tensor& pattern = context.input(kPattern);
+    context.run(kernel::Softmax{.x = context.matrix(kPerEntry),
+                                .segments = {pattern.rows, pattern.rowStarts},
+                                .y = context.newOutput(0, pattern.entries, 1, nullptr)});
+  }
+  bool passesGradientTo(int /*input*/) const override { return false; }
+};
+
+struct SumOfEntriesOp : Op {
+  void forward(OpContext& context) const override {
+    const Tensor& pattern = context.input(kPattern);
+    context.run(
+        kernel::SumEachSparseRow{withValues(pattern, context.input(kPerEntry).values),
+                                 context.newOutput(0, pattern.rows, 1, pattern.sequences).data});
+  }
+
+  void backward(OpContext& context) const override {
+    context.run(kernel::SpreadOverEntries{context.input(kPattern).sparse(),
+                                          context.outputGradient().data,
+                                          context.inputGradient(kPerEntry)});
+  }
+
+  OpAttributes attributes() const override { return {"sum_of_entries"}; }
+};
+
+struct EntriesSideBySideOp : ViewOp, StartsVariableWidth {
+  explicit EntriesSideBySideOp(int64_t declared) : StartsVariableWidth{declared} {}
+
+  void forward(OpContext& context) const override {
+    const Tensor& pattern = context.input(kPattern);
+    const std::vector<int32_t> starts =
+        toHost(context.device(), pattern.rowStarts, pattern.rows + 1);
+    const int32_t width = pattern.rows > 0 ? starts[1] : 1;
+    for (int64_t row = 1; row < pattern.rows; ++row) {
+      if (const int32_t count = starts[row + 1] - starts[row]; count != width) {
+        fail("all rows of a batch must select as many columns, but one selects {} and another {}",
+             width, count);
+      }
+    }
+    if (width == 0) fail("each row must select at least one column, but these select none");
+    context.outputTensor() = {.type = pattern.type.dense(width),
+                              .rows = pattern.rows,
+                              .values = context.input(kPerEntry).values,
+                              .sequences = pattern.sequences};
+  }
+};
+
+struct EntriesInPlaceOp : ViewOp {
+  void forward(OpContext& context) const override {
+    Tensor& y = context.outputTensor() = context.input(kPattern);
+    y.type.kind = Kind::kSparseFloat;
+    y.values = context.input(kPerEntry).values;
+  }
+};
+
+}  // namespace
+
+Value entriesAsRows(Value x, bool onesOnly) {
+  return emit(EntriesAsRowsOp{}, {x}, {onesOnly ? Kind::kSparseBinary : x.type().kind, x.width()});
+}
+
+Value sampledMatmul(Value x, Value weight, Value pattern) {
+  return emit(ProductAtEntriesOp{}, {x, weight, pattern}, kPerEntryType);
+}
+
+Value softmaxOfEntries(Value perEntry, Value pattern) {
+  return emit(SoftmaxOfEntriesOp{}, {perEntry, pattern}, kPerEntryType);
+}
+
+Value sumOfEntries(Value perEntry, Value pattern) {
+  return emit(SumOfEntriesOp{}, {perEntry, pattern}, pattern.type().dense(1));
+}
+
+Value entriesSideBySide(Value perEntry, Value pattern) {
+  return emit(EntriesSideBySideOp(pattern.width()), {perEntry, pattern},
+              pattern.type().dense(kVariableWidth));
+}
+
+Value entriesInPlace(Value perEntry, Value pattern) {
+  return emit(EntriesInPlaceOp{}, {perEntry, pattern},
+              {Kind::kSparseFloat, pattern.width(), pattern.type().level});
+}
+
+}  // namespace paddle

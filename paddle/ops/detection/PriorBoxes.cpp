@@ -1,0 +1,41 @@
+#include "paddle/ops/detection/PriorBoxes.h"
+
+#include "paddle/graph/OpContext.h"
+#include "paddle/ops/detection/Boxes.h"
+#include "paddle/tensor/HostMemory.h"
+
+namespace paddle {
+namespace {
+
+struct ConstantRowOp : Op {
+  void forward(OpContext& context) const override {
+    context.writeFromHost(row, storeIn(context.newOutput(0, 1, std::ssize(row), nullptr)));
+  }
+
+  std::vector<float> row;
+};
+
+double centerOfCell(int64_t cell, int64_t cells) {
+  return (static_cast<double>(cell) + 0.5) / static_cast<double>(cells);
+}
+
+}  // namespace
+
+Value priorBoxes(Graph& graph, const PriorGrid& grid) {
+  requireRoomFor(static_cast<double>(grid.rows * grid.columns * std::ssize(grid.shapes)),
+                 sizeof(float) * Prior::kWidth);
+  const auto op = std::make_shared<ConstantRowOp>();
+  std::vector<float>& row = op->row;
+  for (int64_t cell = 0; cell < grid.rows * grid.columns; ++cell) {
+    const double x = centerOfCell(cell % grid.columns, grid.columns);
+    const double y = centerOfCell(cell / grid.columns, grid.rows);
+    for (const auto& [width, height] : grid.shapes) {
+      for (const double edge : {x - width / 2, y - height / 2, x + width / 2, y + height / 2})
+        row.push_back(static_cast<float>(std::clamp(edge, 0.0, 1.0)));
+      row.insert(row.end(), grid.variances.begin(), grid.variances.end());
+    }
+  }
+  return graph.addNode(op, {}, {{Kind::kDense, std::ssize(row)}})[0];
+}
+
+}  // namespace paddle

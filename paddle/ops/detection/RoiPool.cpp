@@ -1,0 +1,84 @@
+#include "paddle/ops/detection/RoiPool.h"
+
+#include <fmt/ranges.h>
+
+#include <cmath>
+
+#include "paddle/graph/OpContext.h"
+#include "paddle/kernels/Elementwise.h"
+#include "paddle/ops/detection/Boxes.h"
+#include "paddle/tensor/ColumnViews.h"
+
+namespace paddle {
+namespace {
+
+struct RegionPoolOp : Op {
+  enum Input { kImages, kRegions };
+  enum Output { kY, kWinners };
+
+  struct Regions : OpState {
+    std::vector<kernel::Region> list;
+  };
+
+  RegionPoolOp(const kernel::RegionShapes& given, float factor) : shapes(given), scale(factor) {}
+
+  void forward(OpContext& context) const override {
+    const ConstMatrix x = context.matrix(kImages);
+    const Column corners = context.inputOnHost(kRegions);
+    std::vector<kernel::Region>& regions = context.state<Regions>().list;
+    regions.clear();
+    for (int64_t row = 0; row < corners.rows(); ++row)
+      regions.push_back(regionAt(rowOf(corners, row), x.rows));
+
+    const Matrix y = context.newOutput(kY, corners.rows(), shapes.pooledSize(), nullptr);
+    int32_t* winners = context.newIdOutput(kWinners, y.size(), nullptr);
+    context.run(
+        kernel::RoiPool{shapes, context.onDevice(regions), x, y, {winners, y.rows, y.cols}});
+  }
+
+  void backward(OpContext& context) const override {
+    const ConstMatrix dy = context.outputGradient(kY);
+    const int32_t* winners = context.outputTensor(kWinners).ids;
+    const OutputView dx = context.inputGradient(kImages);
+    if (!dx.adds) context.run(kernel::Fill{0, dx});
+    context.run(kernel::RoiPoolGradient{shapes,
+                                        context.onDevice(context.state<Regions>().list),
+                                        dy,
+                                        {winners, dy.rows, dy.cols},
+                                        dx});
+  }
+
+  bool passesGradientTo(int input) const override { return input == kImages; }
+
+  kernel::Region regionAt(std::span<const float> row, int64_t imageCount) const {
+    const kernel::Bins across = binsBetween(row[1], row[3], shapes.pooledWidth);
+    const kernel::Bins down = binsBetween(row[2], row[4], shapes.pooledHeight);
+    if (!std::isfinite(across.start + across.size + down.start + down.size))
+      fail("the corners of the region [{}] are not finite", fmt::join(row, ", "));
+    if (!isIndexBelow(row[0], imageCount)) {
+      fail(
+          "the region [{}] must begin with its image's position, from 0 to {}: that in the batch, "
+          "or with several trainers in the trainer's share of it",
+          fmt::join(row, ", "), imageCount - 1);
+    }
+    return {static_cast<int32_t>(row[0]), across, down};
+  }
+
+  kernel::Bins binsBetween(float first, float last, int64_t count) const {
+    const float start = std::round(first * scale);
+    return {start, std::max(std::round(last * scale) - start + 1, 1.F) / static_cast<float>(count)};
+  }
+
+  kernel::RegionShapes shapes;
+  float scale;
+};
+
+}  // namespace
+
+Value roiPool(Value images, Value regions, const kernel::RegionShapes& shapes, float scale) {
+  const Type pooled{Kind::kDense, shapes.pooledSize()};
+  return images.graph->addNode(std::make_shared<RegionPoolOp>(shapes, scale), {images, regions},
+                               {pooled, {Kind::kId, images.width()}})[0];
+}
+
+}  // namespace paddle

@@ -1,0 +1,120 @@
+#include "paddle/ops/image/BatchNorm.h"
+
+#include <glog/logging.h>
+
+#include "paddle/graph/OpContext.h"
+#include "paddle/kernels/BatchNorm.h"
+#include "paddle/kernels/Elementwise.h"
+#include "paddle/ops/image/Nhwc.h"
+
+namespace paddle {
+namespace {
+
+using Statistics = BatchNormSettings::Statistics;
+
+/// The mean and the variance of the last batch.
+struct BatchMoments : OpState {
+  BatchMoments(Device& device, int64_t channels)
+      : mean(device, channels), variance(device, channels) {}
+
+  DeviceArray<float> mean;
+  DeviceArray<float> variance;
+};
+
+BatchMoments& momentsOf(const BatchNormSettings& settings, OpContext& context) {
+  return context.state<BatchMoments>(context.device(), settings.channels);
+}
+
+kernel::Standardization standardizationOf(const BatchNormSettings& settings, OpContext& context) {
+  if (settings.statistics == Statistics::kMoving) {
+    return {context.input(BatchNormOp::kMovingMean).values,
+            context.input(BatchNormOp::kMovingVariance).values, settings.epsilon};
+  }
+  const BatchMoments& moments = momentsOf(settings, context);
+  return {moments.mean.data(), moments.variance.data(), settings.epsilon};
+}
+
+/// Enough to keep a GPU busy.
+Matrix partialSumsFor(const ConstMatrix& cells, OpContext& context) {
+  constexpr int64_t kThreads = 1 << 16;
+  return context.scratch(std::min(cells.rows / 8, kThreads / cells.cols) + 1, cells.cols);
+}
+
+}  // namespace
+
+Value batchNorm(Value x, const BatchNormParameters& parameters, const BatchNormSettings& settings) {
+  BatchNormOp op;
+  op.settings = settings;
+  std::vector<Value> inputs{toNhwc(x, settings.channels), parameters.scale, parameters.movingMean,
+                            parameters.movingVariance};
+  if (parameters.shift) {
+    op.shift = static_cast<int>(inputs.size());
+    inputs.push_back(*parameters.shift);
+  }
+  return toNchw(emit(op, inputs, x.type()), settings.channels);
+}
+
+void BatchNormOp::forward(OpContext& context) const {
+  const int64_t channels = settings.channels;
+  if (residual) checkSameRows(context.input(kX), context.input(*residual));
+  const ConstMatrix x = byCell(context.matrix(kX), channels);
+  const Matrix y = byCell(context.newOutput(), channels);
+  if (x.rows == 0) return;
+
+  const kernel::Standardization by = standardizationOf(settings, context);
+  if (settings.statistics != Statistics::kMoving) {
+    const BatchMoments& moments = momentsOf(settings, context);
+    context.run(kernel::ColumnMoments{x, partialSumsFor(x, context), moments.mean.data(),
+                                      moments.variance.data()});
+  }
+  if (settings.statistics == Statistics::kLearn) {
+    context.moveAverage(kMovingMean, {by.mean, 1, channels}, settings.kept);
+    context.moveAverage(kMovingVariance, {by.variance, 1, channels}, settings.kept);
+  }
+  context.run(kernel::BatchNorm{
+      .x = x,
+      .by = by,
+      .scale = context.input(kScale).values,
+      .shift = shift ? context.input(*shift).values : nullptr,
+      .residual = residual ? byCell(context.matrix(*residual), channels) : ConstMatrix{},
+      .rectifies = rectifies,
+      .y = y});
+}
+
+void BatchNormOp::backward(OpContext& context) const {
+  CHECK(settings.statistics != Statistics::kMoving) << context.location().describe();
+  const int64_t channels = settings.channels;
+  const ConstMatrix x = byCell(context.matrix(kX), channels);
+  const Matrix dy = byCell(context.outputGradient(), channels);
+  const kernel::Standardization by = standardizationOf(settings, context);
+  const auto wants = [&](std::optional<int> input) {
+    return input && context.wantsGradient(*input);
+  };
+  const auto sinkOf = [&](int input) { return byCell(context.inputGradient(input), channels); };
+
+  const Matrix dScale = context.scratch(1, channels);
+  const Matrix dShift = context.scratch(1, channels);
+  context.run(kernel::BatchNormSums{.x = x,
+                                    .by = by,
+                                    .rectifies = rectifies,
+                                    .y = byCell(context.output(), channels),
+                                    .dy = dy,
+                                    .dResidual = wants(residual) ? sinkOf(*residual) : OutputView{},
+                                    .partialSums = partialSumsFor(x, context),
+                                    .dScale = dScale.data,
+                                    .dShift = dShift.data});
+  if (wants(kScale)) context.run(kernel::Map{.x = dScale, .y = sinkOf(kScale)});
+  if (wants(shift)) context.run(kernel::Map{.x = dShift, .y = sinkOf(*shift)});
+  if (!wants(kX)) return;
+  context.run(kernel::BatchNormGradient{x, by, context.input(kScale).values, dScale.data,
+                                        dShift.data, dy, sinkOf(kX)});
+}
+
+OpAttributes BatchNormOp::attributes() const {
+  return {"batch_norm",
+          {{"channels", settings.channels},
+           {"epsilon", settings.epsilon},
+           {"uses_batch", settings.statistics != Statistics::kMoving}}};
+}
+
+}  // namespace paddle

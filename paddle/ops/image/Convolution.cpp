@@ -1,0 +1,87 @@
+#include "paddle/ops/image/Convolution.h"
+
+#include "paddle/graph/OpContext.h"
+#include "paddle/kernels/Convolution.h"
+#include "paddle/kernels/Elementwise.h"
+#include "paddle/ops/image/Nhwc.h"
+
+namespace paddle {
+namespace {
+
+/// Calls `body(images, offset)` for each run of images that have the same weights, with the place
+/// at which those begin.
+template <class Body>
+void forEachWeightSet(const Convolution& form, int64_t images, const Body& body) {
+  if (!form.hasWeightsPerImage) return body(Range{0, images}, 0);
+  for (int64_t i = 0; i < images; ++i) body(Range{i, i + 1}, i * form.shape.weightCount());
+}
+
+}  // namespace
+
+Value convolve(Value x, Value weights, const Convolution& form) {
+  ConvolutionOp op;
+  op.form = form;
+  op.canMove = form.hasWeightsPerImage || weights.info().parameter != ValueInfo::kNone;
+  const Value y =
+      emit(op, {toNhwc(x, form.inputChannels()), weights}, x.type().dense(form.outputSize()));
+  return toNchw(y, form.outputChannels());
+}
+
+void ConvolutionOp::forward(OpContext& context) const {
+  const Tensor& x = context.input(kX);
+  if (form.hasWeightsPerImage) checkSameRows(x, context.input(kWeights));
+  const Matrix y = context.newOutput(0, x.rows, form.outputSize(), x.sequences);
+  forEachWeightSet(form, x.rows, [&](Range images, int64_t offset) {
+    context.run(kernel::Convolve{.shape = form.shape,
+                                 .isTransposed = form.isTransposed,
+                                 .keepsTies = keepsTies,
+                                 .x = x.matrix().rowRange(images),
+                                 .weights = context.input(kWeights).values + offset,
+                                 .bias = hasBias ? context.input(kBias).values : nullptr,
+                                 .function = activation,
+                                 .y = storeIn(y.rowRange(images))});
+  });
+}
+
+void ConvolutionOp::backward(OpContext& context) const {
+  const Matrix dz = context.outputGradient();
+  if (!isIdentity(activation)) {
+    context.run(kernel::MapGradient{
+        .function = activation, .y = context.output(), .dy = dz, .dx = storeIn(dz)});
+  }
+  if (hasBias && context.wantsGradient(kBias)) writeChannelBiasGradient(dz, kBias, context);
+
+  if (context.wantsGradient(kWeights)) {
+    const OutputView dw = context.inputGradient(kWeights);
+    const ConstMatrix x = context.matrix(kX);
+    forEachWeightSet(form, dz.rows, [&](Range images, int64_t offset) {
+      kernel::ConvolutionWeightGradient work{
+          .shape = form.shape,
+          .x = x.rowRange(images),
+          .dy = dz.rowRange(images),
+          .dw = {{dw.data + offset, 1, form.shape.weightCount()}, dw.adds}};
+      if (form.isTransposed) std::swap(work.x, work.dy);
+      context.run(work);
+    });
+  }
+  if (context.wantsGradient(kX)) {
+    const OutputView dx = context.inputGradient(kX);
+    forEachWeightSet(form, dz.rows, [&](Range images, int64_t offset) {
+      context.run(kernel::Convolve{.shape = form.shape,
+                                   .isTransposed = !form.isTransposed,
+                                   .x = dz.rowRange(images),
+                                   .weights = context.input(kWeights).values + offset,
+                                   .y = {dx.rowRange(images), dx.adds}});
+    });
+  }
+}
+
+OpAttributes ConvolutionOp::attributes() const {
+  return {"convolve",
+          {{"window", form.shape.window},
+           {"channels", form.inputChannels()},
+           {"groups", form.shape.groups},
+           {"is_transposed", form.isTransposed}}};
+}
+
+}  // namespace paddle

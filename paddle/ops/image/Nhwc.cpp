@@ -1,0 +1,60 @@
+#include "paddle/ops/image/Nhwc.h"
+
+#include "paddle/graph/OpContext.h"
+#include "paddle/kernels/Convolution.h"
+#include "paddle/kernels/Elementwise.h"
+#include "paddle/kernels/Reductions.h"
+
+namespace paddle {
+namespace {
+
+Value changeLayout(Value x, int64_t channels, bool toLast) {
+  const bool layoutsAgree = channels == 1 || channels == x.width();
+  return layoutsAgree ? x : emit(LayoutOp(channels, toLast), {x}, x.type());
+}
+
+}  // namespace
+
+Value toNhwc(Value x, int64_t channels) { return changeLayout(x, channels, true); }
+
+Value toNchw(Value x, int64_t channels) { return changeLayout(x, channels, false); }
+
+void LayoutOp::forward(OpContext& context) const {
+  const ConstMatrix x = context.matrix(0);
+  context.run(kernel::TransposeEachRow{x, putsChannelsLast ? channels : x.cols / channels,
+                                       storeIn(context.newOutput())});
+}
+
+void LayoutOp::backward(OpContext& context) const {
+  const ConstMatrix dy = context.outputGradient();
+  context.run(kernel::TransposeEachRow{dy, putsChannelsLast ? dy.cols / channels : channels,
+                                       context.inputGradient(0)});
+}
+
+Value addChannelBias(Value x, Value bias, int64_t channels) {
+  const Value y = emit(ChannelBiasOp(channels), {toNhwc(x, channels), bias}, x.type());
+  return toNchw(y, channels);
+}
+
+void ChannelBiasOp::forward(OpContext& context) const {
+  context.run(kernel::Map{.x = byCell(context.matrix(kX), channels),
+                          .bias = context.input(kBias).values,
+                          .y = storeIn(byCell(context.newOutput(), channels))});
+}
+
+void ChannelBiasOp::backward(OpContext& context) const {
+  const ConstMatrix dy = context.outputGradient();
+  if (context.wantsGradient(kX)) context.run(kernel::Map{.x = dy, .y = context.inputGradient(kX)});
+  if (context.wantsGradient(kBias)) writeChannelBiasGradient(dy, kBias, context);
+}
+
+// First over the images and then over the cells, since few channels give a GPU little to share out.
+void writeChannelBiasGradient(const ConstMatrix& dy, int bias, OpContext& context) {
+  const OutputView sink = context.inputGradient(bias);
+  const Matrix image = context.scratch(1, dy.cols);
+  context.run(kernel::SumEachColumn{dy, storeIn(image)});
+  context.run(
+      kernel::SumEachColumn{byCell(image, sink.size()), {{sink.data, 1, sink.size()}, sink.adds}});
+}
+
+}  // namespace paddle

@@ -1,0 +1,60 @@
+#include "paddle/ops/image/Pooling.h"
+
+#include "paddle/graph/OpContext.h"
+#include "paddle/kernels/Pooling.h"
+#include "paddle/ops/image/Nhwc.h"
+
+namespace paddle {
+namespace {
+
+struct PoolingMaskOp : RowWiseOp {
+  explicit PoolingMaskOp(const PoolingShape& own) : shape(own) {}
+
+  void forward(OpContext& context) const override {
+    context.run(kernel::PoolMask{shape, context.matrix(0), context.newOutput()});
+  }
+  bool passesGradientTo(int /*input*/) const override { return false; }
+
+  PoolingShape shape;
+};
+
+/// x has its channels last, and the result has them first.
+template <class PoolingOp>
+Value emitPooling(Value x, const PoolingShape& shape) {
+  const Type type = x.type().dense(shape.window.places() * shape.channels);
+  return toNchw(emit(PoolingOp(shape), {x}, type), shape.channels);
+}
+
+}  // namespace
+
+Value poolImages(Value x, const PoolingShape& shape) {
+  return emitPooling<ImagePoolingOp>(toNhwc(x, shape.channels), shape);
+}
+
+std::optional<Value> maskOfMaxPooling(Graph& graph, const std::string& layer) {
+  for (const Node& node : graph.nodes) {
+    const auto* op = node.as<ImagePoolingOp>();
+    if (op && op->shape.takesMax() && node.location.name == layer)
+      return emitPooling<PoolingMaskOp>({&graph, node.inputs[0]}, op->shape);
+  }
+  return std::nullopt;
+}
+
+void ImagePoolingOp::forward(OpContext& context) const {
+  context.run(kernel::Pool{shape, context.matrix(0), context.newOutput()});
+}
+
+void ImagePoolingOp::backward(OpContext& context) const {
+  context.run(kernel::PoolGradient{shape, context.matrix(0), context.output(),
+                                   context.outputGradient(), context.inputGradient(0)});
+}
+
+OpAttributes ImagePoolingOp::attributes() const {
+  return {"pool_images",
+          {{"window", shape.window},
+           {"channels", shape.channels},
+           {"takes_max", shape.takesMax()},
+           {"counts_padding", shape.rule == PoolingShape::Rule::kAverageOfWindow}}};
+}
+
+}  // namespace paddle

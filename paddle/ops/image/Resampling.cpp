@@ -1,0 +1,219 @@
+#include "paddle/ops/image/Resampling.h"
+
+#include <cmath>
+#include <numeric>
+
+#include "paddle/graph/OpContext.h"
+#include "paddle/kernels/Resampling.h"
+#include "paddle/ops/dense/Shape.h"
+#include "paddle/ops/image/Nhwc.h"
+#include "paddle/tensor/HostMemory.h"
+
+namespace paddle {
+namespace {
+
+/// Each cell of one image as a weighted sum of cells of another, written cell by cell.
+class CellTaps {
+ public:
+  /// Adds the cell at (y, x), if the image has one.
+  void add(const ImageShape& image, int64_t y, int64_t x, float weight = 1) {
+    if (weight == 0 || y < 0 || y >= image.height || x < 0 || x >= image.width) return;
+    cells_.push_back(static_cast<int32_t>(y * image.width + x));
+    weights_.push_back(weight);
+  }
+  void endCell() { starts_.push_back(static_cast<int32_t>(cells_.size())); }
+
+  int64_t cellCount() const { return std::ssize(starts_) - 1; }
+
+  /// The same taps, listed for each of the `sourceCells` that they read.
+  CellTaps transposed(int64_t sourceCells) const {
+    CellTaps result = *this;
+    result.starts_.assign(sourceCells + 1, 0);
+    for (const int32_t source : cells_) ++result.starts_[source];
+    std::partial_sum(result.starts_.begin(), result.starts_.end(), result.starts_.begin());
+    for (int64_t cell = cellCount() - 1; cell >= 0; --cell) {
+      for (int32_t tap = starts_[cell]; tap < starts_[cell + 1]; ++tap) {
+        const int32_t place = --result.starts_[cells_[tap]];
+        result.cells_[place] = static_cast<int32_t>(cell);
+        result.weights_[place] = weights_[tap];
+      }
+    }
+    return result;
+  }
+
+  CsrView onDevice(OpContext& context) const {
+    return {cellCount(), std::ssize(cells_), context.onDevice(starts_), context.onDevice(cells_),
+            context.onDevice(weights_)};
+  }
+
+  OpAttributes::Settings exportSettings() const {
+    return {{"starts", std::vector<int64_t>(starts_.begin(), starts_.end())},
+            {"cells", std::vector<int64_t>(cells_.begin(), cells_.end())},
+            {"weights", weights_}};
+  }
+
+ private:
+  std::vector<int32_t> starts_{0};
+  std::vector<int32_t> cells_;
+  std::vector<float> weights_;
+};
+
+/// A linear map, so its gradient is the same kernel with the transposed taps.
+struct ResampleOp : RowWiseOp {
+  void forward(OpContext& context) const override {
+    context.run(kernel::Resample{taps.onDevice(context), xChannels, yChannels, shift,
+                                 context.matrix(0), storeIn(context.newOutput())});
+  }
+
+  void backward(OpContext& context) const override {
+    context.run(kernel::Resample{reverseTaps.onDevice(context), yChannels, xChannels, -shift,
+                                 context.outputGradient(), context.inputGradient(0)});
+  }
+
+  OpAttributes attributes() const override {
+    OpAttributes form{"resample", {{"channels", xChannels}, {"first_channel", shift}}};
+    form.settings.merge(taps.exportSettings());
+    return form;
+  }
+
+  CellTaps taps;
+  CellTaps reverseTaps;
+  int64_t xChannels = 1;
+  int64_t yChannels = 1;
+  int64_t shift = 0;
+};
+
+/// `addTaps(taps, y, x)` tells what makes a cell of the result, which has its channels last.
+template <class AddTaps>
+Value resampled(Value images, const ImageShape& from, const ImageShape& to, int64_t firstChannel,
+                const AddTaps& addTaps) {
+  if (const int64_t cells = std::max(from.cells(), to.cells()); cells > kMostResampledCells) {
+    fail("{}: it would have {} pixels in each channel; the limit is {}",
+         images.graph->location.describe(), cells, kMostResampledCells);
+  }
+  constexpr double kBytesPerCell = 72;  // Up to four taps, each listed both ways.
+  requireMemory(kBytesPerCell * static_cast<double>(to.cells()));
+  ResampleOp op;
+  for (int64_t cell = 0; cell < to.cells(); ++cell) {
+    addTaps(op.taps, cell / to.width, cell % to.width);
+    op.taps.endCell();
+  }
+  op.reverseTaps = op.taps.transposed(from.cells());
+  op.xChannels = from.channels;
+  op.yChannels = to.channels;
+  op.shift = firstChannel;
+  return emit(std::move(op), {toNhwc(images, from.channels)}, images.type().dense(to.size()));
+}
+
+/// Where cell i of `count` lies among `extent` cells: after which one, and how far on to the next.
+std::pair<int64_t, float> alignedPlace(int64_t i, int64_t count, int64_t extent) {
+  const int64_t gaps = std::max<int64_t>(count - 1, 1);
+  const int64_t travelled = i * (extent - 1);
+  return {travelled / gaps, static_cast<float>(travelled % gaps) / static_cast<float>(gaps)};
+}
+
+/// Cuts each row into a sequence that is a grid.
+struct RowsAsGridsOp : ViewOp {
+  RowsAsGridsOp(int64_t rows, int64_t columns)
+      : height(static_cast<int32_t>(rows)), width(static_cast<int32_t>(columns)) {}
+
+  void forward(OpContext& context) const override {
+    const ConstMatrix x = context.matrix(0);
+    SequenceOffsets& grids = context.newSequences();
+    grids.grid = {height, width};
+    for (int64_t row = 0; row < x.rows; ++row)
+      grids.starts.push_back(grids.starts.back() + height * width);
+    Tensor& y = context.outputTensor();
+    y = {.type = y.type, .rows = grids.starts.back(), .values = x.data, .sequences = &grids};
+  }
+
+  OpAttributes attributes() const override { return {"rows_as_sequences"}; }
+
+  int32_t height;
+  int32_t width;
+};
+
+struct ScaleBoxesOp : RowWiseOp {
+  enum Input { kX, kBoxes };
+
+  ScaleBoxesOp(const ImageShape& shape, float scale) : image(shape), factor(scale) {}
+
+  void forward(OpContext& context) const override {
+    const Matrix y = context.newOutput();
+    checkBoxes(context.inputOnHost(kBoxes).values);
+    apply(context, context.matrix(kX), storeIn(y));
+  }
+  void backward(OpContext& context) const override {
+    apply(context, context.outputGradient(), context.inputGradient(kX));
+  }
+  bool passesGradientTo(int input) const override { return input == kX; }
+
+  void apply(OpContext& context, const ConstMatrix& x, const OutputView& y) const {
+    context.run(kernel::ScaleBox{x, context.matrix(kBoxes), image.channels, image.height,
+                                 image.width, factor, y});
+  }
+
+  void checkBoxes(const std::vector<float>& ends) const {
+    constexpr std::array kAxes{"channel", "row", "column"};
+    const std::array sides{image.channels, image.height, image.width};
+    for (size_t i = 0; i < ends.size(); ++i) {
+      const size_t axis = i / 2 % kAxes.size();
+      const float end = ends[i];
+      if (end >= 1 && end <= static_cast<float>(sides[axis]) && end == std::floor(end)) continue;
+      fail("its indices give {} as the {} {} of a box, which must be a whole number from 1 to {}",
+           end, i % 2 == 0 ? "first" : "last", kAxes[axis], sides[axis]);
+    }
+  }
+
+  ImageShape image;
+  float factor;
+};
+
+}  // namespace
+
+Value cutBox(Value x, const ImageShape& image, const Corner& corner, const ImageShape& box) {
+  const auto addTaps = [&](CellTaps& taps, int64_t row, int64_t column) {
+    taps.add(image, corner.y + row, corner.x + column);
+  };
+  return toNchw(resampled(x, image, box, corner.channel, addTaps), box.channels);
+}
+
+Value resizeImages(Value x, const ImageShape& image, int64_t height, int64_t width) {
+  const auto addTaps = [&](CellTaps& taps, int64_t row, int64_t column) {
+    const auto [top, down] = alignedPlace(row, height, image.height);
+    const auto [left, across] = alignedPlace(column, width, image.width);
+    taps.add(image, top, left, (1 - down) * (1 - across));
+    taps.add(image, top, left + 1, (1 - down) * across);
+    taps.add(image, top + 1, left, down * (1 - across));
+    taps.add(image, top + 1, left + 1, down * across);
+  };
+  const ImageShape resized{image.channels, height, width};
+  return toNchw(resampled(x, image, resized, 0, addTaps), image.channels);
+}
+
+Value rotateImages(Value x, const ImageShape& image) {
+  const auto addTaps = [&](CellTaps& taps, int64_t row, int64_t column) {
+    taps.add(image, image.height - 1 - column, row);
+  };
+  const ImageShape turned{image.channels, image.width, image.height};
+  return toNchw(resampled(x, image, turned, 0, addTaps), image.channels);
+}
+
+Value patchesOf(Value x, int64_t channels, const Window& window) {
+  const ImageShape image{channels, window.y.input, window.x.input};
+  const auto addTaps = [&](CellTaps& taps, int64_t place, int64_t tap) {
+    const int64_t top = place / window.x.output * window.y.stride - window.y.padding;
+    const int64_t left = place % window.x.output * window.x.stride - window.x.padding;
+    taps.add(image, top + tap / window.x.size, left + tap % window.x.size);
+  };
+  const Value all = resampled(x, image, {channels, window.places(), window.taps()}, 0, addTaps);
+  const Type patch{Kind::kDense, window.taps() * channels, Level::kSequence};
+  return toNchw(emit(RowsAsGridsOp(window.y.output, window.x.output), {all}, patch), channels);
+}
+
+Value scaleBoxes(Value x, const ImageShape& image, Value boxes, float factor) {
+  const Value y = emit(ScaleBoxesOp(image, factor), {toNhwc(x, image.channels), boxes}, x.type());
+  return toNchw(y, image.channels);
+}
+
+}  // namespace paddle

@@ -1,0 +1,212 @@
+#include "paddle/ops/loss/Crf.h"
+
+#include <cmath>
+
+#include "paddle/graph/OpContext.h"
+#include "paddle/tensor/ColumnViews.h"
+
+namespace paddle {
+namespace {
+
+enum CrfInput { kEmissions, kWeights, kLabels };
+
+/// Where the weights lie in their parameter.
+struct Layout {
+  int64_t tags;
+
+  static int64_t start(int64_t tag) { return tag; }
+  int64_t end(int64_t tag) const { return tags + tag; }
+  int64_t transition(int64_t from, int64_t to) const { return (2 + from) * tags + to; }
+};
+
+/// Appends exp(x − max x), and returns that maximum.
+double appendFactors(std::span<const float> x, std::vector<double>& factors) {
+  const double largest = std::ranges::max(x);
+  for (const float value : x) factors.push_back(std::exp(value - largest));
+  return largest;
+}
+
+/// The forward-backward algorithm. Each step is scaled to a sum of 1, which keeps logarithms out of
+/// the loops over pairs of tags.
+class Chain : Layout {
+ public:
+  explicit Chain(Column weights) : Layout{weights.type.width}, weights_(std::move(weights.values)) {
+    const std::span<const float> all = weights_;
+    endsShift_ = appendFactors(all.first(tags), factors_);
+    endsShift_ += appendFactors(all.subspan(tags, tags), factors_);
+    transitionShift_ = appendFactors(all.subspan(2 * tags), factors_);
+  }
+
+  double cost(std::span<const float> x, std::span<const int32_t> path) {
+    if (path.empty()) return 0;
+    double cost = runForward(x);
+    forEachTerm(
+        path, [&](int64_t i) { cost -= x[i]; }, [&](int64_t i) { cost -= weights_[i]; });
+    return cost;
+  }
+
+  /// Adds `scale` times the cost's gradient: how often each term is expected, less how often the
+  /// path has it.
+  void addGradient(std::span<const float> x, std::span<const int32_t> path, double scale,
+                   std::span<float> dx, std::span<double> dWeights) {
+    if (path.empty()) return;
+    runForward(x);
+    const int64_t last = std::ssize(path) - 1;
+    std::vector<double> beta(tags);
+    std::vector<double> ahead(tags);
+    for (int64_t j = 0; j < tags; ++j) beta[j] = scale * factors_[end(j)] / sums_.back();
+    for (int64_t t = last; t >= 0; --t) {
+      for (int64_t j = 0; j < tags; ++j) {
+        const double expected = alpha_[t * tags + j] * beta[j];
+        dx[t * tags + j] += static_cast<float>(expected);
+        if (t == last) dWeights[end(j)] += expected;
+        if (t == 0) dWeights[start(j)] += expected;
+        ahead[j] = beta[j] * emissions_[t * tags + j] / sums_[t];
+      }
+      for (int64_t i = 0; i < tags && t > 0; ++i) {
+        const double before = alpha_[(t - 1) * tags + i];
+        double sum = 0;
+        for (int64_t j = 0; j < tags; ++j) {
+          const double onward = factors_[transition(i, j)] * ahead[j];
+          dWeights[transition(i, j)] += before * onward;
+          sum += onward;
+        }
+        beta[i] = sum;
+      }
+    }
+    forEachTerm(
+        path, [&](int64_t i) { dx[i] -= static_cast<float>(scale); },
+        [&](int64_t i) { dWeights[i] -= scale; });
+  }
+
+ private:
+  /// Visits the places in x and in the weights whose sum is the path's score.
+  void forEachTerm(std::span<const int32_t> path, const auto& inX, const auto& inWeights) const {
+    for (int64_t t = 0; t < std::ssize(path); ++t) {
+      inX(t * tags + path[t]);
+      inWeights(t == 0 ? start(path[t]) : transition(path[t - 1], path[t]));
+    }
+    inWeights(end(path.back()));
+  }
+
+  /// Returns ln Σ exp(score), over all paths.
+  double runForward(std::span<const float> x) {
+    const int64_t steps = std::ssize(x) / tags;
+    emissions_.clear();
+    sums_.assign(steps + 1, 0);
+    alpha_.assign(x.size(), 0);
+    double logSum = endsShift_ + static_cast<double>(steps - 1) * transitionShift_;
+    for (int64_t t = 0; t < steps; ++t) {
+      logSum += appendFactors(x.subspan(t * tags, tags), emissions_);
+      double* alpha = &alpha_[t * tags];
+      if (t == 0) std::copy_n(&factors_[start(0)], tags, alpha);
+      for (int64_t i = 0; i < tags && t > 0; ++i) {
+        const double before = alpha[i - tags];
+        for (int64_t j = 0; j < tags; ++j) alpha[j] += before * factors_[transition(i, j)];
+      }
+      for (int64_t j = 0; j < tags; ++j) sums_[t] += alpha[j] *= emissions_[t * tags + j];
+      for (int64_t j = 0; j < tags; ++j) alpha[j] /= sums_[t];
+    }
+    for (int64_t j = 0; j < tags; ++j)
+      sums_.back() += alpha_[(steps - 1) * tags + j] * factors_[end(j)];
+    for (const double sum : sums_) logSum += std::log(sum);
+    return logSum;
+  }
+
+  std::vector<float> weights_;
+  std::vector<double> factors_;  // exp(weight − its shift)
+  double endsShift_ = 0;
+  double transitionShift_ = 0;
+
+  // Of the last sequence:
+  std::vector<double> emissions_;  // exp(x − its row's maximum)
+  std::vector<double> alpha_;
+  std::vector<double> sums_;  // What each step was divided by, and then the total at the end.
+};
+
+struct CrfCostOp : Op {
+  void forward(OpContext& context) const override {
+    const Column x = context.inputOnHost(kEmissions);
+    const Column labels = context.inputOnHost(kLabels);
+    requireSameLengths(x, labels);
+    Chain chain(context.inputOnHost(kWeights));
+    std::vector<float> costs(samplesIn(x));
+    for (int64_t i = 0; i < std::ssize(costs); ++i)
+      costs[i] = static_cast<float>(chain.cost(valuesOf(x, i), idsOf(labels, i)));
+    context.writeFromHost(costs, storeIn(context.newOutput(0, std::ssize(costs), 1, nullptr)));
+  }
+
+  void backward(OpContext& context) const override {
+    const Column x = context.inputOnHost(kEmissions);
+    const Column labels = context.inputOnHost(kLabels);
+    const std::vector<float> dCost =
+        toHost(context.device(), context.outputGradient().data, samplesIn(x));
+    Chain chain(context.inputOnHost(kWeights));
+    std::vector<float> dx(x.values.size());
+    std::vector<double> dWeights(context.matrix(kWeights).size());
+    for (int64_t i = 0; i < std::ssize(dCost); ++i) {
+      chain.addGradient(valuesOf(x, i), idsOf(labels, i), dCost[i],
+                        std::span(dx).subspan(x.entriesOf(i).begin), dWeights);
+    }
+    if (context.wantsGradient(kEmissions))
+      context.writeFromHost(dx, context.inputGradient(kEmissions));
+    if (context.wantsGradient(kWeights)) {
+      context.writeFromHost({dWeights.begin(), dWeights.end()}, context.inputGradient(kWeights));
+    }
+  }
+
+  bool passesGradientTo(int input) const override { return input != kLabels; }
+};
+
+/// Viterbi's algorithm.
+void findBestPath(std::span<const float> x, const Column& weights, std::span<int32_t> path) {
+  if (path.empty()) return;
+  const Layout layout{weights.type.width};
+  const int64_t tags = layout.tags;
+  const std::vector<float>& w = weights.values;
+  std::vector<int32_t> cameFrom(x.size());
+  std::vector<float> best(tags);
+  std::vector<float> next(tags);
+  std::vector<float> options(tags);
+  for (int64_t j = 0; j < tags; ++j) best[j] = w[Layout::start(j)] + x[j];
+  for (int64_t t = 1; t < std::ssize(path); ++t) {
+    for (int64_t j = 0; j < tags; ++j) {
+      for (int64_t i = 0; i < tags; ++i) options[i] = best[i] + w[layout.transition(i, j)];
+      cameFrom[t * tags + j] = largestIn(options);
+      next[j] = options[cameFrom[t * tags + j]] + x[t * tags + j];
+    }
+    best.swap(next);
+  }
+  for (int64_t j = 0; j < tags; ++j) best[j] += w[layout.end(j)];
+  path.back() = largestIn(best);
+  for (int64_t t = std::ssize(path) - 1; t > 0; --t) path[t - 1] = cameFrom[t * tags + path[t]];
+}
+
+struct CrfBestPathOp : Op {
+  void forward(OpContext& context) const override {
+    const Column x = context.inputOnHost(kEmissions);
+    const Column weights = context.inputOnHost(kWeights);
+    std::vector<int32_t> paths(x.rows());
+    for (int64_t i = 0; i < samplesIn(x); ++i) {
+      const Range rows = x.rowsOf(i);
+      findBestPath(valuesOf(x, i), weights, std::span(paths).subspan(rows.begin, rows.size()));
+    }
+    int32_t* ids = context.newIdOutput();
+    if (!paths.empty()) context.device().upload(paths.data(), ids, std::span(paths).size_bytes());
+  }
+
+  bool passesGradientTo(int /*input*/) const override { return false; }
+  OpAttributes attributes() const override { return {"crf_best_path"}; }
+};
+
+}  // namespace
+
+Value crfCost(Value x, Value labels, Value weights) {
+  return emit(CrfCostOp{}, {x, weights, labels}, {Kind::kDense, 1});
+}
+
+Value crfBestPath(Value x, Value weights) {
+  return emit(CrfBestPathOp{}, {x, weights}, {Kind::kId, x.width(), x.type().level});
+}
+
+}  // namespace paddle

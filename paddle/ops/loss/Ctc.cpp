@@ -1,0 +1,138 @@
+#include "paddle/ops/loss/Ctc.h"
+
+#include <cmath>
+#include <limits>
+
+#include "paddle/graph/OpContext.h"
+#include "paddle/tensor/ColumnViews.h"
+#include "paddle/tensor/HostMemory.h"
+
+namespace paddle {
+namespace {
+
+constexpr double kNever = -std::numeric_limits<double>::infinity();
+
+/// ln(eᵃ + eᵇ)
+double logSum(double a, double b) {
+  if (a < b) std::swap(a, b);
+  return b == kNever ? a : a + std::log1p(std::exp(b - a));
+}
+
+/// The alignments of one sequence. Their states are the label's symbols with blanks around each.
+class Lattice {
+ public:
+  Lattice(std::span<const float> p, int64_t width, std::span<const int32_t> label, int32_t blank)
+      : width_(width), steps_(std::ssize(p) / width), symbols_{blank} {
+    for (size_t i = 0; i < label.size(); ++i) {
+      if (label[i] == blank) fail("a label contains {}, which is the blank", blank);
+      symbols_.insert(symbols_.end(), {label[i], blank});
+      stepsNeeded_ += i > 0 && label[i] == label[i - 1] ? 2 : 1;
+    }
+    // The probabilities and the arrivals, for each step and state.
+    requireMemory(2.0 * sizeof(double) * static_cast<double>(steps_ * std::ssize(symbols_)));
+    for (int64_t t = 0; t < steps_; ++t) {
+      for (const int32_t symbol : symbols_)
+        logP_.push_back(std::log(double{p[t * width + symbol]}));
+    }
+  }
+
+  double cost() const { return hasPaths() ? -logTotal(arrivals(symbols_, logP_)) : 0; }
+
+  /// Adds `scale` times the cost's gradient.
+  void addGradient(double scale, std::span<float> dp) const {
+    if (!hasPaths()) return;
+    const std::vector<double> before = arrivals(symbols_, logP_);
+    // The ways to go on from a state are the ways to reach it in the mirrored lattice.
+    const std::vector<double> after =
+        arrivals({symbols_.rbegin(), symbols_.rend()}, {logP_.rbegin(), logP_.rend()});
+    const double total = logTotal(before);
+    for (size_t i = 0; i < before.size(); ++i) {
+      const double slope = std::exp(before[i] + after[after.size() - 1 - i] - total);
+      dp[i / symbols_.size() * width_ + symbols_[i % symbols_.size()]] -=
+          static_cast<float>(scale * slope);
+    }
+  }
+
+ private:
+  bool hasPaths() const { return steps_ > 0 && steps_ >= stepsNeeded_; }
+
+  /// For each step and state, ln of the probability of getting there, without that step's own p.
+  static std::vector<double> arrivals(const std::vector<int32_t>& symbols,
+                                      const std::vector<double>& logP) {
+    const size_t states = symbols.size();
+    std::vector<double> arrived(logP.size(), kNever);
+    std::fill_n(arrived.begin(), std::min<size_t>(2, states), 0);
+    for (size_t i = states; i < arrived.size(); ++i) {
+      const size_t state = i % states;
+      const auto from = [&](size_t back) {
+        return arrived[i - states - back] + logP[i - states - back];
+      };
+      arrived[i] = state >= 1 ? logSum(from(0), from(1)) : from(0);
+      // A blank may be skipped, unless it parts two equal symbols.
+      if (state >= 2 && symbols[state] != symbols[state - 2])
+        arrived[i] = logSum(arrived[i], from(2));
+    }
+    return arrived;
+  }
+
+  /// A path ends in the last symbol or in the blank after it.
+  double logTotal(const std::vector<double>& arrived) const {
+    const auto ending = [&](int back) { return arrived.end()[-back] + logP_.end()[-back]; };
+    return symbols_.size() > 1 ? logSum(ending(1), ending(2)) : ending(1);
+  }
+
+  int64_t width_;
+  int64_t steps_;
+  int64_t stepsNeeded_ = 0;
+  std::vector<int32_t> symbols_;  // For each state.
+  std::vector<double> logP_;      // For each step and state.
+};
+
+struct CtcOp : Op {
+  enum Input { kP, kLabels };
+
+  CtcOp(int32_t blankId, bool dividesByLength) : blank(blankId), normByTimes(dividesByLength) {}
+
+  void forward(OpContext& context) const override {
+    const Column p = context.inputOnHost(kP);
+    const Column labels = context.inputOnHost(kLabels);
+    if (samplesIn(p) != samplesIn(labels))
+      fail("it has {} input sequences, but {} labels", samplesIn(p), samplesIn(labels));
+    std::vector<float> costs(samplesIn(p));
+    for (int64_t i = 0; i < std::ssize(costs); ++i)
+      costs[i] = static_cast<float>(lattice(p, labels, i).cost());
+    context.writeFromHost(costs, storeIn(context.newOutput(0, std::ssize(costs), 1, nullptr)));
+  }
+
+  void backward(OpContext& context) const override {
+    const Column p = context.inputOnHost(kP);
+    const Column labels = context.inputOnHost(kLabels);
+    const std::vector<float> dCost =
+        toHost(context.device(), context.outputGradient().data, samplesIn(p));
+    std::vector<float> dp(p.values.size());
+    for (int64_t i = 0; i < std::ssize(dCost); ++i) {
+      const double divisor = normByTimes ? static_cast<double>(p.rowsOf(i).size()) : 1;
+      lattice(p, labels, i)
+          .addGradient(dCost[i] / divisor, std::span(dp).subspan(p.entriesOf(i).begin));
+    }
+    context.writeFromHost(dp, context.inputGradient(kP));
+  }
+
+  bool passesGradientTo(int input) const override { return input == kP; }
+  bool departsFromDerivative(OpContext& /*context*/) const override { return normByTimes; }
+
+  Lattice lattice(const Column& p, const Column& labels, int64_t sample) const {
+    return {valuesOf(p, sample), p.type.width, idsOf(labels, sample), blank};
+  }
+
+  int32_t blank;
+  bool normByTimes;
+};
+
+}  // namespace
+
+Value ctcCost(Value p, Value labels, int32_t blank, bool normByTimes) {
+  return emit(CtcOp(blank, normByTimes), {p, labels}, {Kind::kDense, 1});
+}
+
+}  // namespace paddle

@@ -1,0 +1,196 @@
+#include "paddle/ops/recurrent/Lstm.h"
+
+#include "paddle/kernels/Elementwise.h"
+#include "paddle/kernels/Products.h"
+#include "paddle/kernels/Reductions.h"
+#include "paddle/ops/recurrent/Recurrence.h"
+#include "paddle/ops/sequence/CarriedState.h"
+
+namespace paddle {
+namespace {
+
+enum LstmOutput { kY, kCell, kGates, kStart };
+
+/// A state has h and c side by side, and a row for each sequence in the timetable's order.
+struct LstmOp : Op, CarriesState {
+  enum Input { kX, kWeight, kBias };
+
+  LstmOp(int64_t units, const LstmSettings& given)
+      : CarriesState(given.carriesState), size(units), settings(given) {}
+
+  void forward(OpContext& context) const override {
+    const Tensor& x = context.input(kX);
+    const Timetable& table = Timetable::of(x.sequences->starts, settings.reversed);
+    const int32_t* places = context.onDevice(table.places);
+    const Matrix y = context.newOutput(kY, x.rows, size, x.sequences);
+    const Matrix cell = context.newOutput(kCell, x.rows, size, x.sequences);
+    const Matrix gates = context.newOutput(kGates, x.rows, 4 * size, x.sequences);
+
+    const int64_t count = x.sequences->count();
+    const Matrix start = context.newOutput(kStart, count, 2 * size, nullptr);
+    const Matrix kept =
+        carries() ? carried(context, count, 2 * size) : zeroedScratch(context, count, 2 * size);
+    gatherRows(context, kept, table.order, storeIn(start));
+    const Matrix state = gatheredRows(context, kept, table.order);
+
+    const PackedWeight weight(context, weightOf(context), false, table.steps());
+    const Matrix product = zeroedScratch(context, count, 4 * size);
+    for (int64_t t = 0; t < table.steps(); ++t) {
+      const Range running{0, table.step(t).size()};
+      const int32_t* now = places + table.step(t).begin;
+      if (t > 0 || carries())
+        weight.multiply(hOf(state).rowRange(running), storeIn(product.rowRange(running)));
+      context.run(
+          kernel::LstmCell{.step = {settings.functions, running.end, size},
+                           .sums = {{x.matrix(), now}, optionalInput(context, kBias), product},
+                           .peepholes = optionalInput(context, kBias, 4 * size),
+                           .cellBefore = cOf(state),
+                           .gates = {gates, now},
+                           .cell = {cell, now},
+                           .y = {y, now},
+                           .state = state});
+    }
+    if (carries()) gatherRows(context, state, table.ranks, storeIn(kept));
+  }
+
+  void backward(OpContext& context) const override {
+    const Timetable& table = Timetable::of(context.input(kX).sequences->starts, settings.reversed);
+    const int32_t* places = context.onDevice(table.places);
+    const ConstMatrix cell = context.output(kCell);
+    const ConstMatrix start = context.output(kStart);
+    const StoredGradient dx(context, kX);
+    const Matrix dState = zeroedScratch(context, start.rows, 2 * size);
+    const Matrix dPeepholes = zeroedScratch(context, start.rows, 3 * size);
+    const Matrix dProduct = zeroedScratch(context, start.rows, 4 * size);
+
+    const PackedWeight weight(context, weightOf(context), true, table.steps());
+    for (int64_t t = table.steps() - 1; t >= 0; --t) {
+      const Range running{0, table.step(t).size()};
+      const int32_t* now = places + table.step(t).begin;
+      context.run(kernel::LstmCellGradient{
+          .step = {settings.functions, running.end, size},
+          .peepholes = optionalInput(context, kBias, 4 * size),
+          .cellBefore = t > 0 ? kernel::ConstPicked{cell, places + table.step(t - 1).begin}
+                              : kernel::ConstPicked{cOf(start)},
+          .gates = {context.output(kGates), now},
+          .cell = {cell, now},
+          .dy = {context.outputGradient(kY), now},
+          .dyFromNext = hOf(dState),
+          .dCell = cOf(dState),
+          .dSums = {{dx.matrix(), now}, dProduct},
+          .dCellBefore = storeIn(cOf(dState)),
+          .dPeepholes = addTo(dPeepholes)});
+      if (t > 0)
+        weight.multiply(dProduct.rowRange(running), storeIn(hOf(dState).rowRange(running)));
+    }
+    dx.handOver();
+
+    if (context.wantsGradient(kWeight)) {
+      const OutputView dw = partOf(context.inputGradient(kWeight), 0, size, 4 * size);
+      const Matrix before = gatheredRows(context, context.output(kY), table.previous);
+      context.run(kernel::MatMul{.a = before, .transposeA = true, .b = dx.matrix(), .c = dw});
+      if (carries())  // dProduct is now that of the first step.
+        context.run(
+            kernel::MatMul{.a = hOf(start), .transposeA = true, .b = dProduct, .c = addTo(dw)});
+    }
+    if (wantsOptionalGradient(context, kBias)) {
+      const OutputView dBias = context.inputGradient(kBias);
+      context.run(kernel::SumEachColumn{dx.matrix(), partOf(dBias, 0, 1, 4 * size)});
+      context.run(kernel::SumEachColumn{dPeepholes, partOf(dBias, 4 * size, 1, 3 * size)});
+    }
+  }
+
+  ConstMatrix weightOf(OpContext& context) const {
+    return partOf(context.input(kWeight), 0, size, 4 * size);
+  }
+  template <class T>
+  MatrixView<T> hOf(const MatrixView<T>& state) const {
+    return state.columnRange({0, size});
+  }
+  template <class T>
+  MatrixView<T> cOf(const MatrixView<T>& state) const {
+    return state.columnRange({size, 2 * size});
+  }
+
+  OpAttributes attributes() const override {
+    return cellAttributes("lstm", settings.functions, settings.reversed);
+  }
+
+  int64_t size;
+  LstmSettings settings;
+};
+
+struct LstmStepOp : Op {
+  enum Input { kSums, kCellBefore, kPeepholes };
+
+  explicit LstmStepOp(const kernel::CellFunctions& given) : functions(given) {}
+
+  void forward(OpContext& context) const override {
+    const Matrix y = context.newOutput(kY);
+    context.run(kernel::LstmCell{.step = {functions, y.rows, y.cols},
+                                 .sums = {.x = {context.matrix(kSums)}},
+                                 .peepholes = optionalInput(context, kPeepholes),
+                                 .cellBefore = context.matrix(kCellBefore),
+                                 .gates = {context.newOutput(kGates)},
+                                 .cell = {context.newOutput(kCell)},
+                                 .y = {y}});
+  }
+
+  void backward(OpContext& context) const override {
+    const auto gradientOf = [&](int output) {
+      return context.hasOutputGradient(output) ? context.outputGradient(output) : Matrix{};
+    };
+    const ConstMatrix cell = context.output(kCell);
+    const StoredGradient dSums(context, kSums);
+    const bool trainsPeepholes = wantsOptionalGradient(context, kPeepholes);
+    const Matrix dPeepholes =
+        trainsPeepholes ? context.scratch(cell.rows, 3 * cell.cols) : Matrix{};
+    context.run(kernel::LstmCellGradient{.step = {functions, cell.rows, cell.cols},
+                                         .peepholes = optionalInput(context, kPeepholes),
+                                         .cellBefore = {context.matrix(kCellBefore)},
+                                         .gates = {context.output(kGates)},
+                                         .cell = {cell},
+                                         .dy = {gradientOf(kY)},
+                                         .dCell = gradientOf(kCell),
+                                         .dSums = {.dx = {dSums.matrix()}},
+                                         .dCellBefore = context.wantsGradient(kCellBefore)
+                                                            ? context.inputGradient(kCellBefore)
+                                                            : OutputView{},
+                                         .dPeepholes = storeIn(dPeepholes)});
+    dSums.handOver();
+    if (trainsPeepholes) {
+      context.run(kernel::SumEachColumn{
+          dPeepholes, partOf(context.inputGradient(kPeepholes), 0, 1, dPeepholes.cols)});
+    }
+  }
+
+  OpAttributes attributes() const override { return cellAttributes("lstm_step", functions); }
+
+  kernel::CellFunctions functions;
+};
+
+}  // namespace
+
+Value lstm(Value x, Value weight, std::optional<Value> bias, const LstmSettings& settings) {
+  const Type y = x.type().dense(x.width() / 4);
+  return x.graph->addNode(std::make_shared<LstmOp>(y.width, settings),
+                          withOptional({x, weight}, bias),
+                          {y, y, x.type(), {Kind::kDense, 2 * y.width}})[kY];
+}
+
+Value lstmStep(Value sums, Value cellBefore, std::optional<Value> peepholes,
+               const kernel::CellFunctions& functions) {
+  const Type y = sums.type().dense(cellBefore.width());
+  return sums.graph->addNode(std::make_shared<LstmStepOp>(functions),
+                             withOptional({sums, cellBefore}, peepholes), {y, y, sums.type()})[kY];
+}
+
+std::optional<Value> cellOfLstmStep(Graph& graph, const std::string& layer) {
+  for (const Node& node : graph.nodes) {
+    if (node.as<LstmStepOp>() && node.location.name == layer)
+      return Value{&graph, node.outputs[kCell]};
+  }
+  return std::nullopt;
+}
+
+}  // namespace paddle

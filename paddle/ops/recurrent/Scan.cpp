@@ -1,0 +1,260 @@
+#include "paddle/ops/recurrent/Scan.h"
+
+#include <numeric>
+
+#include "paddle/graph/OpContext.h"
+#include "paddle/kernels/Elementwise.h"
+#include "paddle/ops/recurrent/PackedSequenceOrder.h"
+#include "paddle/ops/recurrent/Reordering.h"
+
+namespace paddle {
+namespace {
+
+using Feed = Step::Feed;
+
+/// Where each sample's steps begin, counted in rows or in sub-sequences.
+const std::vector<int32_t>& firstStepsOf(const Tensor& x) {
+  return x.type.level == Level::kNested ? x.sequences->firstSubs : x.sequences->starts;
+}
+
+Range rowsAtStep(const Tensor& x, int32_t sample, int32_t position) {
+  const int32_t index = firstStepsOf(x)[sample] + position;
+  if (x.type.level != Level::kNested) return {index, index + 1};
+  return {x.sequences->subStarts[index], x.sequences->subStarts[index + 1]};
+}
+
+/// A scan on one thread. Each step has an executor of its own, a frame, which keeps its values for
+/// the backward pass. Since the samples of a step are the first few of the step before, a frame
+/// reads its inputs and memories in place.
+class Scanner : public OpState {
+ public:
+  Scanner(const ScanOp& op, Device& device) : op_(op), step_(op.step), device_(device) {
+    for (int i = 0; i < std::ssize(step_.inputs); ++i) {
+      const Step::Input& link = step_.inputs[i];
+      if (link.feed != Feed::kParameter && step_.reads(link.value))
+        inputs_.emplace_back(link, i, device);
+    }
+    for (size_t i = 0; i < step_.outputs.size(); ++i) outputs_.emplace_back(device);
+  }
+
+  void forward(OpContext& context) {
+    makeSchedule(context);
+    for (Input& input : inputs_) gather(input, context.input(input.index));
+    while (std::ssize(frames_) < schedule_.stepCount())
+      frames_.push_back(std::make_unique<Executor>(*op_.plan, context.executor()));
+
+    for (int64_t t = 0; t < schedule_.stepCount(); ++t) {
+      for (Input& input : inputs_) {
+        input.isRemembered(t) ? remember(input.link, t)
+                              : input.rows.feed(piecesOf(input, t), *frames_[t], input.link.value);
+      }
+      const Range turns = schedule_.turnsOf(t);
+      frames_[t]->forward({.batch = context.randomness().batch,
+                           .places = std::span(places_).subspan(turns.begin, turns.size())});
+    }
+    for (int i = 0; i < std::ssize(outputs_); ++i) collectOutput(i, context);
+  }
+
+  void backward(OpContext& context) {
+    for (Input& input : inputs_) {
+      if (wantsGradient(input.link.value) || context.wantsGradient(input.index))
+        input.rows.zeroGradient();
+    }
+    for (int i = 0; i < std::ssize(outputs_); ++i) {
+      if (context.hasOutputGradient(i)) outputs_[i].gatherGradient(context.outputGradient(i));
+    }
+    for (int64_t t = schedule_.stepCount() - 1; t >= 0; --t) {
+      frames_[t]->clearGradients();
+      for (Input& input : inputs_) collectGradient(input, t);
+      seedGradients(t, context);
+      frames_[t]->propagate(context.parameterGradients());
+    }
+    for (Input& input : inputs_) {
+      if (context.wantsGradient(input.index))
+        input.rows.scatterGradient(context.inputGradient(input.index));
+    }
+  }
+
+  bool departsFromDerivative() const {
+    return std::any_of(frames_.begin(), frames_.begin() + schedule_.stepCount(),
+                       [](const auto& frame) { return !frame->inexactNodes().empty(); });
+  }
+
+ private:
+  struct Input {
+    Input(const Step::Input& own, int position, Device& device)
+        : link(own),
+          index(position),
+          rows(device),
+          carries{DeviceArray<float>(device), DeviceArray<float>(device)} {}
+
+    bool isRemembered(int64_t t) const { return link.feed == Feed::kMemory && t > 0; }
+
+    const Step::Input& link;
+    int index;
+    Reordering rows;  // A piece for each turn if it is stepped, else for each sample.
+    std::array<DeviceArray<float>, 2> carries;  // A memory's gradient, for even and odd steps.
+  };
+
+  bool wantsGradient(ValueId value) const { return op_.plan->storage[value].wantsGradient; }
+
+  Range piecesOf(const Input& input, int64_t t) const {
+    const Range turns = schedule_.turnsOf(t);
+    return input.link.feed == Feed::kStepped ? turns : Range{0, turns.size()};
+  }
+
+  void makeSchedule(OpContext& context) {
+    const std::vector<int32_t>& firsts = firstStepsOf(context.input(0));
+    lengths_.resize(firsts.size() - 1);
+    for (size_t i = 0; i < lengths_.size(); ++i) lengths_[i] = firsts[i + 1] - firsts[i];
+    for (int i = 1; i < context.inputCount(); ++i) checkInput(step_.inputs[i], context.input(i));
+
+    schedule_.assign(lengths_, op_.reverse);
+    places_.clear();
+    schedule_.forEachTurn([&](int32_t, int32_t, int32_t sample, int32_t position) {
+      places_.push_back({context.randomness().identify(sample), position});
+    });
+  }
+
+  void checkInput(const Step::Input& link, const Tensor& x) const {
+    if (link.feed == Feed::kParameter) return;
+    requireSamples(x, std::ssize(lengths_), link.name);
+    if (link.feed != Feed::kStepped) return;
+    const std::vector<int32_t>& firsts = firstStepsOf(x);
+    for (size_t i = 0; i < lengths_.size(); ++i) {
+      if (firsts[i + 1] - firsts[i] == lengths_[i]) continue;
+      fail(
+          "its inputs must agree on each sample's number of steps, but in one {} has {} and {} has "
+          "{}; an input that every step should see whole goes in a StaticInput",
+          step_.inputs[0].name, lengths_[i], link.name, firsts[i + 1] - firsts[i]);
+    }
+  }
+
+  void gather(Input& input, const Tensor& x) const {
+    input.rows.clear();
+    if (input.link.feed == Feed::kStepped) {
+      schedule_.forEachTurn([&](int32_t, int32_t, int32_t sample, int32_t position) {
+        input.rows.add(rowsAtStep(x, sample, position));
+      });
+    } else {
+      for (const int32_t sample : schedule_.ranking()) input.rows.add(rowsOf(x, sample));
+    }
+    input.rows.gather(x);
+  }
+
+  void remember(const Step::Input& memory, int64_t t) {
+    Tensor x = frames_[t - 1]->value(memory.source);
+    requireSamples(x, schedule_.turnsOf(t - 1).size(), memory.name);
+    const int64_t live = schedule_.turnsOf(t).size();
+    x.rows = rowsOf(x, live - 1).end;
+    if (x.type.level != Level::kRow) {
+      SequenceOffsets& sequences = frames_[t]->newSequences(memory.value);
+      sequences.starts.assign(x.sequences->starts.begin(), x.sequences->starts.begin() + live + 1);
+      x.sequences = &sequences;
+    }
+    frames_[t]->feed(memory.value, x);
+  }
+
+  /// The boundaries of an output. Those of a nested one depend on what the steps have computed.
+  const SequenceOffsets& layOut(int output, OpContext& context) const {
+    const std::vector<int32_t>& firsts = firstStepsOf(context.input(0));
+    SequenceOffsets& sequences = context.newSequences(output);
+    sequences.starts = firsts;
+    if (context.outputTensor(output).type.level != Level::kNested) return sequences;
+
+    sequences.firstSubs = firsts;
+    std::vector<int32_t>& subStarts = sequences.subStarts;
+    subStarts.resize(firsts.back() + 1);
+    schedule_.forEachTurn([&](int32_t t, int32_t rank, int32_t sample, int32_t position) {
+      const Range rows = rowsOf(frames_[t]->value(step_.outputs[output].value), rank);
+      subStarts[firsts[sample] + position + 1] = static_cast<int32_t>(rows.size());
+    });
+    std::partial_sum(subStarts.begin(), subStarts.end(), subStarts.begin());
+    for (int32_t& start : sequences.starts) start = subStarts[start];
+    return sequences;
+  }
+
+  void collectOutput(int i, OpContext& context) {
+    const Step::Output& link = step_.outputs[i];
+    for (int64_t t = 0; t < schedule_.stepCount(); ++t)
+      requireSamples(frames_[t]->value(link.value), schedule_.turnsOf(t).size(), link.name);
+    const SequenceOffsets& sequences = layOut(i, context);
+    const Tensor y{.type = context.outputTensor(i).type,
+                   .rows = sequences.starts.back(),
+                   .sequences = &sequences};
+
+    Reordering& rows = outputs_[i];
+    rows.clear();
+    schedule_.forEachTurn([&](int32_t, int32_t, int32_t sample, int32_t position) {
+      rows.add(rowsAtStep(y, sample, position));
+    });
+    rows.reserve(y.type);
+    for (int64_t t = 0; t < schedule_.stepCount(); ++t)
+      rows.store(schedule_.turnsOf(t), frames_[t]->value(link.value));
+    y.type.isDense() ? rows.scatter(context.newOutput(i, y.rows, y.type.width, &sequences))
+                     : rows.scatter(context.newIdOutput(i, y.rows, &sequences));
+  }
+
+  /// The gradient that step t + 1 gives to a memory's source in step t. It stays 0 for the samples
+  /// that end at t.
+  Matrix carryTo(int64_t t, Input& memory) const {
+    const ConstMatrix source = frames_[t]->value(memory.link.source).matrix();
+    return {memory.carries[t % 2].reserve(source.size()), source.rows, source.cols};
+  }
+
+  void collectGradient(Input& input, int64_t t) {
+    const ValueId value = input.link.value;
+    if (!wantsGradient(value)) return;
+    Executor& frame = *frames_[t];
+    if (!input.isRemembered(t))
+      return frame.collectGradient(value, input.rows.gradient(piecesOf(input, t)));
+    const Matrix carry = carryTo(t - 1, input);
+    device_.run(kernel::Fill{0, storeIn(carry)});
+    frame.collectGradient(value, carry.rowRange({0, frame.value(value).rows}));
+  }
+
+  void seedGradients(int64_t t, const OpContext& context) {
+    Executor& frame = *frames_[t];
+    for (int i = 0; i < std::ssize(outputs_); ++i) {
+      const ValueId value = step_.outputs[i].value;
+      if (!context.hasOutputGradient(i) || !wantsGradient(value)) continue;
+      device_.run(kernel::Map{.x = outputs_[i].gradient(schedule_.turnsOf(t)),
+                              .y = frame.gradientSink(value)});
+    }
+    for (Input& input : inputs_) {
+      if (input.link.feed != Feed::kMemory || !wantsGradient(input.link.source)) continue;
+      const OutputView sink = frame.gradientSink(input.link.source);
+      if (t + 1 < schedule_.stepCount() && wantsGradient(input.link.value)) {
+        device_.run(kernel::Map{.x = carryTo(t, input), .y = sink});
+      } else if (!sink.adds) {
+        device_.run(kernel::Fill{0, sink});
+      }
+    }
+  }
+
+  const ScanOp& op_;
+  const Step& step_;
+  Device& device_;
+  std::deque<Input> inputs_;  // Those that the step reads.
+  std::deque<Reordering> outputs_;
+  std::vector<int32_t> lengths_;
+  PackedSequenceOrder schedule_;
+  std::vector<Randomness::Place> places_;  // For each turn.
+  std::vector<std::unique_ptr<Executor>> frames_;
+};
+
+Scanner& scannerOf(const ScanOp& op, OpContext& context) {
+  return context.state<Scanner>(op, context.device());
+}
+
+}  // namespace
+
+void ScanOp::forward(OpContext& context) const { scannerOf(*this, context).forward(context); }
+
+void ScanOp::backward(OpContext& context) const { scannerOf(*this, context).backward(context); }
+
+bool ScanOp::departsFromDerivative(OpContext& context) const {
+  return scannerOf(*this, context).departsFromDerivative();
+}
+
+}  // namespace paddle

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "paddle/ops/recurrent/Loop.h"
+
+namespace paddle {
+
+/// Runs the step along each sample of its stepped inputs, of which input 0 is one. Each output
+/// holds the values of all steps, one level up and in the order of the input.
+struct ScanOp : LoopOp {
+  void forward(OpContext& context) const override;
+  void backward(OpContext& context) const override;
+  bool passesGradientTo(int input) const override { return step.reads(step.inputs[input].value); }
+  bool departsFromDerivative(OpContext& context) const override;
+  std::shared_ptr<LoopOp> clone() const override { return std::make_shared<ScanOp>(*this); }
+  OpAttributes attributes() const override { return {"recurrent_group", {{"reverse", reverse}}}; }
+
+  bool reverse = false;
+};
+
+}  // namespace paddle

@@ -1,0 +1,140 @@
+#include "paddle/ops/sequence/SequenceConvolution.h"
+
+#include "paddle/kernels/Elementwise.h"
+#include "paddle/kernels/SegmentReduce.h"
+#include "paddle/ops/sequence/CarriedState.h"
+#include "paddle/ops/sequence/WeightedGather.h"
+#include "paddle/tensor/ColumnViews.h"
+#include "paddle/tensor/HostMemory.h"
+
+namespace paddle {
+namespace {
+
+enum WindowInput { kX, kPadding, kFilters = kPadding };
+
+struct WindowOp : WeightedGatherOp {
+  WindowOp(Range offsets, bool padded) : window(offsets), isPadded(padded) {}
+
+  void write(OpContext& context, WeightedGather& recipe) const override {
+    const ConstMatrix rows = context.matrix(kX);
+    requireRoomFor(static_cast<double>(rows.rows) * static_cast<double>(window.size()),
+                   WeightedGather::kBytesPerRow + sizeof(float) * static_cast<double>(rows.cols));
+    const SequenceOffsets& x = *context.input(kX).sequences;
+    for (int64_t i = 0; i < x.count(); ++i) {
+      const Range sequence = runOf(x.starts, i);
+      for (int64_t t = sequence.begin; t < sequence.end; ++t) {
+        for (int64_t row = t + window.begin; row < t + window.end; ++row)
+          read(row, sequence, recipe);
+      }
+    }
+  }
+
+  void read(int64_t row, Range sequence, WeightedGather& recipe) const {
+    if (sequence.contains(row)) {
+      recipe.add(row);
+    } else if (isPadded) {
+      const int64_t beyond = row - (row < sequence.begin ? sequence.begin : sequence.end);
+      recipe.add(std::max<int64_t>(0, -window.begin) + beyond, 1, kPadding);
+    }
+    recipe.endRow();
+  }
+
+  int sourceCount() const override { return isPadded ? 2 : 1; }
+  int64_t rowsSideBySide() const override { return window.size(); }
+  std::optional<int> groupedLike() const override { return kX; }
+  OpAttributes attributes() const override {
+    return {"rows_in_window", {{"begin", window.begin}, {"end", window.end}}};
+  }
+
+  Range window;
+  bool isPadded;
+};
+
+struct RowsBeforeBatchOp : Op, CarriesState {
+  explicit RowsBeforeBatchOp(int64_t rows) : CarriesState(true), count(rows) {}
+
+  void forward(OpContext& context) const override {
+    if (const int64_t sequences = context.input(kX).sequences->count(); sequences != 1) {
+      fail("with --prev_batch_state a context_projection needs one sequence to a batch, not {}",
+           sequences);
+    }
+    const auto copy = [&](const ConstMatrix& from, const Matrix& to) {
+      context.run(kernel::Map{.x = from, .y = storeIn(to)});
+    };
+    const ConstMatrix x = context.matrix(kX);
+    const Matrix stream = carried(context, count, x.cols);
+    const Matrix y = context.newOutput(0, count, x.cols, nullptr);
+    copy(isFirstBatch() && context.inputCount() > kPadding ? context.matrix(kPadding) : stream, y);
+
+    const int64_t added = std::min(count, x.rows);
+    copy(y.rowRange({added, count}), stream.rowRange({0, count - added}));
+    copy(x.rowRange({x.rows - added, x.rows}), stream.rowRange({count - added, count}));
+  }
+
+  void backward(OpContext& context) const override {
+    context.run(kernel::Map{.function = fn::Linear{isFirstBatch() ? 1.F : 0.F},
+                            .x = context.outputGradient(),
+                            .y = context.inputGradient(kPadding)});
+  }
+  bool passesGradientTo(int input) const override { return input == kPadding; }
+
+  int64_t count;
+};
+
+struct RowConvolutionOp : Op {
+  /// For each row, how many filters fit into its sequence from there: ahead, or else back.
+  static const int32_t* reach(OpContext& context, bool ahead) {
+    thread_local std::array<std::vector<int32_t>, 2> lists;
+    std::vector<int32_t>& counts = lists[ahead ? 1 : 0];
+    counts.clear();
+    const SequenceOffsets& x = *context.input(kX).sequences;
+    for (int64_t i = 0; i < x.count(); ++i) {
+      const Range rows = runOf(x.starts, i);
+      for (int64_t t = rows.begin; t < rows.end; ++t) {
+        const int64_t room = ahead ? rows.end - t : t - rows.begin + 1;
+        counts.push_back(static_cast<int32_t>(std::min(room, context.input(kFilters).rows)));
+      }
+    }
+    return context.onDevice(counts);
+  }
+
+  void forward(OpContext& context) const override {
+    context.run(kernel::RowConvolution{context.matrix(kX), context.matrix(kFilters),
+                                       reach(context, true), 1, storeIn(context.newOutput())});
+  }
+
+  void backward(OpContext& context) const override {
+    const ConstMatrix dy = context.outputGradient();
+    if (context.wantsGradient(kX)) {
+      context.run(kernel::RowConvolution{dy, context.matrix(kFilters), reach(context, false), -1,
+                                         context.inputGradient(kX)});
+    }
+    if (context.wantsGradient(kFilters)) {
+      context.run(kernel::RowConvolutionFilterGradient{context.matrix(kX), dy, reach(context, true),
+                                                       context.inputGradient(kFilters)});
+    }
+  }
+
+  OpAttributes attributes() const override { return {"convolve_rows"}; }
+};
+
+std::vector<Value> inputsOf(Value x, std::optional<Value> padding) {
+  return padding ? std::vector{x, *padding} : std::vector{x};
+}
+
+}  // namespace
+
+Value rowsInWindow(Value x, Range window, std::optional<Value> padding) {
+  return emit(WindowOp(window, padding.has_value()), inputsOf(x, padding),
+              x.type().dense(window.size() * x.width()));
+}
+
+Value rowsBeforeBatch(Value x, int64_t count, std::optional<Value> padding) {
+  return emit(RowsBeforeBatchOp(count), inputsOf(x, padding), {Kind::kDense, x.width()});
+}
+
+Value convolveRows(Value x, Value filters) {
+  return emit(RowConvolutionOp{}, {x, filters}, x.type());
+}
+
+}  // namespace paddle

@@ -1,0 +1,226 @@
+#include "paddle/ops/dense/BatchedMatmul.h"
+#include "paddle/ops/dense/Checks.h"
+#include "paddle/ops/dense/Classification.h"
+#include "paddle/ops/dense/Ids.h"
+#include "paddle/ops/dense/Shape.h"
+#include "paddle/ops/dense/SparseOps.h"
+#include "paddle/ops/tests/OpTest.h"
+
+namespace paddle {
+namespace {
+
+using Ops = OpTest;
+
+TEST_F(Ops, DenseProductWithBias) {
+  checkGradients(addBias(matmul(input(3, 4), parameter(4, 5)), parameter(1, 5)));
+}
+
+TEST_F(Ops, SparseProduct) {
+  const Value x = data({.type = {Kind::kSparseFloat, 5},
+                        .values = {0.5, -1, 2, 1},
+                        .ids = {3, 0, 3, 1},
+                        .rowStarts = {0, 3, 3, 4}});
+  checkGradients(matmul(x, parameter(5, 3)));
+}
+
+TEST_F(Ops, ATableThatIsAlsoADenseWeight) {
+  const Value table = parameter(4, 3);
+  checkGradients(matmul(ids({2, -1, 2}, 4), table) + matmul(input(3, 4), table));
+}
+
+TEST_F(Ops, SumsAndDifferencesOfOneValue) {
+  const Value x = input(2, 3);
+  checkGradients(sum({x, x, input(2, 3) - x}));
+}
+
+TEST_F(Ops, Concat) {
+  const Value x = input(2, 3);
+  checkGradients(concat({x, input(2, 1), x}));
+}
+
+TEST_F(Ops, MultiplyByAMatrixAColumnARowAndANumber) {
+  checkGradients(input(3, 4) * input(3, 4) * input(3, 1) * parameter(1, 4) * parameter(1, 1));
+}
+
+TEST_F(Ops, ToDense) {
+  const Value x =
+      data({.type = {Kind::kSparseBinary, 3}, .ids = {2, 0, 2}, .rowStarts = {0, 0, 3}});
+  EXPECT_THAT(run(toDense(x, 3)).value.values, ElementsAre(0, 0, 0, 1, 0, 2));
+  EXPECT_THAT(run(toDense(x, 3, true)).value.values, ElementsAre(0, 0, 0, 1, 0, 1));
+}
+
+TEST_F(Ops, SumEachRow) { checkGradients(sumEachRow(input(3, 4))); }
+
+TEST_F(Ops, Dropout) { checkGradients(dropout(sequences({.starts = {0, 2, 2, 5}}, 4), 0.5)); }
+
+TEST_F(Ops, Softmax) { checkGradients(softmax(input(3, 5))); }
+
+TEST_F(Ops, SequenceSoftmax) {
+  const Value y =
+      sequenceSoftmax(sequences({{0, 3, 6}, {0, 1, 3, 3, 6}, {0, 2, 4}}, 1, Level::kNested));
+  const std::vector<float> p = run(y).value.values;
+  EXPECT_THAT((std::vector{p[0], p[1] + p[2], p[3] + p[4] + p[5]}),
+              testing::Each(FloatNear(1, 1e-6)));
+  checkGradients(y);
+}
+
+TEST_F(Ops, CrossEntropy) { checkGradients(crossEntropy(input(3, 4, 0.5, 1), ids({0, 3, 1}, 4))); }
+
+TEST_F(Ops, CrossEntropyOfASoftmaxThatHasAnotherReader) {
+  const Value p = softmax(input(3, 4));
+  checkGradients(concat({crossEntropy(p, ids({0, 3, 1}, 4)), p}));
+}
+
+TEST_F(Ops, AnObjectiveIgnoresItsReadersAndScalesOnlyItsGradient) {
+  const Value cost = objective(input(2, 1, 1, 1), 0.25);
+  objective(map(fn::Square{}, cost), 1);
+  const Outcome outcome = run(cost);
+  EXPECT_THAT(outcome.value.values, ElementsAre(1, 1));
+  EXPECT_THAT(outcome.gradients[0], ElementsAre(0.25, 0.25));
+}
+
+TEST_F(Ops, ClippingActsOnTheSumOfAllReaders) {
+  const Value y = clipGradient(input(1, 1), 2, false);
+  objective(y, 5);
+  objective(y, -4);
+  EXPECT_THAT(run(y).gradients[0], ElementsAre(1));
+  objective(y, -7);
+  EXPECT_THAT(run(y).gradients[0], ElementsAre(-2));
+}
+
+TEST_F(Ops, NothingPassesAStop) {
+  const Value open = input(1, 1);
+  const Value cost = objective(open + stopGradient(input(1, 1)), 1);
+  EXPECT_THAT(run(cost).gradients, ElementsAre(ElementsAre(1), ElementsAre(0)));
+}
+
+TEST_F(Ops, UnequalRowCountsAreRefusedWithTheLayersName) {
+  graph.location = {"layer", "total", "config.py:7"};
+  const Value y = input(2, 3) + input(4, 3);
+  EXPECT_THAT(refusalOf([&] { run(y); }), AllOf(HasSubstr("'total' (config.py:7)"),
+                                                HasSubstr("has 2"), HasSubstr("another 4")));
+}
+
+class EveryOp;
+struct OpCase {
+  const char* name;
+  Value (*build)(EveryOp&);
+};
+
+class EveryOp : public OpTest, public testing::WithParamInterface<OpCase> {
+ public:
+  using OpTest::ids;
+  using OpTest::input;
+  using OpTest::parameter;
+
+  /// Three rows of width 5: one with a repeated column, an empty one and a short one.
+  Value sparse() {
+    return data({.type = {Kind::kSparseFloat, 5},
+                 .values = {0.5, -1, 2, 1},
+                 .ids = {3, 0, 3, 1},
+                 .rowStarts = {0, 3, 3, 4}});
+  }
+  /// Three rows that each name two of five columns.
+  Value selection() {
+    return data(
+        {.type = {Kind::kSparseBinary, 5}, .ids = {4, 0, 2, 2, 0, 1}, .rowStarts = {0, 2, 4, 6}});
+  }
+};
+
+const OpCase kOpCases[] = {
+    {"TransposedProduct",
+     [](EveryOp& t) { return matmulTransposed(t.input(3, 4), t.parameter(2, 4), 2); }},
+    {"TransposedProductOfAnotherShape",
+     [](EveryOp& t) { return matmulTransposed(t.input(3, 4), t.parameter(2, 12), 6); }},
+    {"SparseTransposedProduct",
+     [](EveryOp& t) { return matmulTransposed(t.sparse(), t.parameter(2, 5), 2); }},
+    {"ComputedWeight",
+     [](EveryOp& t) { return matmul(t.input(3, 4), sumEachRow(t.parameter(4, 2))); }},
+    {"ComputedBias",
+     [](EveryOp& t) { return addBias(t.input(3, 4), repeatWhole(t.parameter(1, 1), 4)); }},
+    {"ScaleRows", [](EveryOp& t) { return scaleRows(t.input(3, 1), t.input(3, 4)); }},
+    {"ScaleColumns", [](EveryOp& t) { return scaleColumns(t.input(3, 4), t.input(1, 4)); }},
+    {"RaiseRows", [](EveryOp& t) { return raiseRows(t.input(3, 1), t.input(3, 4, 0.5, 1.5)); }},
+    {"OverlappingColumns",
+     [](EveryOp& t) {
+       const Value x = t.input(2, 5);
+       return columnsOf(x, {0, 3}) * columnsOf(x, {1, 4});
+     }},
+    {"OuterProduct", [](EveryOp& t) { return outerProduct(t.input(2, 3), t.input(2, 4)); }},
+    {"DotEachBlock", [](EveryOp& t) { return dotEachBlock(t.input(2, 9), t.input(2, 18)); }},
+    {"CombineBlocks", [](EveryOp& t) { return combineBlocks(t.input(2, 3), t.input(2, 12)); }},
+    {"Repeats", [](EveryOp& t) { return repeatEachColumn(repeatWhole(t.input(2, 2), 3), 2); }},
+    {"CircularConvolution",
+     [](EveryOp& t) { return circularConvolution(t.input(2, 5), t.input(2, 3)); }},
+    {"CircularConvolutionThatWrapsTwice",
+     [](EveryOp& t) { return circularConvolution(t.input(2, 2), t.input(2, 7)); }},
+    {"WithRowsOf", [](EveryOp& t) { return withRowsOf(4, t.input(2, 6)); }},
+    {"Transposed", [](EveryOp& t) { return withWidth(transposed(t.input(2, 3), 3), 2, "x"); }},
+    {"SingleRowRepeated",
+     [](EveryOp& t) { return repeatedIfSingle(t.input(1, 2), t.input(3, 1)); }},
+    {"ManyRowsNotRepeated",
+     [](EveryOp& t) { return repeatedIfSingle(t.input(3, 2), t.input(3, 1)); }},
+    {"RowsWithId",
+     [](EveryOp& t) {
+       return rowsWithId(t.ids({1, 0, 1}, 2), 1, t.input(3, 2));
+     }},
+    {"SumOfEntries",
+     [](EveryOp& t) {
+       const Value x = t.sparse();
+       return sumOfEntries(matmul(entriesAsRows(x), t.parameter(5, 1)), x);
+     }},
+    {"ProductAtEntries",
+     [](EveryOp& t) { return sampledMatmul(t.input(3, 4), t.parameter(5, 4), t.sparse()); }},
+    {"SparseProductAtEntries",
+     [](EveryOp& t) { return sampledMatmul(t.sparse(), t.parameter(5, 5), t.selection()); }},
+    {"EntriesSideBySide",
+     [](EveryOp& t) { return entriesSideBySide(t.input(6, 1), t.selection()); }},
+};
+INSTANTIATE_TEST_SUITE_P(Ops, EveryOp, testing::ValuesIn(kOpCases),
+                         [](const auto& test) { return test.param.name; });
+
+TEST_P(EveryOp, HasTheRightGradient) { checkGradients(GetParam().build(*this)); }
+
+TEST_F(Ops, APowerOfZeroHasAFiniteGradient) {
+  const Value y = objective(raiseRows(input(1, 1, 2, 2), input(1, 1, 0, 0)), 1);
+  EXPECT_THAT(run(y).gradients, testing::Each(ElementsAre(0)));
+}
+
+TEST_F(Ops, TheFirstOfTheLargestColumnsWins) {
+  const Value x = data({.type = {Kind::kDense, 3}, .values = {1, 2, 2, -3, -3, -4}});
+  EXPECT_THAT(run(argmax(x)).value.ids, ElementsAre(1, 0));
+}
+
+TEST_F(Ops, SampledColumnsFollowTheirProbabilitiesAndTheLastTakesTheRest) {
+  Column rows{.type = {Kind::kDense, 4}};
+  for (int i = 0; i < 4000; ++i) rows.values.insert(rows.values.end(), {0.2, 0, 0.5, 0});
+  std::vector<float> shares(4);
+  for (const int32_t id : run(multinomial(data(rows))).value.ids) shares.at(id) += 1.F / 4000;
+  EXPECT_THAT(shares, Pointwise(FloatNear(0.03), {0.2, 0.0, 0.5, 0.3}));
+  EXPECT_EQ(shares[1], 0);
+}
+
+TEST_F(Ops, ADeclaredWidthSurvivesOpsThatWorkRowByRow) {
+  const Value y = softmax(map(fn::Tanh{}, transposed(input(2, 3), 3)));
+  EXPECT_EQ(y.width(), kVariableWidth);
+  EXPECT_EQ(declaredWidth(y), 3);
+  EXPECT_EQ(run(y).value.type.width, 2);
+}
+
+class EveryFunction : public OpTest, public testing::WithParamInterface<Function> {};
+INSTANTIATE_TEST_SUITE_P(Ops, EveryFunction,
+                         testing::Values(fn::Linear{2, 1}, fn::Sigmoid{}, fn::Tanh{},
+                                         fn::ScaledTanh{}, fn::Relu{}, fn::BoundedRelu{},
+                                         fn::SoftRelu{}, fn::Exp{}, fn::Sqrt{}, fn::Reciprocal{},
+                                         fn::SoftSign{}, fn::Abs{}, fn::Square{}, fn::Log{},
+                                         fn::Clamp{.low = -2, .high = 0.2}));
+
+TEST_P(EveryFunction, HasTheRightGradient) {
+  const Value positive = map(GetParam(), input(2, 5, 0.5, 1.5));
+  const bool needsPositive =
+      std::holds_alternative<fn::Sqrt>(GetParam()) || std::holds_alternative<fn::Log>(GetParam());
+  checkGradients(needsPositive ? positive : positive + map(GetParam(), input(2, 5, -1.5, -0.5)));
+}
+
+}  // namespace
+}  // namespace paddle

@@ -1,0 +1,113 @@
+#include "paddle/ops/dense/Classification.h"
+#include "paddle/ops/dense/Logging.h"
+#include "paddle/ops/loss/Crf.h"
+#include "paddle/ops/loss/Ctc.h"
+#include "paddle/ops/loss/ElementwiseLosses.h"
+#include "paddle/ops/loss/LambdaRank.h"
+#include "paddle/ops/loss/SampledLosses.h"
+#include "paddle/ops/tests/OpTest.h"
+
+namespace paddle {
+namespace {
+
+struct CostOps : OpTest {
+  Value idSequences(std::vector<int32_t> values, std::vector<int32_t> starts) {
+    return data({.type = {Kind::kId, 3, Level::kSequence},
+                 .ids = std::move(values),
+                 .sequences = {.starts = std::move(starts)}});
+  }
+  Value oneSequence(std::vector<float> values, int64_t width) {
+    const auto steps = static_cast<int32_t>(std::ssize(values) / width);
+    return trained({.type = {Kind::kDense, width, Level::kSequence},
+                    .values = std::move(values),
+                    .sequences = {.starts = {0, steps}}});
+  }
+  TableScorer scorer(int64_t rows) {
+    return {
+        {input(3, 10), input(3, 2)}, {parameter(rows, 10), parameter(rows, 2)}, parameter(1, rows)};
+  }
+};
+
+TEST_F(CostOps, Huber) { checkGradients(huber(input(4, 3, -2, 2), 0.7), 1e-3); }
+
+TEST_F(CostOps, LogisticLoss) { checkGradients(logisticLoss(input(4, 1), input(4, 1, 0, 1))); }
+
+TEST_F(CostOps, AClampedLogisticLossKeepsItsGradient) {
+  const Value z = trained({.type = {Kind::kDense, 1}, .values = {100, -100}});
+  const Outcome outcome = run(objective(logisticLoss(z, asNumbers(ids({0, 1}, 2))), 1));
+  EXPECT_THAT(outcome.value.values, Pointwise(FloatNear(1e-4), {40, 40}));
+  EXPECT_THAT(outcome.gradients[0], Pointwise(FloatNear(1e-6), {1, -1}));
+}
+
+TEST_F(CostOps, LogGradientPassesItOn) { checkGradients(logGradient(input(2, 3))); }
+
+TEST_F(CostOps, HierarchicalSigmoid) {
+  checkGradients(hierarchicalSigmoid(scorer(5), ids({0, 5, 2}, 6), 6));
+}
+
+TEST_F(CostOps, NoiseContrastiveCostWithSeveralLabels) {
+  const Value labels =
+      data({.type = {Kind::kSparseBinary, 4}, .ids = {3, 0, 1}, .rowStarts = {0, 2, 2, 3}});
+  checkGradients(noiseContrastiveCost(scorer(4), labels, {4, 2, {0.5, 0, 0.2, 0.3}}));
+}
+
+TEST_F(CostOps, NoiseFollowsItsDistribution) {
+  const std::vector<double> q{0, 0.1, 0, 0.6, 0.3, 0};
+  constexpr int kDraws = 20000;
+  const std::vector<float> zeros(q.size());
+  const TableScorer even{{input(1, 1)}, {parameter(6, 1, zeros)}, parameter(1, 6, zeros)};
+  const Value cost = noiseContrastiveCost(even, ids({0}, 6), {6, kDraws, q});
+  const std::vector<float> dBias = run(objective(cost, 1)).gradients.back();
+  for (size_t c = 0; c < q.size(); ++c) {
+    const double eachDraw = 0.25 / (0.5 + kDraws * q[c]);
+    EXPECT_NEAR(dBias[c] / eachDraw / kDraws, q[c], q[c] * 0.05) << c;
+  }
+}
+
+TEST_F(CostOps, Crf) {
+  const std::vector<int32_t> starts{0, 1, 1, 5};
+  checkGradients(crfCost(sequences({.starts = starts}, 3), idSequences({2, 0, 1, 1, 2}, starts),
+                         parameter(5, 3)));
+}
+
+TEST_F(CostOps, CrfPathsAreADistributionWhoseModeIsTheBestPath) {
+  const Value x = oneSequence(dice.floats(9, -3, 3), 3);
+  const Value weights = parameter(5, 3);
+  std::map<float, std::vector<int32_t>> byCost;
+  double total = 0;
+  for (int32_t i = 0; i < 27; ++i) {
+    const std::vector<int32_t> path{i % 3, i / 3 % 3, i / 9};
+    const float cost = run(crfCost(x, idSequences(path, {0, 3}), weights)).value.values[0];
+    total += std::exp(-cost);
+    byCost[cost] = path;
+  }
+  EXPECT_NEAR(total, 1, 1e-5);
+  EXPECT_EQ(run(crfBestPath(x, weights)).value.ids, byCost.begin()->second);
+}
+
+TEST_F(CostOps, CtcWithRepeatsAnEmptyLabelAndOneTooLong) {
+  const Value p = softmax(sequences({.starts = {0, 5, 7, 9, 9}}, 3));
+  checkGradients(ctcCost(p, idSequences({0, 0, 2, 2, 2}, {0, 3, 3, 5, 5}), 1, false));
+}
+
+TEST_F(CostOps, CtcHasNoLimitOnLongSequences) {
+  constexpr int kSteps = 2000;  // With one symbol there are T (T + 1) / 2 paths.
+  const Value p = oneSequence(std::vector<float>(2 * kSteps, 0.5), 2);
+  const Outcome outcome = run(objective(ctcCost(p, idSequences({0}, {0, 1}), 1, true), 1));
+  EXPECT_NEAR(outcome.value.values[0], kSteps * std::log(2) - std::log(kSteps * (kSteps + 1) / 2),
+              1e-2);
+  // Σ p ∘ dp is −1 in each step, before the division by T.
+  EXPECT_NEAR(outcome.gradients[0][10] + outcome.gradients[0][11], -2.0 / kSteps, 1e-7);
+}
+
+TEST_F(CostOps, LambdaRankFollowsItsFormula) {
+  const Value scores = oneSequence({1, 0}, 1);
+  const Outcome outcome = run(objective(lambdaRank(scores, oneSequence({1, 2}, 1), 1, -1), 1));
+  const auto lambda = static_cast<float>((4 - 2) * (1 / std::log(2) - 1 / std::log(3)) /
+                                         (1 + std::exp(-1)) / (3 / std::log(2)));
+  EXPECT_THAT(outcome.value.values, Pointwise(FloatNear(1e-6), {1.F / 3, 1.F / 3}));
+  EXPECT_THAT(outcome.gradients[0], Pointwise(FloatNear(1e-6), {lambda, -lambda}));
+}
+
+}  // namespace
+}  // namespace paddle

@@ -1,0 +1,157 @@
+#include <map>
+#include <optional>
+#include <set>
+
+#include "paddle/ops/recurrent/Scan.h"
+#include "paddle/passes/Passes.h"
+
+namespace paddle {
+namespace {
+
+using Feed = Step::Feed;
+
+/// Appends a loop to `outer`, with as much of its step as possible before and after it.
+class Hoister {
+ public:
+  Hoister(Graph& outer, Node node)
+      : outer_(outer),
+        node_(std::move(node)),
+        loop_(node_.as<LoopOp>()->clone()),
+        step_(loop_->step) {
+    node_.op = loop_;
+    for (size_t i = 0; i < step_.inputs.size(); ++i) {
+      const Step::Input& input = step_.inputs[i];
+      if (input.feed != Feed::kMemory) known_[input.value] = {input.feed, node_.inputs[i]};
+    }
+  }
+
+  void run() {
+    for (Node& node : std::exchange(step_.graph.nodes, {})) {
+      if (std::ranges::all_of(node.inputs, [&](ValueId x) { return isWeight(x); }))
+        computedWeights_.insert(node.outputs.begin(), node.outputs.end());
+      const std::optional<Feed> feed = feedIfKnown(node);
+      feed ? moveBefore(node, *feed) : step_.graph.nodes.push_back(std::move(node));
+    }
+    const std::vector<Node> after = node_.as<ScanOp>() ? takeTail() : std::vector<Node>();
+    outer_.nodes.push_back(node_);
+    outer_.nodes.insert(outer_.nodes.end(), after.begin(), after.end());
+  }
+
+ private:
+  /// A value of the step that is there before the loop.
+  struct Known {
+    Feed feed = Feed::kStatic;
+    ValueId outside = 0;
+  };
+
+  const ValueInfo& info(ValueId value) const { return step_.graph.values[value]; }
+  bool isParameter(ValueId value) const { return info(value).parameter != ValueInfo::kNone; }
+  /// Whether it follows from parameters alone. Its rows are then not those of the samples.
+  bool isWeight(ValueId value) const {
+    return isParameter(value) || computedWeights_.contains(value);
+  }
+  bool isFed(ValueId value, Feed feed) const {
+    return known_.contains(value) && known_.at(value).feed == feed;
+  }
+
+  /// Whether the node treats rows apart, and all its values but for parameters are of this level.
+  bool isRowWise(const Node& node, Level level) const {
+    const auto fits = [&](ValueId value) {
+      const Type& type = info(value).type;
+      if (computedWeights_.contains(value)) return false;
+      return isParameter(value) || (type.level == level && type.width != kVariableWidth);
+    };
+    return node.op->hoisting() != Hoisting::kFixed && !isParameter(node.inputs[0]) &&
+           std::ranges::all_of(node.inputs, fits) && std::ranges::all_of(node.outputs, fits);
+  }
+
+  /// How the node's outputs would enter the step, if it can run before the loop.
+  std::optional<Feed> feedIfKnown(const Node& node) const {
+    const auto readsOnly = [&](Feed feed) {
+      return std::ranges::all_of(node.inputs,
+                                 [&](ValueId x) { return isParameter(x) || isFed(x, feed); });
+    };
+    if (readsOnly(Feed::kStepped) && isRowWise(node, Level::kRow)) return Feed::kStepped;
+    if (readsOnly(Feed::kStatic) && node.op->hoisting() == Hoisting::kFree &&
+        isRowWise(node, info(node.inputs[0]).type.level))
+      return Feed::kStatic;
+    return std::nullopt;
+  }
+
+  void moveBefore(Node node, Feed feed) {
+    for (ValueId& input : node.inputs) input = known_.at(input).outside;
+    for (ValueId& output : node.outputs) {
+      const Type type = info(output).type;
+      const Value outside =
+          outer_.addValue({.type = feed == Feed::kStepped ? acrossSteps(type) : type});
+      known_[output] = {feed, outside.id};
+      step_.inputs.push_back({feed, output, node.location.describe()});
+      node_.inputs.push_back(output = outside.id);
+    }
+    outer_.nodes.push_back(std::move(node));
+  }
+
+  bool canFollowLoop(const Node& node) const {
+    const auto staysNeeded = [&](ValueId value) {
+      const auto gathers = std::ranges::count(step_.outputs, value, &Step::Output::value);
+      return gathers > 1 || step_.needs(value);
+    };
+    // Gathering a static input would repeat it for every step.
+    const auto isAtHand = [&](ValueId value) {
+      return isFed(value, Feed::kStepped) ||
+             (!isFed(value, Feed::kStatic) && !info(value).type.isSparse());
+    };
+    return isRowWise(node, Level::kRow) && std::ranges::none_of(node.outputs, staysNeeded) &&
+           std::ranges::any_of(node.outputs, [&](ValueId value) { return step_.reads(value); }) &&
+           std::ranges::all_of(node.inputs, isAtHand);
+  }
+
+  /// Takes from the step the nodes that only its outputs need, and wires them up outside.
+  std::vector<Node> takeTail() {
+    std::vector<Node> tail;
+    std::vector<Node>& nodes = step_.graph.nodes;
+    for (int64_t index = std::ssize(nodes) - 1; index >= 0; --index) {
+      if (!canFollowLoop(nodes[index])) continue;
+      Node& node = tail.emplace_back(std::move(nodes[index]));
+      nodes.erase(nodes.begin() + index);
+      for (ValueId& output : node.outputs) {
+        const int64_t position = outputFor(output, node.location);
+        output = node_.outputs[position];
+        node_.outputs.erase(node_.outputs.begin() + position);
+        step_.outputs.erase(step_.outputs.begin() + position);
+      }
+      for (ValueId& input : node.inputs) {
+        input = known_.contains(input) ? known_.at(input).outside
+                                       : node_.outputs[outputFor(input, node.location)];
+      }
+    }
+    std::ranges::reverse(tail);
+    return tail;
+  }
+
+  /// The position of a value among the scan's outputs, to which it is added if need be.
+  int64_t outputFor(ValueId value, const SourceLocation& reader) {
+    const auto found = std::ranges::find(step_.outputs, value, &Step::Output::value);
+    if (found != step_.outputs.end()) return found - step_.outputs.begin();
+    step_.outputs.push_back({value, "an input of " + reader.describe()});
+    node_.outputs.push_back(outer_.addValue({.type = acrossSteps(info(value).type)}).id);
+    return std::ssize(step_.outputs) - 1;
+  }
+
+  Graph& outer_;
+  Node node_;
+  std::shared_ptr<LoopOp> loop_;
+  Step& step_;
+  std::map<ValueId, Known> known_;
+  std::set<ValueId> computedWeights_;
+};
+
+}  // namespace
+
+void hoistOutOfLoops(Graph& graph) {
+  for (Node& node : std::exchange(graph.nodes, {}))
+    node.as<LoopOp>() ? Hoister(graph, std::move(node)).run()
+                      : graph.nodes.push_back(std::move(node));
+}
+
+}  // namespace paddle

@@ -1,0 +1,40 @@
+#include <algorithm>
+
+#include "paddle/passes/Passes.h"
+
+namespace paddle {
+
+void findNeededGradients(Plan& plan) {
+  const Graph& graph = plan.graph;
+  const auto forEachTakingInput = [](const Node& node, const auto& body) {
+    for (int i = 0; i < std::ssize(node.inputs); ++i) {
+      if (node.op->passesGradientTo(i)) body(node.inputs[i]);
+    }
+  };
+
+  std::vector<bool> followsParameter;
+  for (const ValueInfo& value : graph.values) followsParameter.push_back(value.isTrained);
+  for (const Node& node : graph.nodes) {
+    if (node.op->startsGradient()) continue;
+    bool follows = false;
+    forEachTakingInput(node, [&](ValueId input) { follows = follows || followsParameter[input]; });
+    for (const ValueId output : node.outputs) {
+      followsParameter[output] = follows && graph.values[output].type.isDense();
+    }
+  }
+
+  for (size_t id = 0; id < graph.values.size(); ++id)
+    plan.storage[id].wantsGradient = graph.values[id].isSeeded && followsParameter[id];
+  for (int index = static_cast<int>(graph.nodes.size()) - 1; index >= 0; --index) {
+    const Node& node = graph.nodes[index];
+    const auto wantsGradient = [&](ValueId value) { return plan.storage[value].wantsGradient; };
+    if (!node.op->startsGradient() && std::ranges::none_of(node.outputs, wantsGradient)) continue;
+    bool passesAny = false;
+    forEachTakingInput(node, [&](ValueId input) {
+      if (followsParameter[input]) plan.storage[input].wantsGradient = passesAny = true;
+    });
+    if (passesAny) plan.backwardOrder.push_back(index);
+  }
+}
+
+}  // namespace paddle

@@ -1,0 +1,70 @@
+#include "paddle/tensor/HostMemory.h"
+
+#include <sys/resource.h>
+#include <sys/sysinfo.h>
+
+#include <fstream>
+#include <limits>
+
+#include "paddle/tensor/Device.h"
+
+namespace paddle {
+namespace {
+
+size_t limitOfMachine() {
+  struct sysinfo info {};
+  sysinfo(&info);
+  const size_t installed = info.totalram * info.mem_unit;
+  return std::min(installed, cgroupMemoryLimit().value_or(installed)) +
+         info.totalswap * info.mem_unit;
+}
+
+}  // namespace
+
+std::optional<size_t> cgroupMemoryLimit(const std::filesystem::path& root) {
+  std::optional<size_t> lowest;
+  const auto descend = [&](std::filesystem::path folder, const std::filesystem::path& group,
+                           const char* file) {
+    // A container sees its own group at the top, and may not see the folders that its name gives.
+    for (const std::filesystem::path& step : group) {
+      folder /= step.relative_path();
+      if (size_t limit = 0; std::ifstream(folder / file) >> limit)  // "max" is no number.
+        lowest = std::min(limit, lowest.value_or(limit));
+    }
+  };
+  std::ifstream groups(root / "proc/self/cgroup");
+  for (std::string id, controllers, group; std::getline(groups, id, ':') &&
+                                           std::getline(groups, controllers, ':') &&
+                                           std::getline(groups, group);) {
+    if (controllers.empty()) descend(root / "sys/fs/cgroup", group, "memory.max");
+    if (controllers == "memory")
+      descend(root / "sys/fs/cgroup/memory", group, "memory.limit_in_bytes");
+  }
+  return lowest;
+}
+
+size_t memoryLimit() {
+  static const size_t ofMachine = limitOfMachine();
+  size_t limit = ofMachine;
+  for (const auto resource : {RLIMIT_AS, RLIMIT_DATA}) {
+    if (rlimit own{}; getrlimit(resource, &own) == 0) limit = std::min<size_t>(limit, own.rlim_cur);
+  }
+  return limit;
+}
+
+void requireMemory(double bytes) {
+  constexpr double kNotWorthAsking = 16 << 20;
+  if (bytes < kNotWorthAsking) return;
+  if (const size_t limit = memoryLimit(); bytes > static_cast<double>(limit)) {
+    throw OutOfMemory(
+        fmt::format("it needs {:.0f} bytes of memory, and this process may have {}", bytes, limit));
+  }
+}
+
+void requireRoomFor(double items, double bytesEach) {
+  requireMemory(items * bytesEach);
+  if (constexpr int32_t kMost = std::numeric_limits<int32_t>::max(); items > kMost)
+    throw OutOfMemory(fmt::format("it needs {:.0f} rows at once; the limit is {}", items, kMost));
+}
+
+}  // namespace paddle

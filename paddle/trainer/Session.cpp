@@ -1,0 +1,248 @@
+#include "paddle/trainer/Session.h"
+
+#include <glog/logging.h>
+#include <google/protobuf/text_format.h>
+
+#include "paddle/checkpoint/CheckpointFolders.h"
+#include "paddle/data/FileList.h"
+#include "paddle/data/OpenDataLoader.h"
+#include "paddle/data/tables/SchemaFile.h"
+#include "paddle/data/tables/SchemaInference.h"
+#include "paddle/distributed/ConfigFingerprint.h"
+#include "paddle/distributed/DistributedSampler.h"
+#include "paddle/distributed/LocalSteps.h"
+#include "paddle/distributed/RankLink.h"
+#include "paddle/distributed/Sharding.h"
+#include "paddle/trainer/DeviceChoice.h"
+
+namespace paddle {
+namespace {
+
+/// The config may name other paths than the flags do, but it may also lie in this checkpoint.
+StartingPoint startingPointByFlags(Options options) {
+  if (options.saveDir.empty()) options.saveDir = TrainerConfig().save_dir();
+  return chooseStartingPoint(options);
+}
+
+uint32_t seedFor(const Options& options, StartingPoint::Use use, const ResumeState* continued) {
+  const bool takesSaved = options.seed ? options.seed == 0 : use == StartingPoint::kResume;
+  if (continued && takesSaved) return continued->seed();
+  if (options.seed != 0) return options.seed.value_or(Options::kUsualSeed);
+  return static_cast<uint32_t>(std::chrono::system_clock::now().time_since_epoch().count()) | 1;
+}
+
+RankLink::Route routeOfGradients(const Options& options, const OptimizationConfig& config) {
+  if (takesLocalSteps(config)) return RankLink::Route::kNone;
+  const bool hasOneGpu = *options.useGpu && options.trainerCount == 1 &&
+                         options.allowOnlyOneModelOnOneGpu && !options.parallelNn;
+  return std::ranges::count(options.cluster.allGather(hasOneGpu ? 1 : 0), 0) == 0
+             ? RankLink::Route::kBetweenGpus
+             : RankLink::Route::kThroughHost;
+}
+
+}  // namespace
+
+Session::Session(Options options, const std::function<void(TrainerConfig&)>& adapt)
+    : options_(std::move(options)), workers_(chooseWorkers(options_)) {
+  options_.useGpu = !workers_->device().isHost();
+  const std::string givenConfig = options_.config;
+  openCheckpoint(startingPointByFlags(options_));
+  std::optional<ConfigLoader> loader(std::in_place, options_, checkpoint(), start_);
+  loadConfig(*loader);
+  settlePaths();
+  const StartingPoint start = chooseStartingPoint(options_);
+  if (std::ranges::count(cluster().allGather(start.path == start_.path ? 0 : 1), 1) > 0) {
+    options_.config = givenConfig;
+    openCheckpoint(start);
+    loadConfig(loader.emplace(options_, checkpoint(), start_));
+  }
+  loader->requireTrainedNetwork(config_.model_config());
+  start_ = start;
+  continueRun();
+  if (adapt) adapt(config_);
+  if (readsTables(config_)) settleColumns();
+  if (!cluster().isAlone()) joinCluster();
+  const ModelConfig& model = config_.model_config();
+  parameters_ = std::make_shared<Parameters>(
+      makeParameters(model, *workers_, chooseShards(model, cluster().share())));
+}
+
+Session::Session(Options options, TrainerConfig config, const Session* origin)
+    : options_(std::move(options)),
+      workers_(origin ? origin->workers_ : chooseWorkers(options_)),
+      config_(std::move(config)),
+      parameters_(origin ? origin->parameters_
+                         : std::make_shared<Parameters>(
+                               makeParameters(config_.model_config(), *workers_))) {
+  options_.useGpu = !workers_->device().isHost();
+  options_.config = "trainer_config.pbtxt";  // As a checkpoint will hold it.
+  google::protobuf::TextFormat::PrintToString(config_, &configText_);
+  *manifest_.mutable_config() = config_;
+  settlePaths();
+  openCheckpoint(chooseStartingPoint(options_));
+  if (origin) seed_ = origin->seed_;
+  manifest_.set_insertion_order(checkpoint_ && checkpoint_->hasInsertionOrder());
+  savedCode_.set_insertion_order(manifest_.insertion_order());
+  if (readsTables(config_)) settleColumns();
+}
+
+PythonHost& Session::python() {
+  if (python_) return *python_;
+  python_ = std::make_unique<PythonHost>(seed_);
+  host::Request request;
+  *request.mutable_use_saved_code() = savedCode_;
+  python_->call(request);
+  return *python_;
+}
+
+void Session::openCheckpoint(const StartingPoint& start) {
+  start_ = start;
+  checkpoint_.reset();
+  if (start.path && exists(*start.path)) checkpoint_ = Checkpoint::find(*start.path);
+  seed_ = cluster().allGather(seedFor(options_, start.use, continuedState()))[0];
+}
+
+const ResumeState* Session::continuedState() const {
+  const bool hasState = start_.continuesRun() && checkpoint_ && checkpoint_->state();
+  return hasState ? &*checkpoint_->state() : nullptr;
+}
+
+void Session::loadConfig(const ConfigLoader& loader) {
+  python_.reset();
+  savedCode_ = loader.savedCode();
+  manifest_ = loader.load([this]() -> PythonHost& { return python(); });
+  options_.config = loader.path();
+  configText_ = loader.text();
+  config_ = manifest_.config();
+  if (!manifest_.version1_run()) return;
+  if (config_.has_data_config()) config_.mutable_data_config()->set_version1_order(true);
+  if (config_.has_test_data_config()) config_.mutable_test_data_config()->set_version1_order(true);
+}
+
+void Session::settlePaths() {
+  if (options_.saveDir.empty()) options_.saveDir = config_.save_dir();
+  // In a checkpoint's copy of the config, init_model_path is what that run began with.
+  const bool testsSaveDir = options_.job == Job::kTest && savedCode_.runs_copies();
+  if (options_.initModelPath.empty() && !testsSaveDir)
+    options_.initModelPath = config_.init_model_path();
+  if (options_.startPass == 0) options_.startPass = config_.start_pass();
+  if (options_.startPass < 0) fail("start_pass is {}; it must be 0 or more", options_.startPass);
+}
+
+/// Keeps up what the run has done so far, though the flags no longer ask for it.
+void Session::continueRun() {
+  const ResumeState* state = continuedState();
+  if (!state) return;
+  options_.prevBatchState |= start_.use == StartingPoint::kResume && state->prev_batch_state();
+  Options::Stopping& stopping = options_.stopping;
+  if (!stopping.keepBest && stopping.patience == 0 && state->best().has_pass() &&
+      config_.has_test_data_config() && exists(bestFolder(options_.saveDir)))
+    stopping = {.monitor = state->best().monitor(), .keepBest = true};
+}
+
+void Session::settleColumns() {
+  const std::optional<TableSchema> saved = checkpoint_ ? checkpoint_->schema() : std::nullopt;
+  if (saved) *config_.mutable_table_schema() = *saved;
+  inferSchema(config_);
+  if (saved && start_.use != StartingPoint::kInitialValues)
+    requireSameColumns(*saved, config_.table_schema(), checkpoint_->path() / kSchemaFile);
+}
+
+void Session::joinCluster() {
+  cluster().requireSame({*options_.useGpu ? "a GPU" : "no GPU"});
+  cluster().requireSame(factsOf(config_));
+  for (EvaluatorConfig& evaluator : *config_.mutable_model_config()->mutable_evaluators()) {
+    if (!evaluator.result_file().empty())
+      *evaluator.mutable_result_file() += fmt::format(".rank-{:05}", cluster().rank());
+  }
+}
+
+Manifest Session::manifest() const {
+  Manifest manifest = manifest_;
+  if (!python_) return manifest;
+  const host::UserFiles user = python_->userFiles();
+  *manifest.mutable_python_files() = user.files();
+  *manifest.mutable_opened_files() = user.opened_files();
+  return manifest;
+}
+
+std::vector<Path> Session::inputFiles() const {
+  std::vector<Path> paths{options_.config, options_.modelList, options_.prediction.classNames,
+                          options_.scoringLibrary};
+  if (checkpoint_) paths.push_back(checkpoint_->path());
+  const Manifest now = manifest();
+  for (const auto* files : {&now.python_files(), &savedCode_.files()}) {
+    for (const PythonFile& file : *files) paths.emplace_back(file.path());
+  }
+  for (const OpenedFile& file : savedCode_.opened_files()) paths.emplace_back(file.path());
+  for (const TrainerConfig* config : {&config_, &now.config()}) {
+    for (const DataConfig* data : {&config->data_config(), &config->test_data_config()}) {
+      paths.emplace_back(data->files());
+      // A job that does not read this source may well run without its list.
+      if (data->has_files() && !std::filesystem::is_regular_file(data->files())) continue;
+      for (const std::string& entry : entriesOf(*data)) paths.emplace_back(entry);
+    }
+    for (const EvaluatorConfig& evaluator : config->model_config().evaluators())
+      paths.emplace_back(evaluator.dict_file());
+  }
+  std::erase(paths, Path());
+  return paths;
+}
+
+DataLoader Session::openDataLoader(Purpose purpose) {
+  const bool isTraining = purpose == Purpose::kTraining;
+  if (!(isTraining ? config_.has_data_config() : config_.has_test_data_config())) {
+    fail("{} has no {} data; give define_py_data_sources2 a {}", options_.config,
+         isTraining ? "training" : "test", isTraining ? "train_list" : "test_list");
+  }
+  DataLoader source = paddle::openDataLoader(
+      config_, purpose, [this]() -> PythonHost& { return python(); },
+      cluster().isAlone() ? nullptr : std::make_unique<DistributedSampler>(cluster()));
+  if (!isTraining) return source;
+
+  manifest_.clear_inputs();
+  for (const Type& type : source.slots()) {
+    InputType& input = *manifest_.add_inputs();
+    input.set_layer(config_.model_config().input_layer_names(manifest_.inputs_size() - 1));
+    input.set_kind(static_cast<int>(type.kind));
+    input.set_level(static_cast<int>(type.level));
+    input.set_width(type.width);
+  }
+  return source;
+}
+
+std::map<std::string, Type> Session::knownInputTypes() const {
+  std::map<std::string, Type> types;
+  for (const InputType& input : manifest_.inputs())
+    types[input.layer()] = {Kind(input.kind()), input.width(), Level(input.level())};
+  return types;
+}
+
+MachineOptions Session::machineOptions(Mode mode) const {
+  // The gradient check runs one batch again and again.
+  const bool carriesState =
+      options_.prevBatchState && options_.trainerCount == 1 && options_.job != Job::kCheckGrad;
+  return {.lowering = {.mode = mode,
+                       .placesLayers = options_.parallelNn && *options_.useGpu,
+                       .carriesState = carriesState,
+                       .logErrorClipping = options_.logErrorClipping,
+                       .logLayerStatistics = options_.showLayerStat,
+                       .scoringLibrary = options_.scoringLibrary},
+          .optimize = options_.optimize};
+}
+
+std::unique_ptr<GradientMachine> Session::machineFor(DataLoader& source,
+                                                     const MachineOptions& options) {
+  const ModelConfig& model = config_.model_config();
+  auto machine =
+      std::make_unique<GradientMachine>(model, parameters(), source.slots(), *workers_, options);
+  source.limitIds(machine->program().idLimits());
+  if (cluster().isAlone()) return machine;
+
+  cluster().requireSame(factsOf(model, source.slots()));
+  machine->join(std::make_unique<RankLink>(cluster(), machine->program(), parameters(), *workers_,
+                                           routeOfGradients(options_, config_.opt_config())));
+  return machine;
+}
+
+}  // namespace paddle
