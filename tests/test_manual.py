@@ -22,6 +22,9 @@ ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("doc/**/*.md"))]
 # The examples of the generated helper reference have their own test, and the internals show source.
 USER_PAGES = [page for page in PAGES if page.parent.name not in ("helpers", "internals")]
+SOURCE_FOLDERS = (
+    "benchmark cmake demo paddle proto python tests tools trainer_config_helpers".split()
+)
 HELPERS = reference.helpers()
 
 
@@ -170,6 +173,21 @@ def test_the_index_links_to_every_page():
         ROOT / "doc/reference/helpers/README.md"
     }
     assert {*ROOT.glob("doc/**/*.md")} - generated - linked == {index}
+
+
+def test_every_page_that_the_source_names_exists():
+    """In comments, docstrings and error messages."""
+    files = [*ROOT.glob("*"), *(f for name in SOURCE_FOLDERS for f in (ROOT / name).rglob("*"))]
+    named = {
+        (page_name(file), link.decode())
+        for file in files
+        if file.is_file() and file.suffix != ".pyc" and file.stat().st_size < 2**20
+        for link in re.findall(rb"(?<![\w/])doc/[\w/-]+\.md(?:#[\w-]+)?", file.read_bytes())
+    }
+    assert len(named) > 10
+    assert not sorted(
+        (file, link) for file, link in named if not resolves(link, ROOT / "README.md")
+    )
 
 
 def test_the_examples_of_py_paddle_predict_and_train(project):

@@ -4,7 +4,7 @@
 
 #include "paddle/base/Files.h"
 
-// The names of checkpoints and of what they hold. See doc/formats.md.
+// The names of checkpoints and of what they hold. See doc/reference/file-formats.md.
 
 namespace paddle {
 

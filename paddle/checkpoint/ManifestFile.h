@@ -3,7 +3,7 @@
 #include "paddle/base/Files.h"
 #include "paddle/proto/Manifest.pb.h"
 
-// A checkpoint's manifest, in protobuf's text format. See doc/formats.md.
+// A checkpoint's manifest, in protobuf's text format. See doc/reference/file-formats.md.
 
 namespace paddle {
 

@@ -5,7 +5,8 @@
 #include "paddle/base/Files.h"
 #include "paddle/proto/ResumeState.pb.h"
 
-// The header of a checkpoint's resume file. The updater's arrays follow it. See doc/formats.md.
+// The header of a checkpoint's resume file. The updater's arrays follow it. See
+// doc/reference/file-formats.md.
 
 namespace paddle {
 

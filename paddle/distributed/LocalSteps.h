@@ -14,7 +14,7 @@ inline bool takesLocalSteps(const OptimizationConfig& config) {
 OptimizationConfig settingsOfOneRank(OptimizationConfig config, Cluster cluster);
 
 /// num_batches_per_send_parameter: the centre that the ranks' dense parameters are drawn to. The
-/// rules are in doc/cluster.md.
+/// rules are in doc/how-to/train-on-several-machines.md.
 class LocalSteps {
  public:
   /// The centre starts at the values as they are.

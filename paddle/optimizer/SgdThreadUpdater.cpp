@@ -14,7 +14,8 @@ void checkSettings(const OptimizationConfig& config) {
   }
   if (config.num_batches_per_send_parameter() != 1) {
     fail(
-        "num_batches_per_send_parameter is {}, but on one machine it must be 1; see doc/cluster.md",
+        "num_batches_per_send_parameter is {}, but on one machine it must be 1; see "
+        "doc/how-to/train-on-several-machines.md",
         config.num_batches_per_send_parameter());
   }
   if (config.average_window() > 0 && config.max_average_window() < 1) {

@@ -12,7 +12,7 @@ namespace paddle {
 
 /// Turns the threads' gradients into new values, in one sweep: each thread takes a range of every
 /// dense parameter and its share of the touched sparse rows, and does everything to them while
-/// they are in cache. The rules are in doc/optimizers.md.
+/// they are in cache. The rules are in doc/reference/optimizers.md.
 class SgdThreadUpdater {
  public:
   /// The values must have been loaded or drawn. With `keepsRates`, methods that give each element

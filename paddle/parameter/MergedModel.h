@@ -6,7 +6,7 @@
 #include "paddle/parameter/Parameter.h"
 #include "paddle/proto/TrainerConfig.pb.h"
 
-// A config and its parameters in one file. See doc/formats.md.
+// A config and its parameters in one file. See doc/reference/file-formats.md.
 
 namespace paddle {
 

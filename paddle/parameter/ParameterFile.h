@@ -3,7 +3,7 @@
 #include "paddle/base/Files.h"
 #include "paddle/parameter/Parameter.h"
 
-// v1's parameter file: a 16-byte header, then the values. See doc/formats.md.
+// v1's parameter file: a 16-byte header, then the values. See doc/reference/file-formats.md.
 
 namespace paddle {
 

@@ -4,7 +4,7 @@
 
 namespace paddle {
 
-/// Turns predictions into lines of CSV or JSON. See doc/predict.md.
+/// Turns predictions into lines of CSV or JSON. See doc/how-to/predict.md.
 struct Records {
   /// Empty for JSON.
   std::string header() const;

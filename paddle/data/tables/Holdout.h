@@ -6,7 +6,7 @@
 namespace paddle {
 
 /// Chooses a share of a file's rows to test on, by a hash of their content. So a row stays on its
-/// side when others come or go, and equal rows are on one side. See doc/formats.md.
+/// side when others come or go, and equal rows are on one side. See doc/reference/file-formats.md.
 class Holdout {
  public:
   /// Of no rows.

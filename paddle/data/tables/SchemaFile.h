@@ -3,7 +3,7 @@
 #include "paddle/base/Files.h"
 #include "paddle/proto/Tables.pb.h"
 
-// A checkpoint's columns.json. See doc/formats.md.
+// A checkpoint's columns.json. See doc/reference/file-formats.md.
 
 namespace paddle {
 

@@ -9,8 +9,8 @@
 
 namespace paddle {
 
-/// The rules of doc/optimizers.md for one parameter, written plainly in float64, and sharing no
-/// code with the updater. Its schedule is always `poly`.
+/// The rules of doc/reference/optimizers.md for one parameter, written plainly in float64, and
+/// sharing no code with the updater. Its schedule is always `poly`.
 class ReferenceUpdater {
  public:
   ReferenceUpdater(const OptimizationConfig& settings, const ParameterConfig& own,

@@ -8,7 +8,7 @@
 namespace paddle {
 
 /// A run's curves: metrics.jsonl in its save_dir, and the same for TensorBoard if that is wanted.
-/// See doc/formats.md.
+/// See doc/reference/file-formats.md.
 class MetricsLog {
  public:
   /// A point in training. Later ones compare greater.
