@@ -32,9 +32,9 @@ Network::Compiled& Network::compiledFor(const std::vector<Type>& slots, Mode mod
   auto machine = std::make_unique<GradientMachine>(extras_.evaluators ? model_ : withoutEvaluators_,
                                                    parameters_, slots, workers_, options);
   const auto& names = model_.input_layer_names();
-  SampleCheck check{.entries = {"the batch"},
-                    .slotNames = {names.begin(), names.end()},
-                    .idLimits = machine->program().idLimits()};
+  SampleValidator check{.entries = {"the batch"},
+                        .slotNames = {names.begin(), names.end()},
+                        .idLimits = machine->program().idLimits()};
   return compiled_[key] = {std::move(machine), std::move(check)};
 }
 

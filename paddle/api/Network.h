@@ -2,7 +2,7 @@
 
 #include "paddle/api/Feed.h"
 #include "paddle/api/LayerOutput.h"
-#include "paddle/data/SampleCheck.h"
+#include "paddle/data/SampleValidator.h"
 #include "paddle/machine/GradientMachine.h"
 
 namespace paddle {
@@ -48,7 +48,7 @@ class Network {
  private:
   struct Compiled {
     std::unique_ptr<GradientMachine> machine;
-    SampleCheck check;
+    SampleValidator check;
   };
   struct Run {
     Feed feed;

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <set>
 
-#include "paddle/checkpoint/Lookup.h"
+#include "paddle/checkpoint/CheckpointLookup.h"
 #include "paddle/checkpoint/ManifestFile.h"
 #include "paddle/checkpoint/ResumeFile.h"
 #include "paddle/checkpoint/TarReader.h"
@@ -32,7 +32,7 @@ Path folderMeant(const Path& tar, const std::set<Path>& folders) {
                        }).parent_path();
   for (const Path& folder : folders) {
     if (folder == saveDir / kBestFolder) return folder;
-    const std::optional<PassFolder> pass = PassFolder::named(folder);
+    const std::optional<PassFolder> pass = PassFolder::parse(folder);
     if (pass && folder.parent_path() == saveDir) passes.push_back(*pass);
   }
   const auto isElsewhere = [&](const Path& folder) {
@@ -47,7 +47,7 @@ Path folderMeant(const Path& tar, const std::set<Path>& folders) {
 
 Checkpoint Checkpoint::find(const Path& path) {
   const bool isTar = is_regular_file(path);
-  Checkpoint checkpoint(isTar ? path : checkpointMeantBy(path));
+  Checkpoint checkpoint(isTar ? path : resolveCheckpoint(path));
   isTar ? checkpoint.openTar() : checkpoint.openFolder();
   if (!checkpoint.state_) return checkpoint;
   for (const FileChecksum& file : checkpoint.state_->files())

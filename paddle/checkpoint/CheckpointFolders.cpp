@@ -35,7 +35,7 @@ Path requireComplete(const Path& folder) {
   return folder;
 }
 
-std::optional<PassFolder> PassFolder::named(const Path& path) {
+std::optional<PassFolder> PassFolder::parse(const Path& path) {
   const std::string name = path.filename();
   const std::vector<std::string_view> parts = split(name, '-');
   if (parts.size() < 2 || parts.size() > 3 || parts[0] != "pass") return std::nullopt;
@@ -51,7 +51,7 @@ std::vector<PassFolder> passFolders(const Path& saveDir) {
   std::vector<PassFolder> folders;
   std::error_code absent;
   for (const auto& entry : std::filesystem::directory_iterator(saveDir, absent)) {
-    if (const auto folder = PassFolder::named(entry.path())) folders.push_back(*folder);
+    if (const auto folder = PassFolder::parse(entry.path())) folders.push_back(*folder);
   }
   std::ranges::sort(folders, std::less());
   return folders;

@@ -35,17 +35,17 @@ Path requireComplete(const Path& folder);
 /// A folder with one of the three kinds of name above. Later ones compare greater.
 struct PassFolder {
   /// In the order in which they come. A save deletes the stopped folder before it.
-  enum Moment { kInsidePass, kStopped, kEndOfPass };
+  enum Kind { kInsidePass, kStopped, kEndOfPass };
 
-  static std::optional<PassFolder> named(const Path& path);
+  static std::optional<PassFolder> parse(const Path& path);
 
   auto operator<=>(const PassFolder& other) const {
-    return std::tie(pass, moment, save) <=> std::tie(other.pass, other.moment, other.save);
+    return std::tie(pass, kind, save) <=> std::tie(other.pass, other.kind, other.save);
   }
 
   Path path;
   int pass = 0;
-  Moment moment = kEndOfPass;
+  Kind kind = kEndOfPass;
   int save = 0;  // For kInsidePass.
 };
 

@@ -24,7 +24,7 @@ bool staysInside(const PythonFile& file) {
 
 }  // namespace
 
-std::string manifestText(Manifest manifest) {
+std::string serializeManifest(Manifest manifest) {
   manifest.set_version(kManifestVersion);
   manifest.mutable_config()->clear_table_schema();
   manifest.mutable_config()->clear_imported_files();

@@ -8,7 +8,7 @@
 namespace paddle {
 
 /// Leaves out what the checkpoint holds as other files.
-std::string manifestText(Manifest manifest);
+std::string serializeManifest(Manifest manifest);
 
 /// Refuses a damaged text, and one of a later version. `path` is for messages.
 Manifest parseManifest(const std::string& text, const Path& path);

@@ -61,19 +61,19 @@ void removeCheckpoint(const Path& folder, const Path& newest) {
 
 }  // namespace
 
-void removeStoppedBefore(const Path& newest) {
+void removeStoppedCheckpoints(const Path& newest) {
   const auto isStopped = [](const PassFolder& folder) {
-    return folder.moment == PassFolder::kStopped;
+    return folder.kind == PassFolder::kStopped;
   };
   for (const Path& folder : ofSameRun(newest, isStopped)) removeCheckpoint(folder, newest);
 }
 
 void keepLastCheckpoints(const Path& newest, int kept, bool wholePassesOnly) {
   const auto counts = [&](const PassFolder& folder) {
-    return folder.moment == PassFolder::kEndOfPass ||
-           (folder.moment == PassFolder::kInsidePass && !wholePassesOnly);
+    return folder.kind == PassFolder::kEndOfPass ||
+           (folder.kind == PassFolder::kInsidePass && !wholePassesOnly);
   };
-  const std::optional<PassFolder> last = PassFolder::named(newest);
+  const std::optional<PassFolder> last = PassFolder::parse(newest);
   if (!last || !counts(*last)) return;
   const std::vector<Path> earlier =
       ofSameRun(newest, [&](const PassFolder& folder) { return counts(folder) && folder < *last; });

@@ -8,7 +8,7 @@
 namespace paddle {
 
 /// Those that a signal caused.
-void removeStoppedBefore(const Path& newest);
+void removeStoppedCheckpoints(const Path& newest);
 
 /// All but the last `kept`, which counts `newest`. With `wholePassesOnly`, the saves inside passes
 /// neither count nor go.

@@ -31,7 +31,7 @@ std::vector<Path> entriesIn(const Path& folder) {
 bool isUnfinishedSave(const Path& path) {
   const std::string stem = path.stem();
   return (path.extension() == ".new" || path.extension() == ".old") && stem.starts_with('.') &&
-         (stem.substr(1) == kBestFolder || PassFolder::named(stem.substr(1)));
+         (stem.substr(1) == kBestFolder || PassFolder::parse(stem.substr(1)));
 }
 
 bool holdsMetrics(const Path& path) {
@@ -71,7 +71,7 @@ SaveDir::~SaveDir() {
 }
 
 // `best` and the newest go last, so that a kill midway does not change what the folder means.
-std::vector<Path> SaveDir::notInherited(const Inheritance& inheritance) const {
+std::vector<Path> SaveDir::notInherited(const ResumePoint& inheritance) const {
   std::vector<Path> paths;
   for (const Path& entry : entriesIn(path_)) {
     if (!inheritance.parent && holdsMetrics(entry)) paths.push_back(entry);
@@ -85,7 +85,7 @@ std::vector<Path> SaveDir::notInherited(const Inheritance& inheritance) const {
   return paths;
 }
 
-void SaveDir::moveAside(const Inheritance& inheritance) {
+void SaveDir::archiveEarlierRuns(const ResumePoint& inheritance) {
   const std::vector<Path> paths = notInherited(inheritance);
   const bool copiesMetrics = inheritance.parent && inheritance.dropsMetrics;
   if (!paths.empty() || copiesMetrics) {
@@ -108,7 +108,7 @@ void SaveDir::restoreBest(const SavedBestPass& best) {
   staged.publish();
 }
 
-void SaveDir::putBack() {
+void SaveDir::restoreEarlierRuns() {
   if (aside_.empty()) return;
   for (const Path& entry : entriesIn(aside_)) {
     if (entry.filename() == kBestFolder) removeFolder(path_ / kBestFolder);

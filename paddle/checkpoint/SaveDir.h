@@ -9,7 +9,7 @@ namespace paddle {
 class SaveDir {
  public:
   /// What a run takes over from those that used the folder before it.
-  struct Inheritance {
+  struct ResumePoint {
     /// The checkpoint that it goes on from, if that is one of this folder's.
     std::optional<PassFolder> parent;
     /// The best pass up to there, if the run goes on choosing one.
@@ -25,12 +25,12 @@ class SaveDir {
   SaveDir& operator=(const SaveDir&) = delete;
 
   /// Moves whatever is not inherited into a new folder within this one, which it names in the log.
-  void moveAside(const Inheritance& inheritance);
+  void archiveEarlierRuns(const ResumePoint& inheritance);
   /// Undoes that, for a run that fails before it has trained.
-  void putBack();
+  void restoreEarlierRuns();
 
  private:
-  std::vector<Path> notInherited(const Inheritance& inheritance) const;
+  std::vector<Path> notInherited(const ResumePoint& inheritance) const;
   void restoreBest(const SavedBestPass& best);
 
   Path path_;

@@ -41,7 +41,7 @@ class GradientChecker {
  public:
   explicit GradientChecker(Session& session)
       : session_(session),
-        source_(session.openDataLoader(Purpose::kTraining)),
+        source_(session.openDataLoader(LoaderMode::kTraining)),
         key_(session.random()["checkgrad"]) {
     MachineOptions options = session.machineOptions(Mode::kTrain);
     options.outputsObjective = true;

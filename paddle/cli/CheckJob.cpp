@@ -24,12 +24,12 @@ ModelConfig withoutPrinters(ModelConfig model) {
 
 /// A source, and the model as it is compiled for it.
 struct Trial {
-  Trial(Session& session, const ModelConfig& model, Purpose purpose)
-      : isTraining(purpose == Purpose::kTraining),
+  Trial(Session& session, const ModelConfig& model, LoaderMode purpose)
+      : isTraining(purpose == LoaderMode::kTraining),
         source(session.openDataLoader(purpose)),
         machine(model, session.parameters(), source.slots(), session.workers(),
                 session.machineOptions(isTraining ? Mode::kTrain : Mode::kTest)) {
-    source.limitIds(machine.program().idLimits());
+    source.setIdLimits(machine.program().idLimits());
   }
 
   bool isTraining;
@@ -73,8 +73,8 @@ void runCheckJob(Session& session) {
   std::optional<Trial> test;
   // A config that only generates or tests has no training data.
   if (config.has_data_config() || !config.has_test_data_config())
-    training.emplace(session, model, Purpose::kTraining);
-  if (config.has_test_data_config()) test.emplace(session, model, Purpose::kTestWhileTraining);
+    training.emplace(session, model, LoaderMode::kTraining);
+  if (config.has_test_data_config()) test.emplace(session, model, LoaderMode::kTestWhileTraining);
 
   // These refuse what training would refuse as it starts.
   session.setStartingValues();

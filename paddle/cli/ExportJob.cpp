@@ -48,7 +48,7 @@ TypesByName sourceTypes(Session& session) {
   const TrainerConfig& config = session.config();
   if (!config.has_test_data_config() && !config.has_data_config()) return {};
   const DataLoader source = session.openDataLoader(
-      config.has_test_data_config() ? Purpose::kTestJob : Purpose::kTraining);
+      config.has_test_data_config() ? LoaderMode::kTestJob : LoaderMode::kTraining);
   TypesByName types;
   for (int i = 0; i < std::ssize(source.slots()); ++i)
     types[config.model_config().input_layer_names(i)] = source.slots()[i];

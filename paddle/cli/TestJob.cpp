@@ -61,7 +61,7 @@ void readInput(const std::string& input, TrainerConfig& config) {
     fail("the config has no test data or training data, to show how --input is read");
   if (!config.has_test_data_config()) *config.mutable_test_data_config() = config.data_config();
   config.mutable_test_data_config()->set_for_test(true);
-  readFrom(input, *config.mutable_test_data_config());
+  overrideInput(input, *config.mutable_test_data_config());
 }
 
 /// Equal for checkpoints that differ only in their parameters' values.
@@ -78,7 +78,7 @@ struct TestBench {
   explicit TestBench(const Options& options)
       : session(options,
                 [&](TrainerConfig& config) { readInput(options.prediction.input, config); }),
-        tester(session, Purpose::kTestJob),
+        tester(session, LoaderMode::kTestJob),
         description(descriptionOf(session.checkpoint())) {
     requireReplaceableOutputs(session);
   }

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "paddle/data/Reader.h"
-#include "paddle/data/SampleCheck.h"
+#include "paddle/data/SampleValidator.h"
 
 namespace paddle {
 
@@ -9,11 +9,11 @@ namespace paddle {
 /// is read, and later ones replay it.
 class BlockStream {
  public:
-  BlockStream(std::unique_ptr<Reader> reader, SampleCheck check, bool caches)
+  BlockStream(std::unique_ptr<Reader> reader, SampleValidator check, bool caches)
       : reader_(std::move(reader)), check_(std::move(check)), caches_(caches) {}
 
   Reader& reader() const { return *reader_; }
-  SampleCheck& check() { return check_; }
+  SampleValidator& check() { return check_; }
 
   /// As `Reader::start`.
   void start(std::optional<uint64_t> interleaveSeed, const std::string& state);
@@ -29,7 +29,7 @@ class BlockStream {
   };
 
   std::unique_ptr<Reader> reader_;
-  SampleCheck check_;
+  SampleValidator check_;
   bool caches_;
   std::vector<Cached> cache_;
   bool cacheIsComplete_ = false;

@@ -1,10 +1,22 @@
 #pragma once
 
+#include <string>
+
 #include "paddle/tensor/Batch.h"
 
 namespace paddle {
 
 using SharedBlock = std::shared_ptr<const SampleBlock>;
+
+/// A block with a key for each sample: the text that identifies it in `paddle predict`'s output.
+struct KeyedBlock : SampleBlock {
+  std::vector<std::string> keys;
+};
+
+/// The sample must come from a reader that was asked for keys.
+inline const std::string& keyOf(const Sample& sample) {
+  return static_cast<const KeyedBlock&>(*sample.block).keys[sample.index];
+}
 
 SampleBlock emptyBlock(std::span<const Type> slots);
 

@@ -21,14 +21,14 @@ int64_t shareOf(int64_t samples, double ratio) {
 }  // namespace
 
 DataLoader::DataLoader(std::string name, std::unique_ptr<Reader> reader, PoolPolicy policy,
-                       SampleCheck check, int64_t batchSize, Purpose purpose,
+                       SampleValidator check, int64_t batchSize, LoaderMode mode,
                        std::unique_ptr<DataLoaderPeers> peers)
     : name_(std::move(name)),
       blocks_(std::move(reader), std::move(check), policy.cache),
       batchSize_(batchSize),
       policy_(policy),
-      shuffles_(purpose != Purpose::kTestJob &&
-                policy_.shuffle.value_or(purpose == Purpose::kTraining)),
+      shuffles_(mode != LoaderMode::kTestJob &&
+                policy_.shuffle.value_or(mode == LoaderMode::kTraining)),
       peers_(std::move(peers)) {
   // The cache holds everything anyway, and this way its first pass is drawn like any other.
   if (policy_.cache) policy_.poolSize = policy_.minPoolSize = policy_.memory = kUnlimited;
@@ -38,11 +38,11 @@ DataLoader::DataLoader(std::string name, std::unique_ptr<Reader> reader, PoolPol
   interleaves_ = shuffles_ && policy_.interleaves && (policy_.takesGroups || hasSize);
   takesAll_ = shuffles_ && (policy_.spills || !hasSize);
   hashesFiles_ =
-      purpose == Purpose::kTraining && policy_.readsFiles && !(takesAll_ && policy_.repeats);
+      mode == LoaderMode::kTraining && policy_.readsFiles && !(takesAll_ && policy_.repeats);
 }
 
 void DataLoader::startPass(RandomKey key) {
-  peers_ ? peers_->together([&] { restart(key); }) : restart(key);
+  peers_ ? peers_->runOnAllRanks([&] { restart(key); }) : restart(key);
 }
 
 void DataLoader::restart(RandomKey key) {
@@ -62,7 +62,7 @@ void DataLoader::restart(RandomKey key) {
 bool DataLoader::next(Batch& batch) {
   if (!peers_) read(batch);
   const bool goesOn =
-      peers_ ? peers_->readTogether([&] { read(batch); }, batch) : !batch.samples.empty();
+      peers_ ? peers_->readOnAllRanks([&] { read(batch); }, batch) : !batch.samples.empty();
   if (goesOn) fingerprint_ = key_[filesHash_.value()][blocks_.hash()][pool_.drawn()].bits();
   if (!goesOn && !policy_.cache) readerState_ = blocks_.reader().finalState();
   return goesOn;

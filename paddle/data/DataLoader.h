@@ -11,7 +11,7 @@
 namespace paddle {
 
 /// Who reads a source, which decides whether it is shuffled.
-enum class Purpose { kTraining, kTestWhileTraining, kTestJob };
+enum class LoaderMode { kTraining, kTestWhileTraining, kTestJob };
 
 /// Batches from a reader, by way of the check, the pass cache and the pool. Which samples form a
 /// batch depends on the data and the pass's key alone: not on how fast the reader is, on the
@@ -19,12 +19,13 @@ enum class Purpose { kTraining, kTestWhileTraining, kTestJob };
 class DataLoader {
  public:
   /// `name` is that of the list, for messages.
-  DataLoader(std::string name, std::unique_ptr<Reader> reader, PoolPolicy policy, SampleCheck check,
-             int64_t batchSize, Purpose purpose, std::unique_ptr<DataLoaderPeers> peers = nullptr);
+  DataLoader(std::string name, std::unique_ptr<Reader> reader, PoolPolicy policy,
+             SampleValidator check, int64_t batchSize, LoaderMode mode,
+             std::unique_ptr<DataLoaderPeers> peers = nullptr);
 
   const std::string& name() const { return name_; }
   std::vector<Type> slots() const { return blocks_.reader().slots(); }
-  void limitIds(std::vector<std::vector<IdLimit>> limits) {
+  void setIdLimits(std::vector<std::vector<IdLimit>> limits) {
     blocks_.check().idLimits = std::move(limits);
   }
 

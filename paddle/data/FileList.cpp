@@ -6,7 +6,7 @@
 
 namespace paddle {
 
-std::vector<std::string> entriesOf(const DataConfig& data) {
+std::vector<std::string> listEntries(const DataConfig& data) {
   if (!data.has_files()) return {data.file_entries().begin(), data.file_entries().end()};
   std::vector<std::string> entries = readList(data.files());
   if (entries.empty() && data.type() == "py2") {
@@ -17,7 +17,7 @@ std::vector<std::string> entriesOf(const DataConfig& data) {
   return entries;
 }
 
-void readFrom(const std::string& input, DataConfig& data) {
+void overrideInput(const std::string& input, DataConfig& data) {
   data.clear_files();
   data.clear_file_entries();
   data.clear_usage_ratio();

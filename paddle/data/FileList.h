@@ -8,10 +8,10 @@
 namespace paddle {
 
 /// The source's files, or its provider's entries.
-std::vector<std::string> entriesOf(const DataConfig& data);
+std::vector<std::string> listEntries(const DataConfig& data);
 
 /// Has the source read all of `input` in place of its own entries. That is one entry, or a list
 /// file whose name ends with `.list`.
-void readFrom(const std::string& input, DataConfig& data);
+void overrideInput(const std::string& input, DataConfig& data);
 
 }  // namespace paddle

@@ -19,12 +19,12 @@ namespace {
 /// Keeps this rank's entries of the list. Returns whether it must also take a share of their
 /// samples.
 bool divideList(std::vector<std::string>& entries, const DataLoaderPeers& peers, const char* use) {
-  if (!peers.allHave(entries)) {
+  if (!peers.isSameOnAllRanks(entries)) {
     LOG(INFO) << "The ranks have different lists of " << use
               << " data, so each reads all of its own";
     return false;
   }
-  const Partition rank = peers.share();
+  const Partition rank = peers.shard();
   if (std::ssize(entries) < rank.count) {
     LOG(INFO) << "There are fewer files of " << use
               << " data than ranks, so each rank reads them all "
@@ -54,15 +54,15 @@ PoolPolicy policyFor(const DataConfig& data, const Reader& reader, bool sharesSa
 
 }  // namespace
 
-DataLoader openDataLoader(const TrainerConfig& config, Purpose purpose,
+DataLoader openDataLoader(const TrainerConfig& config, LoaderMode mode,
                           const std::function<PythonHost&()>& python,
                           std::unique_ptr<DataLoaderPeers> peers) {
-  const bool isTraining = purpose == Purpose::kTraining;
+  const bool isTraining = mode == LoaderMode::kTraining;
   const DataConfig& data = isTraining ? config.data_config() : config.test_data_config();
   const auto& inputs = config.model_config().input_layer_names();
-  SampleCheck check{.entries = entriesOf(data),
-                    .slotNames = {inputs.begin(), inputs.end()},
-                    .allowsUnseenClass = !isTraining && data.has_table()};
+  SampleValidator check{.entries = listEntries(data),
+                        .slotNames = {inputs.begin(), inputs.end()},
+                        .allowsUnseenClass = !isTraining && data.has_table()};
   const std::vector<std::string> wholeList = check.entries;
   const bool sharesSamples =
       peers && divideList(check.entries, *peers, isTraining ? "training" : "test");
@@ -82,7 +82,7 @@ DataLoader openDataLoader(const TrainerConfig& config, Purpose purpose,
     provider.mutable_input_order()->Add(ownSlots.begin(), ownSlots.end());
     provider.mutable_entries()->Add(check.entries.begin(), check.entries.end());
     provider.mutable_file_list()->Add(wholeList.begin(), wholeList.end());
-    if (peers && !sharesSamples) provider.set_random_branch(peers->share().index);
+    if (peers && !sharesSamples) provider.set_random_branch(peers->shard().index);
     provider.set_is_train(isTraining);
     reader = std::make_unique<ProviderReader>(python(), provider, batchSize);
   } else if (data.type() == "table") {
@@ -98,15 +98,15 @@ DataLoader openDataLoader(const TrainerConfig& config, Purpose purpose,
          data.type());
   }
   if (sharesSamples)
-    reader = std::make_unique<ShardedReader>(std::move(reader), peers->share(), batchSize);
+    reader = std::make_unique<ShardedReader>(std::move(reader), peers->shard(), batchSize);
   if (!constants.empty()) reader = std::make_unique<ConstantSlots>(std::move(reader), constants);
 
   std::string name = isTraining ? "train_list" : "test_list";
   if (!wholeList.empty()) name = fmt::format("{:.200}", fmt::to_string(fmt::join(wholeList, ", ")));
   if (data.has_files()) name = data.files();
   const PoolPolicy policy = policyFor(data, *reader, sharesSamples);
-  return {std::move(name), std::move(reader), policy,          std::move(check),
-          batchSize,       purpose,           std::move(peers)};
+  return {std::move(name), std::move(reader), policy, std::move(check), batchSize, mode,
+          std::move(peers)};
 }
 
 }  // namespace paddle

@@ -10,7 +10,7 @@ namespace paddle {
 
 /// The config's training or test source. `python` is called only if the source needs it. With
 /// `peers` it gives this rank's share.
-DataLoader openDataLoader(const TrainerConfig& config, Purpose purpose,
+DataLoader openDataLoader(const TrainerConfig& config, LoaderMode mode,
                           const std::function<PythonHost&()>& python,
                           std::unique_ptr<DataLoaderPeers> peers = nullptr);
 

@@ -2,8 +2,6 @@
 
 #include <cstring>
 
-#include "paddle/data/Keys.h"
-
 namespace paddle {
 namespace {
 

@@ -7,7 +7,7 @@
 
 #include "paddle/base/Error.h"
 #include "paddle/data/tables/LineReader.h"
-#include "paddle/data/tables/Numbers.h"
+#include "paddle/data/tables/NumberParsing.h"
 #include "paddle/data/tables/Rows.h"
 
 namespace paddle {

@@ -4,13 +4,13 @@
 
 namespace paddle {
 
-bool DistributedSampler::allHave(const std::vector<std::string>& list) const {
+bool DistributedSampler::isSameOnAllRanks(const std::vector<std::string>& list) const {
   RandomKey digest;
   for (const std::string& entry : list) digest = digest[entry];
   return std::ranges::count(cluster_.allGather(digest.bits()), digest.bits()) == cluster_.count();
 }
 
-bool DistributedSampler::readTogether(const std::function<void()>& read, Batch& batch) const {
+bool DistributedSampler::readOnAllRanks(const std::function<void()>& read, Batch& batch) const {
   struct Part {
     int64_t samples = 0;
     int64_t size = 0;

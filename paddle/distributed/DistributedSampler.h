@@ -11,10 +11,10 @@ class DistributedSampler : public DataLoaderPeers {
  public:
   explicit DistributedSampler(Cluster cluster) : cluster_(cluster) {}
 
-  Partition share() const override { return cluster_.share(); }
-  bool allHave(const std::vector<std::string>& list) const override;
-  void together(const std::function<void()>& work) const override { cluster_.together(work); }
-  bool readTogether(const std::function<void()>& read, Batch& batch) const override;
+  Partition shard() const override { return cluster_.share(); }
+  bool isSameOnAllRanks(const std::vector<std::string>& list) const override;
+  void runOnAllRanks(const std::function<void()>& work) const override { cluster_.together(work); }
+  bool readOnAllRanks(const std::function<void()>& read, Batch& batch) const override;
 
  private:
   Cluster cluster_;

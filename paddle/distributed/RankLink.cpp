@@ -64,7 +64,7 @@ void RankLink::allReduceGradients(std::span<Gradients> threads) {
 
 EvalResults RankLink::allReduceResults(const EvalResults& own) const {
   EvalResults total;
-  for (const MetricState& tally : own.tallies) total.tallies.push_back(tally.blank());
+  for (const MetricState& tally : own.tallies) total.tallies.push_back(tally.emptyLike());
   for (const MessageBuffer& packed : cluster_.allGatherBytes(packScores(own)))
     total += unpackScores(packed);
   return total;

@@ -72,25 +72,25 @@ class Auc : public Evaluator {
     weights_ = pinWeights(evaluator.weights(2), scores);
   }
 
-  void observe(MetricAccumulator& accumulator) const override {
+  void update(MetricAccumulator& accumulator) const override {
     const std::vector<float> scores = accumulator.onHost(scores_).values;
     const std::vector<float> labels = accumulator.onHost(labels_).values;
     const std::vector<float> weights = accumulator.weightsOnHost(weights_, std::ssize(scores));
     for (size_t i = 0; i < scores.size(); ++i) {
       if (std::isnan(scores[i])) {
-        accumulator.tally().add(kNans, 1);
+        accumulator.state().add(kNans, 1);
         continue;
       }
       const bool isPositive =
           std::trunc(labels[i]) != 0 && labels[i] != static_cast<float>(kUnseenClass);
-      accumulator.tally().record<AucIndex>(
+      accumulator.state().record<AucIndex>(
           {AucIndex::codeOf(sortKey(scores[i]), isPositive), weights[i]});
     }
   }
 
-  MetricValues measures(const MetricState& tally) const override {
-    const double area = tally.sum(kNans) > 0 ? kUndefined : tally.index<AucIndex>().area();
-    return {{name_, area, MetricValue::kHigh}};
+  MetricValues compute(const MetricState& state) const override {
+    const double area = state.sum(kNans) > 0 ? kUndefined : state.index<AucIndex>().area();
+    return {{name_, area, MetricValue::kMaximize}};
   }
 
  private:
@@ -116,7 +116,7 @@ class RankAuc : public Evaluator {
     views_ = pinWeights(evaluator.weights(2), scores);
   }
 
-  void observe(MetricAccumulator& accumulator) const override {
+  void update(MetricAccumulator& accumulator) const override {
     const Column scores = accumulator.onHost(scores_);
     const std::vector<float> clicks = accumulator.onHost(clicks_).values;
     const std::vector<float> views = accumulator.weightsOnHost(views_, scores.rows());
@@ -124,7 +124,7 @@ class RankAuc : public Evaluator {
       std::vector<PairCounter::Row> rows;
       const Range steps = scores.rowsOf(list);
       for (int64_t t = steps.begin; t < steps.end; ++t) {
-        if (std::isnan(scores.values[t])) accumulator.tally().add(kAreas, kUndefined);
+        if (std::isnan(scores.values[t])) accumulator.state().add(kAreas, kUndefined);
         const uint32_t score = sortKey(scores.values[t]);
         rows.push_back({.label = 1, .score = score, .weight = clicks[t]});
         rows.push_back({.label = 0, .score = score, .weight = views[t] - clicks[t]});
@@ -132,16 +132,17 @@ class RankAuc : public Evaluator {
       PairCounter pairs(PairCounter::PairWeight::kProduct);
       pairs.add(std::move(rows));
       const double area = areaUnderCurve(pairs);
-      accumulator.tally().add(kSequences, 1);
-      std::isnan(area) ? accumulator.tally().add(kOfOneClass, 1)
-                       : accumulator.tally().add(kAreas, area);
+      accumulator.state().add(kSequences, 1);
+      std::isnan(area) ? accumulator.state().add(kOfOneClass, 1)
+                       : accumulator.state().add(kAreas, area);
     }
   }
 
-  MetricValues measures(const MetricState& tally) const override {
-    const double sequences = tally.sum(kSequences);
-    const bool isDefined = sequences > tally.sum(kOfOneClass);
-    return {{name_, isDefined ? tally.sum(kAreas) / sequences : kUndefined, MetricValue::kHigh}};
+  MetricValues compute(const MetricState& state) const override {
+    const double sequences = state.sum(kSequences);
+    const bool isDefined = sequences > state.sum(kOfOneClass);
+    return {
+        {name_, isDefined ? state.sum(kAreas) / sequences : kUndefined, MetricValue::kMaximize}};
   }
 
  private:

@@ -46,38 +46,38 @@ class ChunkScore : public Evaluator {
     }
   }
 
-  void observe(MetricAccumulator& accumulator) const override {
+  void update(MetricAccumulator& accumulator) const override {
     const Column guesses = accumulator.onHost(guesses_);
     const Column labels = accumulator.onHost(labels_);
     try {
       requireSameLengths(guesses, labels);
       for (int64_t i = 0; i < samplesIn(labels); ++i)
-        compare(chunksIn(idsOf(guesses, i)), chunksIn(idsOf(labels, i)), accumulator.tally());
+        compare(chunksIn(idsOf(guesses, i)), chunksIn(idsOf(labels, i)), accumulator.state());
     } catch (const Error& error) {
       fail("{}: {}", origin_.describe(), error.what());
     }
   }
 
-  MetricValues measures(const MetricState& tally) const override {
-    const double f1 = fraction(2 * tally.sum(kCorrect), tally.sum(kTrue) + tally.sum(kGuessed));
-    return {{origin_.name, f1, MetricValue::kHigh}};
+  MetricValues compute(const MetricState& state) const override {
+    const double f1 = fraction(2 * state.sum(kCorrect), state.sum(kTrue) + state.sum(kGuessed));
+    return {{origin_.name, f1, MetricValue::kMaximize}};
   }
 
-  std::string report(const MetricState& tally) const override {
+  std::string report(const MetricState& state) const override {
     return fmt::format("{} true_chunks={:.0f} result_chunks={:.0f} correct_chunks={:.0f}",
-                       Evaluator::report(tally), tally.sum(kTrue), tally.sum(kGuessed),
-                       tally.sum(kCorrect));
+                       Evaluator::report(state), state.sum(kTrue), state.sum(kGuessed),
+                       state.sum(kCorrect));
   }
 
  private:
   enum Sum { kTrue, kGuessed, kCorrect };
 
   static void compare(const std::vector<Chunk>& guessed, const std::vector<Chunk>& truth,
-                      MetricState& tally) {
-    tally.add(kTrue, static_cast<double>(truth.size()));
-    tally.add(kGuessed, static_cast<double>(guessed.size()));
+                      MetricState& state) {
+    state.add(kTrue, static_cast<double>(truth.size()));
+    state.add(kGuessed, static_cast<double>(guessed.size()));
     for (const Chunk& chunk : guessed) {
-      if (std::ranges::binary_search(truth, chunk)) tally.add(kCorrect, 1);
+      if (std::ranges::binary_search(truth, chunk)) state.add(kCorrect, 1);
     }
   }
 

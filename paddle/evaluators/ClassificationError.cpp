@@ -47,17 +47,17 @@ class SequenceError : public Evaluator {
     errors_ = pin(weights ? errors * *weights : errors);
   }
 
-  void observe(MetricAccumulator& accumulator) const override {
+  void update(MetricAccumulator& accumulator) const override {
     const Column errors = accumulator.onHost(errors_);
     for (int64_t i = 0; i < samplesIn(errors); ++i) {
       const std::span<const float> steps = valuesOf(errors, i);
-      accumulator.tally().add(kWrong, std::accumulate(steps.begin(), steps.end(), 0.0) > 0 ? 1 : 0);
-      accumulator.tally().add(kSequences, 1);
+      accumulator.state().add(kWrong, std::accumulate(steps.begin(), steps.end(), 0.0) > 0 ? 1 : 0);
+      accumulator.state().add(kSequences, 1);
     }
   }
 
-  MetricValues measures(const MetricState& tally) const override {
-    return {{label_, mean(tally.sum(kWrong), tally.sum(kSequences)), MetricValue::kLow}};
+  MetricValues compute(const MetricState& state) const override {
+    return {{label_, mean(state.sum(kWrong), state.sum(kSequences)), MetricValue::kMinimize}};
   }
 
  private:
@@ -69,7 +69,7 @@ class SequenceError : public Evaluator {
 
 std::unique_ptr<Evaluator> classificationError(EvaluatorContext& evaluator) {
   return std::make_unique<WeightedMean>(errorLabel(evaluator.config()), rowErrors(evaluator),
-                                        evaluator.weights(2), MetricValue::kLow);
+                                        evaluator.weights(2), MetricValue::kMinimize);
 }
 
 const EvaluatorTypes kClassificationErrorTypes = {

@@ -7,10 +7,10 @@ namespace paddle {
 namespace {
 
 /// Merges repeats, and then removes blanks.
-std::vector<int32_t> transcribe(std::span<const int32_t> path, int64_t blank) {
+std::vector<int32_t> transcribe(std::span<const int32_t> path, int64_t emptyLike) {
   std::vector<int32_t> symbols;
   std::ranges::unique_copy(path, std::back_inserter(symbols));
-  std::erase(symbols, blank);
+  std::erase(symbols, emptyLike);
   return symbols;
 }
 
@@ -40,34 +40,34 @@ class CtcError : public Evaluator {
   }
 
   /// As in v1, the kinds of edit follow from the lengths and not from an alignment.
-  void observe(MetricAccumulator& accumulator) const override {
+  void update(MetricAccumulator& accumulator) const override {
     const Column paths = accumulator.onHost(guesses_);
     const Column labels = accumulator.onHost(labels_);
     if (samplesIn(paths) != samplesIn(labels)) {
       fail("{}: it has {} input sequences, but {} labels", origin_.describe(), samplesIn(paths),
            samplesIn(labels));
     }
-    MetricState& tally = accumulator.tally();
+    MetricState& state = accumulator.state();
     for (int64_t i = 0; i < samplesIn(paths); ++i) {
       const std::vector<int32_t> guess = transcribe(idsOf(paths, i), blank_);
       const std::span<const int32_t> label = idsOf(labels, i);
       const double distance = editDistance(guess, label);
       const auto longer = static_cast<double>(std::max(guess.size(), label.size()));
       const auto surplus = static_cast<double>(std::ssize(guess) - std::ssize(label));
-      tally.add(kEdits, fraction(distance, longer));
-      tally.add(surplus < 0 ? kDeletions : kInsertions, fraction(std::abs(surplus), longer));
-      tally.add(kSubstitutions, fraction(distance - std::abs(surplus), longer));
-      tally.add(kWrong, distance > 0 ? 1 : 0);
-      tally.add(kSequences, 1);
+      state.add(kEdits, fraction(distance, longer));
+      state.add(surplus < 0 ? kDeletions : kInsertions, fraction(std::abs(surplus), longer));
+      state.add(kSubstitutions, fraction(distance - std::abs(surplus), longer));
+      state.add(kWrong, distance > 0 ? 1 : 0);
+      state.add(kSequences, 1);
     }
   }
 
-  MetricValues measures(const MetricState& tally) const override {
-    return {{origin_.name, mean(tally.sum(kEdits), tally.sum(kSequences)), MetricValue::kLow}};
+  MetricValues compute(const MetricState& state) const override {
+    return {{origin_.name, mean(state.sum(kEdits), state.sum(kSequences)), MetricValue::kMinimize}};
   }
 
-  std::string report(const MetricState& tally) const override {
-    const auto rate = [&](Sum sum) { return mean(tally.sum(sum), tally.sum(kSequences)); };
+  std::string report(const MetricState& state) const override {
+    const auto rate = [&](Sum sum) { return mean(state.sum(sum), state.sum(kSequences)); };
     return fmt::format(
         "{} error = {:g} deletions error = {:g} insertions error = {:g} substitution error = {:g} "
         "sequence error = {:g}",

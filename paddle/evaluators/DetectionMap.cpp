@@ -116,39 +116,39 @@ class DetectionMap : public Evaluator {
       evaluator.fail("ap_type must be '11point' or 'Integral', not '{}'", type);
   }
 
-  void observe(MetricAccumulator& accumulator) const override {
+  void update(MetricAccumulator& accumulator) const override {
     const Column label = accumulator.onHost(label_);
     std::vector<std::vector<Detection>> byImage(samplesIn(label));
     for (const Detection& found : detectionsIn(accumulator.onHost(detections_), samplesIn(label)))
       byImage[found.image].push_back(found);
     try {
       for (int64_t image = 0; image < samplesIn(label); ++image)
-        judge(byImage[image], objectsIn(label, image), accumulator.tally());
+        judge(byImage[image], objectsIn(label, image), accumulator.state());
     } catch (const Error& error) {
       fail("{}: {}", origin_.describe(), error.what());
     }
   }
 
-  MetricValues measures(const MetricState& tally) const override {
+  MetricValues compute(const MetricState& state) const override {
     double sum = 0;
     double count = 0;
-    for (const auto& [category, curve] : tally.index<DetectionIndex>().byClass) {
+    for (const auto& [category, curve] : state.index<DetectionIndex>().byClass) {
       if (!curve.hasObjects()) continue;
       sum += integrates_ ? curve.integral() : curve.elevenPointMean();
       count += 1;
     }
-    return {{"mAP", 100 * mean(sum, count), MetricValue::kHigh}};
+    return {{"mAP", 100 * mean(sum, count), MetricValue::kMaximize}};
   }
 
-  std::string report(const MetricState& tally) const override {
-    return "Detection " + Evaluator::report(tally);
+  std::string report(const MetricState& state) const override {
+    return "Detection " + Evaluator::report(state);
   }
 
  private:
   void judge(std::vector<Detection>& detections, const std::vector<Object>& objects,
-             MetricState& tally) const {
+             MetricState& state) const {
     const auto record = [&](int32_t category, float score, Verdict verdict) {
-      tally.record<DetectionIndex>(
+      state.record<DetectionIndex>(
           {static_cast<double>(category), score, static_cast<double>(verdict)});
     };
     for (const Object& object : objects) {

@@ -23,9 +23,9 @@ int subModelOf(const EvaluatorConfig& config, const ModelConfig& model) {
 
 }  // namespace
 
-std::string Evaluator::report(const MetricState& tally) const {
+std::string Evaluator::report(const MetricState& state) const {
   std::string text;
-  for (const MetricValue& measure : measures(tally))
+  for (const MetricValue& measure : compute(state))
     text += fmt::format("{}{}={:g}", text.empty() ? "" : " ", measure.name, measure.value);
   return text;
 }

@@ -19,16 +19,16 @@ class Evaluator {
   virtual ~Evaluator() = default;
 
   /// Takes in a slice of a batch, after its forward pass.
-  virtual void observe(MetricAccumulator& accumulator) const = 0;
+  virtual void update(MetricAccumulator& accumulator) const = 0;
   /// For output that must be in the order of the samples: called for one slice after another, once
   /// all are done. `firstSample` is the slice's position in the batch.
   virtual void write(const MetricAccumulator& /*accumulator*/, int64_t /*firstSample*/) const {}
   /// The same names for any tally, an empty one included.
-  virtual MetricValues measures(const MetricState& tally) const = 0;
+  virtual MetricValues compute(const MetricState& state) const = 0;
   /// Its text under "Eval:" in the log. By default its measures, such as "error=0.25".
-  virtual std::string report(const MetricState& tally) const;
+  virtual std::string report(const MetricState& state) const;
   /// A line of its own, for the end of a period. Most have none.
-  virtual std::string summary(const MetricState& /*tally*/, Period /*period*/) const { return ""; }
+  virtual std::string summary(const MetricState& /*state*/, Period /*period*/) const { return ""; }
 };
 
 /// What the function of an evaluator type works with. It may add ops to the graph, as a layer does.
@@ -70,9 +70,9 @@ std::unique_ptr<Evaluator> construct(EvaluatorContext& context) {
 template <class T>
 struct Validation : T {
   using T::T;
-  std::string report(const MetricState& /*tally*/) const override { return ""; }
-  std::string summary(const MetricState& tally, Period period) const override {
-    return period == Period::kPass ? T::report(tally) : "";
+  std::string report(const MetricState& /*state*/) const override { return ""; }
+  std::string summary(const MetricState& state, Period period) const override {
+    return period == Period::kPass ? T::report(state) : "";
   }
 };
 

@@ -24,7 +24,7 @@ class MetricAccumulator {
   std::vector<float> weightsOnHost(std::optional<ValueId> weights, int64_t rows) const {
     return weights ? onHost(*weights).values : std::vector<float>(rows, 1);
   }
-  MetricState& tally() { return tally_; }
+  MetricState& state() { return tally_; }
 
   /// Adds all of x to one of the first kDeviceSums sums.
   void addOnDevice(int sum, const ConstMatrix& x) {

@@ -9,7 +9,7 @@ std::vector<double> MetricState::records() const {
   return all;
 }
 
-MetricState MetricState::blank() const {
+MetricState MetricState::emptyLike() const {
   MetricState empty;
   empty.updateIndex_ = updateIndex_;
   return empty;

@@ -44,7 +44,7 @@ class MetricState {
   template <std::derived_from<RecordIndex> Index>
   void record(std::initializer_list<double> fields) {
     unindexed_.insert(unindexed_.end(), fields);
-    updateIndex_ = [](const MetricState& tally) { tally.index<Index>(); };
+    updateIndex_ = [](const MetricState& state) { state.index<Index>(); };
     indexIfDue();
   }
 
@@ -61,7 +61,7 @@ class MetricState {
   }
 
   /// An empty one for the same kind of index.
-  MetricState blank() const;
+  MetricState emptyLike() const;
 
   MetricState& operator+=(const MetricState& other);
 

@@ -7,7 +7,7 @@ namespace paddle {
 
 /// One number that says how a model is doing, under its name in the log.
 struct MetricValue {
-  enum Goal { kLow, kHigh, kUnknown };
+  enum Goal { kMinimize, kMaximize, kUnknown };
 
   std::string name;
   double value = 0;

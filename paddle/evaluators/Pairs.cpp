@@ -71,30 +71,30 @@ class QueryPairs : public Evaluator {
     weights_ = pinWeights(evaluator.weights(3), scores);
   }
 
-  void observe(MetricAccumulator& accumulator) const override {
+  void update(MetricAccumulator& accumulator) const override {
     const std::vector<float> scores = accumulator.onHost(scores_).values;
     const std::vector<int32_t> labels = accumulator.onHost(labels_).ids;
     const std::vector<int32_t> queries = accumulator.onHost(queries_).ids;
     const std::vector<float> weights = accumulator.weightsOnHost(weights_, std::ssize(scores));
     for (size_t i = 0; i < scores.size(); ++i) {
       if (std::isnan(scores[i])) {
-        accumulator.tally().add(kNans, 1);
+        accumulator.state().add(kNans, 1);
         continue;
       }
-      accumulator.tally().record<QueryIndex>(
+      accumulator.state().record<QueryIndex>(
           {static_cast<double>(queries[i]), scores[i], static_cast<double>(labels[i]), weights[i]});
     }
   }
 
-  MetricValues measures(const MetricState& tally) const override {
-    const PairTotals totals = tally.index<QueryIndex>().totals();
+  MetricValues compute(const MetricState& state) const override {
+    const PairTotals totals = state.index<QueryIndex>().totals();
     const double value =
-        tally.sum(kNans) > 0 ? kUndefined : ratio(totals.positive, totals.negative);
-    return {{"pos/neg", value, MetricValue::kHigh}};
+        state.sum(kNans) > 0 ? kUndefined : ratio(totals.positive, totals.negative);
+    return {{"pos/neg", value, MetricValue::kMaximize}};
   }
 
-  std::string summary(const MetricState& tally, Period /*period*/) const override {
-    const PairTotals totals = tally.index<QueryIndex>().totals();
+  std::string summary(const MetricState& state, Period /*period*/) const override {
+    const PairTotals totals = state.index<QueryIndex>().totals();
     return fmt::format(
         "calc total pos pair: {:g} calc total neg pair: {:g} calc total special pair: {:g}",
         totals.positive, totals.negative, totals.special);
@@ -113,12 +113,12 @@ class QueryPairs : public Evaluator {
 struct RankedPairs : WeightedMean {
   using WeightedMean::WeightedMean;
 
-  MetricValues measures(const MetricState& /*tally*/) const override { return {}; }
+  MetricValues compute(const MetricState& /*state*/) const override { return {}; }
 
-  std::string summary(const MetricState& tally, Period period) const override {
+  std::string summary(const MetricState& state, Period period) const override {
     if (period != Period::kPass) return "";
-    const double positive = tally.sum(kTotal);
-    const double negative = tally.sum(kWeight) - positive;
+    const double positive = state.sum(kTotal);
+    const double negative = state.sum(kWeight) - positive;
     return fmt::format("calc pos/neg: {:g} pos= {:g} neg= {:g}", ratio(positive, negative),
                        positive, negative);
   }

@@ -17,20 +17,20 @@ struct Quality {
   double recall = 0;
 
   /// From the sums over some classes. With nothing to count, either is 0.
-  static Quality of(const MetricState& tally, Range classes) {
+  static Quality of(const MetricState& state, Range classes) {
     double sums[kOutcomes] = {};
     for (int64_t i = classes.begin * kOutcomes; i < classes.end * kOutcomes; ++i)
-      sums[i % kOutcomes] += tally.sum(i);
+      sums[i % kOutcomes] += state.sum(i);
     const double hits = sums[kTruePositive];
     return {fraction(hits, hits + sums[kFalsePositive]),
             fraction(hits, hits + sums[kFalseNegative])};
   }
 
   MetricValues named(const std::string& prefix) const {
-    return {{prefix + "precision", precision, MetricValue::kHigh},
-            {prefix + "recall", recall, MetricValue::kHigh},
+    return {{prefix + "precision", precision, MetricValue::kMaximize},
+            {prefix + "recall", recall, MetricValue::kMaximize},
             {prefix + "F1-score", fraction(2 * precision * recall, precision + recall),
-             MetricValue::kHigh}};
+             MetricValue::kMaximize}};
   }
 };
 
@@ -54,7 +54,7 @@ class PrecisionRecall : public Evaluator {
     weights_ = pinWeights(evaluator.weights(2), scores);
   }
 
-  void observe(MetricAccumulator& accumulator) const override {
+  void update(MetricAccumulator& accumulator) const override {
     const Column guesses = accumulator.onHost(guesses_);
     const Column labels = accumulator.onHost(labels_);
     const std::vector<float> weights = accumulator.weightsOnHost(weights_, guesses.rows());
@@ -64,7 +64,7 @@ class PrecisionRecall : public Evaluator {
         const Outcome outcome = !isTrue     ? kFalsePositive
                                 : isGuessed ? kTruePositive
                                             : kFalseNegative;
-        accumulator.tally().add(column * kOutcomes + outcome, weights[row]);
+        accumulator.state().add(column * kOutcomes + outcome, weights[row]);
       };
       if (isMultiLabel_) {
         for (int64_t j = 0; j < classes_; ++j)
@@ -78,24 +78,24 @@ class PrecisionRecall : public Evaluator {
     }
   }
 
-  MetricValues measures(const MetricState& tally) const override {
+  MetricValues compute(const MetricState& state) const override {
     if (positiveLabel_ >= 0)
-      return Quality::of(tally, {positiveLabel_, positiveLabel_ + 1}).named("");
+      return Quality::of(state, {positiveLabel_, positiveLabel_ + 1}).named("");
     Quality macro;
     for (int64_t j = 0; j < classes_; ++j) {
-      const Quality one = Quality::of(tally, {j, j + 1});
+      const Quality one = Quality::of(state, {j, j + 1});
       macro.precision += one.precision / static_cast<double>(classes_);
       macro.recall += one.recall / static_cast<double>(classes_);
     }
     // With one label in a row, the three micro averages are the same number.
-    const MetricValues micro = Quality::of(tally, {0, classes_}).named("micro-average-");
+    const MetricValues micro = Quality::of(state, {0, classes_}).named("micro-average-");
     MetricValues all = macro.named("macro-average-");
     all.insert(all.end(), micro.begin(), isMultiLabel_ ? micro.end() : micro.begin() + 1);
     return all;
   }
 
-  std::string report(const MetricState& tally) const override {
-    const std::string text = Evaluator::report(tally);
+  std::string report(const MetricState& state) const override {
+    const std::string text = Evaluator::report(state);
     return positiveLabel_ < 0 ? text : fmt::format("positive_label={} {}", positiveLabel_, text);
   }
 

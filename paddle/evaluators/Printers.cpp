@@ -21,13 +21,13 @@ class Printer : public Evaluator {
     blocks_.push_back({std::move(header), pin(value), std::move(format)});
   }
 
-  void observe(MetricAccumulator& accumulator) const override {
+  void update(MetricAccumulator& accumulator) const override {
     for (const Block& block : blocks_)
       LOG(INFO) << block.header << ":\n" << block.format(accumulator.onHost(block.value));
   }
 
-  MetricValues measures(const MetricState& /*tally*/) const override { return {}; }
-  std::string report(const MetricState& /*tally*/) const override { return name_ + "=0"; }
+  MetricValues compute(const MetricState& /*state*/) const override { return {}; }
+  std::string report(const MetricState& /*state*/) const override { return name_ + "=0"; }
 
  private:
   struct Block {

@@ -46,7 +46,7 @@ class TextPrinter : public Evaluator {
     File::append(resultFile_);  // Refuses now if it cannot be written.
   }
 
-  void observe(MetricAccumulator& /*accumulator*/) const override {}
+  void update(MetricAccumulator& /*accumulator*/) const override {}
 
   void write(const MetricAccumulator& accumulator, int64_t firstSample) const override {
     const Column ids = accumulator.onHost(ids_);
@@ -69,8 +69,8 @@ class TextPrinter : public Evaluator {
     file.flush();
   }
 
-  MetricValues measures(const MetricState& /*tally*/) const override { return {}; }
-  std::string report(const MetricState& /*tally*/) const override { return name_ + "=0"; }
+  MetricValues compute(const MetricState& /*state*/) const override { return {}; }
+  std::string report(const MetricState& /*state*/) const override { return name_ + "=0"; }
 
  private:
   std::string textOf(std::span<const int32_t> ids) const {

@@ -12,17 +12,17 @@ WeightedMean::WeightedMean(std::string label, Value rows, std::optional<Value> w
   if (weights) weights_ = pin(*weights);
 }
 
-void WeightedMean::observe(MetricAccumulator& accumulator) const {
+void WeightedMean::update(MetricAccumulator& accumulator) const {
   accumulator.addOnDevice(kTotal, accumulator.value(rows_).matrix());
   if (weights_) {
     accumulator.addOnDevice(kWeight, accumulator.value(*weights_).matrix());
   } else {
-    accumulator.tally().add(kWeight, static_cast<double>(accumulator.value(rows_).rows));
+    accumulator.state().add(kWeight, static_cast<double>(accumulator.value(rows_).rows));
   }
 }
 
-MetricValues WeightedMean::measures(const MetricState& tally) const {
-  return {{label_, mean(tally.sum(kTotal), tally.sum(kWeight)), goal_}};
+MetricValues WeightedMean::compute(const MetricState& state) const {
+  return {{label_, mean(state.sum(kTotal), state.sum(kWeight)), goal_}};
 }
 
 namespace {

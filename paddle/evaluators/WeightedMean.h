@@ -10,8 +10,8 @@ class WeightedMean : public Evaluator {
   WeightedMean(std::string label, Value rows, std::optional<Value> weights,
                MetricValue::Goal goal = MetricValue::kUnknown);
 
-  void observe(MetricAccumulator& accumulator) const override;
-  MetricValues measures(const MetricState& tally) const override;
+  void update(MetricAccumulator& accumulator) const override;
+  MetricValues compute(const MetricState& state) const override;
 
  protected:
   enum Sum { kTotal, kWeight };

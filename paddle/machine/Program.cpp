@@ -47,11 +47,11 @@ void Program::logSummaries(const EvalResults& scores, Period period) const {
 
 MetricValues Program::measures(const EvalResults& scores) const {
   const MetricState empty;
-  MetricValues all{{"cost", scores.meanCost(), MetricValue::kLow}};
+  MetricValues all{{"cost", scores.meanCost(), MetricValue::kMinimize}};
   std::map<std::string, int> uses{{"cost", 1}};
   for (size_t i = 0; i < evaluators.size(); ++i) {
     for (MetricValue& measure :
-         evaluators[i]->measures(scores.tallies.empty() ? empty : scores.tallies[i])) {
+         evaluators[i]->compute(scores.tallies.empty() ? empty : scores.tallies[i])) {
       if (const int use = ++uses[measure.name]; use > 1) measure.name += fmt::format("#{}", use);
       all.push_back(std::move(measure));
     }

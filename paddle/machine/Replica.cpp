@@ -65,7 +65,7 @@ void Replica::bindFetchedRows() {
 void Replica::score() {
   const Profile::Span span(profile_, Profile::Phase::kScoring);
   for (size_t i = 0; i < accumulators_.size(); ++i)
-    program_.evaluators[i]->observe(accumulators_[i]);
+    program_.evaluators[i]->update(accumulators_[i]);
   for (const ValueId output : program_.outputs) {
     const Tensor& tensor = executor_.value(output);
     if (tensor.type.isDense()) device_.run(kernel::AddToTotal{tensor.matrix(), cost_.data()});

@@ -13,7 +13,7 @@ BestPass::BestPass(const Options::Stopping& options, const MetricValues& measure
     : options_(options), name_(options.monitor) {
   MetricValue::Goal goal = MetricValue::kUnknown;
   if (name_.ends_with(":min") || name_.ends_with(":max")) {
-    goal = name_.ends_with(":min") ? MetricValue::kLow : MetricValue::kHigh;
+    goal = name_.ends_with(":min") ? MetricValue::kMinimize : MetricValue::kMaximize;
     name_.erase(name_.rfind(':'));
   }
   std::vector<std::string> names(measures.size());
@@ -25,7 +25,7 @@ BestPass::BestPass(const Options::Stopping& options, const MetricValues& measure
   if (goal == MetricValue::kUnknown) goal = measures[index_].goal;
   if (goal == MetricValue::kUnknown)
     fail("--monitor={0} does not say which way is better; give {0}:min or {0}:max", name_);
-  wantsHigh_ = goal == MetricValue::kHigh;
+  wantsHigh_ = goal == MetricValue::kMaximize;
   best_.set_monitor(name_ + (wantsHigh_ ? ":max" : ":min"));
 }
 

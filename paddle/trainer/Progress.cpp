@@ -6,12 +6,12 @@
 
 namespace paddle {
 
-SavedScores packScores(const EvalResults& scores) {
-  SavedScores saved;
+SavedEvalResults packScores(const EvalResults& scores) {
+  SavedEvalResults saved;
   saved.set_cost(scores.cost);
   saved.set_samples(scores.samples);
   for (const MetricState& tally : scores.tallies) {
-    SavedScores::Tally& packed = *saved.add_tallies();
+    SavedEvalResults::MetricState& packed = *saved.add_tallies();
     const std::vector<double> records = tally.records();
     packed.mutable_sums()->Add(tally.sums().begin(), tally.sums().end());
     packed.mutable_records()->Add(records.begin(), records.end());
@@ -19,10 +19,10 @@ SavedScores packScores(const EvalResults& scores) {
   return saved;
 }
 
-EvalResults unpackScores(const SavedScores& saved) {
+EvalResults unpackScores(const SavedEvalResults& saved) {
   EvalResults scores{.cost = saved.cost(), .samples = saved.samples()};
   const auto spanOf = [](const auto& numbers) { return std::span(numbers.data(), numbers.size()); };
-  for (const SavedScores::Tally& tally : saved.tallies())
+  for (const SavedEvalResults::MetricState& tally : saved.tallies())
     scores.tallies.emplace_back(spanOf(tally.sums()), spanOf(tally.records()));
   return scores;
 }

@@ -6,8 +6,8 @@
 
 namespace paddle {
 
-SavedScores packScores(const EvalResults& scores);
-EvalResults unpackScores(const SavedScores& saved);
+SavedEvalResults packScores(const EvalResults& scores);
+EvalResults unpackScores(const SavedEvalResults& saved);
 
 /// The dots, `Batch=` lines and `Pass=` line of training. Users' scripts read these, so their text
 /// is v1's to the space.

@@ -127,7 +127,7 @@ void Saver::requireUsableNames() const {
 }
 
 void Saver::begin(std::optional<SavedBestPass> best, bool dropsMetrics) {
-  SaveDir::Inheritance inheritance{.best = std::move(best), .dropsMetrics = dropsMetrics};
+  SaveDir::ResumePoint inheritance{.best = std::move(best), .dropsMetrics = dropsMetrics};
   if (const Checkpoint* loaded = session_.checkpoint()) {
     const StartingPoint& start = session_.start();
     for (const PassFolder& folder : passFolders(session_.options().saveDir)) {
@@ -137,11 +137,11 @@ void Saver::begin(std::optional<SavedBestPass> best, bool dropsMetrics) {
         inheritance.parent = folder;
     }
   }
-  if (saveDir_) saveDir_->moveAside(inheritance);
+  if (saveDir_) saveDir_->archiveEarlierRuns(inheritance);
 }
 
 void Saver::abandon() {
-  if (saveDir_) saveDir_->putBack();
+  if (saveDir_) saveDir_->restoreEarlierRuns();
 }
 
 /// All files but the parameters' and the resume file.
@@ -153,7 +153,7 @@ void Saver::writeDescription(const Path& folder, ResumeState& state) const {
     Path original;
   };
   std::map<std::string, Copy> files{{configName(session_), {session_.configText(), config}},
-                                    {kManifestFile, {manifestText(manifest), config}},
+                                    {kManifestFile, {serializeManifest(manifest), config}},
                                     {kConfigNameFile, {configName(session_)}},
                                     {kDoneFile, {versionText()}}};
   for (const ImportedFile& file : session_.config().imported_files())
@@ -205,12 +205,12 @@ void Saver::save(const Path& folder, SgdThreadUpdater& updater, ResumeState stat
   resumeFile.sync();
   keepOtherFiles(folder, inside);
   staged->publish();
-  if (PassFolder::named(folder)) removeOlder(folder);
+  if (PassFolder::parse(folder)) removeOlder(folder);
 }
 
 void Saver::removeOlder(const Path& folder) const {
   const Options& options = session_.options();
-  removeStoppedBefore(folder);
+  removeStoppedCheckpoints(folder);
   if (options.saveOnlyOne) keepLastCheckpoints(folder, 1, /*wholePassesOnly=*/true);
   if (options.keepLast > 0)
     keepLastCheckpoints(folder, options.keepLast, /*wholePassesOnly=*/false);

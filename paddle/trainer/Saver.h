@@ -16,7 +16,7 @@ class Saver {
   explicit Saver(Session& session);
 
   /// Once the starting values are loaded: moves aside what the run would replace or outdate.
-  /// For the arguments, see SaveDir::Inheritance.
+  /// For the arguments, see SaveDir::ResumePoint.
   void begin(std::optional<SavedBestPass> best = std::nullopt, bool dropsMetrics = false);
   /// Undoes that, for a run that fails before it has trained.
   void abandon();

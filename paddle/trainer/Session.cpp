@@ -180,7 +180,7 @@ std::vector<Path> Session::inputFiles() const {
       paths.emplace_back(data->files());
       // A job that does not read this source may well run without its list.
       if (data->has_files() && !std::filesystem::is_regular_file(data->files())) continue;
-      for (const std::string& entry : entriesOf(*data)) paths.emplace_back(entry);
+      for (const std::string& entry : listEntries(*data)) paths.emplace_back(entry);
     }
     for (const EvaluatorConfig& evaluator : config->model_config().evaluators())
       paths.emplace_back(evaluator.dict_file());
@@ -189,8 +189,8 @@ std::vector<Path> Session::inputFiles() const {
   return paths;
 }
 
-DataLoader Session::openDataLoader(Purpose purpose) {
-  const bool isTraining = purpose == Purpose::kTraining;
+DataLoader Session::openDataLoader(LoaderMode purpose) {
+  const bool isTraining = purpose == LoaderMode::kTraining;
   if (!(isTraining ? config_.has_data_config() : config_.has_test_data_config())) {
     fail("{} has no {} data; give define_py_data_sources2 a {}", options_.config,
          isTraining ? "training" : "test", isTraining ? "train_list" : "test_list");
@@ -236,7 +236,7 @@ std::unique_ptr<GradientMachine> Session::machineFor(DataLoader& source,
   const ModelConfig& model = config_.model_config();
   auto machine =
       std::make_unique<GradientMachine>(model, parameters(), source.slots(), *workers_, options);
-  source.limitIds(machine->program().idLimits());
+  source.setIdLimits(machine->program().idLimits());
   if (cluster().isAlone()) return machine;
 
   cluster().requireSame(factsOf(model, source.slots()));

@@ -48,7 +48,7 @@ class Session {
   RandomKey random() const { return RandomKey(seed_); }
 
   /// Refuses if the config has no such source.
-  DataLoader openDataLoader(Purpose purpose);
+  DataLoader openDataLoader(LoaderMode purpose);
   /// By data layer: those of the training source, or else those that the checkpoint was saved with.
   std::map<std::string, Type> knownInputTypes() const;
 

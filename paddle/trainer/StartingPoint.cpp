@@ -1,6 +1,6 @@
 #include "paddle/trainer/StartingPoint.h"
 
-#include "paddle/checkpoint/Lookup.h"
+#include "paddle/checkpoint/CheckpointLookup.h"
 
 namespace paddle {
 namespace {
@@ -12,11 +12,11 @@ std::optional<Path> firstModel(const Options& options) {
   }
   if (!options.initModelPath.empty()) return options.initModelPath;
   if (options.testPass < 0) {
-    const Path meant = checkpointMeantBy(options.saveDir);
+    const Path meant = resolveCheckpoint(options.saveDir);
     return meant == options.saveDir ? std::nullopt : std::optional(meant);
   }
   for (const PassFolder& folder : passFolders(options.saveDir)) {
-    if (folder.pass >= options.testPass && folder.moment == PassFolder::kEndOfPass &&
+    if (folder.pass >= options.testPass && folder.kind == PassFolder::kEndOfPass &&
         isDue(folder.pass, options.savingPeriod) && isComplete(folder.path))
       return folder.path;
   }
@@ -29,7 +29,7 @@ StartingPoint chooseStartingPoint(const Options& options) {
   if (!options.trains()) return {firstModel(options), StartingPoint::kInference};
   if (options.resume) {
     if (const auto newest = newestCheckpoint(options.saveDir, options.startPass)) {
-      const bool endsPass = newest->moment == PassFolder::kEndOfPass;
+      const bool endsPass = newest->kind == PassFolder::kEndOfPass;
       return {newest->path, StartingPoint::kResume, newest->pass + (endsPass ? 1 : 0)};
     }
   }

@@ -8,9 +8,9 @@
 
 namespace paddle {
 
-Tester::Tester(Session& session, Purpose purpose)
+Tester::Tester(Session& session, LoaderMode purpose)
     : session_(session),
-      period_(purpose == Purpose::kTestJob ? Period::kPass : Period::kTestWhileTraining),
+      period_(purpose == LoaderMode::kTestJob ? Period::kPass : Period::kTestWhileTraining),
       source_(session.openDataLoader(purpose)),
       machine_(session.machineFor(source_, session.machineOptions(Mode::kTest))) {}
 

@@ -9,7 +9,7 @@ namespace paddle {
 /// Runs the test source through the model in test mode, with the parameters as they stand.
 class Tester {
  public:
-  Tester(Session& session, Purpose purpose);
+  Tester(Session& session, LoaderMode purpose);
 
   GradientMachine& machine() { return *machine_; }
   DataLoader& source() { return source_; }

@@ -22,7 +22,7 @@ std::unique_ptr<Tester> testerFor(Session& session) {
     if (tests) fail("--predict_output_dir works only with --job=test");
     LOG(WARNING) << "--predict_output_dir has no effect without --job=test";
   }
-  return tests ? std::make_unique<Tester>(session, Purpose::kTestWhileTraining) : nullptr;
+  return tests ? std::make_unique<Tester>(session, LoaderMode::kTestWhileTraining) : nullptr;
 }
 
 std::optional<Saver> saverFor(Session& session) {
@@ -37,7 +37,7 @@ Trainer::Trainer(Session& session)
       options_(session.options()),
       cluster_(session.cluster()),
       saver_(saverFor(session)),
-      source_(session.openDataLoader(Purpose::kTraining)),
+      source_(session.openDataLoader(LoaderMode::kTraining)),
       machine_(session.machineFor(source_, session.machineOptions(Mode::kTrain))),
       tester_(testerFor(session)),
       pass_(session.setStartingValues()),

@@ -71,7 +71,7 @@ void Trainer::resumeFrom(const Checkpoint& checkpoint) {
   if (!checkpoint.state()) {
     LOG(WARNING) << checkpoint.path().string() << " has no " << kResumeFile << kAsInV1;
     // Its pass is trained again from the start, and must not save over it.
-    savesInPass_ = PassFolder::named(checkpoint.path()).value_or(PassFolder{}).save;
+    savesInPass_ = PassFolder::parse(checkpoint.path()).value_or(PassFolder{}).save;
     return;
   }
   File file = File::open(checkpoint.path() / kResumeFile);

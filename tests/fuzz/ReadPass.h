@@ -6,7 +6,7 @@
 namespace paddle {
 
 /// Takes each sample of the file as far as a trainer thread's columns.
-inline void readPass(const TrainerConfig& config, Purpose purpose = Purpose::kTraining) {
+inline void readPass(const TrainerConfig& config, LoaderMode purpose = LoaderMode::kTraining) {
   DataLoader source = openDataLoader(config, purpose, nullptr);
   const std::vector<Type> slots = source.slots();
   source.startPass({});

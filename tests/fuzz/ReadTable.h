@@ -16,13 +16,13 @@ inline void readAsEachJob(TrainerConfig config, const Path& later) {
   test.set_for_test(true);
   test.clear_file_entries();
   test.add_file_entries(later);
-  allowingRefusal([&] { readPass(config, Purpose::kTestJob); });
+  allowingRefusal([&] { readPass(config, LoaderMode::kTestJob); });
 
-  readFrom(later, test);
+  overrideInput(later, test);
   test.mutable_prediction();
   auto& inputs = *config.mutable_model_config()->mutable_input_layer_names();
   while (inputs.size() > 1) inputs.RemoveLast();
-  allowingRefusal([&] { readPass(config, Purpose::kTestJob); });
+  allowingRefusal([&] { readPass(config, LoaderMode::kTestJob); });
 }
 
 }  // namespace paddle

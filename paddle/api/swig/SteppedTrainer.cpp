@@ -77,9 +77,9 @@ SteppedTrainer::SteppedTrainer(Machine& machine, std::span<const char> config,
   machine_.wantEvaluators();
   machine_.startPass(pass_);
   if (session().config().has_data_config())
-    source_.emplace(session().openDataLoader(Purpose::kTraining));
+    source_.emplace(session().openDataLoader(LoaderMode::kTraining));
   if (session().config().has_test_data_config())
-    tester_.emplace(session(), Purpose::kTestWhileTraining);
+    tester_.emplace(session(), LoaderMode::kTestWhileTraining);
 }
 
 void SteppedTrainer::startPass() {
@@ -98,7 +98,7 @@ std::optional<Feed> SteppedTrainer::next(Mode mode) {
   Feed feed{.slots = source_->slots()};
   // An id slot's width is only its declared range, which a caller's batch does not have.
   for (Type& type : feed.slots) type.width = type.kind == Kind::kId ? 0 : type.width;
-  source_->limitIds(machine_.network().machineFor(feed.slots, mode).program().idLimits());
+  source_->setIdLimits(machine_.network().machineFor(feed.slots, mode).program().idLimits());
   if (!std::exchange(isReading_, true)) source_->startPass(session().random()["order"][pass_]);
   if (!source_->next(feed.batch)) return std::nullopt;
   return feed;

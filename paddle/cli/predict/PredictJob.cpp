@@ -7,8 +7,8 @@
 #include "paddle/cli/predict/Destination.h"
 #include "paddle/cli/predict/Records.h"
 #include "paddle/cli/predict/ShownLayers.h"
+#include "paddle/data/Blocks.h"
 #include "paddle/data/FileList.h"
-#include "paddle/data/Keys.h"
 #include "paddle/data/tables/Targets.h"
 #include "paddle/tensor/ColumnViews.h"
 
@@ -33,7 +33,7 @@ std::vector<Shown> adaptConfig(const Options& options, TrainerConfig& config) {
   DataConfig& data = *config.mutable_test_data_config();
   data.set_for_test(true);
   data.clear_usage_ratio();
-  if (!wanted.input.empty()) readFrom(wanted.input, data);
+  if (!wanted.input.empty()) overrideInput(wanted.input, data);
   if (!wanted.key.empty()) setKey(wanted.key, data);
   if (data.has_table()) data.mutable_table()->clear_cache();
 
@@ -108,7 +108,7 @@ void runPredictJob(const Options& options) {
   });
   requireReplaceable(destination.path(), session);
   session.setStartingValues();
-  DataLoader source = session.openDataLoader(Purpose::kTestJob);
+  DataLoader source = session.openDataLoader(LoaderMode::kTestJob);
   MachineOptions machineOptions = session.machineOptions(Mode::kTest);
   machineOptions.outputsIds = true;
   const auto machine = session.machineFor(source, machineOptions);

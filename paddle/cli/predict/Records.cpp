@@ -2,7 +2,7 @@
 
 #include <fmt/ranges.h>
 
-#include "paddle/data/tables/Numbers.h"
+#include "paddle/data/tables/NumberParsing.h"
 #include "paddle/data/tables/TextNormalization.h"
 #include "paddle/tensor/ColumnViews.h"
 
@@ -23,7 +23,7 @@ std::string jsonText(std::string_view text) {
 /// A spreadsheet would run a cell such as `=1+1`, but shows `'=1+1` as text.
 std::string csvText(std::string_view text) {
   const bool isFormula = text.size() > 1 && text.find_first_of("=+-@\t\r") == 0 &&
-                         !numberInCell(text, Decimal::kUnknown);
+                         !parseCellNumber(text, Decimal::kUnknown);
   std::string cell = isFormula ? "'" : "";
   for (const char letter : text) cell.append(letter == '"' ? 2 : 1, letter);
   return cell.find_first_of(",;\t\"\r\n") == std::string::npos ? cell : '"' + cell + '"';

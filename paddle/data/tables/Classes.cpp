@@ -9,7 +9,7 @@
 #include <tuple>
 
 #include "paddle/base/Error.h"
-#include "paddle/data/tables/Numbers.h"
+#include "paddle/data/tables/NumberParsing.h"
 #include "paddle/data/tables/TextNormalization.h"
 
 namespace paddle {
@@ -18,8 +18,8 @@ namespace {
 /// Only those that a double holds exactly.
 std::optional<int64_t> wholeNumberIn(std::string_view name) {
   if (std::ranges::none_of(name, isDigit)) return std::nullopt;
-  auto number = numberInCell(name, Decimal::kUnknown);
-  if (!number) number = numberInCell(name, Decimal::kComma);
+  auto number = parseCellNumber(name, Decimal::kUnknown);
+  if (!number) number = parseCellNumber(name, Decimal::kComma);
   if (!number || *number != std::trunc(*number) || std::abs(*number) > 1e15) return std::nullopt;
   return static_cast<int64_t>(*number);
 }

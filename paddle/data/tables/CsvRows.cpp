@@ -1,7 +1,7 @@
 #include "paddle/base/Error.h"
 #include "paddle/data/tables/CsvTokenizer.h"
 #include "paddle/data/tables/LineReader.h"
-#include "paddle/data/tables/Numbers.h"
+#include "paddle/data/tables/NumberParsing.h"
 
 namespace paddle {
 namespace {

@@ -142,7 +142,7 @@ void Encoder::appendPairs(const TableCursor& cursor, std::string_view cell, Colu
     const auto [colon, problem] = std::from_chars(pair.begin(), pair.end(), index);
     const bool hasIndex = problem == std::errc() && colon != pair.end() && *colon == ':';
     const auto value =
-        hasIndex ? numberInCell({colon + 1, pair.end()}, Decimal::kUnknown) : std::nullopt;
+        hasIndex ? parseCellNumber({colon + 1, pair.end()}, Decimal::kUnknown) : std::nullopt;
     if (!value) fail("expected INDEX:NUMBER, but got '{:.40}'", pair);
     const bool isBeyond = index >= firstIndex_ + type_.width;
     if (isBeyond && unseen_ != Unseen::kRefused) {

@@ -55,7 +55,7 @@ uint64_t Holdout::hashOf(std::string_view cell, uint64_t seed) const {
   constexpr size_t kLongestNumber = 32;
   if (std::isnan(number) && cell.size() <= kLongestNumber) {
     if (isMissing(cell)) return 0;
-    number = numberInCell(cell, decimal_).value_or(number);
+    number = parseCellNumber(cell, decimal_).value_or(number);
   }
   if (std::isnan(number)) return XXH3_64bits_withSeed(cell.data(), cell.size(), seed);
   // Whole numbers may be ids or times, which differ in their last digits.

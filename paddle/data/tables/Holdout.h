@@ -1,7 +1,7 @@
 #pragma once
 
 #include "paddle/data/tables/Layout.h"
-#include "paddle/data/tables/Numbers.h"
+#include "paddle/data/tables/NumberParsing.h"
 
 namespace paddle {
 

@@ -4,7 +4,7 @@
 #include <set>
 
 #include "paddle/base/Error.h"
-#include "paddle/data/tables/Numbers.h"
+#include "paddle/data/tables/NumberParsing.h"
 
 namespace paddle {
 namespace {
@@ -113,7 +113,7 @@ size_t Preview::regularRows() const {
 bool Preview::isMostlyNumbers() const {
   const auto last = std::ranges::find(rows.rbegin(), rows.rend(), usualWidth(), &Row::width);
   const auto isNumber = [](const std::string& cell) {
-    return numberInCell(cell, Decimal::kUnknown) || isWrittenNumber(cell) || isMissing(cell);
+    return parseCellNumber(cell, Decimal::kUnknown) || isWrittenNumber(cell) || isMissing(cell);
   };
   return last != rows.rend() && 2 * std::ranges::count_if(last->cells, isNumber) > usualWidth();
 }

@@ -131,7 +131,7 @@ CsvDialect dialectOf(const SniffedFile& shape) {
 void surveyFirstFile(const DataConfig& data, std::vector<InputSchema>& inputs,
                      TableSchema& schema) {
   schema.clear_dialect();
-  const std::vector<std::string> files = entriesOf(data);
+  const std::vector<std::string> files = listEntries(data);
   for (const std::string& path : files) {
     Layout layout(path, data.table(), WantedColumns(inputs, schema));
     if (layout.width() == 0) continue;
@@ -152,7 +152,7 @@ void surveyFirstRows(DataConfig data, std::span<const InputSchema> inputs, Table
   for (const std::string& name : schema.dialect().header()) {
     if (choosesHoldout && Holdout::mayHash(name)) shared.insert(name);
   }
-  for (const std::string& path : entriesOf(data)) {
+  for (const std::string& path : listEntries(data)) {
     const Table table(path, data, schema, inputs);
     if (!schema.dialect().has_decimal() && table.decimal != Decimal::kUnknown)
       schema.mutable_dialect()->set_decimal(table.decimal == Decimal::kComma ? "," : ".");
@@ -224,7 +224,7 @@ void surveyRows(const DataConfig& data, std::vector<InputSchema>& inputs,
   std::vector<Findings> findings(inputs.begin(), inputs.end());
   if (std::ranges::none_of(findings, &Findings::needsRows)) return;
   const bool hasMoments = std::ranges::any_of(inputs, needsMoments, &InputSchema::declared);
-  for (const std::string& path : entriesOf(data)) {
+  for (const std::string& path : listEntries(data)) {
     const Table table(path, data, schema, inputs);
     const bool isHeaderOpen = !data.table().has_header() && table.layout.header().empty();
     for (TableCursor cursor(table); cursor.next();) {

@@ -28,7 +28,7 @@ std::vector<bool> seenIndices(const TrainerConfig& config, const std::string& la
       --unseen;
     }
   };
-  for (const std::string& path : entriesOf(config.data_config())) {
+  for (const std::string& path : listEntries(config.data_config())) {
     const Table table(path, config.data_config(), schema, inputs);
     for (TableCursor cursor(table); cursor.next();) {
       throwIfInterrupted();

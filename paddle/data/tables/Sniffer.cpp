@@ -6,7 +6,7 @@
 
 #include "paddle/base/Error.h"
 #include "paddle/data/tables/Classes.h"
-#include "paddle/data/tables/Numbers.h"
+#include "paddle/data/tables/NumberParsing.h"
 #include "paddle/data/tables/TextNormalization.h"
 
 namespace paddle {
@@ -213,9 +213,10 @@ class Sniffer {
           if (verdicts[i] < 0) break;
           const std::string& cell = row.cells[at];
           if (isMissing(cell)) continue;
-          const bool agrees = kind == TableInput::CLASS
-                                  ? isUtf8(cell) && classes.find(cell)
-                                  : isWrittenNumber(cell) || numberInCell(cell, Decimal::kUnknown);
+          const bool agrees =
+              kind == TableInput::CLASS
+                  ? isUtf8(cell) && classes.find(cell)
+                  : isWrittenNumber(cell) || parseCellNumber(cell, Decimal::kUnknown);
           verdicts[i] = agrees ? 1 : -1;
         }
       }

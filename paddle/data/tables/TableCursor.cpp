@@ -113,7 +113,7 @@ void TableCursor::refuseTotals() const {
   while (cursor.nextSample()) {
     for (size_t i = 0; i < positions.size(); ++i) {
       above[i] += last[i];
-      last[i] = numberInCell(cursor.cell(positions[i]), decimal()).value_or(0);
+      last[i] = parseCellNumber(cursor.cell(positions[i]), decimal()).value_or(0);
     }
   }
   const auto isSum = [](double total, double sum) {

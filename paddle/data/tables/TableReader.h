@@ -3,7 +3,6 @@
 #include <deque>
 
 #include "paddle/base/Random.h"
-#include "paddle/data/Keys.h"
 #include "paddle/data/Reader.h"
 #include "paddle/data/tables/SampleEncoder.h"
 #include "paddle/proto/DataConfig.pb.h"

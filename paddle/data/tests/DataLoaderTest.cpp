@@ -44,12 +44,12 @@ struct CountingReader : Reader {
 
 struct Rig {
   Rig(PoolPolicy policy, std::vector<int32_t> weights, int batchSize,
-      Purpose purpose = Purpose::kTraining) {
+      LoaderMode mode = LoaderMode::kTraining) {
     auto own = std::make_unique<CountingReader>();
     reader = own.get();
     reader->weights = std::move(weights);
-    source.emplace("train.list", std::move(own), policy, SampleCheck{{"north.txt"}, {"word"}},
-                   batchSize, purpose);
+    source.emplace("train.list", std::move(own), policy, SampleValidator{{"north.txt"}, {"word"}},
+                   batchSize, mode);
   }
 
   Batches pass(int seed = 0) {
@@ -100,9 +100,9 @@ TEST(DataLoader, BatchesGoByWeight) {
 TEST(DataLoader, OnlyTrainingShufflesByDefaultAndATestJobNever) {
   const Batches inOrder = Rig({.shuffle = false}, ones(20), 4).pass();
   EXPECT_NE(Rig({}, ones(20), 4).pass(), inOrder);
-  EXPECT_EQ(Rig({}, ones(20), 4, Purpose::kTestWhileTraining).pass(), inOrder);
-  EXPECT_NE(Rig({.shuffle = true}, ones(20), 4, Purpose::kTestWhileTraining).pass(), inOrder);
-  EXPECT_EQ(Rig({.shuffle = true}, ones(20), 4, Purpose::kTestJob).pass(), inOrder);
+  EXPECT_EQ(Rig({}, ones(20), 4, LoaderMode::kTestWhileTraining).pass(), inOrder);
+  EXPECT_NE(Rig({.shuffle = true}, ones(20), 4, LoaderMode::kTestWhileTraining).pass(), inOrder);
+  EXPECT_EQ(Rig({.shuffle = true}, ones(20), 4, LoaderMode::kTestJob).pass(), inOrder);
 }
 
 TEST(DataLoader, EverySampleComesOnceInFullBatchesWhateverTheBlocks) {
@@ -209,7 +209,7 @@ TEST(DataLoader, AWindowLetsGoOfBlocksThatAFewSamplesAreLeftIn) {
 
 TEST(DataLoader, AnIdBeyondItsReadersLimitIsTracedToItsFile) {
   Rig rig({}, ones(20), 4);
-  rig.source->limitIds({{{.count = 17, .reason = "there are 17 classes"}}});
+  rig.source->setIdLimits({{{.count = 17, .reason = "there are 17 classes"}}});
   EXPECT_THAT(refusalOf([&] { rig.pass(); }),
               HasSubstr("north.txt, sample 18, slot 'word': 17 is out of range: there are 17"));
 }

@@ -44,14 +44,14 @@ struct ProtoData : testing::Test {
     return fileOf(kWordsAndLabel, samples);
   }
 
-  DataLoader open(const std::vector<std::string>& files, Purpose purpose = Purpose::kTestJob) {
+  DataLoader open(const std::vector<std::string>& files, LoaderMode mode = LoaderMode::kTestJob) {
     data.clear_file_entries();
     for (const std::string& bytes : files) {
       data.add_file_entries(folder / fmt::format("part{}", data.file_entries_size()));
       writeFile(*data.file_entries().rbegin(), bytes);
     }
     *config.mutable_data_config() = *config.mutable_test_data_config() = data;
-    return openDataLoader(config, purpose, nullptr);
+    return openDataLoader(config, mode, nullptr);
   }
 
   static std::vector<Column> batches(DataLoader& source, int slot, int seed = 0) {
@@ -116,7 +116,7 @@ TEST_F(ProtoData, EachGroupEndsWithAShortBatchAndFilesAreShuffled) {
   EXPECT_THAT(labels(inOrder),
               ElementsAre(ElementsAre(0, 1, 2), ElementsAre(3), ElementsAre(4, 5)));
 
-  DataLoader shuffled = open(files, Purpose::kTestWhileTraining);
+  DataLoader shuffled = open(files, LoaderMode::kTestWhileTraining);
   std::set<int32_t> lastFiles;
   for (int seed = 0; seed < 20; ++seed) lastFiles.insert(labels(shuffled, seed).at(2).at(0) / 2);
   EXPECT_THAT(lastFiles, ElementsAre(0, 1, 2));
@@ -127,7 +127,7 @@ TEST_F(ProtoData, UsageRatioKeepsTheStartOfEachPassOrder) {
   DataLoader inOrder = open({labelled(0, 10)});
   EXPECT_THAT(labels(inOrder), ElementsAre(ElementsAre(0, 1, 2)));
 
-  DataLoader shuffled = open({labelled(0, 10)}, Purpose::kTraining);
+  DataLoader shuffled = open({labelled(0, 10)}, LoaderMode::kTraining);
   std::set<int32_t> seen;
   for (int seed = 0; seed < 30; ++seed) {
     const auto pass = labels(shuffled, seed);
@@ -150,8 +150,8 @@ TEST_F(ProtoData, FilesThatDoNotFitInMemoryGiveTheSameSamples) {
       DataLoader streamed = open(files);
       EXPECT_EQ(labels(streamed), labels(kept));
 
-      DataLoader unbroken = open(files, Purpose::kTraining);
-      DataLoader resumed = open(files, Purpose::kTraining);
+      DataLoader unbroken = open(files, LoaderMode::kTraining);
+      DataLoader resumed = open(files, LoaderMode::kTraining);
       labels(unbroken, 0);
       const auto pass = labels(unbroken, 1);
       EXPECT_EQ(labels(resumed, 1), pass);

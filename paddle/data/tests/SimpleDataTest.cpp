@@ -18,10 +18,10 @@ struct SimpleData : testing::Test {
     data.add_file_entries(folder / "a.txt");
   }
 
-  DataLoader open(const std::string& text, Purpose purpose = Purpose::kTestJob) {
+  DataLoader open(const std::string& text, LoaderMode mode = LoaderMode::kTestJob) {
     writeFile(folder / "a.txt", text);
     *config.mutable_data_config() = *config.mutable_test_data_config() = data;
-    return openDataLoader(config, purpose, nullptr);
+    return openDataLoader(config, mode, nullptr);
   }
 
   Column firstBatch(const std::string& text, int slot) {
@@ -35,10 +35,10 @@ struct SimpleData : testing::Test {
   }
 
   /// Of a file whose labels count from 0.
-  Batches labels(int count, Purpose purpose, int seed = 0) {
+  Batches labels(int count, LoaderMode mode, int seed = 0) {
     std::string text;
     for (int i = 0; i < count; ++i) text += fmt::format("{} 0 0\n", i);
-    DataLoader source = open(text, purpose);
+    DataLoader source = open(text, mode);
     source.startPass(RandomKey(seed));
     Batches batches;
     Column column{.type = source.slots()[1]};
@@ -88,7 +88,7 @@ TEST_F(SimpleData, TheBufferIsToppedUpOnlyWhenItHoldsLessThanABatch) {
   data.set_buffer_capacity(10);
   for (int seed = 0; seed < 20; ++seed) {
     std::vector<int32_t> seen;
-    const Batches batches = labels(23, Purpose::kTraining, seed);
+    const Batches batches = labels(23, LoaderMode::kTraining, seed);
     ASSERT_EQ(batches.size(), 6);
     for (int i = 0; i < 6; ++i) {
       EXPECT_THAT(batches[i], testing::Each(testing::Lt(10 + i / 2 * 8)));
@@ -104,14 +104,14 @@ TEST_F(SimpleData, TheBufferIsToppedUpOnlyWhenItHoldsLessThanABatch) {
 
 TEST_F(SimpleData, OnlyTheTestJobReadsInOrder) {
   const Batches inOrder{{0, 1, 2, 3}, {4, 5, 6, 7}, {8}};
-  EXPECT_EQ(labels(9, Purpose::kTestJob), inOrder);
-  EXPECT_NE(labels(9, Purpose::kTestWhileTraining), inOrder);
+  EXPECT_EQ(labels(9, LoaderMode::kTestJob), inOrder);
+  EXPECT_NE(labels(9, LoaderMode::kTestWhileTraining), inOrder);
 }
 
 TEST_F(SimpleData, FilesThatDoNotFitInMemoryAreParsedAgain) {
-  const Batches kept = labels(30, Purpose::kTestJob);
+  const Batches kept = labels(30, LoaderMode::kTestJob);
   data.set_pool_memory(100);
-  EXPECT_EQ(labels(30, Purpose::kTestJob), kept);
+  EXPECT_EQ(labels(30, LoaderMode::kTestJob), kept);
 
   DataLoader source = open("1 2 3\n");
   writeFile(folder / "a.txt", "1 2 4\n");
@@ -125,7 +125,7 @@ TEST_F(SimpleData, TheFingerprintCoversWhatHasNotBeenReadYet) {
   data.add_file_entries(folder / "b.txt");
   const auto afterOneBatch = [&](const std::string& later) {
     writeFile(folder / "b.txt", later);
-    DataLoader source = open("0 0 0\n1 0 0\n2 0 0\n3 0 0\n4 0 0\n", Purpose::kTraining);
+    DataLoader source = open("0 0 0\n1 0 0\n2 0 0\n3 0 0\n4 0 0\n", LoaderMode::kTraining);
     source.startPass({});
     Batch batch;
     source.next(batch);
@@ -137,7 +137,7 @@ TEST_F(SimpleData, TheFingerprintCoversWhatHasNotBeenReadYet) {
 
 TEST_F(SimpleData, ASmallBufferCapsTheBatch) {
   data.set_buffer_capacity(3);
-  EXPECT_EQ(labels(5, Purpose::kTestJob), (Batches{{0, 1, 2}, {3, 4}}));
+  EXPECT_EQ(labels(5, LoaderMode::kTestJob), (Batches{{0, 1, 2}, {3, 4}}));
 }
 
 TEST_F(SimpleData, ConstantSlotsFollowItsOwn) {

@@ -10,10 +10,10 @@ namespace {
 /// A rank whose peers read as it does.
 struct LoneRank : DataLoaderPeers {
   explicit LoneRank(Partition share) : own(share) {}
-  Partition share() const override { return own; }
-  bool allHave(const std::vector<std::string>& /*list*/) const override { return true; }
-  void together(const std::function<void()>& work) const override { work(); }
-  bool readTogether(const std::function<void()>& read, Batch& batch) const override {
+  Partition shard() const override { return own; }
+  bool isSameOnAllRanks(const std::vector<std::string>& /*list*/) const override { return true; }
+  void runOnAllRanks(const std::function<void()>& work) const override { work(); }
+  bool readOnAllRanks(const std::function<void()>& read, Batch& batch) const override {
     read();
     return !batch.samples.empty();
   }
@@ -36,7 +36,7 @@ struct TableOrder : Tables {
     data.mutable_table()->set_pool_size(poolSize);
     *config.mutable_data_config() = data;
     inferSchema(config);
-    return openDataLoader(config, Purpose::kTraining, nullptr, std::move(peers));
+    return openDataLoader(config, LoaderMode::kTraining, nullptr, std::move(peers));
   }
 
   static std::vector<float> pass(DataLoader& source, int seed) {

@@ -48,11 +48,11 @@ struct Tables : testing::Test {
   }
 
   /// A column for each slot, with all the samples of a pass.
-  std::vector<Column> readPass(Purpose purpose = Purpose::kTestJob) {
+  std::vector<Column> readPass(LoaderMode mode = LoaderMode::kTestJob) {
     *config.mutable_data_config() = *config.mutable_test_data_config() = data;
     config.mutable_test_data_config()->set_for_test(true);
     inferSchema(config);
-    return readSource(config, purpose);
+    return readSource(config, mode);
   }
 
   /// The data layer `x`, as `paddle predict` reads it after the last training file.
@@ -62,12 +62,12 @@ struct Tables : testing::Test {
     cut.mutable_model_config()->clear_input_layer_names();
     cut.mutable_model_config()->add_input_layer_names("x");
     cut.mutable_test_data_config()->mutable_prediction();
-    readFrom(folder / "new.csv", *cut.mutable_test_data_config());
-    return readSource(cut, Purpose::kTestJob)[0];
+    overrideInput(folder / "new.csv", *cut.mutable_test_data_config());
+    return readSource(cut, LoaderMode::kTestJob)[0];
   }
 
-  static std::vector<Column> readSource(const TrainerConfig& config, Purpose purpose) {
-    DataLoader source = openDataLoader(config, purpose, nullptr);
+  static std::vector<Column> readSource(const TrainerConfig& config, LoaderMode mode) {
+    DataLoader source = openDataLoader(config, mode, nullptr);
     source.startPass(RandomKey(1));
     std::vector<Sample> samples;
     for (Batch batch; source.next(batch);)
@@ -81,9 +81,9 @@ struct Tables : testing::Test {
   }
 
   /// With what the earlier files showed.
-  std::vector<Column> readNext(const std::string& text, Purpose purpose = Purpose::kTestJob) {
+  std::vector<Column> readNext(const std::string& text, LoaderMode mode = LoaderMode::kTestJob) {
     writeFile(path, text);
-    return readPass(purpose);
+    return readPass(mode);
   }
 
   std::vector<Column> read(const std::string& text) {

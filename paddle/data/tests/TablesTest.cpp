@@ -21,7 +21,7 @@ TEST_F(Tables, LaterFilesKeepTheTrainingScalesAndClasses) {
   const std::vector<Column> later = readNext("y,b,a\n10.0,8,9\n");
   EXPECT_THAT(later[0].values, ElementsAre(3, 1));
   EXPECT_THAT(later[1].ids, ElementsAre(2));
-  EXPECT_THAT(refusalOf([&] { readNext("a,b,y\n1,2,3\n", Purpose::kTraining); }),
+  EXPECT_THAT(refusalOf([&] { readNext("a,b,y\n1,2,3\n", LoaderMode::kTraining); }),
               HasSubstr("none of the classes"));
 }
 
@@ -73,7 +73,7 @@ TEST_F(Tables, Libsvm) {
   EXPECT_THAT(slots[1].ids, ElementsAre(1, 0, 1));
   EXPECT_THAT(refusalFor("1 0:1\n"), HasSubstr("first_index=0"));
   EXPECT_THAT(read("1 2:1 6:1\n")[0].ids, ElementsAre(1));
-  EXPECT_THAT(refusalOf([&] { readPass(Purpose::kTraining); }), HasSubstr("from 1 to 5"));
+  EXPECT_THAT(refusalOf([&] { readPass(LoaderMode::kTraining); }), HasSubstr("from 1 to 5"));
   EXPECT_THAT(refusalFor("1 2:\n"), HasSubstr("INDEX:NUMBER"));
 }
 
@@ -89,7 +89,7 @@ TEST_F(Tables, EachRowOfEachFileIsTrainedOnOrHeldOut) {
   const std::vector<float> heldOut = read(texts[0])[0].values;
   EXPECT_NEAR(heldOut.size(), 500, 80);
   EXPECT_TRUE(std::ranges::is_sorted(heldOut));
-  std::vector<float> all = readPass(Purpose::kTraining)[0].values;
+  std::vector<float> all = readPass(LoaderMode::kTraining)[0].values;
   EXPECT_FALSE(std::ranges::is_sorted(all));
   all.insert(all.end(), heldOut.begin(), heldOut.end());
   std::ranges::sort(all);
@@ -178,11 +178,11 @@ TEST(FileList, BlanksGiveAProviderOneEntry) {
   const TemporaryFolder folder;
   DataConfig data;
   data.set_type("py2");
-  readFrom(folder / "A.LIST", data);
+  overrideInput(folder / "A.LIST", data);
   for (const auto& [text, entries] : std::map<std::string, std::vector<std::string>>{
            {" \n", {" "}}, {"\r\n\r\n", {""}}, {"", {}}, {" \na\n", {"a"}}}) {
     writeFile(folder / "A.LIST", text);
-    EXPECT_EQ(entriesOf(data), entries);
+    EXPECT_EQ(listEntries(data), entries);
   }
 }
 

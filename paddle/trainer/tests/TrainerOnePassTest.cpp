@@ -50,7 +50,7 @@ class TrainerOnePass : public TrainerTest {
     session.optimization().set_do_average_in_cpu(doAverageInCpu);
 
     Trainer trainer(session);
-    Tester tester(session, Purpose::kTestJob);
+    Tester tester(session, LoaderMode::kTestJob);
     const double costBefore = tester.run().meanCost();
     Result result{.testCost = trainer.trainOnePass().test->meanCost()};
     EXPECT_LT(result.testCost, costBefore / 2);

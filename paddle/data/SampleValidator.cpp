@@ -1,4 +1,4 @@
-#include "paddle/data/SampleCheck.h"
+#include "paddle/data/SampleValidator.h"
 
 #include <algorithm>
 #include <array>
@@ -63,7 +63,7 @@ bool isSound(const Column& column, std::span<const IdLimit> limits) {
 
 }  // namespace
 
-void SampleCheck::operator()(const SampleBlock& block) const {
+void SampleValidator::operator()(const SampleBlock& block) const {
   const auto limitsOf = [&](size_t slot) {
     return idLimits.empty() ? std::span<const IdLimit>() : idLimits[slot];
   };

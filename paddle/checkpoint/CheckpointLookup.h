@@ -11,6 +11,6 @@ namespace paddle {
 std::optional<PassFolder> newestCheckpoint(const Path& saveDir, int firstPass = 0);
 
 /// For a save_dir, its best checkpoint or else its newest. Any other folder stands for itself.
-Path checkpointMeantBy(const Path& folder);
+Path resolveCheckpoint(const Path& folder);
 
 }  // namespace paddle

@@ -1,4 +1,4 @@
-#include "paddle/data/tables/Numbers.h"
+#include "paddle/data/tables/NumberParsing.h"
 
 #include <fast_float/fast_float.h>
 
@@ -65,7 +65,7 @@ std::optional<double> untidyNumber(std::string_view cell, Decimal decimal) {
 }
 
 [[noreturn]] void failNoNumber(std::string_view cell, Decimal decimal) {
-  if (!numberInCell(cell, Decimal::kPoint) && !numberInCell(cell, Decimal::kComma))
+  if (!parseCellNumber(cell, Decimal::kPoint) && !parseCellNumber(cell, Decimal::kComma))
     fail("expected a number, but got '{:.40}'", cell);
   if (decimal == Decimal::kUnknown) {
     fail(
@@ -89,15 +89,15 @@ double plainNumber(std::string_view text, Decimal decimal) {
   return problem == std::errc() && end == text.end() ? number : std::nan("");
 }
 
-std::optional<double> numberInCell(std::string_view cell, Decimal decimal) {
+std::optional<double> parseCellNumber(std::string_view cell, Decimal decimal) {
   const double number = plainNumber(cell, decimal);
   if (std::isnan(number)) return untidyNumber(cell, decimal);
   return number;
 }
 
 Decimal decimalShownBy(std::string_view cell) {
-  const bool fitsPoint = numberInCell(cell, Decimal::kPoint).has_value();
-  const bool fitsComma = numberInCell(cell, Decimal::kComma).has_value();
+  const bool fitsPoint = parseCellNumber(cell, Decimal::kPoint).has_value();
+  const bool fitsComma = parseCellNumber(cell, Decimal::kComma).has_value();
   if (fitsPoint == fitsComma) return Decimal::kUnknown;
   return fitsPoint ? Decimal::kPoint : Decimal::kComma;
 }
@@ -110,11 +110,11 @@ bool isMissing(std::string_view cell) {
 
 bool isWrittenNumber(std::string_view cell) {
   return std::ranges::any_of(cell, isDigit) &&
-         (numberInCell(cell, Decimal::kPoint) || numberInCell(cell, Decimal::kComma));
+         (parseCellNumber(cell, Decimal::kPoint) || parseCellNumber(cell, Decimal::kComma));
 }
 
 std::optional<double> numberOrMissing(std::string_view cell, Decimal decimal) {
-  const auto number = numberInCell(cell, decimal);
+  const auto number = parseCellNumber(cell, decimal);
   if (!number && !isMissing(cell)) failNoNumber(cell, decimal);
   if (number && !std::isfinite(static_cast<float>(*number)))
     fail("'{:.40}' is not finite in float32", cell);

@@ -15,7 +15,7 @@ inline bool isDigit(char letter) { return letter >= '0' && letter <= '9'; }
 double plainNumber(std::string_view text, Decimal decimal);
 
 /// Also reads `+1`, `−1`, `1 234.5`, `true`, `false`, `T` and `F`. It may be infinite, but not NaN.
-std::optional<double> numberInCell(std::string_view cell, Decimal decimal);
+std::optional<double> parseCellNumber(std::string_view cell, Decimal decimal);
 
 /// Whether it is a number in digits, under either decimal mark.
 bool isWrittenNumber(std::string_view cell);

@@ -1,4 +1,4 @@
-#include "paddle/checkpoint/Lookup.h"
+#include "paddle/checkpoint/CheckpointLookup.h"
 
 #include <algorithm>
 #include <chrono>
@@ -59,7 +59,7 @@ std::optional<PassFolder> newestCheckpoint(const Path& saveDir, int firstPass) {
   return furthestOfLatestRun(std::move(folders));
 }
 
-Path checkpointMeantBy(const Path& folder) {
+Path resolveCheckpoint(const Path& folder) {
   const Path best = folder / kBestFolder;
   const bool hasBest = is_directory(best) || is_symlink(best);
   const std::optional<PassFolder> newest = newestCheckpoint(folder);
