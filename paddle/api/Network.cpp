@@ -25,9 +25,9 @@ Network::Compiled& Network::compiledFor(const std::vector<Type>& slots, Mode mod
   for (const LayerConfig& layer : model_.layers()) {
     if (!extras_.everyLayer && std::ranges::count(model_.output_layer_names(), layer.name()) == 0)
       continue;
-    options.keptLayers.push_back(layer.name());
+    options.pinnedLayers.push_back(layer.name());
     if (layer.type() == "maxid" && layer.inputs_size() > 0)
-      options.keptLayers.push_back(layer.inputs(0).input_layer_name());
+      options.pinnedLayers.push_back(layer.inputs(0).input_layer_name());
   }
   auto machine = std::make_unique<GradientMachine>(extras_.evaluators ? model_ : withoutEvaluators_,
                                                    parameters_, slots, workers_, options);
@@ -64,7 +64,7 @@ void Network::repeat() {
   Run& run = lastRun();
   run.machine->takeResults();
   run.machine = &machineFor(run.feed.slots, run.mode);
-  run.machine->repeat(run.feed.batch, run.key);
+  run.machine->recompute(run.feed.batch, run.key);
   run.wentBackward = false;
 }
 
@@ -93,12 +93,12 @@ const LayerConfig& Network::layerCalled(const std::string& name) const {
        nearest.empty() ? "" : fmt::format("; did you mean '{}'?", nearest));
 }
 
-const KeptLayer& Network::keptLayer(const std::string& name) {
-  if (!lastMachine().program().keptLayers.contains(name) && !extras_.everyLayer) {
+const PinnedLayer& Network::pinnedLayer(const std::string& name) {
+  if (!lastMachine().program().pinnedLayers.contains(name) && !extras_.everyLayer) {
     extras_.everyLayer = true;
     repeat();
   }
-  const auto& kept = lastMachine().program().keptLayers;
+  const auto& kept = lastMachine().program().pinnedLayers;
   const auto found = kept.find(name);
   if (found == kept.end())
     fail("layer '{}' has no value: it is inside a recurrent group, or gets no data", name);
@@ -107,10 +107,10 @@ const KeptLayer& Network::keptLayer(const std::string& name) {
 
 LayerOutput Network::output(const std::string& layer, int best) {
   const LayerConfig& config = layerCalled(layer);
-  const KeptLayer kept = keptLayer(layer);
+  const PinnedLayer kept = pinnedLayer(layer);
   const auto read = [&](ValueId value) { return joined(lastMachine().download(value)); };
   if (config.type() == "maxid") {
-    return bestColumns(read(keptLayer(config.inputs(0).input_layer_name()).value),
+    return bestColumns(read(pinnedLayer(config.inputs(0).input_layer_name()).value),
                        best > 0 ? best : std::max<int64_t>(config.beam_size(), 1));
   }
   LayerOutput output;

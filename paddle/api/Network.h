@@ -60,7 +60,7 @@ class Network {
 
   Compiled& compiledFor(const std::vector<Type>& slots, Mode mode);
   const LayerConfig& layerCalled(const std::string& name) const;
-  const KeptLayer& keptLayer(const std::string& name);
+  const PinnedLayer& pinnedLayer(const std::string& name);
   Run& lastRun();
   void repeat();
 

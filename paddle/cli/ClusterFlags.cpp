@@ -28,23 +28,23 @@ void checkWithoutLauncher() {
     fail("--loadsave_parameters_in_pserver cannot be used with --local=true");
 }
 
-void checkAgainstMpi(const Options& options, Cluster cluster) {
-  if (isGiven("num_gradient_servers") && FLAGS_num_gradient_servers != cluster.count()) {
+void checkAgainstMpi(const Options& options, Communicator communicator) {
+  if (isGiven("num_gradient_servers") && FLAGS_num_gradient_servers != communicator.worldSize()) {
     fail("--num_gradient_servers={} disagrees with MPI, which has {} ranks; leave the flag out",
-         FLAGS_num_gradient_servers, cluster.count());
+         FLAGS_num_gradient_servers, communicator.worldSize());
   }
-  if (isGiven("trainer_id") && options.trainerId != cluster.rank()) {
+  if (isGiven("trainer_id") && options.trainerId != communicator.rank()) {
     fail("--trainer_id={} disagrees with MPI, by which this is rank {}; leave the flag out",
-         options.trainerId, cluster.rank());
+         options.trainerId, communicator.rank());
   }
-  if (cluster.isAlone()) return;
+  if (communicator.isSingleRank()) return;
   if (isGiven("local") && FLAGS_local) {
     fail("--local=true disagrees with MPI, which has {} ranks; leave the flag out",
-         cluster.count());
+         communicator.worldSize());
   }
   if (options.job != Job::kTrain && options.job != Job::kTest && options.job != Job::kTime)
     fail("this job runs in one process, and MPI has {} ranks; start it without mpirun",
-         cluster.count());
+         communicator.worldSize());
 }
 
 /// All of Flags.cpp, but for those that describe one machine.
@@ -72,19 +72,19 @@ std::vector<std::string> commonFlags() {
 
 }  // namespace
 
-void fitToCluster(Options& options, Cluster cluster) {
-  if (!cluster.isLaunched()) return checkWithoutLauncher();
-  cluster.together([&] { checkAgainstMpi(options, cluster); });
-  cluster.requireSame(commonFlags());
+void fitToCluster(Options& options, Communicator communicator) {
+  if (!communicator.isLaunched()) return checkWithoutLauncher();
+  communicator.runOnAllRanks([&] { checkAgainstMpi(options, communicator); });
+  communicator.requireSame(commonFlags());
 
-  options.cluster = cluster;
-  options.trainerId = cluster.rank();
-  if (!isGiven("gpu_id")) options.gpuId = cluster.rankOnMachine() * options.trainerCount;
-  if (!cluster.isRoot()) {
+  options.communicator = communicator;
+  options.trainerId = communicator.rank();
+  if (!isGiven("gpu_id")) options.gpuId = communicator.localRank() * options.trainerCount;
+  if (!communicator.isRoot()) {
     FLAGS_minloglevel = google::GLOG_ERROR;
     options.dotPeriod = 0;
   }
-  LOG(INFO) << "MPI has " << cluster.count() << " ranks, and this is the log of rank 0";
+  LOG(INFO) << "MPI has " << communicator.worldSize() << " ranks, and this is the log of rank 0";
   LOG_IF(WARNING, usableCores() < options.trainerCount)
       << "This rank may use " << usableCores() << " of the machine's cores, and --trainer_count is "
       << options.trainerCount << "; give mpirun --bind-to none";

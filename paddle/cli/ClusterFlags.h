@@ -1,12 +1,12 @@
 #pragma once
 
-#include "paddle/distributed/Cluster.h"
+#include "paddle/distributed/Communicator.h"
 #include "paddle/trainer/Options.h"
 
 namespace paddle {
 
 /// Checks the flags against the cluster and against those of the other ranks, and fills in what
 /// follows from this process's rank.
-void fitToCluster(Options& options, Cluster cluster);
+void fitToCluster(Options& options, Communicator communicator);
 
 }  // namespace paddle

@@ -369,7 +369,7 @@ Options parseFlags(int argc, char** argv) {
 }
 
 void requireTrainingToSave(const Options& options) {
-  if (options.cluster.isAlone() && options.trainerId != 0) {
+  if (options.communicator.isSingleRank() && options.trainerId != 0) {
     fail(
         "--trainer_id={} names one of several trainers, but this one is alone. Leave the flag out, "
         "and to have several, start them with mpirun",

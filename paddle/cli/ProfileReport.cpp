@@ -51,7 +51,7 @@ std::string reportProfile(const BatchTimes& times, std::span<const Profile> thre
   double busy = 0;
   double flops = 0;
   for (const Profile& thread : threads) {
-    for (const auto& [key, account] : thread.accounts()) {
+    for (const auto& [key, account] : thread.entries()) {
       const auto [phase, location] = key;
       const double seconds = account.seconds / static_cast<double>(threads.size());
       phases[phase] += seconds;
@@ -72,7 +72,7 @@ std::string reportProfile(const BatchTimes& times, std::span<const Profile> thre
       {"data", times.reading + phases[kData]},
       {"forward", phases[kForward]},
       {"backward", phases[kBackward]},
-      {"evaluators", phases[kScoring]},
+      {"evaluators", phases[kMetrics]},
       {"update", times.updating},
       {"waiting for other threads", times.computing - busy},
       {"total", total}};

@@ -68,7 +68,7 @@ void logProfile(Trainer& trainer, Workers& workers, const Batch& batch, BatchTim
 void runTimeJob(Session& session) {
   const Options& options = session.options();
   const int64_t batchSize =
-      int64_t{session.config().opt_config().batch_size()} * session.cluster().count();
+      int64_t{session.config().opt_config().batch_size()} * session.communicator().worldSize();
   Trainer trainer(session);
   DataLoader& source = trainer.source();
   source.startPass(session.random()["order"][0]);

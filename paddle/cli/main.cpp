@@ -37,8 +37,8 @@ void run(Options options) {
   }
 }
 
-int refuse(const Error& error, Cluster cluster) {
-  cluster.leaveWith(error);
+int refuse(const Error& error, Communicator communicator) {
+  communicator.finalizeWithError(error);
   return 1;
 }
 
@@ -53,26 +53,26 @@ int main(int argc, char** argv) {
   // Such a write then fails. An output's is reported, and the run goes on without its log.
   std::signal(SIGXFSZ, SIG_IGN);
   std::signal(SIGPIPE, SIG_IGN);
-  paddle::Cluster cluster;
+  paddle::Communicator communicator;
   try {
     paddle::Options options = paddle::parseFlags(argc, argv);
-    cluster = paddle::Cluster::join();
+    communicator = paddle::Communicator::init();
     paddle::handleStopSignals();  // After MPI, whose libraries may bring handlers of their own.
-    paddle::fitToCluster(options, cluster);
+    paddle::fitToCluster(options, communicator);
     paddle::run(options);
-    cluster.together([] {});  // Another rank may yet fail.
-    cluster.leave();
+    communicator.runOnAllRanks([] {});  // Another rank may yet fail.
+    communicator.finalize();
     return 0;
   } catch (const paddle::Interrupted& interrupted) {
-    cluster.leave();
+    communicator.finalize();
     return 128 + interrupted.signal;
   } catch (const paddle::ClosedPipe& error) {
-    return cluster.isLaunched() ? paddle::refuse(error, cluster) : 128 + SIGPIPE;
+    return communicator.isLaunched() ? paddle::refuse(error, communicator) : 128 + SIGPIPE;
   } catch (const paddle::Error& error) {
-    return paddle::refuse(error, cluster);
+    return paddle::refuse(error, communicator);
   } catch (const std::filesystem::filesystem_error& error) {
-    return paddle::refuse(paddle::Error(error.what()), cluster);
+    return paddle::refuse(paddle::Error(error.what()), communicator);
   } catch (const std::bad_alloc&) {
-    return paddle::refuse(paddle::Error("out of memory"), cluster);
+    return paddle::refuse(paddle::Error("out of memory"), communicator);
   }
 }

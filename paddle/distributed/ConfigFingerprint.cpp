@@ -15,7 +15,7 @@ void addFields(const std::string& owner, const google::protobuf::Message& messag
 
 }  // namespace
 
-std::vector<std::string> factsOf(const TrainerConfig& config) {
+std::vector<std::string> fingerprintOf(const TrainerConfig& config) {
   std::vector<std::string> facts{config.has_test_data_config() ? "test data" : "no test data"};
   addFields("the settings", config.opt_config(), facts);
 
@@ -38,7 +38,7 @@ std::vector<std::string> factsOf(const TrainerConfig& config) {
   return facts;
 }
 
-std::vector<std::string> factsOf(const ModelConfig& model, std::span<const Type> slots) {
+std::vector<std::string> fingerprintOf(const ModelConfig& model, std::span<const Type> slots) {
   std::vector<std::string> facts;
   facts.reserve(slots.size());
   for (int i = 0; i < std::ssize(slots); ++i) {

@@ -7,7 +7,8 @@ namespace paddle {
 bool DistributedSampler::isSameOnAllRanks(const std::vector<std::string>& list) const {
   RandomKey digest;
   for (const std::string& entry : list) digest = digest[entry];
-  return std::ranges::count(cluster_.allGather(digest.bits()), digest.bits()) == cluster_.count();
+  return std::ranges::count(communicator_.allGather(digest.bits()), digest.bits()) ==
+         communicator_.worldSize();
 }
 
 bool DistributedSampler::readOnAllRanks(const std::function<void()>& read, Batch& batch) const {
@@ -15,7 +16,7 @@ bool DistributedSampler::readOnAllRanks(const std::function<void()>& read, Batch
     int64_t samples = 0;
     int64_t size = 0;
   } own;
-  const std::vector<Part> parts = cluster_.together(
+  const std::vector<Part> parts = communicator_.runOnAllRanks(
       [&] {
         read();
         own = {std::ssize(batch.samples), batch.size};
@@ -23,8 +24,8 @@ bool DistributedSampler::readOnAllRanks(const std::function<void()>& read, Batch
       own);
 
   Part whole;
-  for (int rank = 0; rank < cluster_.count(); ++rank) {
-    if (rank == cluster_.rank()) batch.firstSample = whole.samples;
+  for (int rank = 0; rank < communicator_.worldSize(); ++rank) {
+    if (rank == communicator_.rank()) batch.firstSample = whole.samples;
     whole.samples += parts[rank].samples;
     whole.size += parts[rank].size;
   }

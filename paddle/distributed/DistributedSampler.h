@@ -1,7 +1,7 @@
 #pragma once
 
 #include "paddle/data/DataLoaderPeers.h"
-#include "paddle/distributed/Cluster.h"
+#include "paddle/distributed/Communicator.h"
 
 namespace paddle {
 
@@ -9,15 +9,17 @@ namespace paddle {
 /// data or has been told to stop.
 class DistributedSampler : public DataLoaderPeers {
  public:
-  explicit DistributedSampler(Cluster cluster) : cluster_(cluster) {}
+  explicit DistributedSampler(Communicator communicator) : communicator_(communicator) {}
 
-  Partition shard() const override { return cluster_.share(); }
+  Partition shard() const override { return communicator_.partition(); }
   bool isSameOnAllRanks(const std::vector<std::string>& list) const override;
-  void runOnAllRanks(const std::function<void()>& work) const override { cluster_.together(work); }
+  void runOnAllRanks(const std::function<void()>& work) const override {
+    communicator_.runOnAllRanks(work);
+  }
   bool readOnAllRanks(const std::function<void()>& read, Batch& batch) const override;
 
  private:
-  Cluster cluster_;
+  Communicator communicator_;
 };
 
 }  // namespace paddle

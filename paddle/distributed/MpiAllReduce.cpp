@@ -5,10 +5,10 @@
 
 namespace paddle {
 
-MpiAllReduce::MpiAllReduce(Cluster cluster, const Plan& plan, const Parameters& parameters,
-                           Workers& workers)
+MpiAllReduce::MpiAllReduce(Communicator communicator, const Plan& plan,
+                           const Parameters& parameters, Workers& workers)
     : GradBucketReducer(plan, parameters),
-      cluster_(cluster),
+      communicator_(communicator),
       workers_(workers),
       hosts_(workers.size() + 1),
       uploads_(workers.device()),
@@ -37,7 +37,7 @@ void MpiAllReduce::collect(int worker, const Gradients& gradients) {
 void MpiAllReduce::addUpWorkers(const Bucket& bucket, Partition share, CpuDevice& host) {
   host.enter();
   for (const Member& member : bucket.members) {
-    inPieces(share.of(member.place.size()), [&](Range piece) {
+    forEachChunk(share.of(member.place.size()), [&](Range piece) {
       OutputView sum = storeIn({&sums_[member.place.begin + piece.begin], 1, piece.size()});
       for (const Contribution& contribution : contributions_) {
         const float* part = contribution.parts[member.parameter];
@@ -61,7 +61,7 @@ void MpiAllReduce::sendWhenComplete(const std::stop_token& stop) {
     isSending_ = true;
     lock.unlock();
     addUpWorkers(bucket, {}, hosts_.back());
-    cluster_.sum(std::span(sums_).subspan(bucket.place.begin, bucket.place.size()));
+    communicator_.allReduce(std::span(sums_).subspan(bucket.place.begin, bucket.place.size()));
     lock.lock();
     isSending_ = false;
     changed_.notify_all();
@@ -87,7 +87,8 @@ void MpiAllReduce::sendTheRest(std::span<const Gradients> threads, std::span<flo
   changed_.wait(lock, [&] { return !isSending_; });
   for (const Bucket& bucket : rest) {
     const size_t extra = &bucket == &rest.back() ? marks.size() : 0;
-    cluster_.sum(std::span(sums_).subspan(bucket.place.begin, bucket.place.size() + extra));
+    communicator_.allReduce(
+        std::span(sums_).subspan(bucket.place.begin, bucket.place.size() + extra));
   }
   std::copy_n(&sums_[size()], marks.size(), marks.begin());
   for (Contribution& contribution : contributions_) contribution.buckets = 0;

@@ -5,7 +5,7 @@
 #include <thread>
 
 #include "paddle/backend/cpu/CpuDevice.h"
-#include "paddle/distributed/Cluster.h"
+#include "paddle/distributed/Communicator.h"
 #include "paddle/distributed/GradBucketReducer.h"
 #include "paddle/tensor/Workers.h"
 
@@ -16,7 +16,8 @@ namespace paddle {
 /// thread.
 class MpiAllReduce : public GradBucketReducer {
  public:
-  MpiAllReduce(Cluster cluster, const Plan& plan, const Parameters& parameters, Workers& workers);
+  MpiAllReduce(Communicator communicator, const Plan& plan, const Parameters& parameters,
+               Workers& workers);
 
   void collect(int worker, const Gradients& gradients) override;
 
@@ -33,7 +34,7 @@ class MpiAllReduce : public GradBucketReducer {
   void addUpWorkers(const Bucket& bucket, Partition share, CpuDevice& host);
   void sendWhenComplete(const std::stop_token& stop);
 
-  Cluster cluster_;
+  Communicator communicator_;
   Workers& workers_;
   std::vector<CpuDevice> hosts_;  // For each worker, and then for the sender.
   std::vector<float> sums_;       // The buckets, and then the marks.

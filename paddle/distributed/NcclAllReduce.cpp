@@ -4,11 +4,12 @@
 
 namespace paddle {
 
-NcclAllReduce::NcclAllReduce(Cluster cluster, const Plan& plan, const Parameters& parameters,
-                             GpuDevice& gpu)
-    : GradBucketReducer(plan, parameters), cluster_(cluster), gpu_(gpu), sums_(gpu) {
-  gpu.joinRanks({cluster.share(),
-                 [cluster](std::span<const char> own) { return cluster.allGatherBytes(own); }});
+NcclAllReduce::NcclAllReduce(Communicator communicator, const Plan& plan,
+                             const Parameters& parameters, GpuDevice& gpu)
+    : GradBucketReducer(plan, parameters), communicator_(communicator), gpu_(gpu), sums_(gpu) {
+  gpu.joinRanks({communicator.partition(), [communicator](std::span<const char> own) {
+                   return communicator.allGatherBytes(own);
+                 }});
 }
 
 void NcclAllReduce::collect(int /*worker*/, const Gradients& gradients) {
@@ -28,7 +29,7 @@ void NcclAllReduce::sendTheRest(std::span<const Gradients> threads, std::span<fl
   while (sent_ < buckets().size()) collect(0, threads[0]);
   sent_ = 0;
   gpu_.waitForAsync();
-  cluster_.sum(marks);
+  communicator_.allReduce(marks);
 }
 
 }  // namespace paddle

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "paddle/backend/gpu/GpuDevice.h"
-#include "paddle/distributed/Cluster.h"
+#include "paddle/distributed/Communicator.h"
 #include "paddle/distributed/GradBucketReducer.h"
 
 namespace paddle {
@@ -10,7 +10,8 @@ namespace paddle {
 /// with a GPU of its own that holds all parameters.
 class NcclAllReduce : public GradBucketReducer {
  public:
-  NcclAllReduce(Cluster cluster, const Plan& plan, const Parameters& parameters, GpuDevice& gpu);
+  NcclAllReduce(Communicator communicator, const Plan& plan, const Parameters& parameters,
+                GpuDevice& gpu);
 
   void collect(int worker, const Gradients& gradients) override;
 
@@ -20,7 +21,7 @@ class NcclAllReduce : public GradBucketReducer {
     return sums_.data() + place.begin;
   }
 
-  Cluster cluster_;
+  Communicator communicator_;
   GpuDevice& gpu_;
   DeviceArray<float> sums_;
   size_t sent_ = 0;

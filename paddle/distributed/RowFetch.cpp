@@ -4,8 +4,10 @@
 
 namespace paddle {
 
-RowFetch::RowFetch(Cluster cluster, const Program& program, Parameters& parameters)
-    : cluster_(cluster), wanted_(cluster.count()), outgoing_(cluster.count()) {
+RowFetch::RowFetch(Communicator communicator, const Program& program, Parameters& parameters)
+    : communicator_(communicator),
+      wanted_(communicator.worldSize()),
+      outgoing_(communicator.worldSize()) {
   for (const ShardLookup& lookup : program.lookups) {
     Parameter* parameter = &parameters[lookup.parameter];
     auto table = std::ranges::find(tables_, parameter, &Table::parameter);
@@ -25,14 +27,14 @@ void RowFetch::fetchFor(const Batch& batch) {
     listRows(table, batch);
     ask(*table.parameter);
   }
-  cluster_.exchange(outgoing_, incoming_);
+  communicator_.allToAll(outgoing_, incoming_);
 
   std::ranges::for_each(outgoing_, &MessageBuffer::clear);
-  for (int rank = 0; rank < cluster_.count(); ++rank) {
+  for (int rank = 0; rank < communicator_.worldSize(); ++rank) {
     parcel::Reader request(incoming_[rank]);
     for (Table& table : tables_) answer(table, request.take<int32_t>(), outgoing_[rank]);
   }
-  cluster_.exchange(outgoing_, incoming_);
+  communicator_.allToAll(outgoing_, incoming_);
 
   std::vector<parcel::Reader> replies(incoming_.begin(), incoming_.end());
   for (const Table& table : tables_) store(*table.parameter, replies);
@@ -63,7 +65,7 @@ void RowFetch::listRows(const Table& table, const Batch& batch) {
 }
 
 void RowFetch::ask(const Parameter& table) {
-  const int ranks = cluster_.count();
+  const int ranks = communicator_.worldSize();
   for (std::vector<int32_t>& rows : wanted_) rows.clear();
   for (const int32_t row : table.fetched().rows) wanted_[row % ranks].push_back(row / ranks);
   for (int rank = 0; rank < ranks; ++rank) parcel::put(outgoing_[rank], wanted_[rank]);
@@ -92,7 +94,7 @@ void RowFetch::store(Parameter& table, std::vector<parcel::Reader>& replies) con
   FetchedRows& fetched = table.fetched();
   fetched.values.clear();
   for (const int32_t row : fetched.rows) {
-    const float*& values = next[row % cluster_.count()];
+    const float*& values = next[row % communicator_.worldSize()];
     fetched.values.insert(fetched.values.end(), values, values + table.width());
     values += table.width();
   }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "paddle/distributed/Cluster.h"
+#include "paddle/distributed/Communicator.h"
 #include "paddle/machine/Program.h"
 
 namespace paddle {
@@ -9,7 +9,7 @@ namespace paddle {
 /// other ranks' requests. All tables share the two rounds of messages.
 class RowFetch {
  public:
-  RowFetch(Cluster cluster, const Program& program, Parameters& parameters);
+  RowFetch(Communicator communicator, const Program& program, Parameters& parameters);
 
   void fetchFor(const Batch& batch);
 
@@ -26,7 +26,7 @@ class RowFetch {
   static void answer(Table& table, std::span<const int32_t> rows, MessageBuffer& reply);
   void store(Parameter& table, std::vector<parcel::Reader>& replies) const;
 
-  Cluster cluster_;
+  Communicator communicator_;
   std::vector<Table> tables_;
   std::vector<std::vector<int32_t>> wanted_;  // From each rank, by their numbers there.
   std::vector<MessageBuffer> outgoing_;

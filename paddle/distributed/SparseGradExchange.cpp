@@ -16,20 +16,20 @@ void forEachTableIn(const MessageBuffer& tables, const Visit& visit) {
 
 }  // namespace
 
-SparseGradExchange::SparseGradExchange(Cluster cluster, const Parameters& parameters,
+SparseGradExchange::SparseGradExchange(Communicator communicator, const Parameters& parameters,
                                        std::vector<int> tables, Workers& workers)
-    : cluster_(cluster),
+    : communicator_(communicator),
       parameters_(parameters),
       tables_(std::move(tables)),
       workers_(workers),
-      rowsByOwner_(cluster.count()),
-      outgoing_(cluster.count()) {
+      rowsByOwner_(communicator.worldSize()),
+      outgoing_(communicator.worldSize()) {
   for (const Workers::WorkerSlot& seat : workers.workerSlots()) mergers_.emplace_back(*seat.device);
 }
 
 bool SparseGradExchange::hasRowsIn(std::span<const Gradients> threads) const {
   return std::ranges::any_of(threads, [&](const Gradients& own) {
-    return std::ranges::any_of(tables_, [&](int table) { return own[table].terms().count > 0; });
+    return std::ranges::any_of(tables_, [&](int table) { return own[table].sparse().count > 0; });
   });
 }
 
@@ -42,10 +42,10 @@ void SparseGradExchange::sum(std::span<Gradients> threads) {
   for (const Merger& merger : mergers_)
     forEachTableIn(merger.merged,
                    [&](int table, auto rows, auto sums) { address(table, rows, sums); });
-  cluster_.exchange(outgoing_, incoming_);
+  communicator_.allToAll(outgoing_, incoming_);
 
   for (Gradients& own : threads) {
-    for (const int table : tables_) own[table].clearTerms();
+    for (const int table : tables_) own[table].clearSparse();
   }
   receive(threads[0]);
 }
@@ -57,13 +57,13 @@ void SparseGradExchange::merge(size_t seat, int table, std::span<const Gradients
   int64_t most = 0;
   for (const Gradients& gradients : threads) {
     const Gradient& gradient = gradients[table];
-    if (gradient.device().ordinal() != device.ordinal() || gradient.terms().count == 0) continue;
-    own.terms.push_back(gradient.terms());
-    most += gradient.terms().count;
+    if (gradient.device().ordinal() != device.ordinal() || gradient.sparse().count == 0) continue;
+    own.terms.push_back(gradient.sparse());
+    most += gradient.sparse().count;
   }
   if (most == 0) return;
 
-  most = std::min(most, parameters_[table].wholeRows());
+  most = std::min(most, parameters_[table].globalRows());
   const int64_t width = parameters_[table].width();
   device.run(
       kernel::CoalesceRows{.terms = own.terms,
@@ -94,7 +94,7 @@ void SparseGradExchange::address(int table, std::span<const int32_t> rows,
 
   // The batch knew these rows by their places among the fetched ones.
   const std::vector<int32_t>& fetched = parameter.fetched().rows;
-  const int ranks = cluster_.count();
+  const int ranks = communicator_.worldSize();
   const int64_t width = parameter.width();
   for (std::vector<int32_t>& owned : rowsByOwner_) owned.clear();
   for (int32_t i = 0; i < std::ssize(rows); ++i)

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "paddle/distributed/Cluster.h"
+#include "paddle/distributed/Communicator.h"
 #include "paddle/parameter/Gradient.h"
 #include "paddle/tensor/Workers.h"
 
@@ -12,8 +12,8 @@ namespace paddle {
 class SparseGradExchange {
  public:
   /// `tables` are indices of parameters.
-  SparseGradExchange(Cluster cluster, const Parameters& parameters, std::vector<int> tables,
-                     Workers& workers);
+  SparseGradExchange(Communicator communicator, const Parameters& parameters,
+                     std::vector<int> tables, Workers& workers);
 
   bool hasTables() const { return !tables_.empty(); }
   bool hasRowsIn(std::span<const Gradients> threads) const;
@@ -36,7 +36,7 @@ class SparseGradExchange {
   void address(int table, std::span<const int32_t> rows, std::span<const float> sums);
   void receive(Gradients& gradients) const;
 
-  Cluster cluster_;
+  Communicator communicator_;
   const Parameters& parameters_;
   std::vector<int> tables_;
   Workers& workers_;

@@ -13,18 +13,18 @@ class Transport {
   virtual ~Transport() = default;
 
   virtual int rank() const = 0;
-  virtual int count() const = 0;
+  virtual int worldSize() const = 0;
   /// Among the ranks that share this machine.
-  virtual int rankOnMachine() const = 0;
+  virtual int localRank() const = 0;
 
   /// Replaces the numbers by their sums over all ranks.
-  virtual void sum(std::span<float> numbers) = 0;
+  virtual void allReduce(std::span<float> numbers) = 0;
   /// From rank 0 to the others.
   virtual void broadcast(std::span<char> bytes) = 0;
   /// Fills `all` with each rank's `own`, which are equally long.
   virtual void allGather(std::span<const char> own, std::span<char> all) = 0;
   /// Sends `to[r]` to rank r, and sets `from[r]` to what that rank sent here.
-  virtual void exchange(std::span<const std::span<const char>> to,
+  virtual void allToAll(std::span<const std::span<const char>> to,
                         std::span<std::vector<char>> from) = 0;
 
   /// For a rank that has failed, and may be out of step: whether all others call this in time.
@@ -32,7 +32,7 @@ class Transport {
   /// Ends every rank with status 1.
   virtual void abort() = 0;
   /// The last call of an orderly end.
-  virtual void leave() = 0;
+  virtual void finalize() = 0;
 };
 
 }  // namespace paddle

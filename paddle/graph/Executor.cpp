@@ -98,7 +98,7 @@ void Executor::collectGradient(ValueId id, const Matrix& total) {
   hasGradient_[id] = true;
 }
 
-OutputView Executor::gradientSink(ValueId id) {
+OutputView Executor::gradientOutput(ValueId id) {
   id = bypassedTo_[id].value_or(id);
   Matrix& gradient = gradients_[id];
   if (std::exchange(hasGradient_[id], true)) return addTo(gradient);
@@ -114,7 +114,7 @@ void Executor::propagate(Gradients& gradients, std::span<const int> nodes) {
     const Node& node = plan_.graph.nodes[index];
     const Profile::Span span(workspace_->profile, Profile::Phase::kBackward, &node.location);
     OpContext context(*this, node);
-    node.location.namingMemoryErrors([&] { node.op->backward(context); });
+    node.location.withMemoryErrorContext([&] { node.op->backward(context); });
   }
 }
 
@@ -122,7 +122,7 @@ std::vector<const Node*> Executor::inexactNodes() {
   std::vector<const Node*> nodes;
   for (const Node& node : plan_.graph.nodes) {
     OpContext context(*this, node);
-    if (node.op->departsFromDerivative(context)) nodes.push_back(&node);
+    if (node.op->hasInexactGradient(context)) nodes.push_back(&node);
   }
   return nodes;
 }

@@ -17,20 +17,20 @@ namespace paddle {
 /// Which samples a step works on, so that random ops draw the same however a batch is sliced.
 struct Randomness {
   /// What a sample in the step of a recurrent group stands for.
-  struct Place {
+  struct SampleStep {
     uint64_t sample = 0;
     int32_t position = 0;
   };
 
   RandomKey batch;
   int64_t firstSample = 0;
-  std::span<const Place> places;  // Empty outside groups.
+  std::span<const SampleStep> steps;  // Empty outside groups.
 
   /// A number that tells sample i from all others of the batch, in every step of every group.
   uint64_t identify(int64_t i) const {
-    if (places.empty()) return firstSample + i;
-    const Place& place = places[i % places.size()];
-    return RandomKey(place.sample)[place.position][i / places.size()].bits();
+    if (steps.empty()) return firstSample + i;
+    const SampleStep& place = steps[i % steps.size()];
+    return RandomKey(place.sample)[place.position][i / steps.size()].bits();
   }
 };
 
@@ -83,7 +83,7 @@ class Executor {
   /// The gradient of a fed value will be added to `total`.
   void collectGradient(ValueId id, const Matrix& total);
   /// Where the next share of a value's gradient goes.
-  OutputView gradientSink(ValueId id);
+  OutputView gradientOutput(ValueId id);
   void propagate(Gradients& gradients) { propagate(gradients, plan_.backwardOrder); }
 
  private:

@@ -33,7 +33,7 @@ std::vector<Value> Graph::addNode(std::shared_ptr<const Op> op, const std::vecto
   std::vector<Value> results;
   for (const Type& type : outputs) {
     if (type.isDense())
-      location.namingMemoryErrors(
+      location.withMemoryErrorContext(
           [&] { requireMemory(sizeof(float) * static_cast<double>(type.width)); });
     results.push_back(addValue({.type = type}));
     node.outputs.push_back(results.back().id);

@@ -28,7 +28,7 @@ struct SourceLocation {
 
   /// Returns `work()`. If that lacks memory, the error names this place.
   template <class Work>
-  auto namingMemoryErrors(const Work& work) const {
+  auto withMemoryErrorContext(const Work& work) const {
     try {
       return work();
     } catch (const OutOfMemory& error) {

@@ -28,11 +28,11 @@ class Op {
   virtual bool passesGradientTo(int /*input*/) const { return true; }
 
   /// Whether the backward pass begins here. Such an op takes no gradient at its output.
-  virtual bool startsGradient() const { return false; }
+  virtual bool seedsGradient() const { return false; }
 
   /// Whether, for the values of the last forward pass, the gradient is deliberately not the
   /// derivative. Only --job=checkgrad asks.
-  virtual bool departsFromDerivative(OpContext& /*context*/) const { return false; }
+  virtual bool hasInexactGradient(OpContext& /*context*/) const { return false; }
 
   /// Whether output 0 is input 0 itself, in the same memory.
   virtual bool aliasesInput() const { return false; }

@@ -35,9 +35,9 @@ const RandomKey* OpContext::rowKeys(const Tensor& tensor, RandomKey op) {
   const SequenceOffsets* sequences = tensor.sequences;
   std::vector<RandomKey>& keys = executor_.workspace_->rowKeys;
   keys.clear();
-  if (const auto places = randomness().places; !sequences && std::ssize(places) == tensor.rows) {
+  if (const auto steps = randomness().steps; !sequences && std::ssize(steps) == tensor.rows) {
     // The keys that these rows have outside the group, so that the op can move there.
-    for (const auto& [sample, position] : places) keys.push_back(batch[sample][position]);
+    for (const auto& [sample, position] : steps) keys.push_back(batch[sample][position]);
     return onDevice(keys);
   }
   for (int64_t sample = 0; sample < (sequences ? sequences->count() : tensor.rows); ++sample) {
@@ -106,11 +106,11 @@ Matrix OpContext::outputGradient(int i) {
 }
 
 OutputView OpContext::inputGradient(int i) {
-  return isParameter(i) ? parameterGradient(i).nextDense()
-                        : executor_.gradientSink(node_.inputs[i]);
+  return isParameter(i) ? parameterGradient(i).denseOutput()
+                        : executor_.gradientOutput(node_.inputs[i]);
 }
 
-void OpContext::addProductGradient(int i, std::initializer_list<GradientFactors> parts) {
+void OpContext::addWeightGradient(int i, std::initializer_list<GradientFactors> parts) {
   if (!isParameter(i)) return multiplyParts(parts, inputGradient(i), device());
   if (!isInLoop()) return multiplyParts(parts, parameterGradient(i), device());
   executor_.workspace_->products.add(node_, i, info(node_.inputs[i]).parameter, parts, device());

@@ -81,7 +81,7 @@ class OpContext {
   /// gradients straight to that. So its own output has no gradient.
   void bypass();
   /// Once the batch is over: input i, a parameter, ← kept · itself + (1 − kept) · the row x.
-  void moveAverage(int i, const ConstMatrix& x, float kept) const {
+  void updateMovingAverage(int i, const ConstMatrix& x, float kept) const {
     executor_.movingAverages().add(info(node_.inputs[i]).parameter, x, kept, device());
   }
 
@@ -96,7 +96,7 @@ class OpContext {
   /// Where the op's share of an input's gradient goes. It must then write all of it.
   OutputView inputGradient(int i);
   /// Adds the products to the gradient of input i. For a parameter that may happen later.
-  void addProductGradient(int i, std::initializer_list<GradientFactors> parts);
+  void addWeightGradient(int i, std::initializer_list<GradientFactors> parts);
   /// For an input that is a parameter, of which the op read only some rows.
   Gradient& parameterGradient(int i) const;
 

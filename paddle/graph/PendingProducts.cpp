@@ -14,7 +14,7 @@ void multiplyParts(std::span<const GradientFactors> parts, OutputView gradient, 
 
 void multiplyParts(std::span<const GradientFactors> parts, Gradient& gradient, Device& device) {
   if (parts.size() > 1 || !gradient.keep(parts[0]))
-    multiplyParts(parts, gradient.nextDense(), device);
+    multiplyParts(parts, gradient.denseOutput(), device);
 }
 
 void PendingProducts::add(const Node& node, int input, int parameter,

@@ -6,7 +6,7 @@
 
 namespace paddle {
 
-Profile::Account* Profile::switchTo(Account* next) {
+Profile::Entry* Profile::switchTo(Entry* next) {
   // After an error the device may fail again, and this is called from a destructor.
   if (std::uncaught_exceptions() == 0) toHost(device_, probe_.data());
   const auto now = std::chrono::steady_clock::now();

@@ -12,21 +12,21 @@ namespace paddle {
 /// On a GPU that means waiting after every op.
 class Profile {
  public:
-  enum class Phase { kData, kForward, kBackward, kScoring };
+  enum class Phase { kData, kForward, kBackward, kMetrics };
 
-  struct Account {
+  struct Entry {
     double seconds = 0;
     double flops = 0;
   };
   /// The origin is null for work that belongs to no layer.
-  using Accounts = std::map<std::pair<Phase, const SourceLocation*>, Account>;
+  using Entries = std::map<std::pair<Phase, const SourceLocation*>, Entry>;
 
   /// Does nothing without a profile.
   class Span {
    public:
     Span(Profile* profile, Phase phase, const SourceLocation* location = nullptr)
         : profile_(profile) {
-      if (profile_) outer_ = profile_->switchTo(&profile_->accounts_[{phase, location}]);
+      if (profile_) outer_ = profile_->switchTo(&profile_->entries_[{phase, location}]);
     }
     ~Span() {
       if (profile_) profile_->switchTo(outer_);
@@ -36,21 +36,21 @@ class Profile {
 
    private:
     Profile* profile_;
-    Account* outer_ = nullptr;
+    Entry* outer_ = nullptr;
   };
 
   explicit Profile(Device& device) : device_(device), probe_(device, 1) {}
 
-  const Accounts& accounts() const { return accounts_; }
+  const Entries& entries() const { return entries_; }
 
  private:
   /// Returns the account that was open.
-  Account* switchTo(Account* next);
+  Entry* switchTo(Entry* next);
 
   Device& device_;
   DeviceArray<float> probe_;
-  Accounts accounts_;
-  Account* open_ = nullptr;
+  Entries entries_;
+  Entry* open_ = nullptr;
   std::chrono::steady_clock::time_point openedAt_;
   double flopsBefore_ = 0;
 };

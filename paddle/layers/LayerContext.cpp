@@ -22,9 +22,9 @@ LayerContext::LayerContext(Lowering& lowering, const LayerConfig& config)
 Value LayerContext::weight(int i, int64_t rows, int64_t width) const {
   const std::string& name = config_.inputs(i).input_parameter_name();
   const Parameter& parameter = lowering_.parameter(name);
-  if (parameter.wholeRows() != rows || parameter.width() != width) {
+  if (parameter.globalRows() != rows || parameter.width() != width) {
     fail("it needs a weight of {} x {} for {}, but parameter '{}' is {} x {}", rows, width,
-         describeInput(i), name, parameter.wholeRows(), parameter.width());
+         describeInput(i), name, parameter.globalRows(), parameter.width());
   }
   return lowering_.parameterValue(name);
 }

@@ -70,8 +70,8 @@ void Lowering::add(const LayerConfig& config) {
   if (config.size() > kLargestSize)
     fail("{} has size {}, which cannot fit in memory", location.describe(), config.size());
   if (config.type() == "recurrent_layer_group")
-    return location.namingMemoryErrors([&] { addRecurrentGroup(*this, config.name()); });
-  location.namingMemoryErrors(
+    return location.withMemoryErrorContext([&] { addRecurrentGroup(*this, config.name()); });
+  location.withMemoryErrorContext(
       [&] { config.type() == "data" ? addDataLayer(config) : addLayer(config); });
   if (options_.logLayerStatistics && outputs_.contains(config.name()))
     logStatistics(layer(config.name()));

@@ -10,15 +10,16 @@ namespace paddle {
 struct EvalResults {
   double cost = 0;
   int64_t samples = 0;
-  std::vector<MetricState> tallies;  // For each evaluator.
+  std::vector<MetricState> metricStates;  // For each evaluator.
 
   double meanCost() const { return fraction(cost, static_cast<double>(samples)); }
 
   EvalResults& operator+=(const EvalResults& other) {
     cost += other.cost;
     samples += other.samples;
-    if (tallies.size() < other.tallies.size()) tallies.resize(other.tallies.size());
-    for (size_t i = 0; i < other.tallies.size(); ++i) tallies[i] += other.tallies[i];
+    if (metricStates.size() < other.metricStates.size())
+      metricStates.resize(other.metricStates.size());
+    for (size_t i = 0; i < other.metricStates.size(); ++i) metricStates[i] += other.metricStates[i];
     return *this;
   }
 };

@@ -52,7 +52,7 @@ GradientMachine::GradientMachine(const ModelConfig& model, const Parameters& par
   if (options.optimize && workers.device().isHost()) shareProductsAmong(workers.size());
 }
 
-void GradientMachine::join(std::unique_ptr<MachinePeers> peers) {
+void GradientMachine::setPeers(std::unique_ptr<MachinePeers> peers) {
   peers_ = std::move(peers);
   shareProductsAmong(1);  // Shared products are made after the backward pass, too late to be sent.
 }
@@ -128,10 +128,10 @@ std::vector<Column> GradientMachine::download(ValueId value) const {
 EvalResults GradientMachine::takeResults() {
   takeCost();
   EvalResults scores = std::exchange(scores_, {});
-  scores.tallies.resize(program_.evaluators.size());
+  scores.metricStates.resize(program_.evaluators.size());
   for (const auto& slice : replicas_) {
-    for (size_t i = 0; i < scores.tallies.size(); ++i)
-      scores.tallies[i] += slice->takeMetricState(i);
+    for (size_t i = 0; i < scores.metricStates.size(); ++i)
+      scores.metricStates[i] += slice->takeMetricState(i);
   }
   if (peers_) return peers_->allReduceResults(scores);
   return scores;
@@ -140,7 +140,7 @@ EvalResults GradientMachine::takeResults() {
 std::string GradientMachine::report(const EvalResults& scores) const {
   std::string text;
   for (size_t i = 0; i < program_.evaluators.size(); ++i) {
-    const std::string own = program_.evaluators[i]->report(scores.tallies.at(i));
+    const std::string own = program_.evaluators[i]->report(scores.metricStates.at(i));
     if (!own.empty()) text += own + " ";
   }
   return text;

@@ -26,15 +26,15 @@ class GradientMachine {
   const Program& program() const { return program_; }
   /// From now on the gradients and the scores are those of all ranks, which must make the same
   /// calls.
-  void join(std::unique_ptr<MachinePeers> peers);
+  void setPeers(std::unique_ptr<MachinePeers> peers);
 
   /// Both add to the scores, and `key` seeds the random layers. The first returns `takeCost()`; the
   /// second does not wait for a GPU.
   double forward(const Batch& batch, RandomKey key);
   void forwardBackward(const Batch& batch, RandomKey key);
   /// A `forward` of a batch that has had one: it prints nothing, and moves no moving average.
-  void repeat(const Batch& batch, RandomKey key) { run(batch, key, false); }
-  /// After `forward` or `repeat` in training mode, and only once.
+  void recompute(const Batch& batch, RandomKey key) { run(batch, key, false); }
+  /// After `forward` or `recompute` in training mode, and only once.
   void backward();
   /// The cost of the batches since the last call.
   double takeCost();

@@ -20,8 +20,8 @@ Program Program::compile(const ModelConfig& model, const Parameters& parameters,
     outputs.clear();
     std::ranges::transform(objectiveTerms(lowering.graph()), std::back_inserter(outputs), pin);
   }
-  std::map<std::string, KeptLayer> kept;
-  for (const std::string& name : options.keptLayers) {
+  std::map<std::string, PinnedLayer> kept;
+  for (const std::string& name : options.pinnedLayers) {
     if (!lowering.hasValue(name)) continue;
     const Value ids = idsOf(lowering.layer(name));
     kept[name] = {pin(lowering.layer(name)), pin(ids), listsSeveralResults(ids)};
@@ -32,26 +32,26 @@ Program Program::compile(const ModelConfig& model, const Parameters& parameters,
 
   return {.slots = {slots.begin(), slots.end()},
           .outputs = std::move(outputs),
-          .keptLayers = std::move(kept),
+          .pinnedLayers = std::move(kept),
           .evaluators = std::move(evaluators),
           .lookups = std::move(lookups),
           .plan = makePlan(std::move(lowering.graph()), options.lowering.mode, options.optimize)};
 }
 
 void Program::logSummaries(const EvalResults& scores, Period period) const {
-  for (size_t i = 0; i < scores.tallies.size(); ++i) {
-    const std::string line = evaluators[i]->summary(scores.tallies[i], period);
+  for (size_t i = 0; i < scores.metricStates.size(); ++i) {
+    const std::string line = evaluators[i]->summary(scores.metricStates[i], period);
     LOG_IF(INFO, !line.empty()) << line;
   }
 }
 
-MetricValues Program::measures(const EvalResults& scores) const {
+MetricValues Program::metrics(const EvalResults& scores) const {
   const MetricState empty;
   MetricValues all{{"cost", scores.meanCost(), MetricValue::kMinimize}};
   std::map<std::string, int> uses{{"cost", 1}};
   for (size_t i = 0; i < evaluators.size(); ++i) {
     for (MetricValue& measure :
-         evaluators[i]->compute(scores.tallies.empty() ? empty : scores.tallies[i])) {
+         evaluators[i]->compute(scores.metricStates.empty() ? empty : scores.metricStates[i])) {
       if (const int use = ++uses[measure.name]; use > 1) measure.name += fmt::format("#{}", use);
       all.push_back(std::move(measure));
     }

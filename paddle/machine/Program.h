@@ -14,10 +14,10 @@ struct MachineOptions {
   /// Of an output that has both ids and scores, such as a beam search, report the ids.
   bool outputsIds = false;
   /// Layers to be read after a batch. Those that have no value at the top level are passed over.
-  std::vector<std::string> keptLayers;
+  std::vector<std::string> pinnedLayers;
 };
 
-struct KeptLayer {
+struct PinnedLayer {
   ValueId value;
   ValueId ids;  // The same, unless the layer has both.
   bool listsSeveralResults;
@@ -32,14 +32,14 @@ struct Program {
   void logSummaries(const EvalResults& scores, Period period) const;
 
   /// The mean cost, and then the evaluators' measures. A name that recurs gets "#2", "#3", ...
-  MetricValues measures(const EvalResults& scores) const;
+  MetricValues metrics(const EvalResults& scores) const;
 
   /// For each slot, the ids that its readers can take.
   std::vector<std::vector<IdLimit>> idLimits() const;
 
   std::vector<Type> slots;
   std::vector<ValueId> outputs;
-  std::map<std::string, KeptLayer> keptLayers;
+  std::map<std::string, PinnedLayer> pinnedLayers;
   std::vector<std::unique_ptr<Evaluator>> evaluators;
   std::vector<ShardLookup> lookups;
   Plan plan;

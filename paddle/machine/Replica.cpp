@@ -63,7 +63,7 @@ void Replica::bindFetchedRows() {
 }
 
 void Replica::score() {
-  const Profile::Span span(profile_, Profile::Phase::kScoring);
+  const Profile::Span span(profile_, Profile::Phase::kMetrics);
   for (size_t i = 0; i < accumulators_.size(); ++i)
     program_.evaluators[i]->update(accumulators_[i]);
   for (const ValueId output : program_.outputs) {

@@ -20,7 +20,7 @@ void SharedProducts::multiply(std::span<Gradients> threads, std::span<Profile> p
   for (size_t i = 0; i < threads[0].size(); ++i) {
     const auto hasFactors = [i](const Gradients& own) { return own[i].factors().x.rows > 0; };
     if (std::ranges::any_of(threads, hasFactors))
-      results_.push_back({i, threads[0][i].nextDense()});
+      results_.push_back({i, threads[0][i].denseOutput()});
   }
   if (results_.empty()) return;
 

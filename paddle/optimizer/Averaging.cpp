@@ -29,7 +29,9 @@ struct Piece {
 
 template <class Body>
 void forEachPiece(const Parameter& parameter, Device& device, Partition share, const Body& body) {
-  inPieces(share.of(parameter.size()), [&](Range range) { body(Piece{parameter, device, range}); });
+  forEachChunk(share.of(parameter.size()), [&](Range range) {
+    body(Piece{parameter, device, range});
+  });
 }
 
 }  // namespace

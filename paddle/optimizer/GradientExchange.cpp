@@ -29,7 +29,7 @@ void GradientExchange::exchange(std::span<const Gradients> gradients) {
   if (std::ranges::any_of(gradients, [&](const Gradients& own) { return own[index_].dense(); }))
     sumDenseParts(gradients);
   for (int worker = 0; worker < std::ssize(gradients); ++worker) {
-    const SparseRowGrad terms = gradients[worker][index_].terms();
+    const SparseRowGrad terms = gradients[worker][index_].sparse();
     if (terms.count > 0) handRound(terms, worker);
   }
 }

@@ -16,7 +16,7 @@ struct GradientParts {
 
   void add(const Gradient& gradient) {
     if (gradient.dense()) dense.push_back(gradient.dense());
-    if (gradient.terms().count > 0) terms.push_back(gradient.terms());
+    if (gradient.sparse().count > 0) terms.push_back(gradient.sparse());
   }
 };
 

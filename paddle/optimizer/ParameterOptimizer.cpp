@@ -15,7 +15,7 @@ uint32_t driftPeriod(double momentum) {
 
 ParameterOptimizer::ParameterOptimizer(Parameter& parameter, const LearningMethod& method,
                                        const OptimizationConfig& config,
-                                       std::span<const float> mask, bool keepsRates)
+                                       std::span<const float> mask, bool storesRates)
     : parameter_(&parameter),
       method_(&method),
       isSparse_(parameter.isSparse()),
@@ -47,7 +47,7 @@ ParameterOptimizer::ParameterOptimizer(Parameter& parameter, const LearningMetho
     parameter.averageOnHost();
     sumsBeside_ = !isSparse_;  // A table's few rows are added on the spot.
   }
-  enableBuffers(config.average_window() > 0, keepsRates);
+  enableBuffers(config.average_window() > 0, storesRates);
 }
 
 void ParameterOptimizer::chooseDecay() {
@@ -83,7 +83,7 @@ void ParameterOptimizer::chooseDecay() {
   step_.l2 = l2;
 }
 
-void ParameterOptimizer::enableBuffers(bool averages, bool keepsRates) {
+void ParameterOptimizer::enableBuffers(bool averages, bool storesRates) {
   const auto enableIf = [&](bool needed, ParameterType type) {
     return needed ? parameter_->enable(type) : nullptr;
   };
@@ -92,8 +92,8 @@ void ParameterOptimizer::enableBuffers(bool averages, bool keepsRates) {
       .momentum = enableIf(method_->hasOwnMomentum || step_.momentum != 0, PARAMETER_MOMENTUM),
       .history = method_->history ? parameter_->enable(*method_->history) : nullptr,
       .history2 = method_->history2 ? parameter_->enable(*method_->history2) : nullptr,
-      .rate =
-          enableIf(method_->hasOwnRates && (shrinksLater() || keepsRates), PARAMETER_LEARNING_RATE),
+      .rate = enableIf(method_->hasOwnRates && (shrinksLater() || storesRates),
+                       PARAMETER_LEARNING_RATE),
       .sum = enableIf(averages, PARAMETER_SUM1),
       .mask = mask_.data()};
   if (sumsBeside_) state_.sum = nullptr;

@@ -28,7 +28,7 @@ class ParameterOptimizer {
   /// Refuses settings that do not go together. `mask` is that of `prune`.
   ParameterOptimizer(Parameter& parameter, const LearningMethod& method,
                      const OptimizationConfig& config, std::span<const float> mask,
-                     bool keepsRates);
+                     bool storesRates);
 
   Parameter& parameter() const { return *parameter_; }
 
@@ -58,7 +58,7 @@ class ParameterOptimizer {
 
   bool shrinksLater() const { return decay_ == Decay::kLazily || decay_ == Decay::kPeriodically; }
   void chooseDecay();
-  void enableBuffers(bool averages, bool keepsRates);
+  void enableBuffers(bool averages, bool storesRates);
   kernel::CatchUpRows settling(Partition share) const;
 
   Parameter* parameter_;

@@ -28,7 +28,7 @@ void checkSettings(const OptimizationConfig& config) {
 }  // namespace
 
 SgdThreadUpdater::SgdThreadUpdater(const OptimizationConfig& config, Parameters& parameters,
-                                   Workers& workers, bool keepsRates)
+                                   Workers& workers, bool storesRates)
     : workers_(workers),
       method_(learningMethod(config)),
       schedule_(makeSchedule(config)),
@@ -39,18 +39,18 @@ SgdThreadUpdater::SgdThreadUpdater(const OptimizationConfig& config, Parameters&
 
   for (size_t index = 0; index < parameters.size(); ++index) {
     if (!parameters[index].config().is_static())
-      addEntry(index, parameters[index], config, keepsRates);
+      addEntry(index, parameters[index], config, storesRates);
   }
   for (const Workers::WorkerSlot& seat : workers.workerSlots())
     sweeps_.emplace_back(*seat.device, seat.share, entries_.size());
 }
 
 void SgdThreadUpdater::addEntry(size_t index, Parameter& parameter,
-                                const OptimizationConfig& config, bool keepsRates) {
+                                const OptimizationConfig& config, bool storesRates) {
   Entry entry{.index = index};
   const std::vector<float> mask = prune(parameter);
   for (Parameter* copy : parameter.copies())
-    entry.copies.emplace_back(*copy, method_, config, mask, keepsRates);
+    entry.copies.emplace_back(*copy, method_, config, mask, storesRates);
   if (entry.copies.size() > 1) entry.exchange.emplace(parameter, index, workers_);
   for (ParameterOptimizer& optimizer : entry.copies) optimizers_.push_back(&optimizer);
   entries_.push_back(std::move(entry));
@@ -70,7 +70,7 @@ void SgdThreadUpdater::startBatch(std::span<const Gradients> gradients, int64_t 
   samples_ += batchSize;
   batch_ = {batch_.number + 1, batch_.numberInPass + 1, schedule_(samples_, pass)};
   for (Entry& entry : entries_) {
-    const auto hasTerms = [&](const Gradients& own) { return own[entry.index].terms().count > 0; };
+    const auto hasTerms = [&](const Gradients& own) { return own[entry.index].sparse().count > 0; };
     const bool collectsTerms =
         !entry.parameter().isSparse() && std::ranges::any_of(gradients, hasTerms);
     for (ParameterOptimizer& optimizer : entry.copies) {
@@ -164,7 +164,7 @@ std::optional<SgdThreadUpdater::Divergence> SgdThreadUpdater::divergence() {
 
 std::string SgdThreadUpdater::Divergence::what() const {
   bool hasFiniteValues = true;
-  inPieces({0, parameter->size()}, [&](Range piece) {
+  forEachChunk({0, parameter->size()}, [&](Range piece) {
     const float* values = parameter->buffer(PARAMETER_VALUE) + piece.begin;
     for (const float w : toHost(parameter->device(), values, piece.size()))
       hasFiniteValues = hasFiniteValues && std::isfinite(w);

@@ -15,10 +15,10 @@ namespace paddle {
 /// they are in cache. The rules are in doc/reference/optimizers.md.
 class SgdThreadUpdater {
  public:
-  /// The values must have been loaded or drawn. With `keepsRates`, methods that give each element
+  /// The values must have been loaded or drawn. With `storesRates`, methods that give each element
   /// its own rate always leave it in PARAMETER_LEARNING_RATE.
   SgdThreadUpdater(const OptimizationConfig& config, Parameters& parameters, Workers& workers,
-                   bool keepsRates = false);
+                   bool storesRates = false);
 
   /// One batch of `batchSize` samples, given each thread's gradients.
   void update(std::span<const Gradients> gradients, int64_t batchSize, int pass);
@@ -66,7 +66,7 @@ class SgdThreadUpdater {
   };
 
   void addEntry(size_t index, Parameter& parameter, const OptimizationConfig& config,
-                bool keepsRates);
+                bool storesRates);
   void startBatch(std::span<const Gradients> gradients, int64_t batchSize, int pass);
   void sweep(std::span<const Gradients> gradients, FusedUpdate& own) const;
   void finishSweep();

@@ -33,10 +33,10 @@ void readArrays(File& file, std::span<const ParameterOptimizer> copies) {
   for (size_t i = 0; i < arrays.size(); ++i) {
     const int64_t rowLength = rowBytes(parameter, arrays[i]);
     size_t held = 0;
-    inPieces({0, parameter.wholeRows() * rowLength}, [&](Range piece) {
+    forEachChunk({0, parameter.globalRows() * rowLength}, [&](Range piece) {
       std::vector<char> bytes(piece.size());
       file.read(std::span(bytes));
-      keepOwnRows(bytes, piece.begin, rowLength, parameter.shard());
+      keepShardRows(bytes, piece.begin, rowLength, parameter.shard());
       if (bytes.empty()) return;
       for (const ParameterOptimizer& copy : copies) {
         copy.parameter().device().upload(
@@ -66,7 +66,7 @@ UpdaterState SgdThreadUpdater::snapshot() const {
       UpdaterState::Array& listed = *state.add_arrays();
       listed.set_parameter(entry.parameter().name());
       listed.set_name(array.name);
-      listed.set_bytes(entry.parameter().wholeRows() * rowBytes(entry.parameter(), array));
+      listed.set_bytes(entry.parameter().globalRows() * rowBytes(entry.parameter(), array));
     }
   }
   state.set_rate(batch_.rate);

@@ -19,16 +19,16 @@ Gradient::Gradient(const Parameter& parameter, Device& device)
 
 void Gradient::clear() {
   clearDense();
-  clearTerms();
+  clearSparse();
   factors_.clear();
 }
 
-void Gradient::clearTerms() {
+void Gradient::clearSparse() {
   termCount_ = 0;
   vectors_.clear();
 }
 
-OutputView Gradient::nextDense() {
+OutputView Gradient::denseOutput() {
   if (!dense_.data()) dense_ = parameter_->newArray(*device_);
   const bool adds = std::exchange(densePart_, dense_.data()) != nullptr;
   return {{dense_.data(), parameter_->rows(), parameter_->width()}, adds};
@@ -59,7 +59,7 @@ bool Gradient::keep(const GradientFactors& factors) {
   return true;
 }
 
-SparseRowGrad Gradient::terms() const {
+SparseRowGrad Gradient::sparse() const {
   return {.count = termCount_,
           .rows = rows_.data(),
           .sources = sources_.data(),

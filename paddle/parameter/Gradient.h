@@ -18,7 +18,7 @@ class alignas(64) Gradient {
   void clear();
 
   /// Where the next contribution to the dense part goes.
-  OutputView nextDense();
+  OutputView denseOutput();
   /// Adds xᵀ · dy.
   void addRows(const CsrView& x, const ConstMatrix& dy);
 
@@ -32,12 +32,12 @@ class alignas(64) Gradient {
   /// Replaces the dense part by numbers on the same device, which must stay until `clear`.
   void setDense(const float* numbers) { densePart_ = numbers; }
   void clearDense() { densePart_ = nullptr; }
-  void clearTerms();
+  void clearSparse();
 
   Device& device() const { return *device_; }
   /// Null if nothing was written to it.
   const float* dense() const { return densePart_; }
-  SparseRowGrad terms() const;
+  SparseRowGrad sparse() const;
 
   /// Call after the last contribution. A `sparse_update` parameter's dense part, if it has one,
   /// becomes terms that touch every row.

@@ -16,10 +16,10 @@ void randomize(Parameter& parameter, RandomKey seed, Workers& workers) {
 
   workers.run([&](Device&, Partition share) {
     std::vector<float> values;
-    inPieces(share.of(parameter.size()), [&](Range piece) {
+    forEachChunk(share.of(parameter.size()), [&](Range piece) {
       values.clear();
       for (int64_t i = piece.begin; i < piece.end; ++i) {
-        const int64_t place = parameter.wholeIndex(i);
+        const int64_t place = parameter.globalIndex(i);
         const float draw = strategy == kNormal ? key.normal(place) : 2 * key[place].uniform(0) - 1;
         values.push_back(mean + spread * draw);
       }

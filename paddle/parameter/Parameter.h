@@ -35,9 +35,9 @@ class Parameter {
   bool isSharded() const { return shard_.count > 1; }
   Partition shard() const { return shard_; }
   /// Those of all shards together. `rows` and `size` count what is held here.
-  int64_t wholeRows() const { return static_cast<int64_t>(config_.size()) / width_; }
+  int64_t globalRows() const { return static_cast<int64_t>(config_.size()) / width_; }
   /// Where an element that is held here lies in the whole table.
-  int64_t wholeIndex(int64_t index) const {
+  int64_t globalIndex(int64_t index) const {
     if (!isSharded()) return index;
     return (index / width_ * shard_.count + shard_.index) * width_ + index % width_;
   }
@@ -88,7 +88,7 @@ using Parameters = std::vector<Parameter>;
 
 /// Calls `body(Range)` for consecutive pieces of `whole` that are small enough to copy to the host.
 template <class Body>
-void inPieces(Range whole, const Body& body) {
+void forEachChunk(Range whole, const Body& body) {
   constexpr int64_t kPiece = 1 << 18;
   for (int64_t begin = whole.begin; begin < whole.end; begin += kPiece) {
     body(Range{begin, std::min(begin + kPiece, whole.end)});

@@ -35,7 +35,7 @@ Header readHeader(File& file, const Parameter& parameter) {
   }
   if (header.count != parameter.config().size()) {
     fail("{} holds {} values, but in the config parameter '{}' has {} ({} x {})", path,
-         header.count, parameter.name(), parameter.config().size(), parameter.wholeRows(),
+         header.count, parameter.name(), parameter.config().size(), parameter.globalRows(),
          parameter.width());
   }
   if (const size_t expected = sizeof(Header) + header.count * header.valueBytes; found < expected) {
@@ -70,23 +70,23 @@ void writeHeader(File& file, const Parameter& parameter) {
   file.write(std::span(&header, 1));
 }
 
-void requireFitToSave(const Parameter& parameter, std::span<const float> values) {
+void requireFiniteToSave(const Parameter& parameter, std::span<const float> values) {
   if (std::ranges::all_of(values, [](float x) { return std::isfinite(x); })) return;
   fail("parameter '{}' is not saved, since it holds a value that is not finite", parameter.name());
 }
 
 void writeValues(File& file, const Parameter& parameter) {
   writeHeader(file, parameter);
-  inPieces({0, parameter.size()}, [&](Range piece) {
+  forEachChunk({0, parameter.size()}, [&](Range piece) {
     const std::vector<float> values =
         toHost(parameter.device(), parameter.buffer(PARAMETER_VALUE) + piece.begin, piece.size());
-    requireFitToSave(parameter, values);
+    requireFiniteToSave(parameter, values);
     file.write(std::span(values));
   });
 }
 
 void writeArray(File& file, Device& device, const void* array, size_t bytes) {
-  inPieces({0, static_cast<int64_t>(bytes)}, [&](Range piece) {
+  forEachChunk({0, static_cast<int64_t>(bytes)}, [&](Range piece) {
     const std::vector<char> copy =
         toHost(device, static_cast<const char*>(array) + piece.begin, piece.size());
     file.write(std::span(copy));
@@ -98,7 +98,7 @@ void readValues(File& file, Parameter& parameter) {
   if (header.format == kTransposed && parameter.isSharded())
     fail("{} is stored transposed, and so cannot be spread over ranks", file.path().string());
   int64_t held = 0;
-  inPieces({0, static_cast<int64_t>(header.count)}, [&](Range piece) {
+  forEachChunk({0, static_cast<int64_t>(header.count)}, [&](Range piece) {
     std::vector<float> values = header.valueBytes == sizeof(float)
                                     ? readAs<float>(file, piece.size())
                                     : readAs<double>(file, piece.size());
@@ -107,7 +107,7 @@ void readValues(File& file, Parameter& parameter) {
       fail("{} holds a value that is not finite: {} at index {}", file.path().string(), *bad,
            piece.begin + (bad - values.begin()));
     }
-    keepOwnRows(values, piece.begin, parameter.width(), parameter.shard());
+    keepShardRows(values, piece.begin, parameter.width(), parameter.shard());
     parameter.setValues(values, held);
     held += std::ssize(values);
   });

@@ -15,14 +15,14 @@ void readValues(File& file, Parameter& parameter);
 
 // The steps of `writeValues`, for a table whose rows come from several ranks.
 void writeHeader(File& file, const Parameter& parameter);
-void requireFitToSave(const Parameter& parameter, std::span<const float> values);
+void requireFiniteToSave(const Parameter& parameter, std::span<const float> values);
 
 /// Device memory, as it is.
 void writeArray(File& file, Device& device, const void* array, size_t bytes);
 
 /// Drops what other shards hold from a piece of a whole table, which starts at item `first`.
 template <class T>
-void keepOwnRows(std::vector<T>& piece, int64_t first, int64_t rowLength, Partition shard) {
+void keepShardRows(std::vector<T>& piece, int64_t first, int64_t rowLength, Partition shard) {
   if (shard.count == 1) return;
   std::vector<T> own;
   for (int64_t at = 0; at < std::ssize(piece);) {

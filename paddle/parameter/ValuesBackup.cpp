@@ -7,7 +7,7 @@ namespace paddle {
 ValuesBackup::ValuesBackup(std::span<Parameter> parameters) : parameters_(parameters) {
   for (const Parameter& parameter : parameters) {
     Pieces& pieces = pieces_.emplace_back();
-    inPieces({0, parameter.size()}, [&](Range piece) {
+    forEachChunk({0, parameter.size()}, [&](Range piece) {
       std::vector<float> values =
           toHost(parameter.device(), parameter.buffer(PARAMETER_VALUE) + piece.begin, piece.size());
       if (std::ranges::any_of(values, [](float x) { return x != 0; }))
@@ -23,7 +23,7 @@ ValuesBackup::~ValuesBackup() {
 
 void ValuesBackup::restore(size_t index) const {
   Parameter& parameter = parameters_[index];
-  inPieces({0, parameter.size()}, [&](Range piece) {
+  forEachChunk({0, parameter.size()}, [&](Range piece) {
     const auto kept = pieces_[index].find(piece.begin);
     parameter.setValues(
         kept != pieces_[index].end() ? kept->second : std::vector<float>(piece.size()),

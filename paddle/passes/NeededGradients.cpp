@@ -15,7 +15,7 @@ void findNeededGradients(Plan& plan) {
   std::vector<bool> followsParameter;
   for (const ValueInfo& value : graph.values) followsParameter.push_back(value.isTrained);
   for (const Node& node : graph.nodes) {
-    if (node.op->startsGradient()) continue;
+    if (node.op->seedsGradient()) continue;
     bool follows = false;
     forEachTakingInput(node, [&](ValueId input) { follows = follows || followsParameter[input]; });
     for (const ValueId output : node.outputs) {
@@ -28,7 +28,7 @@ void findNeededGradients(Plan& plan) {
   for (int index = static_cast<int>(graph.nodes.size()) - 1; index >= 0; --index) {
     const Node& node = graph.nodes[index];
     const auto wantsGradient = [&](ValueId value) { return plan.storage[value].wantsGradient; };
-    if (!node.op->startsGradient() && std::ranges::none_of(node.outputs, wantsGradient)) continue;
+    if (!node.op->seedsGradient() && std::ranges::none_of(node.outputs, wantsGradient)) continue;
     bool passesAny = false;
     forEachTakingInput(node, [&](ValueId input) {
       if (followsParameter[input]) plan.storage[input].wantsGradient = passesAny = true;

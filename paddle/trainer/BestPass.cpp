@@ -68,7 +68,7 @@ std::optional<BestPass> bestPassFor(const Options& options, const GradientMachin
   if (!options.stopping.keepBest && options.stopping.patience == 0) return std::nullopt;
   if (!tester)
     fail("--patience, --keep_best and --monitor need test data, and {} has none", options.config);
-  return BestPass(options.stopping, tester->program().measures({}));
+  return BestPass(options.stopping, tester->program().metrics({}));
 }
 
 }  // namespace paddle

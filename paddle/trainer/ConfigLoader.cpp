@@ -16,7 +16,7 @@ std::string flagArgs(const Options& options) {
   return fmt::format(
       "trainer_id={},local={:d},with_cost={:d},use_gpu={:d},parallel_nn={:d},use_mkldnn={:d},"
       "cudnn_version=0",
-      options.trainerId, options.cluster.isAlone(), options.withCost, *options.useGpu,
+      options.trainerId, options.communicator.isSingleRank(), options.withCost, *options.useGpu,
       options.parallelNn, options.useMkldnn);
 }
 
@@ -108,7 +108,7 @@ bool ConfigLoader::canUseCompiled() const {
   const auto isEdited = [](const PythonFile& file) {
     return file.has_copy() && file.checksum() != checksumOf(file.text());
   };
-  return runsCopy_ && use_ == StartingPoint::kInference && options_.cluster.isAlone() &&
+  return runsCopy_ && use_ == StartingPoint::kInference && options_.communicator.isSingleRank() &&
          isAsTrained() && path_.extension() != ".pbtxt" &&
          std::ranges::none_of(saved_->python_files(), isEdited);
 }

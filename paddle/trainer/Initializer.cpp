@@ -12,7 +12,7 @@ std::vector<float> initialValuesFrom(PythonHost& python, uint32_t seed,
   read.set_seed(seed);
 
   std::vector<float> values(config.size());
-  inPieces({0, std::ssize(values)}, [&](Range piece) {
+  forEachChunk({0, std::ssize(values)}, [&](Range piece) {
     read.set_first(piece.begin);
     read.set_count(piece.size());
     const host::Reply reply = python.call(request);
@@ -25,7 +25,7 @@ std::vector<float> initialValuesFrom(PythonHost& python, uint32_t seed,
 void setWholeValues(Parameter& parameter, std::span<const float> whole) {
   if (!parameter.isSharded()) return parameter.setValues(whole);
   for (int64_t first = 0; first < parameter.size(); first += parameter.width())
-    parameter.setValues(whole.subspan(parameter.wholeIndex(first), parameter.width()), first);
+    parameter.setValues(whole.subspan(parameter.globalIndex(first), parameter.width()), first);
 }
 
 }  // namespace paddle

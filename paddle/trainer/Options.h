@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "paddle/backend/cpu/CpuDevice.h"
-#include "paddle/distributed/Cluster.h"
+#include "paddle/distributed/Communicator.h"
 
 namespace paddle {
 
@@ -101,7 +101,7 @@ struct Options {
   bool progressBar = false;
   bool logsBatches = true;
 
-  Cluster cluster;  // From the launcher, and not from a flag.
+  Communicator communicator;  // From the launcher, and not from a flag.
 
   /// Whether the job trains, or tries training out, as opposed to using a trained model.
   bool trains() const {

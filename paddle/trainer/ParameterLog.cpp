@@ -7,42 +7,43 @@
 namespace paddle {
 namespace {
 
-Magnitudes ofAllShards(Cluster cluster, const Parameter& parameter, const Magnitudes& own) {
+Magnitudes ofAllShards(Communicator communicator, const Parameter& parameter,
+                       const Magnitudes& own) {
   if (!parameter.isSharded()) return own;
   Magnitudes all;
-  for (const Magnitudes& shard : cluster.allGather(own)) all.merge(shard);
+  for (const Magnitudes& shard : communicator.allGather(own)) all.merge(shard);
   return all;
 }
 
-Magnitudes ofBuffer(Cluster cluster, const Parameter& parameter, ParameterType type) {
+Magnitudes ofBuffer(Communicator communicator, const Parameter& parameter, ParameterType type) {
   Magnitudes magnitudes;
-  inPieces({0, parameter.size()}, [&](Range piece) {
+  forEachChunk({0, parameter.size()}, [&](Range piece) {
     magnitudes.add(toHost(parameter.device(), parameter.buffer(type) + piece.begin, piece.size()));
   });
-  return ofAllShards(cluster, parameter, magnitudes);
+  return ofAllShards(communicator, parameter, magnitudes);
 }
 
-Magnitudes ofGradient(Cluster cluster, const Parameters& parameters,
+Magnitudes ofGradient(Communicator communicator, const Parameters& parameters,
                       std::span<const Gradients> gradients, size_t index) {
   Magnitudes magnitudes;
   for (const auto& [row, sum] : sumOnHost(gradients, index)) magnitudes.add(sum);
   magnitudes.count = static_cast<double>(parameters[index].size());
-  return ofAllShards(cluster, parameters[index], magnitudes);
+  return ofAllShards(communicator, parameters[index], magnitudes);
 }
 
 }  // namespace
 
-void logParameterStatistics(Cluster cluster, const Parameters& parameters,
+void logParameterStatistics(Communicator communicator, const Parameters& parameters,
                             std::span<const Gradients> gradients) {
   for (size_t i = 0; i < parameters.size(); ++i) {
     const Parameter& parameter = parameters[i];
-    const Magnitudes values = ofBuffer(cluster, parameter, PARAMETER_VALUE);
-    const Magnitudes gradient = ofGradient(cluster, parameters, gradients, i);
+    const Magnitudes values = ofBuffer(communicator, parameter, PARAMETER_VALUE);
+    const Magnitudes gradient = ofGradient(communicator, parameters, gradients, i);
     std::string line = fmt::format(
         "{:<20} avg_abs_val={:<11g} max_val={:<11g} avg_abs_grad={:<11g} max_grad={:<11g}",
         parameter.name(), values.mean(), values.largest, gradient.mean(), gradient.largest);
     if (parameter.buffer(PARAMETER_LEARNING_RATE)) {
-      const Magnitudes rates = ofBuffer(cluster, parameter, PARAMETER_LEARNING_RATE);
+      const Magnitudes rates = ofBuffer(communicator, parameter, PARAMETER_LEARNING_RATE);
       line += fmt::format(" max_lr={:<11g} min_lr={:<11g} avg_lr={:<11g}", rates.largest,
                           rates.smallest, rates.mean());
     }
@@ -50,13 +51,13 @@ void logParameterStatistics(Cluster cluster, const Parameters& parameters,
   }
 }
 
-void logClipping(Cluster cluster, const Parameters& parameters,
+void logClipping(Communicator communicator, const Parameters& parameters,
                  std::span<const Gradients> gradients, const OptimizationConfig& config) {
   for (size_t i = 0; i < parameters.size(); ++i) {
     const double own = parameters[i].config().gradient_clipping_threshold();
     const double threshold = own > 0 ? own : config.gradient_clipping_threshold();
     if (threshold <= 0) continue;
-    const Magnitudes gradient = ofGradient(cluster, parameters, gradients, i);
+    const Magnitudes gradient = ofGradient(communicator, parameters, gradients, i);
     LOG_IF(INFO, gradient.largest > threshold)
         << "parameter=" << parameters[i].name() << " need clipping by "
         << (own > 0 ? "local" : "global") << " threshold=" << threshold

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "paddle/distributed/Cluster.h"
+#include "paddle/distributed/Communicator.h"
 #include "paddle/parameter/Gradient.h"
 #include "paddle/proto/TrainerConfig.pb.h"
 
@@ -9,11 +9,11 @@
 namespace paddle {
 
 /// A line for each parameter with the sizes of its values, gradient and own rates.
-void logParameterStatistics(Cluster cluster, const Parameters& parameters,
+void logParameterStatistics(Communicator communicator, const Parameters& parameters,
                             std::span<const Gradients> gradients);
 
 /// A line for each parameter whose gradient went beyond its clipping threshold.
-void logClipping(Cluster cluster, const Parameters& parameters,
+void logClipping(Communicator communicator, const Parameters& parameters,
                  std::span<const Gradients> gradients, const OptimizationConfig& config);
 
 }  // namespace paddle

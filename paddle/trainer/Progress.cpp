@@ -10,7 +10,7 @@ SavedEvalResults packScores(const EvalResults& scores) {
   SavedEvalResults saved;
   saved.set_cost(scores.cost);
   saved.set_samples(scores.samples);
-  for (const MetricState& tally : scores.tallies) {
+  for (const MetricState& tally : scores.metricStates) {
     SavedEvalResults::MetricState& packed = *saved.add_tallies();
     const std::vector<double> records = tally.records();
     packed.mutable_sums()->Add(tally.sums().begin(), tally.sums().end());
@@ -23,7 +23,7 @@ EvalResults unpackScores(const SavedEvalResults& saved) {
   EvalResults scores{.cost = saved.cost(), .samples = saved.samples()};
   const auto spanOf = [](const auto& numbers) { return std::span(numbers.data(), numbers.size()); };
   for (const SavedEvalResults::MetricState& tally : saved.tallies())
-    scores.tallies.emplace_back(spanOf(tally.sums()), spanOf(tally.records()));
+    scores.metricStates.emplace_back(spanOf(tally.sums()), spanOf(tally.records()));
   return scores;
 }
 

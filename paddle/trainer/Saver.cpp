@@ -9,7 +9,7 @@
 #include "paddle/checkpoint/ResumeFile.h"
 #include "paddle/checkpoint/Retention.h"
 #include "paddle/data/tables/SchemaFile.h"
-#include "paddle/distributed/Replicas.h"
+#include "paddle/distributed/DistributedDataParallel.h"
 #include "paddle/parameter/ParameterFile.h"
 #include "paddle/trainer/Version.h"
 
@@ -66,29 +66,29 @@ void keepOtherFiles(const Path& old, const Path& staged) {
 }
 
 /// With a header whose checksums are still to come. Returns that of the arrays.
-uint64_t writeResumeFile(JointFile file, const ResumeState& state, const SgdThreadUpdater& updater,
-                         LocalSteps* localSteps) {
-  if (file.stored()) {
-    writeResumeHeader(*file.stored(), state);
-    file.stored()->restartChecksum();
+uint64_t writeResumeFile(CollectiveFile file, const ResumeState& state,
+                         const SgdThreadUpdater& updater, LocalSgd* localSgd) {
+  if (file.onRoot()) {
+    writeResumeHeader(*file.onRoot(), state);
+    file.onRoot()->restartChecksum();
   }
   {
-    const CommonValues centre(localSteps);
+    const CenterValues centre(localSgd);
     updater.forEachArray([&](const Parameter& parameter, const ParameterOptimizer::Array& array) {
       file.writeArray(parameter, array.data, array.bytes);
     });
   }
-  if (localSteps) localSteps->writeRanks(file);
-  if (!file.stored()) return 0;
-  file.stored()->flush();
-  return file.stored()->checksum();
+  if (localSgd) localSgd->writeRanks(file);
+  if (!file.onRoot()) return 0;
+  file.onRoot()->flush();
+  return file.onRoot()->checksum();
 }
 
 }  // namespace
 
 Saver::Saver(Session& session) : session_(session), runStarted_(startOfRun(session)) {
-  session.cluster().together([&] {
-    if (!session.cluster().isRoot()) return;
+  session.communicator().runOnAllRanks([&] {
+    if (!session.communicator().isRoot()) return;
     saveDir_ = takeSaveDir(session.options().saveDir);
     requireUsableNames();
   });
@@ -173,31 +173,31 @@ void Saver::writeDescription(const Path& folder, ResumeState& state) const {
 // The resume file comes before the parameters' files, because averaging catches up sparse rows
 // and so changes the state. Its header is written again once their checksums are known.
 void Saver::save(const Path& folder, SgdThreadUpdater& updater, ResumeState state,
-                 LocalSteps* localSteps) {
-  const Cluster cluster = session_.cluster();
+                 LocalSgd* localSgd) {
+  const Communicator communicator = session_.communicator();
   std::optional<StagedFolder> staged;
-  if (cluster.isRoot()) staged.emplace(folder);
+  if (communicator.isRoot()) staged.emplace(folder);
   const Path inside = staged ? staged->path() : Path();
 
   state.set_run_started(runStarted_);
   state.set_seed(session_.seed());
   state.set_prev_batch_state(session_.options().prevBatchState);
-  state.set_has_local_steps(localSteps != nullptr);
+  state.set_has_local_steps(localSgd != nullptr);
   *state.mutable_updater() = updater.snapshot();
   Parameters& parameters = session_.parameters();
   for (const Parameter& parameter : parameters) listFile(fileNameOf(parameter), 0, state);
   if (staged) writeDescription(inside, state);
   state.set_arrays_checksum(0);
   state.set_arrays_checksum(
-      writeResumeFile({cluster, inside / kResumeFile}, state, updater, localSteps));
+      writeResumeFile({communicator, inside / kResumeFile}, state, updater, localSgd));
 
   const AveragedValues averaged(updater);
-  const CommonValues common(localSteps);
+  const CenterValues common(localSgd);
   for (int i = 0; i < std::ssize(parameters); ++i) {
-    JointFile file(cluster, inside / fileNameOf(parameters[i]));
+    CollectiveFile file(communicator, inside / fileNameOf(parameters[i]));
     file.writeValues(parameters[i]);
     file.sync();
-    if (file.stored()) state.mutable_files(i)->set_checksum(file.stored()->checksum());
+    if (file.onRoot()) state.mutable_files(i)->set_checksum(file.onRoot()->checksum());
   }
   if (!staged) return;
   File resumeFile = File::update(inside / kResumeFile);

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "paddle/checkpoint/SaveDir.h"
-#include "paddle/distributed/LocalSteps.h"
+#include "paddle/distributed/LocalSgd.h"
 #include "paddle/optimizer/SgdThreadUpdater.h"
 #include "paddle/trainer/Session.h"
 
@@ -24,7 +24,7 @@ class Saver {
   /// Writes the resume file from the updater as it stands, and then v1's files with the averaged
   /// values. The folder appears complete or not at all.
   void save(const Path& folder, SgdThreadUpdater& updater, ResumeState state,
-            LocalSteps* localSteps = nullptr);
+            LocalSgd* localSgd = nullptr);
 
  private:
   void requireUsableNames() const;

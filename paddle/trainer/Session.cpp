@@ -9,9 +9,9 @@
 #include "paddle/data/tables/SchemaFile.h"
 #include "paddle/data/tables/SchemaInference.h"
 #include "paddle/distributed/ConfigFingerprint.h"
+#include "paddle/distributed/DistributedDataParallel.h"
 #include "paddle/distributed/DistributedSampler.h"
-#include "paddle/distributed/LocalSteps.h"
-#include "paddle/distributed/RankLink.h"
+#include "paddle/distributed/LocalSgd.h"
 #include "paddle/distributed/Sharding.h"
 #include "paddle/trainer/DeviceChoice.h"
 
@@ -31,13 +31,14 @@ uint32_t seedFor(const Options& options, StartingPoint::Use use, const ResumeSta
   return static_cast<uint32_t>(std::chrono::system_clock::now().time_since_epoch().count()) | 1;
 }
 
-RankLink::Route routeOfGradients(const Options& options, const OptimizationConfig& config) {
-  if (takesLocalSteps(config)) return RankLink::Route::kNone;
+DistributedDataParallel::Backend allReduceBackend(const Options& options,
+                                                  const OptimizationConfig& config) {
+  if (usesLocalSgd(config)) return DistributedDataParallel::Backend::kNone;
   const bool hasOneGpu = *options.useGpu && options.trainerCount == 1 &&
                          options.allowOnlyOneModelOnOneGpu && !options.parallelNn;
-  return std::ranges::count(options.cluster.allGather(hasOneGpu ? 1 : 0), 0) == 0
-             ? RankLink::Route::kBetweenGpus
-             : RankLink::Route::kThroughHost;
+  return std::ranges::count(options.communicator.allGather(hasOneGpu ? 1 : 0), 0) == 0
+             ? DistributedDataParallel::Backend::kNccl
+             : DistributedDataParallel::Backend::kMpi;
 }
 
 }  // namespace
@@ -51,7 +52,7 @@ Session::Session(Options options, const std::function<void(TrainerConfig&)>& ada
   loadConfig(*loader);
   settlePaths();
   const StartingPoint start = chooseStartingPoint(options_);
-  if (std::ranges::count(cluster().allGather(start.path == start_.path ? 0 : 1), 1) > 0) {
+  if (std::ranges::count(communicator().allGather(start.path == start_.path ? 0 : 1), 1) > 0) {
     options_.config = givenConfig;
     openCheckpoint(start);
     loadConfig(loader.emplace(options_, checkpoint(), start_));
@@ -61,10 +62,10 @@ Session::Session(Options options, const std::function<void(TrainerConfig&)>& ada
   continueRun();
   if (adapt) adapt(config_);
   if (readsTables(config_)) settleColumns();
-  if (!cluster().isAlone()) joinCluster();
+  if (!communicator().isSingleRank()) joinCluster();
   const ModelConfig& model = config_.model_config();
   parameters_ = std::make_shared<Parameters>(
-      makeParameters(model, *workers_, chooseShards(model, cluster().share())));
+      makeParameters(model, *workers_, chooseShards(model, communicator().partition())));
 }
 
 Session::Session(Options options, TrainerConfig config, const Session* origin)
@@ -99,7 +100,7 @@ void Session::openCheckpoint(const StartingPoint& start) {
   start_ = start;
   checkpoint_.reset();
   if (start.path && exists(*start.path)) checkpoint_ = Checkpoint::find(*start.path);
-  seed_ = cluster().allGather(seedFor(options_, start.use, continuedState()))[0];
+  seed_ = communicator().allGather(seedFor(options_, start.use, continuedState()))[0];
 }
 
 const ResumeState* Session::continuedState() const {
@@ -149,11 +150,11 @@ void Session::settleColumns() {
 }
 
 void Session::joinCluster() {
-  cluster().requireSame({*options_.useGpu ? "a GPU" : "no GPU"});
-  cluster().requireSame(factsOf(config_));
+  communicator().requireSame({*options_.useGpu ? "a GPU" : "no GPU"});
+  communicator().requireSame(fingerprintOf(config_));
   for (EvaluatorConfig& evaluator : *config_.mutable_model_config()->mutable_evaluators()) {
     if (!evaluator.result_file().empty())
-      *evaluator.mutable_result_file() += fmt::format(".rank-{:05}", cluster().rank());
+      *evaluator.mutable_result_file() += fmt::format(".rank-{:05}", communicator().rank());
   }
 }
 
@@ -197,7 +198,8 @@ DataLoader Session::openDataLoader(LoaderMode purpose) {
   }
   DataLoader source = paddle::openDataLoader(
       config_, purpose, [this]() -> PythonHost& { return python(); },
-      cluster().isAlone() ? nullptr : std::make_unique<DistributedSampler>(cluster()));
+      communicator().isSingleRank() ? nullptr
+                                    : std::make_unique<DistributedSampler>(communicator()));
   if (!isTraining) return source;
 
   manifest_.clear_inputs();
@@ -237,11 +239,12 @@ std::unique_ptr<GradientMachine> Session::machineFor(DataLoader& source,
   auto machine =
       std::make_unique<GradientMachine>(model, parameters(), source.slots(), *workers_, options);
   source.setIdLimits(machine->program().idLimits());
-  if (cluster().isAlone()) return machine;
+  if (communicator().isSingleRank()) return machine;
 
-  cluster().requireSame(factsOf(model, source.slots()));
-  machine->join(std::make_unique<RankLink>(cluster(), machine->program(), parameters(), *workers_,
-                                           routeOfGradients(options_, config_.opt_config())));
+  communicator().requireSame(fingerprintOf(model, source.slots()));
+  machine->setPeers(std::make_unique<DistributedDataParallel>(
+      communicator(), machine->program(), parameters(), *workers_,
+      allReduceBackend(options_, config_.opt_config())));
   return machine;
 }
 

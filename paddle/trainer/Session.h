@@ -39,7 +39,7 @@ class Session {
   /// Null unless a run is continued from a resume file.
   const ResumeState* continuedState() const;
 
-  Cluster cluster() const { return options_.cluster; }
+  Communicator communicator() const { return options_.communicator; }
   Workers& workers() { return *workers_; }
   Parameters& parameters() { return *parameters_; }
 

@@ -4,7 +4,7 @@
 
 #include "paddle/checkpoint/CheckpointFolders.h"
 #include "paddle/checkpoint/ResumeFile.h"
-#include "paddle/distributed/Replicas.h"
+#include "paddle/distributed/DistributedDataParallel.h"
 #include "paddle/kernels/Elementwise.h"
 #include "paddle/parameter/Initialization.h"
 #include "paddle/parameter/ParameterFile.h"
@@ -14,17 +14,17 @@
 namespace paddle {
 
 int Session::setStartingValues() {
-  cluster().requireSame({start_.continuesRun() ? fmt::format("the checkpoint {} to go on from",
-                                                             start_.path->filename().string())
-                                               : "no checkpoint in save_dir to go on from"});
-  cluster().together([&] {
+  communicator().requireSame({start_.continuesRun() ? fmt::format("the checkpoint {} to go on from",
+                                                                  start_.path->filename().string())
+                                                    : "no checkpoint in save_dir to go on from"});
+  communicator().runOnAllRanks([&] {
     if (start_.continuesRun() && !continuedState()) requireComplete(*start_.path);
     if (checkpoint_) return load(*checkpoint_);
     if (start_.path) return loadParameters(*start_.path);
     randomizeParameters();
     if (options_.trains()) clearUnseenWeights(config_, parameters());
   });
-  broadcastValues(cluster(), parameters());
+  broadcastParameters(communicator(), parameters());
   return start_.pass;
 }
 

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "paddle/distributed/Replicas.h"
+#include "paddle/distributed/DistributedDataParallel.h"
 #include "paddle/ops/sequence/CarriedState.h"
 #include "paddle/trainer/Divergence.h"
 
@@ -15,7 +15,8 @@ Tester::Tester(Session& session, LoaderMode purpose)
       machine_(session.machineFor(source_, session.machineOptions(Mode::kTest))) {}
 
 EvalResults Tester::run(const std::function<void(int64_t, const EvalResults&)>& afterBatch) {
-  broadcastStatistics(session_.cluster(), session_.config().model_config(), session_.parameters());
+  broadcastStatistics(session_.communicator(), session_.config().model_config(),
+                      session_.parameters());
   const RandomKey key = session_.random()["test"];
   source_.startPass(key["order"]);
   forgetCarriedState(machine_->program().plan.graph);

@@ -35,15 +35,15 @@ std::optional<Saver> saverFor(Session& session) {
 Trainer::Trainer(Session& session)
     : session_(session),
       options_(session.options()),
-      cluster_(session.cluster()),
+      communicator_(session.communicator()),
       saver_(saverFor(session)),
       source_(session.openDataLoader(LoaderMode::kTraining)),
       machine_(session.machineFor(source_, session.machineOptions(Mode::kTrain))),
       tester_(testerFor(session)),
       pass_(session.setStartingValues()),
-      updater_(settingsOfOneRank(session.config().opt_config(), cluster_), session.parameters(),
+      updater_(perRankConfig(session.config().opt_config(), communicator_), session.parameters(),
                session.workers(),
-               /*keepsRates=*/options_.showParameterStatsPeriod > 0),
+               /*storesRates=*/options_.showParameterStatsPeriod > 0),
       progress_(*machine_, options_),
       bar_(options_.progressBar),
       best_(options_.job == Job::kTrain
@@ -53,15 +53,15 @@ Trainer::Trainer(Session& session)
                                       : int64_t{options_.startPass} + options_.numPasses) {
   const bool hasTables = std::ranges::any_of(session.parameters(), &Parameter::isSparse);
   LOG(INFO) << "trainer mode: " << (hasTables ? "SgdSparseCpuTraining" : "Normal");
-  if (const OptimizationConfig& config = session.config().opt_config(); takesLocalSteps(config))
-    localSteps_ = std::make_unique<LocalSteps>(cluster_, config, session.parameters(), updater_);
+  if (const OptimizationConfig& config = session.config().opt_config(); usesLocalSgd(config))
+    localSgd_ = std::make_unique<LocalSgd>(communicator_, config, session.parameters(), updater_);
   if (options_.averageTestPeriod > 0 && updater_.averages())
     averageMachine_ = session.machineFor(source_, session.machineOptions(Mode::kTest));
   if (session.start().continuesRun()) resumeFrom(*session.checkpoint());
 }
 
 void Trainer::takeOverSaveDir() {
-  if (!saver_ || !cluster_.isRoot()) return;
+  if (!saver_ || !communicator_.isRoot()) return;
   const bool owesEndOfPassTest = owedTests_ > 0 && batchesDone_ == 0;
   metrics_.emplace(
       options_.saveDir,
@@ -84,8 +84,8 @@ void Trainer::train() {
   try {
     if (owedTests_ > 0 && batchesDone_ == 0) judgePass(pass_ - 1);
     while (!isFinished()) trainOnePass();
-    cluster_.together(throwIfInterrupted);
-    if (best_ && cluster_.isRoot()) reportBest();
+    communicator_.runOnAllRanks(throwIfInterrupted);
+    if (best_ && communicator_.isRoot()) reportBest();
   } catch (const Interrupted&) {
     saveAndExplainStop();
     throw;
@@ -107,12 +107,12 @@ Trainer::PassResult Trainer::trainOnePass() {
 
   requireFinite();
   updater_.finishPass();
-  if (localSteps_) localSteps_->afterPass(batchesDone_);
+  if (localSgd_) localSgd_->afterPass(batchesDone_);
   if (averageMachine_) takeAverageScores();
   PassResult result{.training = progress_.afterPass(pass_, batchesDone_)};
   if (metrics_) {
     metrics_->addPass(pass_, batchesDone_, result.training.samples,
-                      machine_->program().measures(result.training));
+                      machine_->program().metrics(result.training));
   }
   result.test = finishPass();
   return result;
@@ -126,7 +126,7 @@ std::optional<EvalResults> Trainer::finishPass() {
     scores = judgePass(finished);
   } catch (const Error& error) {
     // Bad test data must not cost the pass that has just been trained.
-    if (saver_ && cluster_.isCommon(error)) save(passFolder(options_.saveDir, finished));
+    if (saver_ && communicator_.isCollective(error)) save(passFolder(options_.saveDir, finished));
     throw;
   }
   savePass(finished);
@@ -139,7 +139,7 @@ std::optional<EvalResults> Trainer::judgePass(int finished) {
   owedTests_ = 0;
   std::optional<EvalResults> scores = test({finished, Moment::kTestAfterPass});
   const bool isBest =
-      best_ && scores && best_->judge(finished, tester_->machine().program().measures(*scores));
+      best_ && scores && best_->judge(finished, tester_->machine().program().metrics(*scores));
   if (isBest && saver_ && options_.stopping.keepBest) writeCheckpoint(bestFolder(options_.saveDir));
   return scores;
 }
@@ -174,16 +174,16 @@ void Trainer::trainOnBatch(const Batch& batch) {
   ++batchesDone_;
   hasTrained_ = hasUnsavedWork_ = true;
   if (checksEachBatch || isDue(batchesDone_, options_.logPeriod)) requireFinite();
-  if (localSteps_) localSteps_->afterBatch(batchesDone_);
+  if (localSgd_) localSgd_->afterBatch(batchesDone_);
 
   if (options_.logClipping)
-    logClipping(cluster_, session_.parameters(), machine_->gradients(),
+    logClipping(communicator_, session_.parameters(), machine_->gradients(),
                 session_.config().opt_config());
   if (isDue(batchesDone_, options_.showParameterStatsPeriod))
-    logParameterStatistics(cluster_, session_.parameters(), machine_->gradients());
+    logParameterStatistics(communicator_, session_.parameters(), machine_->gradients());
   if (const auto recent = progress_.afterBatch(batchesDone_); recent && metrics_)
     metrics_->addBatches({pass_, batchesDone_}, recent->samples,
-                         machine_->program().measures(*recent));
+                         machine_->program().metrics(*recent));
 }
 
 bool Trainer::costIsFinite() {
@@ -206,7 +206,7 @@ void Trainer::scoreAverageIfDue(const Batch& batch) {
   const int period = options_.averageTestPeriod;
   if (!averageMachine_ || batchesDone_ % period < period - options_.logPeriod) return;
   const AveragedValues averaged(updater_);
-  const CommonValues common(localSteps_.get());
+  const CenterValues common(localSgd_.get());
   averageMachine_->forward(batch, batchKey());
 }
 
@@ -237,7 +237,7 @@ std::optional<EvalResults> Trainer::test(Moment at) {
   bar_.say("testing");
   requireFinite();
   const AveragedValues averaged(updater_);
-  const CommonValues common(localSteps_.get());
+  const CenterValues common(localSgd_.get());
   ++owedTests_;
   try {
     const EvalResults scores = tester_->run();
@@ -246,12 +246,12 @@ std::optional<EvalResults> Trainer::test(Moment at) {
       LOG(INFO) << fmt::format(" Test samples={} cost={:g} Eval: {}", scores.samples,
                                scores.meanCost(), tester_->machine().report(scores));
       if (metrics_)
-        metrics_->addTest(at, scores.samples, tester_->machine().program().measures(scores));
+        metrics_->addTest(at, scores.samples, tester_->machine().program().metrics(scores));
       return scores;
     }
     if (best_) {
-      throw CommonError(fmt::format("there are no test samples in {} to find the best pass by",
-                                    tester_->listName()));
+      throw CollectiveError(fmt::format("there are no test samples in {} to find the best pass by",
+                                        tester_->listName()));
     }
     LOG(WARNING) << "There are no test samples in " << tester_->listName();
   } catch (const Interrupted&) {
@@ -263,7 +263,7 @@ std::optional<EvalResults> Trainer::test(Moment at) {
 
 void Trainer::writeCheckpoint(const Path& folder) {
   bar_.say("saving");
-  saver_->save(folder, updater_, snapshot(), localSteps_.get());
+  saver_->save(folder, updater_, snapshot(), localSgd_.get());
 }
 
 void Trainer::save(const Path& folder) {

@@ -61,7 +61,7 @@ class Trainer {
 
   Session& session_;
   const Options& options_;
-  Cluster cluster_;
+  Communicator communicator_;
   std::optional<Saver> saver_;  // For --job=train.
   DataLoader source_;
   std::unique_ptr<GradientMachine> machine_;
@@ -70,7 +70,7 @@ class Trainer {
   EvalResults averageScores_;                        // Those that it no longer holds.
   int pass_;
   SgdThreadUpdater updater_;
-  std::unique_ptr<LocalSteps> localSteps_;  // For num_batches_per_send_parameter.
+  std::unique_ptr<LocalSgd> localSgd_;  // For num_batches_per_send_parameter.
   Progress progress_;
   ProgressBar bar_;
   std::optional<BestPass> best_;

@@ -62,7 +62,7 @@ ResumeState Trainer::snapshot() {
     *state.mutable_average_scores() = packScores(averageScores_);
     saveCarriedState(*averageMachine_, *own.mutable_carried_by_average());
   }
-  for (const MessageBuffer& rank : cluster_.gatherBytes(own.SerializeAsString()))
+  for (const MessageBuffer& rank : communicator_.gatherBytes(own.SerializeAsString()))
     CHECK(state.add_ranks()->ParseFromArray(rank.data(), static_cast<int>(rank.size())));
   return state;
 }
@@ -77,10 +77,10 @@ void Trainer::resumeFrom(const Checkpoint& checkpoint) {
   File file = File::open(checkpoint.path() / kResumeFile);
   const ResumeState state = readResumeHeader(file);
   verifyResumeArrays(file, state);
-  const bool hasSameRanks = state.ranks_size() == cluster_.count();
+  const bool hasSameRanks = state.ranks_size() == communicator_.worldSize();
   if (state.batches_done() > 0 && !hasSameRanks) {
     failInsidePass(checkpoint, fmt::format("it was begun by {} MPI ranks, and now there are {}",
-                                           state.ranks_size(), cluster_.count()));
+                                           state.ranks_size(), communicator_.worldSize()));
   }
   if (state.batches_done() > 0 && state.seed() != session_.seed()) {
     failInsidePass(checkpoint,
@@ -89,9 +89,9 @@ void Trainer::resumeFrom(const Checkpoint& checkpoint) {
   if (!updater_.resume(state.updater(), file)) {
     LOG(WARNING) << file.path().string() << " was saved for other parameters or another optimizer"
                  << kAsInV1;
-  } else if (localSteps_) {
-    localSteps_->resumeCentre();
-    if (state.has_local_steps() && hasSameRanks) localSteps_->resumeRank(file);
+  } else if (localSgd_) {
+    localSgd_->resumeCenter();
+    if (state.has_local_steps() && hasSameRanks) localSgd_->resumeRank(file);
   }
 
   batchesDone_ = state.batches_done();
@@ -100,7 +100,7 @@ void Trainer::resumeFrom(const Checkpoint& checkpoint) {
   progress_.resume(state);
   if (averageMachine_) averageScores_ = unpackScores(state.average_scores());
   if (best_) best_->resume(state.best());
-  const RankState& own = state.ranks(hasSameRanks ? cluster_.rank() : 0);
+  const RankState& own = state.ranks(hasSameRanks ? communicator_.rank() : 0);
   source_.setReaderState(own.provider_random_state());
   if (tester_) tester_->source().setReaderState(own.test_random_state());
 }
@@ -115,13 +115,13 @@ int64_t Trainer::samplesDone() const {
 /// Reads the batches that are done again, and makes sure that they are the same.
 void Trainer::resumeInsidePass() {
   const Checkpoint& checkpoint = *session_.checkpoint();
-  const RankState& own = session_.continuedState()->ranks(cluster_.rank());
+  const RankState& own = session_.continuedState()->ranks(communicator_.rank());
   int64_t samples = 0;
   Batch skipped;
   for (int64_t i = 0; i < batchesDone_ && source_.next(skipped); ++i)
     samples += skipped.wholeSize();
 
-  cluster_.together([&] {
+  communicator_.runOnAllRanks([&] {
     if (samples != samplesDone()) {
       failInsidePass(checkpoint, fmt::format("its first {} batches had {} samples, and now have "
                                              "{}, so batch_size or {} has changed",

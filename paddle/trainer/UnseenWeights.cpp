@@ -25,11 +25,11 @@ std::set<std::string> sparseInputsOf(const Parameter& weights, const TrainerConf
 }
 
 void clearUnseenRows(const std::vector<bool>& seen, Parameter& weights) {
-  inPieces({0, weights.size()}, [&](Range piece) {
+  forEachChunk({0, weights.size()}, [&](Range piece) {
     std::vector<float> values =
         toHost(weights.device(), weights.buffer(PARAMETER_VALUE) + piece.begin, piece.size());
     for (int64_t i = 0; i < piece.size(); ++i) {
-      if (!seen[weights.wholeIndex(piece.begin + i) / weights.width()]) values[i] = 0;
+      if (!seen[weights.globalIndex(piece.begin + i) / weights.width()]) values[i] = 0;
     }
     weights.setValues(values, piece.begin);
   });
@@ -49,7 +49,7 @@ void clearUnseenWeights(const TrainerConfig& config, Parameters& parameters) {
       seen.resize(more.size());
       for (size_t row = 0; row < more.size(); ++row) seen[row] = seen[row] || more[row];
     }
-    if (std::ssize(seen) == weights.wholeRows()) clearUnseenRows(seen, weights);
+    if (std::ssize(seen) == weights.globalRows()) clearUnseenRows(seen, weights);
   }
 }
 

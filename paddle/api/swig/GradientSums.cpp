@@ -47,7 +47,8 @@ void GradientSums::moveInto(Gradient& gradient, Sum& sum, const Parameter& param
   if (sum.values.empty()) return;
   Device& device = parameter.device();
   if (!parameter.isSparse()) {
-    device.upload(sum.values.data(), gradient.nextDense().data, sum.values.size() * sizeof(float));
+    device.upload(sum.values.data(), gradient.denseOutput().data,
+                  sum.values.size() * sizeof(float));
     return void(std::ranges::fill(sum.values, 0));
   }
 

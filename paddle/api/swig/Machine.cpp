@@ -112,7 +112,7 @@ void Machine::evaluate(Evaluation& evaluation) {
 }
 
 std::string Machine::report(const Evaluation& evaluation) const {
-  return evaluation.scores_.tallies.empty() ? "" : evaluated_->report(evaluation.scores_);
+  return evaluation.scores_.metricStates.empty() ? "" : evaluated_->report(evaluation.scores_);
 }
 
 void Machine::logSummaries(const Evaluation& evaluation) const {

@@ -73,7 +73,7 @@ SteppedTrainer::SteppedTrainer(Machine& machine, std::span<const char> config,
       options_(session().options()),
       pass_(startAfresh(session(), machine, before)),
       updater_(session().config().opt_config(), session().parameters(), session().workers(),
-               /*keepsRates=*/options_.showParameterStatsPeriod > 0) {
+               /*storesRates=*/options_.showParameterStatsPeriod > 0) {
   machine_.wantEvaluators();
   machine_.startPass(pass_);
   if (session().config().has_data_config())
@@ -145,10 +145,10 @@ void SteppedTrainer::step(Feed feed) {
   requireFinite(updater_, pass_);
 
   if (options_.logClipping)
-    logClipping(options_.cluster, session().parameters(), gradients,
+    logClipping(options_.communicator, session().parameters(), gradients,
                 session().config().opt_config());
   if (isDue(batchesDone_, options_.showParameterStatsPeriod))
-    logParameterStatistics(options_.cluster, session().parameters(), gradients);
+    logParameterStatistics(options_.communicator, session().parameters(), gradients);
   progress_->afterBatch(batchesDone_);
   if (isDue(batchesDone_, options_.testPeriod)) testOnSource();
 }

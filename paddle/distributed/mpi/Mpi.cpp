@@ -48,15 +48,15 @@ class Mpi : public Transport {
 
     MPI_Comm machine = MPI_COMM_NULL;
     MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, rank_, MPI_INFO_NULL, &machine);
-    MPI_Comm_rank(machine, &rankOnMachine_);
+    MPI_Comm_rank(machine, &localRank_);
     MPI_Comm_free(&machine);
   }
 
   int rank() const override { return rank_; }
-  int count() const override { return count_; }
-  int rankOnMachine() const override { return rankOnMachine_; }
+  int worldSize() const override { return count_; }
+  int localRank() const override { return localRank_; }
 
-  void sum(std::span<float> numbers) override {
+  void allReduce(std::span<float> numbers) override {
     inMessages(numbers, [](float* piece, int count) {
       MPI_Allreduce(MPI_IN_PLACE, piece, count, MPI_FLOAT, MPI_SUM, MPI_COMM_WORLD);
     });
@@ -76,7 +76,7 @@ class Mpi : public Transport {
     await(request);
   }
 
-  void exchange(std::span<const std::span<const char>> to,
+  void allToAll(std::span<const std::span<const char>> to,
                 std::span<std::vector<char>> from) override {
     sizesOut_.clear();
     for (const std::span<const char> bytes : to) sizesOut_.push_back(bytes.size());
@@ -109,12 +109,12 @@ class Mpi : public Transport {
   }
 
   void abort() override { MPI_Abort(MPI_COMM_WORLD, 1); }
-  void leave() override { MPI_Finalize(); }
+  void finalize() override { MPI_Finalize(); }
 
  private:
   int rank_ = 0;
   int count_ = 1;
-  int rankOnMachine_ = 0;
+  int localRank_ = 0;
   MPI_Comm failures_ = MPI_COMM_NULL;  // Nothing on it can be taken for a step of training.
   std::vector<uint64_t> sizesOut_;
   std::vector<uint64_t> sizesIn_;

@@ -65,7 +65,7 @@ void SoftmaxOp::backward(OpContext& context) const {
       .dx = context.inputGradient(0)});
 }
 
-bool SoftmaxOp::departsFromDerivative(OpContext& context) const {
+bool SoftmaxOp::hasInexactGradient(OpContext& context) const {
   const ConstMatrix y = context.output();
   const float floor = std::exp(kernel::kLowestLogit) * 1.001F;
   return std::ranges::any_of(toHost(context.device(), y.data, y.size()),

@@ -25,7 +25,7 @@ struct SoftmaxOp : Op {
   explicit SoftmaxOp(bool sequences) : overSequences(sequences) {}
   void forward(OpContext& context) const override;
   void backward(OpContext& context) const override;
-  bool departsFromDerivative(OpContext& context) const override;
+  bool hasInexactGradient(OpContext& context) const override;
   Hoisting hoisting() const override { return overSequences ? Hoisting::kFixed : Hoisting::kFree; }
   OpAttributes attributes() const override {
     return {overSequences ? "sequence_softmax" : "softmax"};

@@ -143,7 +143,7 @@ void MapOp::backward(OpContext& context) const {
                                   .dx = context.inputGradient(0)});
 }
 
-bool MapOp::departsFromDerivative(OpContext& context) const {
+bool MapOp::hasInexactGradient(OpContext& context) const {
   const auto isClamped = [&]<class F>(F) {
     if constexpr (requires { F::kHigh; }) {
       return std::ranges::any_of(context.inputOnHost(0).values,

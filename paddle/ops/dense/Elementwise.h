@@ -34,7 +34,7 @@ struct MapOp : RowWiseOp {
   explicit MapOp(const Function& f) : function(f) {}
   void forward(OpContext& context) const override;
   void backward(OpContext& context) const override;
-  bool departsFromDerivative(OpContext& context) const override;
+  bool hasInexactGradient(OpContext& context) const override;
   OpAttributes attributes() const override { return {"map_each", {{"function", function}}}; }
 
   Function function;

@@ -41,7 +41,7 @@ void addTransposedProductGradients(const FusedLinearOp::Term& term, const ConstM
   if (context.wantsGradient(term.x))
     multiplyByInput(dz, *term.weight, weight, false, context.inputGradient(term.x), context);
   if (!context.wantsGradient(*term.weight)) return;
-  if (x.type.isDense()) return context.addProductGradient(*term.weight, {{dz, x.matrix()}});
+  if (x.type.isDense()) return context.addWeightGradient(*term.weight, {{dz, x.matrix()}});
 
   const OutputView stored = context.inputGradient(*term.weight);
   const OutputView dw{{stored.data, weight.rows, weight.cols}, stored.adds};
@@ -79,7 +79,7 @@ void addTermGradients(const FusedLinearOp::Term& term, const ConstMatrix& dz, Op
   }
   if (!context.wantsGradient(weight)) return;
   if (x.type.isDense()) {
-    context.addProductGradient(weight, {{x.matrix(), dz}});
+    context.addWeightGradient(weight, {{x.matrix(), dz}});
   } else {
     context.parameterGradient(weight).addRows(x.sparse(), dz);
   }

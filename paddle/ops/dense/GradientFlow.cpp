@@ -12,7 +12,7 @@ namespace {
 
 struct ObjectiveOp : PassThroughOp {
   explicit ObjectiveOp(float factor) : coeff(factor) {}
-  bool startsGradient() const override { return true; }
+  bool seedsGradient() const override { return true; }
   void backward(OpContext& context) const override {
     context.run(kernel::Fill{coeff, context.inputGradient(0)});
   }
@@ -26,14 +26,14 @@ struct CopyWithoutGradientOp : PassThroughOp {
 };
 
 struct StopGradientOp : CopyWithoutGradientOp {
-  bool departsFromDerivative(OpContext& /*context*/) const override { return true; }
+  bool hasInexactGradient(OpContext& /*context*/) const override { return true; }
 };
 
 struct ClipGradientOp : PassThroughOp {
   ClipGradientOp(float limit, bool verbose) : threshold(limit), logs(verbose) {}
 
   Hoisting hoisting() const override { return logs ? Hoisting::kFixed : Hoisting::kOncePerStep; }
-  bool departsFromDerivative(OpContext& /*context*/) const override { return true; }
+  bool hasInexactGradient(OpContext& /*context*/) const override { return true; }
 
   void backward(OpContext& context) const override {
     const ConstMatrix dy = context.outputGradient();

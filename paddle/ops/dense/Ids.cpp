@@ -66,7 +66,7 @@ Type columnIdsOf(Value x) { return {Kind::kId, declaredWidth(x), x.type().level}
 
 struct WithIdsOp : PassThroughOp {
   bool passesGradientTo(int /*input*/) const override { return false; }
-  bool departsFromDerivative(OpContext& /*context*/) const override { return true; }
+  bool hasInexactGradient(OpContext& /*context*/) const override { return true; }
 };
 
 }  // namespace

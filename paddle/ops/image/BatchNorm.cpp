@@ -68,8 +68,8 @@ void BatchNormOp::forward(OpContext& context) const {
                                       moments.variance.data()});
   }
   if (settings.statistics == Statistics::kLearn) {
-    context.moveAverage(kMovingMean, {by.mean, 1, channels}, settings.kept);
-    context.moveAverage(kMovingVariance, {by.variance, 1, channels}, settings.kept);
+    context.updateMovingAverage(kMovingMean, {by.mean, 1, channels}, settings.kept);
+    context.updateMovingAverage(kMovingVariance, {by.variance, 1, channels}, settings.kept);
   }
   context.run(kernel::BatchNorm{
       .x = x,

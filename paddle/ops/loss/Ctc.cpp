@@ -119,7 +119,7 @@ struct CtcOp : Op {
   }
 
   bool passesGradientTo(int input) const override { return input == kP; }
-  bool departsFromDerivative(OpContext& /*context*/) const override { return normByTimes; }
+  bool hasInexactGradient(OpContext& /*context*/) const override { return normByTimes; }
 
   Lattice lattice(const Column& p, const Column& labels, int64_t sample) const {
     return {valuesOf(p, sample), p.type.width, idsOf(labels, sample), blank};

@@ -19,7 +19,7 @@ struct ClampLogitOp : Op {
   void backward(OpContext& context) const override {
     context.run(kernel::Map{.x = context.outputGradient(), .y = context.inputGradient(0)});
   }
-  bool departsFromDerivative(OpContext& context) const override {
+  bool hasInexactGradient(OpContext& context) const override {
     return std::ranges::any_of(context.inputOnHost(0).values,
                                [](float z) { return z < kClamp.low || z > kClamp.high; });
   }

@@ -44,7 +44,7 @@ struct LambdaRankOp : Op {
   }
 
   bool passesGradientTo(int input) const override { return input == kScores; }
-  bool departsFromDerivative(OpContext& /*context*/) const override { return true; }
+  bool hasInexactGradient(OpContext& /*context*/) const override { return true; }
 
   double dcg(const std::vector<int32_t>& order, std::span<const float> grades) const {
     double sum = 0;

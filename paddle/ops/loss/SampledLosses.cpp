@@ -106,7 +106,7 @@ class PickedCostOp : public Op {
 
   bool passesGradientTo(int input) const override { return input != labels(); }
 
-  bool departsFromDerivative(OpContext& context) const override {
+  bool hasInexactGradient(OpContext& context) const override {
     return std::ranges::any_of(score(pick(context), context),
                                [&](float z) { return z < lowestScore_ || z > highestScore_; });
   }

@@ -61,7 +61,7 @@ class Searcher : public OpState {
       places_.clear();
       for (const int32_t sample : samples_)
         places_.push_back({context.randomness().identify(sample), t});
-      frame_.forward({.batch = context.randomness().batch, .places = places_});
+      frame_.forward({.batch = context.randomness().batch, .steps = places_});
       choose();
     }
     writeResults(context);
@@ -202,7 +202,7 @@ class Searcher : public OpState {
   std::vector<int32_t> samples_;
   std::vector<int32_t> parents_;
   std::vector<int32_t> ids_;
-  std::vector<Randomness::Place> places_;
+  std::vector<Randomness::SampleStep> places_;
   std::vector<int32_t> fedSamples_;  // The `samples_` of the step before.
 };
 

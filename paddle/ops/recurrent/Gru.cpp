@@ -101,8 +101,8 @@ class BackwardPass : GruPass {
     context.run(kernel::Multiply{before_,
                                  context.output(kGateValues).columnRange({gru.size, 2 * gru.size}),
                                  storeIn(reset)});
-    context.addProductGradient(gru.weight, {{before_, dx.columnRange(gru.gateColumns())},
-                                            {reset, dx.columnRange(gru.candidateColumns())}});
+    context.addWeightGradient(gru.weight, {{before_, dx.columnRange(gru.gateColumns())},
+                                           {reset, dx.columnRange(gru.candidateColumns())}});
   }
 
  private:

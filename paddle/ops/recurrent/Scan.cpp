@@ -50,7 +50,7 @@ class Scanner : public OpState {
       }
       const Range turns = schedule_.turnsOf(t);
       frames_[t]->forward({.batch = context.randomness().batch,
-                           .places = std::span(places_).subspan(turns.begin, turns.size())});
+                           .steps = std::span(places_).subspan(turns.begin, turns.size())});
     }
     for (int i = 0; i < std::ssize(outputs_); ++i) collectOutput(i, context);
   }
@@ -75,7 +75,7 @@ class Scanner : public OpState {
     }
   }
 
-  bool departsFromDerivative() const {
+  bool hasInexactGradient() const {
     return std::any_of(frames_.begin(), frames_.begin() + schedule_.stepCount(),
                        [](const auto& frame) { return !frame->inexactNodes().empty(); });
   }
@@ -219,11 +219,11 @@ class Scanner : public OpState {
       const ValueId value = step_.outputs[i].value;
       if (!context.hasOutputGradient(i) || !wantsGradient(value)) continue;
       device_.run(kernel::Map{.x = outputs_[i].gradient(schedule_.turnsOf(t)),
-                              .y = frame.gradientSink(value)});
+                              .y = frame.gradientOutput(value)});
     }
     for (Input& input : inputs_) {
       if (input.link.feed != Feed::kMemory || !wantsGradient(input.link.source)) continue;
-      const OutputView sink = frame.gradientSink(input.link.source);
+      const OutputView sink = frame.gradientOutput(input.link.source);
       if (t + 1 < schedule_.stepCount() && wantsGradient(input.link.value)) {
         device_.run(kernel::Map{.x = carryTo(t, input), .y = sink});
       } else if (!sink.adds) {
@@ -239,7 +239,7 @@ class Scanner : public OpState {
   std::deque<Reordering> outputs_;
   std::vector<int32_t> lengths_;
   PackedSequenceOrder schedule_;
-  std::vector<Randomness::Place> places_;  // For each turn.
+  std::vector<Randomness::SampleStep> places_;  // For each turn.
   std::vector<std::unique_ptr<Executor>> frames_;
 };
 
@@ -253,8 +253,8 @@ void ScanOp::forward(OpContext& context) const { scannerOf(*this, context).forwa
 
 void ScanOp::backward(OpContext& context) const { scannerOf(*this, context).backward(context); }
 
-bool ScanOp::departsFromDerivative(OpContext& context) const {
-  return scannerOf(*this, context).departsFromDerivative();
+bool ScanOp::hasInexactGradient(OpContext& context) const {
+  return scannerOf(*this, context).hasInexactGradient();
 }
 
 }  // namespace paddle

@@ -60,7 +60,7 @@ struct Rig {
       }
       touched.insert(ids.begin(), ids.end());
       if (dense) {
-        device.run(kernel::Map{.x = {staged(device, dy), count, width}, .y = own[0].nextDense()});
+        device.run(kernel::Map{.x = {staged(device, dy), count, width}, .y = own[0].denseOutput()});
       } else {
         own[0].addRows({.rows = count, .entries = count, .columns = staged(device, ids)},
                        {staged(device, dy), count, width});

@@ -50,7 +50,7 @@ bool isWatched() {
 
 void fitToTerminal(Options& options) {
   const bool hasBar = options.job == Job::kTrain || options.job == Job::kCheck;
-  if (!FLAGS_progress_bar || !hasBar || options.cluster.isLaunched() || !isWatched()) return;
+  if (!FLAGS_progress_bar || !hasBar || options.communicator.isLaunched() || !isWatched()) return;
   options.progressBar = true;
   options.dotPeriod = 0;
   options.logsBatches = !gflags::GetCommandLineFlagInfoOrDie("log_period").is_default;

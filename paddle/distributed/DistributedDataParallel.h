@@ -8,14 +8,14 @@
 namespace paddle {
 
 /// Joins a machine to its counterparts on the other ranks.
-class RankLink : public MachinePeers {
+class DistributedDataParallel : public MachinePeers {
  public:
   /// How dense gradients are summed. Under local steps they are not, and of tables only the sparse
   /// are.
-  enum class Route { kNone, kThroughHost, kBetweenGpus };
+  enum class Backend { kNone, kMpi, kNccl };
 
-  RankLink(Cluster cluster, const Program& program, Parameters& parameters, Workers& workers,
-           Route route);
+  DistributedDataParallel(Communicator communicator, const Program& program, Parameters& parameters,
+                          Workers& workers, Backend route);
 
   void fetchRows(const Batch& batch) override { fetch_.fetchFor(batch); }
   GradReadyHooks gradReadyHooks(int worker, const Gradients& gradients) override;
@@ -23,10 +23,17 @@ class RankLink : public MachinePeers {
   EvalResults allReduceResults(const EvalResults& own) const override;
 
  private:
-  Cluster cluster_;
+  Communicator communicator_;
   RowFetch fetch_;
   SparseGradExchange rows_;
   std::unique_ptr<GradBucketReducer> dense_;
 };
+
+/// Gives every rank the values of rank 0, but for sharded tables.
+void broadcastParameters(Communicator communicator, Parameters& parameters);
+
+/// The same for batch norm's moving statistics alone, which each rank gathers from its own samples.
+void broadcastStatistics(Communicator communicator, const ModelConfig& model,
+                         Parameters& parameters);
 
 }  // namespace paddle

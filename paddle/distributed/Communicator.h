@@ -12,35 +12,35 @@
 namespace paddle {
 
 /// An error that all ranks throw at the same point, so that they are still in step.
-class CommonError : public Error {
+class CollectiveError : public Error {
  public:
   using Error::Error;
 };
 
 /// A handle on the processes that train together: the ranks. By default there is only this one.
 /// Whatever involves the others must be called by all of them, in the same order.
-class Cluster {
+class Communicator {
  public:
   /// Those that mpirun or srun has started. Without a launcher, MPI is not even loaded.
-  static Cluster join();
+  static Communicator init();
 
   bool isLaunched() const { return transport_ != nullptr; }
   int rank() const { return transport_ ? transport_->rank() : 0; }
-  int count() const { return transport_ ? transport_->count() : 1; }
-  int rankOnMachine() const { return transport_ ? transport_->rankOnMachine() : 0; }
-  Partition share() const { return {rank(), count()}; }
-  bool isAlone() const { return count() == 1; }
+  int worldSize() const { return transport_ ? transport_->worldSize() : 1; }
+  int localRank() const { return transport_ ? transport_->localRank() : 0; }
+  Partition partition() const { return {rank(), worldSize()}; }
+  bool isSingleRank() const { return worldSize() == 1; }
   /// Rank 0 logs and writes files.
   bool isRoot() const { return rank() == 0; }
 
   // ---- Moving data
 
-  void sum(std::span<float> numbers) const;
+  void allReduce(std::span<float> numbers) const;
 
   /// From rank 0.
   template <class T>
   void broadcast(std::span<T> items) const {
-    if (!isAlone())
+    if (!isSingleRank())
       transport_->broadcast({reinterpret_cast<char*>(items.data()), items.size_bytes()});
   }
 
@@ -48,8 +48,8 @@ class Cluster {
   template <class T>
   std::vector<T> allGather(const T& own) const {
     static_assert(std::is_trivially_copyable_v<T>);
-    std::vector<T> all(count(), own);
-    if (isAlone()) return all;
+    std::vector<T> all(worldSize(), own);
+    if (isSingleRank()) return all;
     transport_->allGather({reinterpret_cast<const char*>(&own), sizeof(T)},
                           {reinterpret_cast<char*>(all.data()), all.size() * sizeof(T)});
     return all;
@@ -59,14 +59,14 @@ class Cluster {
   /// The same, but the result is empty on all ranks except 0.
   std::vector<MessageBuffer> gatherBytes(std::span<const char> own) const;
   /// Sends `to[r]` to rank r, and sets `from[r]` to what that rank sent here.
-  void exchange(const std::vector<MessageBuffer>& to, std::vector<MessageBuffer>& from) const;
+  void allToAll(const std::vector<MessageBuffer>& to, std::vector<MessageBuffer>& from) const;
 
   // ---- Staying in step
 
   /// Does work that involves no other rank, and returns each rank's `result` as it is afterwards.
-  /// If the work fails or is interrupted anywhere, all ranks throw CommonError or Interrupted.
+  /// If the work fails or is interrupted anywhere, all ranks throw CollectiveError or Interrupted.
   template <class T>
-  std::vector<T> together(const std::function<void()>& work, const T& result) const {
+  std::vector<T> runOnAllRanks(const std::function<void()>& work, const T& result) const {
     struct Report {
       T result;
       bool hasMishap;
@@ -79,19 +79,19 @@ class Cluster {
     }
     return results;
   }
-  void together(const std::function<void()>& work) const { together(work, 0); }
+  void runOnAllRanks(const std::function<void()>& work) const { runOnAllRanks(work, 0); }
 
   /// Whether every rank is known to have thrown this.
-  bool isCommon(const Error& error) const;
+  bool isCollective(const Error& error) const;
 
   /// Refuses unless all ranks have rank 0's facts, and quotes the first that differs.
   void requireSame(const std::vector<std::string>& facts) const;
 
   // ---- Ending
 
-  void leave() const;
+  void finalize() const;
   /// Prints the error, once if all ranks have it, and sees to it that they all end.
-  void leaveWith(const Error& error) const;
+  void finalizeWithError(const Error& error) const;
 
  private:
   std::vector<MessageBuffer> exchangeViews(const std::vector<std::span<const char>>& to) const;

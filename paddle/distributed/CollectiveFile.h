@@ -3,30 +3,30 @@
 #include <optional>
 
 #include "paddle/base/Files.h"
-#include "paddle/distributed/Cluster.h"
+#include "paddle/distributed/Communicator.h"
 #include "paddle/parameter/Parameter.h"
 
 namespace paddle {
 
 /// A file that all ranks write together, and that rank 0 stores. The rows of a sharded table pass
 /// through it a few at a time, so the file is that of one process and no rank holds all of it.
-class JointFile {
+class CollectiveFile {
  public:
-  JointFile(Cluster cluster, const Path& path);
+  CollectiveFile(Communicator communicator, const Path& path);
 
   /// Null on the other ranks.
-  File* stored() { return file_ ? &*file_ : nullptr; }
+  File* onRoot() { return file_ ? &*file_ : nullptr; }
 
   /// v1's parameter file.
   void writeValues(const Parameter& parameter);
   /// Device memory with the same number of bytes for each of the parameter's rows.
   void writeArray(const Parameter& parameter, const void* array, size_t bytes);
   /// Every rank's bytes, one rank after the other.
-  void writeInTurn(std::span<const char> own);
+  void writeInRankOrder(std::span<const char> own);
   void sync();
 
  private:
-  Cluster cluster_;
+  Communicator communicator_;
   std::optional<File> file_;
 };
 

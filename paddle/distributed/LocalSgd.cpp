@@ -1,9 +1,9 @@
-#include "paddle/distributed/LocalSteps.h"
+#include "paddle/distributed/LocalSgd.h"
 
 namespace paddle {
 
-OptimizationConfig settingsOfOneRank(OptimizationConfig config, Cluster cluster) {
-  if (cluster.isAlone()) return config;
+OptimizationConfig perRankConfig(OptimizationConfig config, Communicator communicator) {
+  if (communicator.isSingleRank()) return config;
   const int period = config.num_batches_per_send_parameter();
   if (period < 1) fail("num_batches_per_send_parameter is {}; it must be 1 or more", period);
   const std::string& method = config.center_parameter_update_method();
@@ -20,20 +20,20 @@ OptimizationConfig settingsOfOneRank(OptimizationConfig config, Cluster cluster)
   return config;
 }
 
-LocalSteps::LocalSteps(Cluster cluster, const OptimizationConfig& config, Parameters& parameters,
-                       SgdThreadUpdater& updater)
-    : cluster_(cluster),
+LocalSgd::LocalSgd(Communicator communicator, const OptimizationConfig& config,
+                   Parameters& parameters, SgdThreadUpdater& updater)
+    : communicator_(communicator),
       updater_(updater),
       period_(config.num_batches_per_send_parameter()),
       isElastic_(config.center_parameter_update_method() == "elastic_average"),
-      alpha_(static_cast<float>(config.delta_add_rate() / cluster.count())) {
+      alpha_(static_cast<float>(config.delta_add_rate() / communicator.worldSize())) {
   for (Parameter& parameter : parameters) {
     if (!parameter.isSparse() && !parameter.config().is_static()) parameters_.push_back(&parameter);
   }
   download(centre_);
 }
 
-void LocalSteps::download(std::vector<float>& values) const {
+void LocalSgd::download(std::vector<float>& values) const {
   size_t size = 0;
   for (const Parameter* parameter : parameters_) size += parameter->size();
   values.resize(size);
@@ -45,7 +45,7 @@ void LocalSteps::download(std::vector<float>& values) const {
   }
 }
 
-void LocalSteps::upload(std::span<const float> values) const {
+void LocalSgd::upload(std::span<const float> values) const {
   for (Parameter* parameter : parameters_) {
     for (const Parameter* copy : parameter->copies()) copy->device().waitForAsync();
     parameter->setValues(values.first(parameter->size()));
@@ -53,47 +53,47 @@ void LocalSteps::upload(std::span<const float> values) const {
   }
 }
 
-void LocalSteps::afterBatch(int64_t batches) {
+void LocalSgd::afterBatch(int64_t batches) {
   if (batches % period_ == 0) meet();
 }
 
-void LocalSteps::afterPass(int64_t batches) {
+void LocalSgd::afterPass(int64_t batches) {
   if (batches % period_ != 0) meet();
 }
 
 /// d = own − centre; centre += α·Σd; then own −= α·d if elastic, and else own = centre.
-void LocalSteps::meet() {
+void LocalSgd::meet() {
   download(own_);
   pull_.resize(own_.size());
   for (size_t i = 0; i < own_.size(); ++i) {
     pull_[i] = alpha_ * (own_[i] - centre_[i]);
     own_[i] -= pull_[i];
   }
-  cluster_.sum(pull_);
+  communicator_.allReduce(pull_);
   for (size_t i = 0; i < centre_.size(); ++i) centre_[i] += pull_[i];
   upload(isElastic_ ? own_ : centre_);
 }
 
-void LocalSteps::writeRanks(JointFile& file) const {
+void LocalSgd::writeRanks(CollectiveFile& file) const {
   std::vector<char> own;
   updater_.forEachArray([&](const Parameter& parameter, const ParameterOptimizer::Array& array) {
     if (parameter.isSparse()) return;
     own.resize(own.size() + array.bytes);
     parameter.device().download(array.data, &own[own.size() - array.bytes], array.bytes);
   });
-  file.writeInTurn(own);
+  file.writeInRankOrder(own);
 }
 
-void LocalSteps::resumeRank(File& file) {
+void LocalSgd::resumeRank(File& file) {
   size_t bytesEach = 0;
   updater_.forEachArray([&](const Parameter& parameter, const ParameterOptimizer::Array& array) {
     if (!parameter.isSparse()) bytesEach += array.bytes;
   });
-  file.skip(static_cast<int64_t>(bytesEach) * cluster_.rank());
+  file.skip(static_cast<int64_t>(bytesEach) * communicator_.rank());
   updater_.readDenseArrays(file);
 }
 
-CommonValues::CommonValues(LocalSteps* steps) : steps_(steps) {
+CenterValues::CenterValues(LocalSgd* steps) : steps_(steps) {
   if (!steps) return;
   steps->download(steps->own_);
   if (!steps->updater_.isApplied()) {
@@ -101,8 +101,8 @@ CommonValues::CommonValues(LocalSteps* steps) : steps_(steps) {
     return;
   }
   std::vector<float>& mean = steps->pull_ = steps->own_;
-  steps->cluster_.sum(mean);
-  for (float& value : mean) value /= static_cast<float>(steps->cluster_.count());
+  steps->communicator_.allReduce(mean);
+  for (float& value : mean) value /= static_cast<float>(steps->communicator_.worldSize());
   steps->upload(mean);
 }
 

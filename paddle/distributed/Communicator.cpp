@@ -1,4 +1,4 @@
-#include "paddle/distributed/Cluster.h"
+#include "paddle/distributed/Communicator.h"
 
 #include <cstdio>
 #include <cstdlib>
@@ -23,7 +23,7 @@ void printError(const std::string& message) {
 
 }  // namespace
 
-Cluster Cluster::join() {
+Communicator Communicator::init() {
   const auto* variable = std::ranges::find_if(
       kRankVariables, [](const char* name) { return std::getenv(name) != nullptr; });
   if (variable == std::end(kRankVariables)) return {};
@@ -33,59 +33,61 @@ Cluster Cluster::join() {
         "libopenmpi-dev) and build again",
         *variable, dlerror());
   }
-  Cluster cluster;
-  cluster.transport_ = loadFunction<decltype(paddleTransport)>(kMpiLibrary, "paddleTransport")();
-  if (const std::string given = std::getenv(*variable); given != std::to_string(cluster.rank())) {
+  Communicator communicator;
+  communicator.transport_ =
+      loadFunction<decltype(paddleTransport)>(kMpiLibrary, "paddleTransport")();
+  if (const std::string given = std::getenv(*variable);
+      given != std::to_string(communicator.rank())) {
     fail("{} is {}, but MPI says that this is rank {} of {}; is the launcher that of another MPI?",
-         *variable, given, cluster.rank(), cluster.count());
+         *variable, given, communicator.rank(), communicator.worldSize());
   }
-  return cluster;
+  return communicator;
 }
 
-void Cluster::sum(std::span<float> numbers) const {
-  if (!isAlone()) transport_->sum(numbers);
+void Communicator::allReduce(std::span<float> numbers) const {
+  if (!isSingleRank()) transport_->allReduce(numbers);
 }
 
-std::vector<MessageBuffer> Cluster::exchangeViews(
+std::vector<MessageBuffer> Communicator::exchangeViews(
     const std::vector<std::span<const char>>& to) const {
-  if (isAlone()) return {MessageBuffer(to[0].begin(), to[0].end())};
-  std::vector<MessageBuffer> from(count());
-  transport_->exchange(to, from);
+  if (isSingleRank()) return {MessageBuffer(to[0].begin(), to[0].end())};
+  std::vector<MessageBuffer> from(worldSize());
+  transport_->allToAll(to, from);
   return from;
 }
 
-std::vector<MessageBuffer> Cluster::allGatherBytes(std::span<const char> own) const {
-  return exchangeViews(std::vector(count(), own));
+std::vector<MessageBuffer> Communicator::allGatherBytes(std::span<const char> own) const {
+  return exchangeViews(std::vector(worldSize(), own));
 }
 
-std::vector<MessageBuffer> Cluster::gatherBytes(std::span<const char> own) const {
-  std::vector<std::span<const char>> to(count());
+std::vector<MessageBuffer> Communicator::gatherBytes(std::span<const char> own) const {
+  std::vector<std::span<const char>> to(worldSize());
   to[0] = own;
   std::vector<MessageBuffer> from = exchangeViews(to);
   if (!isRoot()) from.clear();
   return from;
 }
 
-void Cluster::exchange(const std::vector<MessageBuffer>& to,
-                       std::vector<MessageBuffer>& from) const {
-  from.resize(count());
-  transport_->exchange(std::vector<std::span<const char>>(to.begin(), to.end()), from);
+void Communicator::allToAll(const std::vector<MessageBuffer>& to,
+                            std::vector<MessageBuffer>& from) const {
+  from.resize(worldSize());
+  transport_->allToAll(std::vector<std::span<const char>>(to.begin(), to.end()), from);
 }
 
-std::exception_ptr Cluster::attempt(const std::function<void()>& work) const {
+std::exception_ptr Communicator::attempt(const std::function<void()>& work) const {
   try {
     work();
     return nullptr;
   } catch (const Error&) {
-    if (isAlone()) throw;
+    if (isSingleRank()) throw;
     return std::current_exception();
   } catch (const Interrupted&) {
-    if (isAlone()) throw;
+    if (isSingleRank()) throw;
     return std::current_exception();
   }
 }
 
-void Cluster::throwEverywhere(const std::exception_ptr& mishap) const {
+void Communicator::throwEverywhere(const std::exception_ptr& mishap) const {
   std::string message;
   int signal = 0;
   try {
@@ -95,25 +97,25 @@ void Cluster::throwEverywhere(const std::exception_ptr& mishap) const {
   } catch (const Interrupted& interrupted) {
     signal = interrupted.signal;
   }
-  if (const std::string first = firstMessage(message); !first.empty()) throw CommonError(first);
+  if (const std::string first = firstMessage(message); !first.empty()) throw CollectiveError(first);
   throw Interrupted(std::ranges::max(allGather(signal)));
 }
 
-std::string Cluster::firstMessage(std::string_view own) const {
+std::string Communicator::firstMessage(std::string_view own) const {
   const std::vector<MessageBuffer> all = allGatherBytes(own);
   const auto first = std::ranges::find_if_not(all, &MessageBuffer::empty);
   if (first == all.end()) return "";
   std::string message(first->begin(), first->end());
-  if (std::ranges::count(all, *first) == count()) return message;
+  if (std::ranges::count(all, *first) == worldSize()) return message;
   return fmt::format("rank {}: {}", first - all.begin(), message);
 }
 
-bool Cluster::isCommon(const Error& error) const {
-  return isAlone() || dynamic_cast<const CommonError*>(&error);
+bool Communicator::isCollective(const Error& error) const {
+  return isSingleRank() || dynamic_cast<const CollectiveError*>(&error);
 }
 
-void Cluster::requireSame(const std::vector<std::string>& facts) const {
-  if (isAlone()) return;
+void Communicator::requireSame(const std::vector<std::string>& facts) const {
+  if (isSingleRank()) return;
   MessageBuffer leaders;
   for (const std::string& fact : facts) parcel::put(leaders, fact);
   size_t size = leaders.size();
@@ -121,7 +123,7 @@ void Cluster::requireSame(const std::vector<std::string>& facts) const {
   leaders.resize(size);
   broadcast(std::span(leaders));
 
-  together([&] {
+  runOnAllRanks([&] {
     constexpr std::string_view kNothing = "nothing more";
     parcel::Reader reader(leaders);
     for (size_t i = 0; i < facts.size() || !reader.isDone(); ++i) {
@@ -134,15 +136,15 @@ void Cluster::requireSame(const std::vector<std::string>& facts) const {
   });
 }
 
-void Cluster::leave() const {
-  if (transport_) transport_->leave();
+void Communicator::finalize() const {
+  if (transport_) transport_->finalize();
 }
 
-void Cluster::leaveWith(const Error& error) const {
-  if (isCommon(error) || transport_->allHaveFailed(kPatience)) {
+void Communicator::finalizeWithError(const Error& error) const {
+  if (isCollective(error) || transport_->allHaveFailed(kPatience)) {
     const std::string message = firstMessage(error.what());
     if (isRoot()) printError(message);
-    return leave();
+    return finalize();
   }
   printError(fmt::format("rank {}: {}", rank(), error.what()));
   transport_->abort();

@@ -1,4 +1,4 @@
-#include "paddle/distributed/JointFile.h"
+#include "paddle/distributed/CollectiveFile.h"
 
 #include "paddle/parameter/ParameterFile.h"
 
@@ -10,34 +10,35 @@ constexpr int64_t kGatheredBytes = 4 << 20;
 
 }  // namespace
 
-JointFile::JointFile(Cluster cluster, const Path& path) : cluster_(cluster) {
-  if (cluster.isRoot()) file_ = File::create(path);
+CollectiveFile::CollectiveFile(Communicator communicator, const Path& path)
+    : communicator_(communicator) {
+  if (communicator.isRoot()) file_ = File::create(path);
 }
 
-void JointFile::writeValues(const Parameter& parameter) {
+void CollectiveFile::writeValues(const Parameter& parameter) {
   if (!parameter.isSharded()) {
     if (file_) paddle::writeValues(*file_, parameter);
     return;
   }
-  inPieces({0, parameter.size()}, [&](Range piece) {
+  forEachChunk({0, parameter.size()}, [&](Range piece) {
     const float* values = parameter.buffer(PARAMETER_VALUE) + piece.begin;
-    requireFitToSave(parameter, toHost(parameter.device(), values, piece.size()));
+    requireFiniteToSave(parameter, toHost(parameter.device(), values, piece.size()));
   });
   if (file_) writeHeader(*file_, parameter);
   writeArray(parameter, parameter.buffer(PARAMETER_VALUE), parameter.size() * sizeof(float));
 }
 
-void JointFile::writeArray(const Parameter& parameter, const void* array, size_t bytes) {
+void CollectiveFile::writeArray(const Parameter& parameter, const void* array, size_t bytes) {
   if (!parameter.isSharded()) {
     if (file_) paddle::writeArray(*file_, parameter.device(), array, bytes);
     return;
   }
-  const int ranks = cluster_.count();
+  const int ranks = communicator_.worldSize();
   const int64_t rowBytes = static_cast<int64_t>(bytes) / parameter.rows();
   const int64_t rowsEach = std::max<int64_t>(1, kGatheredBytes / ranks / rowBytes);
-  for (int64_t first = 0; first * ranks < parameter.wholeRows(); first += rowsEach) {
+  for (int64_t first = 0; first * ranks < parameter.globalRows(); first += rowsEach) {
     const int64_t held = std::min(rowsEach, parameter.rows() - first);
-    const std::vector<MessageBuffer> shards = cluster_.gatherBytes(toHost(
+    const std::vector<MessageBuffer> shards = communicator_.gatherBytes(toHost(
         parameter.device(), static_cast<const char*>(array) + first * rowBytes, held * rowBytes));
     if (!file_) continue;
     for (size_t at = 0; at < shards[0].size(); at += rowBytes) {
@@ -48,15 +49,15 @@ void JointFile::writeArray(const Parameter& parameter, const void* array, size_t
   }
 }
 
-void JointFile::writeInTurn(std::span<const char> own) {
-  for (int rank = 0; rank < cluster_.count(); ++rank) {
+void CollectiveFile::writeInRankOrder(std::span<const char> own) {
+  for (int rank = 0; rank < communicator_.worldSize(); ++rank) {
     const std::vector<MessageBuffer> all =
-        cluster_.gatherBytes(rank == cluster_.rank() ? own : own.first(0));
+        communicator_.gatherBytes(rank == communicator_.rank() ? own : own.first(0));
     if (file_) file_->write(std::span(all[rank]));
   }
 }
 
-void JointFile::sync() {
+void CollectiveFile::sync() {
   if (file_) file_->sync();
 }
 
