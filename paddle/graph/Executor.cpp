@@ -49,7 +49,7 @@ void Executor::setSlots(std::span<const Column> slots) {
 
 void Executor::forward(Randomness randomness) {
   randomness_ = randomness;
-  if (!isStepOfLoop_) workspace_->packedWeights.expire();
+  if (!isStepOfLoop_) workspace_->packedWeights.invalidate();
   for (const Node& node : plan_.graph.nodes) {
     const Profile::Span span(workspace_->profile, Profile::Phase::kForward, &node.location);
     OpContext context(*this, node);

@@ -7,25 +7,24 @@
 
 namespace paddle {
 
-/// Weights that the steps of loops multiply by, each packed into panels at its first use in a
-/// batch.
+/// Weights in the layout of the CPU's GEMM microkernel. Each is packed at its first use in a batch.
 class PackedWeightCache {
  public:
-  /// `weight` must be a parameter's values, or part of them.
-  ConstMatrix panelsOf(const ConstMatrix& weight, bool transposed, Device& device);
-  /// The values may have changed.
-  void expire() { ++batch_; }
+  /// A `packedB` for kernel::Gemm. `weight` must be a parameter's values, or part of them.
+  const float* get(const ConstMatrix& weight, bool transposed, Device& host);
+  /// Call it when the parameters may have changed.
+  void invalidate() { ++version_; }
 
  private:
-  struct Packed {
-    explicit Packed(Device& device) : panels(device) {}
+  struct Entry {
+    explicit Entry(Device& host) : packed(host) {}
 
-    DeviceArray<float> panels;
-    int64_t batch = -1;
+    DeviceArray<float> packed;
+    int64_t version = -1;
   };
 
-  std::map<std::tuple<const float*, int64_t, int64_t, bool>, Packed> packed_;
-  int64_t batch_ = 0;
+  std::map<std::tuple<const float*, int64_t, int64_t, bool>, Entry> entries_;
+  int64_t version_ = 0;
 };
 
 }  // namespace paddle

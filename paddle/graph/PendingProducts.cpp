@@ -1,5 +1,6 @@
 #include "paddle/graph/PendingProducts.h"
 
+#include "paddle/kernels/Gemm.h"
 #include "paddle/kernels/Products.h"
 
 namespace paddle {
@@ -7,7 +8,7 @@ namespace paddle {
 void multiplyParts(std::span<const GradientFactors> parts, OutputView gradient, Device& device) {
   for (const auto& [x, dy] : parts) {
     const OutputView own{{gradient.data, x.cols, dy.cols}, gradient.adds};
-    device.run(kernel::MatMul{.a = x, .transposeA = true, .b = dy, .c = own});
+    device.run(kernel::Gemm{.a = x, .transposeA = true, .b = dy, .c = own});
     gradient.data += own.size();
   }
 }

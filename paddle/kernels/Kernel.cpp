@@ -11,8 +11,7 @@ namespace {
 thread_local double flops = 0;
 
 int64_t multiplyAdds(const auto& /*kernel*/) { return 0; }
-int64_t multiplyAdds(const kernel::MatMul& k) { return k.a.size() * k.c.cols; }
-int64_t multiplyAdds(const kernel::PanelMatMul& k) { return k.a.size() * k.c.cols; }
+int64_t multiplyAdds(const kernel::Gemm& k) { return k.a.size() * k.c.cols; }
 int64_t multiplyAdds(const ConvolutionShape& shape) {
   return shape.weightCount() * shape.window.places();
 }

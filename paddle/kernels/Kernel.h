@@ -9,7 +9,7 @@
 #include "paddle/kernels/Convolution.h"
 #include "paddle/kernels/Elementwise.h"
 #include "paddle/kernels/FusedUpdate.h"
-#include "paddle/kernels/PackedGemm.h"
+#include "paddle/kernels/Gemm.h"
 #include "paddle/kernels/Pooling.h"
 #include "paddle/kernels/Products.h"
 #include "paddle/kernels/Reductions.h"
@@ -28,7 +28,7 @@ std::variant<Kernels...> anyOf(List<Kernels...>);
 
 using Any = decltype(anyOf(AcrossChannelsKernels() + BatchNormKernels() + CellsKernels() +
                            ClassificationKernels() + ConvolutionKernels() + ElementwiseKernels() +
-                           PackedGemmKernels() + PoolingKernels() + ProductsKernels() +
+                           GemmKernels() + PoolingKernels() + ProductsKernels() +
                            ReductionsKernels() + RoiPoolKernels() + ResamplingKernels() +
                            SegmentReduceKernels() + SparseRowGradKernels() + FusedUpdateKernels()));
 

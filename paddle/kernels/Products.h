@@ -5,15 +5,6 @@
 
 namespace paddle::kernel {
 
-/// c = a · b
-struct MatMul {
-  ConstMatrix a;
-  bool transposeA = false;
-  ConstMatrix b;
-  bool transposeB = false;
-  OutputView c;
-};
-
 /// c = a · b, reading only the rows of b that a names.
 struct SparseMatMul {
   CsrView a;
@@ -235,8 +226,8 @@ struct PickIds {
 };
 
 using ProductsKernels =
-    List<MatMul, SparseMatMul, ToDense, ScaleIntoBlocks, DotEachBlock, CombineBlocks,
-         CircularConvolution, SparseMatMulTransposed, AddToNamedColumns, MatMulAtEntries,
-         SparseMatMulAtEntries, SumEachSparseRow, SpreadOverEntries, PickIds>;
+    List<SparseMatMul, ToDense, ScaleIntoBlocks, DotEachBlock, CombineBlocks, CircularConvolution,
+         SparseMatMulTransposed, AddToNamedColumns, MatMulAtEntries, SparseMatMulAtEntries,
+         SumEachSparseRow, SpreadOverEntries, PickIds>;
 
 }  // namespace paddle::kernel

@@ -1,5 +1,6 @@
 #include "paddle/machine/SharedProducts.h"
 
+#include "paddle/kernels/Gemm.h"
 #include "paddle/kernels/Products.h"
 
 namespace paddle {
@@ -36,8 +37,8 @@ void SharedProducts::multiply(std::span<Gradients> threads, std::span<Profile> p
         if (x.rows > 0) gathered.add({x.columnRange(rows), dy});
       }
       const auto [x, dy] = gathered.sum();
-      device.run(kernel::MatMul{
-          .a = x, .transposeA = true, .b = dy, .c = {sink.rowRange(rows), sink.adds}});
+      device.run(
+          kernel::Gemm{.a = x, .transposeA = true, .b = dy, .c = {sink.rowRange(rows), sink.adds}});
     }
   });
 }

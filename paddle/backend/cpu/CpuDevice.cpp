@@ -9,6 +9,7 @@
 #include <cstring>
 #include <new>
 
+#include "paddle/backend/cpu/Gemm.h"
 #include "paddle/backend/cpu/Kernels.h"
 #include "paddle/kernels/Kernel.h"
 #include "paddle/tensor/HostMemory.h"
@@ -76,8 +77,8 @@ void CpuDevice::copy(const void* from, void* to, size_t bytes) { std::memcpy(to,
 void CpuDevice::launch(const Kernel& kernel) {
   std::visit(
       [this]<class K>(const K& work) {
-        if constexpr (std::is_same_v<K, kernel::MatMul>) {
-          cpu::run(work, blas_);
+        if constexpr (std::is_same_v<K, kernel::Gemm>) {
+          cpu::gemm(work, blas_);
         } else if constexpr (kernel::Portable<K>) {
           for (int64_t row = 0; row < work.rows(); ++row) {
             for (int64_t column = 0; column < work.cols(); ++column) work(row, column);

@@ -1,17 +1,12 @@
 #pragma once
 
 #include "paddle/backend/cpu/CpuDevice.h"
-#include "paddle/kernels/Products.h"
 
 namespace paddle::cpu {
 
 /// Specialized for each kernel, in the file that is named like the kernel's header.
 template <class K>
 void run(const K& kernel);
-
-void run(const kernel::MatMul& kernel, Blas blas);
-/// With the tiles of PanelMatMul. b must not be transposed.
-void multiplyInBlocks(const kernel::MatMul& kernel);
 
 }  // namespace paddle::cpu
 

@@ -229,9 +229,9 @@ class Winograd {
     forEachBlock(k.x.rows, [&](Range tiles) {
       gatherTiles<kBt>(k.x, in_, tiling, tiles, s.zeros, s.inputs);
       for (int point = 0; point < kPoints; ++point) {
-        multiplySmall({.a = {s.inputs.at(point).data, s.inputs.stride},
-                       .b = s.filters.at(point),
-                       .c = storeIn(s.outputs.at(point).rowRange({0, tiles.size()}))});
+        smallGemm({.a = {s.inputs.at(point).data, s.inputs.stride},
+                   .b = s.filters.at(point),
+                   .c = storeIn(s.outputs.at(point).rowRange({0, tiles.size()}))});
       }
       scatterTiles<kAt>(s.outputs, out_, tiling, tiles, k.y);
       runEpilogue(k, {tiles.begin / tiling.perImage(), tiles.end / tiling.perImage()});
@@ -246,9 +246,9 @@ class Winograd {
       gatherTiles<kBt>(k.x, in_, tiling, tiles, s.zeros, s.inputs);
       gatherTiles<kA>(k.dy, out_, tiling, tiles, s.zeros, s.outputs);
       for (int point = 0; point < kPoints; ++point) {
-        multiplySmall({.a = {s.inputs.at(point).data, 1, s.inputs.stride},
-                       .b = s.outputs.at(point).rowRange({0, tiles.size()}),
-                       .c = {s.filters.at(point), tiles.begin > 0}});
+        smallGemm({.a = {s.inputs.at(point).data, 1, s.inputs.stride},
+                   .b = s.outputs.at(point).rowRange({0, tiles.size()}),
+                   .c = {s.filters.at(point), tiles.begin > 0}});
       }
     });
     writeFilterGradient(s, k.dw);

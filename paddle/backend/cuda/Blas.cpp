@@ -39,20 +39,21 @@ void Blas::Destroyer::operator()(cublasHandle_t handle) const {
   }
 }
 
-void Blas::multiply(const kernel::MatMul& kernel) {
-  const auto& [a, transposeA, b, transposeB, c] = kernel;
-  const int64_t depth = transposeA ? a.rows : a.cols;
-  if (c.size() == 0) return;
-  if (depth == 0) return run(kernel::Fill{.value = 0, .y = c}, queue_);
-
-  // cuBLAS is column-major, so it sees every matrix transposed: cᵀ = bᵀ · aᵀ.
-  const auto operation = [](bool transpose) { return transpose ? CUBLAS_OP_T : CUBLAS_OP_N; };
-  const float one = 1;
-  const float kept = c.adds ? 1 : 0;
-  checkBlas(
-      cublasSgemm_64(handle_.get(), operation(transposeB), operation(transposeA), c.cols, c.rows,
-                     depth, &one, b.data, b.stride, a.data, a.stride, &kept, c.data, c.stride),
-      "cublasSgemm");
+void Blas::gemm(const kernel::Gemm& p) {
+  if (p.c.size() == 0) return;
+  if (p.k() == 0) {
+    run(kernel::Fill{.value = 0, .y = p.c}, queue_);
+  } else {
+    // cuBLAS is column-major, so it sees every matrix transposed: cᵀ = bᵀ · aᵀ.
+    const auto op = [](bool transpose) { return transpose ? CUBLAS_OP_T : CUBLAS_OP_N; };
+    const float alpha = 1;
+    const float beta = p.c.adds ? 1 : 0;
+    checkBlas(cublasSgemm_64(handle_.get(), op(p.transposeB), op(p.transposeA), p.n(), p.m(), p.k(),
+                             &alpha, p.b.data, p.b.stride, p.a.data, p.a.stride, &beta, p.c.data,
+                             p.c.stride),
+              "cublasSgemm");
+  }
+  if (p.hasEpilogue()) run(p.epilogue(), queue_);
 }
 
 }  // namespace paddle::cuda

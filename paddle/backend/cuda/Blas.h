@@ -3,7 +3,7 @@
 #include <cublas_v2.h>
 
 #include "paddle/backend/cuda/Queue.h"
-#include "paddle/kernels/Products.h"
+#include "paddle/kernels/Gemm.h"
 
 namespace paddle::cuda {
 
@@ -12,7 +12,7 @@ class Blas {
  public:
   explicit Blas(Queue& queue);
 
-  void multiply(const kernel::MatMul& kernel);
+  void gemm(const kernel::Gemm& p);
 
  private:
   struct Destroyer {

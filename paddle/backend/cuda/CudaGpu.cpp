@@ -103,8 +103,8 @@ void CudaGpu::launch(const Kernel& kernel) {
   makeCurrent();
   std::visit(
       [&]<class K>(const K& work) {
-        if constexpr (std::is_same_v<K, kernel::MatMul>) {
-          blas_.multiply(work);
+        if constexpr (std::is_same_v<K, kernel::Gemm>) {
+          blas_.gemm(work);
         } else if constexpr (Convolves<K>) {
           if (!convolver_) convolver_ = convolveWithCudnn(queue_, convolutionWorkspace_);
           convolver_->run(work);

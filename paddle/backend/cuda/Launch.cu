@@ -14,7 +14,7 @@ struct Launcher {
   void operator()(const K& work) const {
     if constexpr (kernel::Portable<K>) {
       forEachCell(work.rows(), work.cols(), queue, work);
-    } else if constexpr (!std::is_same_v<K, kernel::MatMul> && !Convolves<K>) {
+    } else if constexpr (!std::is_same_v<K, kernel::Gemm> && !Convolves<K>) {
       run(work, queue);
     }
   }

@@ -62,33 +62,6 @@ TEST_P(Kernels, ASinkWritesOnlyItsOwnColumns) {
   }
 }
 
-TEST_P(Kernels, BothLibrariesMultiplyInEveryOrientation) {
-  for (int trial = 0; trial < 32; ++trial) {
-    const bool flipA = trial & 1;
-    const bool flipB = trial & 2;
-    const bool adds = trial & 4;
-    const int m = dice.roll(1, 20);
-    const int n = dice.roll(1, 40);
-    const int k = dice.roll(1, 20);
-    const std::vector<float> a = dice.floats(m * k);
-    const std::vector<float> b = dice.floats(k * n);
-    std::vector<float> want = dice.floats(m * n);
-    const Matrix c = matrix(want, m);
-    for (int i = 0; i < m * n; ++i) {
-      if (!adds) want[i] = 0;
-      for (int j = 0; j < k; ++j) {
-        want[i] +=
-            a[flipA ? j * m + i / n : i / n * k + j] * b[flipB ? i % n * k + j : j * n + i % n];
-      }
-    }
-    CpuDevice openBlas(Blas::kOpenBlas);
-    (trial & 8 && !testsOnGpu() ? openBlas : device)
-        .run(kernel::MatMul{
-            matrix(a, flipA ? k : m), flipA, matrix(b, flipB ? n : k), flipB, {c, adds}});
-    EXPECT_THAT(read(c), Pointwise(FloatNear(1e-5), want));
-  }
-}
-
 TEST_P(Kernels, SparseRowsMayBeEmptyRepeatedOrPadding) {
   const CsrView x{.rows = 3,
                   .entries = 4,

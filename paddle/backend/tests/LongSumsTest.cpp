@@ -1,6 +1,7 @@
 #include "paddle/backend/tests/KernelTest.h"
 #include "paddle/kernels/BatchNorm.h"
 #include "paddle/kernels/FusedUpdate.h"
+#include "paddle/kernels/Gemm.h"
 #include "paddle/kernels/Pooling.h"
 #include "paddle/kernels/Products.h"
 #include "paddle/kernels/Reductions.h"
@@ -41,9 +42,9 @@ TEST_P(LongSums, OfARowOrAColumn) {
   device.run(kernel::RowConvolutionFilterGradient{
       column, {ones.data, kTerms, 1}, upload(std::vector<int32_t>(kTerms, 1)), storeIn(y)});
   EXPECT_THAT(read(y), kIsTheirSum);
-  device.run(kernel::MatMul{column, true, {ones.data, kTerms, 1}, false, storeIn(y)});
+  device.run(kernel::Gemm{column, true, {ones.data, kTerms, 1}, false, storeIn(y)});
   EXPECT_THAT(read(y), kIsTheirSum);
-  device.run(kernel::MatMul{row, false, ones, true, storeIn(y)});
+  device.run(kernel::Gemm{row, false, ones, true, storeIn(y)});
   EXPECT_THAT(read(y), kIsTheirSum);
 }
 

@@ -17,29 +17,33 @@ Value emitSum(FusedLinearParts parts, Value first, int64_t width) {
 }
 
 /// c = a · b or a · bᵀ, where b is input i in some shape.
-void multiplyByInput(const ConstMatrix& a, int i, const ConstMatrix& b, bool transposed,
-                     const OutputView& c, OpContext& context) {
-  if (context.isParameter(i)) return PackedWeight(context, b, transposed).multiply(a, c);
-  context.run(kernel::MatMul{.a = a, .b = b, .transposeB = transposed, .c = c});
+kernel::Gemm gemmByInput(const ConstMatrix& a, int i, const ConstMatrix& b, bool transposed,
+                         const OutputView& c, OpContext& context) {
+  if (context.isParameter(i)) return PackedWeight(context, b, transposed).gemm(a, c);
+  return {.a = a, .b = b, .transposeB = transposed, .c = c};
 }
 
-void addTransposedProduct(const FusedLinearOp::Term& term, const OutputView& z,
-                          OpContext& context) {
-  const Tensor& x = context.input(term.x);
-  const ConstMatrix weight{context.input(*term.weight).values, z.cols, x.type.width};
-  if (x.type.isDense()) {
-    multiplyByInput(x.matrix(), *term.weight, weight, true, z, context);
-  } else {
-    context.run(kernel::SparseMatMulTransposed{x.sparse(), weight, z});
-  }
+bool isGemm(const FusedLinearOp::Term& term, OpContext& context) {
+  return term.weight && context.input(term.x).type.isDense();
+}
+
+ConstMatrix weightOf(const FusedLinearOp::Term& term, int64_t outputWidth, OpContext& context) {
+  if (!term.isTransposed) return context.matrix(*term.weight);
+  return {context.input(*term.weight).values, outputWidth, context.input(term.x).type.width};
+}
+
+kernel::Gemm gemmOf(const FusedLinearOp::Term& term, const OutputView& z, OpContext& context) {
+  return gemmByInput(context.matrix(term.x), *term.weight, weightOf(term, z.cols, context),
+                     term.isTransposed, z, context);
 }
 
 void addTransposedProductGradients(const FusedLinearOp::Term& term, const ConstMatrix& dz,
                                    OpContext& context) {
   const Tensor& x = context.input(term.x);
-  const ConstMatrix weight{context.input(*term.weight).values, dz.cols, x.type.width};
+  const ConstMatrix weight = weightOf(term, dz.cols, context);
   if (context.wantsGradient(term.x))
-    multiplyByInput(dz, *term.weight, weight, false, context.inputGradient(term.x), context);
+    context.run(
+        gemmByInput(dz, *term.weight, weight, false, context.inputGradient(term.x), context));
   if (!context.wantsGradient(*term.weight)) return;
   if (x.type.isDense()) return context.addWeightGradient(*term.weight, {{dz, x.matrix()}});
 
@@ -54,10 +58,10 @@ void addTerm(const FusedLinearOp::Term& term, const OutputView& z, OpContext& co
   if (!term.weight) {
     checkSameWidth(x.type.width, z.cols);
     context.run(kernel::Map{.function = fn::Linear{term.scale}, .x = x.matrix(), .y = z});
-  } else if (term.isTransposed) {
-    addTransposedProduct(term, z, context);
   } else if (x.type.isDense()) {
-    multiplyByInput(x.matrix(), *term.weight, context.matrix(*term.weight), false, z, context);
+    context.run(gemmOf(term, z, context));
+  } else if (term.isTransposed) {
+    context.run(kernel::SparseMatMulTransposed{x.sparse(), weightOf(term, z.cols, context), z});
   } else {
     context.run(kernel::SparseMatMul{.a = x.sparse(), .b = context.matrix(*term.weight), .c = z});
   }
@@ -74,8 +78,8 @@ void addTermGradients(const FusedLinearOp::Term& term, const ConstMatrix& dz, Op
   const Tensor& x = context.input(term.x);
   const int weight = *term.weight;
   if (context.wantsGradient(term.x)) {
-    multiplyByInput(dz, weight, context.matrix(weight), true, context.inputGradient(term.x),
-                    context);
+    context.run(gemmByInput(dz, weight, context.matrix(weight), true, context.inputGradient(term.x),
+                            context));
   }
   if (!context.wantsGradient(weight)) return;
   if (x.type.isDense()) {
@@ -118,14 +122,23 @@ void FusedLinearOp::forward(OpContext& context) const {
   for (const Term& term : terms) checkSameRows(first, context.input(term.x));
   const int64_t cols = width == kVariableWidth ? first.type.width : width;
   const Matrix y = context.newOutput(0, first.rows, cols, first.sequences);
+  const float* biasRow = bias ? context.input(*bias).values : nullptr;
   const bool isLone = terms.size() == 1 && !terms[0].weight && terms[0].scale == 1;
   if (!isLone) {
-    for (size_t i = 0; i < terms.size(); ++i) addTerm(terms[i], {y, i > 0}, context);
+    for (size_t i = 0; i + 1 < terms.size(); ++i) addTerm(terms[i], {y, i > 0}, context);
+    const OutputView z{y, terms.size() > 1};
+    if (isGemm(terms.back(), context)) {
+      kernel::Gemm gemm = gemmOf(terms.back(), z, context);
+      gemm.bias = biasRow;
+      gemm.function = activation;
+      return context.run(gemm);
+    }
+    addTerm(terms.back(), z, context);
   }
   if (isLone || bias || !isIdentity(activation)) {
     context.run(kernel::Map{.function = activation,
                             .x = isLone ? context.matrix(0) : y,
-                            .bias = bias ? context.input(*bias).values : nullptr,
+                            .bias = biasRow,
                             .y = storeIn(y)});
   }
 }

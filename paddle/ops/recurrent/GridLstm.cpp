@@ -2,6 +2,7 @@
 
 #include <numeric>
 
+#include "paddle/kernels/Gemm.h"
 #include "paddle/kernels/Products.h"
 #include "paddle/kernels/Reductions.h"
 #include "paddle/ops/recurrent/Recurrence.h"
@@ -134,10 +135,10 @@ struct GridLstmOp : Op {
       std::iota(everyRow.begin(), everyRow.end(), 0);
       const Matrix before = context.scratch(x.rows, y.cols);
       walk.sumEarlier(context, everyRow, y, before);
-      context.run(kernel::MatMul{.a = before,
-                                 .transposeA = true,
-                                 .b = dx.matrix(),
-                                 .c = partOf(context.inputGradient(kWeight), 0, y.cols, x.cols)});
+      context.run(kernel::Gemm{.a = before,
+                               .transposeA = true,
+                               .b = dx.matrix(),
+                               .c = partOf(context.inputGradient(kWeight), 0, y.cols, x.cols)});
     }
     if (wantsOptionalGradient(context, kBias)) {
       const OutputView dBias = context.inputGradient(kBias);

@@ -1,6 +1,7 @@
 #include "paddle/ops/recurrent/Lstm.h"
 
 #include "paddle/kernels/Elementwise.h"
+#include "paddle/kernels/Gemm.h"
 #include "paddle/kernels/Products.h"
 #include "paddle/kernels/Reductions.h"
 #include "paddle/ops/recurrent/Recurrence.h"
@@ -88,10 +89,10 @@ struct LstmOp : Op, CarriesState {
     if (context.wantsGradient(kWeight)) {
       const OutputView dw = partOf(context.inputGradient(kWeight), 0, size, 4 * size);
       const Matrix before = gatheredRows(context, context.output(kY), table.previous);
-      context.run(kernel::MatMul{.a = before, .transposeA = true, .b = dx.matrix(), .c = dw});
+      context.run(kernel::Gemm{.a = before, .transposeA = true, .b = dx.matrix(), .c = dw});
       if (carries())  // dProduct is now that of the first step.
         context.run(
-            kernel::MatMul{.a = hOf(start), .transposeA = true, .b = dProduct, .c = addTo(dw)});
+            kernel::Gemm{.a = hOf(start), .transposeA = true, .b = dProduct, .c = addTo(dw)});
     }
     if (wantsOptionalGradient(context, kBias)) {
       const OutputView dBias = context.inputGradient(kBias);

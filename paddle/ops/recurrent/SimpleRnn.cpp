@@ -2,6 +2,7 @@
 
 #include "paddle/kernels/Classification.h"
 #include "paddle/kernels/Elementwise.h"
+#include "paddle/kernels/Gemm.h"
 #include "paddle/kernels/Products.h"
 #include "paddle/ops/recurrent/Recurrence.h"
 #include "paddle/ops/sequence/CarriedState.h"
@@ -60,10 +61,10 @@ struct PlainRnnOp : Op, CarriesState {
     gatherRows(context, dz, table.turns, storeIn(dx.matrix()));
     dx.handOver();
     if (!context.wantsGradient(kWeight)) return;
-    context.run(kernel::MatMul{.a = gatheredRows(context, context.output(kY), table.previous),
-                               .transposeA = true,
-                               .b = dx.matrix(),
-                               .c = context.inputGradient(kWeight)});
+    context.run(kernel::Gemm{.a = gatheredRows(context, context.output(kY), table.previous),
+                             .transposeA = true,
+                             .b = dx.matrix(),
+                             .c = context.inputGradient(kWeight)});
   }
 
   void activate(OpContext& context, const ConstMatrix& z, const Matrix& h) const {

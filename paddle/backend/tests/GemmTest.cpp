@@ -1,0 +1,125 @@
+#include "paddle/backend/cpu/Gemm.h"
+
+#include <cmath>
+
+#include "paddle/backend/tests/KernelTest.h"
+
+namespace paddle {
+namespace {
+
+using cpu::GemmAlgorithm;
+
+struct GemmShape {
+  int64_t m, n, k;
+};
+
+/// Every height of a tile, and widths around those of a vector and a panel.
+constexpr GemmShape kShapes[] = {{1, 1, 1},  {2, 15, 3}, {3, 16, 9},  {4, 17, 2},  {5, 63, 4},
+                                 {6, 64, 5}, {7, 65, 3}, {13, 8, 19}, {14, 130, 2}};
+
+class Gemm : public KernelTest {
+ protected:
+  enum Option { kTransposeA = 1, kTransposeB = 2, kAccumulate = 4, kBias = 8, kTanh = 16 };
+
+  /// Calls `run(problem)` on random operands, and compares c with three plain loops. Each matrix
+  /// has a column to its right that is not its own, and that of c must stay as it is.
+  template <class Run>
+  void check(GemmShape shape, int options, const Run& run) {
+    const auto [m, n, k] = shape;
+    SCOPED_TRACE(fmt::format("m={} n={} k={} options={}", m, n, k, options));
+    const bool transposeA = options & kTransposeA;
+    const bool transposeB = options & kTransposeB;
+    const Operand a = transposeA ? operand(k, m) : operand(m, k);
+    const Operand b = transposeB ? operand(n, k) : operand(k, n);
+    const Operand bias = operand(1, n);
+    Operand c = operand(m, n);
+    run(kernel::Gemm{.a = a.view,
+                     .transposeA = transposeA,
+                     .b = b.view,
+                     .transposeB = transposeB,
+                     .c = {c.view, (options & kAccumulate) != 0},
+                     .bias = options & kBias ? bias.view.data : nullptr,
+                     .function = options & kTanh ? Function(fn::Tanh{}) : fn::Identity{}});
+
+    const std::vector<float> got = toHost(device, c.view.data, m * (n + 1));
+    for (int64_t i = 0; i < m; ++i) {
+      for (int64_t j = 0; j < n; ++j) {
+        double sum =
+            (options & kAccumulate ? c.at(i, j) : 0) + (options & kBias ? bias.at(0, j) : 0);
+        for (int64_t l = 0; l < k; ++l)
+          sum += (transposeA ? a.at(l, i) : a.at(i, l)) * (transposeB ? b.at(j, l) : b.at(l, j));
+        ASSERT_NEAR(got[i * (n + 1) + j], options & kTanh ? std::tanh(sum) : sum,
+                    k > 20 ? 1e-4 : 1e-5);
+      }
+      ASSERT_EQ(got[i * (n + 1) + n], c.at(i, n));
+    }
+  }
+
+ private:
+  struct Operand {
+    double at(int64_t i, int64_t j) const { return values.data()[i * view.stride + j]; }
+
+    std::vector<float> values;
+    Matrix view;
+  };
+
+  Operand operand(int64_t rows, int64_t cols) {
+    const std::vector<float> values = dice.floats(rows * (cols + 1));
+    return {values, {upload(values), rows, cols, cols + 1}};
+  }
+};
+
+INSTANTIATE_TEST_SUITE_P(On, Gemm, testing::ValuesIn(hwy::SupportedAndGeneratedTargets()),
+                         [](const auto& target) { return hwy::TargetName(target.param); });
+
+TEST_P(Gemm, MatchesPlainLoopsWithEveryTransposeAndEpilogue) {
+  for (const GemmShape shape : kShapes) {
+    for (int options = 0; options < 32; ++options)
+      check(shape, options, [&](const kernel::Gemm& problem) { device.run(problem); });
+  }
+}
+
+TEST_P(Gemm, AnEmptySumStillGetsItsEpilogue) {
+  for (const int options : {0, +kAccumulate, kBias | kTanh, kAccumulate | kBias})
+    check({3, 5, 0}, options, [&](const kernel::Gemm& problem) { device.run(problem); });
+}
+
+TEST_P(Gemm, OpenBlasMatchesPlainLoops) {
+  if (!device.isHost()) GTEST_SKIP() << "only the CPU has a choice of BLAS";
+  CpuDevice openBlas(Blas::kOpenBlas);
+  for (int options = 0; options < 32; ++options) {
+    check({5, 19, 7}, options, [&](const kernel::Gemm& problem) {
+      EXPECT_EQ(cpu::chooseGemmAlgorithm(problem, Blas::kOpenBlas), GemmAlgorithm::kOpenBlas);
+      openBlas.run(problem);
+    });
+  }
+}
+
+TEST_P(Gemm, APackedBIsReadInsteadOfB) {
+  if (!device.isHost()) GTEST_SKIP() << "only the CPU packs";
+  for (const GemmShape shape : kShapes) {
+    for (int options = 0; options < 32; ++options) {
+      check(shape, options, [&](kernel::Gemm problem) {
+        std::vector<float> packed(cpu::packedSize(problem.b, problem.transposeB));
+        cpu::packB(problem.b, problem.transposeB, packed.data());
+        problem.packedB = packed.data();
+        problem.b.data = nullptr;
+        device.run(problem);
+      });
+    }
+  }
+}
+
+TEST_P(Gemm, TheBlockedAlgorithmCrossesItsBlocks) {
+  if (!device.isHost()) GTEST_SKIP() << "only the CPU multiplies in blocks";
+  for (const GemmShape shape : {GemmShape{53, 5, 197}, GemmShape{7, 531, 5}}) {
+    for (const int options : {0, +kTransposeA, +kAccumulate, kTransposeA | kAccumulate}) {
+      check(shape, options, [](const kernel::Gemm& problem) {
+        cpu::multiplyWith(GemmAlgorithm::kBlocked, problem);
+      });
+    }
+  }
+}
+
+}  // namespace
+}  // namespace paddle

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "paddle/kernels/Elementwise.h"
+
+namespace paddle::kernel {
+
+/// GEMM, the dense matrix multiplication: c = function(op(a) · op(b) + bias), where op may
+/// transpose. If c accumulates, its old value is one more summand inside the function.
+/// op(a) is m × k, op(b) is k × n, and c is m × n.
+struct Gemm {
+  ConstMatrix a;
+  bool transposeA = false;
+  ConstMatrix b;
+  bool transposeB = false;
+  OutputView c;
+  /// Optional, and only on the CPU: a copy of op(b) from `cpu::packB`, which is read instead.
+  const float* packedB = nullptr;
+
+  // The epilogue.
+  const float* bias = nullptr;  // Optional: n numbers, added to every row.
+  Function function;
+
+  int64_t m() const { return c.rows; }
+  int64_t n() const { return c.cols; }
+  int64_t k() const { return transposeA ? a.rows : a.cols; }
+
+  bool hasEpilogue() const { return bias || !isIdentity(function); }
+  /// The epilogue as a pass over the finished c.
+  Map epilogue() const { return {.function = function, .x = c, .bias = bias, .y = storeIn(c)}; }
+};
+
+using GemmKernels = List<Gemm>;
+
+}  // namespace paddle::kernel
