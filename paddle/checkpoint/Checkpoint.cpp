@@ -15,16 +15,16 @@
 namespace paddle {
 namespace {
 
-/// Of a file that is not a parameter's, when it comes out of a tar file.
-constexpr size_t kMostMemberBytes = 1 << 30;
+/// The size limit of a file that is not a parameter's.
+constexpr size_t kMaxMemberBytes = 1 << 30;
 
-size_t mostBytesOf(const Parameter& parameter) {
+size_t maxFileSize(const Parameter& parameter) {
   constexpr size_t kRoomForHeader = 64 << 10;
   return kRoomForHeader + sizeof(double) * parameter.config().size();
 }
 
-/// Of the folders in a tar file that hold a checkpoint, the one that is meant.
-Path folderMeant(const Path& tar, const std::set<Path>& folders) {
+/// Chooses among the checkpoint folders in a tar file: the only one, `best`, or the newest.
+Path chooseFolder(const Path& tar, const std::set<Path>& folders) {
   if (folders.size() == 1) return *folders.begin();
   std::vector<PassFolder> passes;
   const Path saveDir = std::ranges::min(folders, {}, [](const Path& folder) {
@@ -79,7 +79,7 @@ void Checkpoint::openTar() {
 
   auto& members = members_.emplace();
   const std::optional<Path> root =
-      folders.empty() ? std::nullopt : std::optional(folderMeant(path_, folders));
+      folders.empty() ? std::nullopt : std::optional(chooseFolder(path_, folders));
   for (const Path& member : paths) {
     const Path name = root ? member.lexically_relative(*root) : member.filename();
     members.emplace(name, member);
@@ -92,26 +92,26 @@ void Checkpoint::openTar() {
   for (tar = TarReader(path_); tar.next().value_or(resumeFile->second) != resumeFile->second;) {
   }
   std::string header = tar.read(kResumePreambleBytes);
-  header += tar.read(std::min(resumeHeaderBytes(header), kMostMemberBytes) - header.size());
+  header += tar.read(std::min(resumeHeaderBytes(header), kMaxMemberBytes) - header.size());
   File file = File::inMemory(path_ / resumeFile->second, header);
   state_ = readResumeHeader(file);
 }
 
 bool Checkpoint::isVersion1() const {
   if (state_) return paddle::isVersion1(*state_);
-  return holds(kDoneFile) && read(kDoneFile).starts_with("PaddlePaddle 0.12.");
+  return contains(kDoneFile) && read(kDoneFile).starts_with("PaddlePaddle 0.12.");
 }
 
 bool Checkpoint::hasInsertionOrder() const {
   return isVersion1() || manifest().value_or(Manifest()).insertion_order();
 }
 
-bool Checkpoint::holds(const std::string& name) const {
+bool Checkpoint::contains(const std::string& name) const {
   return members_ ? members_->contains(name) : exists(path_ / name);
 }
 
 bool Checkpoint::has(const std::string& name) const {
-  if (holds(name)) return true;
+  if (contains(name)) return true;
   if (checksums_.contains(name)) {
     fail("{} is missing. To go on without it, delete {} too", (path_ / name).string(),
          (path_ / kResumeFile).string());
@@ -119,7 +119,7 @@ bool Checkpoint::has(const std::string& name) const {
   return false;
 }
 
-void Checkpoint::forEach(const Wanted& files,
+void Checkpoint::forEach(const SizeLimits& files,
                          const std::function<void(const std::string&, File&)>& visit) const {
   if (!members_) {
     for (const auto& entry : files) {
@@ -160,11 +160,11 @@ void Checkpoint::verify(const std::string& name, uint64_t checksum) const {
 
 std::map<std::string, std::string> Checkpoint::readAll(
     const std::vector<std::string>& names) const {
-  Wanted files;
-  for (const std::string& name : names) files[name] = kMostMemberBytes;
+  SizeLimits files;
+  for (const std::string& name : names) files[name] = kMaxMemberBytes;
   std::map<std::string, std::string> texts;
   forEach(files, [&](const std::string& name, File& file) {
-    if (file.bytesLeft() >= kMostMemberBytes)
+    if (file.bytesLeft() >= kMaxMemberBytes)
       fail("{} is larger than the limit of 1 GiB", file.path().string());
     std::string& text = texts[name] = std::string(file.bytesLeft(), '\0');
     file.read(std::span(text));
@@ -195,19 +195,19 @@ std::optional<TableSchema> Checkpoint::schema() const {
 }
 
 std::vector<Parameter*> Checkpoint::load(Parameters& parameters) const {
-  Wanted files;
+  SizeLimits files;
   std::map<std::string, Parameter*> owners;
   std::vector<Parameter*> missing;
   for (Parameter& parameter : parameters) {
     const std::string name = fileNameOf(parameter);
-    if (holds(name)) {
-      files[name] = mostBytesOf(parameter);
+    if (contains(name)) {
+      files[name] = maxFileSize(parameter);
       owners[name] = &parameter;
     } else {
       missing.push_back(&parameter);
     }
   }
-  // The values come first, since their reader can say more of what is wrong than a checksum can.
+  // Parse before verifying, since the parser's errors say more than a checksum mismatch.
   forEach(files, [&](const std::string& name, File& file) {
     const auto size = static_cast<int64_t>(file.bytesLeft());
     readValues(file, *owners.at(name));

@@ -29,12 +29,12 @@ Path bestFolder(const std::string& saveDir);
 
 /// Whether the save was finished. v1 writes in place, and marks that with the file `done`.
 bool isComplete(const Path& folder);
-/// Returns the folder if it is complete, and refuses otherwise.
+/// Returns the folder, and fails unless it is complete.
 Path requireComplete(const Path& folder);
 
-/// A folder with one of the three kinds of name above. Later ones compare greater.
+/// A parsed `pass-*` folder name. Later checkpoints compare greater.
 struct PassFolder {
-  /// In the order in which they come. A save deletes the stopped folder before it.
+  /// In chronological order: any later save deletes a stopped folder.
   enum Kind { kInsidePass, kStopped, kEndOfPass };
 
   static std::optional<PassFolder> parse(const Path& path);
@@ -49,7 +49,7 @@ struct PassFolder {
   int save = 0;  // For kInsidePass.
 };
 
-/// Those in `saveDir`, complete or not, from the oldest to the newest.
+/// The pass folders in `saveDir`, complete or not, from the oldest to the newest.
 std::vector<PassFolder> passFolders(const Path& saveDir);
 
 }  // namespace paddle

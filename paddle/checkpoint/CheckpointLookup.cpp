@@ -11,7 +11,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Ours appear whole, so one that has lost its `done` is damaged and not unfinished.
+/// Our checkpoints are published atomically, so one without `done` is damaged and not unfinished.
 bool wasSaved(const Path& folder) { return isComplete(folder) || exists(folder / kResumeFile); }
 
 /// In microseconds since 1970: when the run that wrote the folder began, or a time within that run.
@@ -21,8 +21,8 @@ int64_t timeOfRun(const Path& folder) {
   return written.time_since_epoch() / std::chrono::microseconds(1);
 }
 
-/// v1, and we with version 1, left the later passes of an earlier run where they were.
-PassFolder furthestOfLatestRun(std::vector<PassFolder> folders) {
+/// v1 and release 0.12 leave an earlier run's later passes in place, so those are skipped.
+PassFolder lastOfLatestRun(std::vector<PassFolder> folders) {
   int64_t latestRun = 0;
   for (const PassFolder& folder : folders) {
     if (const auto state = readableStateIn(folder.path))
@@ -35,7 +35,7 @@ PassFolder furthestOfLatestRun(std::vector<PassFolder> folders) {
   return folders.back();
 }
 
-/// They left an earlier run's `best`, too.
+/// Whether `best` is one that release 0.12 left over from an earlier run.
 bool isStaleBest(const Path& best, const Path& newest) {
   const std::optional<ResumeState> old = readableStateIn(best);
   const std::optional<ResumeState> latest = readableStateIn(newest);
@@ -56,7 +56,7 @@ std::optional<PassFolder> newestCheckpoint(const Path& saveDir, int firstPass) {
   });
   if (folders.empty()) return std::nullopt;
   if (exists(folders.back().path / kManifestFile)) return folders.back();
-  return furthestOfLatestRun(std::move(folders));
+  return lastOfLatestRun(std::move(folders));
 }
 
 Path resolveCheckpoint(const Path& folder) {

@@ -10,7 +10,7 @@ namespace paddle {
 namespace {
 
 constexpr uint32_t kManifestVersion = 1;
-constexpr int kDeepestMessage = 32;
+constexpr int kMaxMessageDepth = 32;
 
 bool isKnownType(const InputType& type) {
   return type.kind() >= 0 && type.kind() <= static_cast<int>(Kind::kId) && type.level() >= 0 &&
@@ -39,7 +39,7 @@ std::string serializeManifest(Manifest manifest) {
 
 Manifest parseManifest(const std::string& text, const Path& path) {
   google::protobuf::TextFormat::Parser parser;
-  parser.SetRecursionLimit(kDeepestMessage);
+  parser.SetRecursionLimit(kMaxMessageDepth);
   Manifest manifest;
   const bool parses = parser.ParseFromString(text, &manifest);
   // The version comes first, so it is read even if a later one has fields that are unknown here.

@@ -7,10 +7,10 @@
 
 namespace paddle {
 
-/// Leaves out what the checkpoint holds as other files.
+/// Omits what the checkpoint stores in other files.
 std::string serializeManifest(Manifest manifest);
 
-/// Refuses a damaged text, and one of a later version. `path` is for messages.
+/// Fails on a damaged text or a later version. `path` is for messages.
 Manifest parseManifest(const std::string& text, const Path& path);
 
 }  // namespace paddle

@@ -14,17 +14,17 @@ namespace paddle {
 /// are known.
 void writeResumeHeader(File& file, const ResumeState& state);
 
-/// The bytes of a header that begins with `preamble`, which are the first kResumePreambleBytes.
+/// The size of a header, given its first kResumePreambleBytes.
 size_t resumeHeaderBytes(std::string_view preamble);
 inline constexpr size_t kResumePreambleBytes = 16;
 
-/// Refuses a damaged header, and one of a later version. Version 1 is migrated.
+/// Fails on a damaged header or a later version. Version 1 is migrated.
 ResumeState readResumeHeader(File& file);
 
-/// After the header: refuses arrays that are cut short or damaged, and stays where it is.
+/// Fails if the arrays after the header are truncated or damaged. It keeps the file position.
 void verifyResumeArrays(File& file, const ResumeState& state);
 
-/// Nothing if the folder has no resume file, or a damaged one.
+/// The header of the folder's resume file, or nothing if that is missing or damaged.
 std::optional<ResumeState> readableStateIn(const Path& folder);
 
 inline bool isVersion1(const ResumeState& state) { return !state.has_arrays_checksum(); }

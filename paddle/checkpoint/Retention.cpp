@@ -13,9 +13,9 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Of the other folders beside `newest` that `isWanted`, those of its run, from the oldest on.
-std::vector<Path> ofSameRun(const Path& newest,
-                            const std::function<bool(const PassFolder&)>& isWanted) {
+/// The other checkpoints of the same run as `newest` that pass the filter, oldest first.
+std::vector<Path> checkpointsOfSameRun(const Path& newest,
+                                       const std::function<bool(const PassFolder&)>& isWanted) {
   const std::optional<ResumeState> own = readableStateIn(newest);
   std::vector<Path> paths;
   for (const PassFolder& folder : passFolders(newest.parent_path())) {
@@ -26,8 +26,8 @@ std::vector<Path> ofSameRun(const Path& newest,
   return paths;
 }
 
-/// The files that its save listed, but for those edited since. Version 1 lists none, and has the
-/// names of the run's `newest`.
+/// The files that the checkpoint lists, except any that were edited since. Version 1 has no list,
+/// so that of `newest` is used.
 std::vector<Path> savedFilesIn(const Path& folder, const Path& newest) {
   const ResumeState state = readableStateIn(folder).value_or(ResumeState());
   const ResumeState listing = isVersion1(state) ? readableStateIn(newest).value_or(state) : state;
@@ -65,7 +65,8 @@ void removeStoppedCheckpoints(const Path& newest) {
   const auto isStopped = [](const PassFolder& folder) {
     return folder.kind == PassFolder::kStopped;
   };
-  for (const Path& folder : ofSameRun(newest, isStopped)) removeCheckpoint(folder, newest);
+  for (const Path& folder : checkpointsOfSameRun(newest, isStopped))
+    removeCheckpoint(folder, newest);
 }
 
 void keepLastCheckpoints(const Path& newest, int kept, bool wholePassesOnly) {
@@ -75,8 +76,8 @@ void keepLastCheckpoints(const Path& newest, int kept, bool wholePassesOnly) {
   };
   const std::optional<PassFolder> last = PassFolder::parse(newest);
   if (!last || !counts(*last)) return;
-  const std::vector<Path> earlier =
-      ofSameRun(newest, [&](const PassFolder& folder) { return counts(folder) && folder < *last; });
+  const std::vector<Path> earlier = checkpointsOfSameRun(
+      newest, [&](const PassFolder& folder) { return counts(folder) && folder < *last; });
   for (int i = 0; i < std::ssize(earlier) - (kept - 1); ++i) {
     LOG(INFO) << "delete dir " << earlier[i].string();
     removeCheckpoint(earlier[i], newest);

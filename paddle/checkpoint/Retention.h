@@ -2,16 +2,16 @@
 
 #include "paddle/base/Files.h"
 
-// Deleting checkpoints that the one just saved, `newest`, has made needless. Only the files that
-// its own run wrote are deleted; a folder with anything else in it stays for that.
+// Checkpoint retention: deletes older checkpoints once `newest` has been saved. Only files that the
+// same run wrote are deleted, and a folder stays if it holds anything else.
 
 namespace paddle {
 
-/// Those that a signal caused.
+/// Deletes the checkpoints that were saved on a signal.
 void removeStoppedCheckpoints(const Path& newest);
 
-/// All but the last `kept`, which counts `newest`. With `wholePassesOnly`, the saves inside passes
-/// neither count nor go.
+/// Deletes all but the last `kept`, counting `newest`. With `wholePassesOnly`, mid-pass checkpoints
+/// are neither counted nor deleted.
 void keepLastCheckpoints(const Path& newest, int kept, bool wholePassesOnly);
 
 }  // namespace paddle

@@ -27,7 +27,7 @@ std::vector<Path> entriesIn(const Path& folder) {
   return {fs::directory_iterator(folder), fs::directory_iterator()};
 }
 
-/// Such as `.pass-00003.new`, which is what a killed save of version 1 left.
+/// A folder such as `.pass-00003.new`, left by a killed save of release 0.12.
 bool isUnfinishedSave(const Path& path) {
   const std::string stem = path.stem();
   return (path.extension() == ".new" || path.extension() == ".old") && stem.starts_with('.') &&
@@ -45,7 +45,7 @@ bool holdsBestPass(const Path& folder, const SavedBestPass& best) {
   return state && state->best().SerializeAsString() == best.SerializeAsString();
 }
 
-Path unusedAsideFolder(const Path& saveDir) {
+Path unusedArchiveFolder(const Path& saveDir) {
   for (int number = 1;; ++number) {
     Path folder = saveDir / fmt::format("earlier-run-{}", number);
     if (!exists(symlink_status(folder))) return folder;
@@ -70,36 +70,37 @@ SaveDir::~SaveDir() {
   fs::remove(lockPath_, ignored);
 }
 
-// `best` and the newest go last, so that a kill midway does not change what the folder means.
-std::vector<Path> SaveDir::notInherited(const ResumePoint& inheritance) const {
+// `best` and the newest come last, so that a kill midway does not change which checkpoint the
+// folder resolves to.
+std::vector<Path> SaveDir::pathsToArchive(const ResumePoint& resumePoint) const {
   std::vector<Path> paths;
   for (const Path& entry : entriesIn(path_)) {
-    if (!inheritance.parent && holdsMetrics(entry)) paths.push_back(entry);
+    if (!resumePoint.parent && holdsMetrics(entry)) paths.push_back(entry);
   }
   for (const PassFolder& folder : passFolders(path_)) {
-    if (!inheritance.parent || folder > *inheritance.parent) paths.push_back(folder.path);
+    if (!resumePoint.parent || folder > *resumePoint.parent) paths.push_back(folder.path);
   }
   const Path best = path_ / kBestFolder;
-  const bool keepsBest = inheritance.best && holdsBestPass(best, *inheritance.best);
+  const bool keepsBest = resumePoint.best && holdsBestPass(best, *resumePoint.best);
   if (exists(symlink_status(best)) && !keepsBest) paths.push_back(best);
   return paths;
 }
 
-void SaveDir::archiveEarlierRuns(const ResumePoint& inheritance) {
-  const std::vector<Path> paths = notInherited(inheritance);
-  const bool copiesMetrics = inheritance.parent && inheritance.dropsMetrics;
+void SaveDir::archiveEarlierRuns(const ResumePoint& resumePoint) {
+  const std::vector<Path> paths = pathsToArchive(resumePoint);
+  const bool copiesMetrics = resumePoint.parent && resumePoint.dropsMetrics;
   if (!paths.empty() || copiesMetrics) {
-    aside_ = unusedAsideFolder(path_);
-    createFolder(aside_);
+    archive_ = unusedArchiveFolder(path_);
+    createFolder(archive_);
     LOG(INFO) << "Moving what an earlier run left in " << path_.string() << " to "
-              << aside_.string();
-    if (copiesMetrics) copy_file(path_ / kMetricsFile, aside_ / kMetricsFile);
-    for (const Path& path : paths) fs::rename(path, aside_ / path.filename());
+              << archive_.string();
+    if (copiesMetrics) copy_file(path_ / kMetricsFile, archive_ / kMetricsFile);
+    for (const Path& path : paths) fs::rename(path, archive_ / path.filename());
   }
-  if (inheritance.best) restoreBest(*inheritance.best);
+  if (resumePoint.best) restoreBest(*resumePoint.best);
 }
 
-/// Where later passes had taken the place of the inherited best, its own folder may still hold it.
+/// If a later pass had replaced `best`, copies it back from the best pass's own folder.
 void SaveDir::restoreBest(const SavedBestPass& best) {
   const Path own = passFolder(path_, best.pass());
   if (exists(path_ / kBestFolder) || !holdsBestPass(own, best)) return;
@@ -109,13 +110,13 @@ void SaveDir::restoreBest(const SavedBestPass& best) {
 }
 
 void SaveDir::restoreEarlierRuns() {
-  if (aside_.empty()) return;
-  for (const Path& entry : entriesIn(aside_)) {
+  if (archive_.empty()) return;
+  for (const Path& entry : entriesIn(archive_)) {
     if (entry.filename() == kBestFolder) removeFolder(path_ / kBestFolder);
     fs::rename(entry, path_ / entry.filename());
   }
-  LOG(INFO) << "Nothing was trained, so " << aside_.string() << " is moved back";
-  fs::remove(std::exchange(aside_, {}));
+  LOG(INFO) << "Nothing was trained, so " << archive_.string() << " is moved back";
+  fs::remove(std::exchange(archive_, {}));
 }
 
 }  // namespace paddle

@@ -5,16 +5,16 @@
 
 namespace paddle {
 
-/// The folder that one run saves in. While this exists, no other process can have it.
+/// A run's --save_dir, locked against other processes for the lifetime of this object.
 class SaveDir {
  public:
-  /// What a run takes over from those that used the folder before it.
+  /// Where a run continues from, which decides what it keeps of earlier runs' output.
   struct ResumePoint {
-    /// The checkpoint that it goes on from, if that is one of this folder's.
+    /// The checkpoint that it resumes, if that is in this folder.
     std::optional<PassFolder> parent;
-    /// The best pass up to there, if the run goes on choosing one.
+    /// The best pass up to there, if the run still tracks one.
     std::optional<SavedBestPass> best;
-    /// Whether the run will drop records of the metrics that it does not repeat.
+    /// Whether the run will drop records from metrics.jsonl that it does not repeat.
     bool dropsMetrics = false;
   };
 
@@ -24,20 +24,20 @@ class SaveDir {
   SaveDir(const SaveDir&) = delete;
   SaveDir& operator=(const SaveDir&) = delete;
 
-  /// Moves whatever is not inherited into a new folder within this one, which it names in the log.
-  void archiveEarlierRuns(const ResumePoint& inheritance);
+  /// Moves the earlier output that this run does not continue into a new `earlier-run-N` folder.
+  void archiveEarlierRuns(const ResumePoint& resumePoint);
   /// Undoes that, for a run that fails before it has trained.
   void restoreEarlierRuns();
 
  private:
-  std::vector<Path> notInherited(const ResumePoint& inheritance) const;
+  std::vector<Path> pathsToArchive(const ResumePoint& resumePoint) const;
   void restoreBest(const SavedBestPass& best);
 
   Path path_;
   Path lockPath_;
   File folderLock_;
   File fileLock_;  // NFS shows other machines the lock on a file, but not that on a folder.
-  Path aside_;     // Empty, unless something was moved.
+  Path archive_;   // Empty unless something was archived.
 };
 
 }  // namespace paddle

@@ -6,7 +6,7 @@
 namespace paddle {
 namespace {
 
-constexpr size_t kTarPiece = 64 << 10;
+constexpr size_t kTarReadSize = 64 << 10;
 
 }  // namespace
 
@@ -16,16 +16,16 @@ TarReader::TarReader(Path path)
                              archive_read_support_filter_xz, archive_read_support_filter_zstd,
                              archive_read_support_format_tar})
     support(tar_.get());
-  require(archive_read_open_filename(tar_.get(), path_.c_str(), kTarPiece) == ARCHIVE_OK);
+  require(archive_read_open_filename(tar_.get(), path_.c_str(), kTarReadSize) == ARCHIVE_OK);
 }
 
 std::optional<Path> TarReader::next() {
   for (archive_entry* entry = nullptr;;) {
     const int status = archive_read_next_header(tar_.get(), &entry);
     if (status == ARCHIVE_EOF) return std::nullopt;
-    require(status == ARCHIVE_OK || status == ARCHIVE_WARN);  // Warned of: a name's encoding.
+    require(status == ARCHIVE_OK ||
+            status == ARCHIVE_WARN);  // A warning is about a name's encoding.
     const char* name = archive_entry_pathname(entry);
-    size_ = archive_entry_size(entry);
     if (!name) continue;
     Path path = Path(name).relative_path().lexically_normal();
     if (archive_entry_hardlink(entry) || archive_entry_symlink(entry)) {
@@ -40,7 +40,7 @@ std::string TarReader::read(size_t count) {
   std::string bytes;
   for (la_ssize_t got = 1; got > 0 && bytes.size() < count;) {
     const size_t old = bytes.size();
-    bytes.resize(std::min(count, old + kTarPiece));
+    bytes.resize(std::min(count, old + kTarReadSize));
     got = archive_read_data(tar_.get(), &bytes[old], bytes.size() - old);
     require(got >= 0);
     bytes.resize(old + got);

@@ -18,7 +18,7 @@ SharedBlock BlockStream::next() {
     if (replayed_ == cache_.size()) return nullptr;
     const Cached& cached = cache_[replayed_++];
     hash_ = cached.hash;
-    // The cache keeps the block alive, so its samples need not count references.
+    // A non-owning pointer: the cache keeps the block alive, so samples skip the reference count.
     return {std::shared_ptr<void>(), cached.block.get()};
   }
   SharedBlock block = reader_->read();
@@ -27,7 +27,7 @@ SharedBlock BlockStream::next() {
     replayed_ = cache_.size();
     return nullptr;
   }
-  check_(*block);
+  validator_(*block);
   hash_ = hashOf(*block, hash_);
   if (caches_) cache_.push_back({block, hash_});
   return block;

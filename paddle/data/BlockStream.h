@@ -1,35 +1,36 @@
 #pragma once
 
-#include "paddle/data/Reader.h"
+#include "paddle/data/DatasetReader.h"
 #include "paddle/data/SampleValidator.h"
 
 namespace paddle {
 
-/// A reader's blocks, checked and hashed as they are read. With a cache, only the first whole pass
-/// is read, and later ones replay it.
+/// Validates and hashes a reader's blocks as they are read. With `caches` (CACHE_PASS_IN_MEM), the
+/// first complete pass is kept in memory and later passes replay it.
 class BlockStream {
  public:
-  BlockStream(std::unique_ptr<Reader> reader, SampleValidator check, bool caches)
-      : reader_(std::move(reader)), check_(std::move(check)), caches_(caches) {}
+  BlockStream(std::unique_ptr<DatasetReader> reader, SampleValidator validator, bool caches)
+      : reader_(std::move(reader)), validator_(std::move(validator)), caches_(caches) {}
 
-  Reader& reader() const { return *reader_; }
-  SampleValidator& check() { return check_; }
+  DatasetReader& reader() const { return *reader_; }
+  SampleValidator& validator() { return validator_; }
 
-  /// As `Reader::start`.
+  /// Starts a pass. The arguments are those of `DatasetReader::start`.
   void start(std::optional<uint64_t> interleaveSeed, const std::string& state);
-  /// Null once the pass, or the group, is over. A cached block does not outlive the stream.
+  /// The next block, or null at the end of the pass or group. A cached block must not outlive the
+  /// stream.
   SharedBlock next();
-  /// Of the blocks since `start`, and their order.
+  /// An order-sensitive hash of the blocks returned since `start`.
   uint64_t hash() const { return hash_; }
 
  private:
   struct Cached {
     SharedBlock block;
-    uint64_t hash;  // Up to this block.
+    uint64_t hash;  // The running hash, up to and including this block.
   };
 
-  std::unique_ptr<Reader> reader_;
-  SampleValidator check_;
+  std::unique_ptr<DatasetReader> reader_;
+  SampleValidator validator_;
   bool caches_;
   std::vector<Cached> cache_;
   bool cacheIsComplete_ = false;

@@ -17,9 +17,10 @@ int64_t bytesOf(const SampleBlock& block) {
 }
 
 int64_t footprintOf(const SampleBlock& block) {
-  constexpr int64_t kForSample = 32;   // Its entry, its number and its place in the pool.
-  constexpr int64_t kForColumn = 384;  // The vectors, and what the allocator adds to them.
-  return bytesOf(block) + kForSample * block.size() + kForColumn * std::ssize(block.columns);
+  constexpr int64_t kBytesPerSample = 32;  // Its entry, its number and its Sample in the buffer.
+  constexpr int64_t kBytesPerSlot = 384;   // The vectors and the allocator's overhead.
+  return bytesOf(block) + kBytesPerSample * block.size() +
+         kBytesPerSlot * std::ssize(block.columns);
 }
 
 uint64_t hashOf(const SampleBlock& block, uint64_t seed) {

@@ -18,10 +18,11 @@ inline const std::string& keyOf(const Sample& sample) {
   return static_cast<const KeyedBlock&>(*sample.block).keys[sample.index];
 }
 
+/// A block with no samples and an empty Column for each slot.
 SampleBlock emptyBlock(std::span<const Type> slots);
 
-/// Calls `visit` on each array that training reads, always in the same order. A sample's entry and
-/// number are only for the messages of the check.
+/// Calls `visit` on each array that training reads, always in the same order. It skips `entries`
+/// and `numbers`, which serve only for error messages.
 template <class Block, class Visit>
 void forEachArray(Block& block, const Visit& visit) {
   for (auto& column : block.columns) {
@@ -35,16 +36,16 @@ void forEachArray(Block& block, const Visit& visit) {
   visit(block.weights);
 }
 
-/// The bytes of those arrays.
+/// The total size of those arrays.
 int64_t bytesOf(const SampleBlock& block);
 
-/// About the memory that a block takes while its samples are in a pool. The order of samples
-/// depends on it, so it is worked out from the data alone, and is the same on every machine.
+/// An estimate of a block's memory use in the shuffle buffer. The order of samples depends on it,
+/// so it is computed from the data alone and is the same on every machine.
 int64_t footprintOf(const SampleBlock& block);
 
 uint64_t hashOf(const SampleBlock& block, uint64_t seed);
 
-/// For a block that may be held for long.
+/// Frees spare capacity, for a block that may be held for long.
 void shrinkToFit(SampleBlock& block);
 
 }  // namespace paddle

@@ -5,44 +5,52 @@
 #include "paddle/data/BlockStream.h"
 #include "paddle/data/DataLoaderPeers.h"
 #include "paddle/data/ExternalShuffle.h"
-#include "paddle/data/FilesHash.h"
+#include "paddle/data/FileList.h"
 #include "paddle/data/ShuffleBuffer.h"
 
 namespace paddle {
 
-/// Who reads a source, which decides whether it is shuffled.
+/// What the batches are for. Training shuffles by default, a test during training does not, and a
+/// test job never does.
 enum class LoaderMode { kTraining, kTestWhileTraining, kTestJob };
 
-/// Batches from a reader, by way of the check, the pass cache and the pool. Which samples form a
-/// batch depends on the data and the pass's key alone: not on how fast the reader is, on the
-/// machine's memory, or on which passes this process has read before.
+/// The data loader: turns a dataset reader's samples into shuffled batches.
+///
+/// Blocks go from the DatasetReader through a BlockStream (validation and caching) into a
+/// ShuffleBuffer, from which batches are drawn. A pass that is too large for memory goes through an
+/// ExternalShuffle first. Prefetching is the reader's job; see ProviderReader.
+///
+/// Batches depend only on the data and the pass's key: not on the reader's speed, the machine's
+/// memory, or the passes that this process has read before. Make one with `openDataLoader`.
 class DataLoader {
  public:
-  /// `name` is that of the list, for messages.
-  DataLoader(std::string name, std::unique_ptr<Reader> reader, PoolPolicy policy,
-             SampleValidator check, int64_t batchSize, LoaderMode mode,
+  /// `name` identifies the file list in messages.
+  DataLoader(std::string name, std::unique_ptr<DatasetReader> reader, LoaderOptions options,
+             SampleValidator validator, int64_t batchSize, LoaderMode mode,
              std::unique_ptr<DataLoaderPeers> peers = nullptr);
 
   const std::string& name() const { return name_; }
   std::vector<Type> slots() const { return blocks_.reader().slots(); }
   void setIdLimits(std::vector<std::vector<IdLimit>> limits) {
-    blocks_.check().idLimits = std::move(limits);
+    blocks_.validator().idLimits = std::move(limits);
   }
 
   void startPass(RandomKey key);
-  /// False once the pass is over on every rank; until then, one rank's batch may be empty. It must
-  /// not outlive the source. Throws Interrupted if the program has been asked to stop.
+  /// Fills `batch`, which must not outlive the loader. Returns false once the pass is over on every
+  /// rank; until then, one rank's batch may be empty. Throws Interrupted if the program has been
+  /// asked to stop.
   bool next(Batch& batch);
 
-  /// The size of the batches still to come in this pass, once the reader has got to its end.
+  /// The total size of this pass's remaining batches. Unknown until the reader has reached its end.
   std::optional<int64_t> samplesLeft() const;
 
-  /// A hash of the samples that have been read for this pass's batches so far, and of their order.
-  /// For training data in files it covers the rest of the pass too. A batch that `next` did not
-  /// return does not count. Checkpoints store it, and it depends on where readers end their blocks.
+  /// An order-sensitive hash of the samples read for this pass's batches so far, by which a resumed
+  /// run detects changed data. For training data in files it covers the rest of the pass too. A
+  /// batch that `next` did not return does not count. It is stored in checkpoints and depends on
+  /// block boundaries, so readers must not change those.
   uint64_t fingerprint() const { return fingerprint_; }
 
-  /// What a new process needs, to read this pass again or, if it is over, the next one.
+  /// The state that a new process needs to repeat this pass or, if it is over, to read the next.
   const std::string& readerState() const { return readerState_; }
   void setReaderState(std::string state) { readerState_ = std::move(state); }
 
@@ -55,48 +63,48 @@ class DataLoader {
   bool hasSample();
   bool startNextGroup();
 
-  // A window, or no shuffling.
-  int64_t wantedInWindow() const;
+  // Streaming: a sliding shuffle window, or no shuffling.
+  int64_t targetWindowSize() const;
   void fillWindow(int64_t weight);
 
-  // The whole pass or group.
-  void takeAll();
+  // A full shuffle of the pass or group, in memory or on disk.
+  void loadAll();
   void spill(std::vector<SharedBlock> taken);
   void startBuckets();
-  void takeBuckets();
+  void loadBuckets();
 
-  void startWaiting();
-  void explainLongWait(int64_t samples);
+  void startWaitTimer();
+  void logIfSlow(int64_t samples);
 
   std::string name_;
   BlockStream blocks_;
   int64_t batchSize_;
-  PoolPolicy policy_;
+  LoaderOptions options_;
   bool shuffles_;
   bool interleaves_ = false;
-  bool takesAll_ = false;
-  bool hashesFiles_ = false;  // For the part of a pass that has not been read yet.
+  bool shufflesFully_ = false;
+  bool hashesFiles_ = false;  // So the fingerprint covers the unread part of a pass.
   FilesHash filesHash_;
   std::string readerState_;
   std::unique_ptr<DataLoaderPeers> peers_;  // Null on one machine.
 
-  std::unique_ptr<ExternalShuffle> buckets_;  // Null unless the pass or group was too large.
+  std::unique_ptr<ExternalShuffle> buckets_;  // Null while the pass or group fits in memory.
 
   // The pass in progress.
   RandomKey key_;
-  ShuffleBuffer pool_;
+  ShuffleBuffer buffer_;
   bool readerIsDone_ = false;
   int64_t quota_ = 0;  // How many more samples usageRatio allows.
   uint64_t fingerprint_ = 0;
 
-  // What a window is being filled from, and what it has taken since it was last compacted.
+  // The block that is filling the window, and how much was added since the last compaction.
   SharedBlock block_;
   int32_t takenFromBlock_ = 0;
   int64_t samplesSinceCompacting_ = 0;
   int64_t footprintSinceCompacting_ = 0;
 
   Clock::time_point waitingSince_;
-  Clock::duration patience_{};
+  Clock::duration logInterval_{};
 };
 
 }  // namespace paddle

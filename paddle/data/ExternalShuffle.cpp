@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "paddle/base/Interrupt.h"
+#include "paddle/data/ShuffleBuffer.h"
 
 namespace paddle {
 namespace {
@@ -30,7 +31,7 @@ void scatter(const Column& from, std::span<const uint8_t> choices,
   }
 }
 
-/// Each array behind its length.
+/// Writes each array, prefixed by its length.
 void serialize(const SampleBlock& block, std::string& bytes) {
   bytes.clear();
   forEachArray(block, [&](const auto& array) {
@@ -57,10 +58,10 @@ int64_t weightOf(const SampleBlock& block) {
 
 }  // namespace
 
-ExternalShuffle::ExternalShuffle(std::vector<Type> slots, RandomKey key, int64_t largestBucket)
+ExternalShuffle::ExternalShuffle(std::vector<Type> slots, RandomKey key, int64_t maxBucketBytes)
     : slots_(std::move(slots)),
       key_(key),
-      largestBucket_(largestBucket),
+      maxBucketBytes_(maxBucketBytes),
       buckets_(kBuckets, {.tail = emptyBlock(slots_)}) {}
 
 void ExternalShuffle::add(const SampleBlock& block) {
@@ -89,14 +90,14 @@ void ExternalShuffle::writeFullTails() {
     const int64_t bytes = bytesOf(tail);
     if (bytes < kChunkBytes) continue;
     if (!file_) file_.emplace();
-    serialize(tail, buffer_);
-    bucket.chunks.push_back(file_->append(buffer_));
+    serialize(tail, bytes_);
+    bucket.chunks.push_back(file_->append(bytes_));
     bucket.samplesInChunks += tail.size();
     bucket.footprintOfChunks += footprintOf(tail);
 
     for (Column& column : tail.columns) column.clear();
     tail.weights.clear();
-    // Or else every bucket would keep room for the largest samples.
+    // Otherwise every bucket would keep the capacity that the largest samples needed.
     if (bytes > 2 * kChunkBytes) shrinkToFit(tail);
   }
 }
@@ -105,26 +106,28 @@ void ExternalShuffle::start(RandomKey key) {
   orderKey_ = key;
   unread_.resize(kBuckets);
   std::iota(unread_.begin(), unread_.end(), 0);
-  for (size_t i = 1; i < kBuckets; ++i) std::swap(unread_[i], unread_[key.below(i + 1, i)]);
-  parts_ = nullptr;
+  fisherYatesShuffle(unread_, key);
+  subBuckets_ = nullptr;
   weightLeft_ = weight_;
 }
 
 std::vector<SharedBlock> ExternalShuffle::nextBucket() {
   std::vector<SharedBlock> blocks;
-  while (blocks.empty() && (parts_ || !unread_.empty())) {
-    blocks = parts_ ? parts_->nextBucket() : takeBucket();
-    if (parts_ && parts_->unread_.empty() && !parts_->parts_) parts_ = nullptr;
+  while (blocks.empty() && (subBuckets_ || !unread_.empty())) {
+    blocks = subBuckets_ ? subBuckets_->nextBucket() : readBucket();
+    if (subBuckets_ && subBuckets_->unread_.empty() && !subBuckets_->subBuckets_)
+      subBuckets_ = nullptr;
   }
   for (const SharedBlock& block : blocks) weightLeft_ -= weightOf(*block);
   return blocks;
 }
 
-/// Empty if the bucket is, or if it has been split.
-std::vector<SharedBlock> ExternalShuffle::takeBucket() {
+/// Reads the next bucket. The result is empty if the bucket is, or if it was too large and has been
+/// split.
+std::vector<SharedBlock> ExternalShuffle::readBucket() {
   const Bucket& bucket = buckets_[unread_.back()];
   unread_.pop_back();
-  if (bucket.footprintOfChunks + footprintOf(bucket.tail) > largestBucket_ &&
+  if (bucket.footprintOfChunks + footprintOf(bucket.tail) > maxBucketBytes_ &&
       bucket.samplesInChunks + bucket.tail.size() > 1) {
     split(bucket);
     return {};
@@ -140,17 +143,17 @@ std::vector<SharedBlock> ExternalShuffle::takeBucket() {
 
 void ExternalShuffle::split(const Bucket& bucket) {
   const RandomKey key = orderKey_["parts"][unread_.size()];
-  parts_ = std::make_unique<ExternalShuffle>(slots_, key["buckets"], largestBucket_);
-  for (const Range chunk : bucket.chunks) parts_->add(*readChunk(chunk));
-  parts_->add(bucket.tail);
-  parts_->start(key["order"]);
+  subBuckets_ = std::make_unique<ExternalShuffle>(slots_, key["buckets"], maxBucketBytes_);
+  for (const Range chunk : bucket.chunks) subBuckets_->add(*readChunk(chunk));
+  subBuckets_->add(bucket.tail);
+  subBuckets_->start(key["order"]);
 }
 
 SharedBlock ExternalShuffle::readChunk(Range chunk) {
   throwIfInterrupted();
-  file_->read(chunk, buffer_);
+  file_->read(chunk, bytes_);
   auto block = std::make_shared<SampleBlock>(emptyBlock(slots_));
-  deserialize(buffer_.data(), *block);
+  deserialize(bytes_.data(), *block);
   return block;
 }
 

@@ -8,25 +8,25 @@
 
 namespace paddle {
 
-/// The first half of a shuffle of more samples than memory holds, by Rao and Sandelius's method.
-/// Each sample goes to a random bucket, and the buckets come back one at a time. If the caller
-/// shuffles each of them, every order of the whole is as likely as any other.
+/// An out-of-core shuffle, by the Rao-Sandelius method. Each sample is scattered to a random
+/// bucket, and the buckets are read back one at a time. If the caller shuffles each bucket, the
+/// result is a uniformly random permutation.
 ///
-/// A bucket is a list of chunks in one temporary file, and a last chunk in memory.
+/// A bucket is a list of chunks in one temporary file, plus a last chunk (its tail) in memory.
 class ExternalShuffle {
  public:
-  /// `key` chooses the buckets. One whose footprint is above `largestBucket` is split as it is
-  /// read.
-  ExternalShuffle(std::vector<Type> slots, RandomKey key, int64_t largestBucket);
+  /// `key` assigns samples to buckets. A bucket whose footprint exceeds `maxBucketBytes` is split
+  /// recursively when it is read.
+  ExternalShuffle(std::vector<Type> slots, RandomKey key, int64_t maxBucketBytes);
 
   void add(const SampleBlock& block);
   int64_t samples() const { return samples_; }
 
-  /// Begins to read, with the buckets in an order that `key` chooses. It may be called again.
+  /// Starts reading, in a bucket order that depends on `key`. It may be called once for each pass.
   void start(RandomKey key);
-  /// Empty once all have been read.
+  /// The next bucket's blocks. Empty after the last.
   std::vector<SharedBlock> nextBucket();
-  /// That of the samples that have not been read yet.
+  /// The total weight of the unread samples.
   int64_t weightLeft() const { return weightLeft_; }
 
  private:
@@ -39,15 +39,15 @@ class ExternalShuffle {
 
   void writeFullTails();
   SharedBlock readChunk(Range chunk);
-  std::vector<SharedBlock> takeBucket();
+  std::vector<SharedBlock> readBucket();
   void split(const Bucket& bucket);
 
   std::vector<Type> slots_;
   RandomKey key_;
-  int64_t largestBucket_;
+  int64_t maxBucketBytes_;
   std::vector<Bucket> buckets_;
   std::optional<ScratchFile> file_;  // Made when the first chunk is full.
-  std::string buffer_;
+  std::string bytes_;
   std::vector<uint8_t> choices_;
   int64_t samples_ = 0;
   int64_t weight_ = 0;
@@ -55,8 +55,8 @@ class ExternalShuffle {
 
   // The reading in progress.
   RandomKey orderKey_;
-  std::vector<int> unread_;                 // The next is at the back.
-  std::unique_ptr<ExternalShuffle> parts_;  // Of the bucket that was split last.
+  std::vector<int> unread_;                      // The next is at the back.
+  std::unique_ptr<ExternalShuffle> subBuckets_;  // The sub-buckets of an oversized bucket.
   int64_t weightLeft_ = 0;
 };
 

@@ -8,8 +8,8 @@
 
 namespace paddle {
 
-/// The config's training or test source. `python` is called only if the source needs it. With
-/// `peers` it gives this rank's share.
+/// Builds the data loader for the config's training or test data, with the reader for its type.
+/// `python` is called only for a provider. With `peers` it loads this rank's shard.
 DataLoader openDataLoader(const TrainerConfig& config, LoaderMode mode,
                           const std::function<PythonHost&()>& python,
                           std::unique_ptr<DataLoaderPeers> peers = nullptr);

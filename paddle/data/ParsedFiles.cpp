@@ -7,7 +7,7 @@
 namespace paddle {
 namespace {
 
-/// The levels count, since a ProtoData file shows by its content which slots are sequences.
+/// The types are hashed too, since a ProtoData file's contents decide which slots are sequences.
 uint64_t hashWithTypes(const SampleBlock& block) {
   uint64_t types = 0;
   for (const Column& column : block.columns) {

@@ -7,34 +7,34 @@
 
 namespace paddle {
 
-/// Turns one file into blocks.
+/// Parses one file into blocks of samples.
 class FileParser {
  public:
-  /// A block ends with the sample that takes its arrays to this size.
-  static constexpr int64_t kEnoughBytes = 256 << 10;
+  /// A block ends with the sample that brings it to this size.
+  static constexpr int64_t kTargetBytes = 256 << 10;
 
   virtual ~FileParser() = default;
   /// Null at the end.
   virtual std::shared_ptr<SampleBlock> next() = 0;
 };
 
-/// The blocks of a list of files. They are kept if all fit in `memory`, and otherwise a file is
-/// parsed again whenever it is read.
+/// The parsed contents of a list of files. They are cached if they all fit in `memory`, and
+/// otherwise parsed again in each pass.
 class ParsedFiles {
  public:
   using Open = std::function<std::unique_ptr<FileParser>(const std::string& path)>;
   using Inspect = std::function<void(const SampleBlock& block, int32_t entry)>;
 
-  /// Parses all the files, so that a bad one is refused before training. `inspect` sees each block.
+  /// Parses every file, so that a bad one fails before training. `inspect` is called on each block.
   ParsedFiles(std::vector<std::string> paths, Open open, int64_t memory,
               const Inspect& inspect = nullptr);
 
   int32_t size() const { return static_cast<int32_t>(files_.size()); }
   int64_t samplesIn(int32_t entry) const { return files_[entry].samples; }
 
-  /// Has `next` go through these entries.
+  /// Selects the entries that `next` goes through.
   void start(std::vector<int32_t> entries);
-  /// Null at the end. It refuses a file that no longer has the samples that it had at first.
+  /// The next block, or null at the end. Fails if a file has changed since it was first parsed.
   std::shared_ptr<SampleBlock> next();
 
  private:

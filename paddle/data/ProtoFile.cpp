@@ -16,7 +16,7 @@
 namespace paddle {
 namespace {
 
-/// Messages, each behind its length as a base-128 varint.
+/// Reads protobuf messages, each prefixed by its length as a varint.
 class RecordStream {
  public:
   explicit RecordStream(const std::string& path) : file_(gzopen(path.c_str(), "rbe"), gzclose) {
@@ -81,7 +81,7 @@ Type typeOf(const SlotDef& slot, ProtoRecord record) {
        isRow ? "" : " in a proto_sequence source");
 }
 
-int32_t offsetOf(int64_t count) {
+int32_t checkedOffset(int64_t count) {
   if (count > std::numeric_limits<int32_t>::max()) fail("the sample holds 2^31 values");
   return static_cast<int32_t>(count);
 }
@@ -103,21 +103,22 @@ void appendVector(const VectorSlot& vector, Column& column) {
   }
   if (type.isDense()) return;
   for (const uint32_t id : vector.ids()) appendId(id, column);
-  if (type.isSparse()) column.rowStarts.push_back(offsetOf(std::ssize(column.ids)));
+  if (type.isSparse()) column.rowStarts.push_back(checkedOffset(std::ssize(column.ids)));
   if (type.kind == Kind::kId && vector.ids().empty()) column.ids.push_back(-1);
 }
 
-/// Ends a sample of the column, cut into sub-sequences as `cuts` says, or else as one.
-void endSample(const SubseqSlot* cuts, Column& column) {
+/// Ends the slot's current sample. `subSequences` gives its sub-sequences; without it there is one.
+void endSample(const SubseqSlot* subSequences, Column& column) {
   SequenceOffsets& sequences = column.sequences;
-  const int32_t end = offsetOf(column.rows());
-  if (cuts && !cuts->lens().empty()) {
-    const int64_t total = std::accumulate(cuts->lens().begin(), cuts->lens().end(), int64_t{0});
+  const int32_t end = checkedOffset(column.rows());
+  if (subSequences && !subSequences->lens().empty()) {
+    const int64_t total =
+        std::accumulate(subSequences->lens().begin(), subSequences->lens().end(), int64_t{0});
     const int64_t length = end - sequences.starts.back();
     const bool isPadding = total == 0 && length == 1 && column.ids.back() == -1;
     if (total != length && !isPadding)
       fail("its sub-sequences hold {} ids in all, but it has {}", total, length);
-    for (const uint32_t count : cuts->lens())
+    for (const uint32_t count : subSequences->lens())
       sequences.subStarts.push_back(sequences.subStarts.back() + static_cast<int32_t>(count));
     sequences.subStarts.back() = end;
     column.type.level = Level::kNested;
@@ -125,7 +126,7 @@ void endSample(const SubseqSlot* cuts, Column& column) {
     sequences.subStarts.push_back(end);
   }
   sequences.starts.push_back(end);
-  sequences.firstSubs.push_back(offsetOf(std::ssize(sequences.subStarts) - 1));
+  sequences.firstSubs.push_back(checkedOffset(std::ssize(sequences.subStarts) - 1));
 }
 
 class ProtoFileParser : public FileParser {
@@ -137,7 +138,7 @@ class ProtoFileParser : public FileParser {
     try {
       return parseBlock();
     } catch (const Error& problem) {
-      fail("{}{}: {}", path_, place(), problem.what());
+      fail("{}{}: {}", path_, location(), problem.what());
     }
   }
 
@@ -151,7 +152,7 @@ class ProtoFileParser : public FileParser {
     }
     block_ = emptyBlock(slots_);
     for (; hasRecord_; readRecord()) {
-      if (sample_.is_beginning() && block_.size() > 0 && bytesOf(block_) >= kEnoughBytes) break;
+      if (sample_.is_beginning() && block_.size() > 0 && bytesOf(block_) >= kTargetBytes) break;
       take(sample_);
     }
     return std::make_shared<SampleBlock>(std::move(block_));
@@ -162,8 +163,8 @@ class ProtoFileParser : public FileParser {
     hasRecord_ = stream_->next(sample_);
   }
 
-  /// Where the parser has got to, as a message goes on after the file's name.
-  std::string place() const {
+  /// The current record and slot, to follow the file's name in a message.
+  std::string location() const {
     return (recordNumber_ ? fmt::format(", record {}", recordNumber_) : "") +
            (slot_ < std::ssize(slotNames_) ? fmt::format(", slot '{}'", slotNames_[slot_]) : "");
   }
@@ -193,10 +194,10 @@ class ProtoFileParser : public FileParser {
       Column& column = block_.columns[slot_];
       appendSlot(sample, column);
       if (sample.is_beginning()) {
-        endSample(cutsOf(sample), column);
+        endSample(subSequencesOf(sample), column);
       } else {
         column.type.level = Level::kSequence;
-        column.sequences.starts.back() = offsetOf(column.rows());
+        column.sequences.starts.back() = checkedOffset(column.rows());
       }
     }
   }
@@ -216,7 +217,7 @@ class ProtoFileParser : public FileParser {
     }
   }
 
-  const SubseqSlot* cutsOf(const DataSample& sample) const {
+  const SubseqSlot* subSequencesOf(const DataSample& sample) const {
     if (record_ == ProtoRecord::kRow ||
         header_.slot_defs(slot_).type() != SlotDef::VECTOR_SPARSE_NON_VALUE) {
       return nullptr;
@@ -233,7 +234,7 @@ class ProtoFileParser : public FileParser {
   DataHeader header_;
   std::vector<Type> slots_;
   int vectorSlots_ = 0;
-  DataSample sample_;  // It has been read, and not taken yet.
+  DataSample sample_;  // Read ahead, and not yet in a block.
   bool hasRecord_ = false;
   SampleBlock block_;
   int64_t recordNumber_ = 0;

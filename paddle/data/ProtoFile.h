@@ -7,17 +7,17 @@
 
 namespace paddle {
 
-/// What a record of a ProtoData file is.
+/// What one record of a ProtoData file holds: a row (type "proto") or a whole sample (type
+/// "proto_sequence").
 enum class ProtoRecord { kRow, kSample };
 
-/// Parses one ProtoData file, gzipped or not, into one block at least. Every column keeps its
-/// boundaries, and has the lowest level that its block needs; `raiseLevels` can bring it in line
-/// with the others. Memory is taken as bytes arrive, and never on the word of a length or a
-/// dimension.
+/// Opens a parser of one ProtoData file, gzipped or not, which yields at least one block. Each slot
+/// keeps all its offsets and has the lowest sequence level that the block needs; see `raiseLevels`.
+/// Memory is allocated as bytes arrive, so a corrupt length or dimension cannot exhaust it.
 std::unique_ptr<FileParser> parseProtoFile(const std::string& path, ProtoRecord record,
                                            const std::vector<std::string>& slotNames);
 
-/// Gives the columns the levels of `slots`, and drops the boundaries that those do not need.
+/// Sets each slot's sequence level to that in `slots`, and drops the offsets that it does not need.
 void raiseLevels(SampleBlock& block, const std::vector<Type>& slots);
 
 }  // namespace paddle

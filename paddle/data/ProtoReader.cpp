@@ -5,33 +5,33 @@
 #include <numeric>
 
 #include "paddle/base/Error.h"
-#include "paddle/base/Random.h"
+#include "paddle/data/ShuffleBuffer.h"
 
 namespace paddle {
 namespace {
 
-bool hasGroups(const DataConfig& config) { return config.type().ends_with("_group"); }
+bool isGroupType(const DataConfig& config) { return config.type().ends_with("_group"); }
 
-PoolPolicy protoPolicy(const DataConfig& config) {
+LoaderOptions protoOptions(const DataConfig& config) {
   if (std::isnan(config.usage_ratio()) || config.usage_ratio() <= 0 || config.usage_ratio() > 1)
     fail("usage_ratio is {}; it must be above 0 and at most 1", config.usage_ratio());
   return {.shuffle = true,
           .canOverBatchSize = false,
-          .takesGroups = true,
+          .hasGroups = true,
           .usageRatio = config.usage_ratio(),
           .readsFiles = true,
-          .repeats = !hasGroups(config)};
+          .repeats = !isGroupType(config)};
 }
 
 size_t filesInGroup(const DataConfig& config, size_t files) {
   if (files == 0) fail("the list '{}' names no ProtoData file", config.files());
-  if (!hasGroups(config)) return files;
+  if (!isGroupType(config)) return files;
   const int32_t count = config.file_group_conf().load_file_count();
   if (count < 1) fail("load_file_count is {}; it must be 1 or more", count);
   return count;
 }
 
-/// Also finds the `slots`, each with the highest level that any file needs.
+/// Also infers `slots`, each with the highest sequence level that any file needs.
 ParsedFiles parseProtoFiles(const DataConfig& config, const std::vector<std::string>& files,
                             const std::vector<std::string>& slotNames, std::vector<Type>& slots) {
   const ProtoRecord record =
@@ -51,7 +51,7 @@ ParsedFiles parseProtoFiles(const DataConfig& config, const std::vector<std::str
       type.level = std::max(type.level, found.level);
     }
   };
-  return {files, open, hasGroups(config) ? 0 : config.pool_memory(), widenSlots};
+  return {files, open, isGroupType(config) ? 0 : config.pool_memory(), widenSlots};
 }
 
 }  // namespace
@@ -64,15 +64,14 @@ bool ProtoReader::reads(const DataConfig& config) {
 
 ProtoReader::ProtoReader(const DataConfig& config, const std::vector<std::string>& files,
                          const std::vector<std::string>& slotNames)
-    : policy_(protoPolicy(config)),
+    : options_(protoOptions(config)),
       filesInGroup_(filesInGroup(config, files.size())),
       files_(parseProtoFiles(config, files, slotNames, slots_)),
       order_(files.size()) {}
 
 void ProtoReader::start(std::optional<uint64_t> interleaveSeed, const std::string& /*state*/) {
   std::iota(order_.begin(), order_.end(), 0);
-  for (size_t i = 1; interleaveSeed && i < order_.size(); ++i)
-    std::swap(order_[i], order_[RandomKey(*interleaveSeed).below(i + 1, i)]);
+  if (interleaveSeed) fisherYatesShuffle(order_, RandomKey(*interleaveSeed));
   filesStarted_ = 0;
 }
 

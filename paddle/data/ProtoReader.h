@@ -1,29 +1,30 @@
 #pragma once
 
+#include "paddle/data/DatasetReader.h"
 #include "paddle/data/ProtoFile.h"
-#include "paddle/data/Reader.h"
 #include "paddle/proto/DataConfig.pb.h"
 
 namespace paddle {
 
-/// ProtoData, of v1 0.10. Its `_group` types serve `load_file_count` files at a time, and the
-/// others all of them as one group.
-class ProtoReader : public Reader {
+/// The dataset reader for v1 0.10's ProtoData. The `_group` types read `load_file_count` files at a
+/// time, and the others read all files as one group.
+class ProtoReader : public DatasetReader {
  public:
+  /// Whether the source has one of the ProtoData types.
   static bool reads(const DataConfig& config);
 
-  /// Reads all the files, to learn which slots are sequences and to refuse a bad one at once.
+  /// Parses every file, to infer which slots are sequences and to fail early on a bad one.
   ProtoReader(const DataConfig& config, const std::vector<std::string>& files,
               const std::vector<std::string>& slotNames);
 
   std::vector<Type> slots() const override { return slots_; }
-  PoolPolicy policy() const override { return policy_; }
+  LoaderOptions options() const override { return options_; }
   void start(std::optional<uint64_t> interleaveSeed, const std::string& state) override;
   SharedBlock read() override;
   std::optional<int64_t> startNextGroup() override;
 
  private:
-  PoolPolicy policy_;
+  LoaderOptions options_;
   size_t filesInGroup_;
   std::vector<Type> slots_;
   ParsedFiles files_;

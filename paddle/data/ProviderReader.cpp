@@ -5,11 +5,11 @@
 namespace paddle {
 namespace {
 
-constexpr int kBlocksAhead = 3;
+constexpr int kPrefetchBlocks = 3;
 
-// A block is a batch at first, so that training starts at once, and doubles up to these.
-constexpr int32_t kEnoughSamples = 8192;
-constexpr size_t kEnoughBytes = 256 << 10;
+// The first blocks hold one batch, so that training starts at once. They double up to these sizes.
+constexpr int32_t kTargetSamples = 8192;
+constexpr size_t kTargetBytes = 256 << 10;
 
 template <class T>
 std::vector<T> arrayFrom(const std::string& bytes) {
@@ -52,12 +52,12 @@ std::vector<Type> ProviderReader::slots() const {
   return types;
 }
 
-PoolPolicy ProviderReader::policy() const {
-  PoolPolicy policy{.canOverBatchSize = info_.can_over_batch_size(), .cache = info_.cache()};
-  if (info_.has_should_shuffle()) policy.shuffle = info_.should_shuffle();
-  if (info_.has_pool_size()) policy.poolSize = info_.pool_size();
-  if (info_.has_min_pool_size()) policy.minPoolSize = info_.min_pool_size();
-  return policy;
+LoaderOptions ProviderReader::options() const {
+  LoaderOptions options{.canOverBatchSize = info_.can_over_batch_size(), .cache = info_.cache()};
+  if (info_.has_should_shuffle()) options.shuffle = info_.should_shuffle();
+  if (info_.has_pool_size()) options.poolSize = info_.pool_size();
+  if (info_.has_min_pool_size()) options.minPoolSize = info_.min_pool_size();
+  return options;
 }
 
 void ProviderReader::start(std::optional<uint64_t> interleaveSeed, const std::string& state) {
@@ -66,24 +66,24 @@ void ProviderReader::start(std::optional<uint64_t> interleaveSeed, const std::st
   pass.set_provider(info_.provider());
   pass.set_random_state(state);
   if (interleaveSeed) pass.set_interleave_seed(*interleaveSeed);
-  ordered_.clear();
+  prefetched_.clear();
   host_.call(request);
 
   blockSize_ = batchSize_;
-  for (int i = 0; i < kBlocksAhead; ++i) orderBlock();
+  for (int i = 0; i < kPrefetchBlocks; ++i) prefetchBlock();
 }
 
-void ProviderReader::orderBlock() {
+void ProviderReader::prefetchBlock() {
   host::Request request;
   request.mutable_read_block()->set_provider(info_.provider());
   request.mutable_read_block()->set_samples(blockSize_);
-  ordered_.push_back(host_.ask(request));
+  prefetched_.push_back(host_.ask(request));
 }
 
-std::shared_ptr<const SampleBlock> ProviderReader::read() {
-  if (ordered_.empty()) return nullptr;
-  std::future<host::Reply> oldest = std::move(ordered_.front());
-  ordered_.pop_front();
+SharedBlock ProviderReader::read() {
+  if (prefetched_.empty()) return nullptr;
+  std::future<host::Reply> oldest = std::move(prefetched_.front());
+  prefetched_.pop_front();
   const host::Reply reply = host_.await(std::move(oldest));
   const auto& keys = reply.block().keys();
   auto block = std::make_shared<const KeyedBlock>(
@@ -91,12 +91,12 @@ std::shared_ptr<const SampleBlock> ProviderReader::read() {
 
   if (reply.block().has_final_random_state()) {
     finalState_ = reply.block().final_random_state();
-    ordered_.clear();
+    prefetched_.clear();
     return block;
   }
-  if (block->size() < kEnoughSamples && reply.ByteSizeLong() < kEnoughBytes)
+  if (block->size() < kTargetSamples && reply.ByteSizeLong() < kTargetBytes)
     blockSize_ = 2 * block->size();
-  orderBlock();
+  prefetchBlock();
   return block;
 }
 

@@ -1,31 +1,32 @@
 #pragma once
 
+#include "paddle/data/DatasetReader.h"
 #include "paddle/data/PythonHost.h"
-#include "paddle/data/Reader.h"
 
 namespace paddle {
 
-/// Reads from a `@provider` function in the Python child. A fixed number of blocks is always on
-/// order, so the child works ahead while what it is asked never depends on timing.
-class ProviderReader : public Reader {
+/// The dataset reader for a `@provider` function, which runs in the Python child. It prefetches a
+/// fixed number of blocks, so the child works during training and its requests never depend on
+/// timing.
+class ProviderReader : public DatasetReader {
  public:
   /// Runs the provider's init_hook.
   ProviderReader(PythonHost& host, const host::OpenProvider& provider, int32_t batchSize);
 
   std::vector<Type> slots() const override;
-  PoolPolicy policy() const override;
+  LoaderOptions options() const override;
   void start(std::optional<uint64_t> interleaveSeed, const std::string& state) override;
-  std::shared_ptr<const SampleBlock> read() override;
+  SharedBlock read() override;
   std::string finalState() const override { return finalState_; }
 
  private:
-  void orderBlock();
+  void prefetchBlock();
 
   PythonHost& host_;
   host::ProviderInfo info_;
   int32_t batchSize_;
   int32_t blockSize_ = 0;
-  std::deque<std::future<host::Reply>> ordered_;
+  std::deque<std::future<host::Reply>> prefetched_;
   std::string finalState_;
 };
 

@@ -30,7 +30,7 @@ PythonHost::~PythonHost() { child_.hangUp(); }
 std::future<host::Reply> PythonHost::ask(const host::Request& request) {
   std::promise<host::Reply> promise;
   std::future<host::Reply> answer = promise.get_future();
-  if (const std::scoped_lock lock(mutex_); !hasGone_) unanswered_.push_back(std::move(promise));
+  if (const std::scoped_lock lock(mutex_); !hasExited_) pending_.push_back(std::move(promise));
   child_.send(request.SerializeAsString());
   return answer;
 }
@@ -38,8 +38,8 @@ std::future<host::Reply> PythonHost::ask(const host::Request& request) {
 host::Reply PythonHost::await(std::future<host::Reply> answer) {
   while (answer.wait_for(std::chrono::milliseconds(50)) != std::future_status::ready)
     throwIfInterrupted();
-  // A signal to the process group also ends what a provider reads from, such as zcat. The error or
-  // the early end that follows from that must not count.
+  // A signal to the process group also kills a provider's subprocesses, such as zcat. Report the
+  // interruption, and not the error or the early end that it causes.
   throwIfInterrupted();
   try {
     host::Reply reply = answer.get();
@@ -65,14 +65,14 @@ void PythonHost::receiveReplies() {
     if (reply.has_user_files()) userFiles_ = reply.user_files();
     if (reply.has_activity()) {
       activity_ = reply.activity();
-    } else if (!unanswered_.empty()) {
-      unanswered_.front().set_value(std::move(reply));
-      unanswered_.pop_front();
+    } else if (!pending_.empty()) {
+      pending_.front().set_value(std::move(reply));
+      pending_.pop_front();
     }
   }
   const std::scoped_lock lock(mutex_);
-  hasGone_ = true;
-  unanswered_.clear();  // Breaks the promises.
+  hasExited_ = true;
+  pending_.clear();  // Breaks the promises.
 }
 
 }  // namespace paddle

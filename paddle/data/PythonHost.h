@@ -10,20 +10,23 @@
 
 namespace paddle {
 
-/// The Python child, which runs the config and then hosts the providers. It answers requests in
-/// order. A thread of ours takes each answer as it comes, so the child can work ahead of training.
+/// The client of the Python child process (python/paddle/host), which runs the config and the
+/// providers. The child answers requests in order. A receiver thread collects the replies, so the
+/// child can run ahead of training.
 class PythonHost {
  public:
   /// Starts $PADDLE_PYTHON, or else python3. `seed` seeds its random generators.
   explicit PythonHost(uint32_t seed);
   ~PythonHost();
 
+  /// Sends a request without waiting for its reply.
   std::future<host::Reply> ask(const host::Request& request);
-  /// Throws Error if the user's code failed or the child died, and Interrupted if we are to stop.
+  /// Waits for a reply. Throws Error if the user's code failed or the child died, and Interrupted
+  /// if the program has been asked to stop.
   host::Reply await(std::future<host::Reply> answer);
   host::Reply call(const host::Request& request) { return await(ask(request)); }
 
-  /// The user's Python files that have run, as of the last answer. It does not wait for the child.
+  /// The user's Python files that have run, as of the last reply. It does not block.
   host::UserFiles userFiles();
 
  private:
@@ -31,9 +34,9 @@ class PythonHost {
 
   ChildProcess child_;
   std::mutex mutex_;
-  std::deque<std::promise<host::Reply>> unanswered_;
+  std::deque<std::promise<host::Reply>> pending_;
   host::UserFiles userFiles_;
-  bool hasGone_ = false;
+  bool hasExited_ = false;
   std::string activity_ = "starting";
   std::jthread receiver_;
 };

@@ -11,8 +11,8 @@
 namespace paddle {
 namespace {
 
-std::optional<std::string> problemIn(const Column& column, int32_t sample,
-                                     std::span<const IdLimit> limits, bool allowsUnseenClass) {
+std::optional<std::string> findProblem(const Column& column, int32_t sample,
+                                       std::span<const IdLimit> limits, bool allowsUnseenClass) {
   const Range entries = column.entriesOf(sample);
   const Type& type = column.type;
   for (int64_t i = entries.begin; i < entries.end && !column.values.empty(); ++i) {
@@ -36,8 +36,8 @@ std::optional<std::string> problemIn(const Column& column, int32_t sample,
   return std::nullopt;
 }
 
-/// The same test on a whole column at once, without a branch for each number.
-bool isSound(const Column& column, std::span<const IdLimit> limits) {
+/// The fast path: the same checks on all of a slot's data at once, without a branch per value.
+bool isValid(const Column& column, std::span<const IdLimit> limits) {
   constexpr size_t kLanes = 8;  // A loop of a fixed length is vectorized at -O2 too.
   const std::vector<float>& values = column.values;
   std::array<float, kLanes> zeros{};  // Any finite number times 0 is 0, and any other NaN.
@@ -67,15 +67,15 @@ void SampleValidator::operator()(const SampleBlock& block) const {
   const auto limitsOf = [&](size_t slot) {
     return idLimits.empty() ? std::span<const IdLimit>() : idLimits[slot];
   };
-  bool isFine = true;
+  bool allValid = true;
   for (size_t slot = 0; slot < block.columns.size(); ++slot)
-    isFine = isFine && isSound(block.columns[slot], limitsOf(slot));
-  if (isFine) return;
+    allValid = allValid && isValid(block.columns[slot], limitsOf(slot));
+  if (allValid) return;
 
   for (int32_t sample = 0; sample < block.size(); ++sample) {
     for (size_t slot = 0; slot < block.columns.size(); ++slot) {
       if (const auto problem =
-              problemIn(block.columns[slot], sample, limitsOf(slot), allowsUnseenClass)) {
+              findProblem(block.columns[slot], sample, limitsOf(slot), allowsUnseenClass)) {
         fail("{}, sample {}, slot '{}': {}", entries[block.entries[sample]], block.numbers[sample],
              slotNames[slot], *problem);
       }

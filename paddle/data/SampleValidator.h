@@ -7,13 +7,13 @@
 
 namespace paddle {
 
-/// Refuses samples whose numbers would make the kernels go wrong: values that are not finite, and
-/// ids beyond what their readers can take. The message names the file, the sample and the slot.
+/// Rejects samples that would break the kernels: values that are not finite, and ids that are out
+/// of range for a layer that reads them. The error names the file, the sample and the slot.
 struct SampleValidator {
   std::vector<std::string> entries;
   std::vector<std::string> slotNames;
   std::vector<std::vector<IdLimit>> idLimits;  // For each slot. May be left empty.
-  bool allowsUnseenClass = false;  // Only a test table gives it, and only where it can be scored.
+  bool allowsUnseenClass = false;  // Accept kUnseenClass, which only a test table produces.
 
   void operator()(const SampleBlock& block) const;
 };

@@ -30,7 +30,7 @@ ScratchFile::ScratchFile() : folder_(scratchFolder()) {
 ScratchFile::~ScratchFile() { ::close(descriptor_); }
 
 Range ScratchFile::append(std::span<const char> bytes) {
-  // What stays free is at least a tenth of what the file takes.
+  // Leave free at least a tenth of the file's size.
   struct statvfs disk {};
   if (::fstatvfs(descriptor_, &disk) == 0 && disk.f_blocks > 0 &&
       disk.f_bavail * disk.f_frsize < bytes.size() + size_ / 10) {
@@ -46,18 +46,18 @@ Range ScratchFile::append(std::span<const char> bytes) {
   return {begin, size_};
 }
 
-void ScratchFile::read(Range place, std::string& bytes) const {
-  bytes.resize(place.size());
-  for (int64_t done = 0; done < place.size();) {
+void ScratchFile::read(Range range, std::string& bytes) const {
+  bytes.resize(range.size());
+  for (int64_t done = 0; done < range.size();) {
     const ssize_t count =
-        ::pread(descriptor_, &bytes[done], place.size() - done, place.begin + done);
+        ::pread(descriptor_, &bytes[done], range.size() - done, range.begin + done);
     if (count <= 0) failWith(count < 0 ? errno : EIO);
     done += count;
   }
 }
 
-void ScratchFile::readAhead(Range place) const {
-  ::posix_fadvise(descriptor_, place.begin, place.size(), POSIX_FADV_WILLNEED);
+void ScratchFile::readAhead(Range range) const {
+  ::posix_fadvise(descriptor_, range.begin, range.size(), POSIX_FADV_WILLNEED);
 }
 
 void ScratchFile::failWith(int problem) const {

@@ -7,8 +7,8 @@
 
 namespace paddle {
 
-/// A temporary file without a name, so that it is private and goes however the program ends. It
-/// lies in $TMPDIR, or else in /var/tmp, since /tmp is often held in memory.
+/// An unlinked temporary file, so it is private and disappears however the program ends. It is
+/// created in $TMPDIR, or else in /var/tmp, since /tmp is often in memory.
 class ScratchFile {
  public:
   ScratchFile();
@@ -16,12 +16,12 @@ class ScratchFile {
   ScratchFile(const ScratchFile&) = delete;
   ScratchFile& operator=(const ScratchFile&) = delete;
 
-  /// Returns where the bytes lie. It fails before the disk is quite full, for others write there
-  /// too.
+  /// Returns the byte range that was written. It fails shortly before the disk is full, to leave
+  /// room for other programs.
   Range append(std::span<const char> bytes);
-  void read(Range place, std::string& bytes) const;
-  /// Has the system fetch them in the background.
-  void readAhead(Range place) const;
+  void read(Range range, std::string& bytes) const;
+  /// Asks the kernel to prefetch the range.
+  void readAhead(Range range) const;
 
  private:
   [[noreturn]] void failWith(int problem) const;

@@ -38,7 +38,7 @@ void ShuffleBuffer::dropTaken() {
 }
 
 void ShuffleBuffer::drawToFront() {
-  // A large pool is not in cache, but a later draw is known already.
+  // A large buffer misses the cache, but later draws are already known and can be prefetched.
   constexpr int64_t kAhead = 16;
   const std::span<Sample> left = std::span(samples_).subspan(first_);
   if (size() > kAhead)
@@ -52,7 +52,7 @@ Sample ShuffleBuffer::takeFront() {
   return std::move(samples_[first_++]);
 }
 
-void ShuffleBuffer::thinTo(int64_t count) {
+void ShuffleBuffer::subsample(int64_t count) {
   for (; size() > count; samples_.pop_back()) {
     std::swap(samples_.back(), samples_[first_ + key_.below(size(), drawn_++)]);
     weight_ -= samples_.back().weight;
@@ -61,7 +61,7 @@ void ShuffleBuffer::thinTo(int64_t count) {
 
 // It goes block by block, so that each is freed before the next is copied.
 void ShuffleBuffer::compact() {
-  constexpr int64_t kEnoughBytes = 1 << 20;
+  constexpr int64_t kTargetBytes = 1 << 20;
   std::vector<std::pair<const SampleBlock*, Sample*>> byBlock;
   byBlock.reserve(size());
   for (Sample& sample : std::span(samples_).subspan(first_))
@@ -72,7 +72,7 @@ void ShuffleBuffer::compact() {
     const auto copy = std::make_shared<SampleBlock>();
     for (const Column& column : next->first->columns)
       copy->columns.push_back({.type = column.type});
-    for (; next != byBlock.end() && (copy->size() == 0 || bytesOf(*copy) < kEnoughBytes); ++next) {
+    for (; next != byBlock.end() && (copy->size() == 0 || bytesOf(*copy) < kTargetBytes); ++next) {
       Sample& sample = *next->second;
       for (size_t slot = 0; slot < copy->columns.size(); ++slot)
         copy->columns[slot].append(sample.block->columns[slot], sample.index);

@@ -8,7 +8,7 @@
 #include "paddle/base/Error.h"
 #include "paddle/data/tables/LineReader.h"
 #include "paddle/data/tables/NumberParsing.h"
-#include "paddle/data/tables/Rows.h"
+#include "paddle/data/tables/TextNormalization.h"
 
 namespace paddle {
 namespace {
@@ -22,14 +22,14 @@ struct Problem {
 };
 
 /// NaN if the word is no number.
-double numberIn(std::string_view word) {
+double parseWord(std::string_view word) {
   if (word.starts_with('+') && !word.starts_with("+-")) word.remove_prefix(1);
-  return plainNumber(word, Decimal::kPoint);
+  return parsePlainNumber(word, Decimal::kPoint);
 }
 
 std::optional<Problem> appendSample(std::string_view line, std::vector<Column>& columns) {
   const std::string_view first = takeFirstWord(line);
-  const double label = numberIn(first);
+  const double label = parseWord(first);
   if (label != std::trunc(label) || std::abs(label) > std::numeric_limits<int32_t>::max())
     return Problem{kLabel, fmt::format("expected an integer label, but got '{:.40}'", first)};
   columns[kLabel].ids.push_back(static_cast<int32_t>(label));
@@ -37,7 +37,7 @@ std::optional<Problem> appendSample(std::string_view line, std::vector<Column>& 
   int64_t count = 0;
   for (; !line.empty(); ++count) {
     const std::string_view word = takeFirstWord(line);
-    const auto value = static_cast<float>(numberIn(word));
+    const auto value = static_cast<float>(parseWord(word));
     if (!std::isfinite(value)) {
       return Problem{kVector, fmt::format("'{:.40}' at position {} is no number, or is not finite "
                                           "in float32",
@@ -59,14 +59,14 @@ class SimpleFileParser : public FileParser {
         lines_(path),
         slots_(std::move(slots)),
         slotNames_(std::move(slotNames)),
-        samplesInBlock_(1 + kEnoughBytes / 4 / (slots_[kVector].width + 2)) {}
+        samplesInBlock_(1 + kTargetBytes / 4 / (slots_[kVector].width + 2)) {}
 
   std::shared_ptr<SampleBlock> next() override {
     auto block = std::make_shared<SampleBlock>(emptyBlock(slots_));
     while (block->size() < samplesInBlock_) {
       const std::optional<std::string_view> text = lines_.next();
       if (!text) break;
-      const std::string_view line = withoutBlanks(*text);
+      const std::string_view line = trimBlanks(*text);
       if (line.empty()) continue;
       ++samples_;
       if (const auto problem = appendSample(line, block->columns)) {
@@ -113,8 +113,8 @@ SimpleReader::SimpleReader(const DataConfig& config, const std::vector<std::stri
             return std::make_unique<SimpleFileParser>(path, slots, slotNames);
           },
           config.pool_memory()) {
-  if (config.buffer_capacity() > 0 && config.buffer_capacity() < PoolPolicy::kUnlimited)
-    policy_.poolSize = static_cast<int64_t>(config.buffer_capacity());
+  if (config.buffer_capacity() > 0 && config.buffer_capacity() < LoaderOptions::kUnlimited)
+    options_.poolSize = static_cast<int64_t>(config.buffer_capacity());
 }
 
 void SimpleReader::start(std::optional<uint64_t> /*interleaveSeed*/, const std::string& /*state*/) {

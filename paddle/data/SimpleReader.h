@@ -1,32 +1,32 @@
 #pragma once
 
+#include "paddle/data/DatasetReader.h"
 #include "paddle/data/ParsedFiles.h"
-#include "paddle/data/Reader.h"
 #include "paddle/proto/DataConfig.pb.h"
 
 namespace paddle {
 
-/// SimpleData: text files with a label and then a dense vector on each line. The slots are the
-/// vector and then the label.
-class SimpleReader : public Reader {
+/// The dataset reader for SimpleData: text files with a label and then a dense vector on each line.
+/// Slot 0 is the vector, and slot 1 the label.
+class SimpleReader : public DatasetReader {
  public:
-  /// Reads all the files, so that a bad line is refused before training.
+  /// Parses every file, so that a bad line fails before training.
   SimpleReader(const DataConfig& config, const std::vector<std::string>& files,
                const std::vector<std::string>& slotNames);
 
   std::vector<Type> slots() const override { return slots_; }
-  PoolPolicy policy() const override { return policy_; }
+  LoaderOptions options() const override { return options_; }
   void start(std::optional<uint64_t> interleaveSeed, const std::string& state) override;
   SharedBlock read() override { return files_.next(); }
 
  private:
   std::vector<Type> slots_;
   ParsedFiles files_;
-  PoolPolicy policy_{.shuffle = true,
-                     .refillsWhenLow = true,
-                     .interleaves = false,
-                     .readsFiles = true,
-                     .repeats = true};
+  LoaderOptions options_{.shuffle = true,
+                         .refillsWhenLow = true,
+                         .interleaves = false,
+                         .readsFiles = true,
+                         .repeats = true};
 };
 
 }  // namespace paddle

@@ -10,17 +10,18 @@
 namespace paddle {
 namespace {
 
-/// The chance that a positive scores above a negative, where a tie counts half.
+/// The area under the ROC curve: the probability that a positive scores above a negative, with ties
+/// counting half.
 double areaUnderCurve(const PairCounter& pairs) {
   const auto& [concordant, discordant, tied] = pairs.totals();
   const long double all = concordant + discordant + tied;
   return all == 0 ? kUndefined : static_cast<double>((concordant + tied / 2) / all);
 }
 
-/// A record is a code and a weight. The code is −1 − (2 · the score's sortKey + 1 if positive).
+/// A record is (code, weight), with code = −1 − (2 · sortKey(score) + isPositive).
 ///
-/// Version 1 of resume.state has the code 2 · bin + 1 if positive, for scores that were cut to 2²⁴
-/// bins. A period that began so goes on so, and ends with the figure that it would have had.
+/// Version 1 of resume.state has code = 2 · bin + isPositive, for scores quantized to 2²⁴ bins. A
+/// period that was resumed from it keeps quantizing, so that its result does not change.
 class AucIndex : public RecordIndex {
  public:
   static double codeOf(uint32_t key, bool isPositive) { return -1 - binCode(key, isPositive); }
@@ -60,7 +61,8 @@ class AucIndex : public RecordIndex {
   bool hasBins_ = false;
 };
 
-/// Over all rows of the period. It is undefined for one class, or if a score is NaN.
+/// The exact ROC AUC over all rows of the period. It is undefined with only one class, or if a
+/// score is NaN.
 class Auc : public Evaluator {
  public:
   explicit Auc(const EvaluatorContext& evaluator) : name_(evaluator.location().name) {
@@ -102,8 +104,8 @@ class Auc : public Evaluator {
   std::optional<ValueId> weights_;
 };
 
-/// The mean over sequences of their own AUC. A step's clicks are positives, and its other views
-/// negatives. As in v1 a sequence of one class counts as 0, but if all are such there is no AUC.
+/// The mean of each sequence's AUC. A step's clicks are positives, and its other views negatives.
+/// As in v1 a sequence with one class counts as 0, but if all are such the result is undefined.
 class RankAuc : public Evaluator {
  public:
   explicit RankAuc(const EvaluatorContext& evaluator) : name_(evaluator.config().name()) {

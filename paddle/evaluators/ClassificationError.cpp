@@ -25,8 +25,8 @@ Value rowErrors(const EvaluatorContext& evaluator) {
   const Value scores = evaluator.sized(0);
   const auto threshold = static_cast<float>(evaluator.config().classification_threshold());
   const Value truth = columnsOn(evaluator, 1, scores, threshold);
-  const Value guess = exceeds(scores, threshold, /*orEqual=*/label.isSparse());
-  const Value wrong = sumEachRow(map(fn::Abs{}, guess - truth));
+  const Value prediction = exceeds(scores, threshold, /*orEqual=*/label.isSparse());
+  const Value wrong = sumEachRow(map(fn::Abs{}, prediction - truth));
   return label.isSparse() ? map(fn::Linear{1 / static_cast<float>(scores.width())}, wrong) : wrong;
 }
 
@@ -36,7 +36,7 @@ std::string errorLabel(const EvaluatorConfig& config) {
   return config.top_k() == 1 ? config.name() : fmt::format("top_{}_error", config.top_k());
 }
 
-/// The share of sequences that have an error in some step.
+/// The fraction of sequences that have an error in any step.
 class SequenceError : public Evaluator {
  public:
   explicit SequenceError(const EvaluatorContext& evaluator)

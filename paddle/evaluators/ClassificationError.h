@@ -4,8 +4,8 @@
 
 namespace paddle {
 
-/// The error of each row of input 0 against the label in input 1. With an id it is 0 or 1, with a
-/// sparse label the share of wrong columns, and with a dense label their number.
+/// The error of each row of input 0 against the label in input 1: 0 or 1 for an id, the fraction of
+/// wrong outputs for a sparse label, and their count for a dense label.
 Value rowErrors(const EvaluatorContext& evaluator);
 
 }  // namespace paddle

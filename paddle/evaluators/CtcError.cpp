@@ -6,15 +6,15 @@
 namespace paddle {
 namespace {
 
-/// Merges repeats, and then removes blanks.
-std::vector<int32_t> transcribe(std::span<const int32_t> path, int64_t emptyLike) {
+/// The CTC collapse of a path: merges repeats, and then removes blanks.
+std::vector<int32_t> collapsePath(std::span<const int32_t> path, int64_t emptyLike) {
   std::vector<int32_t> symbols;
   std::ranges::unique_copy(path, std::back_inserter(symbols));
   std::erase(symbols, emptyLike);
   return symbols;
 }
 
-/// Levenshtein's distance, a row of its table at a time.
+/// The Levenshtein distance, keeping one row of the dynamic program.
 int editDistance(std::span<const int32_t> a, std::span<const int32_t> b) {
   std::vector<int> row(b.size() + 1);
   std::iota(row.begin(), row.end(), 0);
@@ -28,12 +28,14 @@ int editDistance(std::span<const int32_t> a, std::span<const int32_t> b) {
   return row.back();
 }
 
+/// The edit distance between the best-path CTC decoding and the label, divided by the longer
+/// length.
 class CtcError : public Evaluator {
  public:
   explicit CtcError(const EvaluatorContext& evaluator)
-      : origin_(evaluator.location()),
+      : location_(evaluator.location()),
         blank_(evaluator.sized(0).width() - 1),
-        guesses_(pin(argmax(evaluator.sized(0)))),
+        predictions_(pin(argmax(evaluator.sized(0)))),
         labels_(pin(evaluator.ids(1))) {
     evaluator.requireLevel(0, Level::kSequence);
     evaluator.requireLevel(1, Level::kSequence);
@@ -41,19 +43,19 @@ class CtcError : public Evaluator {
 
   /// As in v1, the kinds of edit follow from the lengths and not from an alignment.
   void update(MetricAccumulator& accumulator) const override {
-    const Column paths = accumulator.onHost(guesses_);
+    const Column paths = accumulator.onHost(predictions_);
     const Column labels = accumulator.onHost(labels_);
     if (samplesIn(paths) != samplesIn(labels)) {
-      fail("{}: it has {} input sequences, but {} labels", origin_.describe(), samplesIn(paths),
+      fail("{}: it has {} input sequences, but {} labels", location_.describe(), samplesIn(paths),
            samplesIn(labels));
     }
     MetricState& state = accumulator.state();
     for (int64_t i = 0; i < samplesIn(paths); ++i) {
-      const std::vector<int32_t> guess = transcribe(idsOf(paths, i), blank_);
+      const std::vector<int32_t> prediction = collapsePath(idsOf(paths, i), blank_);
       const std::span<const int32_t> label = idsOf(labels, i);
-      const double distance = editDistance(guess, label);
-      const auto longer = static_cast<double>(std::max(guess.size(), label.size()));
-      const auto surplus = static_cast<double>(std::ssize(guess) - std::ssize(label));
+      const double distance = editDistance(prediction, label);
+      const auto longer = static_cast<double>(std::max(prediction.size(), label.size()));
+      const auto surplus = static_cast<double>(std::ssize(prediction) - std::ssize(label));
       state.add(kEdits, fraction(distance, longer));
       state.add(surplus < 0 ? kDeletions : kInsertions, fraction(std::abs(surplus), longer));
       state.add(kSubstitutions, fraction(distance - std::abs(surplus), longer));
@@ -63,7 +65,8 @@ class CtcError : public Evaluator {
   }
 
   MetricValues compute(const MetricState& state) const override {
-    return {{origin_.name, mean(state.sum(kEdits), state.sum(kSequences)), MetricValue::kMinimize}};
+    return {
+        {location_.name, mean(state.sum(kEdits), state.sum(kSequences)), MetricValue::kMinimize}};
   }
 
   std::string report(const MetricState& state) const override {
@@ -71,16 +74,16 @@ class CtcError : public Evaluator {
     return fmt::format(
         "{} error = {:g} deletions error = {:g} insertions error = {:g} substitution error = {:g} "
         "sequence error = {:g}",
-        origin_.name, rate(kEdits), rate(kDeletions), rate(kInsertions), rate(kSubstitutions),
+        location_.name, rate(kEdits), rate(kDeletions), rate(kInsertions), rate(kSubstitutions),
         rate(kWrong));
   }
 
  private:
   enum Sum { kEdits, kDeletions, kInsertions, kSubstitutions, kWrong, kSequences };
 
-  SourceLocation origin_;
+  SourceLocation location_;
   int64_t blank_;
-  ValueId guesses_;  // The best symbol of each step.
+  ValueId predictions_;  // The best symbol of each step.
   ValueId labels_;
 };
 

@@ -7,33 +7,35 @@
 namespace paddle {
 namespace {
 
-/// A record is a class, a score and one of these.
-enum Verdict : uint8_t { kObjectToFind, kHit, kFalseAlarm };
+/// A record is (class, score, RecordKind).
+enum RecordKind : uint8_t { kGroundTruth, kMatched, kUnmatched };
 constexpr size_t kRecordFields = 3;
 
-/// The precision and recall of one class, as its detections are taken from the best down.
-class PrecisionCurve {
+/// The precision-recall curve of one class, over its detections by descending score.
+class PrecisionRecallCurve {
  public:
-  void add(float score, Verdict verdict) {
-    if (verdict == kObjectToFind) {
+  void add(float score, RecordKind kind) {
+    if (kind == kGroundTruth) {
       ++objectCount_;
     } else {
-      guesses_.push_back({score, verdict == kHit});
+      predictions_.push_back({score, kind == kMatched});
     }
   }
 
-  /// Ranks the detections that were added since the last call. Of equal scores the earlier leads.
+  /// Sorts in the detections that were added since the last call. Ties keep their order.
   void rank() {
-    const auto firstNew = guesses_.begin() + std::exchange(rankedCount_, std::ssize(guesses_));
-    std::ranges::stable_sort(firstNew, guesses_.end(), std::greater{}, &Guess::score);
-    std::ranges::inplace_merge(guesses_, firstNew, std::greater{}, &Guess::score);
+    const auto firstNew =
+        predictions_.begin() + std::exchange(rankedCount_, std::ssize(predictions_));
+    std::ranges::stable_sort(firstNew, predictions_.end(), std::greater{}, &Prediction::score);
+    std::ranges::inplace_merge(predictions_, firstNew, std::greater{}, &Prediction::score);
   }
 
   /// Calls `visit(score, verdict)` for all that was added.
   template <class Visit>
   void forEach(const Visit& visit) const {
-    for (int64_t i = 0; i < objectCount_; ++i) visit(0, kObjectToFind);
-    for (const Guess& guess : guesses_) visit(guess.score, guess.isHit ? kHit : kFalseAlarm);
+    for (int64_t i = 0; i < objectCount_; ++i) visit(0, kGroundTruth);
+    for (const Prediction& prediction : predictions_)
+      visit(prediction.score, prediction.isHit ? kMatched : kUnmatched);
   }
 
   bool hasObjects() const { return objectCount_ > 0; }
@@ -59,7 +61,7 @@ class PrecisionCurve {
   }
 
  private:
-  struct Guess {
+  struct Prediction {
     float score = 0;
     bool isHit = false;
   };
@@ -67,8 +69,8 @@ class PrecisionCurve {
   /// Precision peaks only at hits, and recall grows only there.
   std::vector<double> precisionsAtHits() const {
     std::vector<double> precisions;
-    for (size_t rank = 0; rank < guesses_.size(); ++rank) {
-      if (!guesses_[rank].isHit) continue;
+    for (size_t rank = 0; rank < predictions_.size(); ++rank) {
+      if (!predictions_[rank].isHit) continue;
       precisions.push_back(static_cast<double>(precisions.size() + 1) /
                            static_cast<double>(rank + 1));
     }
@@ -76,7 +78,7 @@ class PrecisionCurve {
   }
 
   int64_t objectCount_ = 0;
-  std::vector<Guess> guesses_;
+  std::vector<Prediction> predictions_;
   int64_t rankedCount_ = 0;
 };
 
@@ -84,21 +86,21 @@ struct DetectionIndex : RecordIndex {
   void add(std::span<const double> records) override {
     for (size_t i = 0; i + kRecordFields <= records.size(); i += kRecordFields) {
       byClass[std::lrint(records[i])].add(static_cast<float>(records[i + 1]),
-                                          static_cast<Verdict>(std::lrint(records[i + 2])));
+                                          static_cast<RecordKind>(std::lrint(records[i + 2])));
     }
     for (auto& [category, curve] : byClass) curve.rank();
   }
 
   void appendTo(std::vector<double>& records) const override {
     for (const auto& entry : byClass) {
-      entry.second.forEach([&](float score, Verdict verdict) {
+      entry.second.forEach([&](float score, RecordKind kind) {
         records.insert(records.end(),
-                       {static_cast<double>(entry.first), score, static_cast<double>(verdict)});
+                       {static_cast<double>(entry.first), score, static_cast<double>(kind)});
       });
     }
   }
 
-  std::map<int64_t, PrecisionCurve> byClass;
+  std::map<int64_t, PrecisionRecallCurve> byClass;
 };
 
 /// Mean average precision over the classes that have objects, as in PASCAL VOC. Detections are
@@ -106,10 +108,10 @@ struct DetectionIndex : RecordIndex {
 class DetectionMap : public Evaluator {
  public:
   explicit DetectionMap(const EvaluatorContext& evaluator)
-      : origin_(evaluator.location()),
+      : location_(evaluator.location()),
         detections_(pin(evaluator.dense(0, Detection::kWidth))),
         label_(pin(evaluator.sequence(1, Object::kWidth))),
-        overlapAbove_(static_cast<float>(evaluator.config().overlap_threshold())),
+        iouThreshold_(static_cast<float>(evaluator.config().overlap_threshold())),
         countsDifficult_(evaluator.config().evaluate_difficult()),
         integrates_(evaluator.config().ap_type() == "Integral") {
     if (const std::string& type = evaluator.config().ap_type(); !integrates_ && type != "11point")
@@ -123,9 +125,9 @@ class DetectionMap : public Evaluator {
       byImage[found.image].push_back(found);
     try {
       for (int64_t image = 0; image < samplesIn(label); ++image)
-        judge(byImage[image], objectsIn(label, image), accumulator.state());
+        matchDetections(byImage[image], objectsIn(label, image), accumulator.state());
     } catch (const Error& error) {
-      fail("{}: {}", origin_.describe(), error.what());
+      fail("{}: {}", location_.describe(), error.what());
     }
   }
 
@@ -145,47 +147,48 @@ class DetectionMap : public Evaluator {
   }
 
  private:
-  void judge(std::vector<Detection>& detections, const std::vector<Object>& objects,
-             MetricState& state) const {
-    const auto record = [&](int32_t category, float score, Verdict verdict) {
+  void matchDetections(std::vector<Detection>& detections, const std::vector<Object>& objects,
+                       MetricState& state) const {
+    const auto record = [&](int32_t category, float score, RecordKind kind) {
       state.record<DetectionIndex>(
-          {static_cast<double>(category), score, static_cast<double>(verdict)});
+          {static_cast<double>(category), score, static_cast<double>(kind)});
     };
     for (const Object& object : objects) {
-      if (counts(object)) record(object.category, 0, kObjectToFind);
+      if (counts(object)) record(object.category, 0, kGroundTruth);
     }
     std::ranges::stable_sort(detections, std::greater{}, &Detection::score);
     std::vector<bool> isFound(objects.size());
     for (const Detection& detection : detections) {
-      const std::optional<size_t> target = targetOf(detection, objects);
+      const std::optional<size_t> target = bestMatch(detection, objects);
       if (target && !counts(objects[*target])) continue;
       const bool isHit = target && !isFound[*target];
       if (isHit) isFound[*target] = true;
-      record(detection.category, detection.score, isHit ? kHit : kFalseAlarm);
+      record(detection.category, detection.score, isHit ? kMatched : kUnmatched);
     }
   }
 
   bool counts(const Object& object) const { return countsDifficult_ || !object.isDifficult; }
 
-  /// The object of its class that a detection overlaps most, if by enough.
-  std::optional<size_t> targetOf(const Detection& detection,
-                                 const std::vector<Object>& objects) const {
+  /// The ground-truth object of the detection's class with the largest IoU, if that is above the
+  /// threshold.
+  std::optional<size_t> bestMatch(const Detection& detection,
+                                  const std::vector<Object>& objects) const {
     std::optional<size_t> target;
-    float largest = overlapAbove_;
+    float largest = iouThreshold_;
     for (size_t i = 0; i < objects.size(); ++i) {
       if (objects[i].category != detection.category) continue;
-      if (const float shared = overlap(detection.box, objects[i].box); shared > largest) {
-        largest = shared;
+      if (const float iou = overlap(detection.box, objects[i].box); iou > largest) {
+        largest = iou;
         target = i;
       }
     }
     return target;
   }
 
-  SourceLocation origin_;
+  SourceLocation location_;
   ValueId detections_;
   ValueId label_;
-  float overlapAbove_;
+  float iouThreshold_;
   bool countsDifficult_;
   bool integrates_;
 };

@@ -25,8 +25,8 @@ int subModelOf(const EvaluatorConfig& config, const ModelConfig& model) {
 
 std::string Evaluator::report(const MetricState& state) const {
   std::string text;
-  for (const MetricValue& measure : compute(state))
-    text += fmt::format("{}{}={:g}", text.empty() ? "" : " ", measure.name, measure.value);
+  for (const MetricValue& metric : compute(state))
+    text += fmt::format("{}{}={:g}", text.empty() ? "" : " ", metric.name, metric.value);
   return text;
 }
 

@@ -10,28 +10,31 @@
 
 namespace paddle {
 
-/// A stretch of batches that has ended.
+/// The kind of interval that has just ended.
 enum class Period { kLogPeriod, kTestWhileTraining, kPass };
 
-/// A metric. Like an op it holds only its settings, and threads share it.
+/// A metric, which v1 calls an evaluator. `update` adds a batch to a MetricState, states merge with
+/// `+=`, and `compute` gives the result. Like an op it holds only its settings, so threads can
+/// share it.
 class Evaluator {
  public:
   virtual ~Evaluator() = default;
 
-  /// Takes in a slice of a batch, after its forward pass.
+  /// Adds one replica's part of a batch to the state, after its forward pass.
   virtual void update(MetricAccumulator& accumulator) const = 0;
-  /// For output that must be in the order of the samples: called for one slice after another, once
-  /// all are done. `firstSample` is the slice's position in the batch.
+  /// Writes output that must be in sample order. It is called for each replica in turn, after all
+  /// have finished. `firstSample` is the replica's offset in the batch.
   virtual void write(const MetricAccumulator& /*accumulator*/, int64_t /*firstSample*/) const {}
-  /// The same names for any tally, an empty one included.
+  /// The metric's values. Their names are the same for any state, even an empty one.
   virtual MetricValues compute(const MetricState& state) const = 0;
-  /// Its text under "Eval:" in the log. By default its measures, such as "error=0.25".
+  /// The text under "Eval:" in the log. By default it is the values, such as "error=0.25".
   virtual std::string report(const MetricState& state) const;
-  /// A line of its own, for the end of a period. Most have none.
+  /// A separate log line for the end of a period. Most evaluators have none.
   virtual std::string summary(const MetricState& /*state*/, Period /*period*/) const { return ""; }
 };
 
-/// What the function of an evaluator type works with. It may add ops to the graph, as a layer does.
+/// Gives an evaluator's factory its config and inputs. The factory may add ops to the graph, as a
+/// layer does.
 class EvaluatorContext : public InputReader {
  public:
   EvaluatorContext(Lowering& lowering, const EvaluatorConfig& config)
@@ -41,32 +44,32 @@ class EvaluatorContext : public InputReader {
   const EvaluatorConfig& config() const { return config_; }
   using InputReader::location;
 
-  /// Input i as a column of weights, if there is such an input.
+  /// Input i as a weight for each row, if there is such an input.
   std::optional<Value> weights(int i) const;
 
  private:
   const EvaluatorConfig& config_;
 };
 
-/// Keeps a value until the step is over, so that it can be read then.
+/// Keeps a value's buffer alive and unfused until the step is over, so that `update` can read it.
 inline ValueId pin(Value value) {
   value.info().isPinned = true;
   return value.id;
 }
 
-/// Pins the weights of `rows`, if there are any, and has each batch checked for one in every row.
+/// Pins the optional weights, and checks in each batch that they have as many rows as `rows`.
 std::optional<ValueId> pinWeights(std::optional<Value> weights, Value rows);
 
 using EvaluatorFunction = std::unique_ptr<Evaluator> (*)(EvaluatorContext&);
 using EvaluatorTypes = Registry<EvaluatorFunction>::Entries;
 
-/// The function of a type whose class reads its own inputs.
+/// The factory of an evaluator that is constructed from its context.
 template <class T>
 std::unique_ptr<Evaluator> construct(EvaluatorContext& context) {
   return std::make_unique<T>(context);
 }
 
-/// Makes T the evaluator of a validation layer, which logs T's text by itself when a pass ends.
+/// Adapts T for a validation layer: its report becomes a separate log line at the end of a pass.
 template <class T>
 struct Validation : T {
   using T::T;
@@ -76,8 +79,8 @@ struct Validation : T {
   }
 };
 
-/// Those of the top level, then those of each recurrent group, then those that layers bring along:
-/// rank-cost and the validation layers each get one of their own type, over the same inputs.
+/// Creates a model's evaluators: the top level's, then each recurrent group's, and then one for
+/// each rank-cost or validation layer, with that layer's type and inputs.
 std::vector<std::unique_ptr<Evaluator>> makeEvaluators(const ModelConfig& model,
                                                        Lowering& lowering);
 

@@ -8,8 +8,8 @@
 
 namespace paddle {
 
-/// Collects one evaluator's MetricState on one thread. Sums can stay on the device until they are
-/// taken, so that a step need not wait for it.
+/// One evaluator's access to one replica: the values of the forward pass, and the MetricState to
+/// update. Sums may stay on the device until `take`, so that a step need not synchronize.
 class MetricAccumulator {
  public:
   static constexpr int kDeviceSums = 2;
@@ -18,32 +18,32 @@ class MetricAccumulator {
       : executor_(executor), device_(device), deviceSums_(device, kDeviceSums) {}
 
   const Tensor& value(ValueId id) const { return executor_.value(id); }
-  /// Waits for the device.
+  /// Copies a value to the host, which waits for the device.
   Column onHost(ValueId id) const { return toHost(device_, value(id)); }
   /// The weight of each row: 1, if there are none.
   std::vector<float> weightsOnHost(std::optional<ValueId> weights, int64_t rows) const {
     return weights ? onHost(*weights).values : std::vector<float>(rows, 1);
   }
-  MetricState& state() { return tally_; }
+  MetricState& state() { return state_; }
 
-  /// Adds all of x to one of the first kDeviceSums sums.
+  /// Adds the sum of x's elements to one of the state's first kDeviceSums sums.
   void addOnDevice(int sum, const ConstMatrix& x) {
     device_.run(kernel::AddToTotal{.x = x, .total = deviceSums_.data() + sum});
   }
 
-  /// Returns what was collected, and starts again.
+  /// Returns the state, and resets it.
   MetricState take() {
     const std::vector<double> sums = deviceSums_.download();
-    for (size_t i = 0; i < sums.size(); ++i) tally_.add(i, sums[i]);
+    for (size_t i = 0; i < sums.size(); ++i) state_.add(i, sums[i]);
     deviceSums_.upload(std::vector<double>(kDeviceSums));
-    return std::exchange(tally_, {});
+    return std::exchange(state_, {});
   }
 
  private:
   const Executor& executor_;
   Device& device_;
   DeviceArray<double> deviceSums_;
-  MetricState tally_;
+  MetricState state_;
 };
 
 }  // namespace paddle

@@ -24,14 +24,14 @@ MetricState& MetricState::operator+=(const MetricState& other) {
   }
   unindexed_.insert(unindexed_.end(), other.unindexed_.begin(), other.unindexed_.end());
   if (other.updateIndex_) updateIndex_ = other.updateIndex_;
-  indexIfDue();
+  indexIfLarge();
   return *this;
 }
 
-// An index is the more compact, so records do not wait for long even if no one asks for a result.
-void MetricState::indexIfDue() const {
-  constexpr size_t kMostUnindexed = 1 << 20;
-  if (updateIndex_ && unindexed_.size() >= kMostUnindexed) updateIndex_(*this);
+// The index is more compact than raw records, so they are indexed even if no result is asked for.
+void MetricState::indexIfLarge() const {
+  constexpr size_t kMaxUnindexed = 1 << 20;
+  if (updateIndex_ && unindexed_.size() >= kMaxUnindexed) updateIndex_(*this);
 }
 
 }  // namespace paddle

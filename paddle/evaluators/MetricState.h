@@ -9,20 +9,21 @@
 
 namespace paddle {
 
-/// An evaluator's records, arranged so that it can take in more and give its result without
-/// sorting the earlier ones again.
+/// An incremental index over a metric's records. It can take new ones and give a result without
+/// sorting the old ones again.
 class RecordIndex {
  public:
   virtual ~RecordIndex() = default;
 
   virtual void add(std::span<const double> records) = 0;
-  /// Appends records from which an empty index would come to the same results.
+  /// Serializes the index as records, which would give an empty index the same results.
   virtual void appendTo(std::vector<double>& records) const = 0;
 };
 
-/// The state of an evaluator: sums, which add up, and records, which are joined. Every evaluator
-/// keeps its state in this one form, so that states from batches, threads and machines merge, and
-/// are saved, without its help. Reading a tally may index it, so threads cannot share one.
+/// The state of a metric: sums, which merge by addition, and records (such as the scores of an
+/// AUC), which merge by concatenation. Every evaluator uses this one form, so states are merged
+/// across batches, replicas and ranks, and saved, without its help. Reading may update the index,
+/// so it is not thread-safe.
 class MetricState {
  public:
   MetricState() = default;
@@ -40,15 +41,15 @@ class MetricState {
 
   std::vector<double> records() const;
 
-  /// Adds a record. All those of one tally are for the same kind of index.
+  /// Adds a record. All records of one state must use the same Index type.
   template <std::derived_from<RecordIndex> Index>
   void record(std::initializer_list<double> fields) {
     unindexed_.insert(unindexed_.end(), fields);
     updateIndex_ = [](const MetricState& state) { state.index<Index>(); };
-    indexIfDue();
+    indexIfLarge();
   }
 
-  /// The index of all records. It takes in only those that have come since the last call.
+  /// The index of all records, updated with those added since the last call.
   template <std::derived_from<RecordIndex> Index>
   const Index& index() const {
     if (!index_) index_ = std::make_shared<Index>();
@@ -60,27 +61,28 @@ class MetricState {
     return static_cast<const Index&>(*index_);
   }
 
-  /// An empty one for the same kind of index.
+  /// An empty state with the same Index type.
   MetricState emptyLike() const;
 
+  /// Merges another state into this one.
   MetricState& operator+=(const MetricState& other);
 
  private:
-  void indexIfDue() const;
+  void indexIfLarge() const;
 
   std::vector<double> sums_;
   mutable std::vector<double> unindexed_;
-  mutable std::shared_ptr<RecordIndex> index_;  // Copies share it until one of them adds to it.
+  mutable std::shared_ptr<RecordIndex> index_;  // Copy-on-write.
   void (*updateIndex_)(const MetricState&) = nullptr;
 };
 
-/// The result of an evaluator that has had nothing to judge by. The log shows it as "nan".
+/// The value of a metric that has no data. The log shows it as "nan".
 inline constexpr double kUndefined = std::numeric_limits<double>::quiet_NaN();
 
-/// A mean over nothing is undefined.
+/// Undefined if `count` is 0.
 inline double mean(double sum, double count) { return count == 0 ? kUndefined : sum / count; }
 
-/// A share of nothing is 0.
+/// 0 if `whole` is 0.
 inline double fraction(double part, double whole) { return whole == 0 ? 0 : part / whole; }
 
 }  // namespace paddle

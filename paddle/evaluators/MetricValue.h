@@ -5,7 +5,7 @@
 
 namespace paddle {
 
-/// One number that says how a model is doing, under its name in the log.
+/// One result of a metric, with its name in the log and the direction in which it improves.
 struct MetricValue {
   enum Goal { kMinimize, kMaximize, kUnknown };
 

@@ -11,8 +11,8 @@ bool comesBefore(const PairCounter::Row& a, const PairCounter::Row& b) {
   return std::tie(a.query, a.label, a.score) < std::tie(b.query, b.label, b.score);
 }
 
-/// The first place in `range` whose score is `least` or more. The search gallops, and so is quick
-/// if that is near the start.
+/// A galloping lower bound: the first index in `range` whose score is at least `least`. It is fast
+/// when that is near the start.
 int64_t firstAtLeast(uint64_t least, const uint32_t* scores, Range range) {
   int64_t step = 1;
   for (; step <= range.size() && scores[range.begin + step - 1] < least; step *= 2)
@@ -33,7 +33,7 @@ void PairCounter::add(std::vector<Row> rows) {
   runs_.push_back(std::move(fresh));
   for (const Run& run : runs_) countPairs(runs_.back(), run);
 
-  // Merging is quick beside searching, so runs are few and far apart in length.
+  // Merging is cheaper than searching, so keep few runs, of very different lengths.
   constexpr size_t kGrowth = 8;
   while (runs_.size() > 1 && runs_.end()[-2].scores.size() < kGrowth * runs_.back().scores.size()) {
     runs_.end()[-2] = merged(runs_.end()[-2], runs_.back());
@@ -75,9 +75,9 @@ void PairCounter::countPairs(const Run& fresh, const Run& other) {
   for (const Group& group : fresh.groups) {
     const auto begin = std::ranges::lower_bound(other.groups, group.query, {}, &Group::query);
     const auto end = std::ranges::upper_bound(other.groups, group.query, {}, &Group::query);
-    for (const Group& rival : std::span(begin, end)) {
-      if (&other == &fresh ? rival.label < group.label : rival.label != group.label)
-        countPairs(fresh, group, other, rival);
+    for (const Group& partner : std::span(begin, end)) {
+      if (&other == &fresh ? partner.label < group.label : partner.label != group.label)
+        countPairs(fresh, group, other, partner);
     }
   }
 }
@@ -92,11 +92,11 @@ void PairCounter::countPairs(const Run& run, const Group& group, const Run& othe
     firstTied = firstAtLeast(score, otherRun.scores.data(), {firstTied, end});
     const int64_t firstHigher = firstAtLeast(score + 1, otherRun.scores.data(), {firstTied, end});
     const long double own = run.weightOf(group, row);
-    const auto pairsWith = [&](Range rivals) {
+    const auto pairsWith = [&](Range partners) {
       const double theirs =
-          otherRun.weightBefore(other, rivals.end) - otherRun.weightBefore(other, rivals.begin);
+          otherRun.weightBefore(other, partners.end) - otherRun.weightBefore(other, partners.begin);
       return pairWeight_ == PairWeight::kProduct ? own * theirs
-                                                 : (own * rivals.size() + theirs) / 2;
+                                                 : (own * partners.size() + theirs) / 2;
     };
     sums.concordant += pairsWith({begin, firstTied});
     sums.tied += pairsWith({firstTied, firstHigher});

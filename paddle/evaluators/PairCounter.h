@@ -8,8 +8,8 @@
 
 namespace paddle {
 
-/// A whole number that sorts as the score does, which is no NaN. Unlike floats, these keep the
-/// smallest scores apart on a thread that takes denormal numbers for 0.
+/// An integer with the same order as the score, which must not be NaN. Unlike floats, keys keep
+/// denormal scores apart on a thread that flushes them to zero.
 inline uint32_t sortKey(float score) {
   constexpr uint32_t kSign = 1U << 31;
   const auto bits = std::bit_cast<uint32_t>(score);
@@ -21,13 +21,16 @@ inline float scoreOfSortKey(uint32_t key) {
   return std::bit_cast<float>(key < kSign ? kSign + (kSign - key) : key - kSign);
 }
 
-/// Weighs the pairs of rows that have the same query and different labels, by whether the higher
-/// label has the higher score. Rows are kept in a few sorted runs of falling length, as in a
-/// log-structured merge tree, so the time for new rows grows only with the logarithm of the old.
+/// Counts concordant, discordant and tied pairs incrementally, for AUC and pnpair. A pair is two
+/// rows with the same query and different labels. It is concordant if the higher label has the
+/// higher score.
+///
+/// Rows are kept in a few sorted runs of decreasing length, as in a log-structured merge tree, so
+/// the cost of a new row grows only logarithmically with the number of old ones.
 class PairCounter {
  public:
-  /// What a pair weighs, given the weights of its rows. Under kProduct, rows that differ only in
-  /// weight are kept as one.
+  /// How a pair's weight follows from those of its rows. Under kProduct, rows that differ only in
+  /// weight are merged.
   enum class PairWeight { kProduct, kMean };
 
   struct Row {
@@ -37,7 +40,7 @@ class PairCounter {
     double weight = 1;
   };
 
-  /// Wider than the results, so that these hardly depend on how the rows were divided.
+  /// In extended precision, so that results hardly depend on how the rows were batched.
   struct Totals {
     long double concordant = 0;
     long double discordant = 0;
@@ -69,7 +72,7 @@ class PairCounter {
   struct Run {
     std::vector<Group> groups;
     std::vector<uint32_t> scores;
-    std::vector<double> runningWeights;  // Within the row's group, up to and with the row.
+    std::vector<double> runningWeights;  // Inclusive prefix sums within each group.
 
     double weightBefore(const Group& group, int64_t row) const {
       return row == group.rows.begin ? 0 : runningWeights[row - 1];
@@ -82,15 +85,15 @@ class PairCounter {
   struct Cursor {
     const Run& run;
     size_t group = 0;
-    int64_t place = 0;
+    int64_t index = 0;
 
     bool isDone() const { return group == run.groups.size(); }
     Row row() const {
       const Group& own = run.groups[group];
-      return {own.query, own.label, run.scores[place], run.weightOf(own, place)};
+      return {own.query, own.label, run.scores[index], run.weightOf(own, index)};
     }
     void advance() {
-      if (++place == run.groups[group].rows.end) ++group;
+      if (++index == run.groups[group].rows.end) ++group;
     }
   };
 

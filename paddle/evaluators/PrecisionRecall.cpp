@@ -9,15 +9,15 @@
 namespace paddle {
 namespace {
 
-/// The tally has these three sums for each class.
+/// The state has these three sums for each class.
 enum Outcome { kTruePositive, kFalsePositive, kFalseNegative, kOutcomes };
 
-struct Quality {
+struct Rates {
   double precision = 0;
   double recall = 0;
 
-  /// From the sums over some classes. With nothing to count, either is 0.
-  static Quality of(const MetricState& state, Range classes) {
+  /// The micro average over a range of classes. A zero denominator gives 0.
+  static Rates of(const MetricState& state, Range classes) {
     double sums[kOutcomes] = {};
     for (int64_t i = classes.begin * kOutcomes; i < classes.end * kOutcomes; ++i)
       sums[i % kOutcomes] += state.sum(i);
@@ -34,6 +34,7 @@ struct Quality {
   }
 };
 
+/// Precision, recall and F1, of one class or as macro and micro averages.
 class PrecisionRecall : public Evaluator {
  public:
   explicit PrecisionRecall(const EvaluatorContext& evaluator)
@@ -49,46 +50,47 @@ class PrecisionRecall : public Evaluator {
         isMultiLabel_ ? columnsOn(evaluator, 1, scores) : evaluator.labels(1, scores);
     const auto threshold = static_cast<float>(evaluator.config().classification_threshold());
     requireSameRows({scores, labels});
-    guesses_ = pin(isMultiLabel_ ? exceeds(scores, threshold, /*orEqual=*/true) : argmax(scores));
+    predictions_ =
+        pin(isMultiLabel_ ? exceeds(scores, threshold, /*orEqual=*/true) : argmax(scores));
     labels_ = pin(labels);
     weights_ = pinWeights(evaluator.weights(2), scores);
   }
 
   void update(MetricAccumulator& accumulator) const override {
-    const Column guesses = accumulator.onHost(guesses_);
+    const Column predictions = accumulator.onHost(predictions_);
     const Column labels = accumulator.onHost(labels_);
-    const std::vector<float> weights = accumulator.weightsOnHost(weights_, guesses.rows());
-    for (int64_t row = 0; row < guesses.rows(); ++row) {
-      const auto count = [&](int64_t column, bool isGuessed, bool isTrue) {
-        if (!isGuessed && !isTrue) return;
-        const Outcome outcome = !isTrue     ? kFalsePositive
-                                : isGuessed ? kTruePositive
-                                            : kFalseNegative;
+    const std::vector<float> weights = accumulator.weightsOnHost(weights_, predictions.rows());
+    for (int64_t row = 0; row < predictions.rows(); ++row) {
+      const auto count = [&](int64_t column, bool isPredicted, bool isTrue) {
+        if (!isPredicted && !isTrue) return;
+        const Outcome outcome = !isTrue       ? kFalsePositive
+                                : isPredicted ? kTruePositive
+                                              : kFalseNegative;
         accumulator.state().add(column * kOutcomes + outcome, weights[row]);
       };
       if (isMultiLabel_) {
         for (int64_t j = 0; j < classes_; ++j)
-          count(j, rowOf(guesses, row)[j] > 0, rowOf(labels, row)[j] > 0);
+          count(j, rowOf(predictions, row)[j] > 0, rowOf(labels, row)[j] > 0);
       } else {
-        const int32_t guess = guesses.ids[row];
+        const int32_t prediction = predictions.ids[row];
         const int32_t label = labels.ids[row];
-        count(guess, true, guess == label);
-        if (guess != label && label != kUnseenClass) count(label, false, true);
+        count(prediction, true, prediction == label);
+        if (prediction != label && label != kUnseenClass) count(label, false, true);
       }
     }
   }
 
   MetricValues compute(const MetricState& state) const override {
     if (positiveLabel_ >= 0)
-      return Quality::of(state, {positiveLabel_, positiveLabel_ + 1}).named("");
-    Quality macro;
+      return Rates::of(state, {positiveLabel_, positiveLabel_ + 1}).named("");
+    Rates macro;
     for (int64_t j = 0; j < classes_; ++j) {
-      const Quality one = Quality::of(state, {j, j + 1});
+      const Rates one = Rates::of(state, {j, j + 1});
       macro.precision += one.precision / static_cast<double>(classes_);
       macro.recall += one.recall / static_cast<double>(classes_);
     }
     // With one label in a row, the three micro averages are the same number.
-    const MetricValues micro = Quality::of(state, {0, classes_}).named("micro-average-");
+    const MetricValues micro = Rates::of(state, {0, classes_}).named("micro-average-");
     MetricValues all = macro.named("macro-average-");
     all.insert(all.end(), micro.begin(), isMultiLabel_ ? micro.end() : micro.begin() + 1);
     return all;
@@ -103,7 +105,7 @@ class PrecisionRecall : public Evaluator {
   int64_t classes_;
   int64_t positiveLabel_;
   bool isMultiLabel_;
-  ValueId guesses_ = 0;
+  ValueId predictions_ = 0;
   ValueId labels_ = 0;
   std::optional<ValueId> weights_;
 };

@@ -45,7 +45,7 @@ std::string ids(const Column& x) { return listText(x.ids); }
 std::string starts(const Column& x) { return listText(x.sequences.starts); }
 std::string subStarts(const Column& x) { return listText(x.sequences.subStarts); }
 
-/// Each as "index : value, ".
+/// Formats the top `count` elements, each as "index : value, ".
 std::string largestEntries(std::span<const float> x, int64_t count) {
   const std::vector<int32_t> order = ranking(x);
   std::string text;
@@ -75,7 +75,8 @@ std::unique_ptr<Evaluator> valuePrinter(EvaluatorContext& evaluator) {
   return printer;
 }
 
-/// A gradient lasts only during the backward pass, so Lowering has it logged there.
+/// Only checks its inputs. A gradient exists only during the backward pass, so lowering adds an op
+/// that logs it there.
 std::unique_ptr<Evaluator> gradientPrinter(EvaluatorContext& evaluator) {
   for (int i = 0; i < evaluator.inputCount(); ++i) evaluator.any(i);
   return std::make_unique<Printer>(evaluator);

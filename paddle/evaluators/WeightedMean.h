@@ -4,7 +4,8 @@
 
 namespace paddle {
 
-/// Reports `label`=Σ w · (the sum of a row) / Σ w, where w is 1 without weights.
+/// The weighted mean of the rows' sums, Σ w · sum(row) / Σ w, where w is 1 without weights. It is
+/// behind the sum, column-sum and classification-error evaluators.
 class WeightedMean : public Evaluator {
  public:
   WeightedMean(std::string label, Value rows, std::optional<Value> weights,

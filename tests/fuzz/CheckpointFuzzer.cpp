@@ -9,8 +9,8 @@ namespace paddle {
 void readFuzzed(const Path& path) {
   static Workers workers(cpuDevices(1));
   const Checkpoint checkpoint = Checkpoint::find(path);
-  allowingRefusal([&] { checkpoint.hasInsertionOrder(); });
-  allowingRefusal([&] { checkpoint.schema(); });
+  ignoringErrors([&] { checkpoint.hasInsertionOrder(); });
+  ignoringErrors([&] { checkpoint.schema(); });
   Parameters parameters;
   parameters.emplace_back(fromText<ParameterConfig>(R"(name: "_scores.w0" size: 6 dims: [3, 2])"),
                           workers.device());

@@ -10,11 +10,11 @@
 
 namespace paddle {
 
-/// Each target defines this. It may refuse the file; anything else that goes wrong is a bug.
+/// Each target defines this. It may throw Error; any other failure is a bug.
 void readFuzzed(const Path& path);
 
 template <class Work>
-void allowingRefusal(const Work& work) {
+void ignoringErrors(const Work& work) {
   try {
     work();
   } catch (const Error&) {
@@ -40,6 +40,6 @@ extern "C" int LLVMFuzzerTestOneInput(const char* bytes, size_t size) {
   const google::protobuf::LogSilencer silencer;
   FLAGS_minloglevel = google::GLOG_FATAL;
   paddle::writeFile(path, {bytes, size});
-  paddle::allowingRefusal([] { paddle::readFuzzed(path); });
+  paddle::ignoringErrors([] { paddle::readFuzzed(path); });
   return 0;
 }

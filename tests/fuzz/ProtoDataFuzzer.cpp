@@ -10,7 +10,7 @@ void readFuzzed(const Path& path) {
     // With little memory the file is parsed twice, and shuffled through buckets.
     for (const int64_t memory : {1 << 20, 1000}) {
       config.mutable_data_config()->set_pool_memory(memory);
-      allowingRefusal([&] { readPass(reading(path, config)); });
+      ignoringErrors([&] { readPass(reading(path, config)); });
     }
   }
 }

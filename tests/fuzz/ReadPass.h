@@ -5,12 +5,12 @@
 
 namespace paddle {
 
-/// Takes each sample of the file as far as a trainer thread's columns.
-inline void readPass(const TrainerConfig& config, LoaderMode purpose = LoaderMode::kTraining) {
-  DataLoader source = openDataLoader(config, purpose, nullptr);
-  const std::vector<Type> slots = source.slots();
-  source.startPass({});
-  for (Batch batch; source.next(batch);) {
+/// Reads one pass, and gathers every batch as a replica would.
+inline void readPass(const TrainerConfig& config, LoaderMode mode = LoaderMode::kTraining) {
+  DataLoader loader = openDataLoader(config, mode, nullptr);
+  const std::vector<Type> slots = loader.slots();
+  loader.startPass({});
+  for (Batch batch; loader.next(batch);) {
     for (int slot = 0; slot < std::ssize(slots); ++slot) {
       Column column{.type = slots[slot]};
       gather(batch.samples, slot, column);

@@ -10,19 +10,19 @@ namespace paddle {
 /// Trains on the config's table. Then tests on `later`, and predicts for it from the first input.
 inline void readAsEachJob(TrainerConfig config, const Path& later) {
   inferSchema(config);
-  allowingRefusal([&] { readPass(config); });
+  ignoringErrors([&] { readPass(config); });
 
   DataConfig& test = *config.mutable_test_data_config() = config.data_config();
   test.set_for_test(true);
   test.clear_file_entries();
   test.add_file_entries(later);
-  allowingRefusal([&] { readPass(config, LoaderMode::kTestJob); });
+  ignoringErrors([&] { readPass(config, LoaderMode::kTestJob); });
 
   overrideInput(later, test);
   test.mutable_prediction();
   auto& inputs = *config.mutable_model_config()->mutable_input_layer_names();
   while (inputs.size() > 1) inputs.RemoveLast();
-  allowingRefusal([&] { readPass(config, LoaderMode::kTestJob); });
+  ignoringErrors([&] { readPass(config, LoaderMode::kTestJob); });
 }
 
 }  // namespace paddle

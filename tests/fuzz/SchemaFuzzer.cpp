@@ -20,7 +20,7 @@ void readFuzzed(const Path& path) {
   writeFile(kTable, "tree,a,b,c,word\nelm,1,2,3,4\noak,3,,1,2:1\n");
   for (const char* later : {"elm,1,2,3,4\n", "1;2,5;3;\n", "some, words\n\nmore\n"}) {
     writeFile(kLater, later);
-    allowingRefusal([&] { readAsEachJob(reading(kTable, config), kLater); });
+    ignoringErrors([&] { readAsEachJob(reading(kTable, config), kLater); });
   }
 }
 

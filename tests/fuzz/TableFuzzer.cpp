@@ -16,7 +16,8 @@ TrainerConfig configFor(const std::string& table) {
 
 }  // namespace
 
-/// Two form feeds part the training file from a later one. Without them, both are the whole input.
+/// Two form feeds separate the training file from a later one. Without them, both are the whole
+/// input.
 void readFuzzed(const Path& path) {
   static const std::array kConfigs{configFor(R"(header: true held_out: 0.2
           inputs { layer: "x" standardize: true missing_is_mean: true
@@ -39,11 +40,11 @@ void readFuzzed(const Path& path) {
   static const Path kTraining = memoryFile();
   static const Path kLater = memoryFile();
   const std::string text = readFile(path);
-  const size_t parting = text.find("\f\f");
-  writeFile(kTraining, text.substr(0, parting));
-  writeFile(kLater, parting == std::string::npos ? text : text.substr(parting + 2));
+  const size_t split = text.find("\f\f");
+  writeFile(kTraining, text.substr(0, split));
+  writeFile(kLater, split == std::string::npos ? text : text.substr(split + 2));
   for (const TrainerConfig& declared : kConfigs)
-    allowingRefusal([&] { readAsEachJob(reading(kTraining, declared), kLater); });
+    ignoringErrors([&] { readAsEachJob(reading(kTraining, declared), kLater); });
 }
 
 }  // namespace paddle

@@ -45,7 +45,7 @@ class PlainStream : public ByteStream {
   std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_;
 };
 
-/// Lets the next bytes of a stream be looked at before they are taken.
+/// A stream with lookahead.
 class BufferedStream : public ByteStream {
  public:
   explicit BufferedStream(std::unique_ptr<ByteStream> source) : source_(std::move(source)) {}
@@ -55,7 +55,7 @@ class BufferedStream : public ByteStream {
     for (size_t added = 1; added > 0 && bytes_.size() - taken_ < count;) {
       bytes_.erase(0, std::exchange(taken_, 0));
       const size_t old = bytes_.size();
-      bytes_.resize(old + pieceSize_.next());
+      bytes_.resize(old + readSize_.next());
       added = source_->read(std::span(bytes_).subspan(old));
       bytes_.resize(old + added);
     }
@@ -75,10 +75,11 @@ class BufferedStream : public ByteStream {
   std::unique_ptr<ByteStream> source_;
   std::string bytes_;
   size_t taken_ = 0;
-  PieceSize pieceSize_;
+  GrowingReadSize readSize_;
 };
 
-/// Both gzread and libarchive pass over what follows the last member, and libarchive checks no CRC.
+/// Decompresses gzip with zlib's inflate. Both gzread and libarchive silently ignore trailing
+/// bytes, and libarchive checks no CRC.
 class GzipStream : public ByteStream {
  public:
   GzipStream(std::string path, std::unique_ptr<BufferedStream> packed)
@@ -122,6 +123,7 @@ class GzipStream : public ByteStream {
   bool isInMember_ = false;
 };
 
+/// Reads the only file of an archive, or a compressed file, with libarchive.
 class ArchiveStream : public ByteStream {
  public:
   explicit ArchiveStream(std::string path) : path_(std::move(path)) {
@@ -133,7 +135,7 @@ class ArchiveStream : public ByteStream {
     archive_read_support_format_tar(archive_.get());
     archive_read_support_format_raw(archive_.get());
     archive_read_support_format_empty(archive_.get());
-    require(archive_read_open_filename(archive_.get(), path_.c_str(), PieceSize::kLargest) ==
+    require(archive_read_open_filename(archive_.get(), path_.c_str(), GrowingReadSize::kLargest) ==
             ARCHIVE_OK);
     name_ = nextFile();
   }
@@ -149,7 +151,7 @@ class ArchiveStream : public ByteStream {
     return 0;
   }
 
-  /// Passes over the rest of the first.
+  /// Skips the rest of the first file, and fails if there is a second.
   void requireNoOtherFile() {
     const std::optional<std::string> first = std::exchange(name_, std::nullopt);
     const std::optional<std::string> second = first ? nextFile() : std::nullopt;
@@ -165,12 +167,13 @@ class ArchiveStream : public ByteStream {
     for (archive_entry* entry = nullptr;;) {
       const int status = archive_read_next_header(archive_.get(), &entry);
       if (status == ARCHIVE_EOF) return std::nullopt;
-      require(status == ARCHIVE_OK || status == ARCHIVE_WARN);  // Warned of: a name's encoding.
+      require(status == ARCHIVE_OK ||
+              status == ARCHIVE_WARN);  // A warning is about a name's encoding.
       const char* name = archive_entry_pathname(entry);
       const Path member = name ? name : "";
       const std::string own = member.filename();
-      const bool isFinders = own.starts_with("._") || own == ".DS_Store";
-      if (archive_entry_filetype(entry) == AE_IFREG && !isFinders) return member;
+      const bool isMacMetadata = own.starts_with("._") || own == ".DS_Store";
+      if (archive_entry_filetype(entry) == AE_IFREG && !isMacMetadata) return member;
     }
   }
 
@@ -187,6 +190,7 @@ class ArchiveStream : public ByteStream {
   std::optional<std::string> name_;  // Unset at the end.
 };
 
+/// Transcodes to UTF-8 with iconv.
 class DecodedStream : public ByteStream {
  public:
   DecodedStream(TextFile file, std::unique_ptr<ByteStream> encoded)
@@ -204,7 +208,7 @@ class DecodedStream : public ByteStream {
       const std::string_view encoded = encoded_.peek(kLongestCharacter);
       char* in = const_cast<char*>(encoded.data());
       size_t left = encoded.size();
-      // Without input, it gives up a letter that was waiting for an accent.
+      // A call without input flushes a letter that was waiting for a combining accent.
       iconv(converter_.get(), encoded.empty() ? nullptr : &in, &left, &out, &room);
       if (encoded.empty()) break;
       if (left == encoded.size() && room == bytes.size())

@@ -10,12 +10,12 @@ namespace paddle {
 /// A file to read as text.
 struct TextFile {
   std::string path;
-  std::string encoding;  // By iconv's name. Empty for UTF-8.
+  std::string encoding;  // An iconv name. Empty for UTF-8.
 };
 
-/// How much to read at once. It starts small, since many files are opened only for their first
-/// rows.
-class PieceSize {
+/// A read size that doubles up to a limit. It starts small, since many files are opened only for
+/// their first rows.
+class GrowingReadSize {
  public:
   static constexpr size_t kLargest = 64 << 10;
 
@@ -25,15 +25,16 @@ class PieceSize {
   size_t size_ = 256;
 };
 
+/// A sequential source of bytes.
 class ByteStream {
  public:
   virtual ~ByteStream() = default;
 
-  /// Fills the start of `bytes`, which has room for 64 or more. Returns how many, or 0 at the end.
+  /// Reads into `bytes`, which must have room for 64. Returns the count, or 0 at the end.
   virtual size_t read(std::span<char> bytes) = 0;
 };
 
-/// The file's text in UTF-8. It may be compressed by gzip, bzip2, xz or zstd, or be the only file
+/// Opens a file as UTF-8 text. It may be compressed by gzip, bzip2, xz or zstd, or be the only file
 /// in a zip or tar archive.
 std::unique_ptr<ByteStream> openText(const TextFile& file);
 

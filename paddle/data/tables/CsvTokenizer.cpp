@@ -1,5 +1,7 @@
 #include "paddle/data/tables/CsvTokenizer.h"
 
+#include "paddle/data/tables/TextNormalization.h"
+
 namespace paddle {
 
 size_t CsvTokenizer::findSeparator(std::string_view text) const {
@@ -7,25 +9,25 @@ size_t CsvTokenizer::findSeparator(std::string_view text) const {
   return std::ranges::find_if(text, isBlank) - text.begin();
 }
 
-void CsvTokenizer::cutUnquoted(std::string_view line, Cells& cells) const {
+void CsvTokenizer::splitUnquoted(std::string_view line, Cells& cells) const {
   cells.clear();
   const char separator = separator_;
   if (separator == ' ') {
-    for (line = withoutBlanks(line); !line.empty();) cells.push_back(takeFirstWord(line));
+    for (line = trimBlanks(line); !line.empty();) cells.push_back(takeFirstWord(line));
     return;
   }
   for (size_t end = 0; end != std::string_view::npos; line.remove_prefix(end + 1)) {
     end = line.find(separator);
-    cells.push_back(withoutBlanks(line.substr(0, end)));
+    cells.push_back(trimBlanks(line.substr(0, end)));
   }
   if (mergesSeparators_) std::erase(cells, "");
 }
 
-void CsvTokenizer::cutAtEverySeparator(std::string_view line, Cells& cells) const {
-  cutUnquoted(line, cells);
+void CsvTokenizer::splitAtEverySeparator(std::string_view line, Cells& cells) const {
+  splitUnquoted(line, cells);
   for (std::string_view& cell : cells) {
     if (cell.starts_with('"') && cell.find('"', 1) == cell.size() - 1)
-      cell = withoutBlanks(cell.substr(1, cell.size() - 2));
+      cell = trimBlanks(cell.substr(1, cell.size() - 2));
   }
 }
 
@@ -33,19 +35,19 @@ CsvTokenizer::Outcome CsvTokenizer::begin(std::string_view line, bool maySpanLin
   text_.clear();
   ends_.clear();
   hasStrayQuote_ = needsQuotes_ = false;
-  return cutFrom(line, maySpanLines);
+  return splitFrom(line, maySpanLines);
 }
 
 CsvTokenizer::Outcome CsvTokenizer::add(std::string_view line) {
   text_ += '\n';
   if (!takeQuoted(line)) return kInsideQuotes;
   const size_t end = findSeparator(line);
-  if (!withoutBlanks(line.substr(0, end)).empty()) return kMalformed;
+  if (!trimBlanks(line.substr(0, end)).empty()) return kMalformed;
   ends_.push_back(text_.size());
-  return end == line.size() ? kComplete : cutFrom(line.substr(end + 1), /*maySpanLines=*/true);
+  return end == line.size() ? kComplete : splitFrom(line.substr(end + 1), /*maySpanLines=*/true);
 }
 
-CsvTokenizer::Outcome CsvTokenizer::cutFrom(std::string_view line, bool maySpanLines) {
+CsvTokenizer::Outcome CsvTokenizer::splitFrom(std::string_view line, bool maySpanLines) {
   for (;;) {
     while (!line.empty() && isBlank(line[0]) && (line[0] != separator_ || mergesSeparators_))
       line.remove_prefix(1);
@@ -59,7 +61,7 @@ CsvTokenizer::Outcome CsvTokenizer::cutFrom(std::string_view line, bool maySpanL
       if (quoted == 0 && maySpanLines) return kInsideQuotes;
     }
     const size_t end = quoted + findSeparator(line.substr(quoted));
-    if (quoted > 0 && withoutBlanks(line.substr(quoted, end - quoted)).empty()) {
+    if (quoted > 0 && trimBlanks(line.substr(quoted, end - quoted)).empty()) {
       const std::string_view cell = std::string_view(text_).substr(start);
       needsQuotes_ = needsQuotes_ || cell.size() + 2 < quoted || findSeparator(cell) < cell.size();
     } else {
@@ -90,7 +92,7 @@ void CsvTokenizer::getCells(Cells& cells) const {
   cells.clear();
   size_t start = 0;
   for (const size_t end : ends_) {
-    cells.push_back(withoutBlanks(std::string_view(text_).substr(start, end - start)));
+    cells.push_back(trimBlanks(std::string_view(text_).substr(start, end - start)));
     start = end;
   }
 }

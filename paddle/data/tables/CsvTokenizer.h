@@ -1,11 +1,12 @@
 #pragma once
 
-#include "paddle/data/tables/Rows.h"
+#include "paddle/data/tables/RowReader.h"
 
 namespace paddle {
 
-/// Cuts CSV text into cells, as RFC 4180 does. Beyond that, a quote is only text unless it begins a
-/// cell and its partner ends that cell, so `5" disk` and `"Weird" Al` stay as they are.
+/// Splits CSV text into cells, as RFC 4180 does. It is lenient about quotes: one is ordinary text
+/// unless it opens a cell and its partner closes that cell, so `5" disk` and `"Weird" Al` stay as
+/// they are.
 class CsvTokenizer {
  public:
   enum Outcome {
@@ -17,15 +18,16 @@ class CsvTokenizer {
   explicit CsvTokenizer(const CsvFormat& format)
       : separator_(format.separator), mergesSeparators_(format.mergesSeparators) {}
 
-  /// Takes every quote for text, unless it is one of a pair around a cell.
-  void cutAtEverySeparator(std::string_view line, Cells& cells) const;
-  /// The fast way for a line without quotes, whose cells need no copy.
-  void cutUnquoted(std::string_view line, Cells& cells) const;
+  /// Splits at every separator, even inside quotes, and strips a pair of quotes around a cell.
+  void splitAtEverySeparator(std::string_view line, Cells& cells) const;
+  /// The fast path for a line without quotes, whose cells need no copy.
+  void splitUnquoted(std::string_view line, Cells& cells) const;
 
-  /// Unless the row `maySpanLines`, a quote that the line leaves open is text.
+  /// Starts a row. Unless it `maySpanLines`, a quote that the line leaves open is text.
   Outcome begin(std::string_view line, bool maySpanLines);
+  /// Continues a row after kInsideQuotes.
   Outcome add(std::string_view line);
-  /// Those of the complete row. They last until the next `begin`.
+  /// The cells of the completed row, valid until the next `begin`.
   void getCells(Cells& cells) const;
 
   /// How many cells are complete.
@@ -35,7 +37,7 @@ class CsvTokenizer {
 
  private:
   size_t findSeparator(std::string_view text) const;
-  Outcome cutFrom(std::string_view line, bool maySpanLines);
+  Outcome splitFrom(std::string_view line, bool maySpanLines);
   bool takeQuoted(std::string_view& text);
 
   char separator_;

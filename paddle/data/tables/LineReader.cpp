@@ -10,7 +10,7 @@ std::optional<std::string_view> LineReader::next() {
   lineStart_ = nextStart_;
   size_t end = text_.find('\n', lineStart_);
   while (end == std::string::npos) {
-    dropWhatWasRead();
+    discardConsumed();
     const size_t searched = text_.size();
     if (searched - lineStart_ > kLongestLine)
       fail("{}, line {}: it is longer than {} MiB", path_, number_ + 1, kLongestLine >> 20);
@@ -46,7 +46,7 @@ void LineReader::rewind() {
   release();
 }
 
-void LineReader::dropWhatWasRead() {
+void LineReader::discardConsumed() {
   const size_t count = held_ ? std::exchange(held_->start, 0) : lineStart_;
   text_.erase(0, count);
   nextStart_ = lineStart_ -= count;
@@ -56,16 +56,16 @@ bool LineReader::readMore() {
   const size_t old = text_.size();
   text_.append(std::exchange(waitingReturns_, 0), '\r');
   const size_t start = text_.size();
-  text_.resize(start + pieceSize_.next());
+  text_.resize(start + readSize_.next());
   const size_t count = stream_->read(std::span(text_).subspan(start));
   text_.resize(start + count);
   for (; count > 0 && waitingReturns_ < 2 && text_.ends_with('\r'); ++waitingReturns_)
     text_.pop_back();
-  unifyLineEnds(old);
+  normalizeLineEndings(old);
   return count > 0 || start > old;
 }
 
-void LineReader::unifyLineEnds(size_t from) {
+void LineReader::normalizeLineEndings(size_t from) {
   std::string_view rest = std::string_view(text_).substr(from);
   char* kept = text_.data() + from;
   for (size_t at = rest.find('\r'); at != std::string_view::npos; at = rest.find('\r')) {

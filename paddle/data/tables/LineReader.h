@@ -16,40 +16,40 @@ class LineReader {
   explicit LineReader(const TextFile& file) : path_(file.path), stream_(openText(file)) {}
   explicit LineReader(std::string path) : LineReader(TextFile{.path = std::move(path)}) {}
 
-  /// Without its end or a BOM. It lasts until the next call.
+  /// The next line, without its ending or a BOM. It is valid until the next call.
   std::optional<std::string_view> next();
 
-  /// Keeps the last line and those after it, until `release` or `rewind`.
+  /// Marks the last line. It and the later ones stay buffered until `release` or `rewind`.
   void hold() { held_ = {lineStart_, number_}; }
-  /// Those lines, each ending with LF.
+  /// The lines since the mark, each ending with LF.
   std::string_view held() const;
   void release() { held_.reset(); }
-  /// Has `next` return them once more.
+  /// Returns to the mark.
   void rewind();
 
   const std::string& path() const { return path_; }
-  /// That of the last line, from 1.
+  /// The number of the last line, from 1.
   int64_t number() const { return number_; }
 
  private:
-  struct Place {
+  struct Location {
     size_t start = 0;
     int64_t number = 0;
   };
 
-  void dropWhatWasRead();
+  void discardConsumed();
   bool readMore();
-  void unifyLineEnds(size_t from);
+  void normalizeLineEndings(size_t from);
 
   std::string path_;
   std::unique_ptr<ByteStream> stream_;
-  PieceSize pieceSize_;
+  GrowingReadSize readSize_;
   std::string text_;
   size_t lineStart_ = 0;
   size_t nextStart_ = 0;
-  size_t waitingReturns_ = 0;  // CRs at the end of the last piece, which an LF may follow.
+  size_t waitingReturns_ = 0;  // CRs at the end of the last read, which an LF may follow.
   int64_t number_ = 0;
-  std::optional<Place> held_;
+  std::optional<Location> held_;
 };
 
 }  // namespace paddle

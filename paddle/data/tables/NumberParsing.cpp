@@ -7,7 +7,6 @@
 #include <cmath>
 
 #include "paddle/base/Error.h"
-#include "paddle/data/tables/Rows.h"
 #include "paddle/data/tables/TextNormalization.h"
 
 namespace paddle {
@@ -15,8 +14,8 @@ namespace {
 
 char markOf(Decimal decimal) { return decimal == Decimal::kComma ? ',' : '.'; }
 
-/// With ASCII for the typographic minus sign, apostrophe and spaces.
-std::string inAscii(std::string_view text) {
+/// Replaces the typographic minus sign, apostrophe and spaces with ASCII.
+std::string toAscii(std::string_view text) {
   constexpr std::array<std::pair<std::string_view, char>, 5> kPlainer{
       {{"\u2212", '-'}, {"\u2019", '\''}, {"\u00A0", ' '}, {"\u2009", ' '}, {"\u202F", ' '}}};
   std::string plain;
@@ -29,8 +28,8 @@ std::string inAscii(std::string_view text) {
   return plain;
 }
 
-/// Without the marks between its thousands, if they stand where they should.
-std::string ungrouped(std::string_view text, Decimal decimal) {
+/// Removes thousands separators, if they are correctly placed.
+std::string stripThousands(std::string_view text, Decimal decimal) {
   const auto digitsAt = [&](size_t at) {
     return std::min(text.find_first_not_of("0123456789", at), text.size()) - at;
   };
@@ -48,16 +47,16 @@ std::string ungrouped(std::string_view text, Decimal decimal) {
 bool isOneOf(std::string_view cell, std::initializer_list<std::string_view> words) {
   constexpr size_t kLongestSpelling = 32;
   return cell.size() <= kLongestSpelling && isUtf8(cell) &&
-         std::ranges::count(words, std::string_view(folded(cell))) > 0;
+         std::ranges::count(words, std::string_view(normalizeText(cell))) > 0;
 }
 
-std::optional<double> untidyNumber(std::string_view cell, Decimal decimal) {
-  const std::string ascii = inAscii(cell);
-  std::string_view text = withoutBlanks(ascii);
+std::optional<double> parseFormattedNumber(std::string_view cell, Decimal decimal) {
+  const std::string ascii = toAscii(cell);
+  std::string_view text = trimBlanks(ascii);
   const double sign = text.starts_with('-') ? -1 : 1;
   if (text.starts_with('-') || text.starts_with('+')) text.remove_prefix(1);
   if (text.starts_with('-')) return std::nullopt;
-  const double size = plainNumber(ungrouped(text, decimal), decimal);
+  const double size = parsePlainNumber(stripThousands(text, decimal), decimal);
   if (!std::isnan(size)) return sign * size;
   if (isOneOf(cell, {"true", "t"})) return 1;
   if (isOneOf(cell, {"false", "f"})) return 0;
@@ -81,7 +80,7 @@ std::optional<double> untidyNumber(std::string_view cell, Decimal decimal) {
 
 }  // namespace
 
-double plainNumber(std::string_view text, Decimal decimal) {
+double parsePlainNumber(std::string_view text, Decimal decimal) {
   double number = 0;
   const fast_float::parse_options options(fast_float::general, markOf(decimal));
   const auto [end, problem] =
@@ -90,12 +89,12 @@ double plainNumber(std::string_view text, Decimal decimal) {
 }
 
 std::optional<double> parseCellNumber(std::string_view cell, Decimal decimal) {
-  const double number = plainNumber(cell, decimal);
-  if (std::isnan(number)) return untidyNumber(cell, decimal);
+  const double number = parsePlainNumber(cell, decimal);
+  if (std::isnan(number)) return parseFormattedNumber(cell, decimal);
   return number;
 }
 
-Decimal decimalShownBy(std::string_view cell) {
+Decimal detectDecimal(std::string_view cell) {
   const bool fitsPoint = parseCellNumber(cell, Decimal::kPoint).has_value();
   const bool fitsComma = parseCellNumber(cell, Decimal::kComma).has_value();
   if (fitsPoint == fitsComma) return Decimal::kUnknown;
@@ -113,7 +112,7 @@ bool isWrittenNumber(std::string_view cell) {
          (parseCellNumber(cell, Decimal::kPoint) || parseCellNumber(cell, Decimal::kComma));
 }
 
-std::optional<double> numberOrMissing(std::string_view cell, Decimal decimal) {
+std::optional<double> parseNumberOrMissing(std::string_view cell, Decimal decimal) {
   const auto number = parseCellNumber(cell, decimal);
   if (!number && !isMissing(cell)) failNoNumber(cell, decimal);
   if (number && !std::isfinite(static_cast<float>(*number)))

@@ -20,7 +20,7 @@ SampleEncoder::SampleEncoder(DataConfig data, TableSchema schema,
 
 std::vector<Type> SampleEncoder::types() const {
   std::vector<Type> types;
-  for (const Encoder& encoder : encoders_) types.push_back(encoder.type());
+  for (const FeatureEncoder& encoder : encoders_) types.push_back(encoder.type());
   return types;
 }
 
@@ -37,10 +37,10 @@ bool SampleEncoder::append(const TableCursor& cursor, std::vector<Column>& colum
   return true;
 }
 
-void SampleEncoder::logOmissions() {
+void SampleEncoder::logSkipped() {
   if (std::exchange(hasLogged_, true)) return;
   withoutTarget_.log("Rows without a target are skipped");
-  for (const Encoder& encoder : encoders_) encoder.logOmissions();
+  for (const FeatureEncoder& encoder : encoders_) encoder.logSkipped();
 }
 
 }  // namespace paddle

@@ -12,7 +12,7 @@ namespace {
 
 constexpr uint32_t kSchemaVersion = 2;
 
-bool fitsTogether(const InputSchema& input) {
+bool isConsistent(const InputSchema& input) {
   const int columns = input.positions_size();
   const auto isInTable = [&](int32_t at) { return at >= 0 && at < input.table_width(); };
   const TableInput::Kind kind = input.declared().kind();
@@ -25,7 +25,8 @@ bool fitsTogether(const InputSchema& input) {
          std::ranges::none_of(input.classes(), &std::string::empty);
 }
 
-/// Null if both give a model the same numbers. Columns may have been renamed, and gaps filled.
+/// Names what differs between two encodings, or returns null if they give the model the same
+/// numbers. Renamed columns and another imputation do not count.
 const char* differingPart(const InputSchema& a, const InputSchema& b) {
   using std::ranges::equal;
   const bool haveSameColumns =
@@ -61,7 +62,7 @@ TableSchema parseSchema(const std::string& text, const Path& path) {
     fail("{} has format version {}, and this release reads versions 1 to {}", path.string(),
          schema.version(), kSchemaVersion);
   }
-  if (!isJson || !std::ranges::all_of(schema.inputs(), fitsTogether)) {
+  if (!isJson || !std::ranges::all_of(schema.inputs(), isConsistent)) {
     fail("{} is damaged. Without it, class names and scales would be taken from the training data",
          path.string());
   }

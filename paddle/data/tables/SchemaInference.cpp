@@ -8,7 +8,7 @@
 #include <cmath>
 
 #include "paddle/data/FileList.h"
-#include "paddle/data/tables/Classes.h"
+#include "paddle/data/tables/ClassVocabulary.h"
 #include "paddle/data/tables/TableCursor.h"
 #include "paddle/data/tables/Targets.h"
 #include "paddle/data/tables/TextNormalization.h"
@@ -16,7 +16,7 @@
 namespace paddle {
 namespace {
 
-/// By Welford's method.
+/// A running mean and variance, by Welford's algorithm.
 struct Moments {
   void add(double x) {
     const double step = x - mean;
@@ -62,8 +62,9 @@ InputSchema declarationOf(const std::string& layer, const TableSource& source,
   return input;
 }
 
-/// How gaps are filled, and whether numbers are scaled, may change without a new survey.
-bool stillServes(const InputSchema& known, const InputSchema& input) {
+/// Whether a saved schema fits the input's declaration. Imputation and standardization may change
+/// without inferring it again.
+bool canReuse(const InputSchema& known, const InputSchema& input) {
   const auto selection = [](TableInput declared) {
     declared.clear_filling();
     declared.clear_standardize();
@@ -76,7 +77,7 @@ bool stillServes(const InputSchema& known, const InputSchema& input) {
                                                                 selection(input.declared()));
 }
 
-void chooseColumns(const Layout& layout, InputSchema& input) {
+void resolveColumns(const TableLayout& layout, InputSchema& input) {
   const TableInput& declared = input.declared();
   for (const TableColumn& column : declared.columns()) {
     const int32_t last = layout.positionOf(column);
@@ -103,85 +104,85 @@ void chooseColumns(const Layout& layout, InputSchema& input) {
   }
 }
 
-/// Cells that have no name, or are empty in the first rows, are columns only if the config needs
-/// them.
-void chooseColumns(Layout& layout, std::vector<InputSchema>& inputs) {
+/// Resolves the columns of all inputs. Spare cells (unnamed, or empty in the first rows) count as
+/// columns only if the config needs them.
+void resolveColumns(TableLayout& layout, std::vector<InputSchema>& inputs) {
   std::vector<InputSchema> chosen = inputs;
   try {
-    for (InputSchema& input : chosen) chooseColumns(layout, input);
+    for (InputSchema& input : chosen) resolveColumns(layout, input);
     inputs = std::move(chosen);
   } catch (const Error&) {
-    if (layout.shape().spareCells == 0) throw;
+    if (layout.dialect().spareCells == 0) throw;
     layout.widen();
-    chooseColumns(layout, inputs);
+    resolveColumns(layout, inputs);
   }
 }
 
-CsvDialect dialectOf(const SniffedFile& shape) {
+CsvDialect storedDialect(const SniffedDialect& sniffed) {
   CsvDialect dialect;
-  dialect.set_separator(std::string(1, shape.format.separator));
-  for (const std::string& name : shape.header) dialect.add_header(isUtf8(name) ? name : "");
-  dialect.set_width(shape.width);
-  dialect.set_spare_cells(shape.spareCells);
-  dialect.set_has_row_names(shape.hasRowNames);
+  dialect.set_separator(std::string(1, sniffed.format.separator));
+  for (const std::string& name : sniffed.header) dialect.add_header(isUtf8(name) ? name : "");
+  dialect.set_width(sniffed.width);
+  dialect.set_spare_cells(sniffed.spareCells);
+  dialect.set_has_row_names(sniffed.hasRowNames);
   return dialect;
 }
 
-/// Chooses the columns, and notes the dialect, by the first file that is not empty.
-void surveyFirstFile(const DataConfig& data, std::vector<InputSchema>& inputs,
-                     TableSchema& schema) {
+/// Takes the column positions and the dialect from the first file that is not empty.
+void inferColumns(const DataConfig& data, std::vector<InputSchema>& inputs, TableSchema& schema) {
   schema.clear_dialect();
   const std::vector<std::string> files = listEntries(data);
   for (const std::string& path : files) {
-    Layout layout(path, data.table(), WantedColumns(inputs, schema));
+    TableLayout layout(path, data.table(), ColumnSelection(inputs, schema));
     if (layout.width() == 0) continue;
-    chooseColumns(layout, inputs);
-    if (!layout.isLibsvm()) *schema.mutable_dialect() = dialectOf(layout.shape());
+    resolveColumns(layout, inputs);
+    if (!layout.isLibsvm()) *schema.mutable_dialect() = storedDialect(layout.dialect());
     return;
   }
   fail("there are no samples in {}",
        data.has_files() ? data.files() : fmt::to_string(fmt::join(files, ", ")));
 }
 
-/// Notes the first decimal mark that a file shows, and the named columns that all files have.
-void surveyFirstRows(DataConfig data, std::span<const InputSchema> inputs, TableSchema& schema) {
+/// Takes the decimal mark from the first file that shows one, and has the validation split hash the
+/// named columns that all files have.
+void inferDecimalAndSplit(DataConfig data, std::span<const InputSchema> inputs,
+                          TableSchema& schema) {
   if (!schema.has_dialect()) return;
   const bool choosesHoldout = data.table().held_out() > 0 && schema.holdout_columns().empty();
   data.mutable_table()->clear_held_out();
   std::set<std::string> shared;
   for (const std::string& name : schema.dialect().header()) {
-    if (choosesHoldout && Holdout::mayHash(name)) shared.insert(name);
+    if (choosesHoldout && ValidationSplit::mayHash(name)) shared.insert(name);
   }
   for (const std::string& path : listEntries(data)) {
     const Table table(path, data, schema, inputs);
     if (!schema.dialect().has_decimal() && table.decimal != Decimal::kUnknown)
       schema.mutable_dialect()->set_decimal(table.decimal == Decimal::kComma ? "," : ".");
     if (table.layout.header().empty()) continue;
-    std::erase_if(shared,
-                  [&](const auto& name) { return table.layout.positionsCalled(name).empty(); });
+    std::erase_if(shared, [&](const auto& name) { return table.layout.findColumns(name).empty(); });
   }
   schema.mutable_holdout_columns()->Add(shared.begin(), shared.end());
 }
 
-/// What one input's cells have shown so far.
-class Findings {
+/// Accumulates one input's class vocabulary or column statistics.
+class InputStatistics {
  public:
-  explicit Findings(const InputSchema& input)
+  explicit InputStatistics(const InputSchema& input)
       : moments_(needsMoments(input.declared()) ? input.positions_size() : 0) {
     if (needsClasses(input.declared())) classes_.emplace(input.size());
   }
 
   bool needsRows() const { return classes_ || !moments_.empty(); }
 
-  /// Held-out rows may add a class, but do not move a mean.
+  /// Held-out rows may add a class, but do not affect the statistics.
   void add(const TableCursor& cursor, size_t input, bool isHeldOut, bool mayBeHeader) {
     if (!classes_ && (moments_.empty() || isHeldOut)) return;
     cursor.forEachCell(input, [&](size_t index, std::string_view cell) {
       if (!classes_) {
-        if (const auto number = numberOrMissing(cell, cursor.decimal()))
+        if (const auto number = parseNumberOrMissing(cell, cursor.decimal()))
           moments_[index].add(*number);
       } else if (mayBeHeader && isUtf8(cell) && !isMissingLabel(cell)) {
-        doubtful_.emplace_back(cursor.place(), cell);
+        possibleHeaders_.emplace_back(cursor.location(), cell);
       } else if (!isMissingLabel(cell)) {
         classes_->add(cell);
       }
@@ -194,14 +195,14 @@ class Findings {
       input.add_deviations(column.deviation());
     }
     if (!classes_) return;
-    for (const auto& [place, name] : doubtful_) {
-      if (!classes_->wouldStandOut(name)) continue;
+    for (const auto& [location, name] : possibleHeaders_) {
+      if (!classes_->looksLikeHeader(name)) continue;
       fail(
           "{} may be a header, since no row below it has the class '{:.40}'. Give header=True if "
           "it is, and header=False if it is a sample",
-          place, name);
+          location, name);
     }
-    for (const auto& [place, name] : doubtful_) classes_->add(name);
+    for (const auto& [location, name] : possibleHeaders_) classes_->add(name);
     const std::vector<std::string> names = classes_->names();
     input.mutable_classes()->Add(names.begin(), names.end());
     LOG(INFO) << fmt::format(
@@ -214,32 +215,34 @@ class Findings {
 
  private:
   std::vector<Moments> moments_;
-  std::optional<ClassCounter> classes_;
-  std::vector<std::pair<std::string, std::string>> doubtful_;  // Places, and the labels there.
+  std::optional<ClassVocabularyBuilder> classes_;
+  std::vector<std::pair<std::string, std::string>>
+      possibleHeaders_;  // (Location, label) of first rows.
 };
 
-/// Reads the files through, if any input needs class names, means or deviations.
-void surveyRows(const DataConfig& data, std::vector<InputSchema>& inputs,
-                const TableSchema& schema) {
-  std::vector<Findings> findings(inputs.begin(), inputs.end());
-  if (std::ranges::none_of(findings, &Findings::needsRows)) return;
+/// Scans the files, if any input needs class names, means or deviations.
+void inferStatistics(const DataConfig& data, std::vector<InputSchema>& inputs,
+                     const TableSchema& schema) {
+  std::vector<InputStatistics> statistics(inputs.begin(), inputs.end());
+  if (std::ranges::none_of(statistics, &InputStatistics::needsRows)) return;
   const bool hasMoments = std::ranges::any_of(inputs, needsMoments, &InputSchema::declared);
   for (const std::string& path : listEntries(data)) {
     const Table table(path, data, schema, inputs);
-    const bool isHeaderOpen = !data.table().has_header() && table.layout.header().empty();
+    const bool isHeaderUnknown = !data.table().has_header() && table.layout.header().empty();
     for (TableCursor cursor(table); cursor.next();) {
       if (cursor.lacksTarget()) continue;
       const bool isHeldOut = hasMoments && cursor.isHeldOut();
-      const bool mayBeHeader = isHeaderOpen && cursor.number() == 1 &&
+      const bool mayBeHeader = isHeaderUnknown && cursor.number() == 1 &&
                                std::ranges::none_of(cursor.cells(), isWrittenNumber);
       for (size_t input = 0; input < inputs.size(); ++input)
-        findings[input].add(cursor, input, isHeldOut, mayBeHeader);
+        statistics[input].add(cursor, input, isHeldOut, mayBeHeader);
     }
   }
-  for (size_t input = 0; input < inputs.size(); ++input) findings[input].writeTo(inputs[input]);
+  for (size_t input = 0; input < inputs.size(); ++input) statistics[input].writeTo(inputs[input]);
 }
 
-/// Test data gives the classes the ids that training did only if it has them all.
+/// For a schema inferred from test data: fails unless it must equal training's, which takes all the
+/// classes and no statistics.
 void requireAsInTraining(const InputSchema& input) {
   const bool mayLackClasses = needsClasses(input.declared()) && input.classes_size() < input.size();
   if (!mayLackClasses && !needsMoments(input.declared())) return;
@@ -250,15 +253,15 @@ void requireAsInTraining(const InputSchema& input) {
       mayLackClasses ? ", or names=" : "");
 }
 
-void survey(const DataConfig& data, const ModelConfig& model, std::vector<InputSchema> inputs,
-            TableSchema& schema) {
-  surveyFirstFile(data, inputs, schema);
+void inferInputs(const DataConfig& data, const ModelConfig& model, std::vector<InputSchema> inputs,
+                 TableSchema& schema) {
+  inferColumns(data, inputs, schema);
   TableSchema roles;
   roles.mutable_inputs()->Add(inputs.begin(), inputs.end());
   findTargets(model, roles);
   inputs.assign(roles.inputs().begin(), roles.inputs().end());
-  surveyFirstRows(data, inputs, schema);
-  surveyRows(data, inputs, schema);
+  inferDecimalAndSplit(data, inputs, schema);
+  inferStatistics(data, inputs, schema);
   if (data.for_test()) std::ranges::for_each(inputs, requireAsInTraining);
   schema.mutable_inputs()->Add(inputs.begin(), inputs.end());
 }
@@ -279,14 +282,14 @@ void inferSchema(TrainerConfig& config) {
     const InputSchema input = declarationOf(layer, data.table(), config.model_config());
     const auto found = std::ranges::find_if(
         known, [&](const InputSchema& old) { return old.declared().layer() == layer; });
-    if (found != known.end() && stillServes(*found, input)) {
+    if (found != known.end() && canReuse(*found, input)) {
       *found->mutable_declared() = input.declared();
       continue;
     }
     if (found != known.end()) known.erase(found);
     unknown.push_back(input);
   }
-  if (!unknown.empty()) survey(data, config.model_config(), std::move(unknown), schema);
+  if (!unknown.empty()) inferInputs(data, config.model_config(), std::move(unknown), schema);
   findTargets(config.model_config(), schema);
 }
 

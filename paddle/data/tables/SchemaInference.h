@@ -7,9 +7,10 @@ namespace paddle {
 /// Whether the config's sources are CSV, TSV or LIBSVM files.
 bool readsTables(const TrainerConfig& config);
 
-/// Completes the config's `table_schema` for the model's inputs. What it holds already, from a
-/// checkpoint, stays for each input that is declared as it was then. The rest comes from the
-/// training files, which are read through only for class names, means and deviations.
+/// Schema inference: completes `config.table_schema` with each input's columns, class names, means
+/// and standard deviations, and the CSV dialect. What came from a checkpoint is kept for each input
+/// whose declaration has not changed. The rest comes from the training files, which are read in
+/// full only for classes and statistics.
 void inferSchema(TrainerConfig& config);
 
 }  // namespace paddle

@@ -5,6 +5,7 @@
 #include "paddle/base/Interrupt.h"
 #include "paddle/data/FileList.h"
 #include "paddle/data/tables/TableCursor.h"
+#include "paddle/data/tables/TextNormalization.h"
 
 namespace paddle {
 
@@ -17,7 +18,7 @@ std::vector<bool> seenIndices(const TrainerConfig& config, const std::string& la
   std::vector<bool> seen(inputs[input].size());
   size_t unseen = seen.size();
 
-  // A pair that is malformed or out of range is refused when it is read for training.
+  // A pair that is malformed or out of range fails later, when it is read for training.
   const auto note = [&](size_t, std::string_view cell) {
     while (!cell.empty()) {
       const std::string_view pair = takeFirstWord(cell);

@@ -7,8 +7,8 @@
 
 namespace paddle {
 
-/// For each element of an `as_sparse` data layer, whether a row that is trained on names it. It
-/// reads the training files until it has seen them all.
+/// For each index of an `as_sparse` data layer, whether it occurs in a training row. The scan stops
+/// early once all have been seen.
 std::vector<bool> seenIndices(const TrainerConfig& config, const std::string& layer);
 
 }  // namespace paddle

@@ -3,61 +3,62 @@
 #include <algorithm>
 
 #include "paddle/base/Text.h"
-#include "paddle/data/tables/Classes.h"
+#include "paddle/data/tables/ClassVocabulary.h"
 #include "paddle/data/tables/TableCursor.h"
 #include "paddle/data/tables/TextNormalization.h"
 
 namespace paddle {
 namespace {
 
-std::vector<int32_t> positionsByName(const Layout& layout, const InputSchema& input,
-                                     const WantedColumns& wanted) {
+std::vector<int32_t> positionsByName(const TableLayout& layout, const InputSchema& input,
+                                     const ColumnSelection& selection) {
   const std::vector<std::string>& header = layout.header();
-  const bool isReduced = layout.width() == wanted.reducedWidth();
+  const bool isReduced = layout.width() == selection.reducedWidth();
   std::vector<int32_t> positions;
   for (int i = 0; i < input.positions_size(); ++i) {
     // Where it was in the training file, a column is found even if its name is empty or repeated.
-    const int32_t old = isReduced ? wanted.reduced(input.positions(i)) : input.positions(i);
+    const int32_t old = isReduced ? selection.reduced(input.positions(i)) : input.positions(i);
     const bool hasStayed = old < std::ssize(header) && header[old] == input.column_names(i);
     positions.push_back(hasStayed ? old : layout.positionOf(input.column_names(i)));
   }
   return positions;
 }
 
-/// Without names, a file must have the training file's columns, or those less the unneeded.
-std::vector<int32_t> positionsByCount(const Layout& layout, const InputSchema& input,
-                                      const WantedColumns& wanted) {
+/// Without names, a file must have the training file's columns, with or without the unread ones.
+std::vector<int32_t> positionsByIndex(const TableLayout& layout, const InputSchema& input,
+                                      const ColumnSelection& selection) {
   std::vector<int32_t> positions(input.positions().begin(), input.positions().end());
   if (layout.width() == input.table_width()) return positions;
   for (int32_t& position : positions) {
-    position = wanted.reduced(position);
-    if (layout.width() == wanted.reducedWidth() && position < layout.width()) continue;
+    position = selection.reduced(position);
+    if (layout.width() == selection.reducedWidth() && position < layout.width()) continue;
     fail("{} has {} columns, but the training data had {}", layout.path(), layout.width(),
          input.table_width());
   }
   return positions;
 }
 
-Table::Input locate(const InputSchema& input, const Layout& layout, const WantedColumns& wanted) {
+Table::Input locate(const InputSchema& input, const TableLayout& layout,
+                    const ColumnSelection& selection) {
   const TableInput& declared = input.declared();
   const bool isNamed = !layout.header().empty() && !input.column_names().empty();
   Table::Input located{
       .layer = declared.layer(),
       .kind = declared.kind(),
-      .positions = isNamed ? positionsByName(layout, input, wanted)
-                           : positionsByCount(layout, input, wanted),
+      .positions = isNamed ? positionsByName(layout, input, selection)
+                           : positionsByIndex(layout, input, selection),
       .isRequired = input.is_target() && !declared.has_missing() && !declared.missing_is_mean()};
   for (const std::string& name : input.classes()) {
-    if (isMissingLabel(name)) located.namesLikeGaps.push_back(folded(name));
+    if (isMissingLabel(name)) located.namesLikeMissing.push_back(normalizeText(name));
   }
   return located;
 }
 
-int32_t positionOfKey(const std::string& key, const Layout& layout) {
+int32_t positionOfKey(const std::string& key, const TableLayout& layout) {
   const std::optional<int32_t> position = parsed<int32_t>(key);
   TableColumn column;
-  position&& layout.positionsCalled(key).empty() ? column.set_position(*position)
-                                                 : column.set_name(key);
+  const bool isPosition = position && layout.findColumns(key).empty();
+  isPosition ? column.set_position(*position) : column.set_name(key);
   return layout.positionOf(column);
 }
 
@@ -68,15 +69,15 @@ bool countsFromTheEnd(const TableSource& source) {
   });
 }
 
-Decimal decimalShownIn(const Table& table) {
+Decimal detectTableDecimal(const Table& table) {
   Decimal decimal = Decimal::kUnknown;
   TableCursor cursor(table);
-  for (size_t row = 0; row < Preview::kRows && decimal == Decimal::kUnknown && cursor.next();
+  for (size_t row = 0; row < CsvPreview::kRows && decimal == Decimal::kUnknown && cursor.next();
        ++row) {
     for (size_t input = 0; input < table.inputs.size(); ++input) {
       if (table.inputs[input].kind != TableInput::NUMBERS) continue;
       cursor.forEachCell(input, [&](size_t, std::string_view cell) {
-        if (decimal == Decimal::kUnknown) decimal = decimalShownBy(cell);
+        if (decimal == Decimal::kUnknown) decimal = detectDecimal(cell);
       });
     }
   }
@@ -88,14 +89,15 @@ Decimal decimalOf(const Table& table, const TableSource& source, const CsvDialec
     return mark.empty() ? Decimal::kUnknown : mark == "," ? Decimal::kComma : Decimal::kPoint;
   };
   if (source.has_decimal()) return named(source.decimal());
-  if (const Decimal shown = decimalShownIn(table); shown != Decimal::kUnknown) return shown;
+  if (const Decimal shown = detectTableDecimal(table); shown != Decimal::kUnknown) return shown;
   // A file that has changed to commas between its cells has changed its decimal mark too.
-  const bool hasChanged = table.layout.shape().format.separator == ',' && saved.separator() != ",";
+  const bool hasChanged =
+      table.layout.dialect().format.separator == ',' && saved.separator() != ",";
   return hasChanged && saved.decimal() == "," ? Decimal::kUnknown : named(saved.decimal());
 }
 
-/// In such a file a sample with no values is a blank line.
-bool hasNothingBetweenCells(const Layout& layout) {
+/// Whether a sample with no values is written as a blank line.
+bool emptySampleIsBlankLine(const TableLayout& layout) {
   if (!layout.isLibsvm()) return layout.width() == 1;
   Cells cells;
   return layout.rows()->next(cells) && cells[0].empty();  // It has no labels.
@@ -104,36 +106,36 @@ bool hasNothingBetweenCells(const Layout& layout) {
 }  // namespace
 
 Table::Table(const std::string& path, const DataConfig& data, const TableSchema& schema,
-             std::span<const InputSchema> wanted)
-    : Table(path, data, WantedColumns(wanted, schema)) {}
+             std::span<const InputSchema> selected)
+    : Table(path, data, ColumnSelection(selected, schema)) {}
 
-Table::Table(const std::string& path, const DataConfig& data, const WantedColumns& wanted)
-    : layout(path, data.table(), wanted), isForPrediction(data.has_prediction()) {
+Table::Table(const std::string& path, const DataConfig& data, const ColumnSelection& selection)
+    : layout(path, data.table(), selection), isForPrediction(data.has_prediction()) {
   if (layout.width() == 0) return;
   const TableSource& source = data.table();
-  for (const InputSchema& input : wanted.inputs()) inputs.push_back(locate(input, layout, wanted));
+  for (const InputSchema& input : selection.inputs())
+    inputs.push_back(locate(input, layout, selection));
   if (source.has_key()) keyPosition = positionOfKey(source.key(), layout);
 
-  // Under a header, a row may end early, and its other cells are empty. But after a run of blanks
-  // or without its name, the cell that is gone need not be the last.
-  const SniffedFile& shape = layout.shape();
-  const bool hasHeader = !shape.header.empty();
-  const bool mayEndEarly = hasHeader && !shape.format.mergesSeparators && !shape.hasRowNames;
-  fewestCells = std::max(mayEndEarly ? 0 : layout.width(), keyPosition.value_or(0) + 1);
+  // Under a header a row may end early, and its remaining cells are empty. Not so with merged
+  // separators or row names, where the missing cell need not be the last.
+  const SniffedDialect& dialect = layout.dialect();
+  const bool hasHeader = !dialect.header.empty();
+  const bool mayEndEarly = hasHeader && !dialect.format.mergesSeparators && !dialect.hasRowNames;
+  minCells = std::max(mayEndEarly ? 0 : layout.width(), keyPosition.value_or(0) + 1);
   for (const Input& input : inputs) {
-    for (const int32_t position : input.positions)
-      fewestCells = std::max(fewestCells, position + 1);
+    for (const int32_t position : input.positions) minCells = std::max(minCells, position + 1);
   }
   // A row without any separator is more likely to have been written with another.
-  if (mayEndEarly) fewestCells = std::min(fewestCells, 2);
-  // Without one, a spare cell that is filled after all would have been the last column.
-  const bool maySpill = hasHeader || !countsFromTheEnd(source);
-  mostCells = layout.width() + (maySpill ? shape.spareCells : 0);
+  if (mayEndEarly) minCells = std::min(minCells, 2);
+  // Without a header, a filled spare cell would shift the positions that count from the end.
+  const bool allowsSpareCells = hasHeader || !countsFromTheEnd(source);
+  maxCells = layout.width() + (allowsSpareCells ? dialect.spareCells : 0);
 
-  decimal = decimalOf(*this, source, wanted.schema().dialect());
-  holdout = Holdout(source.held_out(), layout, wanted.schema(), decimal);
-  keepsEmptyRows = isForPrediction && holdout.isEmpty();
-  keepsBlankLines = keepsEmptyRows && hasNothingBetweenCells(layout);
+  decimal = decimalOf(*this, source, selection.schema().dialect());
+  validationSplit = ValidationSplit(source.held_out(), layout, selection.schema(), decimal);
+  keepsEmptyRows = isForPrediction && validationSplit.isEmpty();
+  keepsBlankLines = keepsEmptyRows && emptySampleIsBlankLine(layout);
 }
 
 }  // namespace paddle

@@ -1,38 +1,38 @@
 #pragma once
 
-#include "paddle/data/tables/Holdout.h"
+#include "paddle/data/tables/ValidationSplit.h"
 #include "paddle/proto/DataConfig.pb.h"
 
 namespace paddle {
 
-/// One file, and where in it each input's columns are.
+/// One table file, with each input's columns resolved to positions. TableCursor iterates over it.
 struct Table {
-  /// Refuses a file that lacks a column of the `wanted`. Those of the schema's other inputs, such
-  /// as the label of a file to predict for, need not be there.
+  /// Fails if the file lacks a column of `selected`. The columns of the schema's other inputs, such
+  /// as the label in prediction, may be absent.
   Table(const std::string& path, const DataConfig& data, const TableSchema& schema,
-        std::span<const InputSchema> wanted);
+        std::span<const InputSchema> selected);
 
   struct Input {
     std::string layer;
     TableInput::Kind kind = TableInput::NUMBERS;
     std::vector<int32_t> positions;
-    bool isRequired = false;                 // It is a target, and no gap in it is filled.
-    std::vector<std::string> namesLikeGaps;  // Classes that are called `NA` or so, folded.
+    bool isRequired = false;                    // A target without imputation.
+    std::vector<std::string> namesLikeMissing;  // Normalized class names such as `NA`.
   };
 
-  Layout layout;
+  TableLayout layout;
   std::vector<Input> inputs;
   std::optional<int32_t> keyPosition;
   Decimal decimal = Decimal::kUnknown;
-  Holdout holdout;
-  int32_t fewestCells = 0;  // In a row.
-  int32_t mostCells = 0;
+  ValidationSplit validationSplit;
+  int32_t minCells = 0;  // In a row.
+  int32_t maxCells = 0;
   bool isForPrediction = false;
   bool keepsEmptyRows = false;
   bool keepsBlankLines = false;  // As rows, unless they end the file.
 
  private:
-  Table(const std::string& path, const DataConfig& data, const WantedColumns& wanted);
+  Table(const std::string& path, const DataConfig& data, const ColumnSelection& selection);
 };
 
 }  // namespace paddle

@@ -1,11 +1,10 @@
 #include "paddle/data/tables/TableCursor.h"
 
-#include <glog/logging.h>
 #include <strings.h>
 
 #include <cmath>
 
-#include "paddle/data/tables/Classes.h"
+#include "paddle/data/tables/ClassVocabulary.h"
 #include "paddle/data/tables/TextNormalization.h"
 
 namespace paddle {
@@ -27,38 +26,38 @@ bool TableCursor::next() {
     isCalledTotal_ = meansTotal(cells_.front()) && !lacksTarget();
     return true;
   }
-  if (std::exchange(isCalledTotal_, false) && !table_->isForPrediction) refuseTotals();
+  if (std::exchange(isCalledTotal_, false) && !table_->isForPrediction) rejectTotalsRow();
   return false;
 }
 
 bool TableCursor::nextRow() {
   if (rowsWaiting_ == 0) {
     if (!rows_->next(cells_)) return false;
-    if (table_->keepsBlankLines && rows_->place().blankLinesAbove > 0) {
-      rowsWaiting_ = rows_->place().blankLinesAbove + 1;
+    if (table_->keepsBlankLines && rows_->location().blankLinesAbove > 0) {
+      rowsWaiting_ = rows_->location().blankLinesAbove + 1;
       waiting_ = cells_;
     }
   }
   if (rowsWaiting_ > 0) cells_ = --rowsWaiting_ == 0 ? waiting_ : Cells();
-  line_ = rows_->place().line - rowsWaiting_;
+  line_ = rows_->location().line - rowsWaiting_;
   return true;
 }
 
 bool TableCursor::nextSample() {
-  const SniffedFile& shape = table_->layout.shape();
-  while (shape.width > 0 && nextRow()) {
-    if (line_ < shape.firstLine) continue;
+  const SniffedDialect& dialect = table_->layout.dialect();
+  while (dialect.width > 0 && nextRow()) {
+    if (line_ < dialect.firstLine) continue;
     if (areAllEmpty(cells_)) {
       if (!table_->keepsEmptyRows) continue;
-      cells_.assign(shape.width + shape.spareCells, {});
+      cells_.assign(dialect.width + dialect.spareCells, {});
     } else {
       // Files that were joined end to end repeat their header.
-      if (shape.width > 1 && !shape.header.empty() && std::ssize(cells_) >= shape.width &&
-          std::equal(cells_.begin(), cells_.begin() + shape.width, shape.header.begin())) {
+      if (dialect.width > 1 && !dialect.header.empty() && std::ssize(cells_) >= dialect.width &&
+          std::equal(cells_.begin(), cells_.begin() + dialect.width, dialect.header.begin())) {
         continue;
       }
-      if (shape.hasRowNames) cells_.erase(cells_.begin());
-      if (std::ssize(cells_) != table_->mostCells) settleWidth();
+      if (dialect.hasRowNames) cells_.erase(cells_.begin());
+      if (std::ssize(cells_) != table_->maxCells) normalizeWidth();
     }
     ++number_;
     return true;
@@ -66,10 +65,10 @@ bool TableCursor::nextSample() {
   return false;
 }
 
-void TableCursor::settleWidth() {
+void TableCursor::normalizeWidth() {
   const int64_t width = table_->layout.width();
-  if (std::ssize(cells_) > table_->mostCells) {
-    const bool hasTabs = table_->layout.shape().format.separator == '\t';
+  if (std::ssize(cells_) > table_->maxCells) {
+    const bool hasTabs = table_->layout.dialect().format.separator == '\t';
     if (areAllEmpty(std::span(cells_).subspan(width))) {
       cells_.resize(width);
     } else if (hasTabs && std::ssize(cells_) - std::ranges::count(cells_, "") == width) {
@@ -77,29 +76,30 @@ void TableCursor::settleWidth() {
     }
   }
   const int64_t count = std::ssize(cells_);
-  if (count < table_->fewestCells || count > table_->mostCells) {
+  if (count < table_->minCells || count > table_->maxCells) {
     fail("{} (sample {}): the table has {} columns, but the row that begins '{:.40}' has {}{}",
-         place(), number_ + 1, width, cells_.empty() ? "" : cells_.front(), count,
+         location(), number_ + 1, width, cells_.empty() ? "" : cells_.front(), count,
          count > width ? ". A cell that holds the separator needs quotes around it" : "");
   }
-  cells_.resize(table_->mostCells);
+  cells_.resize(table_->maxCells);
 }
 
 bool TableCursor::lacksTarget() const {
   for (const Table::Input& input : table_->inputs) {
     if (!input.isRequired) continue;
-    const auto isGap = [&](int32_t position) {
+    const auto isMissingCell = [&](int32_t position) {
       const std::string_view cell = cells_[position];
       if (input.kind != TableInput::CLASS) return isMissing(cell);
-      return isMissingLabel(cell) && std::ranges::count(input.namesLikeGaps, folded(cell)) == 0;
+      return isMissingLabel(cell) &&
+             std::ranges::count(input.namesLikeMissing, normalizeText(cell)) == 0;
     };
-    if (std::ranges::any_of(input.positions, isGap)) return true;
+    if (std::ranges::any_of(input.positions, isMissingCell)) return true;
   }
   return false;
 }
 
-/// The last row is a sample, whatever it is called, unless its numbers are the sums of the others.
-void TableCursor::refuseTotals() const {
+/// Fails if the last row, which is called "total" or the like, holds the sums of the others.
+void TableCursor::rejectTotalsRow() const {
   std::vector<int32_t> positions;
   for (const Table::Input& input : table_->inputs) {
     if (input.kind == TableInput::NUMBERS)
@@ -120,30 +120,20 @@ void TableCursor::refuseTotals() const {
     return total == 0 || std::abs(total - sum) <= 1e-4 * std::abs(sum);
   };
   if (std::ranges::equal(last, above, isSum) && std::ranges::count(last, 0) < std::ssize(last))
-    fail("{}: the last row holds the totals of the others, not a sample; delete it", place());
+    fail("{}: the last row holds the totals of the others, not a sample; delete it", location());
 }
 
-std::string TableCursor::place() const {
+std::string TableCursor::location() const {
   return fmt::format("{}, line {}", table_->layout.path(), line_);
 }
 
 void TableCursor::failInCell(size_t input, int32_t position, std::string_view problem) const {
   const std::vector<std::string>& header = table_->layout.header();
   const bool mayBeHeader = number_ == 1 && header.empty();
-  fail("{} (sample {}), column {}, slot '{}': {}{}", place(), number_,
+  fail("{} (sample {}), column {}, slot '{}': {}{}", location(), number_,
        header.empty() ? std::to_string(position) : fmt::format("'{}'", header[position]),
        table_->inputs[input].layer, problem,
        mayBeHeader ? ". If that line is a header, give header=True" : "");
-}
-
-void Omissions::add(const TableCursor& cursor, std::string_view cell) {
-  if (count_++ > 0) return;
-  first_ = cell.empty() ? cursor.place() : fmt::format("'{:.40}' in {}", cell, cursor.place());
-}
-
-void Omissions::log(std::string_view what) const {
-  LOG_IF(WARNING, count_ > 0) << what << ": " << count_ << (count_ > 1 ? ", the first " : ", ")
-                              << (first_.starts_with('\'') ? "" : "in ") << first_;
 }
 
 }  // namespace paddle

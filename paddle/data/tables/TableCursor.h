@@ -5,7 +5,7 @@
 
 namespace paddle {
 
-/// Goes through a table's samples. The table must outlive it, and stay in its place.
+/// Iterates over a table's samples. The table must outlive it and must not move.
 class TableCursor {
  public:
   explicit TableCursor(const Table& table) : table_(&table), rows_(table.layout.rows()) {}
@@ -16,14 +16,15 @@ class TableCursor {
   /// The sample's number in the file, from 1.
   int64_t number() const { return number_; }
   /// Its file and line, for a message.
-  std::string place() const;
-  bool isHeldOut() const { return table_->holdout.includes(cells_, number_); }
+  std::string location() const;
+  bool isHeldOut() const { return table_->validationSplit.includes(cells_, number_); }
   bool lacksTarget() const;
   Decimal decimal() const { return table_->decimal; }
   const Cells& cells() const { return cells_; }
   std::string_view cell(int32_t position) const { return cells_[position]; }
 
-  /// Calls `visit(index, cell)` for each of an input's columns. What it refuses gains the place.
+  /// Calls `visit(index, cell)` for each of an input's columns. An Error from `visit` is prefixed
+  /// with the cell's location.
   template <class Visit>
   void forEachCell(size_t input, const Visit& visit) const {
     const std::vector<int32_t>& positions = table_->inputs[input].positions;
@@ -38,32 +39,20 @@ class TableCursor {
  private:
   bool nextRow();
   bool nextSample();
-  void settleWidth();
-  void refuseTotals() const;
+  void normalizeWidth();
+  void rejectTotalsRow() const;
   [[noreturn]] void failInCell(size_t input, int32_t position, std::string_view problem) const;
 
   const Table* table_;
-  std::unique_ptr<Rows> rows_;
+  std::unique_ptr<RowReader> rows_;
   Cells cells_;
   int64_t line_ = 0;
   int64_t number_ = 0;
   bool isCalledTotal_ = false;
 
-  // A row that has been read waits here, while the blank lines above it are given.
+  // A row that was read ahead, held while the blank lines above it are returned as rows.
   Cells waiting_;
   int64_t rowsWaiting_ = 0;
-};
-
-/// How often something was left out, and where first.
-class Omissions {
- public:
-  void add(const TableCursor& cursor, std::string_view cell);
-  /// Warns if there were any.
-  void log(std::string_view what) const;
-
- private:
-  int64_t count_ = 0;
-  std::string first_;
 };
 
 }  // namespace paddle

@@ -3,41 +3,42 @@
 #include <algorithm>
 #include <numeric>
 
+#include "paddle/data/ShuffleBuffer.h"
+
 namespace paddle {
 
 TableReader::TableReader(const DataConfig& config, const TableSchema& schema,
                          const std::vector<std::string>& files,
                          const std::vector<std::string>& slotNames)
-    : policy_{.poolSize = config.table().pool_size(),
-              .spills = true,
-              .refillsWhenLow = true,
-              .cache = config.table().cache(),
-              .readsFiles = true,
-              .repeats = true},
+    : options_{.poolSize = config.table().pool_size(),
+               .spills = true,
+               .refillsWhenLow = true,
+               .cache = config.table().cache(),
+               .readsFiles = true,
+               .repeats = true},
       readsHeldOut_(config.for_test() && config.table().held_out() > 0),
       encoder_(config, schema, slotNames) {
-  if (!config.table().shuffle()) policy_.shuffle = false;
+  if (!config.table().shuffle()) options_.shuffle = false;
 
   for (const std::string& path : files) tables_.push_back(encoder_.open(path));
 }
 
 void TableReader::start(std::optional<uint64_t> interleaveSeed, const std::string& /*state*/) {
-  constexpr size_t kSideBySide = 64;
+  constexpr size_t kInterleavedFiles = 64;
   open_.clear();
   waiting_.resize(tables_.size());
   std::iota(waiting_.begin(), waiting_.end(), 0);
-  mostOpen_ = interleaveSeed ? kSideBySide : 1;
+  maxOpen_ = interleaveSeed ? kInterleavedFiles : 1;
   key_ = RandomKey(interleaveSeed.value_or(0));
   blocksRead_ = 0;
-  for (size_t i = 1; interleaveSeed && i < waiting_.size(); ++i)
-    std::swap(waiting_[i], waiting_[key_["files"].below(i + 1, i)]);
+  if (interleaveSeed) fisherYatesShuffle(waiting_, key_["files"]);
 }
 
-std::shared_ptr<const SampleBlock> TableReader::read() {
-  for (; open_.size() < mostOpen_ && !waiting_.empty(); waiting_.pop_front())
+SharedBlock TableReader::read() {
+  for (; open_.size() < maxOpen_ && !waiting_.empty(); waiting_.pop_front())
     open_.push_back({waiting_.front(), TableCursor(tables_[waiting_.front()])});
   if (open_.empty()) {
-    encoder_.logOmissions();
+    encoder_.logSkipped();
     return nullptr;
   }
 
@@ -45,7 +46,7 @@ std::shared_ptr<const SampleBlock> TableReader::read() {
   for (const Type& type : slots()) block->columns.push_back({.type = type});
   const auto chosen = static_cast<int64_t>(key_.below(open_.size(), blocksRead_++));
   if (!fill(*block, open_[chosen])) open_.erase(open_.begin() + chosen);
-  // The pool or the cache may hold it for long.
+  // The shuffle buffer or the cache may hold it for long.
   for (Column& column : block->columns) {
     column.values.shrink_to_fit();
     column.ids.shrink_to_fit();
@@ -54,11 +55,11 @@ std::shared_ptr<const SampleBlock> TableReader::read() {
 }
 
 bool TableReader::fill(KeyedBlock& block, OpenFile& file) {
-  constexpr int32_t kEnoughSamples = 256;
-  constexpr size_t kEnoughItems = 16 << 10;
+  constexpr int32_t kTargetSamples = 256;
+  constexpr size_t kTargetItems = 16 << 10;
   TableCursor& cursor = file.cursor;
   const std::optional<int32_t> keyPosition = tables_[file.entry].keyPosition;
-  for (size_t items = 0; block.size() < kEnoughSamples && items < kEnoughItems;) {
+  for (size_t items = 0; block.size() < kTargetSamples && items < kTargetItems;) {
     if (!cursor.next()) return false;
     if (cursor.isHeldOut() != readsHeldOut_) continue;
     if (!encoder_.append(cursor, block.columns)) continue;

@@ -10,11 +10,11 @@ namespace {
 using NameSet = std::set<std::string>;
 using NameEdges = std::multimap<std::string, std::string>;
 
-constexpr int kAfterFeatures = -1;  // The first input that has no weights of its own.
+constexpr int kAfterFeatures = -1;  // The label is the first input without a parameter.
 
 struct CostType {
   int label = 1;                             // Predictions come before it, and weights after.
-  std::optional<TableInput::Kind> predicts;  // What its first input holds, in the label's terms.
+  std::optional<TableInput::Kind> predicts;  // The kind of label that input 0 estimates.
   bool scoresUnseen = false;
 };
 
@@ -50,7 +50,7 @@ NameSet reachable(std::vector<std::string> waiting, const NameEdges& edges) {
   return reached;
 }
 
-/// What the costs and evaluators make of each layer.
+/// Which layers the costs and evaluators use as labels, and which as predictions.
 class LayerUses {
  public:
   explicit LayerUses(const ModelConfig& model) {
@@ -68,7 +68,7 @@ class LayerUses {
 
   bool hasCosts() const { return !labels_.empty(); }
 
-  void describe(InputSchema& input, bool turnsNumbersBack) const {
+  void describe(InputSchema& input, bool unscalesNumbers) const {
     const std::string& name = input.declared().layer();
     const TableInput::Kind kind = input.declared().kind();
     const bool isLabel = behindLabels_.contains(name);
@@ -80,7 +80,7 @@ class LayerUses {
 
     input.clear_predicted_by();
     const auto found = predictors_.find({name, kind});
-    if (found == predictors_.end() || (kind == TableInput::NUMBERS && !turnsNumbersBack)) return;
+    if (found == predictors_.end() || (kind == TableInput::NUMBERS && !unscalesNumbers)) return;
     for (const std::string& layer : reachable(found->second, aliases_))
       input.add_predicted_by(layer);
   }

@@ -5,8 +5,8 @@
 
 namespace paddle {
 
-/// Notes which inputs are the model's targets, and which layers predict them. A model that has
-/// been cut down to its predictions cannot tell, and leaves the schema as it is.
+/// Marks the inputs that are the model's targets, and the layers that predict them. The schema is
+/// left unchanged for a model without cost layers.
 void findTargets(const ModelConfig& model, TableSchema& schema);
 
 /// The input whose classes or numbers a layer predicts, or null.

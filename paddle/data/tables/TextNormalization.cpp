@@ -7,7 +7,6 @@
 #include <memory>
 
 #include "paddle/base/Error.h"
-#include "paddle/data/tables/Rows.h"
 
 namespace paddle {
 namespace {
@@ -58,9 +57,9 @@ void requireUtf8(std::string_view text) {
          text.substr(0, 40));
 }
 
-std::string folded(std::string_view text) {
+std::string normalizeText(std::string_view text) {
   if (std::ranges::all_of(text, isAscii)) {
-    std::string lower(withoutBlanks(text));
+    std::string lower(trimBlanks(text));
     for (char& letter : lower)
       letter = letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
     return lower;
@@ -74,10 +73,10 @@ std::string folded(std::string_view text) {
   if (length < 0) throw std::bad_alloc();
   const std::unique_ptr<uint8_t, void (*)(void*)> owner(mapped, std::free);
   return std::string(
-      withoutBlanks({reinterpret_cast<const char*>(mapped), static_cast<size_t>(length)}));
+      trimBlanks({reinterpret_cast<const char*>(mapped), static_cast<size_t>(length)}));
 }
 
-void findWords(std::string_view text, std::vector<std::string_view>& words) {
+void tokenizeWords(std::string_view text, std::vector<std::string_view>& words) {
   words.clear();
   const char* wordStart = text.data();
   while (!text.empty()) {

@@ -6,16 +6,35 @@
 
 namespace paddle {
 
+/// Whitespace, including control characters such as the NULs that pad fixed-width exports.
+inline bool isBlank(char letter) { return static_cast<unsigned char>(letter) <= ' '; }
+
+inline std::string_view trimBlanks(std::string_view text) {
+  while (!text.empty() && isBlank(text.front())) text.remove_prefix(1);
+  while (!text.empty() && isBlank(text.back())) text.remove_suffix(1);
+  return text;
+}
+
+/// Returns the first word, and removes it and the whitespace after it from `text`.
+inline std::string_view takeFirstWord(std::string_view& text) {
+  size_t end = 0;
+  while (end < text.size() && !isBlank(text[end])) ++end;
+  const std::string_view word = text.substr(0, end);
+  while (end < text.size() && isBlank(text[end])) ++end;
+  text.remove_prefix(end);
+  return word;
+}
+
 bool isUtf8(std::string_view text);
-/// Refuses text that is not UTF-8.
+/// Fails unless the text is valid UTF-8.
 void requireUtf8(std::string_view text);
 
-/// The spelling by which names, categories and words are compared: in NFKC, without letter case or
-/// blanks around it, and with plain dashes and apostrophes. Refuses text that is not UTF-8.
-std::string folded(std::string_view text);
+/// Normalizes a name, category or word for comparison: NFKC, case folding, trimming, and plain
+/// dashes and apostrophes. Fails unless the text is valid UTF-8.
+std::string normalizeText(std::string_view text);
 
-/// Fills `words` from a folded text. A word is a run of letters, digits and marks, or else a single
+/// Tokenizes normalized text. A word is a run of letters, digits and marks, or else a single
 /// Chinese character, kana or emoji.
-void findWords(std::string_view text, std::vector<std::string_view>& words);
+void tokenizeWords(std::string_view text, std::vector<std::string_view>& words);
 
 }  // namespace paddle

@@ -10,9 +10,9 @@ namespace {
 using Batches = std::vector<std::vector<int32_t>>;
 
 /// Sample i is the id i.
-struct CountingReader : Reader {
+struct CountingReader : DatasetReader {
   std::vector<Type> slots() const override { return {{Kind::kId, 1}}; }
-  PoolPolicy policy() const override { return {}; }
+  LoaderOptions options() const override { return {}; }
   void start(std::optional<uint64_t> /*seed*/, const std::string& /*state*/) override {
     next = 0;
     ++starts;
@@ -43,12 +43,12 @@ struct CountingReader : Reader {
 };
 
 struct Rig {
-  Rig(PoolPolicy policy, std::vector<int32_t> weights, int batchSize,
+  Rig(LoaderOptions options, std::vector<int32_t> weights, int batchSize,
       LoaderMode mode = LoaderMode::kTraining) {
     auto own = std::make_unique<CountingReader>();
     reader = own.get();
     reader->weights = std::move(weights);
-    source.emplace("train.list", std::move(own), policy, SampleValidator{{"north.txt"}, {"word"}},
+    source.emplace("train.list", std::move(own), options, SampleValidator{{"north.txt"}, {"word"}},
                    batchSize, mode);
   }
 
@@ -108,16 +108,16 @@ TEST(DataLoader, OnlyTrainingShufflesByDefaultAndATestJobNever) {
 TEST(DataLoader, EverySampleComesOnceInFullBatchesWhateverTheBlocks) {
   Dice dice;
   for (int trial = 0; trial < 100; ++trial) {
-    PoolPolicy policy{.cache = dice.roll(0, 3) == 0};
-    if (dice.roll(0, 1)) policy.poolSize = dice.roll(0, 30);
-    if (dice.roll(0, 1)) policy.minPoolSize = dice.roll(0, 30);
+    LoaderOptions options{.cache = dice.roll(0, 3) == 0};
+    if (dice.roll(0, 1)) options.poolSize = dice.roll(0, 30);
+    if (dice.roll(0, 1)) options.minPoolSize = dice.roll(0, 30);
     const int count = dice.roll(1, 60);
     const int batchSize = dice.roll(1, 9);
-    Rig rig(policy, ones(count), batchSize);
+    Rig rig(options, ones(count), batchSize);
     const Batches batches = rig.pass(trial);
     rig.reader->blockSize = dice.roll(1, 20);
     EXPECT_EQ(rig.pass(trial), batches);
-    EXPECT_EQ(rig.reader->starts, policy.cache ? 1 : 2);
+    EXPECT_EQ(rig.reader->starts, options.cache ? 1 : 2);
     EXPECT_EQ(batches.size(), (count + batchSize - 1) / batchSize);
     EXPECT_EQ(sorted(batches), upTo(count));
   }
@@ -129,9 +129,9 @@ TEST(DataLoader, ACachedPassIsShuffledAfresh) {
 }
 
 TEST(DataLoader, ReadsNoFurtherAheadThanItsPool) {
-  for (const PoolPolicy policy :
-       {PoolPolicy{.shuffle = false}, {.poolSize = 10}, {.minPoolSize = 0}}) {
-    Rig rig(policy, ones(1000), 4);
+  for (const LoaderOptions options :
+       {LoaderOptions{.shuffle = false}, {.poolSize = 10}, {.minPoolSize = 0}}) {
+    Rig rig(options, ones(1000), 4);
     rig.source->startPass(RandomKey());
     Batch batch;
     ASSERT_TRUE(rig.source->next(batch));
@@ -148,8 +148,9 @@ TEST(DataLoader, APassThatFitsItsMemoryHasTheOrderOfAnUnboundedPool) {
 
 TEST(DataLoader, ALargerPassIsShuffledFullyInFullBatches) {
   constexpr int kCount = 4000;
-  for (const PoolPolicy policy : {PoolPolicy{.memory = 3000}, {.poolSize = 50, .spills = true}}) {
-    Rig rig(policy, ones(kCount), 400);
+  for (const LoaderOptions options :
+       {LoaderOptions{.memory = 3000}, {.poolSize = 50, .spills = true}}) {
+    Rig rig(options, ones(kCount), 400);
     rig.reader->blockSize = 100;
     const Batches batches = rig.pass();
     EXPECT_EQ(sorted(batches), upTo(kCount));
@@ -167,25 +168,25 @@ TEST(DataLoader, ALargerPassIsShuffledFullyInFullBatches) {
 }
 
 TEST(DataLoader, APassDoesNotDependOnThoseThatTheProcessReadBefore) {
-  for (const PoolPolicy policy : {PoolPolicy{.memory = 9000},
-                                  {.memory = 9000, .repeats = true},
-                                  {.poolSize = 20, .memory = 1},
-                                  {.shuffle = false, .cache = true},
-                                  {.cache = true}}) {
-    Rig unbroken(policy, ones(300), 8);
+  for (const LoaderOptions options : {LoaderOptions{.memory = 9000},
+                                      {.memory = 9000, .repeats = true},
+                                      {.poolSize = 20, .memory = 1},
+                                      {.shuffle = false, .cache = true},
+                                      {.cache = true}}) {
+    Rig unbroken(options, ones(300), 8);
     unbroken.pass(0);
-    EXPECT_EQ(unbroken.pass(1), Rig(policy, ones(300), 8).pass(1));
-    EXPECT_EQ(unbroken.fingerprints(2), Rig(policy, ones(300), 8).fingerprints(2));
-    EXPECT_EQ(unbroken.reader->starts, policy.repeats || policy.cache ? 1 : 3);
+    EXPECT_EQ(unbroken.pass(1), Rig(options, ones(300), 8).pass(1));
+    EXPECT_EQ(unbroken.fingerprints(2), Rig(options, ones(300), 8).fingerprints(2));
+    EXPECT_EQ(unbroken.reader->starts, options.repeats || options.cache ? 1 : 3);
   }
 }
 
 TEST(DataLoader, TheFingerprintShowsAChangeInAnySampleThatHasBeenRead) {
-  for (const PoolPolicy policy :
-       {PoolPolicy{}, {.shuffle = false}, {.poolSize = 8}, {.memory = 2000, .repeats = true}}) {
-    const uint64_t unchanged = Rig(policy, ones(40), 4).fingerprints(0).at(4);
+  for (const LoaderOptions options :
+       {LoaderOptions{}, {.shuffle = false}, {.poolSize = 8}, {.memory = 2000, .repeats = true}}) {
+    const uint64_t unchanged = Rig(options, ones(40), 4).fingerprints(0).at(4);
     for (const int changed : {0, 7, 19}) {
-      Rig rig(policy, ones(40), 4);
+      Rig rig(options, ones(40), 4);
       rig.reader->changed = changed;
       EXPECT_NE(rig.fingerprints(0).at(4), unchanged);
     }
@@ -203,7 +204,7 @@ TEST(DataLoader, AWindowLetsGoOfBlocksThatAFewSamplesAreLeftIn) {
   Batches compacted;
   Batches plain;
   EXPECT_LE(mostHeld(1, compacted), 10);
-  EXPECT_GT(mostHeld(PoolPolicy::kUnlimited, plain), 20);
+  EXPECT_GT(mostHeld(LoaderOptions::kUnlimited, plain), 20);
   EXPECT_EQ(compacted, plain);
 }
 

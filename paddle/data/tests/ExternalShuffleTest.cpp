@@ -63,7 +63,7 @@ TEST(ExternalShuffle, EverySampleComesBackWholeInBucketsOfBoundedSize) {
   EXPECT_EQ(seen, all);
 }
 
-TEST(ExternalShuffle, ItsFileHasNoNameAndAFailureNamesTheCure) {
+TEST(ExternalShuffle, ItsFileIsUnlinkedAndAFailureSaysWhatToDo) {
   const auto fill = [](const Path& folder) {
     ::setenv("TMPDIR", folder.c_str(), 1);
     ExternalShuffle shuffle(kShuffledSlots, RandomKey(1), 1 << 20);

@@ -9,7 +9,7 @@ namespace {
 
 /// A rank whose peers read as it does.
 struct LoneRank : DataLoaderPeers {
-  explicit LoneRank(Partition share) : own(share) {}
+  explicit LoneRank(Partition fraction) : own(fraction) {}
   Partition shard() const override { return own; }
   bool isSameOnAllRanks(const std::vector<std::string>& /*list*/) const override { return true; }
   void runOnAllRanks(const std::function<void()>& work) const override { work(); }
@@ -84,7 +84,7 @@ TEST_F(TableOrder, Version1KeepsItsWindowAndATableThatFitsKeepsItsOrder) {
   EXPECT_EQ(std::ranges::max(first) - std::ranges::min(first), 47);
 }
 
-TEST_F(TableOrder, RanksShareTheRowsEvenIfOnlySomeNeedATemporaryFile) {
+TEST_F(TableOrder, RanksShardTheRowsEvenIfOnlySomeNeedATemporaryFile) {
   std::vector<float> all;
   for (int rank = 0; rank < 3; ++rank) {  // They have 668, 668 and 664 rows.
     DataLoader source = open(666, std::make_unique<LoneRank>(Partition{rank, 3}));

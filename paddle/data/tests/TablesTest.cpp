@@ -40,7 +40,7 @@ TEST_F(Tables, PositionsAndRangesNeedNoHeader) {
   EXPECT_THAT(refusalFor("1,2,3\n"), HasSubstr("has size 3, but is given 2 columns"));
 }
 
-TEST_F(Tables, WordsAreFoldedAndCutAtPunctuation) {
+TEST_F(Tables, WordsAreNormalizedAndSplitAtPunctuation) {
   declare("words", 1 << 30, "kind: WORD_SEQUENCE columns { name: 'text' }");
   declare("bag", 1 << 30, "kind: WORD_BAG columns { name: 'text' }");
   const std::vector<Column> slots =

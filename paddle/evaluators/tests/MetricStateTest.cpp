@@ -9,18 +9,18 @@ namespace {
 struct PlainIndex : RecordIndex {
   void add(std::span<const double> records) override {
     kept.insert(kept.end(), records.begin(), records.end());
-    handedIn += std::ssize(records);
+    added += std::ssize(records);
   }
   void appendTo(std::vector<double>& records) const override {
     records.insert(records.end(), kept.begin(), kept.end());
   }
 
   std::vector<double> kept;
-  static inline int64_t handedIn = 0;
+  static inline int64_t added = 0;
 };
 
 TEST(MetricState, EachRecordIsIndexedOnceHoweverOftenTheResultIsRead) {
-  PlainIndex::handedIn = 0;
+  PlainIndex::added = 0;
   MetricState total;
   for (int period = 0; period < 100; ++period) {
     MetricState own;
@@ -28,10 +28,10 @@ TEST(MetricState, EachRecordIsIndexedOnceHoweverOftenTheResultIsRead) {
     total += own;
     ASSERT_EQ(std::ssize(total.index<PlainIndex>().kept), 2 * (period + 1));
   }
-  EXPECT_EQ(PlainIndex::handedIn, 200);
+  EXPECT_EQ(PlainIndex::added, 200);
 }
 
-TEST(MetricState, ACopyGoesItsOwnWay) {
+TEST(MetricState, CopiesAreIndependent) {
   MetricState first;
   first.record<PlainIndex>({1});
   first.index<PlainIndex>();

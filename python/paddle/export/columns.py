@@ -1,6 +1,6 @@
 """What a table's columns go through on their way into a model, and its answers on their way out.
 
-paddle/data/tables/Encoder.cpp does the same for the trainer.
+paddle/data/tables/FeatureEncoder.cpp does the same for the trainer.
 """
 
 import numpy as np

@@ -1,4 +1,4 @@
-#include "paddle/data/tables/Preview.h"
+#include "paddle/data/tables/CsvPreview.h"
 
 #include <map>
 #include <set>
@@ -9,29 +9,29 @@
 namespace paddle {
 namespace {
 
-using PreviewRows = std::vector<Preview::Row>;
+using PreviewRows = std::vector<CsvPreview::Row>;
 
-/// Also notes their short cells in `shown`.
+/// Reads the first rows, and adds their short text cells to `shown.seenCells`.
 PreviewRows firstRows(const TextFile& file, const CsvFormat& format, CsvFormat& shown) {
   constexpr size_t kEnoughCells = 100'000;
   constexpr size_t kShortCell = 32;
   constexpr size_t kEnoughShortCells = 200;
-  const std::unique_ptr<Rows> reader = csvRows(file, format);
+  const std::unique_ptr<RowReader> reader = openCsv(file, format);
   PreviewRows rows;
   PreviewRows emptyRows;
   Cells cells;
   try {
     for (size_t count = 0;
-         rows.size() < Preview::kRows && count < kEnoughCells && reader->next(cells);) {
-      const Rows::Place& place = reader->place();
+         rows.size() < CsvPreview::kRows && count < kEnoughCells && reader->next(cells);) {
+      const RowReader::Location& location = reader->location();
       if (areAllEmpty(cells)) {
-        emptyRows = {{place.line, {cells.begin(), cells.end()}}};
+        emptyRows = {{location.line, {cells.begin(), cells.end()}}};
         continue;
       }
       count += cells.size();
-      rows.push_back({place.line, {cells.begin(), cells.end()}, place.needsQuotes});
+      rows.push_back({location.line, {cells.begin(), cells.end()}, location.needsQuotes});
       for (const std::string_view cell : cells) {
-        if (place.spansLines || shown.seenCells.size() == kEnoughShortCells) break;
+        if (location.spansLines || shown.seenCells.size() == kEnoughShortCells) break;
         if (cell.empty() || cell.size() > kShortCell || isWrittenNumber(cell) ||
             shown.hasSeen(cell))
           continue;
@@ -45,20 +45,20 @@ PreviewRows firstRows(const TextFile& file, const CsvFormat& format, CsvFormat& 
   return rows.empty() ? emptyRows : rows;
 }
 
-/// Whether the empty cells are only there to line up the others: each row has as many others, and
-/// they stand in different places.
-bool areLinedUp(const PreviewRows& rows) {
+/// Whether runs of tabs are only for alignment: every row has the same number of non-empty cells,
+/// at different positions.
+bool isTabAligned(const PreviewRows& rows) {
   // pandas leaves its index without a name.
   if (rows.size() > 1 && rows[0].cells[0].empty() && !rows[0].hasNumber() &&
       !rows[1].cells[0].empty())
     return false;
-  const auto filledCount = [](const Preview::Row& row) {
+  const auto filledCount = [](const CsvPreview::Row& row) {
     return row.width() - std::ranges::count(row.cells, std::string());
   };
-  const auto isAlike = [&](const Preview::Row& row) {
+  const auto isAlike = [&](const CsvPreview::Row& row) {
     return filledCount(row) == filledCount(rows[0]);
   };
-  const auto isShifted = [&](const Preview::Row& row) {
+  const auto isShifted = [&](const CsvPreview::Row& row) {
     // In rows that are equally wide, an empty last cell is a missing value.
     if (row.filledWidth() != rows[0].filledWidth()) return row.width() != rows[0].width();
     const auto areEmptyAlike = [](const auto& a, const auto& b) { return a.empty() == b.empty(); };
@@ -73,18 +73,18 @@ bool areLinedUp(const PreviewRows& rows) {
 
 }  // namespace
 
-int32_t Preview::Row::filledWidth() const {
+int32_t CsvPreview::Row::filledWidth() const {
   int32_t count = width();
   while (count > 0 && cells[count - 1].empty()) --count;
   return count;
 }
 
-bool Preview::Row::hasNumber() const { return std::ranges::any_of(cells, isWrittenNumber); }
+bool CsvPreview::Row::hasNumber() const { return std::ranges::any_of(cells, isWrittenNumber); }
 
-Preview::Preview(const TextFile& file, char separator)
+CsvPreview::CsvPreview(const TextFile& file, char separator)
     : format{.separator = separator, .mergesSeparators = separator == ' '} {
   rows = firstRows(file, CsvFormat(format), format);
-  if (separator == '\t' && areLinedUp(rows)) {
+  if (separator == '\t' && isTabAligned(rows)) {
     format.mergesSeparators = true;
     for (Row& row : rows) std::erase(row.cells, std::string());
   }
@@ -97,7 +97,7 @@ Preview::Preview(const TextFile& file, char separator)
       rows, [&](const Row& row) { return row.needsQuotes && row.width() == usualWidth(); });
 }
 
-int32_t Preview::filledWidth() const {
+int32_t CsvPreview::filledWidth() const {
   int32_t most = 0;
   for (const Row& row : rows) {
     if (row.width() == usualWidth()) most = std::max(most, row.filledWidth());
@@ -105,12 +105,12 @@ int32_t Preview::filledWidth() const {
   return most;
 }
 
-size_t Preview::regularRows() const {
+size_t CsvPreview::regularRows() const {
   const size_t count = std::ranges::count(rows, usualWidth(), &Row::width);
   return 2 * count >= rows.size() ? count : 0;
 }
 
-bool Preview::isMostlyNumbers() const {
+bool CsvPreview::isMostlyNumbers() const {
   const auto last = std::ranges::find(rows.rbegin(), rows.rend(), usualWidth(), &Row::width);
   const auto isNumber = [](const std::string& cell) {
     return parseCellNumber(cell, Decimal::kUnknown) || isWrittenNumber(cell) || isMissing(cell);
@@ -118,7 +118,7 @@ bool Preview::isMostlyNumbers() const {
   return last != rows.rend() && 2 * std::ranges::count_if(last->cells, isNumber) > usualWidth();
 }
 
-int Preview::wordsAboveNumbers(size_t top) const {
+int CsvPreview::wordsAboveNumbers(size_t top) const {
   if (rows[top].hasNumber()) return 0;
   int count = 0;
   for (int32_t column = 0; column < rows[top].width(); ++column) {
@@ -136,7 +136,7 @@ int Preview::wordsAboveNumbers(size_t top) const {
   return count;
 }
 
-bool Preview::countsColumns(size_t top) const {
+bool CsvPreview::countsColumns(size_t top) const {
   std::span<const std::string> names = rows[top].cells;
   if (names[0].empty()) names = names.subspan(1);  // Above the index.
   for (size_t i = 0; i < names.size(); ++i) {
@@ -151,7 +151,7 @@ bool Preview::countsColumns(size_t top) const {
   return names.size() >= 3 && below.size() >= 2 && std::ranges::all_of(below, hasFraction);
 }
 
-bool Preview::isFilledBelow(size_t header, int32_t column) const {
+bool CsvPreview::isFilledBelow(size_t header, int32_t column) const {
   const auto below = std::span(rows).subspan(header + 1);
   const auto fills = [&](const Row& row) {
     return column < row.width() && !row.cells[column].empty();
@@ -159,7 +159,7 @@ bool Preview::isFilledBelow(size_t header, int32_t column) const {
   return 2 * std::ranges::count_if(below, fills) > std::ssize(below);
 }
 
-bool Preview::hasRowNames(size_t header) const {
+bool CsvPreview::hasRowNames(size_t header) const {
   const int32_t width = rows[header].width();
   std::set<std::string_view> names;
   bool fillsLastCell = false;

@@ -1,26 +1,27 @@
 #include "paddle/base/Error.h"
 #include "paddle/data/tables/LineReader.h"
-#include "paddle/data/tables/Rows.h"
+#include "paddle/data/tables/RowReader.h"
+#include "paddle/data/tables/TextNormalization.h"
 
 namespace paddle {
 namespace {
 
-class LibsvmRows : public Rows {
+class LibsvmRowReader : public RowReader {
  public:
-  explicit LibsvmRows(const TextFile& file) : lines_(file) {}
+  explicit LibsvmRowReader(const TextFile& file) : lines_(file) {}
 
   bool next(Cells& cells) override {
-    place_ = {};
+    location_ = {};
     while (const auto line = lines_.next()) {
       const size_t hash = line->find('#');
       const std::string_view comment = hash == std::string_view::npos ? "" : line->substr(hash + 1);
-      std::string_view rest = withoutBlanks(line->substr(0, hash));
-      if (rest.empty() && hash == std::string_view::npos) ++place_.blankLinesAbove;
+      std::string_view rest = trimBlanks(line->substr(0, hash));
+      if (rest.empty() && hash == std::string_view::npos) ++location_.blankLinesAbove;
       if (rest.empty()) continue;
-      place_.line = lines_.number();
+      location_.line = lines_.number();
       const std::string_view label = takeLabel(rest);
       const std::string_view query = rest.starts_with("qid:") ? takeFirstWord(rest).substr(4) : "";
-      cells = {label, query, rest, withoutBlanks(comment)};
+      cells = {label, query, rest, trimBlanks(comment)};
       return true;
     }
     return false;
@@ -44,8 +45,8 @@ class LibsvmRows : public Rows {
 
 }  // namespace
 
-std::unique_ptr<Rows> libsvmRows(const TextFile& file) {
-  return std::make_unique<LibsvmRows>(file);
+std::unique_ptr<RowReader> openLibsvm(const TextFile& file) {
+  return std::make_unique<LibsvmRowReader>(file);
 }
 
 }  // namespace paddle

@@ -1,4 +1,4 @@
-#include "paddle/data/tables/Classes.h"
+#include "paddle/data/tables/ClassVocabulary.h"
 
 #include <fmt/ranges.h>
 
@@ -15,8 +15,8 @@
 namespace paddle {
 namespace {
 
-/// Only those that a double holds exactly.
-std::optional<int64_t> wholeNumberIn(std::string_view name) {
+/// Parses an integer that a double holds exactly.
+std::optional<int64_t> parseInteger(std::string_view name) {
   if (std::ranges::none_of(name, isDigit)) return std::nullopt;
   auto number = parseCellNumber(name, Decimal::kUnknown);
   if (!number) number = parseCellNumber(name, Decimal::kComma);
@@ -25,27 +25,27 @@ std::optional<int64_t> wholeNumberIn(std::string_view name) {
 }
 
 std::string classKey(std::string_view name) {
-  const auto number = wholeNumberIn(name);
-  return number ? std::to_string(*number) : folded(name);
+  const auto number = parseInteger(name);
+  return number ? std::to_string(*number) : normalizeText(name);
 }
 
 }  // namespace
 
 bool isMissingLabel(std::string_view cell) {
-  static constexpr auto kGaps = std::to_array<std::string_view>(
+  static constexpr auto kMissingMarkers = std::to_array<std::string_view>(
       {"", "?", "NA", "N/A", "n/a", "#N/A", "#NA", "<NA>", "NaN", "nan", "NULL", "null", "\\N"});
   if (!cell.empty() && isDigit(cell[0])) return false;
-  return cell.size() <= 4 && std::ranges::count(kGaps, cell) > 0;
+  return cell.size() <= 4 && std::ranges::count(kMissingMarkers, cell) > 0;
 }
 
-Classes::Classes(std::vector<std::string> names) : names_(std::move(names)) {
+ClassVocabulary::ClassVocabulary(std::vector<std::string> names) : names_(std::move(names)) {
   for (int32_t id = 0; id < std::ssize(names_); ++id) {
     bySpelling_.emplace(names_[id], id);
     byKey_.emplace(classKey(names_[id]), id);
   }
 }
 
-std::optional<int32_t> Classes::find(std::string_view name) const {
+std::optional<int32_t> ClassVocabulary::find(std::string_view name) const {
   if (const auto found = bySpelling_.find(name); found != bySpelling_.end()) return found->second;
   const auto found = byKey_.find(classKey(name));
   if (found == byKey_.end()) return std::nullopt;
@@ -54,25 +54,25 @@ std::optional<int32_t> Classes::find(std::string_view name) const {
   return found->second;
 }
 
-void ClassCounter::add(std::string_view name) {
+void ClassVocabularyBuilder::add(std::string_view name) {
   if (const auto found = spellings_.find(name); found != spellings_.end()) {
     ++found->second;
     return;
   }
   if (byKey_.emplace(classKey(name), merged_.size()).second) {
-    if (std::ssize(merged_) == room_) {
-      fail("the data layer's size is {}, but '{:.40}' is one more class after {}", room_, name,
-           listOfClasses(merged_));
+    if (std::ssize(merged_) == capacity_) {
+      fail("the data layer's size is {}, but '{:.40}' is one more class after {}", capacity_, name,
+           formatClasses(merged_));
     }
     merged_.emplace_back(name);
   }
   constexpr int64_t kSpareSpellings = 1000;
-  if (std::ssize(spellings_) < room_ + kSpareSpellings) spellings_.emplace(name, 1);
+  if (std::ssize(spellings_) < capacity_ + kSpareSpellings) spellings_.emplace(name, 1);
 }
 
-bool ClassCounter::wouldStandOut(std::string_view name) const {
+bool ClassVocabularyBuilder::looksLikeHeader(std::string_view name) const {
   if (byKey_.contains(classKey(name))) return false;
-  if (std::ssize(merged_) == room_) return true;
+  if (std::ssize(merged_) == capacity_) return true;
   constexpr int64_t kEnoughRows = 4;
   int64_t rows = 0;
   for (const auto& [spelling, count] : spellings_) {
@@ -82,14 +82,14 @@ bool ClassCounter::wouldStandOut(std::string_view name) const {
   return rows >= kEnoughRows;
 }
 
-std::vector<std::string> ClassCounter::allSpellings() const {
+std::vector<std::string> ClassVocabularyBuilder::allSpellings() const {
   std::vector<std::string> names;
   names.reserve(spellings_.size());
   for (const auto& [spelling, count] : spellings_) names.push_back(spelling);
   return names;
 }
 
-std::vector<std::string> ClassCounter::commonestSpellings() const {
+std::vector<std::string> ClassVocabularyBuilder::commonestSpellings() const {
   std::vector<std::string> names = merged_;
   std::vector<int64_t> counts(names.size());
   for (const auto& [spelling, count] : spellings_) {
@@ -100,25 +100,25 @@ std::vector<std::string> ClassCounter::commonestSpellings() const {
   return names;
 }
 
-std::vector<std::string> ClassCounter::names() const {
+std::vector<std::string> ClassVocabularyBuilder::names() const {
   std::vector<std::string> names = mergesSpellings() ? commonestSpellings() : allSpellings();
   std::vector<std::tuple<bool, int64_t, std::string, size_t, std::string>> sorted;
   bool areIds = names.size() == merged_.size();
   for (const std::string& name : names) {
-    const auto number = wholeNumberIn(name);
-    areIds = areIds && number && *number >= 0 && *number < room_;
+    const auto number = parseInteger(name);
+    areIds = areIds && number && *number >= 0 && *number < capacity_;
     sorted.emplace_back(!number, number.value_or(0), classKey(name), name.size(), name);
   }
   std::ranges::sort(sorted);
 
   names.clear();
-  for (int32_t id = 0; areIds && id < room_; ++id) names.push_back(std::to_string(id));
+  for (int32_t id = 0; areIds && id < capacity_; ++id) names.push_back(std::to_string(id));
   for (const auto& [isText, number, key, length, name] : sorted)
     (areIds ? names[number] : names.emplace_back()) = name;
   return names;
 }
 
-std::string listOfClasses(const std::vector<std::string>& names) {
+std::string formatClasses(const std::vector<std::string>& names) {
   constexpr size_t kMostListed = 12;
   return fmt::format("{}{}", std::span(names).first(std::min(kMostListed, names.size())),
                      names.size() > kMostListed ? " and more" : "");

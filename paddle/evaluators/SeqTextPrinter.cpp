@@ -28,10 +28,10 @@ std::vector<std::string> linesOf(const Path& path) {
   return lines;
 }
 
-/// Appends each sample's ids to a file, as words.
-class TextPrinter : public Evaluator {
+/// seq_text_printer: appends each sample's ids to a file, as words if there is a dictionary.
+class SeqTextPrinter : public Evaluator {
  public:
-  explicit TextPrinter(const EvaluatorContext& evaluator)
+  explicit SeqTextPrinter(const EvaluatorContext& evaluator)
       : name_(evaluator.config().name()),
         resultFile_(evaluator.config().result_file()),
         dictFile_(evaluator.config().dict_file()),
@@ -43,7 +43,7 @@ class TextPrinter : public Evaluator {
     if (last > 0) sampleIds_ = pin(evaluator.ids(0));
     if (resultFile_.empty()) evaluator.fail("it needs a result_file");
     if (!dictFile_.empty()) words_ = linesOf(dictFile_);
-    File::append(resultFile_);  // Refuses now if it cannot be written.
+    File::append(resultFile_);  // Fails early if it cannot be written.
   }
 
   void update(MetricAccumulator& /*accumulator*/) const override {}
@@ -116,7 +116,7 @@ class TextPrinter : public Evaluator {
   std::optional<ValueId> sampleIds_;
 };
 
-const EvaluatorTypes kTextPrinterTypes = {{"seq_text_printer", construct<TextPrinter>}};
+const EvaluatorTypes kTextPrinterTypes = {{"seq_text_printer", construct<SeqTextPrinter>}};
 
 }  // namespace
 }  // namespace paddle

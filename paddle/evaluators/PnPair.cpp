@@ -11,7 +11,8 @@
 namespace paddle {
 namespace {
 
-/// As in v1, no negative pairs count as one. With no positive ones either there is no ratio.
+/// positive / negative. As in v1, zero negative pairs count as one. With no pairs at all it is
+/// undefined.
 double ratio(double positive, double negative) {
   if (negative != 0) return positive / negative;
   return positive != 0 ? positive : kUndefined;
@@ -57,10 +58,11 @@ class QueryIndex : public RecordIndex {
   PairCounter pairs_{PairCounter::PairWeight::kMean};
 };
 
-/// A query may span batches and threads, so every row is kept until the period ends.
-class QueryPairs : public Evaluator {
+/// The pnpair metric: the ratio of correctly to wrongly ordered pairs within each query. A query
+/// may span batches and replicas, so every row is kept until the period ends.
+class PnPair : public Evaluator {
  public:
-  explicit QueryPairs(const EvaluatorContext& evaluator) {
+  explicit PnPair(const EvaluatorContext& evaluator) {
     const Value scores = lastColumn(evaluator, 0);
     const Value labels = evaluator.ids(1);
     const Value queries = evaluator.ids(2);
@@ -109,7 +111,7 @@ class QueryPairs : public Evaluator {
   std::optional<ValueId> weights_;
 };
 
-/// The pairs of a rank-cost layer. Its rows are 1 where the pair is in the label's order.
+/// The same ratio for a rank-cost layer. A row is 1 if its pair is ordered as the label says.
 struct RankedPairs : WeightedMean {
   using WeightedMean::WeightedMean;
 
@@ -130,8 +132,8 @@ std::unique_ptr<Evaluator> rankedPairs(EvaluatorContext& layer) {
   return std::make_unique<RankedPairs>("", exceeds(lead * wanted, 0), layer.weights(3));
 }
 
-const EvaluatorTypes kPairsTypes = {{"pnpair", construct<QueryPairs>},
-                                    {"pnpair-validation", construct<Validation<QueryPairs>>},
+const EvaluatorTypes kPairsTypes = {{"pnpair", construct<PnPair>},
+                                    {"pnpair-validation", construct<Validation<PnPair>>},
                                     {"rank-cost", rankedPairs}};
 
 }  // namespace

@@ -2,16 +2,16 @@
 
 #include <span>
 
-#include "paddle/data/tables/Rows.h"
+#include "paddle/data/tables/RowReader.h"
 
 namespace paddle {
 
-/// A file's first rows, as one separator cuts them.
-struct Preview {
+/// The first rows of a file, parsed with one candidate separator. The sniffer compares several.
+struct CsvPreview {
   static constexpr size_t kRows = 100;
 
   struct Row {
-    /// Without the empty cells at the end.
+    /// The width without trailing empty cells.
     int32_t filledWidth() const;
     int32_t width() const { return static_cast<int32_t>(cells.size()); }
     bool hasNumber() const;
@@ -21,15 +21,15 @@ struct Preview {
     bool needsQuotes = false;
   };
 
-  Preview(const TextFile& file, char separator);
+  CsvPreview(const TextFile& file, char separator);
 
   /// The most common number of cells.
   int32_t usualWidth() const { return static_cast<int32_t>(format.usualCells); }
-  /// The largest among the rows of that width.
+  /// The largest filled width among the rows of the usual width.
   int32_t filledWidth() const;
-  /// How many rows have that width, or 0 if fewer than half do.
+  /// How many rows have the usual width, or 0 if fewer than half do.
   size_t regularRows() const;
-  /// Whether most cells of the last of them are numbers.
+  /// Whether most cells of the last such row are numbers.
   bool isMostlyNumbers() const;
 
   /// In how many columns `rows[top]` has a word and the rows below it have only numbers. 0 if it
@@ -40,7 +40,7 @@ struct Preview {
   bool countsColumns(size_t top) const;
   /// Whether most rows below that header have something in the column.
   bool isFilledBelow(size_t header, int32_t column) const;
-  /// Whether each row below that header begins with a name that the header leaves out, as in R.
+  /// Whether each row below that header starts with a row name that has no heading, as in R.
   bool hasRowNames(size_t header) const;
 
   CsvFormat format;

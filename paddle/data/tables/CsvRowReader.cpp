@@ -2,13 +2,14 @@
 #include "paddle/data/tables/CsvTokenizer.h"
 #include "paddle/data/tables/LineReader.h"
 #include "paddle/data/tables/NumberParsing.h"
+#include "paddle/data/tables/TextNormalization.h"
 
 namespace paddle {
 namespace {
 
-/// Whether the cells that several lines have in one column look like a column's, and not like prose
-/// that was cut at its commas.
-class ColumnLikeness {
+/// Judges whether the cells at one position of several lines look like a column, and not like prose
+/// that was split at its commas.
+class ColumnHeuristic {
  public:
   void add(std::string_view cell, const CsvFormat& format) {
     if (lines_++ == 0) first_ = cell;
@@ -33,83 +34,86 @@ class ColumnLikeness {
   bool recurs_ = false;
 };
 
-class CsvRows : public Rows {
+/// Reads CSV rows, and tells cells that span lines from stray quotes.
+class CsvRowReader : public RowReader {
  public:
-  CsvRows(const TextFile& file, const CsvFormat& format)
-      : lines_(file), format_(&format), cutter_(format), lookahead_(format) {}
+  CsvRowReader(const TextFile& file, const CsvFormat& format)
+      : lines_(file), format_(&format), tokenizer_(format), lookahead_(format) {}
 
   bool next(Cells& cells) override {
-    place_ = {};
-    for (; const auto line = lines_.next(); ++place_.blankLinesAbove) {
-      place_.line = lines_.number();
+    location_ = {};
+    for (; const auto line = lines_.next(); ++location_.blankLinesAbove) {
+      location_.line = lines_.number();
       if (line->find('"') != std::string_view::npos) {
-        cutQuoted(*line, cells);
+        splitQuoted(*line, cells);
         return true;
       }
-      cutter_.cutUnquoted(*line, cells);
+      tokenizer_.splitUnquoted(*line, cells);
       if (cells.size() > 1 || !areAllEmpty(cells)) return true;
     }
     return false;
   }
 
  private:
-  /// Many files with tabs quote nothing, and their cells hardly ever hold a tab.
+  /// TSV files often have no quoting, and their cells hardly ever hold a tab.
   bool hasTabs() const { return format_->separator == '\t'; }
 
-  void cutQuoted(std::string_view line, Cells& cells) {
-    const bool isOpen = cutter_.begin(line, /*maySpanLines=*/true) == CsvTokenizer::kInsideQuotes;
-    if ((isOpen || !isSound(cutter_)) && cutBackslashed(line, cells)) return;
-    if (isOpen) return cutOpenRow(cells);
-    place_.needsQuotes = cutter_.needsQuotes() && !cutter_.hasStrayQuote();
+  void splitQuoted(std::string_view line, Cells& cells) {
+    const bool isOpen =
+        tokenizer_.begin(line, /*maySpanLines=*/true) == CsvTokenizer::kInsideQuotes;
+    if ((isOpen || !isValid(tokenizer_)) && splitBackslashEscaped(line, cells)) return;
+    if (isOpen) return splitOpenRow(cells);
+    location_.needsQuotes = tokenizer_.needsQuotes() && !tokenizer_.hasStrayQuote();
     getCells(line, cells);
   }
 
-  bool isSound(const CsvTokenizer& cutter) const {
-    return !cutter.hasStrayQuote() &&
-           (format_->usualCells == 0 || cutter.count() == format_->usualCells);
+  bool isValid(const CsvTokenizer& tokenizer) const {
+    return !tokenizer.hasStrayQuote() &&
+           (format_->usualCells == 0 || tokenizer.count() == format_->usualCells);
   }
 
-  /// R's `write.table` puts a backslash before a quote. False if that does not explain the line.
-  bool cutBackslashed(std::string_view line, Cells& cells) {
+  /// Tries the line with backslash-escaped quotes, as R's `write.table` writes them. False if it is
+  /// still malformed.
+  bool splitBackslashEscaped(std::string_view line, Cells& cells) {
     constexpr std::string_view kEscaped = "\\\"";
     size_t at = line.find(kEscaped);
     if (at == std::string_view::npos) return false;
     std::string doubled(line);
     for (; at != std::string_view::npos; at = line.find(kEscaped, at + 1)) doubled[at] = '"';
     lookahead_.begin(doubled, /*maySpanLines=*/false);
-    if (isSound(lookahead_)) lookahead_.getCells(cells);
-    return isSound(lookahead_);
+    if (isValid(lookahead_)) lookahead_.getCells(cells);
+    return isValid(lookahead_);
   }
 
   void getCells(std::string_view line, Cells& cells) const {
-    if (cutter_.count() < format_->usualCells && (cutter_.hasStrayQuote() || hasTabs())) {
-      cutter_.cutAtEverySeparator(line, cells);
+    if (tokenizer_.count() < format_->usualCells && (tokenizer_.hasStrayQuote() || hasTabs())) {
+      tokenizer_.splitAtEverySeparator(line, cells);
       if (cells.size() == format_->usualCells) return;
     }
-    cutter_.getCells(cells);
+    tokenizer_.getCells(cells);
   }
 
-  /// The quote that the last line left open begins a cell of several lines, or else is a stray.
-  void cutOpenRow(Cells& cells) {
-    const size_t column = cutter_.count();
+  /// Handles a line that leaves a quote open, which either starts a multi-line cell or is stray.
+  void splitOpenRow(Cells& cells) {
+    const size_t column = tokenizer_.count();
     lines_.hold();
     const bool isClosed = readToClosingQuote();
     if (isClosed && !areRows(lines_.held(), column)) {
       lines_.release();
-      place_.spansLines = true;
-      return cutter_.getCells(cells);
+      location_.spansLines = true;
+      return tokenizer_.getCells(cells);
     }
-    const bool isLastLine = lines_.number() == place_.line;
+    const bool isLastLine = lines_.number() == location_.line;
     lines_.rewind();
     const std::string_view line = lines_.next().value_or("");
-    cutter_.begin(line, /*maySpanLines=*/false);
+    tokenizer_.begin(line, /*maySpanLines=*/false);
     getCells(line, cells);
 
     const bool isCutShort = isLastLine && column > 0 && column + 1 == cells.size();
     const bool isMistake = !isClosed && !hasTabs() && (format_->quotesProperly || isCutShort);
     if (format_->usualCells > 0 && (isMistake || cells.size() != format_->usualCells)) {
       fail("{}, line {}: a quote opens a cell, and none closes it. Inside quotes, write \" as \"\"",
-           lines_.path(), place_.line);
+           lines_.path(), location_.line);
     }
   }
 
@@ -119,7 +123,7 @@ class CsvRows : public Rows {
            lines_.held().size() <= LineReader::kLongestLine) {
       const std::optional<std::string_view> line = lines_.next();
       if (!line) break;
-      outcome = cutter_.add(*line);
+      outcome = tokenizer_.add(*line);
     }
     return outcome == CsvTokenizer::kComplete;
   }
@@ -131,7 +135,7 @@ class CsvRows : public Rows {
     if (width == 1) return !format_->hasHeader;
 
     const bool isProse = lines.find(std::string{format_->separator, ' '}) != lines.npos;
-    std::vector<ColumnLikeness> columns(width);
+    std::vector<ColumnHeuristic> columns(width);
     Cells cells;
     for (size_t end = 0; !lines.empty(); lines.remove_prefix(end + 1)) {
       end = lines.find('\n');
@@ -142,26 +146,26 @@ class CsvRows : public Rows {
       for (size_t i = 0; i < width; ++i) columns[i].add(cells[i], *format_);
     }
     if (quotedColumn < width) columns.erase(columns.begin() + static_cast<int64_t>(quotedColumn));
-    if (hasTabs() || cutter_.count() != width ||
-        std::ranges::any_of(columns, &ColumnLikeness::isLikeColumn))
+    if (hasTabs() || tokenizer_.count() != width ||
+        std::ranges::any_of(columns, &ColumnHeuristic::isLikeColumn))
       return true;
-    if (isProse || std::ranges::none_of(columns, &ColumnLikeness::mayBeColumn)) return false;
+    if (isProse || std::ranges::none_of(columns, &ColumnHeuristic::mayBeColumn)) return false;
     fail(
         "{}, lines {} to {}: they may be one row, or several with stray quotes. Take out the "
         "quotes, or the line breaks between them",
-        lines_.path(), place_.line, lines_.number());
+        lines_.path(), location_.line, lines_.number());
   }
 
   LineReader lines_;
   const CsvFormat* format_;
-  CsvTokenizer cutter_;
+  CsvTokenizer tokenizer_;
   CsvTokenizer lookahead_;
 };
 
 }  // namespace
 
-std::unique_ptr<Rows> csvRows(const TextFile& file, const CsvFormat& format) {
-  return std::make_unique<CsvRows>(file, format);
+std::unique_ptr<RowReader> openCsv(const TextFile& file, const CsvFormat& format) {
+  return std::make_unique<CsvRowReader>(file, format);
 }
 
 }  // namespace paddle

@@ -1,5 +1,6 @@
-#include "paddle/data/tables/Encoder.h"
+#include "paddle/data/tables/FeatureEncoder.h"
 
+#include <glog/logging.h>
 #include <xxhash.h>
 
 #include <charconv>
@@ -26,21 +27,34 @@ Type slotTypeOf(TableInput::Kind kind, int64_t size) {
 
 }  // namespace
 
-Encoder::Unseen Encoder::treatmentOfUnseen(const InputSchema& schema, const DataConfig& data) {
-  if (!data.for_test()) return Unseen::kRefused;
-  const bool isLabel = schema.is_target() && schema.declared().kind() == TableInput::CLASS;
-  if (!isLabel || data.has_prediction()) return Unseen::kIgnored;
-  return schema.scores_unseen() ? Unseen::kScoredAsError : Unseen::kSkipsRow;
+void SkipCounter::add(const TableCursor& cursor, std::string_view cell) {
+  if (count_++ > 0) return;
+  first_ =
+      cell.empty() ? cursor.location() : fmt::format("'{:.40}' in {}", cell, cursor.location());
 }
 
-Encoder::Encoder(const InputSchema& schema, const DataConfig& data, bool version1Rules)
+void SkipCounter::log(std::string_view what) const {
+  LOG_IF(WARNING, count_ > 0) << what << ": " << count_ << (count_ > 1 ? ", the first " : ", ")
+                              << (first_.starts_with('\'') ? "" : "in ") << first_;
+}
+
+FeatureEncoder::UnseenPolicy FeatureEncoder::unseenPolicy(const InputSchema& schema,
+                                                          const DataConfig& data) {
+  if (!data.for_test()) return UnseenPolicy::kFail;
+  const bool isLabel = schema.is_target() && schema.declared().kind() == TableInput::CLASS;
+  if (!isLabel || data.has_prediction()) return UnseenPolicy::kIgnored;
+  return schema.scores_unseen() ? UnseenPolicy::kScoredAsError : UnseenPolicy::kSkipsRow;
+}
+
+FeatureEncoder::FeatureEncoder(const InputSchema& schema, const DataConfig& data,
+                               bool version1Rules)
     : layer_(schema.declared().layer()),
       kind_(schema.declared().kind()),
       type_(slotTypeOf(kind_, schema.size())),
       firstIndex_(schema.declared().first_index()),
       classes_({schema.classes().begin(), schema.classes().end()}),
-      unseen_(treatmentOfUnseen(schema, data)),
-      hashesGaps_(version1Rules) {
+      unseen_(unseenPolicy(schema, data)),
+      hashesMissing_(version1Rules) {
   const TableInput& declared = schema.declared();
   for (int i = 0; kind_ == TableInput::NUMBERS && i < schema.positions_size(); ++i) {
     Scaling& scaling = scalings_.emplace_back();
@@ -53,15 +67,15 @@ Encoder::Encoder(const InputSchema& schema, const DataConfig& data, bool version
   }
 }
 
-void Encoder::append(const TableCursor& cursor, size_t input, Column& column) {
+void FeatureEncoder::append(const TableCursor& cursor, size_t input, Column& column) {
   const Decimal decimal = cursor.decimal();
   cursor.forEachCell(input, [&](size_t index, std::string_view cell) {
     switch (kind_) {
-      case TableInput::NUMBERS: return column.values.push_back(valueOf(cell, index, decimal));
-      case TableInput::CLASS: return column.ids.push_back(classOf(cursor, cell));
-      case TableInput::CATEGORY: return column.ids.push_back(categoryOf(cell, index));
+      case TableInput::NUMBERS: return column.values.push_back(encodeNumber(cell, index, decimal));
+      case TableInput::CLASS: return column.ids.push_back(encodeClass(cursor, cell));
+      case TableInput::CATEGORY: return column.ids.push_back(encodeCategory(cell, index));
       case TableInput::CATEGORIES:
-        if (const int32_t id = categoryOf(cell, index); id >= 0) column.ids.push_back(id);
+        if (const int32_t id = encodeCategory(cell, index); id >= 0) column.ids.push_back(id);
         return;
       case TableInput::WORD_BAG:
       case TableInput::WORD_SEQUENCE: return appendWords(cell, column);
@@ -73,69 +87,71 @@ void Encoder::append(const TableCursor& cursor, size_t input, Column& column) {
   if (type_.level == Level::kSequence) column.sequences.starts.push_back(end);
 }
 
-bool Encoder::skips(const TableCursor& cursor, size_t input) {
-  if (unseen_ != Unseen::kSkipsRow) return false;
+bool FeatureEncoder::skips(const TableCursor& cursor, size_t input) {
+  if (unseen_ != UnseenPolicy::kSkipsRow) return false;
   bool isUnseen = false;
   cursor.forEachCell(input, [&](size_t, std::string_view cell) {
     isUnseen = !classes_.find(cell);
-    if (isUnseen) omissions_.add(cursor, cell);
+    if (isUnseen) skipped_.add(cursor, cell);
   });
   return isUnseen;
 }
 
-void Encoder::logOmissions() const {
-  const char* fate = unseen_ == Unseen::kScoredAsError ? "count as errors"
-                     : unseen_ == Unseen::kSkipsRow ? "cannot be scored, so their rows are skipped"
-                                                    : "count for nothing";
-  omissions_.log(fmt::format("{} of '{}' that training did not have {}",
-                             kind_ == TableInput::CLASS ? "Classes" : "Indices", layer_, fate));
+void FeatureEncoder::logSkipped() const {
+  const char* consequence = unseen_ == UnseenPolicy::kScoredAsError ? "count as errors"
+                            : unseen_ == UnseenPolicy::kSkipsRow
+                                ? "cannot be scored, so their rows are skipped"
+                                : "count for nothing";
+  skipped_.log(fmt::format("{} of '{}' that training did not have {}",
+                           kind_ == TableInput::CLASS ? "Classes" : "Indices", layer_,
+                           consequence));
 }
 
-int32_t Encoder::classOf(const TableCursor& cursor, std::string_view cell) {
+int32_t FeatureEncoder::encodeClass(const TableCursor& cursor, std::string_view cell) {
   if (const auto id = classes_.find(cell)) return *id;
   if (isMissingLabel(cell)) return -1;
-  if (unseen_ == Unseen::kRefused) {
+  if (unseen_ == UnseenPolicy::kFail) {
     fail(
         "'{:.40}' is none of the classes {}, which come from names=, or else from the data that "
         "the model was first trained on",
-        cell, listOfClasses(classes_.names()));
+        cell, formatClasses(classes_.names()));
   }
-  omissions_.add(cursor, cell);
-  return unseen_ == Unseen::kScoredAsError ? kUnseenClass : -1;
+  skipped_.add(cursor, cell);
+  return unseen_ == UnseenPolicy::kScoredAsError ? kUnseenClass : -1;
 }
 
-float Encoder::valueOf(std::string_view cell, size_t index, Decimal decimal) const {
+float FeatureEncoder::encodeNumber(std::string_view cell, size_t index, Decimal decimal) const {
   const Scaling& scaling = scalings_[index];
-  double number = plainNumber(cell, decimal);
+  double number = parsePlainNumber(cell, decimal);
   if (!std::isfinite(static_cast<float>(number))) {
-    const std::optional<double> untidy = numberOrMissing(cell, decimal);
-    if (!untidy && !scaling.missing)
+    const std::optional<double> formatted = parseNumberOrMissing(cell, decimal);
+    if (!formatted && !scaling.missing)
       fail("the value is missing ('{}'); missing=0 or missing=\"mean\" would fill it in", cell);
-    number = untidy ? *untidy : *scaling.missing;
+    number = formatted ? *formatted : *scaling.missing;
   }
   return static_cast<float>((number - scaling.shift) * scaling.scale);
 }
 
-int32_t Encoder::hashOf(std::string_view text, uint64_t seed) const {
+int32_t FeatureEncoder::hashOf(std::string_view text, uint64_t seed) const {
   return static_cast<int32_t>(XXH3_64bits_withSeed(text.data(), text.size(), seed) % type_.width);
 }
 
-int32_t Encoder::categoryOf(std::string_view cell, size_t index) const {
-  if (!hashesGaps_ && isMissingLabel(cell)) return -1;
-  // pandas writes a column of integers as 12.0 once it has a gap.
+int32_t FeatureEncoder::encodeCategory(std::string_view cell, size_t index) const {
+  if (!hashesMissing_ && isMissingLabel(cell)) return -1;
+  // pandas writes 12 as 12.0 in an integer column that has a missing value.
   const bool isWhole =
       cell.ends_with(".0") && cell.find_first_not_of("-0123456789") == cell.size() - 2;
-  const std::string category = folded(isWhole ? cell.substr(0, cell.size() - 2) : cell);
+  const std::string category = normalizeText(isWhole ? cell.substr(0, cell.size() - 2) : cell);
   return category.empty() ? -1 : hashOf(category, index);
 }
 
-void Encoder::appendWords(std::string_view cell, Column& column) {
-  const std::string text = folded(cell);
-  findWords(text, words_);
+void FeatureEncoder::appendWords(std::string_view cell, Column& column) {
+  const std::string text = normalizeText(cell);
+  tokenizeWords(text, words_);
   for (const std::string_view word : words_) column.ids.push_back(hashOf(word, 0));
 }
 
-void Encoder::appendPairs(const TableCursor& cursor, std::string_view cell, Column& column) {
+void FeatureEncoder::appendPairs(const TableCursor& cursor, std::string_view cell, Column& column) {
   while (!cell.empty()) {
     const std::string_view pair = takeFirstWord(cell);
     int64_t index = 0;
@@ -145,8 +161,8 @@ void Encoder::appendPairs(const TableCursor& cursor, std::string_view cell, Colu
         hasIndex ? parseCellNumber({colon + 1, pair.end()}, Decimal::kUnknown) : std::nullopt;
     if (!value) fail("expected INDEX:NUMBER, but got '{:.40}'", pair);
     const bool isBeyond = index >= firstIndex_ + type_.width;
-    if (isBeyond && unseen_ != Unseen::kRefused) {
-      omissions_.add(cursor, pair);
+    if (isBeyond && unseen_ != UnseenPolicy::kFail) {
+      skipped_.add(cursor, pair);
       continue;
     }
     if (index < firstIndex_ || isBeyond) {

@@ -1,4 +1,4 @@
-#include "paddle/data/tables/Holdout.h"
+#include "paddle/data/tables/ValidationSplit.h"
 
 #include <xxhash.h>
 
@@ -11,12 +11,13 @@
 
 namespace paddle {
 
-Holdout::Holdout(double share, const Layout& layout, const TableSchema& schema, Decimal decimal)
-    : share_(share), goesByNumber_(schema.version1_rules()), decimal_(decimal) {
-  if (isEmpty() || goesByNumber_) return;
+ValidationSplit::ValidationSplit(double fraction, const TableLayout& layout,
+                                 const TableSchema& schema, Decimal decimal)
+    : fraction_(fraction), hashesRowNumber_(schema.version1_rules()), decimal_(decimal) {
+  if (isEmpty() || hashesRowNumber_) return;
   const auto& trained = schema.dialect().header();
   for (const std::string& name : schema.holdout_columns()) {
-    std::vector<int32_t> positions = layout.positionsCalled(name);
+    std::vector<int32_t> positions = layout.findColumns(name);
     const int64_t old = layout.header().empty() ? std::ranges::find(trained, name) - trained.begin()
                                                 : layout.width();
     if (old < layout.width()) positions.push_back(static_cast<int32_t>(old));
@@ -26,7 +27,7 @@ Holdout::Holdout(double share, const Layout& layout, const TableSchema& schema, 
           "without it they cannot be found. Put it back, or give test files in place of the share",
           layout.path(), name);
     }
-    const std::string key = headingKey(name);
+    const std::string key = normalizeColumnName(name);
     for (const int32_t position : positions)
       columns_.push_back({position, XXH3_64bits(key.data(), key.size())});
   }
@@ -35,23 +36,23 @@ Holdout::Holdout(double share, const Layout& layout, const TableSchema& schema, 
     columns_.push_back({position, static_cast<uint64_t>(position)});
 }
 
-bool Holdout::mayHash(const std::string& name) {
+bool ValidationSplit::mayHash(const std::string& name) {
   return !name.empty() && !name.starts_with("Unnamed: ") && isUtf8(name);
 }
 
-bool Holdout::includes(const Cells& cells, int64_t number) const {
+bool ValidationSplit::includes(const Cells& cells, int64_t number) const {
   if (isEmpty()) return false;
   constexpr RandomKey kKey = RandomKey(0)["held out"];
-  uint64_t counter = goesByNumber_ ? number : 0;
+  uint64_t counter = hashesRowNumber_ ? number : 0;
   for (const auto& [position, seed] : columns_) counter += hashOf(cells[position], seed);
-  return kKey[counter].uniform(0) < share_;
+  return kKey[counter].uniform(0) < fraction_;
 }
 
 // Another program may write the same table with 2.50 for 2.5, or NA for an empty cell. Even the
 // last digit of a double may change, so a number counts as its float32.
-uint64_t Holdout::hashOf(std::string_view cell, uint64_t seed) const {
+uint64_t ValidationSplit::hashOf(std::string_view cell, uint64_t seed) const {
   if (cell.empty()) return 0;
-  double number = plainNumber(cell, decimal_);
+  double number = parsePlainNumber(cell, decimal_);
   constexpr size_t kLongestNumber = 32;
   if (std::isnan(number) && cell.size() <= kLongestNumber) {
     if (isMissing(cell)) return 0;

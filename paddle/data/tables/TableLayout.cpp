@@ -1,4 +1,4 @@
-#include "paddle/data/tables/Layout.h"
+#include "paddle/data/tables/TableLayout.h"
 
 #include <fmt/ranges.h>
 
@@ -12,30 +12,31 @@
 
 namespace paddle {
 
-Layout::Layout(std::string path, const TableSource& source, const WantedColumns& wanted)
+TableLayout::TableLayout(std::string path, const TableSource& source,
+                         const ColumnSelection& selection)
     : file_{std::move(path), source.encoding()}, isLibsvm_(source.format() == TableSource::LIBSVM) {
   if (std::error_code absent; std::filesystem::is_other(file_.path, absent))
     fail("cannot read {}: a table is read more than once, so it cannot be a pipe", file_.path);
-  shape_ = isLibsvm_ ? SniffedFile{.header = {kLibsvmColumns.begin(), kLibsvmColumns.end()},
-                                   .width = kLibsvmColumns.size()}
-                     : sniff(file_, source, wanted);
+  dialect_ = isLibsvm_ ? SniffedDialect{.header = {kLibsvmColumns.begin(), kLibsvmColumns.end()},
+                                        .width = kLibsvmColumns.size()}
+                       : sniffDialect(file_, source, selection);
 
-  const TableSchema& schema = wanted.schema();
-  std::unordered_set<std::string_view> known(wanted.names().begin(), wanted.names().end());
+  const TableSchema& schema = selection.schema();
+  std::unordered_set<std::string_view> known(selection.names().begin(), selection.names().end());
   known.insert(schema.dialect().header().begin(), schema.dialect().header().end());
   for (const InputSchema& input : schema.inputs())
     known.insert(input.column_names().begin(), input.column_names().end());
   for (const std::string& name : header()) {
-    positions_.emplace(headingKey(name), static_cast<int32_t>(isKnownName_.size()));
+    positions_.emplace(normalizeColumnName(name), static_cast<int32_t>(isKnownName_.size()));
     isKnownName_.push_back(known.contains(name));
   }
 }
 
-std::unique_ptr<Rows> Layout::rows() const {
-  return isLibsvm_ ? libsvmRows(file_) : csvRows(file_, shape_.format);
+std::unique_ptr<RowReader> TableLayout::rows() const {
+  return isLibsvm_ ? openLibsvm(file_) : openCsv(file_, dialect_.format);
 }
 
-int32_t Layout::positionOf(const TableColumn& column) const {
+int32_t TableLayout::positionOf(const TableColumn& column) const {
   if (column.has_name()) return positionOf(column.name());
   const int32_t position = column.position();
   if (position >= width() || position < -width()) {
@@ -47,18 +48,19 @@ int32_t Layout::positionOf(const TableColumn& column) const {
   return position < 0 ? width() + position : position;
 }
 
-std::vector<int32_t> Layout::positionsCalled(const std::string& name) const {
+std::vector<int32_t> TableLayout::findColumns(const std::string& name) const {
   std::vector<int32_t> alike;
   std::vector<int32_t> equal;
-  for (auto [found, end] = positions_.equal_range(headingKey(name)); found != end; ++found) {
+  for (auto [found, end] = positions_.equal_range(normalizeColumnName(name)); found != end;
+       ++found) {
     if (header()[found->second] == name) equal.push_back(found->second);
     if (!isKnownName_[found->second]) alike.push_back(found->second);
   }
   return equal.empty() ? alike : equal;
 }
 
-int32_t Layout::positionOf(const std::string& name) const {
-  const std::vector<int32_t> matches = positionsCalled(name);
+int32_t TableLayout::positionOf(const std::string& name) const {
+  const std::vector<int32_t> matches = findColumns(name);
   if (matches.size() == 1) return matches.front();
   if (!matches.empty()) fail("{} has {} columns called '{}'", path(), matches.size(), name);
   if (header().empty()) fail("{} has no header, and so no column '{}'", path(), name);

@@ -1,10 +1,10 @@
-#include "paddle/data/tables/WantedColumns.h"
+#include "paddle/data/tables/ColumnSelection.h"
 
 #include <algorithm>
 
 namespace paddle {
 
-WantedColumns::WantedColumns(std::span<const InputSchema> inputs, const TableSchema& schema)
+ColumnSelection::ColumnSelection(std::span<const InputSchema> inputs, const TableSchema& schema)
     : inputs_(inputs), schema_(&schema) {
   std::set<int32_t> unneeded;
   for (const InputSchema& other : schema.inputs())
@@ -19,12 +19,12 @@ WantedColumns::WantedColumns(std::span<const InputSchema> inputs, const TableSch
   unneeded_.assign(unneeded.begin(), unneeded.end());
 }
 
-bool WantedColumns::includes(TableInput::Kind kind) const {
+bool ColumnSelection::includes(TableInput::Kind kind) const {
   return std::ranges::any_of(
       inputs_, [&](const InputSchema& input) { return input.declared().kind() == kind; });
 }
 
-int32_t WantedColumns::reduced(int32_t position) const {
+int32_t ColumnSelection::reduced(int32_t position) const {
   return position -
          static_cast<int32_t>(std::ranges::lower_bound(unneeded_, position) - unneeded_.begin());
 }

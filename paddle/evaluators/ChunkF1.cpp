@@ -25,58 +25,59 @@ std::string tagsOf(const EvaluatorContext& evaluator) {
   evaluator.fail("chunk_scheme is '{}'; it must be plain, IOB, IOE or IOBES", scheme);
 }
 
-/// The F1 score of a tagger's chunks. An id is type · (number of tags) + tag.
-class ChunkScore : public Evaluator {
+/// Chunk-level F1 for sequence tagging, as in the CoNLL-2000 shared task.
+/// An id is type · (number of tags) + tag.
+class ChunkF1 : public Evaluator {
  public:
-  explicit ChunkScore(const EvaluatorContext& evaluator)
-      : origin_(evaluator.location()),
+  explicit ChunkF1(const EvaluatorContext& evaluator)
+      : location_(evaluator.location()),
         tags_(tagsOf(evaluator)),
         outside_(std::ssize(tags_) * evaluator.config().num_chunk_types()),
         excluded_(evaluator.config().excluded_chunk_types().begin(),
                   evaluator.config().excluded_chunk_types().end()),
-        guesses_(pin(evaluator.ids(0))),
+        predictions_(pin(evaluator.ids(0))),
         labels_(pin(evaluator.ids(1))) {
     if (outside_ <= 0) evaluator.fail("num_chunk_types must be 1 or more");
     for (const int i : {0, 1}) {
       evaluator.requireLevel(i, Level::kSequence);
-      // Those of a data layer are then refused with the name of their sample.
+      // So the data loader rejects a bad id in a data layer, and can name its sample.
       evaluator.ids(i).info().idLimits.push_back(
           {.count = outside_ + 1,
-           .reason = fmt::format("{} has {} tags", origin_.describe(), outside_ + 1)});
+           .reason = fmt::format("{} has {} tags", location_.describe(), outside_ + 1)});
     }
   }
 
   void update(MetricAccumulator& accumulator) const override {
-    const Column guesses = accumulator.onHost(guesses_);
+    const Column predictions = accumulator.onHost(predictions_);
     const Column labels = accumulator.onHost(labels_);
     try {
-      requireSameLengths(guesses, labels);
+      requireSameLengths(predictions, labels);
       for (int64_t i = 0; i < samplesIn(labels); ++i)
-        compare(chunksIn(idsOf(guesses, i)), chunksIn(idsOf(labels, i)), accumulator.state());
+        compare(chunksIn(idsOf(predictions, i)), chunksIn(idsOf(labels, i)), accumulator.state());
     } catch (const Error& error) {
-      fail("{}: {}", origin_.describe(), error.what());
+      fail("{}: {}", location_.describe(), error.what());
     }
   }
 
   MetricValues compute(const MetricState& state) const override {
-    const double f1 = fraction(2 * state.sum(kCorrect), state.sum(kTrue) + state.sum(kGuessed));
-    return {{origin_.name, f1, MetricValue::kMaximize}};
+    const double f1 = fraction(2 * state.sum(kCorrect), state.sum(kTrue) + state.sum(kPredicted));
+    return {{location_.name, f1, MetricValue::kMaximize}};
   }
 
   std::string report(const MetricState& state) const override {
     return fmt::format("{} true_chunks={:.0f} result_chunks={:.0f} correct_chunks={:.0f}",
-                       Evaluator::report(state), state.sum(kTrue), state.sum(kGuessed),
+                       Evaluator::report(state), state.sum(kTrue), state.sum(kPredicted),
                        state.sum(kCorrect));
   }
 
  private:
-  enum Sum { kTrue, kGuessed, kCorrect };
+  enum Sum { kTrue, kPredicted, kCorrect };
 
-  static void compare(const std::vector<Chunk>& guessed, const std::vector<Chunk>& truth,
+  static void compare(const std::vector<Chunk>& predicted, const std::vector<Chunk>& truth,
                       MetricState& state) {
     state.add(kTrue, static_cast<double>(truth.size()));
-    state.add(kGuessed, static_cast<double>(guessed.size()));
-    for (const Chunk& chunk : guessed) {
+    state.add(kPredicted, static_cast<double>(predicted.size()));
+    for (const Chunk& chunk : predicted) {
       if (std::ranges::binary_search(truth, chunk)) state.add(kCorrect, 1);
     }
   }
@@ -104,15 +105,15 @@ class ChunkScore : public Evaluator {
     return chunks;
   }
 
-  SourceLocation origin_;
+  SourceLocation location_;
   std::string tags_;
   int64_t outside_;  // The id of a step that is in no chunk.
   std::set<int32_t> excluded_;
-  ValueId guesses_;
+  ValueId predictions_;
   ValueId labels_;
 };
 
-const EvaluatorTypes kChunksTypes = {{"chunk", construct<ChunkScore>}};
+const EvaluatorTypes kChunksTypes = {{"chunk", construct<ChunkF1>}};
 
 }  // namespace
 }  // namespace paddle

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "paddle/data/tables/NumberParsing.h"
+#include "paddle/data/tables/TableLayout.h"
+
+namespace paddle {
+
+/// The validation split: holds out a fraction of a file's rows for testing, by a hash of their
+/// content. So a row stays on its side when others are added or removed, and duplicates are on the
+/// same side. See doc/reference/file-formats.md.
+class ValidationSplit {
+ public:
+  /// Holds out nothing.
+  ValidationSplit() = default;
+  /// Fails if the file lacks one of the schema's `holdout_columns`.
+  ValidationSplit(double fraction, const TableLayout& layout, const TableSchema& schema,
+                  Decimal decimal);
+
+  bool isEmpty() const { return fraction_ <= 0; }
+  /// Whether the row is held out. `number` is its number in the file, from 1.
+  bool includes(const Cells& cells, int64_t number) const;
+
+  /// Whether a column with this name may be hashed. An unnamed one is usually a row index, which
+  /// changes as rows are added.
+  static bool mayHash(const std::string& name);
+
+ private:
+  struct HashedColumn {
+    int32_t position;
+    uint64_t seed;
+  };
+
+  uint64_t hashOf(std::string_view cell, uint64_t seed) const;
+
+  double fraction_ = 0;
+  bool hashesRowNumber_ = false;
+  Decimal decimal_ = Decimal::kUnknown;
+  std::vector<HashedColumn> columns_;
+};
+
+}  // namespace paddle
