@@ -1,10 +1,10 @@
 #include "paddle/ops/image/Resampling.h"
 
 #include <cmath>
-#include <numeric>
 
 #include "paddle/graph/OpContext.h"
 #include "paddle/kernels/Resampling.h"
+#include "paddle/ops/dense/HostCsr.h"
 #include "paddle/ops/dense/Shape.h"
 #include "paddle/ops/image/Nhwc.h"
 #include "paddle/tensor/HostMemory.h"
@@ -12,51 +12,11 @@
 namespace paddle {
 namespace {
 
-/// Each cell of one image as a weighted sum of cells of another, written cell by cell.
-class CellTaps {
- public:
-  /// Adds the cell at (y, x), if the image has one.
-  void add(const ImageShape& image, int64_t y, int64_t x, float weight = 1) {
-    if (weight == 0 || y < 0 || y >= image.height || x < 0 || x >= image.width) return;
-    cells_.push_back(static_cast<int32_t>(y * image.width + x));
-    weights_.push_back(weight);
-  }
-  void endCell() { starts_.push_back(static_cast<int32_t>(cells_.size())); }
-
-  int64_t cellCount() const { return std::ssize(starts_) - 1; }
-
-  /// The same taps, listed for each of the `sourceCells` that they read.
-  CellTaps transposed(int64_t sourceCells) const {
-    CellTaps result = *this;
-    result.starts_.assign(sourceCells + 1, 0);
-    for (const int32_t source : cells_) ++result.starts_[source];
-    std::partial_sum(result.starts_.begin(), result.starts_.end(), result.starts_.begin());
-    for (int64_t cell = cellCount() - 1; cell >= 0; --cell) {
-      for (int32_t tap = starts_[cell]; tap < starts_[cell + 1]; ++tap) {
-        const int32_t place = --result.starts_[cells_[tap]];
-        result.cells_[place] = static_cast<int32_t>(cell);
-        result.weights_[place] = weights_[tap];
-      }
-    }
-    return result;
-  }
-
-  CsrView onDevice(OpContext& context) const {
-    return {cellCount(), std::ssize(cells_), context.onDevice(starts_), context.onDevice(cells_),
-            context.onDevice(weights_)};
-  }
-
-  OpAttributes::Settings exportSettings() const {
-    return {{"starts", std::vector<int64_t>(starts_.begin(), starts_.end())},
-            {"cells", std::vector<int64_t>(cells_.begin(), cells_.end())},
-            {"weights", weights_}};
-  }
-
- private:
-  std::vector<int32_t> starts_{0};
-  std::vector<int32_t> cells_;
-  std::vector<float> weights_;
-};
+/// Adds the pixel (y, x) to the current row of `taps`, if it is inside the image.
+void addTap(HostCsr& taps, const ImageShape& image, int64_t y, int64_t x, float weight = 1) {
+  if (weight == 0 || y < 0 || y >= image.height || x < 0 || x >= image.width) return;
+  taps.add(y * image.width + x, weight);
+}
 
 /// A linear map, so its gradient is the same kernel with the transposed taps.
 struct ResampleOp : RowWiseOp {
@@ -71,13 +31,16 @@ struct ResampleOp : RowWiseOp {
   }
 
   OpAttributes attributes() const override {
-    OpAttributes form{"resample", {{"channels", xChannels}, {"first_channel", shift}}};
-    form.settings.merge(taps.exportSettings());
-    return form;
+    return {"resample",
+            {{"channels", xChannels},
+             {"first_channel", shift},
+             {"starts", std::vector<int64_t>(taps.starts.begin(), taps.starts.end())},
+             {"pixels", std::vector<int64_t>(taps.columns.begin(), taps.columns.end())},
+             {"weights", taps.values}}};
   }
 
-  CellTaps taps;
-  CellTaps reverseTaps;
+  HostCsr taps;
+  HostCsr reverseTaps;
   int64_t xChannels = 1;
   int64_t yChannels = 1;
   int64_t shift = 0;
@@ -96,9 +59,9 @@ Value resampled(Value images, const ImageShape& from, const ImageShape& to, int6
   ResampleOp op;
   for (int64_t cell = 0; cell < to.cells(); ++cell) {
     addTaps(op.taps, cell / to.width, cell % to.width);
-    op.taps.endCell();
+    op.taps.endRow();
   }
-  op.reverseTaps = op.taps.transposed(from.cells());
+  op.taps.transposeInto(op.reverseTaps, from.cells());
   op.xChannels = from.channels;
   op.yChannels = to.channels;
   op.shift = firstChannel;
@@ -172,28 +135,28 @@ struct ScaleBoxesOp : RowWiseOp {
 }  // namespace
 
 Value cutBox(Value x, const ImageShape& image, const Corner& corner, const ImageShape& box) {
-  const auto addTaps = [&](CellTaps& taps, int64_t row, int64_t column) {
-    taps.add(image, corner.y + row, corner.x + column);
+  const auto addTaps = [&](HostCsr& taps, int64_t row, int64_t column) {
+    addTap(taps, image, corner.y + row, corner.x + column);
   };
   return toNchw(resampled(x, image, box, corner.channel, addTaps), box.channels);
 }
 
 Value resizeImages(Value x, const ImageShape& image, int64_t height, int64_t width) {
-  const auto addTaps = [&](CellTaps& taps, int64_t row, int64_t column) {
+  const auto addTaps = [&](HostCsr& taps, int64_t row, int64_t column) {
     const auto [top, down] = alignedPlace(row, height, image.height);
     const auto [left, across] = alignedPlace(column, width, image.width);
-    taps.add(image, top, left, (1 - down) * (1 - across));
-    taps.add(image, top, left + 1, (1 - down) * across);
-    taps.add(image, top + 1, left, down * (1 - across));
-    taps.add(image, top + 1, left + 1, down * across);
+    addTap(taps, image, top, left, (1 - down) * (1 - across));
+    addTap(taps, image, top, left + 1, (1 - down) * across);
+    addTap(taps, image, top + 1, left, down * (1 - across));
+    addTap(taps, image, top + 1, left + 1, down * across);
   };
   const ImageShape resized{image.channels, height, width};
   return toNchw(resampled(x, image, resized, 0, addTaps), image.channels);
 }
 
 Value rotateImages(Value x, const ImageShape& image) {
-  const auto addTaps = [&](CellTaps& taps, int64_t row, int64_t column) {
-    taps.add(image, image.height - 1 - column, row);
+  const auto addTaps = [&](HostCsr& taps, int64_t row, int64_t column) {
+    addTap(taps, image, image.height - 1 - column, row);
   };
   const ImageShape turned{image.channels, image.width, image.height};
   return toNchw(resampled(x, image, turned, 0, addTaps), image.channels);
@@ -201,10 +164,10 @@ Value rotateImages(Value x, const ImageShape& image) {
 
 Value patchesOf(Value x, int64_t channels, const Window& window) {
   const ImageShape image{channels, window.y.input, window.x.input};
-  const auto addTaps = [&](CellTaps& taps, int64_t place, int64_t tap) {
+  const auto addTaps = [&](HostCsr& taps, int64_t place, int64_t tap) {
     const int64_t top = place / window.x.output * window.y.stride - window.y.padding;
     const int64_t left = place % window.x.output * window.x.stride - window.x.padding;
-    taps.add(image, top + tap / window.x.size, left + tap % window.x.size);
+    addTap(taps, image, top + tap / window.x.size, left + tap % window.x.size);
   };
   const Value all = resampled(x, image, {channels, window.places(), window.taps()}, 0, addTaps);
   const Type patch{Kind::kDense, window.taps() * channels, Level::kSequence};

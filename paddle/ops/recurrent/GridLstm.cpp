@@ -5,6 +5,7 @@
 #include "paddle/kernels/Gemm.h"
 #include "paddle/kernels/Products.h"
 #include "paddle/kernels/Reductions.h"
+#include "paddle/ops/OptionalInput.h"
 #include "paddle/ops/recurrent/Recurrence.h"
 #include "paddle/ops/sequence/WeightedGather.h"
 #include "paddle/tensor/ColumnViews.h"

@@ -2,6 +2,8 @@
 
 #include "paddle/kernels/Elementwise.h"
 #include "paddle/kernels/Reductions.h"
+#include "paddle/ops/OptionalInput.h"
+#include "paddle/ops/recurrent/PackedSequenceOrder.h"
 #include "paddle/ops/recurrent/Recurrence.h"
 
 namespace paddle {
@@ -115,23 +117,23 @@ struct GruOp : Op {
 
   void forward(OpContext& context) const override {
     const SequenceOffsets& x = *context.input(kProjected).sequences;
-    const Timetable& table = Timetable::of(x.starts, reversed);
-    const int32_t* places = context.onDevice(table.places);
-    const ForwardPass pass(context, gru, table.steps(), x.count());
+    PackedSequenceOrder& order = PackedSequenceOrder::threadLocal(x.starts, reversed);
+    const int32_t* places = context.onDevice(order.packIndices());
+    const ForwardPass pass(context, gru, order.stepCount(), x.count());
     const Matrix state = zeroedScratch(context, x.count(), gru.size);
-    for (int64_t t = 0; t < table.steps(); ++t)
-      pass.step(places + table.step(t).begin, state.rowRange({0, table.step(t).size()}), state);
+    for (int64_t t = 0; t < order.stepCount(); ++t)
+      pass.step(places + order.step(t).begin, state.rowRange({0, order.batchSize(t)}), state);
   }
 
   void backward(OpContext& context) const override {
     const SequenceOffsets& x = *context.input(kProjected).sequences;
-    const Timetable& table = Timetable::of(x.starts, reversed);
-    const int32_t* places = context.onDevice(table.places);
-    const BackwardPass pass(context, gru, table.steps(), x.count(),
-                            gatheredRows(context, context.output(kHidden), table.previous));
+    PackedSequenceOrder& order = PackedSequenceOrder::threadLocal(x.starts, reversed);
+    const int32_t* places = context.onDevice(order.packIndices());
+    const BackwardPass pass(context, gru, order.stepCount(), x.count(),
+                            gatheredRows(context, context.output(kHidden), order.previousRows()));
     const Matrix dState = zeroedScratch(context, x.count(), gru.size);
-    for (int64_t t = table.steps() - 1; t >= 0; --t)
-      pass.step(places + table.step(t).begin, dState, dState.rowRange({0, table.step(t).size()}));
+    for (int64_t t = order.stepCount() - 1; t >= 0; --t)
+      pass.step(places + order.step(t).begin, dState, dState.rowRange({0, order.batchSize(t)}));
     pass.finish();
   }
 

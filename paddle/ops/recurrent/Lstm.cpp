@@ -4,6 +4,8 @@
 #include "paddle/kernels/Gemm.h"
 #include "paddle/kernels/Products.h"
 #include "paddle/kernels/Reductions.h"
+#include "paddle/ops/OptionalInput.h"
+#include "paddle/ops/recurrent/PackedSequenceOrder.h"
 #include "paddle/ops/recurrent/Recurrence.h"
 #include "paddle/ops/sequence/CarriedState.h"
 
@@ -21,8 +23,9 @@ struct LstmOp : Op, CarriesState {
 
   void forward(OpContext& context) const override {
     const Tensor& x = context.input(kX);
-    const Timetable& table = Timetable::of(x.sequences->starts, settings.reversed);
-    const int32_t* places = context.onDevice(table.places);
+    PackedSequenceOrder& order =
+        PackedSequenceOrder::threadLocal(x.sequences->starts, settings.reversed);
+    const int32_t* places = context.onDevice(order.packIndices());
     const Matrix y = context.newOutput(kY, x.rows, size, x.sequences);
     const Matrix cell = context.newOutput(kCell, x.rows, size, x.sequences);
     const Matrix gates = context.newOutput(kGates, x.rows, 4 * size, x.sequences);
@@ -31,14 +34,14 @@ struct LstmOp : Op, CarriesState {
     const Matrix start = context.newOutput(kStart, count, 2 * size, nullptr);
     const Matrix kept =
         carries() ? carried(context, count, 2 * size) : zeroedScratch(context, count, 2 * size);
-    gatherRows(context, kept, table.order, storeIn(start));
-    const Matrix state = gatheredRows(context, kept, table.order);
+    gatherRows(context, kept, order.sortedIndices(), storeIn(start));
+    const Matrix state = gatheredRows(context, kept, order.sortedIndices());
 
-    const PackedWeight weight(context, weightOf(context), false, table.steps());
+    const PackedWeight weight(context, weightOf(context), false, order.stepCount());
     const Matrix product = zeroedScratch(context, count, 4 * size);
-    for (int64_t t = 0; t < table.steps(); ++t) {
-      const Range running{0, table.step(t).size()};
-      const int32_t* now = places + table.step(t).begin;
+    for (int64_t t = 0; t < order.stepCount(); ++t) {
+      const Range running{0, order.batchSize(t)};
+      const int32_t* now = places + order.step(t).begin;
       if (t > 0 || carries())
         weight.multiply(hOf(state).rowRange(running), storeIn(product.rowRange(running)));
       context.run(
@@ -51,12 +54,13 @@ struct LstmOp : Op, CarriesState {
                            .y = {y, now},
                            .state = state});
     }
-    if (carries()) gatherRows(context, state, table.ranks, storeIn(kept));
+    if (carries()) gatherRows(context, state, order.unsortedIndices(), storeIn(kept));
   }
 
   void backward(OpContext& context) const override {
-    const Timetable& table = Timetable::of(context.input(kX).sequences->starts, settings.reversed);
-    const int32_t* places = context.onDevice(table.places);
+    PackedSequenceOrder& order =
+        PackedSequenceOrder::threadLocal(context.input(kX).sequences->starts, settings.reversed);
+    const int32_t* places = context.onDevice(order.packIndices());
     const ConstMatrix cell = context.output(kCell);
     const ConstMatrix start = context.output(kStart);
     const StoredGradient dx(context, kX);
@@ -64,14 +68,14 @@ struct LstmOp : Op, CarriesState {
     const Matrix dPeepholes = zeroedScratch(context, start.rows, 3 * size);
     const Matrix dProduct = zeroedScratch(context, start.rows, 4 * size);
 
-    const PackedWeight weight(context, weightOf(context), true, table.steps());
-    for (int64_t t = table.steps() - 1; t >= 0; --t) {
-      const Range running{0, table.step(t).size()};
-      const int32_t* now = places + table.step(t).begin;
+    const PackedWeight weight(context, weightOf(context), true, order.stepCount());
+    for (int64_t t = order.stepCount() - 1; t >= 0; --t) {
+      const Range running{0, order.batchSize(t)};
+      const int32_t* now = places + order.step(t).begin;
       context.run(kernel::LstmCellGradient{
           .step = {settings.functions, running.end, size},
           .peepholes = optionalInput(context, kBias, 4 * size),
-          .cellBefore = t > 0 ? kernel::ConstPicked{cell, places + table.step(t - 1).begin}
+          .cellBefore = t > 0 ? kernel::ConstPicked{cell, places + order.step(t - 1).begin}
                               : kernel::ConstPicked{cOf(start)},
           .gates = {context.output(kGates), now},
           .cell = {cell, now},
@@ -88,7 +92,7 @@ struct LstmOp : Op, CarriesState {
 
     if (context.wantsGradient(kWeight)) {
       const OutputView dw = partOf(context.inputGradient(kWeight), 0, size, 4 * size);
-      const Matrix before = gatheredRows(context, context.output(kY), table.previous);
+      const Matrix before = gatheredRows(context, context.output(kY), order.previousRows());
       context.run(kernel::Gemm{.a = before, .transposeA = true, .b = dx.matrix(), .c = dw});
       if (carries())  // dProduct is now that of the first step.
         context.run(

@@ -2,6 +2,7 @@
 
 #include "paddle/kernels/Elementwise.h"
 #include "paddle/kernels/Products.h"
+#include "paddle/ops/recurrent/PackedSequenceOrder.h"
 
 namespace paddle {
 
@@ -98,13 +99,7 @@ void Reordering::scatterGradient(const OutputView& original) {
   pickRows(places(), matrixIn(gradient_), original);
 }
 
-const std::vector<int32_t>& Reordering::places() {
-  if (places_.empty()) {
-    places_.resize(sources_.size());
-    for (int32_t row = 0; row < rows(); ++row) places_[sources_[row]] = row;
-  }
-  return places_;
-}
+const std::vector<int32_t>& Reordering::places() { return cachedInverse(sources_, places_); }
 
 void Reordering::pickRows(const std::vector<int32_t>& rows, const ConstMatrix& from,
                           const OutputView& to) {

@@ -38,19 +38,20 @@ class Scanner : public OpState {
   }
 
   void forward(OpContext& context) {
-    makeSchedule(context);
+    makeOrder(context);
     for (Input& input : inputs_) gather(input, context.input(input.index));
-    while (std::ssize(frames_) < schedule_.stepCount())
+    while (std::ssize(frames_) < order_.stepCount())
       frames_.push_back(std::make_unique<Executor>(*op_.plan, context.executor()));
 
-    for (int64_t t = 0; t < schedule_.stepCount(); ++t) {
+    for (int64_t t = 0; t < order_.stepCount(); ++t) {
       for (Input& input : inputs_) {
         input.isRemembered(t) ? remember(input.link, t)
                               : input.rows.feed(piecesOf(input, t), *frames_[t], input.link.value);
       }
-      const Range turns = schedule_.turnsOf(t);
-      frames_[t]->forward({.batch = context.randomness().batch,
-                           .steps = std::span(places_).subspan(turns.begin, turns.size())});
+      const Range packedRows = order_.step(t);
+      frames_[t]->forward(
+          {.batch = context.randomness().batch,
+           .steps = std::span(places_).subspan(packedRows.begin, packedRows.size())});
     }
     for (int i = 0; i < std::ssize(outputs_); ++i) collectOutput(i, context);
   }
@@ -63,7 +64,7 @@ class Scanner : public OpState {
     for (int i = 0; i < std::ssize(outputs_); ++i) {
       if (context.hasOutputGradient(i)) outputs_[i].gatherGradient(context.outputGradient(i));
     }
-    for (int64_t t = schedule_.stepCount() - 1; t >= 0; --t) {
+    for (int64_t t = order_.stepCount() - 1; t >= 0; --t) {
       frames_[t]->clearGradients();
       for (Input& input : inputs_) collectGradient(input, t);
       seedGradients(t, context);
@@ -76,7 +77,7 @@ class Scanner : public OpState {
   }
 
   bool hasInexactGradient() const {
-    return std::any_of(frames_.begin(), frames_.begin() + schedule_.stepCount(),
+    return std::any_of(frames_.begin(), frames_.begin() + order_.stepCount(),
                        [](const auto& frame) { return !frame->inexactNodes().empty(); });
   }
 
@@ -99,53 +100,50 @@ class Scanner : public OpState {
   bool wantsGradient(ValueId value) const { return op_.plan->storage[value].wantsGradient; }
 
   Range piecesOf(const Input& input, int64_t t) const {
-    const Range turns = schedule_.turnsOf(t);
-    return input.link.feed == Feed::kStepped ? turns : Range{0, turns.size()};
+    const Range packedRows = order_.step(t);
+    return input.link.feed == Feed::kStepped ? packedRows : Range{0, packedRows.size()};
   }
 
-  void makeSchedule(OpContext& context) {
-    const std::vector<int32_t>& firsts = firstStepsOf(context.input(0));
-    lengths_.resize(firsts.size() - 1);
-    for (size_t i = 0; i < lengths_.size(); ++i) lengths_[i] = firsts[i + 1] - firsts[i];
+  void makeOrder(OpContext& context) {
+    order_.assign(firstStepsOf(context.input(0)), op_.reverse);
     for (int i = 1; i < context.inputCount(); ++i) checkInput(step_.inputs[i], context.input(i));
 
-    schedule_.assign(lengths_, op_.reverse);
     places_.clear();
-    schedule_.forEachTurn([&](int32_t, int32_t, int32_t sample, int32_t position) {
+    order_.forEachRow([&](int32_t, int32_t, int32_t sample, int32_t position) {
       places_.push_back({context.randomness().identify(sample), position});
     });
   }
 
   void checkInput(const Step::Input& link, const Tensor& x) const {
     if (link.feed == Feed::kParameter) return;
-    requireSamples(x, std::ssize(lengths_), link.name);
+    requireSamples(x, order_.sequenceCount(), link.name);
     if (link.feed != Feed::kStepped) return;
     const std::vector<int32_t>& firsts = firstStepsOf(x);
-    for (size_t i = 0; i < lengths_.size(); ++i) {
-      if (firsts[i + 1] - firsts[i] == lengths_[i]) continue;
+    for (int64_t i = 0; i < order_.sequenceCount(); ++i) {
+      if (firsts[i + 1] - firsts[i] == order_.length(i)) continue;
       fail(
           "its inputs must agree on each sample's number of steps, but in one {} has {} and {} has "
           "{}; an input that every step should see whole goes in a StaticInput",
-          step_.inputs[0].name, lengths_[i], link.name, firsts[i + 1] - firsts[i]);
+          step_.inputs[0].name, order_.length(i), link.name, firsts[i + 1] - firsts[i]);
     }
   }
 
   void gather(Input& input, const Tensor& x) const {
     input.rows.clear();
     if (input.link.feed == Feed::kStepped) {
-      schedule_.forEachTurn([&](int32_t, int32_t, int32_t sample, int32_t position) {
+      order_.forEachRow([&](int32_t, int32_t, int32_t sample, int32_t position) {
         input.rows.add(rowsAtStep(x, sample, position));
       });
     } else {
-      for (const int32_t sample : schedule_.ranking()) input.rows.add(rowsOf(x, sample));
+      for (const int32_t sample : order_.sortedIndices()) input.rows.add(rowsOf(x, sample));
     }
     input.rows.gather(x);
   }
 
   void remember(const Step::Input& memory, int64_t t) {
     Tensor x = frames_[t - 1]->value(memory.source);
-    requireSamples(x, schedule_.turnsOf(t - 1).size(), memory.name);
-    const int64_t live = schedule_.turnsOf(t).size();
+    requireSamples(x, order_.batchSize(t - 1), memory.name);
+    const int64_t live = order_.batchSize(t);
     x.rows = rowsOf(x, live - 1).end;
     if (x.type.level != Level::kRow) {
       SequenceOffsets& sequences = frames_[t]->newSequences(memory.value);
@@ -165,7 +163,7 @@ class Scanner : public OpState {
     sequences.firstSubs = firsts;
     std::vector<int32_t>& subStarts = sequences.subStarts;
     subStarts.resize(firsts.back() + 1);
-    schedule_.forEachTurn([&](int32_t t, int32_t rank, int32_t sample, int32_t position) {
+    order_.forEachRow([&](int32_t t, int32_t rank, int32_t sample, int32_t position) {
       const Range rows = rowsOf(frames_[t]->value(step_.outputs[output].value), rank);
       subStarts[firsts[sample] + position + 1] = static_cast<int32_t>(rows.size());
     });
@@ -176,8 +174,8 @@ class Scanner : public OpState {
 
   void collectOutput(int i, OpContext& context) {
     const Step::Output& link = step_.outputs[i];
-    for (int64_t t = 0; t < schedule_.stepCount(); ++t)
-      requireSamples(frames_[t]->value(link.value), schedule_.turnsOf(t).size(), link.name);
+    for (int64_t t = 0; t < order_.stepCount(); ++t)
+      requireSamples(frames_[t]->value(link.value), order_.batchSize(t), link.name);
     const SequenceOffsets& sequences = layOut(i, context);
     const Tensor y{.type = context.outputTensor(i).type,
                    .rows = sequences.starts.back(),
@@ -185,12 +183,12 @@ class Scanner : public OpState {
 
     Reordering& rows = outputs_[i];
     rows.clear();
-    schedule_.forEachTurn([&](int32_t, int32_t, int32_t sample, int32_t position) {
+    order_.forEachRow([&](int32_t, int32_t, int32_t sample, int32_t position) {
       rows.add(rowsAtStep(y, sample, position));
     });
     rows.reserve(y.type);
-    for (int64_t t = 0; t < schedule_.stepCount(); ++t)
-      rows.store(schedule_.turnsOf(t), frames_[t]->value(link.value));
+    for (int64_t t = 0; t < order_.stepCount(); ++t)
+      rows.store(order_.step(t), frames_[t]->value(link.value));
     y.type.isDense() ? rows.scatter(context.newOutput(i, y.rows, y.type.width, &sequences))
                      : rows.scatter(context.newIdOutput(i, y.rows, &sequences));
   }
@@ -218,13 +216,13 @@ class Scanner : public OpState {
     for (int i = 0; i < std::ssize(outputs_); ++i) {
       const ValueId value = step_.outputs[i].value;
       if (!context.hasOutputGradient(i) || !wantsGradient(value)) continue;
-      device_.run(kernel::Map{.x = outputs_[i].gradient(schedule_.turnsOf(t)),
-                              .y = frame.gradientOutput(value)});
+      device_.run(
+          kernel::Map{.x = outputs_[i].gradient(order_.step(t)), .y = frame.gradientOutput(value)});
     }
     for (Input& input : inputs_) {
       if (input.link.feed != Feed::kMemory || !wantsGradient(input.link.source)) continue;
       const OutputView sink = frame.gradientOutput(input.link.source);
-      if (t + 1 < schedule_.stepCount() && wantsGradient(input.link.value)) {
+      if (t + 1 < order_.stepCount() && wantsGradient(input.link.value)) {
         device_.run(kernel::Map{.x = carryTo(t, input), .y = sink});
       } else if (!sink.adds) {
         device_.run(kernel::Fill{0, sink});
@@ -237,8 +235,7 @@ class Scanner : public OpState {
   Device& device_;
   std::deque<Input> inputs_;  // Those that the step reads.
   std::deque<Reordering> outputs_;
-  std::vector<int32_t> lengths_;
-  PackedSequenceOrder schedule_;
+  PackedSequenceOrder order_;
   std::vector<Randomness::SampleStep> places_;  // For each turn.
   std::vector<std::unique_ptr<Executor>> frames_;
 };

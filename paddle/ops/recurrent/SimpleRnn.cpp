@@ -4,6 +4,7 @@
 #include "paddle/kernels/Elementwise.h"
 #include "paddle/kernels/Gemm.h"
 #include "paddle/kernels/Products.h"
+#include "paddle/ops/recurrent/PackedSequenceOrder.h"
 #include "paddle/ops/recurrent/Recurrence.h"
 #include "paddle/ops/sequence/CarriedState.h"
 
@@ -20,48 +21,52 @@ struct PlainRnnOp : Op, CarriesState {
 
   void forward(OpContext& context) const override {
     const std::vector<int32_t>& starts = context.input(kX).sequences->starts;
-    const Timetable& table = carries() ? Timetable::of({0, starts.back()}, false)
-                                       : Timetable::of(starts, settings.reversed);
-    const Matrix z = gatheredRows(context, context.matrix(kX), table.places);
+    const std::array<int32_t, 2> oneSequence{0, starts.back()};
+    PackedSequenceOrder& order = carries()
+                                     ? PackedSequenceOrder::threadLocal(oneSequence, false)
+                                     : PackedSequenceOrder::threadLocal(starts, settings.reversed);
+    const Matrix z = gatheredRows(context, context.matrix(kX), order.packIndices());
     const Matrix h = context.scratch(z.rows, z.cols);
-    const PackedWeight weight(context, context.matrix(kWeight), false, table.steps());
+    const PackedWeight weight(context, context.matrix(kWeight), false, order.stepCount());
     const Matrix kept = carries() ? carried(context, 1, z.cols) : Matrix{};
 
     Matrix before = kept;
-    for (int64_t t = 0; t < table.steps(); ++t) {
-      const Matrix sums = z.rowRange(table.step(t));
+    for (int64_t t = 0; t < order.stepCount(); ++t) {
+      const Matrix sums = z.rowRange(order.step(t));
       if (before.rows > 0) weight.multiply(before.rowRange({0, sums.rows}), addTo(sums));
-      before = h.rowRange(table.step(t));
+      before = h.rowRange(order.step(t));
       activate(context, sums, before);
     }
     if (carries()) context.run(kernel::Map{.x = before, .y = storeIn(kept)});
-    gatherRows(context, h, table.turns, storeIn(context.newOutput(kY)));
+    gatherRows(context, h, order.unpackIndices(), storeIn(context.newOutput(kY)));
     const Matrix sums = context.newOutput(kSums);
-    if (keepsArgument(settings.function)) gatherRows(context, z, table.turns, storeIn(sums));
+    if (keepsArgument(settings.function))
+      gatherRows(context, z, order.unpackIndices(), storeIn(sums));
   }
 
   void backward(OpContext& context) const override {
-    const Timetable& table = Timetable::of(context.input(kX).sequences->starts, settings.reversed);
-    const Matrix h = gatheredRows(context, context.output(kY), table.places);
+    PackedSequenceOrder& order =
+        PackedSequenceOrder::threadLocal(context.input(kX).sequences->starts, settings.reversed);
+    const Matrix h = gatheredRows(context, context.output(kY), order.packIndices());
     const Matrix z = keepsArgument(settings.function)
-                         ? gatheredRows(context, context.output(kSums), table.places)
+                         ? gatheredRows(context, context.output(kSums), order.packIndices())
                          : h;
-    const Matrix dh = gatheredRows(context, context.outputGradient(kY), table.places);
+    const Matrix dh = gatheredRows(context, context.outputGradient(kY), order.packIndices());
     const Matrix dz = context.scratch(h.rows, h.cols);
-    const PackedWeight weight(context, context.matrix(kWeight), true, table.steps());
-    for (int64_t t = table.steps() - 1; t >= 0; --t) {
-      const Range now = table.step(t);
+    const PackedWeight weight(context, context.matrix(kWeight), true, order.stepCount());
+    for (int64_t t = order.stepCount() - 1; t >= 0; --t) {
+      const Range now = order.step(t);
       deactivate(context, z.rowRange(now), h.rowRange(now), dh.rowRange(now), dz.rowRange(now));
       if (t > 0)
         weight.multiply(dz.rowRange(now),
-                        addTo(dh.rowRange(table.step(t - 1)).rowRange({0, now.size()})));
+                        addTo(dh.rowRange(order.step(t - 1)).rowRange({0, now.size()})));
     }
 
     const StoredGradient dx(context, kX);
-    gatherRows(context, dz, table.turns, storeIn(dx.matrix()));
+    gatherRows(context, dz, order.unpackIndices(), storeIn(dx.matrix()));
     dx.handOver();
     if (!context.wantsGradient(kWeight)) return;
-    context.run(kernel::Gemm{.a = gatheredRows(context, context.output(kY), table.previous),
+    context.run(kernel::Gemm{.a = gatheredRows(context, context.output(kY), order.previousRows()),
                              .transposeA = true,
                              .b = dx.matrix(),
                              .c = context.inputGradient(kWeight)});

@@ -2,6 +2,7 @@
 
 #include "paddle/kernels/Elementwise.h"
 #include "paddle/kernels/SegmentReduce.h"
+#include "paddle/ops/OptionalInput.h"
 #include "paddle/ops/sequence/CarriedState.h"
 #include "paddle/ops/sequence/WeightedGather.h"
 #include "paddle/tensor/ColumnViews.h"
@@ -118,19 +119,15 @@ struct RowConvolutionOp : Op {
   OpAttributes attributes() const override { return {"convolve_rows"}; }
 };
 
-std::vector<Value> inputsOf(Value x, std::optional<Value> padding) {
-  return padding ? std::vector{x, *padding} : std::vector{x};
-}
-
 }  // namespace
 
 Value rowsInWindow(Value x, Range window, std::optional<Value> padding) {
-  return emit(WindowOp(window, padding.has_value()), inputsOf(x, padding),
+  return emit(WindowOp(window, padding.has_value()), withOptional({x}, padding),
               x.type().dense(window.size() * x.width()));
 }
 
 Value rowsBeforeBatch(Value x, int64_t count, std::optional<Value> padding) {
-  return emit(RowsBeforeBatchOp(count), inputsOf(x, padding), {Kind::kDense, x.width()});
+  return emit(RowsBeforeBatchOp(count), withOptional({x}, padding), {Kind::kDense, x.width()});
 }
 
 Value convolveRows(Value x, Value filters) {

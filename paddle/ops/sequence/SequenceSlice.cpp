@@ -3,6 +3,7 @@
 #include <cmath>
 #include <limits>
 
+#include "paddle/ops/OptionalInput.h"
 #include "paddle/ops/dense/Shape.h"
 #include "paddle/ops/sequence/WeightedGather.h"
 #include "paddle/tensor/ColumnViews.h"
@@ -188,9 +189,7 @@ Value partOfEachSequence(Value x, Value offsets, Value sizes) {
 }
 
 Value sliceSequences(Value x, std::optional<Value> firsts, std::optional<Value> lasts) {
-  std::vector<Value> inputs{x};
-  if (firsts) inputs.push_back(*firsts);
-  if (lasts) inputs.push_back(*lasts);
+  const std::vector<Value> inputs = withOptional(withOptional({x}, firsts), lasts);
   return emit(SliceOp(firsts.has_value(), lasts.has_value()), inputs, x.type());
 }
 

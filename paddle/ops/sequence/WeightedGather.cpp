@@ -1,7 +1,5 @@
 #include "paddle/ops/sequence/WeightedGather.h"
 
-#include <numeric>
-
 #include "paddle/kernels/Products.h"
 
 namespace paddle {
@@ -9,22 +7,17 @@ namespace paddle {
 WeightedGather& WeightedGather::blank() {
   thread_local WeightedGather recipe;
   static const SequenceOffsets kNone;
-  for (Terms& terms : recipe.sources_) {
-    terms.starts.assign(1, 0);
-    terms.rows.clear();
-    terms.weights.clear();
-  }
+  for (HostCsr& matrix : recipe.sources_) matrix.clear();
   recipe.sequences_ = kNone;
   return recipe;
 }
 
 void WeightedGather::add(int64_t row, float weight, int source) {
-  sources_[source].rows.push_back(static_cast<int32_t>(row));
-  sources_[source].weights.push_back(weight);
+  sources_[source].add(row, weight);
 }
 
 void WeightedGather::endRow() {
-  for (Terms& terms : sources_) terms.starts.push_back(static_cast<int32_t>(terms.rows.size()));
+  for (HostCsr& matrix : sources_) matrix.endRow();
 }
 
 void WeightedGather::copy(Range rows, int source) {
@@ -43,39 +36,15 @@ void WeightedGather::endSequence() {
   sequences_.firstSubs.push_back(static_cast<int32_t>(sequences_.subStarts.size()) - 1);
 }
 
-void WeightedGather::Terms::multiply(OpContext& context, const ConstMatrix& x,
-                                     const OutputView& y) const {
-  const CsrView sparse{.rows = y.rows,
-                       .entries = std::ssize(rows),
-                       .starts = context.onDevice(starts),
-                       .columns = context.onDevice(rows),
-                       .values = context.onDevice(weights)};
-  context.run(kernel::SparseMatMul{sparse, x, y});
-}
-
 void WeightedGather::apply(OpContext& context, int source, const ConstMatrix& x,
                            const OutputView& y) const {
-  sources_[source].multiply(context, x, y);
+  context.run(kernel::SparseMatMul{sources_[source].onDevice(context), x, y});
 }
 
-// A counting sort by the source's row, so that each row's gradient is summed in a fixed order.
 void WeightedGather::applyTransposed(OpContext& context, int source, const ConstMatrix& dy,
                                      const OutputView& dx) {
-  const Terms& terms = sources_[source];
-  Terms& sorted = transposed_[source];
-  sorted.starts.assign(dx.rows + 1, 0);
-  sorted.rows.resize(terms.rows.size());
-  sorted.weights.resize(terms.rows.size());
-  for (const int32_t row : terms.rows) ++sorted.starts[row];
-  std::partial_sum(sorted.starts.begin(), sorted.starts.end(), sorted.starts.begin());
-  for (int64_t row = rows() - 1; row >= 0; --row) {
-    for (int32_t term = terms.starts[row]; term < terms.starts[row + 1]; ++term) {
-      const int32_t place = --sorted.starts[terms.rows[term]];
-      sorted.rows[place] = static_cast<int32_t>(row);
-      sorted.weights[place] = terms.weights[term];
-    }
-  }
-  sorted.multiply(context, dy, dx);
+  sources_[source].transposeInto(transposed_[source], dx.rows);
+  context.run(kernel::SparseMatMul{transposed_[source].onDevice(context), dy, dx});
 }
 
 const SequenceOffsets* groupOutputAs(const SequenceOffsets& sequences, OpContext& context) {

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "paddle/graph/OpContext.h"
+#include "paddle/ops/dense/HostCsr.h"
 
 namespace paddle {
 
@@ -26,23 +27,15 @@ class WeightedGather {
   void endSubSequence();
   void endSequence();
 
-  int64_t rows() const { return std::ssize(sources_[0].starts) - 1; }
+  int64_t rows() const { return sources_[0].rows(); }
   SequenceOffsets& sequences() { return sequences_; }
 
   void apply(OpContext& context, int source, const ConstMatrix& x, const OutputView& y) const;
   void applyTransposed(OpContext& context, int source, const ConstMatrix& dy, const OutputView& dx);
 
  private:
-  struct Terms {
-    std::vector<int32_t> starts;
-    std::vector<int32_t> rows;
-    std::vector<float> weights;
-
-    void multiply(OpContext& context, const ConstMatrix& x, const OutputView& y) const;
-  };
-
-  std::array<Terms, kMostSources> sources_;
-  std::array<Terms, kMostSources> transposed_;
+  std::array<HostCsr, kMostSources> sources_;
+  std::array<HostCsr, kMostSources> transposed_;
   SequenceOffsets sequences_;
 };
 

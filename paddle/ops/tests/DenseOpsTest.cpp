@@ -2,6 +2,7 @@
 #include "paddle/ops/dense/Checks.h"
 #include "paddle/ops/dense/Classification.h"
 #include "paddle/ops/dense/Ids.h"
+#include "paddle/ops/dense/Rescaling.h"
 #include "paddle/ops/dense/Shape.h"
 #include "paddle/ops/dense/SparseOps.h"
 #include "paddle/ops/tests/OpTest.h"
@@ -9,13 +10,13 @@
 namespace paddle {
 namespace {
 
-using Ops = OpTest;
+using DenseOps = OpTest;
 
-TEST_F(Ops, DenseProductWithBias) {
+TEST_F(DenseOps, DenseProductWithBias) {
   checkGradients(addBias(matmul(input(3, 4), parameter(4, 5)), parameter(1, 5)));
 }
 
-TEST_F(Ops, SparseProduct) {
+TEST_F(DenseOps, SparseProduct) {
   const Value x = data({.type = {Kind::kSparseFloat, 5},
                         .values = {0.5, -1, 2, 1},
                         .ids = {3, 0, 3, 1},
@@ -23,39 +24,39 @@ TEST_F(Ops, SparseProduct) {
   checkGradients(matmul(x, parameter(5, 3)));
 }
 
-TEST_F(Ops, ATableThatIsAlsoADenseWeight) {
+TEST_F(DenseOps, ATableThatIsAlsoADenseWeight) {
   const Value table = parameter(4, 3);
   checkGradients(matmul(ids({2, -1, 2}, 4), table) + matmul(input(3, 4), table));
 }
 
-TEST_F(Ops, SumsAndDifferencesOfOneValue) {
+TEST_F(DenseOps, SumsAndDifferencesOfOneValue) {
   const Value x = input(2, 3);
   checkGradients(sum({x, x, input(2, 3) - x}));
 }
 
-TEST_F(Ops, Concat) {
+TEST_F(DenseOps, Concat) {
   const Value x = input(2, 3);
   checkGradients(concat({x, input(2, 1), x}));
 }
 
-TEST_F(Ops, MultiplyByAMatrixAColumnARowAndANumber) {
+TEST_F(DenseOps, MultiplyByAMatrixAColumnARowAndANumber) {
   checkGradients(input(3, 4) * input(3, 4) * input(3, 1) * parameter(1, 4) * parameter(1, 1));
 }
 
-TEST_F(Ops, ToDense) {
+TEST_F(DenseOps, ToDense) {
   const Value x =
       data({.type = {Kind::kSparseBinary, 3}, .ids = {2, 0, 2}, .rowStarts = {0, 0, 3}});
   EXPECT_THAT(run(toDense(x, 3)).value.values, ElementsAre(0, 0, 0, 1, 0, 2));
   EXPECT_THAT(run(toDense(x, 3, true)).value.values, ElementsAre(0, 0, 0, 1, 0, 1));
 }
 
-TEST_F(Ops, SumEachRow) { checkGradients(sumEachRow(input(3, 4))); }
+TEST_F(DenseOps, SumEachRow) { checkGradients(sumEachRow(input(3, 4))); }
 
-TEST_F(Ops, Dropout) { checkGradients(dropout(sequences({.starts = {0, 2, 2, 5}}, 4), 0.5)); }
+TEST_F(DenseOps, Dropout) { checkGradients(dropout(sequences({.starts = {0, 2, 2, 5}}, 4), 0.5)); }
 
-TEST_F(Ops, Softmax) { checkGradients(softmax(input(3, 5))); }
+TEST_F(DenseOps, Softmax) { checkGradients(softmax(input(3, 5))); }
 
-TEST_F(Ops, SequenceSoftmax) {
+TEST_F(DenseOps, SequenceSoftmax) {
   const Value y =
       sequenceSoftmax(sequences({{0, 3, 6}, {0, 1, 3, 3, 6}, {0, 2, 4}}, 1, Level::kNested));
   const std::vector<float> p = run(y).value.values;
@@ -64,14 +65,16 @@ TEST_F(Ops, SequenceSoftmax) {
   checkGradients(y);
 }
 
-TEST_F(Ops, CrossEntropy) { checkGradients(crossEntropy(input(3, 4, 0.5, 1), ids({0, 3, 1}, 4))); }
+TEST_F(DenseOps, CrossEntropy) {
+  checkGradients(crossEntropy(input(3, 4, 0.5, 1), ids({0, 3, 1}, 4)));
+}
 
-TEST_F(Ops, CrossEntropyOfASoftmaxThatHasAnotherReader) {
+TEST_F(DenseOps, CrossEntropyOfASoftmaxThatHasAnotherReader) {
   const Value p = softmax(input(3, 4));
   checkGradients(concat({crossEntropy(p, ids({0, 3, 1}, 4)), p}));
 }
 
-TEST_F(Ops, AnObjectiveIgnoresItsReadersAndScalesOnlyItsGradient) {
+TEST_F(DenseOps, AnObjectiveIgnoresItsReadersAndScalesOnlyItsGradient) {
   const Value cost = objective(input(2, 1, 1, 1), 0.25);
   objective(map(fn::Square{}, cost), 1);
   const Outcome outcome = run(cost);
@@ -79,7 +82,7 @@ TEST_F(Ops, AnObjectiveIgnoresItsReadersAndScalesOnlyItsGradient) {
   EXPECT_THAT(outcome.gradients[0], ElementsAre(0.25, 0.25));
 }
 
-TEST_F(Ops, ClippingActsOnTheSumOfAllReaders) {
+TEST_F(DenseOps, ClippingActsOnTheSumOfAllReaders) {
   const Value y = clipGradient(input(1, 1), 2, false);
   objective(y, 5);
   objective(y, -4);
@@ -88,13 +91,13 @@ TEST_F(Ops, ClippingActsOnTheSumOfAllReaders) {
   EXPECT_THAT(run(y).gradients[0], ElementsAre(-2));
 }
 
-TEST_F(Ops, NothingPassesAStop) {
+TEST_F(DenseOps, NothingPassesAStop) {
   const Value open = input(1, 1);
   const Value cost = objective(open + stopGradient(input(1, 1)), 1);
   EXPECT_THAT(run(cost).gradients, ElementsAre(ElementsAre(1), ElementsAre(0)));
 }
 
-TEST_F(Ops, UnequalRowCountsAreRefusedWithTheLayersName) {
+TEST_F(DenseOps, UnequalRowCountsAreRefusedWithTheLayersName) {
   graph.location = {"layer", "total", "config.py:7"};
   const Value y = input(2, 3) + input(4, 3);
   EXPECT_THAT(refusalOf([&] { run(y); }), AllOf(HasSubstr("'total' (config.py:7)"),
@@ -176,22 +179,22 @@ const OpCase kOpCases[] = {
     {"EntriesSideBySide",
      [](EveryOp& t) { return entriesSideBySide(t.input(6, 1), t.selection()); }},
 };
-INSTANTIATE_TEST_SUITE_P(Ops, EveryOp, testing::ValuesIn(kOpCases),
+INSTANTIATE_TEST_SUITE_P(DenseOps, EveryOp, testing::ValuesIn(kOpCases),
                          [](const auto& test) { return test.param.name; });
 
 TEST_P(EveryOp, HasTheRightGradient) { checkGradients(GetParam().build(*this)); }
 
-TEST_F(Ops, APowerOfZeroHasAFiniteGradient) {
+TEST_F(DenseOps, APowerOfZeroHasAFiniteGradient) {
   const Value y = objective(raiseRows(input(1, 1, 2, 2), input(1, 1, 0, 0)), 1);
   EXPECT_THAT(run(y).gradients, testing::Each(ElementsAre(0)));
 }
 
-TEST_F(Ops, TheFirstOfTheLargestColumnsWins) {
+TEST_F(DenseOps, TheFirstOfTheLargestColumnsWins) {
   const Value x = data({.type = {Kind::kDense, 3}, .values = {1, 2, 2, -3, -3, -4}});
   EXPECT_THAT(run(argmax(x)).value.ids, ElementsAre(1, 0));
 }
 
-TEST_F(Ops, SampledColumnsFollowTheirProbabilitiesAndTheLastTakesTheRest) {
+TEST_F(DenseOps, SampledColumnsFollowTheirProbabilitiesAndTheLastTakesTheRest) {
   Column rows{.type = {Kind::kDense, 4}};
   for (int i = 0; i < 4000; ++i) rows.values.insert(rows.values.end(), {0.2, 0, 0.5, 0});
   std::vector<float> shares(4);
@@ -200,7 +203,7 @@ TEST_F(Ops, SampledColumnsFollowTheirProbabilitiesAndTheLastTakesTheRest) {
   EXPECT_EQ(shares[1], 0);
 }
 
-TEST_F(Ops, ADeclaredWidthSurvivesOpsThatWorkRowByRow) {
+TEST_F(DenseOps, ADeclaredWidthSurvivesOpsThatWorkRowByRow) {
   const Value y = softmax(map(fn::Tanh{}, transposed(input(2, 3), 3)));
   EXPECT_EQ(y.width(), kVariableWidth);
   EXPECT_EQ(declaredWidth(y), 3);
@@ -208,7 +211,7 @@ TEST_F(Ops, ADeclaredWidthSurvivesOpsThatWorkRowByRow) {
 }
 
 class EveryFunction : public OpTest, public testing::WithParamInterface<Function> {};
-INSTANTIATE_TEST_SUITE_P(Ops, EveryFunction,
+INSTANTIATE_TEST_SUITE_P(DenseOps, EveryFunction,
                          testing::Values(fn::Linear{2, 1}, fn::Sigmoid{}, fn::Tanh{},
                                          fn::ScaledTanh{}, fn::Relu{}, fn::BoundedRelu{},
                                          fn::SoftRelu{}, fn::Exp{}, fn::Sqrt{}, fn::Reciprocal{},
@@ -220,6 +223,29 @@ TEST_P(EveryFunction, HasTheRightGradient) {
   const bool needsPositive =
       std::holds_alternative<fn::Sqrt>(GetParam()) || std::holds_alternative<fn::Log>(GetParam());
   checkGradients(needsPositive ? positive : positive + map(GetParam(), input(2, 5, -1.5, -0.5)));
+}
+
+Value unitVectors(Value x) {
+  return x * map(fn::Reciprocal{}, map(fn::Sqrt{}, sumEachRow(map(fn::Square{}, x))));
+}
+
+TEST_F(DenseOps, RescalingKeepsTheGradientOfHugeAndTinyVectors) {
+  const Value sizes = data({.type = {Kind::kDense, 1}, .values = {1e30, 1, 1e-30}});
+  checkGradients(unitVectors(rescaled(input(3, 4, 0.5, 1) * sizes)));
+}
+
+TEST_F(DenseOps, RescalingChangesNoBitOfOrdinaryVectorsThatOthersReadToo) {
+  const Value x = map(fn::Tanh{}, input(9, 20));
+  const Graph start = graph;
+  const auto outcomeOf = [&](bool rescales) {
+    graph = start;
+    const Value unit = unitVectors(rescales ? rescaled(x) : x);
+    return run(objective(sumEachRow(map(fn::Tanh{}, unit) * map(fn::Exp{}, x)), 1));
+  };
+  const Outcome plain = outcomeOf(false);
+  const Outcome guarded = outcomeOf(true);
+  EXPECT_EQ(guarded.value.values, plain.value.values);
+  EXPECT_EQ(guarded.gradients, plain.gradients);
 }
 
 }  // namespace

@@ -10,7 +10,7 @@
 namespace paddle {
 namespace {
 
-struct CostOps : OpTest {
+struct LossOps : OpTest {
   Value idSequences(std::vector<int32_t> values, std::vector<int32_t> starts) {
     return data({.type = {Kind::kId, 3, Level::kSequence},
                  .ids = std::move(values),
@@ -28,30 +28,30 @@ struct CostOps : OpTest {
   }
 };
 
-TEST_F(CostOps, Huber) { checkGradients(huber(input(4, 3, -2, 2), 0.7), 1e-3); }
+TEST_F(LossOps, Huber) { checkGradients(huber(input(4, 3, -2, 2), 0.7), 1e-3); }
 
-TEST_F(CostOps, LogisticLoss) { checkGradients(logisticLoss(input(4, 1), input(4, 1, 0, 1))); }
+TEST_F(LossOps, LogisticLoss) { checkGradients(logisticLoss(input(4, 1), input(4, 1, 0, 1))); }
 
-TEST_F(CostOps, AClampedLogisticLossKeepsItsGradient) {
+TEST_F(LossOps, AClampedLogisticLossKeepsItsGradient) {
   const Value z = trained({.type = {Kind::kDense, 1}, .values = {100, -100}});
   const Outcome outcome = run(objective(logisticLoss(z, asNumbers(ids({0, 1}, 2))), 1));
   EXPECT_THAT(outcome.value.values, Pointwise(FloatNear(1e-4), {40, 40}));
   EXPECT_THAT(outcome.gradients[0], Pointwise(FloatNear(1e-6), {1, -1}));
 }
 
-TEST_F(CostOps, LogGradientPassesItOn) { checkGradients(logGradient(input(2, 3))); }
+TEST_F(LossOps, LogGradientPassesItOn) { checkGradients(logGradient(input(2, 3))); }
 
-TEST_F(CostOps, HierarchicalSigmoid) {
+TEST_F(LossOps, HierarchicalSigmoid) {
   checkGradients(hierarchicalSigmoid(scorer(5), ids({0, 5, 2}, 6), 6));
 }
 
-TEST_F(CostOps, NoiseContrastiveCostWithSeveralLabels) {
+TEST_F(LossOps, NoiseContrastiveCostWithSeveralLabels) {
   const Value labels =
       data({.type = {Kind::kSparseBinary, 4}, .ids = {3, 0, 1}, .rowStarts = {0, 2, 2, 3}});
   checkGradients(noiseContrastiveCost(scorer(4), labels, {4, 2, {0.5, 0, 0.2, 0.3}}));
 }
 
-TEST_F(CostOps, NoiseFollowsItsDistribution) {
+TEST_F(LossOps, NoiseFollowsItsDistribution) {
   const std::vector<double> q{0, 0.1, 0, 0.6, 0.3, 0};
   constexpr int kDraws = 20000;
   const std::vector<float> zeros(q.size());
@@ -64,13 +64,13 @@ TEST_F(CostOps, NoiseFollowsItsDistribution) {
   }
 }
 
-TEST_F(CostOps, Crf) {
+TEST_F(LossOps, Crf) {
   const std::vector<int32_t> starts{0, 1, 1, 5};
   checkGradients(crfCost(sequences({.starts = starts}, 3), idSequences({2, 0, 1, 1, 2}, starts),
                          parameter(5, 3)));
 }
 
-TEST_F(CostOps, CrfPathsAreADistributionWhoseModeIsTheBestPath) {
+TEST_F(LossOps, CrfPathsAreADistributionWhoseModeIsTheBestPath) {
   const Value x = oneSequence(dice.floats(9, -3, 3), 3);
   const Value weights = parameter(5, 3);
   std::map<float, std::vector<int32_t>> byCost;
@@ -85,12 +85,12 @@ TEST_F(CostOps, CrfPathsAreADistributionWhoseModeIsTheBestPath) {
   EXPECT_EQ(run(crfBestPath(x, weights)).value.ids, byCost.begin()->second);
 }
 
-TEST_F(CostOps, CtcWithRepeatsAnEmptyLabelAndOneTooLong) {
+TEST_F(LossOps, CtcWithRepeatsAnEmptyLabelAndOneTooLong) {
   const Value p = softmax(sequences({.starts = {0, 5, 7, 9, 9}}, 3));
   checkGradients(ctcCost(p, idSequences({0, 0, 2, 2, 2}, {0, 3, 3, 5, 5}), 1, false));
 }
 
-TEST_F(CostOps, CtcHasNoLimitOnLongSequences) {
+TEST_F(LossOps, CtcHasNoLimitOnLongSequences) {
   constexpr int kSteps = 2000;  // With one symbol there are T (T + 1) / 2 paths.
   const Value p = oneSequence(std::vector<float>(2 * kSteps, 0.5), 2);
   const Outcome outcome = run(objective(ctcCost(p, idSequences({0}, {0, 1}), 1, true), 1));
@@ -100,7 +100,7 @@ TEST_F(CostOps, CtcHasNoLimitOnLongSequences) {
   EXPECT_NEAR(outcome.gradients[0][10] + outcome.gradients[0][11], -2.0 / kSteps, 1e-7);
 }
 
-TEST_F(CostOps, LambdaRankFollowsItsFormula) {
+TEST_F(LossOps, LambdaRankFollowsItsFormula) {
   const Value scores = oneSequence({1, 0}, 1);
   const Outcome outcome = run(objective(lambdaRank(scores, oneSequence({1, 2}, 1), 1, -1), 1));
   const auto lambda = static_cast<float>((4 - 2) * (1 / std::log(2) - 1 / std::log(3)) /

@@ -77,6 +77,8 @@ class OpTest : public testing::Test {
     return outcome;
   }
 
+  std::vector<float> valuesOf(Value y) { return run(y, false, false).value.values; }
+
   /// Compares the gradient of Σ (y − a random target)² with central differences, for every element
   /// of every parameter, with and without the graph passes.
   void checkGradients(Value y, float step = 1e-2) {
