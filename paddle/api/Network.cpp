@@ -117,19 +117,19 @@ LayerOutput Network::output(const std::string& layer, int best) {
   Column value = read(kept.value);
   (value.type.kind == Kind::kId ? output.ids : output.value) = std::move(value);
   if (kept.ids != kept.value) output.ids = read(kept.ids);
-  if (kept.listsSeveralResults) output.scores = resultScores(*output.ids, *output.value);
+  if (kept.isNBestList) output.scores = resultScores(*output.ids, *output.value);
   return output;
 }
 
 bool Network::forgetState() {
   const auto carries = [](const Node& node) {
-    const auto* op = node.as<CarriesState>();
+    const auto* op = node.as<CarriedState>();
     return op && op->carries();
   };
   bool hasState = false;
   for (const auto& entry : compiled_) {
     const Graph& graph = entry.second.machine->program().plan.graph;
-    forgetCarriedState(graph);
+    resetCarriedState(graph);
     hasState = hasState || std::ranges::any_of(graph.nodes, carries);
   }
   return hasState;

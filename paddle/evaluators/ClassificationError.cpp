@@ -2,11 +2,11 @@
 
 #include "paddle/evaluators/WeightedMean.h"
 #include "paddle/layers/loss/Labels.h"
-#include "paddle/ops/dense/Classification.h"
-#include "paddle/ops/dense/Columns.h"
 #include "paddle/ops/dense/Elementwise.h"
 #include "paddle/ops/dense/FusedLinear.h"
+#include "paddle/ops/dense/Reductions.h"
 #include "paddle/ops/dense/Shape.h"
+#include "paddle/ops/dense/TopK.h"
 #include "paddle/tensor/ColumnViews.h"
 
 namespace paddle {
@@ -20,13 +20,13 @@ Value rowErrors(const EvaluatorContext& evaluator) {
       evaluator.fail("top_k is {}; it must be from 1 to the input's size, {}", topK,
                      declaredWidth(scores));
     }
-    return missesTopK(scores, evaluator.labels(1, scores), topK);
+    return topKError(scores, evaluator.labels(1, scores), topK);
   }
   const Value scores = evaluator.sized(0);
   const auto threshold = static_cast<float>(evaluator.config().classification_threshold());
-  const Value truth = columnsOn(evaluator, 1, scores, threshold);
-  const Value prediction = exceeds(scores, threshold, /*orEqual=*/label.isSparse());
-  const Value wrong = sumEachRow(map(fn::Abs{}, prediction - truth));
+  const Value truth = multiHotLabel(evaluator, 1, scores, threshold);
+  const Value prediction = greaterThan(scores, threshold, /*orEqual=*/label.isSparse());
+  const Value wrong = rowSum(map(fn::Abs{}, prediction - truth));
   return label.isSparse() ? map(fn::Linear{1 / static_cast<float>(scores.width())}, wrong) : wrong;
 }
 

@@ -121,11 +121,12 @@ class DetectionMap : public Evaluator {
   void update(MetricAccumulator& accumulator) const override {
     const Column label = accumulator.onHost(label_);
     std::vector<std::vector<Detection>> byImage(samplesIn(label));
-    for (const Detection& found : detectionsIn(accumulator.onHost(detections_), samplesIn(label)))
+    for (const Detection& found :
+         parseDetections(accumulator.onHost(detections_), samplesIn(label)))
       byImage[found.image].push_back(found);
     try {
       for (int64_t image = 0; image < samplesIn(label); ++image)
-        matchDetections(byImage[image], objectsIn(label, image), accumulator.state());
+        matchDetections(byImage[image], parseObjects(label, image), accumulator.state());
     } catch (const Error& error) {
       fail("{}: {}", location_.describe(), error.what());
     }
@@ -177,7 +178,7 @@ class DetectionMap : public Evaluator {
     float largest = iouThreshold_;
     for (size_t i = 0; i < objects.size(); ++i) {
       if (objects[i].category != detection.category) continue;
-      if (const float iou = overlap(detection.box, objects[i].box); iou > largest) {
+      if (const float iou = iou(detection.box, objects[i].box); iou > largest) {
         largest = iou;
         target = i;
       }

@@ -1,6 +1,6 @@
 #include "paddle/evaluators/Evaluator.h"
 
-#include "paddle/layers/recurrent/RecurrentGroup.h"
+#include "paddle/layers/recurrent/Group.h"
 #include "paddle/ops/dense/Checks.h"
 
 namespace paddle {
@@ -52,7 +52,7 @@ std::vector<std::unique_ptr<Evaluator>> makeEvaluators(const ModelConfig& model,
     evaluators.push_back(makeEvaluator(*config, lowering));
   }
   for (const LayerConfig& layer : model.layers()) {
-    if (!bringsEvaluator(layer)) continue;
+    if (!hasBuiltInEvaluator(layer)) continue;
     EvaluatorConfig config;
     config.set_name(layer.name());
     config.set_type(layer.type());

@@ -4,7 +4,6 @@
 #include "paddle/evaluators/WeightedMean.h"
 #include "paddle/layers/loss/Labels.h"
 #include "paddle/ops/dense/Checks.h"
-#include "paddle/ops/dense/Classification.h"
 #include "paddle/ops/dense/Elementwise.h"
 #include "paddle/ops/dense/FusedLinear.h"
 
@@ -129,7 +128,7 @@ struct RankedPairs : WeightedMean {
 std::unique_ptr<Evaluator> rankedPairs(EvaluatorContext& layer) {
   const Value lead = layer.dense(0, 1) - layer.dense(1, 1);
   const Value wanted = map(fn::Linear{1, -0.5}, numericLabel(layer, 2));
-  return std::make_unique<RankedPairs>("", exceeds(lead * wanted, 0), layer.weights(3));
+  return std::make_unique<RankedPairs>("", greaterThan(lead * wanted, 0), layer.weights(3));
 }
 
 const EvaluatorTypes kPairsTypes = {{"pnpair", construct<PnPair>},

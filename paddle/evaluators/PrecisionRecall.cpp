@@ -1,8 +1,8 @@
 #include "paddle/evaluators/Evaluator.h"
 #include "paddle/layers/loss/Labels.h"
 #include "paddle/ops/dense/Checks.h"
-#include "paddle/ops/dense/Classification.h"
-#include "paddle/ops/dense/Ids.h"
+#include "paddle/ops/dense/Elementwise.h"
+#include "paddle/ops/dense/Reductions.h"
 #include "paddle/tensor/ColumnViews.h"
 #include "paddle/tensor/UnseenClass.h"
 
@@ -35,6 +35,7 @@ struct Rates {
 };
 
 /// Precision, recall and F1, of one class or as macro and micro averages.
+
 class PrecisionRecall : public Evaluator {
  public:
   explicit PrecisionRecall(const EvaluatorContext& evaluator)
@@ -47,11 +48,11 @@ class PrecisionRecall : public Evaluator {
     }
     const Value scores = evaluator.sized(0);
     const Value labels =
-        isMultiLabel_ ? columnsOn(evaluator, 1, scores) : evaluator.labels(1, scores);
+        isMultiLabel_ ? multiHotLabel(evaluator, 1, scores) : evaluator.labels(1, scores);
     const auto threshold = static_cast<float>(evaluator.config().classification_threshold());
     requireSameRows({scores, labels});
     predictions_ =
-        pin(isMultiLabel_ ? exceeds(scores, threshold, /*orEqual=*/true) : argmax(scores));
+        pin(isMultiLabel_ ? greaterThan(scores, threshold, /*orEqual=*/true) : argmax(scores));
     labels_ = pin(labels);
     weights_ = pinWeights(evaluator.weights(2), scores);
   }

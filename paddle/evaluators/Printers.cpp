@@ -4,6 +4,7 @@
 #include "paddle/layers/loss/Labels.h"
 #include "paddle/ops/dense/Elementwise.h"
 #include "paddle/ops/dense/Ids.h"
+#include "paddle/ops/dense/SparseOps.h"
 #include "paddle/tensor/ColumnText.h"
 #include "paddle/tensor/ColumnViews.h"
 

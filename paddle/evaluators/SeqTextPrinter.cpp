@@ -39,7 +39,7 @@ class SeqTextPrinter : public Evaluator {
     const int last = std::max(evaluator.inputCount() - 1, 0);
     const Value ids = evaluator.ids(last);
     ids_ = pin(ids);
-    if (listsSeveralResults(ids)) scores_ = pin(evaluator.any(last));
+    if (isNBestList(ids)) scores_ = pin(evaluator.any(last));
     if (last > 0) sampleIds_ = pin(evaluator.ids(0));
     if (resultFile_.empty()) evaluator.fail("it needs a result_file");
     if (!dictFile_.empty()) words_ = linesOf(dictFile_);

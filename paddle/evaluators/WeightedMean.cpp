@@ -1,8 +1,9 @@
 #include "paddle/evaluators/WeightedMean.h"
 
 #include "paddle/layers/loss/Labels.h"
-#include "paddle/ops/dense/Classification.h"
 #include "paddle/ops/dense/Elementwise.h"
+#include "paddle/ops/dense/Ids.h"
+#include "paddle/ops/dense/SparseOps.h"
 
 namespace paddle {
 
@@ -29,7 +30,7 @@ namespace {
 
 std::unique_ptr<Evaluator> rowSum(EvaluatorContext& evaluator) {
   const Value x = evaluator.any(0);
-  const Value rows = x.type().isSparse() ? toDense(x, x.width()) : asNumbers(x);
+  const Value rows = x.type().isSparse() ? toDense(x, x.width()) : toFloat(x);
   return std::make_unique<WeightedMean>(evaluator.config().name(), rows, evaluator.weights(1));
 }
 

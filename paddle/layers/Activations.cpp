@@ -1,7 +1,7 @@
 #include "paddle/layers/Activations.h"
 
-#include "paddle/ops/dense/Classification.h"
 #include "paddle/ops/dense/Elementwise.h"
+#include "paddle/ops/dense/Softmax.h"
 
 namespace paddle {
 

@@ -17,8 +17,8 @@ Value InputReader::any(int i) const {
   const Value value = lowering_.layer(inputConfig(i).name());
   if (arguments_.empty() || arguments_[i].empty()) return value;
   std::optional<Value> output;
-  if (arguments_[i] == "state") output = cellOfLstmStep(*value.graph, names_[i]);
-  if (arguments_[i] == "mask") output = maskOfMaxPooling(*value.graph, names_[i]);
+  if (arguments_[i] == "state") output = lstmStepCellState(*value.graph, names_[i]);
+  if (arguments_[i] == "mask") output = maxPoolIndices(*value.graph, names_[i]);
   if (!output) {
     fail("{} has no output '{}'; an lstm_step_layer has 'state', and a max pooling 'mask'",
          describeInput(i), arguments_[i]);
@@ -43,8 +43,8 @@ void InputReader::requireSize(int i, int64_t width) const {
 
 Value InputReader::dense(int i, int64_t width) const {
   const Value value = dense(i);
-  if (width == kVariableWidth) return asWideAs(value, any(0), describeInput(i));
-  if (value.width() == kVariableWidth) return withWidth(value, width, describeInput(i));
+  if (width == kVariableWidth) return checkWidthAs(value, any(0), describeInput(i));
+  if (value.width() == kVariableWidth) return checkWidth(value, width, describeInput(i));
   requireSize(i, width);
   return value;
 }
@@ -102,14 +102,14 @@ Value InputReader::ids(int i) const {
 Value InputReader::ids(int i, IdLimit limit) const {
   const Value value = ids(i);
   if (value.info().slot == ValueInfo::kNone)
-    return idsWithin(value, std::move(limit), describeInput(i));
+    return checkIdRange(value, std::move(limit), describeInput(i));
   // A slot is checked as it is read, where the message can name the sample.
   value.info().idLimits.push_back(std::move(limit));
   return value;
 }
 
 Value InputReader::labels(int i, Value scores) const {
-  if (scores.width() == kVariableWidth) return idsOfColumns(ids(i), scores, describeInput(i));
+  if (scores.width() == kVariableWidth) return checkColumnIds(ids(i), scores, describeInput(i));
   return ids(i,
              {.count = scores.width(),
               .reason = fmt::format("{} has {} classes", location().describe(), scores.width())});

@@ -6,8 +6,9 @@
 
 #include "paddle/layers/Activations.h"
 #include "paddle/layers/LayerContext.h"
-#include "paddle/layers/Placement.h"
-#include "paddle/layers/recurrent/RecurrentGroup.h"
+#include "paddle/layers/Lowering.h"
+#include "paddle/layers/recurrent/Group.h"
+#include "paddle/ops/dense/Dropout.h"
 #include "paddle/ops/dense/Elementwise.h"
 #include "paddle/ops/dense/GradientFlow.h"
 #include "paddle/ops/dense/Logging.h"
@@ -16,7 +17,7 @@ namespace paddle {
 namespace {
 
 /// Beyond any memory, and yet far from where the arithmetic on sizes overflows.
-constexpr uint64_t kLargestSize = uint64_t{1} << 44;
+constexpr uint64_t kMaxSize = uint64_t{1} << 44;
 
 /// v1's dropout is not the inverted kind: it scales at test time, and checkpoints depend on that.
 Value withDropout(LayerContext& layer, Value y) {
@@ -67,7 +68,7 @@ void Lowering::addStep(const SubModelConfig& group, Graph& step) {
 void Lowering::add(const LayerConfig& config) {
   if (outputs_.contains(config.name())) return;  // An agent, which has its value from its group.
   const SourceLocation location = graph_->location = locationOf(config);
-  if (config.size() > kLargestSize)
+  if (config.size() > kMaxSize)
     fail("{} has size {}, which cannot fit in memory", location.describe(), config.size());
   if (config.type() == "recurrent_layer_group")
     return location.withMemoryErrorContext([&] { addRecurrentGroup(*this, config.name()); });
@@ -79,7 +80,7 @@ void Lowering::add(const LayerConfig& config) {
 
 SourceLocation Lowering::locationOf(const LayerConfig& config) const {
   return {"layer", config.name(), config.source_line(),
-          options_.placesLayers && asksForHost(config)};
+          options_.placesLayers && runsOnHost(config)};
 }
 
 void Lowering::addDataLayer(const LayerConfig& config) {

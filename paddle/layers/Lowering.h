@@ -20,6 +20,12 @@ struct LoweringOptions {
   std::string scoringLibrary;  // For beam searches. Empty if there is none.
 };
 
+/// Whether --parallel_nn keeps the layer on the CPU. Any other `device`, or none, is the thread's
+/// GPU.
+inline bool runsOnHost(const LayerConfig& layer) {
+  return layer.has_device() && layer.device() < 0;
+}
+
 /// Turns a model's layers into ops, and refuses whatever does not fit together.
 class Lowering {
  public:

@@ -1,6 +1,6 @@
 #include "paddle/machine/GradientMachine.h"
 
-#include "paddle/layers/Placement.h"
+#include "paddle/layers/Lowering.h"
 
 #include <cmath>
 #include <set>
@@ -21,7 +21,7 @@ Parameters makeParameters(const ModelConfig& model, const Workers& workers,
     const auto shard = shards.find(config.name());
     try {
       parameters.emplace_back(config,
-                              layer && asksForHost(*layer) ? workers.host() : workers.device(),
+                              layer && runsOnHost(*layer) ? workers.host() : workers.device(),
                               shard == shards.end() ? Partition{} : shard->second);
     } catch (const Error& error) {
       if (!layer) throw;

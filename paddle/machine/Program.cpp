@@ -18,13 +18,13 @@ Program Program::compile(const ModelConfig& model, const Parameters& parameters,
   }
   if (options.outputsObjective) {
     outputs.clear();
-    std::ranges::transform(objectiveTerms(lowering.graph()), std::back_inserter(outputs), pin);
+    std::ranges::transform(weightedObjectives(lowering.graph()), std::back_inserter(outputs), pin);
   }
   std::map<std::string, PinnedLayer> kept;
   for (const std::string& name : options.pinnedLayers) {
     if (!lowering.hasValue(name)) continue;
     const Value ids = idsOf(lowering.layer(name));
-    kept[name] = {pin(lowering.layer(name)), pin(ids), listsSeveralResults(ids)};
+    kept[name] = {pin(lowering.layer(name)), pin(ids), isNBestList(ids)};
   }
   std::vector<std::unique_ptr<Evaluator>> evaluators = makeEvaluators(model, lowering);
   std::vector<ShardLookup> lookups =

@@ -20,7 +20,7 @@ struct MachineOptions {
 struct PinnedLayer {
   ValueId value;
   ValueId ids;  // The same, unless the layer has both.
-  bool listsSeveralResults;
+  bool isNBestList;
 };
 
 /// A model compiled for one mode and one list of slot types.

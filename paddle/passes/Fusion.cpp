@@ -1,11 +1,42 @@
-#include "paddle/ops/dense/Classification.h"
 #include "paddle/ops/dense/Elementwise.h"
 #include "paddle/ops/dense/FusedLinear.h"
+#include "paddle/ops/dense/Softmax.h"
+#include "paddle/ops/image/BatchNorm.h"
+#include "paddle/ops/image/Convolution.h"
+#include "paddle/ops/image/Nhwc.h"
+#include "paddle/ops/loss/CrossEntropy.h"
 #include "paddle/passes/Passes.h"
-#include "paddle/passes/Producers.h"
 
 namespace paddle {
 namespace {
+
+/// Which node makes each value, for a pass that merges nodes into their readers.
+class Producers {
+ public:
+  explicit Producers(Graph& graph)
+      : graph_(graph), nodes_(graph.values.size()), readerCounts_(graph.values.size()) {
+    for (Node& node : graph.nodes) {
+      for (const ValueId input : node.inputs) ++readerCounts_[input];
+      for (const ValueId output : node.outputs) nodes_[output] = &node;
+    }
+  }
+
+  /// Null for a slot or a parameter.
+  Node* of(ValueId value) const { return nodes_[value]; }
+
+  /// The node that makes `value`, if it is a T and nothing but one reader needs to see the value.
+  template <class T>
+  Node* fusibleProducer(ValueId value) const {
+    Node* node = nodes_[value];
+    const bool hasSingleReader = readerCounts_[value] == 1 && !graph_.values[value].isPinned;
+    return node && hasSingleReader && node->as<T>() ? node : nullptr;
+  }
+
+ private:
+  const Graph& graph_;
+  std::vector<Node*> nodes_;
+  std::vector<int> readerCounts_;
+};
 
 class LinearFuser {
  public:
@@ -13,26 +44,26 @@ class LinearFuser {
 
   void run() {
     for (Node& node : graph_.nodes) {
-      if (node.as<FusedLinearOp>()) absorbTerms(node);
-      if (node.as<MapOp>()) absorbArgument(node);
+      if (node.as<FusedLinearOp>()) fuseSummands(node);
+      if (node.as<MapOp>()) fuseActivation(node);
     }
     std::erase_if(graph_.nodes, [](const Node& node) { return !node.op; });
   }
 
  private:
   /// The Sum without an activation that makes `value`, if nothing else needs to see that value.
-  Node* privateSum(ValueId value) const {
-    Node* sum = producers_.ofPrivate<FusedLinearOp>(value);
+  Node* fusibleLinear(ValueId value) const {
+    Node* sum = producers_.fusibleProducer<FusedLinearOp>(value);
     return sum && isIdentity(sum->as<FusedLinearOp>()->activation) ? sum : nullptr;
   }
 
   /// (a + b) + c becomes a + b + c.
-  void absorbTerms(Node& node) {
+  void fuseSummands(Node& node) {
     const FusedLinearParts outer = FusedLinearParts::of(node);
     FusedLinearParts merged{
         .bias = outer.bias, .activation = outer.activation, .width = outer.width};
     for (const FusedLinearParts::Term& term : outer.terms) {
-      Node* inner = term.weight || term.scale != 1 ? nullptr : privateSum(term.x);
+      Node* inner = term.weight || term.scale != 1 ? nullptr : fusibleLinear(term.x);
       const FusedLinearParts parts = inner ? FusedLinearParts::of(*inner) : FusedLinearParts{};
       if (!inner || (parts.bias && merged.bias)) {
         merged.terms.push_back(term);
@@ -46,14 +77,99 @@ class LinearFuser {
   }
 
   /// f(a + b) becomes one node, if f's derivative can do without a + b.
-  void absorbArgument(Node& node) {
+  void fuseActivation(Node& node) {
     const Function function = node.as<MapOp>()->function;
-    Node* inner = privateSum(node.inputs[0]);
+    Node* inner = fusibleLinear(node.inputs[0]);
     if (!inner || keepsArgument(function)) return;
     FusedLinearParts parts = FusedLinearParts::of(*inner);
     parts.activation = function;
     parts.writeTo(node);
     inner->op = nullptr;
+  }
+
+  Graph& graph_;
+  Producers producers_;
+};
+
+bool isRelu(const Function& function) { return std::holds_alternative<fn::Relu>(function); }
+
+class ImageFuser {
+ public:
+  explicit ImageFuser(Graph& graph) : graph_(graph), producers_(graph) {}
+
+  void run() {
+    for (Node& node : graph_.nodes) {
+      if (node.as<ChannelBiasOp>()) {
+        fuseBias(node);
+      } else if (node.as<MapOp>()) {
+        fuseActivation(node);
+      } else if (node.as<FusedLinearOp>()) {
+        fuseResidual(node);
+      }
+    }
+    std::erase_if(graph_.nodes, [](const Node& node) { return !node.op; });
+  }
+
+ private:
+  /// Makes `node` do the work of `inner` too, as `op`, which has the inputs of `inner` and `more`.
+  template <class T>
+  static void merge(Node& inner, Node& node, const T& op, const std::vector<ValueId>& more = {}) {
+    node.inputs = inner.inputs;
+    node.inputs.insert(node.inputs.end(), more.begin(), more.end());
+    node.op = std::make_shared<T>(op);
+    node.location = inner.location;
+    inner.op = nullptr;
+  }
+
+  void fuseBias(Node& node) {
+    Node* inner = producers_.fusibleProducer<ConvolutionOp>(node.inputs[ChannelBiasOp::kX]);
+    if (!inner) return;
+    ConvolutionOp op = *inner->as<ConvolutionOp>();
+    if (op.hasBias || !isIdentity(op.activation) ||
+        op.settings.outputChannels() != node.as<ChannelBiasOp>()->channels) {
+      return;
+    }
+    op.hasBias = true;
+    merge(*inner, node, op, {node.inputs[ChannelBiasOp::kBias]});
+  }
+
+  void fuseActivation(Node& node) {
+    const Function function = node.as<MapOp>()->function;
+    if (Node* convolution = producers_.fusibleProducer<ConvolutionOp>(node.inputs[0])) {
+      ConvolutionOp op = *convolution->as<ConvolutionOp>();
+      if (!isIdentity(op.activation) || keepsArgument(function)) return;
+      op.activation = function;
+      merge(*convolution, node, op);
+    } else if (Node* norm = producers_.fusibleProducer<BatchNormOp>(node.inputs[0]);
+               norm && isRelu(function)) {
+      BatchNormOp op = *norm->as<BatchNormOp>();
+      op.rectifies = true;
+      merge(*norm, node, op);
+    }
+  }
+
+  /// A batch norm plus another value, perhaps under a ReLU.
+  void fuseResidual(Node& node) {
+    const FusedLinearParts sum = FusedLinearParts::of(node);
+    const auto isPlain = [&](const FusedLinearParts::Term& term) {
+      return !term.weight && term.scale == 1 &&
+             graph_.values[term.x].type == graph_.values[node.outputs[0]].type;
+    };
+    if (sum.terms.size() != 2 || !std::ranges::all_of(sum.terms, isPlain) || sum.bias ||
+        !(isIdentity(sum.activation) || isRelu(sum.activation))) {
+      return;
+    }
+    for (const int own : {1, 0}) {
+      // The sum has the sequences of its first term, and a batch norm those of its own input.
+      if (own == 1 && graph_.values[node.outputs[0]].type.level != Level::kRow) continue;
+      Node* norm = producers_.fusibleProducer<BatchNormOp>(sum.terms[own].x);
+      if (!norm) continue;
+      BatchNormOp op = *norm->as<BatchNormOp>();
+      if (op.rectifies || op.residual) continue;
+      op.residual = static_cast<int>(norm->inputs.size());
+      op.rectifies = isRelu(sum.activation);
+      return merge(*norm, node, op, {sum.terms[1 - own].x});
+    }
   }
 
   Graph& graph_;
@@ -77,5 +193,7 @@ void fuseSoftmaxCrossEntropy(Graph& graph) {
     node.inputs.push_back(producer->inputs[0]);
   }
 }
+
+void fuseImageOps(Graph& graph) { ImageFuser(graph).run(); }
 
 }  // namespace paddle

@@ -2,6 +2,7 @@
 #include <optional>
 #include <set>
 
+#include "paddle/ops/recurrent/Loop.h"
 #include "paddle/ops/recurrent/Scan.h"
 #include "paddle/passes/Passes.h"
 
@@ -21,7 +22,7 @@ class Hoister {
     node_.op = loop_;
     for (size_t i = 0; i < step_.inputs.size(); ++i) {
       const Step::Input& input = step_.inputs[i];
-      if (input.feed != Feed::kMemory) known_[input.value] = {input.feed, node_.inputs[i]};
+      if (input.feed != Feed::kMemory) outerValues_[input.value] = {input.feed, node_.inputs[i]};
     }
   }
 
@@ -29,17 +30,17 @@ class Hoister {
     for (Node& node : std::exchange(step_.graph.nodes, {})) {
       if (std::ranges::all_of(node.inputs, [&](ValueId x) { return isWeight(x); }))
         computedWeights_.insert(node.outputs.begin(), node.outputs.end());
-      const std::optional<Feed> feed = feedIfKnown(node);
-      feed ? moveBefore(node, *feed) : step_.graph.nodes.push_back(std::move(node));
+      const std::optional<Feed> feed = feedIfHoistable(node);
+      feed ? hoistBefore(node, *feed) : step_.graph.nodes.push_back(std::move(node));
     }
-    const std::vector<Node> after = node_.as<ScanOp>() ? takeTail() : std::vector<Node>();
+    const std::vector<Node> after = node_.as<ScanOp>() ? moveAfterLoop() : std::vector<Node>();
     outer_.nodes.push_back(node_);
     outer_.nodes.insert(outer_.nodes.end(), after.begin(), after.end());
   }
 
  private:
   /// A value of the step that is there before the loop.
-  struct Known {
+  struct OuterValue {
     Feed feed = Feed::kStatic;
     ValueId outside = 0;
   };
@@ -51,7 +52,7 @@ class Hoister {
     return isParameter(value) || computedWeights_.contains(value);
   }
   bool isFed(ValueId value, Feed feed) const {
-    return known_.contains(value) && known_.at(value).feed == feed;
+    return outerValues_.contains(value) && outerValues_.at(value).feed == feed;
   }
 
   /// Whether the node treats rows apart, and all its values but for parameters are of this level.
@@ -66,7 +67,7 @@ class Hoister {
   }
 
   /// How the node's outputs would enter the step, if it can run before the loop.
-  std::optional<Feed> feedIfKnown(const Node& node) const {
+  std::optional<Feed> feedIfHoistable(const Node& node) const {
     const auto readsOnly = [&](Feed feed) {
       return std::ranges::all_of(node.inputs,
                                  [&](ValueId x) { return isParameter(x) || isFed(x, feed); });
@@ -78,40 +79,40 @@ class Hoister {
     return std::nullopt;
   }
 
-  void moveBefore(Node node, Feed feed) {
-    for (ValueId& input : node.inputs) input = known_.at(input).outside;
+  void hoistBefore(Node node, Feed feed) {
+    for (ValueId& input : node.inputs) input = outerValues_.at(input).outside;
     for (ValueId& output : node.outputs) {
       const Type type = info(output).type;
       const Value outside =
           outer_.addValue({.type = feed == Feed::kStepped ? acrossSteps(type) : type});
-      known_[output] = {feed, outside.id};
+      outerValues_[output] = {feed, outside.id};
       step_.inputs.push_back({feed, output, node.location.describe()});
       node_.inputs.push_back(output = outside.id);
     }
     outer_.nodes.push_back(std::move(node));
   }
 
-  bool canFollowLoop(const Node& node) const {
+  bool canRunAfterLoop(const Node& node) const {
     const auto staysNeeded = [&](ValueId value) {
       const auto gathers = std::ranges::count(step_.outputs, value, &Step::Output::value);
       return gathers > 1 || step_.needs(value);
     };
     // Gathering a static input would repeat it for every step.
-    const auto isAtHand = [&](ValueId value) {
+    const auto isAvailable = [&](ValueId value) {
       return isFed(value, Feed::kStepped) ||
              (!isFed(value, Feed::kStatic) && !info(value).type.isSparse());
     };
     return isRowWise(node, Level::kRow) && std::ranges::none_of(node.outputs, staysNeeded) &&
            std::ranges::any_of(node.outputs, [&](ValueId value) { return step_.reads(value); }) &&
-           std::ranges::all_of(node.inputs, isAtHand);
+           std::ranges::all_of(node.inputs, isAvailable);
   }
 
   /// Takes from the step the nodes that only its outputs need, and wires them up outside.
-  std::vector<Node> takeTail() {
+  std::vector<Node> moveAfterLoop() {
     std::vector<Node> tail;
     std::vector<Node>& nodes = step_.graph.nodes;
     for (int64_t index = std::ssize(nodes) - 1; index >= 0; --index) {
-      if (!canFollowLoop(nodes[index])) continue;
+      if (!canRunAfterLoop(nodes[index])) continue;
       Node& node = tail.emplace_back(std::move(nodes[index]));
       nodes.erase(nodes.begin() + index);
       for (ValueId& output : node.outputs) {
@@ -121,8 +122,8 @@ class Hoister {
         step_.outputs.erase(step_.outputs.begin() + position);
       }
       for (ValueId& input : node.inputs) {
-        input = known_.contains(input) ? known_.at(input).outside
-                                       : node_.outputs[outputFor(input, node.location)];
+        input = outerValues_.contains(input) ? outerValues_.at(input).outside
+                                             : node_.outputs[outputFor(input, node.location)];
       }
     }
     std::ranges::reverse(tail);
@@ -142,7 +143,7 @@ class Hoister {
   Node node_;
   std::shared_ptr<LoopOp> loop_;
   Step& step_;
-  std::map<ValueId, Known> known_;
+  std::map<ValueId, OuterValue> outerValues_;
   std::set<ValueId> computedWeights_;
 };
 

@@ -6,32 +6,33 @@ namespace paddle {
 
 void findNeededGradients(Plan& plan) {
   const Graph& graph = plan.graph;
-  const auto forEachTakingInput = [](const Node& node, const auto& body) {
+  const auto forEachDifferentiableInput = [](const Node& node, const auto& body) {
     for (int i = 0; i < std::ssize(node.inputs); ++i) {
       if (node.op->passesGradientTo(i)) body(node.inputs[i]);
     }
   };
 
-  std::vector<bool> followsParameter;
-  for (const ValueInfo& value : graph.values) followsParameter.push_back(value.isTrained);
+  std::vector<bool> dependsOnParameter;
+  for (const ValueInfo& value : graph.values) dependsOnParameter.push_back(value.isTrained);
   for (const Node& node : graph.nodes) {
     if (node.op->seedsGradient()) continue;
-    bool follows = false;
-    forEachTakingInput(node, [&](ValueId input) { follows = follows || followsParameter[input]; });
+    bool depends = false;
+    forEachDifferentiableInput(
+        node, [&](ValueId input) { depends = depends || dependsOnParameter[input]; });
     for (const ValueId output : node.outputs) {
-      followsParameter[output] = follows && graph.values[output].type.isDense();
+      dependsOnParameter[output] = depends && graph.values[output].type.isDense();
     }
   }
 
   for (size_t id = 0; id < graph.values.size(); ++id)
-    plan.storage[id].wantsGradient = graph.values[id].isSeeded && followsParameter[id];
+    plan.storage[id].wantsGradient = graph.values[id].isSeeded && dependsOnParameter[id];
   for (int index = static_cast<int>(graph.nodes.size()) - 1; index >= 0; --index) {
     const Node& node = graph.nodes[index];
     const auto wantsGradient = [&](ValueId value) { return plan.storage[value].wantsGradient; };
     if (!node.op->seedsGradient() && std::ranges::none_of(node.outputs, wantsGradient)) continue;
     bool passesAny = false;
-    forEachTakingInput(node, [&](ValueId input) {
-      if (followsParameter[input]) plan.storage[input].wantsGradient = passesAny = true;
+    forEachDifferentiableInput(node, [&](ValueId input) {
+      if (dependsOnParameter[input]) plan.storage[input].wantsGradient = passesAny = true;
     });
     if (passesAny) plan.backwardOrder.push_back(index);
   }

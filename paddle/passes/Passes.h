@@ -27,7 +27,7 @@ void fuseImageOps(Graph& graph);
 
 /// Max pooling gives its gradient to every cell that ties, as those over a plain background do. So
 /// the convolutions that lead to one must not break ties by rounding.
-void protectTies(Graph& graph);
+void preserveMaxPoolTies(Graph& graph);
 
 /// Lets the cross entropy of a softmax send its gradient straight to the logits.
 void fuseSoftmaxCrossEntropy(Graph& graph);

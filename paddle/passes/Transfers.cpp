@@ -13,20 +13,20 @@ namespace {
 class TransferInserter {
  public:
   explicit TransferInserter(Graph& graph)
-      : graph_(graph), twins_(graph.values.size()), isOnMain_(graph.values.size(), true) {}
+      : graph_(graph), hostCopies_(graph.values.size()), isOnMain_(graph.values.size(), true) {}
 
   void run() {
     for (Node& node : std::exchange(graph_.nodes, {})) {
       for (ValueId& input : node.inputs) {
         // A loop only lists its parameters. The nodes of its step read them.
         if (node.as<LoopOp>() && graph_.values[input].parameter != ValueInfo::kNone) continue;
-        input = reach(input, node.location);
+        input = valueFor(input, node.location);
       }
       const std::vector<ValueId> outputs = node.outputs;
       if (node.location.onHost) {
         for (ValueId& output : node.outputs) {
           isOnMain_[output] = false;
-          output = newTwin(output);
+          output = newHostCopy(output);
         }
       }
       graph_.nodes.push_back(node);
@@ -38,7 +38,7 @@ class TransferInserter {
 
  private:
   /// The id under which a node from `reader` finds the value.
-  ValueId reach(ValueId value, const SourceLocation& reader) {
+  ValueId valueFor(ValueId value, const SourceLocation& reader) {
     const ValueInfo& info = graph_.values[value];
     if (info.parameter != ValueInfo::kNone) {
       if (info.onHost == reader.onHost) return value;
@@ -49,26 +49,26 @@ class TransferInserter {
       bringToMain(value, reader);
       return value;
     }
-    if (!twins_[value]) {
+    if (!hostCopies_[value]) {
       const bool isSlot = info.slot != ValueInfo::kNone;  // Those are given to both devices.
-      newTwin(value);
-      if (!isSlot) transfer(value, *twins_[value], reader);
+      newHostCopy(value);
+      if (!isSlot) transfer(value, *hostCopies_[value], reader);
     }
-    return *twins_[value];
+    return *hostCopies_[value];
   }
 
-  ValueId newTwin(ValueId value) {
-    ValueInfo twin = graph_.values[value];
-    twin.onHost = true;
-    twin.isPinned = twin.isSeeded = false;
-    graph_.values.push_back(twin);
-    return *(twins_[value] = static_cast<ValueId>(graph_.values.size() - 1));
+  ValueId newHostCopy(ValueId value) {
+    ValueInfo hostCopy = graph_.values[value];
+    hostCopy.onHost = true;
+    hostCopy.isPinned = hostCopy.isSeeded = false;
+    graph_.values.push_back(hostCopy);
+    return *(hostCopies_[value] = static_cast<ValueId>(graph_.values.size() - 1));
   }
 
   void bringToMain(ValueId value, const SourceLocation& location) {
     if (isOnMain_[value]) return;
     isOnMain_[value] = true;
-    transfer(*twins_[value], value, location);
+    transfer(*hostCopies_[value], value, location);
   }
 
   void transfer(ValueId from, ValueId to, SourceLocation location) {
@@ -77,7 +77,7 @@ class TransferInserter {
   }
 
   Graph& graph_;
-  std::vector<std::optional<ValueId>> twins_;
+  std::vector<std::optional<ValueId>> hostCopies_;
   std::vector<bool> isOnMain_;
 };
 

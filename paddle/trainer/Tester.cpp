@@ -19,7 +19,7 @@ EvalResults Tester::run(const std::function<void(int64_t, const EvalResults&)>& 
                       session_.parameters());
   const RandomKey key = session_.random()["test"];
   source_.startPass(key["order"]);
-  forgetCarriedState(machine_->program().plan.graph);
+  resetCarriedState(machine_->program().plan.graph);
   EvalResults scores;
   Batch batch;
   for (int64_t number = 1; source_.next(batch); ++number) {

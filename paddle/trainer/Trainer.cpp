@@ -153,8 +153,8 @@ void Trainer::startPass() {
   bar_.startPass(fmt::format("pass {}", pass_), options_.numPasses < 0 ? 0 : endPass_ - pass_ - 1,
                  samplesDone());
   source_.startPass(session_.random()["order"][pass_]);
-  forgetCarriedState(machine_->program().plan.graph);
-  if (averageMachine_) forgetCarriedState(averageMachine_->program().plan.graph);
+  resetCarriedState(machine_->program().plan.graph);
+  if (averageMachine_) resetCarriedState(averageMachine_->program().plan.graph);
   if (batchesDone_ > 0) resumeInsidePass();
 }
 

@@ -15,8 +15,8 @@ constexpr const char* kAsInV1 =
     ", so momentum, adaptive rates, averaging and the schedule start afresh, as in v1";
 
 void saveCarriedState(const GradientMachine& machine, SavedCarriers& saved) {
-  for (const CarriesState* op : stateCarriers(machine.program().plan.graph)) {
-    const CarriesState::Snapshot snapshot = op->snapshot();
+  for (const CarriedState* op : carriedStates(machine.program().plan.graph)) {
+    const CarriedState::Snapshot snapshot = op->snapshot();
     CarriedRows& rows = *saved.Add();
     rows.set_rows(snapshot.rows);
     rows.mutable_values()->Add(snapshot.values.begin(), snapshot.values.end());
@@ -25,7 +25,7 @@ void saveCarriedState(const GradientMachine& machine, SavedCarriers& saved) {
 
 /// Returns whether the machine has as many such ops as were saved.
 bool resumeCarriedState(const GradientMachine& machine, const SavedCarriers& saved) {
-  const std::vector<const CarriesState*> ops = stateCarriers(machine.program().plan.graph);
+  const std::vector<const CarriedState*> ops = carriedStates(machine.program().plan.graph);
   if (std::ssize(ops) != saved.size()) return false;
   for (int i = 0; i < saved.size(); ++i)
     ops[i]->resume({saved[i].rows(), {saved[i].values().begin(), saved[i].values().end()}});

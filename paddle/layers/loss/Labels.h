@@ -15,7 +15,7 @@ Value targetFor(const InputReader& reader, int i, Value prediction);
 
 /// 1 in each column that input i has on: its id, its sparse entries whatever their values, or its
 /// dense values above the threshold.
-Value columnsOn(const InputReader& reader, int i, Value prediction, float threshold = 0.5);
+Value multiHotLabel(const InputReader& reader, int i, Value prediction, float threshold = 0.5);
 
 /// Input i as one number for each row. It may be ids, or dense of size 1.
 Value numericLabel(const InputReader& reader, int i);
@@ -28,6 +28,13 @@ Value classIds(const LayerContext& layer, int i, int64_t classes);
 
 /// Makes the costs an objective. Input `weight`, if the layer has it, scales each row's cost and
 /// its gradient; `coeff` scales only the gradient.
-Value minimize(const LayerContext& layer, Value costs, std::optional<int> weight = std::nullopt);
+Value addObjective(const LayerContext& layer, Value costs,
+                   std::optional<int> weight = std::nullopt);
+
+/// Only a dense label can follow a prediction whose width changes from batch to batch.
+Value prediction(LayerContext& layer);
+
+/// For a layer whose first input, and its label if it has one, must be sequences.
+Value sequencePrediction(LayerContext& layer);
 
 }  // namespace paddle

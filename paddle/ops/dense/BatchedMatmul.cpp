@@ -4,40 +4,39 @@
 
 #include "paddle/graph/OpContext.h"
 #include "paddle/kernels/Products.h"
-#include "paddle/ops/dense/Elementwise.h"
 
 namespace paddle {
 namespace {
 
 /// Each of the three block products is a derivative of Σ perBlock[k] · vector[j] · blocks[k, j], so
 /// the gradients of one are the other two.
-struct BlockProductOp : Op {
+struct BatchedMatmulOp : Op {
   enum Role { kPerBlock, kVector, kBlocks };
-  using Factors = std::array<ConstMatrix, 3>;  // By role.
+  using Operands = std::array<ConstMatrix, 3>;  // By role.
 
-  BlockProductOp(Role first, Role second, Role result) : inputs{first, second}, output(result) {}
+  BatchedMatmulOp(Role first, Role second, Role result) : inputs{first, second}, output(result) {}
 
   void forward(OpContext& context) const override {
-    compute(output, factorsOf(context), storeIn(context.newOutput()), context);
+    compute(output, operandsOf(context), storeIn(context.newOutput()), context);
   }
 
   void backward(OpContext& context) const override {
-    Factors factors = factorsOf(context);
-    factors[output] = context.outputGradient();
+    Operands operands = operandsOf(context);
+    operands[output] = context.outputGradient();
     for (const int i : {0, 1}) {
-      if (context.wantsGradient(i)) compute(inputs[i], factors, context.inputGradient(i), context);
+      if (context.wantsGradient(i)) compute(inputs[i], operands, context.inputGradient(i), context);
     }
   }
 
-  Factors factorsOf(const OpContext& context) const {
-    Factors factors;
-    for (const int i : {0, 1}) factors[inputs[i]] = context.matrix(i);
-    return factors;
+  Operands operandsOf(const OpContext& context) const {
+    Operands operands;
+    for (const int i : {0, 1}) operands[inputs[i]] = context.matrix(i);
+    return operands;
   }
 
-  static void compute(Role role, const Factors& factors, const OutputView& result,
+  static void compute(Role role, const Operands& operands, const OutputView& result,
                       OpContext& context) {
-    const auto& [perBlock, vector, blocks] = factors;
+    const auto& [perBlock, vector, blocks] = operands;
     switch (role) {
       case kPerBlock: return context.run(kernel::DotEachBlock{vector, blocks, result});
       case kVector: return context.run(kernel::CombineBlocks{perBlock, blocks, result});
@@ -46,7 +45,7 @@ struct BlockProductOp : Op {
   }
 
   OpAttributes attributes() const override {
-    constexpr std::array kNames{"dot_each_block", "combine_blocks", "outer_product"};
+    constexpr std::array kNames{"batched_mat_vec", "batched_vec_mat", "outer_product"};
     return {kNames[output]};
   }
 
@@ -54,7 +53,7 @@ struct BlockProductOp : Op {
   Role output;
 };
 
-using enum BlockProductOp::Role;
+using enum BatchedMatmulOp::Role;
 
 struct CircularConvolutionOp : Op {
   enum Input { kX, kTaps };
@@ -83,26 +82,18 @@ struct CircularConvolutionOp : Op {
 }  // namespace
 
 Value outerProduct(Value a, Value b) {
-  return emit(BlockProductOp(kPerBlock, kVector, kBlocks), {a, b},
+  return emit(BatchedMatmulOp(kPerBlock, kVector, kBlocks), {a, b},
               a.type().dense(a.width() * b.width()));
 }
 
-Value dotEachBlock(Value vector, Value blocks) {
-  return emit(BlockProductOp(kVector, kBlocks, kPerBlock), {vector, blocks},
+Value batchedMatVec(Value vector, Value blocks) {
+  return emit(BatchedMatmulOp(kVector, kBlocks, kPerBlock), {vector, blocks},
               vector.type().dense(blocks.width() / vector.width()));
 }
 
-Value combineBlocks(Value weights, Value blocks) {
-  return emit(BlockProductOp(kPerBlock, kBlocks, kVector), {weights, blocks},
+Value batchedVecMat(Value weights, Value blocks) {
+  return emit(BatchedMatmulOp(kPerBlock, kBlocks, kVector), {weights, blocks},
               weights.type().dense(blocks.width() / weights.width()));
-}
-
-Value repeatWhole(Value x, int64_t times) {
-  return times == 1 ? x : outerProduct(filled(x, times, 1), x);
-}
-
-Value repeatEachColumn(Value x, int64_t times) {
-  return times == 1 ? x : outerProduct(x, filled(x, times, 1));
 }
 
 Value circularConvolution(Value x, Value taps) {

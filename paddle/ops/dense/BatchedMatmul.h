@@ -10,15 +10,10 @@ namespace paddle {
 Value outerProduct(Value a, Value b);
 
 /// Column k is Σ vector ∘ block k.
-Value dotEachBlock(Value vector, Value blocks);
+Value batchedMatVec(Value vector, Value blocks);
 
 /// Σ weights[k] · block k
-Value combineBlocks(Value weights, Value blocks);
-
-/// x₀ x₁ … x₀ x₁ …
-Value repeatWhole(Value x, int64_t times);
-/// x₀ x₀ … x₁ x₁ …
-Value repeatEachColumn(Value x, int64_t times);
+Value batchedVecMat(Value weights, Value blocks);
 
 /// Column i is Σ taps[j] · x[i + j − the middle tap's j], where x wraps around.
 Value circularConvolution(Value x, Value taps);

@@ -1,7 +1,7 @@
 #include "paddle/ops/dense/Checks.h"
 
 #include "paddle/graph/OpContext.h"
-#include "paddle/ops/dense/Shape.h"
+#include "paddle/ops/dense/View.h"
 
 namespace paddle {
 namespace {
@@ -20,7 +20,7 @@ struct WidthCheckOp : ViewOp {
     context.outputTensor().type.width = wanted;
   }
 
-  OpAttributes attributes() const override { return {"same"}; }
+  OpAttributes attributes() const override { return {"identity"}; }
 
   int64_t width;
   std::string source;
@@ -40,7 +40,7 @@ struct IdCheckOp : ViewOp {
     context.aliasInput();
   }
 
-  OpAttributes attributes() const override { return {"same"}; }
+  OpAttributes attributes() const override { return {"identity"}; }
 
   IdLimit limit;
   std::string source;
@@ -55,7 +55,7 @@ struct PositiveCheckOp : ViewOp {
     context.aliasInput();
   }
 
-  OpAttributes attributes() const override { return {"same"}; }
+  OpAttributes attributes() const override { return {"identity"}; }
 
   std::string problem;
 };
@@ -67,19 +67,19 @@ struct RequireSameRowsOp : Op {
 
 }  // namespace
 
-Value withWidth(Value x, int64_t width, std::string source) {
+Value checkWidth(Value x, int64_t width, std::string source) {
   return emit(WidthCheckOp(width, std::move(source)), {x}, x.type().dense(width));
 }
 
-Value asWideAs(Value x, Value other, std::string source) {
+Value checkWidthAs(Value x, Value other, std::string source) {
   return emit(WidthCheckOp(kVariableWidth, std::move(source)), {x, other}, x.type());
 }
 
-Value idsWithin(Value ids, IdLimit limit, std::string source) {
+Value checkIdRange(Value ids, IdLimit limit, std::string source) {
   return emit(IdCheckOp(std::move(limit), std::move(source)), {ids}, ids.type());
 }
 
-Value idsOfColumns(Value ids, Value scores, std::string source) {
+Value checkColumnIds(Value ids, Value scores, std::string source) {
   const IdLimit limit{.reason = "it is a position among the columns that this batch has"};
   return emit(IdCheckOp(limit, std::move(source)), {ids, scores}, ids.type());
 }

@@ -1,6 +1,7 @@
 #include "paddle/ops/dense/Elementwise.h"
 
 #include "paddle/graph/OpContext.h"
+#include "paddle/kernels/Classification.h"
 #include "paddle/kernels/Elementwise.h"
 #include "paddle/kernels/Products.h"
 #include "paddle/kernels/Reductions.h"
@@ -10,19 +11,20 @@ namespace {
 
 /// a ∘ b, where b may be a single row, a single column or both.
 struct MultiplyOp : RowWiseOp {
-  enum class Form { kAFirst, kBFirst, kSharedRow };
+  enum class Operands { kAFirst, kBFirst, kBroadcastRow };
 
-  explicit MultiplyOp(Form form)
-      : inputA(form == Form::kBFirst ? 1 : 0),
+  explicit MultiplyOp(Operands operands)
+      : inputA(operands == Operands::kBFirst ? 1 : 0),
         inputB(1 - inputA),
-        sharesRow(form == Form::kSharedRow) {}
+        broadcastsRow(operands == Operands::kBroadcastRow) {}
 
   void forward(OpContext& context) const override {
     const ConstMatrix a = context.matrix(inputA);
     const ConstMatrix b = context.matrix(inputB);
     if (b.cols != 1) checkSameWidth(a.cols, b.cols);
-    const Matrix y = sharesRow ? context.newOutput(0, a.rows, a.cols, context.input(0).sequences)
-                               : context.newOutput();
+    const Matrix y = broadcastsRow
+                         ? context.newOutput(0, a.rows, a.cols, context.input(0).sequences)
+                         : context.newOutput();
     context.run(kernel::Multiply{a, b, storeIn(y)});
   }
 
@@ -48,10 +50,10 @@ struct MultiplyOp : RowWiseOp {
 
   int inputA;
   int inputB;
-  bool sharesRow;
+  bool broadcastsRow;
 };
 
-struct RaiseRowsOp : RowWiseOp {
+struct PowRowsOp : RowWiseOp {
   enum Input { kExponents, kX };
 
   void forward(OpContext& context) const override {
@@ -61,67 +63,44 @@ struct RaiseRowsOp : RowWiseOp {
 
   void backward(OpContext& context) const override {
     const ConstMatrix dy = context.outputGradient();
-    const auto slopeBy = [&](Input input) {
-      const Matrix slope = context.scratch(dy.rows, dy.cols);
+    const auto derivativeBy = [&](Input input) {
+      const Matrix derivative = context.scratch(dy.rows, dy.cols);
       context.run(kernel::PowerSlope{context.input(kExponents).values, context.matrix(kX),
-                                     input == kExponents, slope});
-      return slope;
+                                     input == kExponents, derivative});
+      return derivative;
     };
     if (context.wantsGradient(kExponents))
-      context.run(kernel::SumEachRow{dy, slopeBy(kExponents), context.inputGradient(kExponents)});
+      context.run(
+          kernel::SumEachRow{dy, derivativeBy(kExponents), context.inputGradient(kExponents)});
     if (context.wantsGradient(kX))
-      context.run(kernel::Multiply{dy, slopeBy(kX), context.inputGradient(kX)});
+      context.run(kernel::Multiply{dy, derivativeBy(kX), context.inputGradient(kX)});
   }
 
-  OpAttributes attributes() const override { return {"raise_rows"}; }
+  OpAttributes attributes() const override { return {"pow_rows"}; }
 };
 
-struct FilledOp : RowWiseOp {
-  explicit FilledOp(float value) : number(value) {}
+struct FullLikeOp : RowWiseOp {
+  explicit FullLikeOp(float value) : number(value) {}
 
   void forward(OpContext& context) const override {
     context.run(kernel::Fill{number, storeIn(context.newOutput())});
   }
   bool passesGradientTo(int /*input*/) const override { return false; }
-  OpAttributes attributes() const override { return {"filled", {{"number", number}}}; }
+  OpAttributes attributes() const override { return {"full_like", {{"number", number}}}; }
 
   float number;
 };
 
-struct ToDenseOp : RowWiseOp {
-  explicit ToDenseOp(bool ones) : onesOnly(ones) {}
+struct GreaterThanOp : Op {
+  GreaterThanOp(float limit, bool inclusive) : threshold(limit), orEqual(inclusive) {}
 
   void forward(OpContext& context) const override {
-    const Matrix y = context.newOutput();
-    context.run(kernel::Fill{0, storeIn(y)});
-    context.run(kernel::ToDense{context.input(0).sparse(), onesOnly, y});
+    context.run(kernel::Exceeds{context.matrix(0), threshold, orEqual, context.newOutput()});
   }
+  bool passesGradientTo(int /*input*/) const override { return false; }
 
-  OpAttributes attributes() const override {
-    return onesOnly ? OpAttributes{} : OpAttributes{"to_dense"};
-  }
-
-  bool onesOnly;
-};
-
-/// The mask is never stored: the backward pass draws it again.
-struct DropoutOp : Op {
-  DropoutOp(float dropRate, RandomKey ownKey) : rate(dropRate), key(ownKey) {}
-
-  void forward(OpContext& context) const override {
-    mask(context.matrix(0), storeIn(context.newOutput()), context);
-  }
-  void backward(OpContext& context) const override {
-    mask(context.outputGradient(), context.inputGradient(0), context);
-  }
-  Hoisting hoisting() const override { return Hoisting::kOncePerStep; }
-
-  void mask(const ConstMatrix& x, const OutputView& y, OpContext& context) const {
-    context.run(kernel::Dropout{rate, context.rowKeys(context.input(0), key), x, y});
-  }
-
-  float rate;
-  RandomKey key;
+  float threshold;
+  bool orEqual;
 };
 
 }  // namespace
@@ -155,31 +134,28 @@ bool MapOp::hasInexactGradient(OpContext& context) const {
 }
 
 Value operator*(Value a, Value b) {
-  return emit(MultiplyOp(MultiplyOp::Form::kAFirst), {a, b}, a.type());
+  return emit(MultiplyOp(MultiplyOp::Operands::kAFirst), {a, b}, a.type());
 }
 
 Value scaleRows(Value scales, Value x) {
-  return emit(MultiplyOp(MultiplyOp::Form::kBFirst), {scales, x}, scales.type().dense(x.width()));
+  return emit(MultiplyOp(MultiplyOp::Operands::kBFirst), {scales, x},
+              scales.type().dense(x.width()));
 }
 
 Value scaleColumns(Value x, Value scales) {
-  return emit(MultiplyOp(MultiplyOp::Form::kSharedRow), {x, scales}, x.type());
+  return emit(MultiplyOp(MultiplyOp::Operands::kBroadcastRow), {x, scales}, x.type());
 }
 
-Value raiseRows(Value exponents, Value x) {
-  return emit(RaiseRowsOp{}, {exponents, x}, exponents.type().dense(x.width()));
+Value powRows(Value exponents, Value x) {
+  return emit(PowRowsOp{}, {exponents, x}, exponents.type().dense(x.width()));
 }
 
-Value filled(Value like, int64_t width, float number) {
-  return emit(FilledOp(number), {like}, like.type().dense(width));
+Value fullLike(Value like, int64_t width, float number) {
+  return emit(FullLikeOp(number), {like}, like.type().dense(width));
 }
 
-Value toDense(Value x, int64_t width, bool onesOnly) {
-  return emit(ToDenseOp(onesOnly), {x}, x.type().dense(width));
-}
-
-Value dropout(Value x, float rate) {
-  return emit(DropoutOp(rate, RandomKey()[x.graph->location.name]), {x}, x.type());
+Value greaterThan(Value x, float threshold, bool orEqual) {
+  return emit(GreaterThanOp(threshold, orEqual), {x}, x.type());
 }
 
 }  // namespace paddle

@@ -18,24 +18,20 @@ Value scaleRows(Value scales, Value x);
 Value scaleColumns(Value x, Value scales);
 
 /// Each row of x to the power of its number in the column `exponents`.
-Value raiseRows(Value exponents, Value x);
+Value powRows(Value exponents, Value x);
 
 /// `number` in `width` columns, for each row of `like`.
-Value filled(Value like, int64_t width, float number);
+Value fullLike(Value like, int64_t width, float number);
 
-/// Sparse rows or ids, written out in full. With `onesOnly`, each column that has an entry gets
-/// a 1.
-Value toDense(Value x, int64_t width, bool onesOnly = false);
-
-/// Zeroes each element with probability `rate`, and leaves the others unscaled.
-Value dropout(Value x, float rate);
+/// 1 where x is above the threshold, or with `orEqual` at it, else 0. It has no gradient.
+Value greaterThan(Value x, float threshold, bool orEqual = false);
 
 struct MapOp : RowWiseOp {
   explicit MapOp(const Function& f) : function(f) {}
   void forward(OpContext& context) const override;
   void backward(OpContext& context) const override;
   bool hasInexactGradient(OpContext& context) const override;
-  OpAttributes attributes() const override { return {"map_each", {{"function", function}}}; }
+  OpAttributes attributes() const override { return {"elementwise", {{"function", function}}}; }
 
   Function function;
 };

@@ -166,8 +166,8 @@ OpAttributes FusedLinearOp::attributes() const {
     transposed.push_back(term.isTransposed ? 1 : 0);
     scales.push_back(term.scale);
   }
-  return {"sum_terms",
-          {{"weighted", weighted},
+  return {"fused_linear",
+          {{"has_weight", weighted},
            {"transposed", transposed},
            {"scales", scales},
            {"activation", activation}}};

@@ -4,7 +4,7 @@
 
 #include "paddle/kernels/Elementwise.h"
 #include "paddle/ops/dense/Elementwise.h"
-#include "paddle/ops/dense/PassThrough.h"
+#include "paddle/ops/dense/View.h"
 #include "paddle/tensor/Magnitudes.h"
 
 namespace paddle {
@@ -20,12 +20,12 @@ struct ObjectiveOp : PassThroughOp {
   float coeff;
 };
 
-struct CopyWithoutGradientOp : PassThroughOp {
+struct DetachOp : PassThroughOp {
   bool passesGradientTo(int /*input*/) const override { return false; }
   Hoisting hoisting() const override { return Hoisting::kFree; }
 };
 
-struct StopGradientOp : CopyWithoutGradientOp {
+struct StopGradientOp : DetachOp {
   bool hasInexactGradient(OpContext& /*context*/) const override { return true; }
 };
 
@@ -56,16 +56,17 @@ struct ClipGradientOp : PassThroughOp {
 
 Value objective(Value x, float coeff) { return emit(ObjectiveOp(coeff), {x}, x.type()); }
 
-std::vector<Value> objectiveTerms(Graph& graph) {
+std::vector<Value> weightedObjectives(Graph& graph) {
   std::vector<std::pair<ValueId, float>> objectives;
   for (const Node& node : graph.nodes) {
     if (const auto* op = node.as<ObjectiveOp>())
       objectives.emplace_back(node.outputs[0], op->coeff);
   }
-  std::vector<Value> terms;
-  terms.reserve(objectives.size());
-  for (const auto& [id, coeff] : objectives) terms.push_back(map(fn::Linear{coeff}, {&graph, id}));
-  return terms;
+  std::vector<Value> weighted;
+  weighted.reserve(objectives.size());
+  for (const auto& [id, coeff] : objectives)
+    weighted.push_back(map(fn::Linear{coeff}, {&graph, id}));
+  return weighted;
 }
 
 std::vector<Objective> takeObjectives(Graph& graph) {
@@ -74,7 +75,7 @@ std::vector<Objective> takeObjectives(Graph& graph) {
     const auto* op = node.as<ObjectiveOp>();
     if (!op) continue;
     objectives.push_back({{&graph, node.inputs[0]}, op->coeff, node.location});
-    node.op = std::make_shared<CopyWithoutGradientOp>();
+    node.op = std::make_shared<DetachOp>();
   }
   return objectives;
 }

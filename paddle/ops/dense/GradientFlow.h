@@ -11,7 +11,7 @@ namespace paddle {
 Value objective(Value x, float coeff);
 
 /// Adds nodes for coeff · x of each objective. Their total is the function that training descends.
-std::vector<Value> objectiveTerms(Graph& graph);
+std::vector<Value> weightedObjectives(Graph& graph);
 
 struct Objective {
   Value x;

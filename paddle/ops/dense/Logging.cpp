@@ -6,7 +6,7 @@
 #include <numeric>
 
 #include "paddle/kernels/Elementwise.h"
-#include "paddle/ops/dense/PassThrough.h"
+#include "paddle/ops/dense/View.h"
 #include "paddle/tensor/ColumnText.h"
 
 namespace paddle {
@@ -38,10 +38,58 @@ struct LogGradientOp : PassThroughOp {
   }
 };
 
+std::string sparseText(const Column& column) {
+  std::string text;
+  for (int64_t row = 0; row < column.rows(); ++row) {
+    for (int32_t i = column.rowStarts[row]; i < column.rowStarts[row + 1]; ++i) {
+      text += fmt::format("{}:{:g} ", column.ids[i], column.values.empty() ? 1 : column.values[i]);
+    }
+    text += '\n';
+  }
+  return text;
+}
+
+std::string textOf(const Column& column) {
+  const Type& type = column.type;
+  std::string text;
+  const auto addList = [&](const char* heading, std::span<const int32_t> numbers) {
+    text += fmt::format("{}:\n{}\n", heading, listText(numbers));
+  };
+  if (type.kind == Kind::kId) {
+    addList("ids", column.ids);
+  } else {
+    text =
+        "value:\n" + (type.isDense() ? matrixText(column.values, type.width) : sparseText(column));
+  }
+  if (type.level != Level::kRow) addList("sequence pos", column.sequences.starts);
+  if (type.level == Level::kNested) addList("sub-sequence pos", column.sequences.subStarts);
+  return text;
+}
+
+struct PrintOp : ViewOp {
+  void forward(OpContext& context) const override {
+    std::string text = pieces[0];
+    for (int i = 1; i < std::ssize(pieces); ++i)
+      text += textOf(context.inputOnHost(i - 1)) + pieces[i];
+    LOG(INFO) << text;
+    context.aliasInput();
+  }
+
+  OpAttributes attributes() const override { return {"identity"}; }
+
+  std::vector<std::string> pieces;
+};
+
 }  // namespace
 
 void logStatistics(Value x) { emit(LogStatisticsOp{}, {x}, x.type()); }
 
 Value logGradient(Value x) { return emit(LogGradientOp{}, {x}, x.type()); }
+
+Value logValues(const std::vector<Value>& values, std::vector<std::string> pieces) {
+  PrintOp op;
+  op.pieces = std::move(pieces);
+  return emit(std::move(op), values, values[0].type());
+}
 
 }  // namespace paddle

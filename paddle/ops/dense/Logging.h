@@ -10,4 +10,8 @@ void logStatistics(Value x);
 /// Logs the gradient of x in each backward pass that has one.
 Value logGradient(Value x);
 
+/// Logs the values in each forward pass, value i between `pieces[i]` and `pieces[i + 1]`. Returns
+/// the first value.
+Value logValues(const std::vector<Value>& values, std::vector<std::string> pieces);
+
 }  // namespace paddle

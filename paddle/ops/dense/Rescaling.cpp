@@ -11,19 +11,19 @@ namespace {
 
 /// The same numbers, with a vector in each row.
 template <class M>
-M byVector(M x, int64_t vectorsPerRow) {
+M asVectorRows(M x, int64_t vectorsPerRow) {
   x.rows *= vectorsPerRow;
   x.stride = x.cols /= vectorsPerRow;
   return x;
 }
 
 struct NormScalesOp : RowWiseOp {
-  NormScalesOp(int64_t vectors, Rescale rescale) : vectorsPerRow(vectors), which(rescale) {}
+  NormScalesOp(int64_t vectors, Rescale mode) : vectorsPerRow(vectors), which(mode) {}
 
   void forward(OpContext& context) const override {
     const Matrix y = context.newOutput();
-    const ConstMatrix x = byVector(context.matrix(0), vectorsPerRow);
-    context.run(kernel::SumEachRow{x, x, storeIn(byVector(y, vectorsPerRow))});
+    const ConstMatrix x = asVectorRows(context.matrix(0), vectorsPerRow);
+    context.run(kernel::SumEachRow{x, x, storeIn(asVectorRows(y, vectorsPerRow))});
     const std::vector<float> squares = toHost(context.device(), y.data, y.size());
     if (std::ranges::all_of(squares, [&](float sum) { return isSafe(sum); }))
       return context.run(kernel::Fill{1, storeIn(y)});
@@ -51,7 +51,7 @@ struct NormScalesOp : RowWiseOp {
 
   bool passesGradientTo(int /*input*/) const override { return false; }
   OpAttributes attributes() const override {
-    return {"norm_scales", {{"enlarges", which == Rescale::kLargeAndSmall}}};
+    return {"norm_scales", {{"scales_up", which == Rescale::kLargeAndSmall}}};
   }
 
   int64_t vectorsPerRow;
@@ -74,13 +74,13 @@ struct RescaleOp : RowWiseOp {
 
   static void multiply(const ConstMatrix& x, const OutputView& y, OpContext& context) {
     const ConstMatrix scales = context.matrix(kScales);
-    context.run(kernel::Multiply{byVector(x, scales.cols), byVector(scales, scales.cols),
-                                 byVector(y, scales.cols)});
+    context.run(kernel::Multiply{asVectorRows(x, scales.cols), asVectorRows(scales, scales.cols),
+                                 asVectorRows(y, scales.cols)});
   }
 
   bool passesGradientTo(int input) const override { return input == kX; }
   bool mayBeBypassed() const override { return true; }
-  OpAttributes attributes() const override { return {"rescaled"}; }
+  OpAttributes attributes() const override { return {"rescale"}; }
 };
 
 }  // namespace
@@ -89,6 +89,6 @@ Value normScales(Value x, int64_t vectorsPerRow, Rescale which) {
   return emit(NormScalesOp(vectorsPerRow, which), {x}, x.type().dense(vectorsPerRow));
 }
 
-Value rescaled(Value x, Value scales) { return emit(RescaleOp{}, {x, scales}, x.type()); }
+Value rescale(Value x, Value scales) { return emit(RescaleOp{}, {x, scales}, x.type()); }
 
 }  // namespace paddle

@@ -15,8 +15,8 @@ enum class Rescale { kLargeAndSmall, kLargeOnly };
 Value normScales(Value x, int64_t vectorsPerRow = 1, Rescale which = Rescale::kLargeAndSmall);
 
 /// Each vector of x times its number in `scales`.
-Value rescaled(Value x, Value scales);
+Value rescale(Value x, Value scales);
 
-inline Value rescaled(Value x) { return rescaled(x, normScales(x)); }
+inline Value rescale(Value x) { return rescale(x, normScales(x)); }
 
 }  // namespace paddle

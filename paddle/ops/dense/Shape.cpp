@@ -3,12 +3,15 @@
 #include "paddle/graph/OpContext.h"
 #include "paddle/kernels/Elementwise.h"
 #include "paddle/kernels/Reductions.h"
+#include "paddle/ops/dense/BatchedMatmul.h"
+#include "paddle/ops/dense/Elementwise.h"
+#include "paddle/ops/dense/View.h"
 
 namespace paddle {
 namespace {
 
-struct WithRowsOfOp : ViewOp {
-  explicit WithRowsOfOp(int64_t newWidth) : width(newWidth) {}
+struct ReshapeOp : ViewOp {
+  explicit ReshapeOp(int64_t newWidth) : width(newWidth) {}
 
   void forward(OpContext& context) const override {
     const ConstMatrix x = context.matrix(0);
@@ -20,12 +23,12 @@ struct WithRowsOfOp : ViewOp {
         .type = {Kind::kDense, width}, .rows = x.size() / width, .values = x.data};
   }
 
-  OpAttributes attributes() const override { return {"with_rows_of"}; }
+  OpAttributes attributes() const override { return {"reshape"}; }
 
   int64_t width;
 };
 
-struct ShapedLikeOp : ViewOp {
+struct ReshapeAsOp : ViewOp {
   enum Input { kX, kLike };
 
   void forward(OpContext& context) const override {
@@ -33,7 +36,7 @@ struct ShapedLikeOp : ViewOp {
     context.outputTensor().values = context.input(kX).values;
   }
 
-  OpAttributes attributes() const override { return {"shaped_like"}; }
+  OpAttributes attributes() const override { return {"reshape_as"}; }
 };
 
 struct TransposeOp : Op, StartsVariableWidth {
@@ -49,18 +52,18 @@ struct TransposeOp : Op, StartsVariableWidth {
     context.run(kernel::Transpose{context.outputGradient(), context.inputGradient(0)});
   }
 
-  OpAttributes attributes() const override { return {"transposed"}; }
+  OpAttributes attributes() const override { return {"transpose"}; }
 };
 
-struct RepeatIfSingleOp : Op {
+struct BroadcastRowsOp : Op {
   enum Input { kX, kLike };
 
   void forward(OpContext& context) const override {
     ConstMatrix x = context.matrix(kX);
-    const Tensor& model = context.input(x.rows == 1 ? kLike : kX);
-    if (x.rows == 1) x = {x.data, model.rows, x.cols, /*stride=*/0};
-    const Matrix y = context.newOutput(0, x.rows, x.cols, model.sequences);
-    context.outputTensor().type.level = model.type.level;
+    const Tensor& like = context.input(x.rows == 1 ? kLike : kX);
+    if (x.rows == 1) x = {x.data, like.rows, x.cols, /*stride=*/0};
+    const Matrix y = context.newOutput(0, x.rows, x.cols, like.sequences);
+    context.outputTensor().type.level = like.type.level;
     context.run(kernel::Map{.x = x, .y = storeIn(y)});
   }
 
@@ -70,29 +73,84 @@ struct RepeatIfSingleOp : Op {
     context.run(kernel::Map{.x = context.outputGradient(), .y = dx});
   }
   bool passesGradientTo(int input) const override { return input == kX; }
-  OpAttributes attributes() const override { return {"repeated_if_single"}; }
+  OpAttributes attributes() const override { return {"broadcast_rows"}; }
+};
+
+struct ConcatOp : RowWiseOp {
+  void forward(OpContext& context) const override {
+    const Matrix y = context.newOutput();
+    for (int i = 0; i < context.inputCount(); ++i) {
+      context.run(kernel::Map{.x = context.matrix(i), .y = storeIn(y.columnRange(columns[i]))});
+    }
+  }
+
+  void backward(OpContext& context) const override {
+    const Matrix dy = context.outputGradient();
+    for (int i = 0; i < context.inputCount(); ++i) {
+      if (!context.wantsGradient(i)) continue;
+      context.run(kernel::Map{.x = dy.columnRange(columns[i]), .y = context.inputGradient(i)});
+    }
+  }
+
+  OpAttributes attributes() const override { return {"concat"}; }
+
+  std::vector<Range> columns;
+};
+
+struct SliceColumnsOp : RowWiseOp {
+  explicit SliceColumnsOp(Range chosen) : range(chosen) {}
+
+  void forward(OpContext& context) const override {
+    context.run(
+        kernel::Map{.x = context.matrix(0).columnRange(range), .y = storeIn(context.newOutput())});
+  }
+
+  void backward(OpContext& context) const override {
+    const OutputView dx = context.inputGradient(0);
+    if (!dx.adds) context.run(kernel::Fill{0, dx});
+    context.run(kernel::Map{.x = context.outputGradient(), .y = dx.columnRange(range)});
+  }
+
+  OpAttributes attributes() const override {
+    return {"slice_columns", {{"begin", range.begin}, {"end", range.end}}};
+  }
+
+  Range range;
 };
 
 }  // namespace
 
-void ViewOp::backward(OpContext& context) const {
-  const OutputView dx = context.inputGradient(0);
-  context.run(kernel::Map{.x = {context.outputGradient().data, dx.rows, dx.cols}, .y = dx});
+Value concat(const std::vector<Value>& parts) {
+  ConcatOp op;
+  int64_t width = 0;
+  for (const Value& part : parts) {
+    op.columns.push_back({width, width + part.width()});
+    width += part.width();
+  }
+  return emit(op, parts, parts[0].type().dense(width));
 }
 
-Value withRowsOf(int64_t width, Value x) {
-  return emit(WithRowsOfOp(width), {x}, {Kind::kDense, width});
+Value sliceColumns(Value x, Range range) {
+  return emit(SliceColumnsOp(range), {x}, x.type().dense(range.size()));
 }
 
-Value shapedLike(Value like, Value x) { return emit(ShapedLikeOp{}, {x, like}, like.type()); }
+Value tile(Value x, int64_t times) {
+  return times == 1 ? x : outerProduct(fullLike(x, times, 1), x);
+}
+
+Value repeatInterleave(Value x, int64_t times) {
+  return times == 1 ? x : outerProduct(x, fullLike(x, times, 1));
+}
+
+Value reshape(Value x, int64_t width) { return emit(ReshapeOp(width), {x}, {Kind::kDense, width}); }
+
+Value reshapeAs(Value x, Value like) { return emit(ReshapeAsOp{}, {x, like}, like.type()); }
 
 Value transposed(Value x, int64_t declaredWidth) {
   return emit(TransposeOp(declaredWidth), {x}, {Kind::kDense, kVariableWidth});
 }
 
-Value repeatedIfSingle(Value x, Value like) {
-  return emit(RepeatIfSingleOp{}, {x, like}, x.type());
-}
+Value broadcastRows(Value x, Value like) { return emit(BroadcastRowsOp{}, {x, like}, x.type()); }
 
 // Other ops hand on the width of their first input.
 int64_t declaredWidth(Value x) {

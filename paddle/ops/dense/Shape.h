@@ -1,32 +1,38 @@
 #pragma once
 
+#include "paddle/base/Range.h"
 #include "paddle/graph/Graph.h"
 
 // Ops that rearrange the matrix of a whole batch.
 
 namespace paddle {
 
+/// The parts' rows, side by side.
+Value concat(const std::vector<Value>& parts);
+
+/// Those columns of each row.
+Value sliceColumns(Value x, Range range);
+
+/// x₀ x₁ … x₀ x₁ …
+Value tile(Value x, int64_t times);
+
+/// x₀ x₀ … x₁ x₁ …
+Value repeatInterleave(Value x, int64_t times);
+
 /// The same numbers in the same order, as rows of `width` that form no sequences.
-Value withRowsOf(int64_t width, Value x);
+Value reshape(Value x, int64_t width);
 
 /// The numbers of x, in the rows and sequences of `like`, which has as many.
-Value shapedLike(Value like, Value x);
+Value reshapeAs(Value x, Value like);
 
 /// Its width is the number of rows of x, and its rows form no sequences.
-Value transposed(Value x, int64_t declaredWidth);
+Value transpose(Value x, int64_t declaredWidth);
 
 /// If x has a single row, that row for each row of `like`. Otherwise x.
-Value repeatedIfSingle(Value x, Value like);
+Value broadcastRows(Value x, Value like);
 
 /// The width of x, or if that is kVariableWidth, the one that the config declares for it.
 int64_t declaredWidth(Value x);
-
-/// Its output is the memory of input 0, perhaps in another shape.
-struct ViewOp : Op {
-  void backward(OpContext& context) const override;
-  bool passesGradientTo(int input) const override { return input == 0; }
-  bool aliasesInput() const override { return true; }
-};
 
 /// A base for the ops at which a kVariableWidth begins.
 struct StartsVariableWidth {

@@ -5,6 +5,7 @@
 #include "paddle/kernels/Elementwise.h"
 #include "paddle/kernels/Products.h"
 #include "paddle/ops/dense/Shape.h"
+#include "paddle/ops/dense/View.h"
 
 namespace paddle {
 namespace {
@@ -31,7 +32,7 @@ struct EntriesAsRowsOp : ViewOp {
   OpAttributes attributes() const override { return {"entries_as_rows"}; }
 };
 
-struct ProductAtEntriesOp : Op {
+struct SampledMatmulOp : Op {
   enum Input { kX, kWeight, kSelection };
 
   void forward(OpContext& context) const override {
@@ -52,11 +53,11 @@ struct ProductAtEntriesOp : Op {
     if (context.wantsGradient(kX))
       context.run(kernel::SparseMatMul{dy, context.matrix(kWeight), context.inputGradient(kX)});
     if (context.wantsGradient(kWeight))
-      context.parameterGradient(kWeight).addRows(dy, inFull(context.input(kX), context));
+      context.parameterGradient(kWeight).addRows(dy, densify(context.input(kX), context));
   }
 
   /// A table's gradient consists of whole rows.
-  static ConstMatrix inFull(const Tensor& x, OpContext& context) {
+  static ConstMatrix densify(const Tensor& x, OpContext& context) {
     if (x.type.isDense()) return x.matrix();
     const Matrix rows = context.scratch(x.rows, x.type.width);
     context.run(kernel::Fill{0, storeIn(rows)});
@@ -65,7 +66,7 @@ struct ProductAtEntriesOp : Op {
   }
 };
 
-struct SoftmaxOfEntriesOp : Op {
+struct SparseSoftmaxOp : Op {
   void forward(OpContext& context) const override {
     const Tensor& pattern = context.input(kPattern);
     context.run(kernel::Softmax{.x = context.matrix(kPerEntry),
@@ -75,7 +76,7 @@ struct SoftmaxOfEntriesOp : Op {
   bool passesGradientTo(int /*input*/) const override { return false; }
 };
 
-struct SumOfEntriesOp : Op {
+struct SparseRowSumOp : Op {
   void forward(OpContext& context) const override {
     const Tensor& pattern = context.input(kPattern);
     context.run(
@@ -89,11 +90,11 @@ struct SumOfEntriesOp : Op {
                                           context.inputGradient(kPerEntry)});
   }
 
-  OpAttributes attributes() const override { return {"sum_of_entries"}; }
+  OpAttributes attributes() const override { return {"sparse_row_sum"}; }
 };
 
-struct EntriesSideBySideOp : ViewOp, StartsVariableWidth {
-  explicit EntriesSideBySideOp(int64_t declared) : StartsVariableWidth{declared} {}
+struct EntriesAsDenseOp : ViewOp, StartsVariableWidth {
+  explicit EntriesAsDenseOp(int64_t declared) : StartsVariableWidth{declared} {}
 
   void forward(OpContext& context) const override {
     const Tensor& pattern = context.input(kPattern);
@@ -114,12 +115,28 @@ struct EntriesSideBySideOp : ViewOp, StartsVariableWidth {
   }
 };
 
-struct EntriesInPlaceOp : ViewOp {
+struct ToSparseOp : ViewOp {
   void forward(OpContext& context) const override {
     Tensor& y = context.outputTensor() = context.input(kPattern);
     y.type.kind = Kind::kSparseFloat;
     y.values = context.input(kPerEntry).values;
   }
+};
+
+struct ToDenseOp : RowWiseOp {
+  explicit ToDenseOp(bool ones) : onesOnly(ones) {}
+
+  void forward(OpContext& context) const override {
+    const Matrix y = context.newOutput();
+    context.run(kernel::Fill{0, storeIn(y)});
+    context.run(kernel::ToDense{context.input(0).sparse(), onesOnly, y});
+  }
+
+  OpAttributes attributes() const override {
+    return onesOnly ? OpAttributes{} : OpAttributes{"to_dense"};
+  }
+
+  bool onesOnly;
 };
 
 }  // namespace
@@ -129,25 +146,29 @@ Value entriesAsRows(Value x, bool onesOnly) {
 }
 
 Value sampledMatmul(Value x, Value weight, Value pattern) {
-  return emit(ProductAtEntriesOp{}, {x, weight, pattern}, kPerEntryType);
+  return emit(SampledMatmulOp{}, {x, weight, pattern}, kPerEntryType);
 }
 
-Value softmaxOfEntries(Value perEntry, Value pattern) {
-  return emit(SoftmaxOfEntriesOp{}, {perEntry, pattern}, kPerEntryType);
+Value sparseSoftmax(Value perEntry, Value pattern) {
+  return emit(SparseSoftmaxOp{}, {perEntry, pattern}, kPerEntryType);
 }
 
-Value sumOfEntries(Value perEntry, Value pattern) {
-  return emit(SumOfEntriesOp{}, {perEntry, pattern}, pattern.type().dense(1));
+Value sparseRowSum(Value perEntry, Value pattern) {
+  return emit(SparseRowSumOp{}, {perEntry, pattern}, pattern.type().dense(1));
 }
 
-Value entriesSideBySide(Value perEntry, Value pattern) {
-  return emit(EntriesSideBySideOp(pattern.width()), {perEntry, pattern},
+Value entriesAsDense(Value perEntry, Value pattern) {
+  return emit(EntriesAsDenseOp(pattern.width()), {perEntry, pattern},
               pattern.type().dense(kVariableWidth));
 }
 
-Value entriesInPlace(Value perEntry, Value pattern) {
-  return emit(EntriesInPlaceOp{}, {perEntry, pattern},
+Value toSparse(Value perEntry, Value pattern) {
+  return emit(ToSparseOp{}, {perEntry, pattern},
               {Kind::kSparseFloat, pattern.width(), pattern.type().level});
+}
+
+Value toDense(Value x, int64_t width, bool onesOnly) {
+  return emit(ToDenseOp(onesOnly), {x}, x.type().dense(width));
 }
 
 }  // namespace paddle

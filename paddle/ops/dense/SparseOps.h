@@ -15,15 +15,19 @@ Value entriesAsRows(Value x, bool onesOnly = false);
 Value sampledMatmul(Value x, Value weight, Value pattern);
 
 /// Per entry: the softmax over the entries of its row. It has no gradient.
-Value softmaxOfEntries(Value perEntry, Value pattern);
+Value sparseSoftmax(Value perEntry, Value pattern);
 
 /// Per row of the pattern: the sum over its entries.
-Value sumOfEntries(Value perEntry, Value pattern);
+Value sparseRowSum(Value perEntry, Value pattern);
 
 /// Each row's entries side by side. All rows of a batch must have as many, which is the width.
-Value entriesSideBySide(Value perEntry, Value pattern);
+Value entriesAsDense(Value perEntry, Value pattern);
 
 /// The pattern with these values. It has no gradient.
-Value entriesInPlace(Value perEntry, Value pattern);
+Value toSparse(Value perEntry, Value pattern);
+
+/// Sparse rows or ids, written out in full. With `onesOnly`, each column that has an entry gets
+/// a 1.
+Value toDense(Value x, int64_t width, bool onesOnly = false);
 
 }  // namespace paddle

@@ -6,7 +6,7 @@
 namespace paddle {
 namespace {
 
-void carry(Device& from, const void* source, Device& to, void* target, size_t bytes) {
+void copyBetween(Device& from, const void* source, Device& to, void* target, size_t bytes) {
   if (bytes == 0) return;
   from.isHost() ? to.upload(source, target, bytes) : from.download(source, target, bytes);
 }
@@ -18,10 +18,11 @@ void TransferOp::forward(OpContext& context) const {
   if (x.type.isSparse()) fail("sparse rows that a layer computes cannot move between devices");
   if (x.type.isDense()) {
     const Matrix y = context.newOutput();
-    carry(context.otherDevice(), x.values, context.device(), y.data, y.size() * sizeof(float));
+    copyBetween(context.otherDevice(), x.values, context.device(), y.data,
+                y.size() * sizeof(float));
   } else {
-    carry(context.otherDevice(), x.ids, context.device(), context.newIdOutput(),
-          x.rows * sizeof(int32_t));
+    copyBetween(context.otherDevice(), x.ids, context.device(), context.newIdOutput(),
+                x.rows * sizeof(int32_t));
   }
 }
 

@@ -9,7 +9,7 @@
 namespace paddle {
 namespace {
 
-constexpr int64_t kMostCategories = 1 << 24;  // Floats count no further.
+constexpr int64_t kMaxCategories = 1 << 24;  // Floats count no further.
 
 }  // namespace
 
@@ -18,12 +18,12 @@ Box Box::clipped() const {
   return {cut(left), cut(top), cut(right), cut(bottom)};
 }
 
-float overlap(const Box& a, const Box& b) {
+float iou(const Box& a, const Box& b) {
   const float width = std::min(a.right, b.right) - std::max(a.left, b.left);
   const float height = std::min(a.bottom, b.bottom) - std::max(a.top, b.top);
-  const float shared = width * height;
-  if (!(width > 0 && shared > 0)) return 0;
-  return shared / (a.width() * a.height() + b.width() * b.height() - shared);
+  const float intersection = width * height;
+  if (!(width > 0 && intersection > 0)) return 0;
+  return intersection / (a.width() * a.height() + b.width() * b.height() - intersection);
 }
 
 Box Prior::decode(const float* offsets) const {
@@ -41,7 +41,7 @@ std::array<float, Prior::kOffsets> Prior::encode(const Box& target) const {
           std::log(target.height() / box.height()) / variances[3]};
 }
 
-std::vector<Prior> priorsIn(const Column& column) {
+std::vector<Prior> parsePriors(const Column& column) {
   if (column.rows() == 0) fail("this batch has no row of priors");
   std::vector<Prior> priors(column.type.width / Prior::kWidth);
   const float* x = column.values.data();
@@ -52,13 +52,13 @@ std::vector<Prior> priorsIn(const Column& column) {
   return priors;
 }
 
-std::vector<Object> objectsIn(const Column& label, int64_t image) {
+std::vector<Object> parseObjects(const Column& label, int64_t image) {
   std::vector<Object> objects;
   const Range rows = label.rowsOf(image);
   for (int64_t row = rows.begin; row < rows.end; ++row) {
     const std::span<const float> x = rowOf(label, row);
     const Box box = Box::at(&x[1]);
-    if (!isIndexBelow(x[0], kMostCategories) || !(box.width() >= 0 && box.height() >= 0)) {
+    if (!isIndexBelow(x[0], kMaxCategories) || !(box.width() >= 0 && box.height() >= 0)) {
       fail(
           "its label has the row [{}]; it must be [class, xmin, ymin, xmax, ymax, difficult], with "
           "a class from 0 up and no minimum above its maximum",
@@ -74,11 +74,11 @@ void Detection::appendTo(std::vector<float>& rows) const {
                            box.top, box.right, box.bottom});
 }
 
-std::vector<Detection> detectionsIn(const Column& column, int64_t imageCount) {
+std::vector<Detection> parseDetections(const Column& column, int64_t imageCount) {
   std::vector<Detection> detections;
   for (int64_t row = 0; row < column.rows(); ++row) {
     const std::span<const float> x = rowOf(column, row);
-    if (isIndexBelow(x[0], imageCount) && isIndexBelow(x[1], kMostCategories) && !std::isnan(x[2]))
+    if (isIndexBelow(x[0], imageCount) && isIndexBelow(x[1], kMaxCategories) && !std::isnan(x[2]))
       detections.push_back(
           {static_cast<int32_t>(x[0]), static_cast<int32_t>(x[1]), x[2], Box::at(&x[3])});
   }

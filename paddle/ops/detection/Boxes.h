@@ -27,7 +27,7 @@ struct Box {
 };
 
 /// Intersection over union.
-float overlap(const Box& a, const Box& b);
+float iou(const Box& a, const Box& b);
 
 /// A box from which a network predicts another, by four offsets.
 struct Prior {
@@ -42,7 +42,7 @@ struct Prior {
 };
 
 /// Those in the first row, which serves for the whole batch.
-std::vector<Prior> priorsIn(const Column& column);
+std::vector<Prior> parsePriors(const Column& column);
 
 /// A row of a label: class, box, difficult.
 struct Object {
@@ -54,7 +54,7 @@ struct Object {
 };
 
 /// Those of one image. It refuses a row that describes no object.
-std::vector<Object> objectsIn(const Column& label, int64_t image);
+std::vector<Object> parseObjects(const Column& label, int64_t image);
 
 /// A row of a detector's result: image, class, score, box.
 struct Detection {
@@ -69,7 +69,7 @@ struct Detection {
 };
 
 /// Those that name one of the first `imageCount` images, and a class, and have a score.
-std::vector<Detection> detectionsIn(const Column& column, int64_t imageCount);
+std::vector<Detection> parseDetections(const Column& column, int64_t imageCount);
 
 /// Whether x is one of 0, 1, …, count − 1.
 bool isIndexBelow(float x, int64_t count);

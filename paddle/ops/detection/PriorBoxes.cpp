@@ -1,7 +1,6 @@
-#include "paddle/ops/detection/PriorBoxes.h"
-
 #include "paddle/graph/OpContext.h"
 #include "paddle/ops/detection/Boxes.h"
+#include "paddle/ops/detection/Ssd.h"
 #include "paddle/tensor/HostMemory.h"
 
 namespace paddle {

@@ -12,15 +12,15 @@
 namespace paddle {
 namespace {
 
-struct RegionPoolOp : Op {
+struct RoiPoolOp : Op {
   enum Input { kImages, kRegions };
-  enum Output { kY, kWinners };
+  enum Output { kY, kArgmax };
 
   struct Regions : OpState {
     std::vector<kernel::Region> list;
   };
 
-  RegionPoolOp(const kernel::RegionShapes& given, float factor) : shapes(given), scale(factor) {}
+  RoiPoolOp(const kernel::RegionShapes& given, float factor) : shapes(given), scale(factor) {}
 
   void forward(OpContext& context) const override {
     const ConstMatrix x = context.matrix(kImages);
@@ -31,20 +31,20 @@ struct RegionPoolOp : Op {
       regions.push_back(regionAt(rowOf(corners, row), x.rows));
 
     const Matrix y = context.newOutput(kY, corners.rows(), shapes.pooledSize(), nullptr);
-    int32_t* winners = context.newIdOutput(kWinners, y.size(), nullptr);
+    int32_t* argmaxPixels = context.newIdOutput(kArgmax, y.size(), nullptr);
     context.run(
-        kernel::RoiPool{shapes, context.onDevice(regions), x, y, {winners, y.rows, y.cols}});
+        kernel::RoiPool{shapes, context.onDevice(regions), x, y, {argmaxPixels, y.rows, y.cols}});
   }
 
   void backward(OpContext& context) const override {
     const ConstMatrix dy = context.outputGradient(kY);
-    const int32_t* winners = context.outputTensor(kWinners).ids;
+    const int32_t* argmaxPixels = context.outputTensor(kArgmax).ids;
     const OutputView dx = context.inputGradient(kImages);
     if (!dx.adds) context.run(kernel::Fill{0, dx});
     context.run(kernel::RoiPoolGradient{shapes,
                                         context.onDevice(context.state<Regions>().list),
                                         dy,
-                                        {winners, dy.rows, dy.cols},
+                                        {argmaxPixels, dy.rows, dy.cols},
                                         dx});
   }
 
@@ -77,7 +77,7 @@ struct RegionPoolOp : Op {
 
 Value roiPool(Value images, Value regions, const kernel::RegionShapes& shapes, float scale) {
   const Type pooled{Kind::kDense, shapes.pooledSize()};
-  return images.graph->addNode(std::make_shared<RegionPoolOp>(shapes, scale), {images, regions},
+  return images.graph->addNode(std::make_shared<RoiPoolOp>(shapes, scale), {images, regions},
                                {pooled, {Kind::kId, images.width()}})[0];
 }
 

@@ -57,8 +57,8 @@ Value batchNorm(Value x, const BatchNormParameters& parameters, const BatchNormS
 void BatchNormOp::forward(OpContext& context) const {
   const int64_t channels = settings.channels;
   if (residual) checkSameRows(context.input(kX), context.input(*residual));
-  const ConstMatrix x = byCell(context.matrix(kX), channels);
-  const Matrix y = byCell(context.newOutput(), channels);
+  const ConstMatrix x = asPixelRows(context.matrix(kX), channels);
+  const Matrix y = asPixelRows(context.newOutput(), channels);
   if (x.rows == 0) return;
 
   const kernel::Standardization by = standardizationOf(settings, context);
@@ -67,7 +67,7 @@ void BatchNormOp::forward(OpContext& context) const {
     context.run(kernel::ColumnMoments{x, partialSumsFor(x, context), moments.mean.data(),
                                       moments.variance.data()});
   }
-  if (settings.statistics == Statistics::kLearn) {
+  if (settings.statistics == Statistics::kBatchAndUpdate) {
     context.updateMovingAverage(kMovingMean, {by.mean, 1, channels}, settings.kept);
     context.updateMovingAverage(kMovingVariance, {by.variance, 1, channels}, settings.kept);
   }
@@ -76,7 +76,7 @@ void BatchNormOp::forward(OpContext& context) const {
       .by = by,
       .scale = context.input(kScale).values,
       .shift = shift ? context.input(*shift).values : nullptr,
-      .residual = residual ? byCell(context.matrix(*residual), channels) : ConstMatrix{},
+      .residual = residual ? asPixelRows(context.matrix(*residual), channels) : ConstMatrix{},
       .rectifies = rectifies,
       .y = y});
 }
@@ -84,37 +84,40 @@ void BatchNormOp::forward(OpContext& context) const {
 void BatchNormOp::backward(OpContext& context) const {
   CHECK(settings.statistics != Statistics::kMoving) << context.location().describe();
   const int64_t channels = settings.channels;
-  const ConstMatrix x = byCell(context.matrix(kX), channels);
-  const Matrix dy = byCell(context.outputGradient(), channels);
+  const ConstMatrix x = asPixelRows(context.matrix(kX), channels);
+  const Matrix dy = asPixelRows(context.outputGradient(), channels);
   const kernel::Standardization by = standardizationOf(settings, context);
   const auto wants = [&](std::optional<int> input) {
     return input && context.wantsGradient(*input);
   };
-  const auto sinkOf = [&](int input) { return byCell(context.inputGradient(input), channels); };
+  const auto gradientOf = [&](int input) {
+    return asPixelRows(context.inputGradient(input), channels);
+  };
 
   const Matrix dScale = context.scratch(1, channels);
   const Matrix dShift = context.scratch(1, channels);
-  context.run(kernel::BatchNormSums{.x = x,
-                                    .by = by,
-                                    .rectifies = rectifies,
-                                    .y = byCell(context.output(), channels),
-                                    .dy = dy,
-                                    .dResidual = wants(residual) ? sinkOf(*residual) : OutputView{},
-                                    .partialSums = partialSumsFor(x, context),
-                                    .dScale = dScale.data,
-                                    .dShift = dShift.data});
-  if (wants(kScale)) context.run(kernel::Map{.x = dScale, .y = sinkOf(kScale)});
-  if (wants(shift)) context.run(kernel::Map{.x = dShift, .y = sinkOf(*shift)});
+  context.run(
+      kernel::BatchNormSums{.x = x,
+                            .by = by,
+                            .rectifies = rectifies,
+                            .y = asPixelRows(context.output(), channels),
+                            .dy = dy,
+                            .dResidual = wants(residual) ? gradientOf(*residual) : OutputView{},
+                            .partialSums = partialSumsFor(x, context),
+                            .dScale = dScale.data,
+                            .dShift = dShift.data});
+  if (wants(kScale)) context.run(kernel::Map{.x = dScale, .y = gradientOf(kScale)});
+  if (wants(shift)) context.run(kernel::Map{.x = dShift, .y = gradientOf(*shift)});
   if (!wants(kX)) return;
   context.run(kernel::BatchNormGradient{x, by, context.input(kScale).values, dScale.data,
-                                        dShift.data, dy, sinkOf(kX)});
+                                        dShift.data, dy, gradientOf(kX)});
 }
 
 OpAttributes BatchNormOp::attributes() const {
   return {"batch_norm",
           {{"channels", settings.channels},
            {"epsilon", settings.epsilon},
-           {"uses_batch", settings.statistics != Statistics::kMoving}}};
+           {"uses_batch_statistics", settings.statistics != Statistics::kMoving}}};
 }
 
 }  // namespace paddle

@@ -8,13 +8,13 @@ namespace paddle {
 
 struct BatchNormSettings {
   enum class Statistics {
-    kLearn,    // Those of the batch, which also go into the moving averages.
-    kOfBatch,  // Those of the batch.
-    kMoving,   // The moving averages. There is then no backward pass.
+    kBatchAndUpdate,  // Those of the batch, which also go into the moving averages.
+    kBatchOnly,       // Those of the batch.
+    kMoving,          // The moving averages. There is then no backward pass.
   };
 
   int64_t channels = 1;
-  Statistics statistics = Statistics::kLearn;
+  Statistics statistics = Statistics::kBatchAndUpdate;
   float epsilon = 0;
   float kept = 0;  // Of the moving averages, in each update.
 };

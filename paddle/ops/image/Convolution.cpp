@@ -11,29 +11,29 @@ namespace {
 /// Calls `body(images, offset)` for each run of images that have the same weights, with the place
 /// at which those begin.
 template <class Body>
-void forEachWeightSet(const Convolution& form, int64_t images, const Body& body) {
-  if (!form.hasWeightsPerImage) return body(Range{0, images}, 0);
-  for (int64_t i = 0; i < images; ++i) body(Range{i, i + 1}, i * form.shape.weightCount());
+void forEachWeightSet(const ConvolutionSettings& settings, int64_t images, const Body& body) {
+  if (!settings.hasWeightsPerImage) return body(Range{0, images}, 0);
+  for (int64_t i = 0; i < images; ++i) body(Range{i, i + 1}, i * settings.shape.weightCount());
 }
 
 }  // namespace
 
-Value convolve(Value x, Value weights, const Convolution& form) {
+Value convolution(Value x, Value weights, const ConvolutionSettings& settings) {
   ConvolutionOp op;
-  op.form = form;
-  op.canMove = form.hasWeightsPerImage || weights.info().parameter != ValueInfo::kNone;
-  const Value y =
-      emit(op, {toNhwc(x, form.inputChannels()), weights}, x.type().dense(form.outputSize()));
-  return toNchw(y, form.outputChannels());
+  op.settings = settings;
+  op.isHoistable = settings.hasWeightsPerImage || weights.info().parameter != ValueInfo::kNone;
+  const Value y = emit(op, {toNhwc(x, settings.inputChannels()), weights},
+                       x.type().dense(settings.outputSize()));
+  return toNchw(y, settings.outputChannels());
 }
 
 void ConvolutionOp::forward(OpContext& context) const {
   const Tensor& x = context.input(kX);
-  if (form.hasWeightsPerImage) checkSameRows(x, context.input(kWeights));
-  const Matrix y = context.newOutput(0, x.rows, form.outputSize(), x.sequences);
-  forEachWeightSet(form, x.rows, [&](Range images, int64_t offset) {
-    context.run(kernel::Convolve{.shape = form.shape,
-                                 .isTransposed = form.isTransposed,
+  if (settings.hasWeightsPerImage) checkSameRows(x, context.input(kWeights));
+  const Matrix y = context.newOutput(0, x.rows, settings.outputSize(), x.sequences);
+  forEachWeightSet(settings, x.rows, [&](Range images, int64_t offset) {
+    context.run(kernel::Convolve{.shape = settings.shape,
+                                 .isTransposed = settings.isTransposed,
                                  .keepsTies = keepsTies,
                                  .x = x.matrix().rowRange(images),
                                  .weights = context.input(kWeights).values + offset,
@@ -54,21 +54,21 @@ void ConvolutionOp::backward(OpContext& context) const {
   if (context.wantsGradient(kWeights)) {
     const OutputView dw = context.inputGradient(kWeights);
     const ConstMatrix x = context.matrix(kX);
-    forEachWeightSet(form, dz.rows, [&](Range images, int64_t offset) {
+    forEachWeightSet(settings, dz.rows, [&](Range images, int64_t offset) {
       kernel::ConvolutionWeightGradient work{
-          .shape = form.shape,
+          .shape = settings.shape,
           .x = x.rowRange(images),
           .dy = dz.rowRange(images),
-          .dw = {{dw.data + offset, 1, form.shape.weightCount()}, dw.adds}};
-      if (form.isTransposed) std::swap(work.x, work.dy);
+          .dw = {{dw.data + offset, 1, settings.shape.weightCount()}, dw.adds}};
+      if (settings.isTransposed) std::swap(work.x, work.dy);
       context.run(work);
     });
   }
   if (context.wantsGradient(kX)) {
     const OutputView dx = context.inputGradient(kX);
-    forEachWeightSet(form, dz.rows, [&](Range images, int64_t offset) {
-      context.run(kernel::Convolve{.shape = form.shape,
-                                   .isTransposed = !form.isTransposed,
+    forEachWeightSet(settings, dz.rows, [&](Range images, int64_t offset) {
+      context.run(kernel::Convolve{.shape = settings.shape,
+                                   .isTransposed = !settings.isTransposed,
                                    .x = dz.rowRange(images),
                                    .weights = context.input(kWeights).values + offset,
                                    .y = {dx.rowRange(images), dx.adds}});
@@ -77,11 +77,11 @@ void ConvolutionOp::backward(OpContext& context) const {
 }
 
 OpAttributes ConvolutionOp::attributes() const {
-  return {"convolve",
-          {{"window", form.shape.window},
-           {"channels", form.inputChannels()},
-           {"groups", form.shape.groups},
-           {"is_transposed", form.isTransposed}}};
+  return {"convolution",
+          {{"window", settings.shape.window},
+           {"channels", settings.inputChannels()},
+           {"groups", settings.shape.groups},
+           {"is_transposed", settings.isTransposed}}};
 }
 
 }  // namespace paddle

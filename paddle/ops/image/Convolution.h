@@ -6,7 +6,7 @@
 
 namespace paddle {
 
-struct Convolution {
+struct ConvolutionSettings {
   ConvolutionShape shape;
   /// It goes from the shape's output to its input, as the gradient of the plain form does.
   bool isTransposed = false;
@@ -20,7 +20,7 @@ struct Convolution {
 };
 
 /// The images, given and returned, have their channels first.
-Value convolve(Value x, Value weights, const Convolution& form);
+Value convolution(Value x, Value weights, const ConvolutionSettings& settings);
 
 /// activation(convolution + bias) of channels-last images. `fuseImageOps` adds the last two.
 struct ConvolutionOp : Op {
@@ -28,12 +28,12 @@ struct ConvolutionOp : Op {
 
   void forward(OpContext& context) const override;
   void backward(OpContext& context) const override;
-  Hoisting hoisting() const override { return canMove ? Hoisting::kFree : Hoisting::kFixed; }
+  Hoisting hoisting() const override { return isHoistable ? Hoisting::kFree : Hoisting::kFixed; }
   OpAttributes attributes() const override;
 
-  Convolution form;
-  bool canMove = false;    // Not if shared weights are computed: a loop would take them for rows.
-  bool keepsTies = false;  // Set by `protectTies`.
+  ConvolutionSettings settings;
+  bool isHoistable = false;  // Not if shared weights are computed: a loop would take them for rows.
+  bool keepsTies = false;    // Set by `preserveMaxPoolTies`.
   bool hasBias = false;
   Function activation;
 };

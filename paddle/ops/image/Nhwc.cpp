@@ -8,26 +8,26 @@
 namespace paddle {
 namespace {
 
-Value changeLayout(Value x, int64_t channels, bool toLast) {
+Value convertLayout(Value x, int64_t channels, bool targetIsNhwc) {
   const bool layoutsAgree = channels == 1 || channels == x.width();
-  return layoutsAgree ? x : emit(LayoutOp(channels, toLast), {x}, x.type());
+  return layoutsAgree ? x : emit(ConvertLayoutOp(channels, targetIsNhwc), {x}, x.type());
 }
 
 }  // namespace
 
-Value toNhwc(Value x, int64_t channels) { return changeLayout(x, channels, true); }
+Value toNhwc(Value x, int64_t channels) { return convertLayout(x, channels, true); }
 
-Value toNchw(Value x, int64_t channels) { return changeLayout(x, channels, false); }
+Value toNchw(Value x, int64_t channels) { return convertLayout(x, channels, false); }
 
-void LayoutOp::forward(OpContext& context) const {
+void ConvertLayoutOp::forward(OpContext& context) const {
   const ConstMatrix x = context.matrix(0);
-  context.run(kernel::TransposeEachRow{x, putsChannelsLast ? channels : x.cols / channels,
+  context.run(kernel::TransposeEachRow{x, isToNhwc ? channels : x.cols / channels,
                                        storeIn(context.newOutput())});
 }
 
-void LayoutOp::backward(OpContext& context) const {
+void ConvertLayoutOp::backward(OpContext& context) const {
   const ConstMatrix dy = context.outputGradient();
-  context.run(kernel::TransposeEachRow{dy, putsChannelsLast ? dy.cols / channels : channels,
+  context.run(kernel::TransposeEachRow{dy, isToNhwc ? dy.cols / channels : channels,
                                        context.inputGradient(0)});
 }
 
@@ -37,9 +37,9 @@ Value addChannelBias(Value x, Value bias, int64_t channels) {
 }
 
 void ChannelBiasOp::forward(OpContext& context) const {
-  context.run(kernel::Map{.x = byCell(context.matrix(kX), channels),
+  context.run(kernel::Map{.x = asPixelRows(context.matrix(kX), channels),
                           .bias = context.input(kBias).values,
-                          .y = storeIn(byCell(context.newOutput(), channels))});
+                          .y = storeIn(asPixelRows(context.newOutput(), channels))});
 }
 
 void ChannelBiasOp::backward(OpContext& context) const {
@@ -53,8 +53,8 @@ void writeChannelBiasGradient(const ConstMatrix& dy, int bias, OpContext& contex
   const OutputView sink = context.inputGradient(bias);
   const Matrix image = context.scratch(1, dy.cols);
   context.run(kernel::SumEachColumn{dy, storeIn(image)});
-  context.run(
-      kernel::SumEachColumn{byCell(image, sink.size()), {{sink.data, 1, sink.size()}, sink.adds}});
+  context.run(kernel::SumEachColumn{asPixelRows(image, sink.size()),
+                                    {{sink.data, 1, sink.size()}, sink.adds}});
 }
 
 }  // namespace paddle

@@ -18,7 +18,7 @@ Value addChannelBias(Value x, Value bias, int64_t channels);
 
 /// Channels-last images, with a row for each cell.
 template <class View>
-View byCell(View images, int64_t channels) {
+View asPixelRows(View images, int64_t channels) {
   images.rows = images.size() / channels;
   images.stride = images.cols = channels;
   return images;
@@ -27,17 +27,17 @@ View byCell(View images, int64_t channels) {
 /// Writes the gradient of input `bias`, which was added to every cell of the images that have `dy`.
 void writeChannelBiasGradient(const ConstMatrix& dy, int bias, OpContext& context);
 
-struct LayoutOp : RowWiseOp {
-  LayoutOp(int64_t count, bool toLast) : channels(count), putsChannelsLast(toLast) {}
+struct ConvertLayoutOp : RowWiseOp {
+  ConvertLayoutOp(int64_t count, bool targetIsNhwc) : channels(count), isToNhwc(targetIsNhwc) {}
 
   void forward(OpContext& context) const override;
   void backward(OpContext& context) const override;
   OpAttributes attributes() const override {
-    return {"change_layout", {{"channels", channels}, {"to_last", putsChannelsLast}}};
+    return {"convert_layout", {{"channels", channels}, {"to_nhwc", isToNhwc}}};
   }
 
   int64_t channels;
-  bool putsChannelsLast;
+  bool isToNhwc;
 };
 
 /// Its images have their channels last.

@@ -7,8 +7,8 @@
 namespace paddle {
 namespace {
 
-struct PoolingMaskOp : RowWiseOp {
-  explicit PoolingMaskOp(const PoolingShape& own) : shape(own) {}
+struct MaxPoolIndicesOp : RowWiseOp {
+  explicit MaxPoolIndicesOp(const PoolingShape& own) : shape(own) {}
 
   void forward(OpContext& context) const override {
     context.run(kernel::PoolMask{shape, context.matrix(0), context.newOutput()});
@@ -27,34 +27,34 @@ Value emitPooling(Value x, const PoolingShape& shape) {
 
 }  // namespace
 
-Value poolImages(Value x, const PoolingShape& shape) {
-  return emitPooling<ImagePoolingOp>(toNhwc(x, shape.channels), shape);
+Value pool(Value x, const PoolingShape& shape) {
+  return emitPooling<PoolOp>(toNhwc(x, shape.channels), shape);
 }
 
-std::optional<Value> maskOfMaxPooling(Graph& graph, const std::string& layer) {
+std::optional<Value> maxPoolIndices(Graph& graph, const std::string& layer) {
   for (const Node& node : graph.nodes) {
-    const auto* op = node.as<ImagePoolingOp>();
+    const auto* op = node.as<PoolOp>();
     if (op && op->shape.takesMax() && node.location.name == layer)
-      return emitPooling<PoolingMaskOp>({&graph, node.inputs[0]}, op->shape);
+      return emitPooling<MaxPoolIndicesOp>({&graph, node.inputs[0]}, op->shape);
   }
   return std::nullopt;
 }
 
-void ImagePoolingOp::forward(OpContext& context) const {
+void PoolOp::forward(OpContext& context) const {
   context.run(kernel::Pool{shape, context.matrix(0), context.newOutput()});
 }
 
-void ImagePoolingOp::backward(OpContext& context) const {
+void PoolOp::backward(OpContext& context) const {
   context.run(kernel::PoolGradient{shape, context.matrix(0), context.output(),
                                    context.outputGradient(), context.inputGradient(0)});
 }
 
-OpAttributes ImagePoolingOp::attributes() const {
-  return {"pool_images",
+OpAttributes PoolOp::attributes() const {
+  return {"pool",
           {{"window", shape.window},
            {"channels", shape.channels},
-           {"takes_max", shape.takesMax()},
-           {"counts_padding", shape.rule == PoolingShape::Rule::kAverageOfWindow}}};
+           {"is_max", shape.takesMax()},
+           {"count_include_pad", shape.rule == PoolingShape::Rule::kAverageOfWindow}}};
 }
 
 }  // namespace paddle

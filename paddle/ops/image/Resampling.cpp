@@ -5,7 +5,7 @@
 #include "paddle/graph/OpContext.h"
 #include "paddle/kernels/Resampling.h"
 #include "paddle/ops/dense/HostCsr.h"
-#include "paddle/ops/dense/Shape.h"
+#include "paddle/ops/dense/View.h"
 #include "paddle/ops/image/Nhwc.h"
 #include "paddle/tensor/HostMemory.h"
 
@@ -26,7 +26,7 @@ struct ResampleOp : RowWiseOp {
   }
 
   void backward(OpContext& context) const override {
-    context.run(kernel::Resample{reverseTaps.onDevice(context), yChannels, xChannels, -shift,
+    context.run(kernel::Resample{transposedTaps.onDevice(context), yChannels, xChannels, -shift,
                                  context.outputGradient(), context.inputGradient(0)});
   }
 
@@ -40,7 +40,7 @@ struct ResampleOp : RowWiseOp {
   }
 
   HostCsr taps;
-  HostCsr reverseTaps;
+  HostCsr transposedTaps;
   int64_t xChannels = 1;
   int64_t yChannels = 1;
   int64_t shift = 0;
@@ -48,20 +48,20 @@ struct ResampleOp : RowWiseOp {
 
 /// `addTaps(taps, y, x)` tells what makes a cell of the result, which has its channels last.
 template <class AddTaps>
-Value resampled(Value images, const ImageShape& from, const ImageShape& to, int64_t firstChannel,
-                const AddTaps& addTaps) {
-  if (const int64_t cells = std::max(from.cells(), to.cells()); cells > kMostResampledCells) {
+Value resample(Value images, const ImageShape& from, const ImageShape& to, int64_t firstChannel,
+               const AddTaps& addTaps) {
+  if (const int64_t cells = std::max(from.cells(), to.cells()); cells > kMaxResampledPixels) {
     fail("{}: it would have {} pixels in each channel; the limit is {}",
-         images.graph->location.describe(), cells, kMostResampledCells);
+         images.graph->location.describe(), cells, kMaxResampledPixels);
   }
-  constexpr double kBytesPerCell = 72;  // Up to four taps, each listed both ways.
-  requireMemory(kBytesPerCell * static_cast<double>(to.cells()));
+  constexpr double kBytesPerPixel = 72;  // Up to four taps, each listed both ways.
+  requireMemory(kBytesPerPixel * static_cast<double>(to.cells()));
   ResampleOp op;
   for (int64_t cell = 0; cell < to.cells(); ++cell) {
     addTaps(op.taps, cell / to.width, cell % to.width);
     op.taps.endRow();
   }
-  op.taps.transposeInto(op.reverseTaps, from.cells());
+  op.taps.transposeInto(op.transposedTaps, from.cells());
   op.xChannels = from.channels;
   op.yChannels = to.channels;
   op.shift = firstChannel;
@@ -69,7 +69,7 @@ Value resampled(Value images, const ImageShape& from, const ImageShape& to, int6
 }
 
 /// Where cell i of `count` lies among `extent` cells: after which one, and how far on to the next.
-std::pair<int64_t, float> alignedPlace(int64_t i, int64_t count, int64_t extent) {
+std::pair<int64_t, float> alignedCoordinate(int64_t i, int64_t count, int64_t extent) {
   const int64_t gaps = std::max<int64_t>(count - 1, 1);
   const int64_t travelled = i * (extent - 1);
   return {travelled / gaps, static_cast<float>(travelled % gaps) / static_cast<float>(gaps)};
@@ -96,10 +96,10 @@ struct RowsAsGridsOp : ViewOp {
   int32_t width;
 };
 
-struct ScaleBoxesOp : RowWiseOp {
+struct ScaleSubRegionOp : RowWiseOp {
   enum Input { kX, kBoxes };
 
-  ScaleBoxesOp(const ImageShape& shape, float scale) : image(shape), factor(scale) {}
+  ScaleSubRegionOp(const ImageShape& shape, float scale) : image(shape), factor(scale) {}
 
   void forward(OpContext& context) const override {
     const Matrix y = context.newOutput();
@@ -134,48 +134,49 @@ struct ScaleBoxesOp : RowWiseOp {
 
 }  // namespace
 
-Value cutBox(Value x, const ImageShape& image, const Corner& corner, const ImageShape& box) {
+Value padOrCrop(Value x, const ImageShape& image, const Corner& corner, const ImageShape& box) {
   const auto addTaps = [&](HostCsr& taps, int64_t row, int64_t column) {
     addTap(taps, image, corner.y + row, corner.x + column);
   };
-  return toNchw(resampled(x, image, box, corner.channel, addTaps), box.channels);
+  return toNchw(resample(x, image, box, corner.channel, addTaps), box.channels);
 }
 
-Value resizeImages(Value x, const ImageShape& image, int64_t height, int64_t width) {
+Value resizeBilinear(Value x, const ImageShape& image, int64_t height, int64_t width) {
   const auto addTaps = [&](HostCsr& taps, int64_t row, int64_t column) {
-    const auto [top, down] = alignedPlace(row, height, image.height);
-    const auto [left, across] = alignedPlace(column, width, image.width);
+    const auto [top, down] = alignedCoordinate(row, height, image.height);
+    const auto [left, across] = alignedCoordinate(column, width, image.width);
     addTap(taps, image, top, left, (1 - down) * (1 - across));
     addTap(taps, image, top, left + 1, (1 - down) * across);
     addTap(taps, image, top + 1, left, down * (1 - across));
     addTap(taps, image, top + 1, left + 1, down * across);
   };
   const ImageShape resized{image.channels, height, width};
-  return toNchw(resampled(x, image, resized, 0, addTaps), image.channels);
+  return toNchw(resample(x, image, resized, 0, addTaps), image.channels);
 }
 
-Value rotateImages(Value x, const ImageShape& image) {
+Value rot90(Value x, const ImageShape& image) {
   const auto addTaps = [&](HostCsr& taps, int64_t row, int64_t column) {
     addTap(taps, image, image.height - 1 - column, row);
   };
-  const ImageShape turned{image.channels, image.width, image.height};
-  return toNchw(resampled(x, image, turned, 0, addTaps), image.channels);
+  const ImageShape rotated{image.channels, image.width, image.height};
+  return toNchw(resample(x, image, rotated, 0, addTaps), image.channels);
 }
 
-Value patchesOf(Value x, int64_t channels, const Window& window) {
+Value unfold(Value x, int64_t channels, const Window& window) {
   const ImageShape image{channels, window.y.input, window.x.input};
   const auto addTaps = [&](HostCsr& taps, int64_t place, int64_t tap) {
     const int64_t top = place / window.x.output * window.y.stride - window.y.padding;
     const int64_t left = place % window.x.output * window.x.stride - window.x.padding;
     addTap(taps, image, top + tap / window.x.size, left + tap % window.x.size);
   };
-  const Value all = resampled(x, image, {channels, window.places(), window.taps()}, 0, addTaps);
+  const Value all = resample(x, image, {channels, window.places(), window.taps()}, 0, addTaps);
   const Type patch{Kind::kDense, window.taps() * channels, Level::kSequence};
   return toNchw(emit(RowsAsGridsOp(window.y.output, window.x.output), {all}, patch), channels);
 }
 
-Value scaleBoxes(Value x, const ImageShape& image, Value boxes, float factor) {
-  const Value y = emit(ScaleBoxesOp(image, factor), {toNhwc(x, image.channels), boxes}, x.type());
+Value scaleSubRegion(Value x, const ImageShape& image, Value boxes, float factor) {
+  const Value y =
+      emit(ScaleSubRegionOp(image, factor), {toNhwc(x, image.channels), boxes}, x.type());
   return toNchw(y, image.channels);
 }
 

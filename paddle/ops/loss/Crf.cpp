@@ -1,8 +1,7 @@
-#include "paddle/ops/loss/Crf.h"
-
 #include <cmath>
 
 #include "paddle/graph/OpContext.h"
+#include "paddle/ops/loss/SequenceLosses.h"
 #include "paddle/tensor/ColumnViews.h"
 
 namespace paddle {
@@ -11,7 +10,7 @@ namespace {
 enum CrfInput { kEmissions, kWeights, kLabels };
 
 /// Where the weights lie in their parameter.
-struct Layout {
+struct CrfWeightLayout {
   int64_t tags;
 
   static int64_t start(int64_t tag) { return tag; }
@@ -28,21 +27,22 @@ double appendFactors(std::span<const float> x, std::vector<double>& factors) {
 
 /// The forward-backward algorithm. Each step is scaled to a sum of 1, which keeps logarithms out of
 /// the loops over pairs of tags.
-class Chain : Layout {
+class CrfForwardBackward : CrfWeightLayout {
  public:
-  explicit Chain(Column weights) : Layout{weights.type.width}, weights_(std::move(weights.values)) {
+  explicit CrfForwardBackward(Column weights)
+      : CrfWeightLayout{weights.type.width}, weights_(std::move(weights.values)) {
     const std::span<const float> all = weights_;
     endsShift_ = appendFactors(all.first(tags), factors_);
     endsShift_ += appendFactors(all.subspan(tags, tags), factors_);
     transitionShift_ = appendFactors(all.subspan(2 * tags), factors_);
   }
 
-  double cost(std::span<const float> x, std::span<const int32_t> path) {
+  double loss(std::span<const float> x, std::span<const int32_t> path) {
     if (path.empty()) return 0;
-    double cost = runForward(x);
-    forEachTerm(
-        path, [&](int64_t i) { cost -= x[i]; }, [&](int64_t i) { cost -= weights_[i]; });
-    return cost;
+    double loss = runForward(x);
+    forEachPathFeature(
+        path, [&](int64_t i) { loss -= x[i]; }, [&](int64_t i) { loss -= weights_[i]; });
+    return loss;
   }
 
   /// Adds `scale` times the cost's gradient: how often each term is expected, less how often the
@@ -74,14 +74,15 @@ class Chain : Layout {
         beta[i] = sum;
       }
     }
-    forEachTerm(
+    forEachPathFeature(
         path, [&](int64_t i) { dx[i] -= static_cast<float>(scale); },
         [&](int64_t i) { dWeights[i] -= scale; });
   }
 
  private:
   /// Visits the places in x and in the weights whose sum is the path's score.
-  void forEachTerm(std::span<const int32_t> path, const auto& inX, const auto& inWeights) const {
+  void forEachPathFeature(std::span<const int32_t> path, const auto& inX,
+                          const auto& inWeights) const {
     for (int64_t t = 0; t < std::ssize(path); ++t) {
       inX(t * tags + path[t]);
       inWeights(t == 0 ? start(path[t]) : transition(path[t - 1], path[t]));
@@ -124,28 +125,28 @@ class Chain : Layout {
   std::vector<double> sums_;  // What each step was divided by, and then the total at the end.
 };
 
-struct CrfCostOp : Op {
+struct CrfLossOp : Op {
   void forward(OpContext& context) const override {
     const Column x = context.inputOnHost(kEmissions);
     const Column labels = context.inputOnHost(kLabels);
     requireSameLengths(x, labels);
-    Chain chain(context.inputOnHost(kWeights));
-    std::vector<float> costs(samplesIn(x));
-    for (int64_t i = 0; i < std::ssize(costs); ++i)
-      costs[i] = static_cast<float>(chain.cost(valuesOf(x, i), idsOf(labels, i)));
-    context.writeFromHost(costs, storeIn(context.newOutput(0, std::ssize(costs), 1, nullptr)));
+    CrfForwardBackward chain(context.inputOnHost(kWeights));
+    std::vector<float> losses(samplesIn(x));
+    for (int64_t i = 0; i < std::ssize(losses); ++i)
+      losses[i] = static_cast<float>(chain.loss(valuesOf(x, i), idsOf(labels, i)));
+    context.writeFromHost(losses, storeIn(context.newOutput(0, std::ssize(losses), 1, nullptr)));
   }
 
   void backward(OpContext& context) const override {
     const Column x = context.inputOnHost(kEmissions);
     const Column labels = context.inputOnHost(kLabels);
-    const std::vector<float> dCost =
+    const std::vector<float> dLoss =
         toHost(context.device(), context.outputGradient().data, samplesIn(x));
-    Chain chain(context.inputOnHost(kWeights));
+    CrfForwardBackward chain(context.inputOnHost(kWeights));
     std::vector<float> dx(x.values.size());
     std::vector<double> dWeights(context.matrix(kWeights).size());
-    for (int64_t i = 0; i < std::ssize(dCost); ++i) {
-      chain.addGradient(valuesOf(x, i), idsOf(labels, i), dCost[i],
+    for (int64_t i = 0; i < std::ssize(dLoss); ++i) {
+      chain.addGradient(valuesOf(x, i), idsOf(labels, i), dLoss[i],
                         std::span(dx).subspan(x.entriesOf(i).begin), dWeights);
     }
     if (context.wantsGradient(kEmissions))
@@ -159,54 +160,54 @@ struct CrfCostOp : Op {
 };
 
 /// Viterbi's algorithm.
-void findBestPath(std::span<const float> x, const Column& weights, std::span<int32_t> path) {
+void viterbi(std::span<const float> x, const Column& weights, std::span<int32_t> path) {
   if (path.empty()) return;
-  const Layout layout{weights.type.width};
+  const CrfWeightLayout layout{weights.type.width};
   const int64_t tags = layout.tags;
   const std::vector<float>& w = weights.values;
-  std::vector<int32_t> cameFrom(x.size());
+  std::vector<int32_t> backPointers(x.size());
   std::vector<float> best(tags);
   std::vector<float> next(tags);
   std::vector<float> options(tags);
-  for (int64_t j = 0; j < tags; ++j) best[j] = w[Layout::start(j)] + x[j];
+  for (int64_t j = 0; j < tags; ++j) best[j] = w[CrfWeightLayout::start(j)] + x[j];
   for (int64_t t = 1; t < std::ssize(path); ++t) {
     for (int64_t j = 0; j < tags; ++j) {
       for (int64_t i = 0; i < tags; ++i) options[i] = best[i] + w[layout.transition(i, j)];
-      cameFrom[t * tags + j] = largestIn(options);
-      next[j] = options[cameFrom[t * tags + j]] + x[t * tags + j];
+      backPointers[t * tags + j] = largestIn(options);
+      next[j] = options[backPointers[t * tags + j]] + x[t * tags + j];
     }
     best.swap(next);
   }
   for (int64_t j = 0; j < tags; ++j) best[j] += w[layout.end(j)];
   path.back() = largestIn(best);
-  for (int64_t t = std::ssize(path) - 1; t > 0; --t) path[t - 1] = cameFrom[t * tags + path[t]];
+  for (int64_t t = std::ssize(path) - 1; t > 0; --t) path[t - 1] = backPointers[t * tags + path[t]];
 }
 
-struct CrfBestPathOp : Op {
+struct ViterbiDecodeOp : Op {
   void forward(OpContext& context) const override {
     const Column x = context.inputOnHost(kEmissions);
     const Column weights = context.inputOnHost(kWeights);
     std::vector<int32_t> paths(x.rows());
     for (int64_t i = 0; i < samplesIn(x); ++i) {
       const Range rows = x.rowsOf(i);
-      findBestPath(valuesOf(x, i), weights, std::span(paths).subspan(rows.begin, rows.size()));
+      viterbi(valuesOf(x, i), weights, std::span(paths).subspan(rows.begin, rows.size()));
     }
     int32_t* ids = context.newIdOutput();
     if (!paths.empty()) context.device().upload(paths.data(), ids, std::span(paths).size_bytes());
   }
 
   bool passesGradientTo(int /*input*/) const override { return false; }
-  OpAttributes attributes() const override { return {"crf_best_path"}; }
+  OpAttributes attributes() const override { return {"viterbi_decode"}; }
 };
 
 }  // namespace
 
-Value crfCost(Value x, Value labels, Value weights) {
-  return emit(CrfCostOp{}, {x, weights, labels}, {Kind::kDense, 1});
+Value crfLoss(Value x, Value labels, Value weights) {
+  return emit(CrfLossOp{}, {x, weights, labels}, {Kind::kDense, 1});
 }
 
-Value crfBestPath(Value x, Value weights) {
-  return emit(CrfBestPathOp{}, {x, weights}, {Kind::kId, x.width(), x.type().level});
+Value viterbiDecode(Value x, Value weights) {
+  return emit(ViterbiDecodeOp{}, {x, weights}, {Kind::kId, x.width(), x.type().level});
 }
 
 }  // namespace paddle

@@ -1,27 +1,26 @@
-#include "paddle/ops/loss/Ctc.h"
-
 #include <cmath>
 #include <limits>
 
 #include "paddle/graph/OpContext.h"
+#include "paddle/ops/loss/SequenceLosses.h"
 #include "paddle/tensor/ColumnViews.h"
 #include "paddle/tensor/HostMemory.h"
 
 namespace paddle {
 namespace {
 
-constexpr double kNever = -std::numeric_limits<double>::infinity();
+constexpr double kLogZero = -std::numeric_limits<double>::infinity();
 
 /// ln(eᵃ + eᵇ)
-double logSum(double a, double b) {
+double logAddExp(double a, double b) {
   if (a < b) std::swap(a, b);
-  return b == kNever ? a : a + std::log1p(std::exp(b - a));
+  return b == kLogZero ? a : a + std::log1p(std::exp(b - a));
 }
 
 /// The alignments of one sequence. Their states are the label's symbols with blanks around each.
-class Lattice {
+class CtcLattice {
  public:
-  Lattice(std::span<const float> p, int64_t width, std::span<const int32_t> label, int32_t blank)
+  CtcLattice(std::span<const float> p, int64_t width, std::span<const int32_t> label, int32_t blank)
       : width_(width), steps_(std::ssize(p) / width), symbols_{blank} {
     for (size_t i = 0; i < label.size(); ++i) {
       if (label[i] == blank) fail("a label contains {}, which is the blank", blank);
@@ -36,20 +35,20 @@ class Lattice {
     }
   }
 
-  double cost() const { return hasPaths() ? -logTotal(arrivals(symbols_, logP_)) : 0; }
+  double loss() const { return hasPaths() ? -logTotal(logAlphas(symbols_, logP_)) : 0; }
 
   /// Adds `scale` times the cost's gradient.
   void addGradient(double scale, std::span<float> dp) const {
     if (!hasPaths()) return;
-    const std::vector<double> before = arrivals(symbols_, logP_);
+    const std::vector<double> alphas = logAlphas(symbols_, logP_);
     // The ways to go on from a state are the ways to reach it in the mirrored lattice.
-    const std::vector<double> after =
-        arrivals({symbols_.rbegin(), symbols_.rend()}, {logP_.rbegin(), logP_.rend()});
-    const double total = logTotal(before);
-    for (size_t i = 0; i < before.size(); ++i) {
-      const double slope = std::exp(before[i] + after[after.size() - 1 - i] - total);
+    const std::vector<double> betas =
+        logAlphas({symbols_.rbegin(), symbols_.rend()}, {logP_.rbegin(), logP_.rend()});
+    const double total = logTotal(alphas);
+    for (size_t i = 0; i < alphas.size(); ++i) {
+      const double derivative = std::exp(alphas[i] + betas[betas.size() - 1 - i] - total);
       dp[i / symbols_.size() * width_ + symbols_[i % symbols_.size()]] -=
-          static_cast<float>(scale * slope);
+          static_cast<float>(scale * derivative);
     }
   }
 
@@ -57,28 +56,28 @@ class Lattice {
   bool hasPaths() const { return steps_ > 0 && steps_ >= stepsNeeded_; }
 
   /// For each step and state, ln of the probability of getting there, without that step's own p.
-  static std::vector<double> arrivals(const std::vector<int32_t>& symbols,
-                                      const std::vector<double>& logP) {
+  static std::vector<double> logAlphas(const std::vector<int32_t>& symbols,
+                                       const std::vector<double>& logP) {
     const size_t states = symbols.size();
-    std::vector<double> arrived(logP.size(), kNever);
-    std::fill_n(arrived.begin(), std::min<size_t>(2, states), 0);
-    for (size_t i = states; i < arrived.size(); ++i) {
+    std::vector<double> alphas(logP.size(), kLogZero);
+    std::fill_n(alphas.begin(), std::min<size_t>(2, states), 0);
+    for (size_t i = states; i < alphas.size(); ++i) {
       const size_t state = i % states;
       const auto from = [&](size_t back) {
-        return arrived[i - states - back] + logP[i - states - back];
+        return alphas[i - states - back] + logP[i - states - back];
       };
-      arrived[i] = state >= 1 ? logSum(from(0), from(1)) : from(0);
+      alphas[i] = state >= 1 ? logAddExp(from(0), from(1)) : from(0);
       // A blank may be skipped, unless it parts two equal symbols.
       if (state >= 2 && symbols[state] != symbols[state - 2])
-        arrived[i] = logSum(arrived[i], from(2));
+        alphas[i] = logAddExp(alphas[i], from(2));
     }
-    return arrived;
+    return alphas;
   }
 
   /// A path ends in the last symbol or in the blank after it.
-  double logTotal(const std::vector<double>& arrived) const {
-    const auto ending = [&](int back) { return arrived.end()[-back] + logP_.end()[-back]; };
-    return symbols_.size() > 1 ? logSum(ending(1), ending(2)) : ending(1);
+  double logTotal(const std::vector<double>& alphas) const {
+    const auto ending = [&](int back) { return alphas.end()[-back] + logP_.end()[-back]; };
+    return symbols_.size() > 1 ? logAddExp(ending(1), ending(2)) : ending(1);
   }
 
   int64_t width_;
@@ -88,32 +87,32 @@ class Lattice {
   std::vector<double> logP_;      // For each step and state.
 };
 
-struct CtcOp : Op {
+struct CtcLossOp : Op {
   enum Input { kP, kLabels };
 
-  CtcOp(int32_t blankId, bool dividesByLength) : blank(blankId), normByTimes(dividesByLength) {}
+  CtcLossOp(int32_t blankId, bool dividesByLength) : blank(blankId), normByTimes(dividesByLength) {}
 
   void forward(OpContext& context) const override {
     const Column p = context.inputOnHost(kP);
     const Column labels = context.inputOnHost(kLabels);
     if (samplesIn(p) != samplesIn(labels))
       fail("it has {} input sequences, but {} labels", samplesIn(p), samplesIn(labels));
-    std::vector<float> costs(samplesIn(p));
-    for (int64_t i = 0; i < std::ssize(costs); ++i)
-      costs[i] = static_cast<float>(lattice(p, labels, i).cost());
-    context.writeFromHost(costs, storeIn(context.newOutput(0, std::ssize(costs), 1, nullptr)));
+    std::vector<float> losses(samplesIn(p));
+    for (int64_t i = 0; i < std::ssize(losses); ++i)
+      losses[i] = static_cast<float>(lattice(p, labels, i).loss());
+    context.writeFromHost(losses, storeIn(context.newOutput(0, std::ssize(losses), 1, nullptr)));
   }
 
   void backward(OpContext& context) const override {
     const Column p = context.inputOnHost(kP);
     const Column labels = context.inputOnHost(kLabels);
-    const std::vector<float> dCost =
+    const std::vector<float> dLoss =
         toHost(context.device(), context.outputGradient().data, samplesIn(p));
     std::vector<float> dp(p.values.size());
-    for (int64_t i = 0; i < std::ssize(dCost); ++i) {
+    for (int64_t i = 0; i < std::ssize(dLoss); ++i) {
       const double divisor = normByTimes ? static_cast<double>(p.rowsOf(i).size()) : 1;
       lattice(p, labels, i)
-          .addGradient(dCost[i] / divisor, std::span(dp).subspan(p.entriesOf(i).begin));
+          .addGradient(dLoss[i] / divisor, std::span(dp).subspan(p.entriesOf(i).begin));
     }
     context.writeFromHost(dp, context.inputGradient(kP));
   }
@@ -121,7 +120,7 @@ struct CtcOp : Op {
   bool passesGradientTo(int input) const override { return input == kP; }
   bool hasInexactGradient(OpContext& /*context*/) const override { return normByTimes; }
 
-  Lattice lattice(const Column& p, const Column& labels, int64_t sample) const {
+  CtcLattice lattice(const Column& p, const Column& labels, int64_t sample) const {
     return {valuesOf(p, sample), p.type.width, idsOf(labels, sample), blank};
   }
 
@@ -131,8 +130,8 @@ struct CtcOp : Op {
 
 }  // namespace
 
-Value ctcCost(Value p, Value labels, int32_t blank, bool normByTimes) {
-  return emit(CtcOp(blank, normByTimes), {p, labels}, {Kind::kDense, 1});
+Value ctcLoss(Value p, Value labels, int32_t blank, bool normByTimes) {
+  return emit(CtcLossOp(blank, normByTimes), {p, labels}, {Kind::kDense, 1});
 }
 
 }  // namespace paddle

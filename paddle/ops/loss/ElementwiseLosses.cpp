@@ -27,7 +27,7 @@ struct ClampLogitOp : Op {
 
 }  // namespace
 
-Value huber(Value d, float delta) {
+Value huberLoss(Value d, float delta) {
   const Value inner = map(fn::Clamp{.low = -delta, .high = delta}, d);
   return inner * (d - map(fn::Linear{0.5}, inner));
 }

@@ -14,17 +14,17 @@ namespace paddle {
 namespace {
 
 /// The table rows that each row of the batch scores, each with the answer that it should give.
-struct Picks {
+struct Candidates {
   std::vector<int32_t> starts{0};
   std::vector<int32_t> batchRows;
-  std::vector<int32_t> tableRows;
-  std::vector<bool> answers;
+  std::vector<int32_t> weightRows;
+  std::vector<bool> targets;
 
-  int64_t size() const { return std::ssize(tableRows); }
-  void add(int64_t tableRow, bool answer) {
+  int64_t size() const { return std::ssize(weightRows); }
+  void add(int64_t weightRow, bool target) {
     batchRows.push_back(static_cast<int32_t>(starts.size()) - 1);
-    tableRows.push_back(static_cast<int32_t>(tableRow));
-    answers.push_back(answer);
+    weightRows.push_back(static_cast<int32_t>(weightRow));
+    targets.push_back(target);
   }
   void endRow() { starts.push_back(static_cast<int32_t>(size())); }
 
@@ -32,111 +32,112 @@ struct Picks {
     return {.rows = std::ssize(starts) - 1,
             .entries = size(),
             .starts = context.onDevice(starts),
-            .columns = context.onDevice(tableRows)};
+            .columns = context.onDevice(weightRows)};
   }
 };
 
 struct Loss {
   double value = 0;
-  double slope = 0;  // With respect to the score.
+  double derivative = 0;  // With respect to the score.
 };
 
 /// The picks and their losses are worked out on the host, and the products on the device. Its
 /// inputs are the features, their tables, the labels and then the bias, if there is one.
-class PickedCostOp : public Op {
+class SampledLossOp : public Op {
  public:
-  enum Output { kCost, kSlopes };
+  enum Output { kLoss, kScoreGradients };
 
-  PickedCostOp(const TableScorer& scorer, float lowestScore, float highestScore)
+  SampledLossOp(const ClassScorer& scorer, float lowestScore, float highestScore)
       : features_(static_cast<int>(scorer.features.size())),
         hasBias_(scorer.bias.has_value()),
         lowestScore_(lowestScore),
         highestScore_(highestScore) {}
 
   void forward(OpContext& context) const override {
-    const Matrix cost = context.newOutput(kCost);
-    const Picks picks = pick(context);
-    const std::vector<float> scores = score(picks, context);
-    std::vector<float> costs(cost.rows);
-    std::vector<float> slopes(picks.size());
-    for (int64_t row = 0; row < cost.rows; ++row) {
-      double total = constantCost(picks.starts[row + 1] - picks.starts[row]);
-      for (int32_t i = picks.starts[row]; i < picks.starts[row + 1]; ++i) {
+    const Matrix output = context.newOutput(kLoss);
+    const Candidates candidates = selectCandidates(context);
+    const std::vector<float> scores = score(candidates, context);
+    std::vector<float> losses(output.rows);
+    std::vector<float> dScores(candidates.size());
+    for (int64_t row = 0; row < output.rows; ++row) {
+      double total = constantLoss(candidates.starts[row + 1] - candidates.starts[row]);
+      for (int32_t i = candidates.starts[row]; i < candidates.starts[row + 1]; ++i) {
         const Loss loss = lossOf(std::clamp(scores[i], lowestScore_, highestScore_),
-                                 picks.tableRows[i], picks.answers[i]);
+                                 candidates.weightRows[i], candidates.targets[i]);
         total += loss.value;
-        slopes[i] = static_cast<float>(loss.slope);
+        dScores[i] = static_cast<float>(loss.derivative);
       }
-      costs[row] = static_cast<float>(total);
+      losses[row] = static_cast<float>(total);
     }
-    context.writeFromHost(costs, storeIn(cost));
-    context.writeFromHost(slopes, storeIn(context.newOutput(kSlopes, picks.size(), 1, nullptr)));
+    context.writeFromHost(losses, storeIn(output));
+    context.writeFromHost(
+        dScores, storeIn(context.newOutput(kScoreGradients, candidates.size(), 1, nullptr)));
   }
 
   void backward(OpContext& context) const override {
-    const Picks picks = pick(context);
-    const ConstMatrix dCost = context.outputGradient(kCost);
-    CsrView slopes = picks.onDevice(context);
-    slopes.values = context.output(kSlopes).data;
+    const Candidates candidates = selectCandidates(context);
+    const ConstMatrix dLoss = context.outputGradient(kLoss);
+    CsrView dScores = candidates.onDevice(context);
+    dScores.values = context.output(kScoreGradients).data;
     for (int k = 0; k < features_; ++k) {
       const ConstMatrix x = context.matrix(k);
       const Matrix rows = context.scratch(x.rows, x.cols);
       if (context.wantsGradient(k)) {
-        context.run(kernel::SparseMatMul{slopes, context.matrix(table(k)), storeIn(rows)});
-        context.run(kernel::Multiply{rows, dCost, context.inputGradient(k)});
+        context.run(kernel::SparseMatMul{dScores, context.matrix(weight(k)), storeIn(rows)});
+        context.run(kernel::Multiply{rows, dLoss, context.inputGradient(k)});
       }
-      if (context.wantsGradient(table(k))) {
-        context.run(kernel::Multiply{x, dCost, storeIn(rows)});
-        context.parameterGradient(table(k)).addRows(slopes, rows);
+      if (context.wantsGradient(weight(k))) {
+        context.run(kernel::Multiply{x, dLoss, storeIn(rows)});
+        context.parameterGradient(weight(k)).addRows(dScores, rows);
       }
     }
     if (!hasBias_ || !context.wantsGradient(bias())) return;
     if (context.matrix(bias()).cols == 1)
-      return context.parameterGradient(bias()).addRows(slopes, dCost);
+      return context.parameterGradient(bias()).addRows(dScores, dLoss);
     const OutputView dBias = context.inputGradient(bias());
     if (!dBias.adds) context.run(kernel::Fill{0, dBias});
-    const SparseRowGrad terms{.count = picks.size(),
-                              .rows = slopes.columns,
-                              .sources = context.onDevice(picks.batchRows),
-                              .scales = slopes.values,
-                              .vectors = dCost};
+    const SparseRowGrad rowGrad{.count = candidates.size(),
+                                .rows = dScores.columns,
+                                .sources = context.onDevice(candidates.batchRows),
+                                .scales = dScores.values,
+                                .vectors = dLoss};
     context.run(
-        kernel::ScatterAddRows{{&terms, 1}, {0, dBias.size()}, {dBias.data, dBias.size(), 1}});
+        kernel::ScatterAddRows{{&rowGrad, 1}, {0, dBias.size()}, {dBias.data, dBias.size(), 1}});
   }
 
   bool passesGradientTo(int input) const override { return input != labels(); }
 
   bool hasInexactGradient(OpContext& context) const override {
-    return std::ranges::any_of(score(pick(context), context),
+    return std::ranges::any_of(score(selectCandidates(context), context),
                                [&](float z) { return z < lowestScore_ || z > highestScore_; });
   }
 
  protected:
   /// It must give the same picks in the backward pass.
-  virtual Picks pick(OpContext& context) const = 0;
-  virtual Loss lossOf(double score, int32_t tableRow, bool answer) const = 0;
-  virtual double constantCost(int32_t /*picksInRow*/) const { return 0; }
+  virtual Candidates selectCandidates(OpContext& context) const = 0;
+  virtual Loss lossOf(double score, int32_t weightRow, bool target) const = 0;
+  virtual double constantLoss(int32_t /*candidateCount*/) const { return 0; }
 
   int labels() const { return 2 * features_; }
 
  private:
-  int table(int feature) const { return features_ + feature; }
+  int weight(int feature) const { return features_ + feature; }
   int bias() const { return labels() + 1; }
 
-  std::vector<float> score(const Picks& picks, OpContext& context) const {
-    const CsrView places = picks.onDevice(context);
-    float* part = context.scratch(picks.size(), 1).data;
-    std::vector<float> scores(picks.size());
-    const auto addProduct = [&](const ConstMatrix& x, const ConstMatrix& rows) {
-      context.run(kernel::MatMulAtEntries{places, x, rows, part});
-      std::ranges::transform(toHost(context.device(), part, picks.size()), scores, scores.begin(),
-                             std::plus{});
+  std::vector<float> score(const Candidates& candidates, OpContext& context) const {
+    const CsrView pattern = candidates.onDevice(context);
+    float* part = context.scratch(candidates.size(), 1).data;
+    std::vector<float> scores(candidates.size());
+    const auto addScores = [&](const ConstMatrix& x, const ConstMatrix& rows) {
+      context.run(kernel::MatMulAtEntries{pattern, x, rows, part});
+      std::ranges::transform(toHost(context.device(), part, candidates.size()), scores,
+                             scores.begin(), std::plus{});
     };
-    for (int k = 0; k < features_; ++k) addProduct(context.matrix(k), context.matrix(table(k)));
+    for (int k = 0; k < features_; ++k) addScores(context.matrix(k), context.matrix(weight(k)));
     if (hasBias_) {
-      const Matrix ones = context.scratch(places.rows, 1);
+      const Matrix ones = context.scratch(pattern.rows, 1);
       context.run(kernel::Fill{1, storeIn(ones)});
-      addProduct(ones, {context.input(bias()).values, context.matrix(bias()).size(), 1});
+      addScores(ones, {context.input(bias()).values, context.matrix(bias()).size(), 1});
     }
     return scores;
   }
@@ -149,39 +150,39 @@ class PickedCostOp : public Op {
 
 double sigmoid(double z) { return 1 / (1 + std::exp(-z)); }
 
-class HierarchicalSigmoidOp : public PickedCostOp {
+class HierarchicalSoftmaxOp : public SampledLossOp {
  public:
-  HierarchicalSigmoidOp(const TableScorer& scorer, int32_t classes)
-      : PickedCostOp(scorer, fn::SoftRelu::kLow, fn::SoftRelu::kHigh), classes_(classes) {}
+  HierarchicalSoftmaxOp(const ClassScorer& scorer, int32_t classes)
+      : SampledLossOp(scorer, fn::SoftRelu::kLow, fn::SoftRelu::kHigh), classes_(classes) {}
 
  private:
   /// Counted from 1, node n has the children 2n and 2n + 1.
-  Picks pick(OpContext& context) const override {
-    Picks picks;
+  Candidates selectCandidates(OpContext& context) const override {
+    Candidates candidates;
     for (const int64_t label : context.inputOnHost(labels()).ids) {
-      for (int64_t n = label + classes_; n > 1; n /= 2) picks.add(n / 2 - 1, n % 2 == 1);
-      picks.endRow();
+      for (int64_t n = label + classes_; n > 1; n /= 2) candidates.add(n / 2 - 1, n % 2 == 1);
+      candidates.endRow();
     }
-    return picks;
+    return candidates;
   }
 
-  Loss lossOf(double score, int32_t /*tableRow*/, bool answer) const override {
-    return {std::log1p(std::exp(answer ? -score : score)), sigmoid(score) - (answer ? 1 : 0)};
+  Loss lossOf(double score, int32_t /*weightRow*/, bool target) const override {
+    return {std::log1p(std::exp(target ? -score : score)), sigmoid(score) - (target ? 1 : 0)};
   }
 
   /// v1 pads a short path with scores of 0, and its logs include their cost.
-  double constantCost(int32_t picksInRow) const override {
+  double constantLoss(int32_t candidateCount) const override {
     const auto longest = static_cast<int32_t>(std::bit_width(static_cast<uint32_t>(classes_ - 1)));
-    return (longest - picksInRow) * std::numbers::ln2;
+    return (longest - candidateCount) * std::numbers::ln2;
   }
 
   int32_t classes_;
 };
 
-class NoiseContrastiveOp : public PickedCostOp {
+class NceLossOp : public SampledLossOp {
  public:
-  NoiseContrastiveOp(const TableScorer& scorer, Noise noise, RandomKey key)
-      : PickedCostOp(scorer, fn::Sigmoid::kLow, fn::Sigmoid::kHigh),
+  NceLossOp(const ClassScorer& scorer, NoiseDistribution noise, RandomKey key)
+      : SampledLossOp(scorer, fn::Sigmoid::kLow, fn::Sigmoid::kHigh),
         noise_(std::move(noise)),
         key_(key) {
     std::partial_sum(noise_.distribution.begin(), noise_.distribution.end(),
@@ -189,47 +190,49 @@ class NoiseContrastiveOp : public PickedCostOp {
   }
 
  private:
-  Picks pick(OpContext& context) const override {
-    constexpr double kBytesPerPick =
+  Candidates selectCandidates(OpContext& context) const override {
+    constexpr double kBytesPerCandidate =
         32;  // Its two rows, and its score and slope with their copies.
     const Column truth = context.inputOnHost(labels());
-    requireRoomFor(static_cast<double>(truth.rows()) * (noise_.draws + 1.0), kBytesPerPick);
+    requireRoomFor(static_cast<double>(truth.rows()) * (noise_.sampleCount + 1.0),
+                   kBytesPerCandidate);
     const std::vector<RandomKey> keys =
         toHost(context.device(), context.rowKeys(context.input(0), key_), truth.rows());
-    Picks picks;
+    Candidates candidates;
     for (int64_t row = 0; row < truth.rows(); ++row) {
       const Range own = truth.type.isSparse()
                             ? Range{truth.rowStarts[row], truth.rowStarts[row + 1]}
                             : Range{row, row + 1};
-      for (int64_t i = own.begin; i < own.end; ++i) picks.add(truth.ids[i], true);
-      for (int i = 0; i < noise_.draws; ++i) picks.add(draw(keys[row], i), false);
-      picks.endRow();
+      for (int64_t i = own.begin; i < own.end; ++i) candidates.add(truth.ids[i], true);
+      for (int i = 0; i < noise_.sampleCount; ++i) candidates.add(draw(keys[row], i), false);
+      candidates.endRow();
     }
-    return picks;
+    return candidates;
   }
 
   int64_t draw(RandomKey key, int counter) const {
     if (cumulative_.empty()) return static_cast<int64_t>(key.below(noise_.classes, counter));
     // In (0, 1], so that a class without mass is never the first to reach it.
-    const double share = static_cast<double>((key[counter].bits() >> 11) + 1) * 0x1p-53;
-    return std::ranges::lower_bound(cumulative_, share * cumulative_.back()) - cumulative_.begin();
+    const double quantile = static_cast<double>((key[counter].bits() >> 11) + 1) * 0x1p-53;
+    return std::ranges::lower_bound(cumulative_, quantile * cumulative_.back()) -
+           cumulative_.begin();
   }
 
-  Loss lossOf(double score, int32_t tableRow, bool answer) const override {
+  Loss lossOf(double score, int32_t weightRow, bool target) const override {
     const double o = sigmoid(score);
-    const double b =
-        noise_.draws * (cumulative_.empty() ? 1.0 / noise_.classes : noise_.distribution[tableRow]);
-    return {std::log1p(answer ? b / o : o / b), (answer ? -b : o) * (1 - o) / (o + b)};
+    const double b = noise_.sampleCount *
+                     (cumulative_.empty() ? 1.0 / noise_.classes : noise_.distribution[weightRow]);
+    return {std::log1p(target ? b / o : o / b), (target ? -b : o) * (1 - o) / (o + b)};
   }
 
-  Noise noise_;
+  NoiseDistribution noise_;
   RandomKey key_;
   std::vector<double> cumulative_;
 };
 
-Value emitCost(std::shared_ptr<const Op> op, const TableScorer& scorer, Value labels) {
+Value emitLoss(std::shared_ptr<const Op> op, const ClassScorer& scorer, Value labels) {
   std::vector<Value> inputs = scorer.features;
-  inputs.insert(inputs.end(), scorer.tables.begin(), scorer.tables.end());
+  inputs.insert(inputs.end(), scorer.weights.begin(), scorer.weights.end());
   inputs.push_back(labels);
   if (scorer.bias) inputs.push_back(*scorer.bias);
   return labels.graph->addNode(std::move(op), inputs,
@@ -238,14 +241,13 @@ Value emitCost(std::shared_ptr<const Op> op, const TableScorer& scorer, Value la
 
 }  // namespace
 
-Value hierarchicalSigmoid(const TableScorer& scorer, Value labels, int32_t classes) {
-  return emitCost(std::make_shared<HierarchicalSigmoidOp>(scorer, classes), scorer, labels);
+Value hierarchicalSoftmaxLoss(const ClassScorer& scorer, Value labels, int32_t classes) {
+  return emitLoss(std::make_shared<HierarchicalSoftmaxOp>(scorer, classes), scorer, labels);
 }
 
-Value noiseContrastiveCost(const TableScorer& scorer, Value labels, Noise noise) {
+Value nceLoss(const ClassScorer& scorer, Value labels, NoiseDistribution noise) {
   const RandomKey key = RandomKey()[labels.graph->location.name];
-  return emitCost(std::make_shared<NoiseContrastiveOp>(scorer, std::move(noise), key), scorer,
-                  labels);
+  return emitLoss(std::make_shared<NceLossOp>(scorer, std::move(noise), key), scorer, labels);
 }
 
 }  // namespace paddle

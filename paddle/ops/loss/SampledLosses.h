@@ -11,24 +11,24 @@
 namespace paddle {
 
 /// score(r) = Σₖ features[k] · (row r of tables[k]) + bias[r]
-struct TableScorer {
+struct ClassScorer {
   std::vector<Value> features;
-  std::vector<Value> tables;
+  std::vector<Value> weights;
   std::optional<Value> bias;
 };
 
 /// The logistic losses along the path to each row's label, in a binary heap whose leaves are the
 /// classes. A table has a row for each of the `classes` − 1 inner nodes.
-Value hierarchicalSigmoid(const TableScorer& scorer, Value labels, int32_t classes);
+Value hierarchicalSoftmaxLoss(const ClassScorer& scorer, Value labels, int32_t classes);
 
-struct Noise {
+struct NoiseDistribution {
   int32_t classes = 0;
-  int draws = 0;
+  int sampleCount = 0;
   std::vector<double> distribution;  // Empty if it is uniform.
 };
 
 /// Σ ln(1 + B/o) over a row's true classes plus Σ ln(1 + o/B) over those that it draws, where
 /// o = σ(score) and B is how often a row expects to draw the class. `labels` may be sparse.
-Value noiseContrastiveCost(const TableScorer& scorer, Value labels, Noise noise);
+Value nceLoss(const ClassScorer& scorer, Value labels, NoiseDistribution noise);
 
 }  // namespace paddle

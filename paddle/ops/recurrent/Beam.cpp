@@ -9,13 +9,13 @@
 namespace paddle {
 namespace {
 
-void keepBest(std::vector<Beam::Word>& words, int64_t count) {
-  std::ranges::stable_sort(words, std::greater{}, &Beam::Word::total);
-  words.resize(std::min(count, std::ssize(words)));
+void keepTopK(std::vector<Beam::Token>& tokens, int64_t count) {
+  std::ranges::stable_sort(tokens, std::greater{}, &Beam::Token::total);
+  tokens.resize(std::min(count, std::ssize(tokens)));
 }
 
 /// The positions of the `count` largest values above `floor`, from the largest down.
-std::vector<int32_t> largest(std::span<const float> values, int64_t count, float floor) {
+std::vector<int32_t> topKAbove(std::span<const float> values, int64_t count, float floor) {
   std::vector<int32_t> best;
   const auto valueAt = [&](int32_t i) { return values[i]; };
   for (int32_t i = 0; i < std::ssize(values); ++i) {
@@ -30,27 +30,27 @@ std::vector<int32_t> largest(std::span<const float> values, int64_t count, float
 
 }  // namespace
 
-void Beam::extendByBest(int64_t i, int32_t row, std::span<const float> probabilities) {
-  const bool logs = rules_.takesLogarithms;
+void Beam::extendByTopK(int64_t i, int32_t row, std::span<const float> probabilities) {
+  const bool logs = settings_.useLogProbabilities;
   const auto scoreOf = [&](int32_t id) {
     return logs ? std::log(probabilities[id]) : probabilities[id];
   };
-  const std::vector<int32_t> best = largest(probabilities, rules_.width, logs ? 0 : -INFINITY);
-  if (!rules_.library) {
+  const std::vector<int32_t> best = topKAbove(probabilities, settings_.width, logs ? 0 : -INFINITY);
+  if (!settings_.library) {
     for (const int32_t id : best) extend(i, row, id, scoreOf(id));
     return;
   }
 
   std::vector<int> ids = idsOf(i);
-  const int handle = rules_.library->start(ids.size(), ids.data());
+  const int handle = settings_.library->start(ids.size(), ids.data());
   ids.emplace_back();
   for (const int32_t id : best) {
     ids.back() = id;
-    const float total =
-        rules_.library->score(handle, ids.size(), ids.data(), totalOf(i) + scoreOf(id), ends(id));
+    const float total = settings_.library->score(handle, ids.size(), ids.data(),
+                                                 totalOf(i) + scoreOf(id), ends(id));
     if (std::isfinite(total)) extend(i, row, id, total - totalOf(i));
   }
-  rules_.library->finish(handle);
+  settings_.library->finish(handle);
 }
 
 void Beam::extend(int64_t i, int32_t row, int32_t id, float score) {
@@ -60,42 +60,44 @@ void Beam::extend(int64_t i, int32_t row, int32_t id, float score) {
 
 std::vector<int> Beam::idsOf(int64_t i) const {
   std::vector<int> ids;
-  for (int32_t word = live_[i]; word != kRoot; word = words_[word].previous)
-    ids.push_back(words_[word].id);
+  for (int32_t token = live_[i]; token != kRoot; token = tokens_[token].previous)
+    ids.push_back(tokens_[token].id);
   std::ranges::reverse(ids);
   return ids;
 }
 
 void Beam::advance() {
   ++step_;
-  keepBest(extensions_, rules_.width);
-  keepBest(finished_, rules_.width);
+  keepTopK(extensions_, settings_.width);
+  keepTopK(finished_, settings_.width);
   live_.clear();
   if (extensions_.empty()) return;
 
   // This is v1's rule, although it can drop a hypothesis that would have won.
-  std::erase_if(finished_, [&](const Word& word) { return word.total < extensions_.back().total; });
+  std::erase_if(finished_,
+                [&](const Token& token) { return token.total < extensions_.back().total; });
   // Totals of logarithms only fall, so the live ones may be unable to catch up.
-  const bool isDecided = rules_.takesLogarithms && std::ssize(finished_) == rules_.width &&
+  const bool isDecided = settings_.useLogProbabilities &&
+                         std::ssize(finished_) == settings_.width &&
                          finished_.back().total >= extensions_.front().total;
   if (!isDecided) {
-    for (const Word& word : extensions_) live_.push_back(keep(word));
+    for (const Token& token : extensions_) live_.push_back(keep(token));
   }
   extensions_.clear();
 }
 
-int32_t Beam::keep(const Word& word) {
-  words_.push_back(word);
-  return static_cast<int32_t>(words_.size()) - 1;
+int32_t Beam::keep(const Token& token) {
+  tokens_.push_back(token);
+  return static_cast<int32_t>(tokens_.size()) - 1;
 }
 
-std::vector<std::vector<Beam::Word>> Beam::results() const {
-  std::vector<std::vector<Word>> results;
-  for (const Word& last : finished_) {
-    if (std::ssize(results) == rules_.resultCount) break;
-    std::vector<Word>& words = results.emplace_back(1, last);
-    while (words.back().previous != kRoot) words.push_back(words_[words.back().previous]);
-    std::ranges::reverse(words);
+std::vector<std::vector<Beam::Token>> Beam::results() const {
+  std::vector<std::vector<Token>> results;
+  for (const Token& last : finished_) {
+    if (std::ssize(results) == settings_.resultCount) break;
+    std::vector<Token>& tokens = results.emplace_back(1, last);
+    while (tokens.back().previous != kRoot) tokens.push_back(tokens_[tokens.back().previous]);
+    std::ranges::reverse(tokens);
   }
   return results;
 }

@@ -5,16 +5,35 @@
 #include <span>
 #include <vector>
 
-#include "paddle/ops/recurrent/ScoringLibrary.h"
+#include <string>
+#include "paddle/base/Library.h"
 
 namespace paddle {
 
-struct SearchRules {
+/// The user's C functions that rescore the hypotheses of a beam search, as v1 declared them.
+struct ScoringLibrary {
+  explicit ScoringLibrary(const std::string& path)
+      : start(loadFunction<Start>(path.c_str(), "start_calc_prob")),
+        score(loadFunction<Score>(path.c_str(), "calc_prob")),
+        finish(loadFunction<Finish>(path.c_str(), "finish_calc_prob")) {}
+
+  /// Gives a handle for a live hypothesis.
+  using Start = int(size_t length, int* ids);
+  /// The new total of one of its extensions. −∞ discards that.
+  using Score = float(int handle, size_t length, int* ids, float total, bool isFinished);
+  using Finish = void(int handle);
+
+  Start* start;
+  Score* score;
+  Finish* finish;
+};
+
+struct BeamSearchSettings {
   int32_t width = 1;
   int32_t resultCount = 1;
   int32_t maxLength = 1;
   int32_t endId = 0;
-  bool takesLogarithms = true;  // Otherwise the step gives scores, not probabilities.
+  bool useLogProbabilities = true;  // Otherwise the step gives scores, not probabilities.
   std::optional<ScoringLibrary> library;
 };
 
@@ -24,7 +43,7 @@ class Beam {
   static constexpr int32_t kRoot = -1;
 
   /// A hypothesis, by its last word.
-  struct Word {
+  struct Token {
     int32_t id = 0;
     float score = 0;
     float total = 0;  // Of this word and those before it.
@@ -33,33 +52,33 @@ class Beam {
     int32_t row = 0;  // Where that step computed it, among those of all samples.
   };
 
-  explicit Beam(const SearchRules& rules) : rules_(rules) {}
+  explicit Beam(const BeamSearchSettings& settings) : settings_(settings) {}
 
   /// None once the search is over.
   int64_t liveCount() const { return std::ssize(live_); }
-  const Word& live(int64_t i) const { return words_[live_[i]]; }
+  const Token& live(int64_t i) const { return tokens_[live_[i]]; }
 
   /// Offers live hypothesis i its own likeliest words, of which `row` has the probabilities.
-  void extendByBest(int64_t i, int32_t row, std::span<const float> probabilities);
+  void extendByTopK(int64_t i, int32_t row, std::span<const float> probabilities);
   void extend(int64_t i, int32_t row, int32_t id, float score);
   /// Ends a step: the best extensions become the live hypotheses.
   void advance();
 
   /// The best first.
-  std::vector<std::vector<Word>> results() const;
+  std::vector<std::vector<Token>> results() const;
 
  private:
-  bool ends(int32_t id) const { return id == rules_.endId || step_ + 1 == rules_.maxLength; }
+  bool ends(int32_t id) const { return id == settings_.endId || step_ + 1 == settings_.maxLength; }
   float totalOf(int64_t i) const { return live_[i] == kRoot ? 0 : live(i).total; }
   std::vector<int> idsOf(int64_t i) const;
-  int32_t keep(const Word& word);
+  int32_t keep(const Token& token);
 
-  const SearchRules& rules_;
+  const BeamSearchSettings& settings_;
   int32_t step_ = 0;
-  std::vector<Word> words_;
+  std::vector<Token> tokens_;
   std::vector<int32_t> live_{kRoot};
-  std::vector<Word> extensions_;
-  std::vector<Word> finished_;
+  std::vector<Token> extensions_;
+  std::vector<Token> finished_;
 };
 
 }  // namespace paddle

@@ -5,7 +5,7 @@
 
 #include "paddle/graph/OpContext.h"
 #include "paddle/kernels/Products.h"
-#include "paddle/ops/recurrent/Reordering.h"
+#include "paddle/ops/recurrent/PackedTensor.h"
 #include "paddle/tensor/ColumnViews.h"
 #include "paddle/tensor/HostMemory.h"
 
@@ -14,7 +14,7 @@ namespace {
 
 using Feed = Step::Feed;
 
-void writeOutput(int i, const Column& column, OpContext& context) {
+void uploadOutput(int i, const Column& column, OpContext& context) {
   SequenceOffsets& sequences = context.newSequences(i);
   sequences = column.sequences;
   const int64_t rows = column.rows();
@@ -32,10 +32,10 @@ void endSequence(Column& column) {
 
 /// A search on one thread. The live hypotheses of all samples are the samples of one step, which
 /// runs on the device; the host chooses among their words.
-class Searcher : public OpState {
+class BeamSearchState : public OpState {
  public:
-  Searcher(const BeamSearchOp& op, const OpContext& context)
-      : rules_(op.rules),
+  BeamSearchState(const BeamSearchOp& op, const OpContext& context)
+      : settings_(op.settings),
         step_(op.step),
         vocabulary_(
             static_cast<double>(op.plan->graph.values[step_.outputs.back().value].type.width)),
@@ -51,7 +51,7 @@ class Searcher : public OpState {
   void run(OpContext& context) {
     const int64_t count = samplesIn(context.input(0));
     requireRoomToSearch(count);
-    beams_ = std::vector<Beam>(count, Beam(rules_));
+    beams_ = std::vector<Beam>(count, Beam(settings_));
     samples_.resize(count);
     std::iota(samples_.begin(), samples_.end(), 0);
     fedSamples_.clear();
@@ -62,7 +62,7 @@ class Searcher : public OpState {
       for (const int32_t sample : samples_)
         places_.push_back({context.randomness().identify(sample), t});
       frame_.forward({.batch = context.randomness().batch, .steps = places_});
-      choose();
+      selectHypotheses();
     }
     writeResults(context);
   }
@@ -71,26 +71,28 @@ class Searcher : public OpState {
   /// The beams of all samples fill up within a few steps. Most searches end long before max_length,
   /// so only that of one sample is asked to fit.
   void requireRoomToSearch(int64_t samples) const {
-    constexpr double kBytesPerWord = sizeof(Beam::Word);
-    const double words = rules_.width == 1 ? 1 : vocabulary_;
-    const double live = std::min<double>(rules_.width, std::pow(words, rules_.maxLength - 1));
-    const double extensions = std::min<double>(rules_.width, words);
+    constexpr double kBytesPerToken = sizeof(Beam::Token);
+    const double words = settings_.width == 1 ? 1 : vocabulary_;
+    const double live = std::min<double>(settings_.width, std::pow(words, settings_.maxLength - 1));
+    const double extensions = std::min<double>(settings_.width, words);
     const auto stepBytes = static_cast<double>(step_.outputs.size() * sizeof(Column));
     try {
       requireRoomFor(static_cast<double>(samples) * live, sizeof(float) * words);
-      requireRoomFor(live * extensions, kBytesPerWord);
-      requireRoomFor(live * rules_.maxLength, kBytesPerWord + stepBytes / live);
+      requireRoomFor(live * extensions, kBytesPerToken);
+      requireRoomFor(live * settings_.maxLength, kBytesPerToken + stepBytes / live);
     } catch (const OutOfMemory& error) {
-      fail("with beam_size {} and max_length {}, {}", rules_.width, rules_.maxLength, error.what());
+      fail("with beam_size {} and max_length {}, {}", settings_.width, settings_.maxLength,
+           error.what());
     }
   }
 
   /// Memories are copied in turn to one of two places, since one may remember another.
-  Reordering& copyOf(size_t input, int32_t t) {
+  PackedTensor& copyOf(size_t input, int32_t t) {
     return copies_[2 * input + (step_.inputs[input].feed == Feed::kMemory ? t % 2 : 0)];
   }
 
-  static void pick(const Tensor& from, const std::vector<int32_t>& samples, Reordering& to) {
+  static void gatherSamples(const Tensor& from, const std::vector<int32_t>& samples,
+                            PackedTensor& to) {
     to.clear();
     for (const int32_t sample : samples) to.add(rowsOf(from, sample));
     to.gather(from);
@@ -98,31 +100,33 @@ class Searcher : public OpState {
 
   /// Nothing is fed or overwritten until the memories have been read from the step before.
   void feed(int32_t t, OpContext& context) {
-    const auto isRemembered = [&](int i) { return step_.inputs[i].feed == Feed::kMemory && t > 0; };
+    const auto readsPreviousStep = [&](int i) {
+      return step_.inputs[i].feed == Feed::kMemory && t > 0;
+    };
     for (const int i : read_) {
-      if (isRemembered(i)) remember(step_.inputs[i], copyOf(i, t));
+      if (readsPreviousStep(i)) gatherMemory(step_.inputs[i], copyOf(i, t));
     }
     for (const int i : read_) {
-      if (!isRemembered(i) && samples_ != fedSamples_) {
+      if (!readsPreviousStep(i) && samples_ != fedSamples_) {
         requireSamples(context.input(i), std::ssize(beams_), step_.inputs[i].name);
-        pick(context.input(i), samples_, copyOf(i, t));
+        gatherSamples(context.input(i), samples_, copyOf(i, t));
       }
       copyOf(i, t).feed({0, std::ssize(samples_)}, frame_, step_.inputs[i].value);
     }
     fedSamples_ = samples_;
   }
 
-  void remember(const Step::Input& memory, Reordering& copy) {
+  void gatherMemory(const Step::Input& memory, PackedTensor& copy) {
     const Tensor& source = frame_.value(memory.source);
     requireSamples(source, std::ssize(fedSamples_), memory.name);
-    if (memory.source != step_.outputs[0].value) return pick(source, parents_, copy);
+    if (memory.source != step_.outputs[0].value) return gatherSamples(source, parents_, copy);
     copy.clear();
     for (int64_t row = 0; row < std::ssize(ids_); ++row) copy.add({row, row + 1});
     copy.gather({.type = source.type, .rows = std::ssize(ids_), .ids = staged(device_, ids_)});
   }
 
   /// Extends the hypotheses by the step that has just run, and lists those that live on.
-  void choose() {
+  void selectHypotheses() {
     std::vector<Column>& outputs = history_.emplace_back();
     for (const Step::Output& output : step_.outputs) {
       requireSamples(frame_.value(output.value), std::ssize(samples_), output.name);
@@ -135,8 +139,8 @@ class Searcher : public OpState {
     for (int32_t sample = 0; sample < std::ssize(beams_); ++sample) {
       Beam& beam = beams_[sample];
       for (int64_t i = 0; i < beam.liveCount(); ++i, ++row) {
-        rules_.width == 1 ? beam.extend(i, row, outputs[0].ids[row], 0)
-                          : beam.extendByBest(i, row, rowOf(outputs.back(), row));
+        settings_.width == 1 ? beam.extend(i, row, outputs[0].ids[row], 0)
+                             : beam.extendByTopK(i, row, rowOf(outputs.back(), row));
       }
       beam.advance();
       for (int64_t i = 0; i < beam.liveCount(); ++i) {
@@ -145,30 +149,30 @@ class Searcher : public OpState {
         ids_.push_back(beam.live(i).id);
       }
     }
-    if (rules_.width > 1) outputs.pop_back();
+    if (settings_.width > 1) outputs.pop_back();
   }
 
   void writeResults(OpContext& context) const {
-    std::vector<Column> columns(step_.outputs.size() + (rules_.width > 1 ? 0 : 1));
+    std::vector<Column> columns(step_.outputs.size() + (settings_.width > 1 ? 0 : 1));
     for (int i = 0; i < std::ssize(columns); ++i) columns[i].type = context.outputTensor(i).type;
     for (const Beam& beam : beams_) {
-      std::vector<std::vector<Beam::Word>> results = beam.results();
+      std::vector<std::vector<Beam::Token>> results = beam.results();
       if (results.empty()) results.emplace_back();  // No word had any probability.
-      for (const std::vector<Beam::Word>& words : results) appendResult(words, columns);
+      for (const std::vector<Beam::Token>& words : results) appendResult(words, columns);
       endSequence(columns.front());
       endSequence(columns.back());
     }
-    for (int i = 0; i < std::ssize(columns); ++i) writeOutput(i, columns[i], context);
+    for (int i = 0; i < std::ssize(columns); ++i) uploadOutput(i, columns[i], context);
   }
 
-  void appendResult(const std::vector<Beam::Word>& words, std::vector<Column>& columns) const {
+  void appendResult(const std::vector<Beam::Token>& words, std::vector<Column>& columns) const {
     std::vector<int32_t>& ids = columns.front().ids;
     std::vector<float>& scores = columns.back().values;
-    const bool isListed = rules_.resultCount > 1;
+    const bool isListed = settings_.resultCount > 1;
     if (isListed) ids.push_back(static_cast<int32_t>(words.size()));
-    for (const Beam::Word& word : words) {
-      ids.push_back(word.id);
-      scores.push_back(word.score);
+    for (const Beam::Token& token : words) {
+      ids.push_back(token.id);
+      scores.push_back(token.score);
     }
     if (isListed) {
       ids.push_back(-1);
@@ -176,25 +180,25 @@ class Searcher : public OpState {
     }
     for (size_t i = 1; i + 1 < columns.size(); ++i) {
       Column& column = columns[i];
-      for (const Beam::Word& word : words) {
-        const Column& from = history_[word.step][i];
+      for (const Beam::Token& token : words) {
+        const Column& from = history_[token.step][i];
         if (from.type.isDense()) {
-          std::ranges::copy(rowOf(from, word.row), std::back_inserter(column.values));
+          std::ranges::copy(rowOf(from, token.row), std::back_inserter(column.values));
         } else {
-          column.ids.push_back(from.ids[word.row]);
+          column.ids.push_back(from.ids[token.row]);
         }
       }
       endSequence(column);
     }
   }
 
-  const SearchRules& rules_;
+  const BeamSearchSettings& settings_;
   const Step& step_;
   double vocabulary_;
   Device& device_;
   Executor frame_;
   std::vector<int> read_;  // The inputs that the step needs to be fed.
-  std::deque<Reordering> copies_;
+  std::deque<PackedTensor> copies_;
   std::vector<Beam> beams_;                   // For each sample.
   std::vector<std::vector<Column>> history_;  // The outputs of each step.
 
@@ -209,13 +213,13 @@ class Searcher : public OpState {
 }  // namespace
 
 void BeamSearchOp::forward(OpContext& context) const {
-  context.state<Searcher>(*this, context).run(context);
+  context.state<BeamSearchState>(*this, context).run(context);
 }
 
-bool listsSeveralResults(Value ids) {
+bool isNBestList(Value ids) {
   return std::ranges::any_of(ids.graph->nodes, [&](const Node& node) {
     const auto* search = node.as<BeamSearchOp>();
-    return search && search->rules.resultCount > 1 && node.outputs[0] == ids.id;
+    return search && search->settings.resultCount > 1 && node.outputs[0] == ids.id;
   });
 }
 

@@ -18,10 +18,10 @@ struct BeamSearchOp : LoopOp {
   bool passesGradientTo(int /*input*/) const override { return false; }
   std::shared_ptr<LoopOp> clone() const override { return std::make_shared<BeamSearchOp>(*this); }
 
-  SearchRules rules;
+  BeamSearchSettings settings;
 };
 
 /// Whether these are the ids of a search that gives several results for each sample.
-bool listsSeveralResults(Value ids);
+bool isNBestList(Value ids);
 
 }  // namespace paddle

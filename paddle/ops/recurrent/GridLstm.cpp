@@ -3,9 +3,11 @@
 #include <numeric>
 
 #include "paddle/kernels/Gemm.h"
+
 #include "paddle/kernels/Products.h"
 #include "paddle/kernels/Reductions.h"
 #include "paddle/ops/OptionalInput.h"
+#include "paddle/ops/dense/PackedWeight.h"
 #include "paddle/ops/recurrent/Recurrence.h"
 #include "paddle/ops/sequence/WeightedGather.h"
 #include "paddle/tensor/ColumnViews.h"
@@ -48,14 +50,14 @@ struct Wavefronts {
   /// For each of `rows`, the sum of y over its earlier neighbours.
   void sumEarlier(OpContext& context, const std::vector<int32_t>& rows, const ConstMatrix& y,
                   const Matrix& sums) const {
-    WeightedGather& recipe = WeightedGather::blank();
+    WeightedGather& gather = WeightedGather::threadLocal();
     for (const int32_t row : rows) {
       for (const int32_t neighbor : std::span(earlier).subspan(row * axes, axes)) {
-        if (neighbor >= 0) recipe.add(neighbor);
+        if (neighbor >= 0) gather.add(neighbor);
       }
-      recipe.endRow();
+      gather.endRow();
     }
-    recipe.apply(context, 0, y, storeIn(sums));
+    gather.apply(context, 0, y, storeIn(sums));
   }
 
   int64_t axes;
@@ -81,20 +83,20 @@ struct GridLstmOp : Op {
     const Matrix gates = context.newOutput(kGates);
     const Matrix before = context.scratch(x.rows, y.cols);
     const Matrix product = context.scratch(x.rows, x.cols);
-    const PackedWeight weight(context, partOf(context.input(kWeight), 0, y.cols, x.cols), false,
+    const PackedWeight weight(context, subMatrix(context.input(kWeight), 0, y.cols, x.cols), false,
                               std::ssize(walk.fronts));
     for (const std::vector<int32_t>& front : walk.fronts) {
       const Range rows{0, std::ssize(front)};
-      const int32_t* now = context.onDevice(front);
+      const int32_t* stepRows = context.onDevice(front);
       walk.sumEarlier(context, front, y, before.rowRange(rows));
       weight.multiply(before.rowRange(rows), storeIn(product.rowRange(rows)));
       context.run(kernel::GridCell{.step = {functions, rows.end, y.cols},
-                                   .sums = {{x, now}, optionalInput(context, kBias), product},
+                                   .sums = {{x, stepRows}, optionalInput(context, kBias), product},
                                    .peepholes = optionalInput(context, kBias, x.cols),
                                    .earlier = earlier,
-                                   .gates = {gates, now},
-                                   .cell = {cell, now},
-                                   .y = {y, now}});
+                                   .gates = {gates, stepRows},
+                                   .cell = {cell, stepRows},
+                                   .y = {y, stepRows}});
     }
   }
 
@@ -104,32 +106,32 @@ struct GridLstmOp : Op {
     const Wavefronts walk(*context.input(kX).sequences, upwards);
     const kernel::Neighbors earlier{context.onDevice(walk.earlier), walk.axes};
     const kernel::Neighbors later{context.onDevice(walk.later), walk.axes};
-    const StoredGradient dx(context, kX);
+    const GradientBuffer dx(context, kX);
     const Matrix dProduct = context.scratch(x.rows, x.cols);
     const Matrix dBefore = context.scratch(x.rows, y.cols);
     const Matrix dEarlierCells = context.scratch(x.rows, walk.axes * y.cols);
     const Matrix dPeepholes = context.scratch(x.rows, x.cols - y.cols);
-    const PackedWeight weight(context, partOf(context.input(kWeight), 0, y.cols, x.cols), true,
+    const PackedWeight weight(context, subMatrix(context.input(kWeight), 0, y.cols, x.cols), true,
                               std::ssize(walk.fronts));
     const kernel::Neighbors laterInFront{context.onDevice(walk.laterInFront), walk.axes};
     for (auto front = walk.fronts.rbegin(); front != walk.fronts.rend(); ++front) {
       const Range rows{0, std::ssize(*front)};
-      const int32_t* now = context.onDevice(*front);
+      const int32_t* stepRows = context.onDevice(*front);
       context.run(kernel::GridCellGradient{.step = {functions, rows.end, y.cols},
                                            .peepholes = optionalInput(context, kBias, x.cols),
                                            .earlier = earlier,
                                            .later = later,
                                            .laterInFront = laterInFront,
-                                           .gates = {context.output(kGates), now},
-                                           .cell = {context.output(kCell), now},
-                                           .dy = {context.outputGradient(kY), now},
+                                           .gates = {context.output(kGates), stepRows},
+                                           .cell = {context.output(kCell), stepRows},
+                                           .dy = {context.outputGradient(kY), stepRows},
                                            .dyFromLater = dBefore,
-                                           .dSums = {{dx.matrix(), now}, dProduct},
-                                           .dEarlierCells = {dEarlierCells, now},
-                                           .dPeepholes = {dPeepholes, now}});
+                                           .dSums = {{dx.matrix(), stepRows}, dProduct},
+                                           .dEarlierCells = {dEarlierCells, stepRows},
+                                           .dPeepholes = {dPeepholes, stepRows}});
       weight.multiply(dProduct.rowRange(rows), storeIn(dBefore.rowRange(rows)));
     }
-    dx.handOver();
+    dx.commit();
 
     if (context.wantsGradient(kWeight)) {
       std::vector<int32_t> everyRow(x.rows);
@@ -139,12 +141,12 @@ struct GridLstmOp : Op {
       context.run(kernel::Gemm{.a = before,
                                .transposeA = true,
                                .b = dx.matrix(),
-                               .c = partOf(context.inputGradient(kWeight), 0, y.cols, x.cols)});
+                               .c = subMatrix(context.inputGradient(kWeight), 0, y.cols, x.cols)});
     }
     if (wantsOptionalGradient(context, kBias)) {
       const OutputView dBias = context.inputGradient(kBias);
-      context.run(kernel::SumEachColumn{dx.matrix(), partOf(dBias, 0, 1, x.cols)});
-      context.run(kernel::SumEachColumn{dPeepholes, partOf(dBias, x.cols, 1, dPeepholes.cols)});
+      context.run(kernel::SumEachColumn{dx.matrix(), subMatrix(dBias, 0, 1, x.cols)});
+      context.run(kernel::SumEachColumn{dPeepholes, subMatrix(dBias, x.cols, 1, dPeepholes.cols)});
     }
   }
 

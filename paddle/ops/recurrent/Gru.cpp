@@ -3,6 +3,7 @@
 #include "paddle/kernels/Elementwise.h"
 #include "paddle/kernels/Reductions.h"
 #include "paddle/ops/OptionalInput.h"
+#include "paddle/ops/dense/PackedWeight.h"
 #include "paddle/ops/recurrent/PackedSequenceOrder.h"
 #include "paddle/ops/recurrent/Recurrence.h"
 
@@ -20,9 +21,9 @@ struct GruSettings {
   int bias() const { return weight + 1; }
   Range gateColumns() const { return {0, 2 * size}; }
   Range candidateColumns() const { return {2 * size, 3 * size}; }
-  ConstMatrix gatePart(const Tensor& whole) const { return partOf(whole, 0, size, 2 * size); }
+  ConstMatrix gatePart(const Tensor& whole) const { return subMatrix(whole, 0, size, 2 * size); }
   ConstMatrix candidatePart(const Tensor& whole) const {
-    return partOf(whole, 2 * size * size, size, size);
+    return subMatrix(whole, 2 * size * size, size, size);
   }
 };
 
@@ -52,16 +53,17 @@ class ForwardPass : GruPass {
         y_(own.newOutput(kHidden)),
         gates_(own.newOutput(kGateValues)) {}
 
-  void step(const int32_t* places, const ConstMatrix& before, const Matrix& after) const {
+  void step(const int32_t* rowIndices, const ConstMatrix& before, const Matrix& after) const {
     const kernel::CellStep step{gru.functions, before.rows, gru.size};
     const Matrix product = products.rowRange({0, step.rows});
     const Matrix reset = resets.rowRange({0, step.rows});
     const kernel::GateSums sums{
-        {context.matrix(kProjected), places}, optionalInput(context, gru.bias()), product};
+        {context.matrix(kProjected), rowIndices}, optionalInput(context, gru.bias()), product};
     gateWeight.multiply(before, storeIn(product.columnRange(gru.gateColumns())));
-    context.run(kernel::GruGates{step, sums, before, {gates_, places}, reset});
+    context.run(kernel::GruGates{step, sums, before, {gates_, rowIndices}, reset});
     candidateWeight.multiply(reset, storeIn(product.columnRange(gru.candidateColumns())));
-    context.run(kernel::GruOutput{step, sums, before, {gates_, places}, {y_, places}, after});
+    context.run(
+        kernel::GruOutput{step, sums, before, {gates_, rowIndices}, {y_, rowIndices}, after});
   }
 
  private:
@@ -76,14 +78,14 @@ class BackwardPass : GruPass {
                const ConstMatrix& before)
       : GruPass(own, settings, true, steps, count), before_(before), dx_(own, kProjected) {}
 
-  void step(const int32_t* places, const ConstMatrix& dyFromNext, const Matrix& dBefore) const {
+  void step(const int32_t* rowIndices, const ConstMatrix& dyFromNext, const Matrix& dBefore) const {
     const kernel::CellStep step{gru.functions, dBefore.rows, gru.size};
     const Matrix dProduct = products.rowRange({0, step.rows});
     const Matrix dReset = resets.rowRange({0, step.rows});
-    const kernel::ConstPicked before{before_, places};
-    const kernel::ConstPicked gates{context.output(kGateValues), places};
-    const kernel::ConstPicked dy{context.outputGradient(kHidden), places};
-    const kernel::GateSumsGradient dSums{{dx_.matrix(), places}, dProduct};
+    const kernel::ConstPicked before{before_, rowIndices};
+    const kernel::ConstPicked gates{context.output(kGateValues), rowIndices};
+    const kernel::ConstPicked dy{context.outputGradient(kHidden), rowIndices};
+    const kernel::GateSumsGradient dSums{{dx_.matrix(), rowIndices}, dProduct};
     context.run(kernel::GruOutputGradient{step, before, gates, dy, dyFromNext, dSums, dBefore});
     candidateWeight.multiply(dProduct.columnRange(gru.candidateColumns()), storeIn(dReset));
     context.run(kernel::GruGatesGradient{step, before, gates, dReset, dSums, dBefore});
@@ -93,10 +95,10 @@ class BackwardPass : GruPass {
   /// The gradients of x and of the parameters, once all steps are done.
   void finish() const {
     const Matrix dx = dx_.matrix();
-    dx_.handOver();
+    dx_.commit();
     if (wantsOptionalGradient(context, gru.bias()))
       context.run(
-          kernel::SumEachColumn{dx, partOf(context.inputGradient(gru.bias()), 0, 1, dx.cols)});
+          kernel::SumEachColumn{dx, subMatrix(context.inputGradient(gru.bias()), 0, 1, dx.cols)});
     if (!context.wantsGradient(gru.weight)) return;
 
     const Matrix reset = context.scratch(dx.rows, gru.size);
@@ -109,7 +111,7 @@ class BackwardPass : GruPass {
 
  private:
   ConstMatrix before_;
-  StoredGradient dx_;
+  GradientBuffer dx_;
 };
 
 struct GruOp : Op {
@@ -118,22 +120,22 @@ struct GruOp : Op {
   void forward(OpContext& context) const override {
     const SequenceOffsets& x = *context.input(kProjected).sequences;
     PackedSequenceOrder& order = PackedSequenceOrder::threadLocal(x.starts, reversed);
-    const int32_t* places = context.onDevice(order.packIndices());
+    const int32_t* rowIndices = context.onDevice(order.packIndices());
     const ForwardPass pass(context, gru, order.stepCount(), x.count());
     const Matrix state = zeroedScratch(context, x.count(), gru.size);
     for (int64_t t = 0; t < order.stepCount(); ++t)
-      pass.step(places + order.step(t).begin, state.rowRange({0, order.batchSize(t)}), state);
+      pass.step(rowIndices + order.step(t).begin, state.rowRange({0, order.batchSize(t)}), state);
   }
 
   void backward(OpContext& context) const override {
     const SequenceOffsets& x = *context.input(kProjected).sequences;
     PackedSequenceOrder& order = PackedSequenceOrder::threadLocal(x.starts, reversed);
-    const int32_t* places = context.onDevice(order.packIndices());
+    const int32_t* rowIndices = context.onDevice(order.packIndices());
     const BackwardPass pass(context, gru, order.stepCount(), x.count(),
                             gatheredRows(context, context.output(kHidden), order.previousRows()));
     const Matrix dState = zeroedScratch(context, x.count(), gru.size);
     for (int64_t t = order.stepCount() - 1; t >= 0; --t)
-      pass.step(places + order.step(t).begin, dState, dState.rowRange({0, order.batchSize(t)}));
+      pass.step(rowIndices + order.step(t).begin, dState, dState.rowRange({0, order.batchSize(t)}));
     pass.finish();
   }
 
@@ -158,9 +160,9 @@ struct GruStepOp : Op {
   void backward(OpContext& context) const override {
     const ConstMatrix before = context.matrix(kBefore);
     const BackwardPass pass(context, gru, 1, before.rows, before);
-    const StoredGradient dBefore(context, kBefore);
+    const GradientBuffer dBefore(context, kBefore);
     pass.step(nullptr, {}, dBefore.matrix());
-    dBefore.handOver();
+    dBefore.commit();
     pass.finish();
   }
 

@@ -3,7 +3,7 @@
 #include "paddle/graph/OpContext.h"
 #include "paddle/kernels/Elementwise.h"
 #include "paddle/kernels/Products.h"
-#include "paddle/ops/dense/Shape.h"
+#include "paddle/ops/dense/View.h"
 
 namespace paddle {
 namespace {
@@ -15,7 +15,7 @@ struct ZeroRowsOp : Op {
     context.run(kernel::Fill{0, storeIn(y)});
   }
   bool passesGradientTo(int /*input*/) const override { return false; }
-  OpAttributes attributes() const override { return {"same_for_each_sample", {{"number", 0}}}; }
+  OpAttributes attributes() const override { return {"full_per_sample", {{"number", 0}}}; }
 };
 
 struct ConstantIdsOp : Op {
@@ -28,7 +28,7 @@ struct ConstantIdsOp : Op {
                                 .y = context.newIdOutput(0, std::ssize(ids), nullptr)});
   }
 
-  OpAttributes attributes() const override { return {"same_for_each_sample", {{"number", id}}}; }
+  OpAttributes attributes() const override { return {"full_per_sample", {{"number", id}}}; }
 
   int32_t id;
 };
@@ -87,7 +87,7 @@ void requireSamples(const Tensor& tensor, int64_t count, const std::string& name
        tensor.type.level == Level::kRow ? "rows" : "sequences");
 }
 
-Value zeroRowPerSample(Value like, int64_t width) {
+Value zerosPerSample(Value like, int64_t width) {
   return emit(ZeroRowsOp{}, {like}, {Kind::kDense, width});
 }
 
@@ -95,6 +95,6 @@ Value idPerSample(Value like, int32_t id, int64_t range) {
   return emit(ConstantIdsOp(id), {like}, {Kind::kId, range});
 }
 
-Value stepsAsSamples(Value x) { return emit(StepsAsSamplesOp{}, {x}, withinStep(x.type())); }
+Value flattenSteps(Value x) { return emit(StepsAsSamplesOp{}, {x}, withinStep(x.type())); }
 
 }  // namespace paddle

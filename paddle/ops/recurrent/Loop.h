@@ -54,11 +54,11 @@ Range rowsOf(const Tensor& tensor, int64_t sample);
 void requireSamples(const Tensor& tensor, int64_t count, const std::string& name);
 
 /// A row of zeros for each sample of `like`.
-Value zeroRowPerSample(Value like, int64_t width);
+Value zerosPerSample(Value like, int64_t width);
 /// The same with an id, which is below `range`.
 Value idPerSample(Value like, int32_t id, int64_t range);
 
 /// The same rows one level down, so that each step of a sequence counts as a sample.
-Value stepsAsSamples(Value x);
+Value flattenSteps(Value x);
 
 }  // namespace paddle

@@ -5,6 +5,7 @@
 #include "paddle/kernels/Products.h"
 #include "paddle/kernels/Reductions.h"
 #include "paddle/ops/OptionalInput.h"
+#include "paddle/ops/dense/PackedWeight.h"
 #include "paddle/ops/recurrent/PackedSequenceOrder.h"
 #include "paddle/ops/recurrent/Recurrence.h"
 #include "paddle/ops/sequence/CarriedState.h"
@@ -15,55 +16,55 @@ namespace {
 enum LstmOutput { kY, kCell, kGates, kStart };
 
 /// A state has h and c side by side, and a row for each sequence in the timetable's order.
-struct LstmOp : Op, CarriesState {
+struct LstmOp : Op, CarriedState {
   enum Input { kX, kWeight, kBias };
 
   LstmOp(int64_t units, const LstmSettings& given)
-      : CarriesState(given.carriesState), size(units), settings(given) {}
+      : CarriedState(given.carriesState), size(units), settings(given) {}
 
   void forward(OpContext& context) const override {
     const Tensor& x = context.input(kX);
     PackedSequenceOrder& order =
         PackedSequenceOrder::threadLocal(x.sequences->starts, settings.reversed);
-    const int32_t* places = context.onDevice(order.packIndices());
+    const int32_t* packIndices = context.onDevice(order.packIndices());
     const Matrix y = context.newOutput(kY, x.rows, size, x.sequences);
     const Matrix cell = context.newOutput(kCell, x.rows, size, x.sequences);
     const Matrix gates = context.newOutput(kGates, x.rows, 4 * size, x.sequences);
 
     const int64_t count = x.sequences->count();
     const Matrix start = context.newOutput(kStart, count, 2 * size, nullptr);
-    const Matrix kept =
+    const Matrix initialState =
         carries() ? carried(context, count, 2 * size) : zeroedScratch(context, count, 2 * size);
-    gatherRows(context, kept, order.sortedIndices(), storeIn(start));
-    const Matrix state = gatheredRows(context, kept, order.sortedIndices());
+    gatherRows(context, initialState, order.sortedIndices(), storeIn(start));
+    const Matrix state = gatheredRows(context, initialState, order.sortedIndices());
 
     const PackedWeight weight(context, weightOf(context), false, order.stepCount());
     const Matrix product = zeroedScratch(context, count, 4 * size);
     for (int64_t t = 0; t < order.stepCount(); ++t) {
       const Range running{0, order.batchSize(t)};
-      const int32_t* now = places + order.step(t).begin;
+      const int32_t* stepRows = packIndices + order.step(t).begin;
       if (t > 0 || carries())
         weight.multiply(hOf(state).rowRange(running), storeIn(product.rowRange(running)));
       context.run(
           kernel::LstmCell{.step = {settings.functions, running.end, size},
-                           .sums = {{x.matrix(), now}, optionalInput(context, kBias), product},
+                           .sums = {{x.matrix(), stepRows}, optionalInput(context, kBias), product},
                            .peepholes = optionalInput(context, kBias, 4 * size),
                            .cellBefore = cOf(state),
-                           .gates = {gates, now},
-                           .cell = {cell, now},
-                           .y = {y, now},
+                           .gates = {gates, stepRows},
+                           .cell = {cell, stepRows},
+                           .y = {y, stepRows},
                            .state = state});
     }
-    if (carries()) gatherRows(context, state, order.unsortedIndices(), storeIn(kept));
+    if (carries()) gatherRows(context, state, order.unsortedIndices(), storeIn(initialState));
   }
 
   void backward(OpContext& context) const override {
     PackedSequenceOrder& order =
         PackedSequenceOrder::threadLocal(context.input(kX).sequences->starts, settings.reversed);
-    const int32_t* places = context.onDevice(order.packIndices());
+    const int32_t* packIndices = context.onDevice(order.packIndices());
     const ConstMatrix cell = context.output(kCell);
     const ConstMatrix start = context.output(kStart);
-    const StoredGradient dx(context, kX);
+    const GradientBuffer dx(context, kX);
     const Matrix dState = zeroedScratch(context, start.rows, 2 * size);
     const Matrix dPeepholes = zeroedScratch(context, start.rows, 3 * size);
     const Matrix dProduct = zeroedScratch(context, start.rows, 4 * size);
@@ -71,27 +72,27 @@ struct LstmOp : Op, CarriesState {
     const PackedWeight weight(context, weightOf(context), true, order.stepCount());
     for (int64_t t = order.stepCount() - 1; t >= 0; --t) {
       const Range running{0, order.batchSize(t)};
-      const int32_t* now = places + order.step(t).begin;
+      const int32_t* stepRows = packIndices + order.step(t).begin;
       context.run(kernel::LstmCellGradient{
           .step = {settings.functions, running.end, size},
           .peepholes = optionalInput(context, kBias, 4 * size),
-          .cellBefore = t > 0 ? kernel::ConstPicked{cell, places + order.step(t - 1).begin}
+          .cellBefore = t > 0 ? kernel::ConstPicked{cell, packIndices + order.step(t - 1).begin}
                               : kernel::ConstPicked{cOf(start)},
-          .gates = {context.output(kGates), now},
-          .cell = {cell, now},
-          .dy = {context.outputGradient(kY), now},
+          .gates = {context.output(kGates), stepRows},
+          .cell = {cell, stepRows},
+          .dy = {context.outputGradient(kY), stepRows},
           .dyFromNext = hOf(dState),
           .dCell = cOf(dState),
-          .dSums = {{dx.matrix(), now}, dProduct},
+          .dSums = {{dx.matrix(), stepRows}, dProduct},
           .dCellBefore = storeIn(cOf(dState)),
           .dPeepholes = addTo(dPeepholes)});
       if (t > 0)
         weight.multiply(dProduct.rowRange(running), storeIn(hOf(dState).rowRange(running)));
     }
-    dx.handOver();
+    dx.commit();
 
     if (context.wantsGradient(kWeight)) {
-      const OutputView dw = partOf(context.inputGradient(kWeight), 0, size, 4 * size);
+      const OutputView dw = subMatrix(context.inputGradient(kWeight), 0, size, 4 * size);
       const Matrix before = gatheredRows(context, context.output(kY), order.previousRows());
       context.run(kernel::Gemm{.a = before, .transposeA = true, .b = dx.matrix(), .c = dw});
       if (carries())  // dProduct is now that of the first step.
@@ -100,13 +101,13 @@ struct LstmOp : Op, CarriesState {
     }
     if (wantsOptionalGradient(context, kBias)) {
       const OutputView dBias = context.inputGradient(kBias);
-      context.run(kernel::SumEachColumn{dx.matrix(), partOf(dBias, 0, 1, 4 * size)});
-      context.run(kernel::SumEachColumn{dPeepholes, partOf(dBias, 4 * size, 1, 3 * size)});
+      context.run(kernel::SumEachColumn{dx.matrix(), subMatrix(dBias, 0, 1, 4 * size)});
+      context.run(kernel::SumEachColumn{dPeepholes, subMatrix(dBias, 4 * size, 1, 3 * size)});
     }
   }
 
   ConstMatrix weightOf(OpContext& context) const {
-    return partOf(context.input(kWeight), 0, size, 4 * size);
+    return subMatrix(context.input(kWeight), 0, size, 4 * size);
   }
   template <class T>
   MatrixView<T> hOf(const MatrixView<T>& state) const {
@@ -146,7 +147,7 @@ struct LstmStepOp : Op {
       return context.hasOutputGradient(output) ? context.outputGradient(output) : Matrix{};
     };
     const ConstMatrix cell = context.output(kCell);
-    const StoredGradient dSums(context, kSums);
+    const GradientBuffer dSums(context, kSums);
     const bool trainsPeepholes = wantsOptionalGradient(context, kPeepholes);
     const Matrix dPeepholes =
         trainsPeepholes ? context.scratch(cell.rows, 3 * cell.cols) : Matrix{};
@@ -162,10 +163,10 @@ struct LstmStepOp : Op {
                                                             ? context.inputGradient(kCellBefore)
                                                             : OutputView{},
                                          .dPeepholes = storeIn(dPeepholes)});
-    dSums.handOver();
+    dSums.commit();
     if (trainsPeepholes) {
       context.run(kernel::SumEachColumn{
-          dPeepholes, partOf(context.inputGradient(kPeepholes), 0, 1, dPeepholes.cols)});
+          dPeepholes, subMatrix(context.inputGradient(kPeepholes), 0, 1, dPeepholes.cols)});
     }
   }
 
@@ -190,7 +191,7 @@ Value lstmStep(Value sums, Value cellBefore, std::optional<Value> peepholes,
                              withOptional({sums, cellBefore}, peepholes), {y, y, sums.type()})[kY];
 }
 
-std::optional<Value> cellOfLstmStep(Graph& graph, const std::string& layer) {
+std::optional<Value> lstmStepCellState(Graph& graph, const std::string& layer) {
   for (const Node& node : graph.nodes) {
     if (node.as<LstmStepOp>() && node.location.name == layer)
       return Value{&graph, node.outputs[kCell]};

@@ -25,6 +25,6 @@ Value lstmStep(Value sums, Value cellBefore, std::optional<Value> peepholes,
                const kernel::CellFunctions& functions);
 
 /// The c of the step that the named layer made, if it made one.
-std::optional<Value> cellOfLstmStep(Graph& graph, const std::string& layer);
+std::optional<Value> lstmStepCellState(Graph& graph, const std::string& layer);
 
 }  // namespace paddle

@@ -5,14 +5,14 @@
 
 namespace paddle {
 
-StoredGradient::StoredGradient(OpContext& context, int input) : context_(context) {
-  if (context.wantsGradient(input)) sink_ = context.inputGradient(input);
+GradientBuffer::GradientBuffer(OpContext& context, int input) : context_(context) {
+  if (context.wantsGradient(input)) target_ = context.inputGradient(input);
   const ConstMatrix x = context.matrix(input);
-  matrix_ = sink_ && !sink_->adds ? Matrix(*sink_) : context.scratch(x.rows, x.cols);
+  matrix_ = target_ && !target_->adds ? Matrix(*target_) : context.scratch(x.rows, x.cols);
 }
 
-void StoredGradient::handOver() const {
-  if (sink_ && sink_->adds) context_.run(kernel::Map{.x = matrix_, .y = *sink_});
+void GradientBuffer::commit() const {
+  if (target_ && target_->adds) context_.run(kernel::Map{.x = matrix_, .y = *target_});
 }
 
 void gatherRows(OpContext& context, const ConstMatrix& x, const std::vector<int32_t>& rows,
@@ -33,12 +33,12 @@ OpAttributes cellAttributes(std::string name, const kernel::CellFunctions& funct
     const std::array<Function, 4> all{fn::Identity{}, fn::Sigmoid{}, fn::Tanh{}, fn::Relu{}};
     return all[static_cast<int>(function)];
   };
-  OpAttributes form{std::move(name),
-                    {{"candidate", general(functions.candidate)},
-                     {"gate", general(functions.gate)},
-                     {"state", general(functions.state)}}};
-  if (reversed) form.settings["reverse"] = *reversed;
-  return form;
+  OpAttributes attributes{std::move(name),
+                          {{"candidate", general(functions.candidate)},
+                           {"gate", general(functions.gate)},
+                           {"state", general(functions.state)}}};
+  if (reversed) attributes.settings["reverse"] = *reversed;
+  return attributes;
 }
 
 Matrix zeroedScratch(OpContext& context, int64_t rows, int64_t cols) {

@@ -4,7 +4,6 @@
 
 #include "paddle/graph/OpContext.h"
 #include "paddle/kernels/Cells.h"
-#include "paddle/ops/dense/PackedWeight.h"
 
 // What the ops that loop over time have in common.
 
@@ -12,17 +11,17 @@ namespace paddle {
 
 /// Memory in which an op can store an input's gradient and read it again: the gradient's own, if
 /// this op is its first writer.
-class StoredGradient {
+class GradientBuffer {
  public:
-  StoredGradient(OpContext& context, int input);
+  GradientBuffer(OpContext& context, int input);
 
   const Matrix& matrix() const { return matrix_; }
   /// Call it once all is written.
-  void handOver() const;
+  void commit() const;
 
  private:
   OpContext& context_;
-  std::optional<OutputView> sink_;
+  std::optional<OutputView> target_;
   Matrix matrix_;
 };
 
@@ -35,10 +34,11 @@ Matrix gatheredRows(OpContext& context, const ConstMatrix& x, const std::vector<
 Matrix zeroedScratch(OpContext& context, int64_t rows, int64_t cols);
 
 /// The numbers of a parameter or of its gradient from `offset` on, as a matrix.
-inline ConstMatrix partOf(const Tensor& weight, int64_t offset, int64_t rows, int64_t cols) {
+inline ConstMatrix subMatrix(const Tensor& weight, int64_t offset, int64_t rows, int64_t cols) {
   return {weight.values + offset, rows, cols};
 }
-inline OutputView partOf(const OutputView& gradient, int64_t offset, int64_t rows, int64_t cols) {
+inline OutputView subMatrix(const OutputView& gradient, int64_t offset, int64_t rows,
+                            int64_t cols) {
   return {{gradient.data + offset, rows, cols}, gradient.adds};
 }
 

@@ -5,7 +5,7 @@
 #include "paddle/graph/OpContext.h"
 #include "paddle/kernels/Elementwise.h"
 #include "paddle/ops/recurrent/PackedSequenceOrder.h"
-#include "paddle/ops/recurrent/Reordering.h"
+#include "paddle/ops/recurrent/PackedTensor.h"
 
 namespace paddle {
 namespace {
@@ -26,9 +26,9 @@ Range rowsAtStep(const Tensor& x, int32_t sample, int32_t position) {
 /// A scan on one thread. Each step has an executor of its own, a frame, which keeps its values for
 /// the backward pass. Since the samples of a step are the first few of the step before, a frame
 /// reads its inputs and memories in place.
-class Scanner : public OpState {
+class ScanState : public OpState {
  public:
-  Scanner(const ScanOp& op, Device& device) : op_(op), step_(op.step), device_(device) {
+  ScanState(const ScanOp& op, Device& device) : op_(op), step_(op.step), device_(device) {
     for (int i = 0; i < std::ssize(step_.inputs); ++i) {
       const Step::Input& link = step_.inputs[i];
       if (link.feed != Feed::kParameter && step_.reads(link.value))
@@ -45,8 +45,9 @@ class Scanner : public OpState {
 
     for (int64_t t = 0; t < order_.stepCount(); ++t) {
       for (Input& input : inputs_) {
-        input.isRemembered(t) ? remember(input.link, t)
-                              : input.rows.feed(piecesOf(input, t), *frames_[t], input.link.value);
+        input.readsPreviousStep(t)
+            ? feedMemory(input.link, t)
+            : input.rows.feed(itemsOf(input, t), *frames_[t], input.link.value);
       }
       const Range packedRows = order_.step(t);
       frames_[t]->forward(
@@ -89,17 +90,17 @@ class Scanner : public OpState {
           rows(device),
           carries{DeviceArray<float>(device), DeviceArray<float>(device)} {}
 
-    bool isRemembered(int64_t t) const { return link.feed == Feed::kMemory && t > 0; }
+    bool readsPreviousStep(int64_t t) const { return link.feed == Feed::kMemory && t > 0; }
 
     const Step::Input& link;
     int index;
-    Reordering rows;  // A piece for each turn if it is stepped, else for each sample.
+    PackedTensor rows;  // A piece for each turn if it is stepped, else for each sample.
     std::array<DeviceArray<float>, 2> carries;  // A memory's gradient, for even and odd steps.
   };
 
   bool wantsGradient(ValueId value) const { return op_.plan->storage[value].wantsGradient; }
 
-  Range piecesOf(const Input& input, int64_t t) const {
+  Range itemsOf(const Input& input, int64_t t) const {
     const Range packedRows = order_.step(t);
     return input.link.feed == Feed::kStepped ? packedRows : Range{0, packedRows.size()};
   }
@@ -140,7 +141,7 @@ class Scanner : public OpState {
     input.rows.gather(x);
   }
 
-  void remember(const Step::Input& memory, int64_t t) {
+  void feedMemory(const Step::Input& memory, int64_t t) {
     Tensor x = frames_[t - 1]->value(memory.source);
     requireSamples(x, order_.batchSize(t - 1), memory.name);
     const int64_t live = order_.batchSize(t);
@@ -154,7 +155,7 @@ class Scanner : public OpState {
   }
 
   /// The boundaries of an output. Those of a nested one depend on what the steps have computed.
-  const SequenceOffsets& layOut(int output, OpContext& context) const {
+  const SequenceOffsets& makeOutputOffsets(int output, OpContext& context) const {
     const std::vector<int32_t>& firsts = firstStepsOf(context.input(0));
     SequenceOffsets& sequences = context.newSequences(output);
     sequences.starts = firsts;
@@ -176,12 +177,12 @@ class Scanner : public OpState {
     const Step::Output& link = step_.outputs[i];
     for (int64_t t = 0; t < order_.stepCount(); ++t)
       requireSamples(frames_[t]->value(link.value), order_.batchSize(t), link.name);
-    const SequenceOffsets& sequences = layOut(i, context);
+    const SequenceOffsets& sequences = makeOutputOffsets(i, context);
     const Tensor y{.type = context.outputTensor(i).type,
                    .rows = sequences.starts.back(),
                    .sequences = &sequences};
 
-    Reordering& rows = outputs_[i];
+    PackedTensor& rows = outputs_[i];
     rows.clear();
     order_.forEachRow([&](int32_t, int32_t, int32_t sample, int32_t position) {
       rows.add(rowsAtStep(y, sample, position));
@@ -204,8 +205,8 @@ class Scanner : public OpState {
     const ValueId value = input.link.value;
     if (!wantsGradient(value)) return;
     Executor& frame = *frames_[t];
-    if (!input.isRemembered(t))
-      return frame.collectGradient(value, input.rows.gradient(piecesOf(input, t)));
+    if (!input.readsPreviousStep(t))
+      return frame.collectGradient(value, input.rows.gradient(itemsOf(input, t)));
     const Matrix carry = carryTo(t - 1, input);
     device_.run(kernel::Fill{0, storeIn(carry)});
     frame.collectGradient(value, carry.rowRange({0, frame.value(value).rows}));
@@ -221,11 +222,11 @@ class Scanner : public OpState {
     }
     for (Input& input : inputs_) {
       if (input.link.feed != Feed::kMemory || !wantsGradient(input.link.source)) continue;
-      const OutputView sink = frame.gradientOutput(input.link.source);
+      const OutputView gradient = frame.gradientOutput(input.link.source);
       if (t + 1 < order_.stepCount() && wantsGradient(input.link.value)) {
-        device_.run(kernel::Map{.x = carryTo(t, input), .y = sink});
-      } else if (!sink.adds) {
-        device_.run(kernel::Fill{0, sink});
+        device_.run(kernel::Map{.x = carryTo(t, input), .y = gradient});
+      } else if (!gradient.adds) {
+        device_.run(kernel::Fill{0, gradient});
       }
     }
   }
@@ -234,24 +235,24 @@ class Scanner : public OpState {
   const Step& step_;
   Device& device_;
   std::deque<Input> inputs_;  // Those that the step reads.
-  std::deque<Reordering> outputs_;
+  std::deque<PackedTensor> outputs_;
   PackedSequenceOrder order_;
   std::vector<Randomness::SampleStep> places_;  // For each turn.
   std::vector<std::unique_ptr<Executor>> frames_;
 };
 
-Scanner& scannerOf(const ScanOp& op, OpContext& context) {
-  return context.state<Scanner>(op, context.device());
+ScanState& scanState(const ScanOp& op, OpContext& context) {
+  return context.state<ScanState>(op, context.device());
 }
 
 }  // namespace
 
-void ScanOp::forward(OpContext& context) const { scannerOf(*this, context).forward(context); }
+void ScanOp::forward(OpContext& context) const { scanState(*this, context).forward(context); }
 
-void ScanOp::backward(OpContext& context) const { scannerOf(*this, context).backward(context); }
+void ScanOp::backward(OpContext& context) const { scanState(*this, context).backward(context); }
 
 bool ScanOp::hasInexactGradient(OpContext& context) const {
-  return scannerOf(*this, context).hasInexactGradient();
+  return scanState(*this, context).hasInexactGradient();
 }
 
 }  // namespace paddle

@@ -4,6 +4,7 @@
 #include "paddle/kernels/Elementwise.h"
 #include "paddle/kernels/Gemm.h"
 #include "paddle/kernels/Products.h"
+#include "paddle/ops/dense/PackedWeight.h"
 #include "paddle/ops/recurrent/PackedSequenceOrder.h"
 #include "paddle/ops/recurrent/Recurrence.h"
 #include "paddle/ops/sequence/CarriedState.h"
@@ -12,12 +13,12 @@ namespace paddle {
 namespace {
 
 /// It takes any activation, so it has no kernel of its own: it puts the rows in the order of time.
-struct PlainRnnOp : Op, CarriesState {
+struct SimpleRnnOp : Op, CarriedState {
   enum Input { kX, kWeight };
-  enum Output { kY, kSums };
+  enum Output { kY, kPreactivations };
 
-  explicit PlainRnnOp(const SimpleRnnSettings& given)
-      : CarriesState(given.carriesState), settings(given) {}
+  explicit SimpleRnnOp(const SimpleRnnSettings& given)
+      : CarriedState(given.carriesState), settings(given) {}
 
   void forward(OpContext& context) const override {
     const std::vector<int32_t>& starts = context.input(kX).sequences->starts;
@@ -28,43 +29,46 @@ struct PlainRnnOp : Op, CarriesState {
     const Matrix z = gatheredRows(context, context.matrix(kX), order.packIndices());
     const Matrix h = context.scratch(z.rows, z.cols);
     const PackedWeight weight(context, context.matrix(kWeight), false, order.stepCount());
-    const Matrix kept = carries() ? carried(context, 1, z.cols) : Matrix{};
+    const Matrix carriedRow = carries() ? carried(context, 1, z.cols) : Matrix{};
 
-    Matrix before = kept;
+    Matrix previous = carriedRow;
     for (int64_t t = 0; t < order.stepCount(); ++t) {
-      const Matrix sums = z.rowRange(order.step(t));
-      if (before.rows > 0) weight.multiply(before.rowRange({0, sums.rows}), addTo(sums));
-      before = h.rowRange(order.step(t));
-      activate(context, sums, before);
+      const Matrix preactivations = z.rowRange(order.step(t));
+      if (previous.rows > 0)
+        weight.multiply(previous.rowRange({0, preactivations.rows}), addTo(preactivations));
+      previous = h.rowRange(order.step(t));
+      activate(context, preactivations, previous);
     }
-    if (carries()) context.run(kernel::Map{.x = before, .y = storeIn(kept)});
+    if (carries()) context.run(kernel::Map{.x = previous, .y = storeIn(carriedRow)});
     gatherRows(context, h, order.unpackIndices(), storeIn(context.newOutput(kY)));
-    const Matrix sums = context.newOutput(kSums);
+    const Matrix preactivations = context.newOutput(kPreactivations);
     if (keepsArgument(settings.function))
-      gatherRows(context, z, order.unpackIndices(), storeIn(sums));
+      gatherRows(context, z, order.unpackIndices(), storeIn(preactivations));
   }
 
   void backward(OpContext& context) const override {
     PackedSequenceOrder& order =
         PackedSequenceOrder::threadLocal(context.input(kX).sequences->starts, settings.reversed);
     const Matrix h = gatheredRows(context, context.output(kY), order.packIndices());
-    const Matrix z = keepsArgument(settings.function)
-                         ? gatheredRows(context, context.output(kSums), order.packIndices())
-                         : h;
+    const Matrix z =
+        keepsArgument(settings.function)
+            ? gatheredRows(context, context.output(kPreactivations), order.packIndices())
+            : h;
     const Matrix dh = gatheredRows(context, context.outputGradient(kY), order.packIndices());
     const Matrix dz = context.scratch(h.rows, h.cols);
     const PackedWeight weight(context, context.matrix(kWeight), true, order.stepCount());
     for (int64_t t = order.stepCount() - 1; t >= 0; --t) {
-      const Range now = order.step(t);
-      deactivate(context, z.rowRange(now), h.rowRange(now), dh.rowRange(now), dz.rowRange(now));
+      const Range rows = order.step(t);
+      activationGradient(context, z.rowRange(rows), h.rowRange(rows), dh.rowRange(rows),
+                         dz.rowRange(rows));
       if (t > 0)
-        weight.multiply(dz.rowRange(now),
-                        addTo(dh.rowRange(order.step(t - 1)).rowRange({0, now.size()})));
+        weight.multiply(dz.rowRange(rows),
+                        addTo(dh.rowRange(order.step(t - 1)).rowRange({0, rows.size()})));
     }
 
-    const StoredGradient dx(context, kX);
+    const GradientBuffer dx(context, kX);
     gatherRows(context, dz, order.unpackIndices(), storeIn(dx.matrix()));
-    dx.handOver();
+    dx.commit();
     if (!context.wantsGradient(kWeight)) return;
     context.run(kernel::Gemm{.a = gatheredRows(context, context.output(kY), order.previousRows()),
                              .transposeA = true,
@@ -77,15 +81,15 @@ struct PlainRnnOp : Op, CarriesState {
     context.run(kernel::Map{.function = settings.function, .x = z, .y = storeIn(h)});
   }
 
-  void deactivate(OpContext& context, const ConstMatrix& z, const ConstMatrix& h,
-                  const ConstMatrix& dh, const Matrix& dz) const {
+  void activationGradient(OpContext& context, const ConstMatrix& z, const ConstMatrix& h,
+                          const ConstMatrix& dh, const Matrix& dz) const {
     if (settings.isSoftmax)
       return context.run(kernel::SoftmaxGradient{.y = h, .dy = dh, .dx = storeIn(dz)});
     context.run(kernel::MapGradient{settings.function, z, h, dh, storeIn(dz)});
   }
 
   OpAttributes attributes() const override {
-    return {"plain_rnn",
+    return {"simple_rnn",
             {{"function", settings.function},
              {"is_softmax", settings.isSoftmax},
              {"reverse", settings.reversed}}};
@@ -97,7 +101,7 @@ struct PlainRnnOp : Op, CarriesState {
 }  // namespace
 
 Value simpleRnn(Value x, Value weight, const SimpleRnnSettings& settings) {
-  return x.graph->addNode(std::make_shared<PlainRnnOp>(settings), {x, weight},
+  return x.graph->addNode(std::make_shared<SimpleRnnOp>(settings), {x, weight},
                           {x.type(), x.type()})[0];
 }
 

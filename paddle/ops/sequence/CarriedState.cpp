@@ -5,7 +5,7 @@
 
 namespace paddle {
 
-Matrix CarriesState::carried(OpContext& context, int64_t rows, int64_t cols) const {
+Matrix CarriedState::carried(OpContext& context, int64_t rows, int64_t cols) const {
   if (batches_ > 0 && rows != rows_) {
     fail(
         "with --prev_batch_state every batch must have the same number of sequences, but this one "
@@ -24,7 +24,7 @@ Matrix CarriesState::carried(OpContext& context, int64_t rows, int64_t cols) con
   return state;
 }
 
-CarriesState::Snapshot CarriesState::snapshot() const {
+CarriedState::Snapshot CarriedState::snapshot() const {
   if (batches_ == 0) return {};
   if (!resumed_.empty() || !state_) return {rows_, resumed_};
   std::vector<float> values = state_->download();
@@ -32,22 +32,22 @@ CarriesState::Snapshot CarriesState::snapshot() const {
   return {rows_, std::move(values)};
 }
 
-void CarriesState::resume(Snapshot snapshot) const {
+void CarriedState::resume(Snapshot snapshot) const {
   batches_ = snapshot.rows > 0 ? 1 : 0;
   rows_ = snapshot.rows;
   resumed_ = std::move(snapshot.values);
 }
 
-std::vector<const CarriesState*> stateCarriers(const Graph& graph) {
-  std::vector<const CarriesState*> ops;
+std::vector<const CarriedState*> carriedStates(const Graph& graph) {
+  std::vector<const CarriedState*> ops;
   for (const Node& node : graph.nodes) {
-    if (const auto* op = node.as<CarriesState>(); op && op->carries()) ops.push_back(op);
+    if (const auto* op = node.as<CarriedState>(); op && op->carries()) ops.push_back(op);
   }
   return ops;
 }
 
-void forgetCarriedState(const Graph& graph) {
-  for (const CarriesState* op : stateCarriers(graph)) op->forget();
+void resetCarriedState(const Graph& graph) {
+  for (const CarriedState* op : carriedStates(graph)) op->reset();
 }
 
 }  // namespace paddle

@@ -10,12 +10,12 @@ namespace paddle {
 /// A base for the ops that can hand rows on from one batch to the next. It is the one exception to
 /// the rule that an op holds only settings, so a plan in which one does must have a single
 /// executor.
-class CarriesState {
+class CarriedState {
  public:
-  explicit CarriesState(bool carries) : carries_(carries) {}
+  explicit CarriedState(bool carries) : carries_(carries) {}
 
   bool carries() const { return carries_; }
-  void forget() const { resume({}); }
+  void reset() const { resume({}); }
 
   /// What the last batch left, on the host. No rows before the first batch.
   struct Snapshot {
@@ -42,9 +42,9 @@ class CarriesState {
 };
 
 /// The ops that do carry state, in the graph's order.
-std::vector<const CarriesState*> stateCarriers(const Graph& graph);
+std::vector<const CarriedState*> carriedStates(const Graph& graph);
 
 /// Makes the next batch a first one.
-void forgetCarriedState(const Graph& graph);
+void resetCarriedState(const Graph& graph);
 
 }  // namespace paddle

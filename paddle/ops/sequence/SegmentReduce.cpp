@@ -11,100 +11,100 @@ namespace paddle {
 namespace {
 
 /// The bounds of the spans, until the next call. `pooled` gets the sequences that they form.
-const std::vector<int32_t>& cut(const SequenceOffsets& x, const Spans& spans,
-                                SequenceOffsets& pooled) {
-  if (spans.areSubSequences) {
+const std::vector<int32_t>& segmentBounds(const SequenceOffsets& x, const SegmentSpec& segments,
+                                          SequenceOffsets& pooled) {
+  if (segments.areSubSequences) {
     pooled.starts = x.firstSubs;
     return x.subStarts;
   }
-  if (spans.window <= 0) return x.starts;
+  if (segments.window <= 0) return x.starts;
 
   thread_local std::vector<int32_t> bounds;
   bounds.assign(1, 0);
   for (int64_t i = 0; i < x.count(); ++i) {
     const Range rows = runOf(x.starts, i);
-    const int64_t odd = spans.laidFromTheEnd ? rows.size() % spans.window : 0;
-    if (odd > 0) bounds.push_back(static_cast<int32_t>(rows.begin + odd));
+    const int64_t remainder = segments.alignToEnd ? rows.size() % segments.window : 0;
+    if (remainder > 0) bounds.push_back(static_cast<int32_t>(rows.begin + remainder));
     while (bounds.back() < rows.end)
-      bounds.push_back(static_cast<int32_t>(std::min(bounds.back() + spans.window, rows.end)));
+      bounds.push_back(static_cast<int32_t>(std::min(bounds.back() + segments.window, rows.end)));
     pooled.starts.push_back(static_cast<int32_t>(bounds.size()) - 1);
   }
   return bounds;
 }
 
-Type pooledType(Value x, const Spans& spans) {
-  const bool isSequence = spans.areSubSequences || spans.window > 0;
+Type pooledType(Value x, const SegmentSpec& segments) {
+  const bool isSequence = segments.areSubSequences || segments.window > 0;
   return {Kind::kDense, x.width(), isSequence ? Level::kSequence : Level::kRow};
 }
 
-struct PoolOp : WeightedGatherOp {
-  PoolOp(Spans cuts, Pooling kind) : spans(cuts), pooling(kind) {}
+struct SegmentReduceOp : WeightedGatherOp {
+  SegmentReduceOp(SegmentSpec spec, Reduction kind) : segments(spec), reduction(kind) {}
 
-  void write(OpContext& context, WeightedGather& recipe) const override {
-    const auto& bounds = cut(*context.input(0).sequences, spans, recipe.sequences());
+  void build(OpContext& context, WeightedGather& gather) const override {
+    const auto& bounds = segmentBounds(*context.input(0).sequences, segments, gather.sequences());
     for (int64_t i = 0; i + 1 < std::ssize(bounds); ++i) {
-      if (const Range span = runOf(bounds, i); span.size() > 0) pool(span, recipe);
-      recipe.endRow();
+      if (const Range segment = runOf(bounds, i); segment.size() > 0) reduce(segment, gather);
+      gather.endRow();
     }
   }
 
-  void pool(Range span, WeightedGather& recipe) const {
-    if (pooling == Pooling::kFirst) return recipe.add(span.begin);
-    if (pooling == Pooling::kLast) return recipe.add(span.end - 1);
-    const auto n = static_cast<float>(span.size());
-    const float divisor = pooling == Pooling::kSum       ? 1
-                          : pooling == Pooling::kAverage ? n
-                                                         : std::sqrt(n);
-    for (int64_t row = span.begin; row < span.end; ++row) recipe.add(row, 1 / divisor);
+  void reduce(Range segment, WeightedGather& gather) const {
+    if (reduction == Reduction::kFirst) return gather.add(segment.begin);
+    if (reduction == Reduction::kLast) return gather.add(segment.end - 1);
+    const auto n = static_cast<float>(segment.size());
+    const float divisor = reduction == Reduction::kSum    ? 1
+                          : reduction == Reduction::kMean ? n
+                                                          : std::sqrt(n);
+    for (int64_t row = segment.begin; row < segment.end; ++row) gather.add(row, 1 / divisor);
   }
 
   OpAttributes attributes() const override {
-    constexpr std::array kNames{"sum", "average", "sum_over_sqrt", "first", "last"};
-    return {"pool_spans",
-            {{"pooling", kNames[static_cast<int>(pooling)]}, {"window", spans.window}}};
+    constexpr std::array kNames{"sum", "mean", "sum_over_sqrt", "first", "last"};
+    return {"segment_reduce",
+            {{"reduction", kNames[static_cast<int>(reduction)]}, {"window", segments.window}}};
   }
 
-  Spans spans;
-  Pooling pooling;
+  SegmentSpec segments;
+  Reduction reduction;
 };
 
-struct LargestOp : Op {
-  enum Output { kY, kWinners };
+struct SegmentMaxOp : Op {
+  enum Output { kY, kArgmax };
 
-  LargestOp(Spans cuts, bool numbers) : spans(cuts), givesRowNumbers(numbers) {}
+  SegmentMaxOp(SegmentSpec spec, bool indices) : segments(spec), outputsIndices(indices) {}
 
   void forward(OpContext& context) const override {
     const ConstMatrix x = context.matrix(0);
-    SequenceOffsets& pooled = WeightedGather::blank().sequences();
-    const auto& bounds = cut(*context.input(0).sequences, spans, pooled);
+    SequenceOffsets& pooled = WeightedGather::threadLocal().sequences();
+    const auto& bounds = segmentBounds(*context.input(0).sequences, segments, pooled);
     const Matrix y =
-        context.newOutput(kY, std::ssize(bounds) - 1, x.cols, groupOutputAs(pooled, context));
-    const MatrixView<int32_t> winners{
-        reinterpret_cast<int32_t*>(context.newOutput(kWinners, y.rows, y.cols, nullptr).data),
+        context.newOutput(kY, std::ssize(bounds) - 1, x.cols, setOutputOffsets(pooled, context));
+    const MatrixView<int32_t> argmaxRows{
+        reinterpret_cast<int32_t*>(context.newOutput(kArgmax, y.rows, y.cols, nullptr).data),
         y.rows, y.cols};
-    context.run(kernel::SegmentMax{x, context.onDevice(bounds), y, winners});
-    if (givesRowNumbers) context.run(kernel::SegmentArgmax{winners, y});
+    context.run(kernel::SegmentMax{x, context.onDevice(bounds), y, argmaxRows});
+    if (outputsIndices) context.run(kernel::SegmentArgmax{argmaxRows, y});
   }
 
   void backward(OpContext& context) const override {
-    if (givesRowNumbers) {
+    if (outputsIndices) {
       fail("{}: output_max_index is for prediction, and cannot be trained through",
            context.location().describe());
     }
     const ConstMatrix dy = context.outputGradient(kY);
-    const auto* winners = reinterpret_cast<const int32_t*>(context.output(kWinners).data);
+    const auto* argmaxRows = reinterpret_cast<const int32_t*>(context.output(kArgmax).data);
     const OutputView dx = context.inputGradient(0);
     if (!dx.adds) context.run(kernel::Fill{0, dx});
-    context.run(kernel::SegmentMaxGradient{dy, {winners, dy.rows, dy.cols}, dx});
+    context.run(kernel::SegmentMaxGradient{dy, {argmaxRows, dy.rows, dy.cols}, dx});
   }
 
   OpAttributes attributes() const override {
-    if (givesRowNumbers) return {};
-    return {"pool_spans", {{"pooling", "max"}, {"window", spans.window}}};
+    if (outputsIndices) return {};
+    return {"segment_reduce", {{"reduction", "max"}, {"window", segments.window}}};
   }
 
-  Spans spans;
-  bool givesRowNumbers;
+  SegmentSpec segments;
+  bool outputsIndices;
 };
 
 struct ExpandOp : WeightedGatherOp {
@@ -112,7 +112,7 @@ struct ExpandOp : WeightedGatherOp {
 
   explicit ExpandOp(bool subSequences) : overSubSequences(subSequences) {}
 
-  void write(OpContext& context, WeightedGather& recipe) const override {
+  void build(OpContext& context, WeightedGather& gather) const override {
     const SequenceOffsets& like = *context.input(kLike).sequences;
     const std::vector<int32_t>& bounds = overSubSequences ? like.subStarts : like.starts;
     const int64_t rows = context.input(kX).rows;
@@ -122,29 +122,29 @@ struct ExpandOp : WeightedGatherOp {
           bounds.size() - 1, overSubSequences ? "sub-sequences" : "sequences", rows);
     }
     for (int64_t row = 0; row < rows; ++row) {
-      while (recipe.rows() < bounds[row + 1]) recipe.copy({row, row + 1});
+      while (gather.rows() < bounds[row + 1]) gather.copy({row, row + 1});
     }
   }
-  std::optional<int> groupedLike() const override { return kLike; }
+  std::optional<int> offsetsFromInput() const override { return kLike; }
   OpAttributes attributes() const override { return {"expand_rows"}; }
 
   bool overSubSequences;
 };
 
-Value largest(Value x, const Spans& spans, bool givesRowNumbers) {
-  return x.graph->addNode(std::make_shared<LargestOp>(spans, givesRowNumbers), {x},
-                          {pooledType(x, spans), {Kind::kDense, x.width()}})[0];
+Value emitSegmentMax(Value x, const SegmentSpec& segments, bool outputsIndices) {
+  return x.graph->addNode(std::make_shared<SegmentMaxOp>(segments, outputsIndices), {x},
+                          {pooledType(x, segments), {Kind::kDense, x.width()}})[0];
 }
 
 }  // namespace
 
-Value segmentReduce(Value x, Spans spans, Pooling pooling) {
-  return emit(PoolOp(spans, pooling), {x}, pooledType(x, spans));
+Value segmentReduce(Value x, SegmentSpec segments, Reduction reduction) {
+  return emit(SegmentReduceOp(segments, reduction), {x}, pooledType(x, segments));
 }
 
-Value segmentMax(Value x, Spans spans) { return largest(x, spans, false); }
+Value segmentMax(Value x, SegmentSpec segments) { return emitSegmentMax(x, segments, false); }
 
-Value segmentArgmax(Value x, Spans spans) { return largest(x, spans, true); }
+Value segmentArgmax(Value x, SegmentSpec segments) { return emitSegmentMax(x, segments, true); }
 
 Value expandRows(Value x, Value like, bool overSubSequences) {
   return emit(ExpandOp(overSubSequences), {x, like}, like.type().dense(x.width()));

@@ -13,10 +13,10 @@ namespace {
 
 enum WindowInput { kX, kPadding, kFilters = kPadding };
 
-struct WindowOp : WeightedGatherOp {
-  WindowOp(Range offsets, bool padded) : window(offsets), isPadded(padded) {}
+struct ContextWindowOp : WeightedGatherOp {
+  ContextWindowOp(Range offsets, bool padded) : window(offsets), isPadded(padded) {}
 
-  void write(OpContext& context, WeightedGather& recipe) const override {
+  void build(OpContext& context, WeightedGather& gather) const override {
     const ConstMatrix rows = context.matrix(kX);
     requireRoomFor(static_cast<double>(rows.rows) * static_cast<double>(window.size()),
                    WeightedGather::kBytesPerRow + sizeof(float) * static_cast<double>(rows.cols));
@@ -25,34 +25,34 @@ struct WindowOp : WeightedGatherOp {
       const Range sequence = runOf(x.starts, i);
       for (int64_t t = sequence.begin; t < sequence.end; ++t) {
         for (int64_t row = t + window.begin; row < t + window.end; ++row)
-          read(row, sequence, recipe);
+          read(row, sequence, gather);
       }
     }
   }
 
-  void read(int64_t row, Range sequence, WeightedGather& recipe) const {
+  void read(int64_t row, Range sequence, WeightedGather& gather) const {
     if (sequence.contains(row)) {
-      recipe.add(row);
+      gather.add(row);
     } else if (isPadded) {
       const int64_t beyond = row - (row < sequence.begin ? sequence.begin : sequence.end);
-      recipe.add(std::max<int64_t>(0, -window.begin) + beyond, 1, kPadding);
+      gather.add(std::max<int64_t>(0, -window.begin) + beyond, 1, kPadding);
     }
-    recipe.endRow();
+    gather.endRow();
   }
 
   int sourceCount() const override { return isPadded ? 2 : 1; }
-  int64_t rowsSideBySide() const override { return window.size(); }
-  std::optional<int> groupedLike() const override { return kX; }
+  int64_t rowsPerOutputRow() const override { return window.size(); }
+  std::optional<int> offsetsFromInput() const override { return kX; }
   OpAttributes attributes() const override {
-    return {"rows_in_window", {{"begin", window.begin}, {"end", window.end}}};
+    return {"context_window", {{"begin", window.begin}, {"end", window.end}}};
   }
 
   Range window;
   bool isPadded;
 };
 
-struct RowsBeforeBatchOp : Op, CarriesState {
-  explicit RowsBeforeBatchOp(int64_t rows) : CarriesState(true), count(rows) {}
+struct CarriedContextOp : Op, CarriedState {
+  explicit CarriedContextOp(int64_t rows) : CarriedState(true), count(rows) {}
 
   void forward(OpContext& context) const override {
     if (const int64_t sequences = context.input(kX).sequences->count(); sequences != 1) {
@@ -84,7 +84,7 @@ struct RowsBeforeBatchOp : Op, CarriesState {
 
 struct RowConvolutionOp : Op {
   /// For each row, how many filters fit into its sequence from there: ahead, or else back.
-  static const int32_t* reach(OpContext& context, bool ahead) {
+  static const int32_t* tapCounts(OpContext& context, bool ahead) {
     thread_local std::array<std::vector<int32_t>, 2> lists;
     std::vector<int32_t>& counts = lists[ahead ? 1 : 0];
     counts.clear();
@@ -92,8 +92,8 @@ struct RowConvolutionOp : Op {
     for (int64_t i = 0; i < x.count(); ++i) {
       const Range rows = runOf(x.starts, i);
       for (int64_t t = rows.begin; t < rows.end; ++t) {
-        const int64_t room = ahead ? rows.end - t : t - rows.begin + 1;
-        counts.push_back(static_cast<int32_t>(std::min(room, context.input(kFilters).rows)));
+        const int64_t available = ahead ? rows.end - t : t - rows.begin + 1;
+        counts.push_back(static_cast<int32_t>(std::min(available, context.input(kFilters).rows)));
       }
     }
     return context.onDevice(counts);
@@ -101,36 +101,36 @@ struct RowConvolutionOp : Op {
 
   void forward(OpContext& context) const override {
     context.run(kernel::RowConvolution{context.matrix(kX), context.matrix(kFilters),
-                                       reach(context, true), 1, storeIn(context.newOutput())});
+                                       tapCounts(context, true), 1, storeIn(context.newOutput())});
   }
 
   void backward(OpContext& context) const override {
     const ConstMatrix dy = context.outputGradient();
     if (context.wantsGradient(kX)) {
-      context.run(kernel::RowConvolution{dy, context.matrix(kFilters), reach(context, false), -1,
-                                         context.inputGradient(kX)});
+      context.run(kernel::RowConvolution{dy, context.matrix(kFilters), tapCounts(context, false),
+                                         -1, context.inputGradient(kX)});
     }
     if (context.wantsGradient(kFilters)) {
-      context.run(kernel::RowConvolutionFilterGradient{context.matrix(kX), dy, reach(context, true),
-                                                       context.inputGradient(kFilters)});
+      context.run(kernel::RowConvolutionFilterGradient{
+          context.matrix(kX), dy, tapCounts(context, true), context.inputGradient(kFilters)});
     }
   }
 
-  OpAttributes attributes() const override { return {"convolve_rows"}; }
+  OpAttributes attributes() const override { return {"row_convolution"}; }
 };
 
 }  // namespace
 
-Value rowsInWindow(Value x, Range window, std::optional<Value> padding) {
-  return emit(WindowOp(window, padding.has_value()), withOptional({x}, padding),
+Value contextWindow(Value x, Range window, std::optional<Value> padding) {
+  return emit(ContextWindowOp(window, padding.has_value()), withOptional({x}, padding),
               x.type().dense(window.size() * x.width()));
 }
 
-Value rowsBeforeBatch(Value x, int64_t count, std::optional<Value> padding) {
-  return emit(RowsBeforeBatchOp(count), withOptional({x}, padding), {Kind::kDense, x.width()});
+Value carriedContext(Value x, int64_t count, std::optional<Value> padding) {
+  return emit(CarriedContextOp(count), withOptional({x}, padding), {Kind::kDense, x.width()});
 }
 
-Value convolveRows(Value x, Value filters) {
+Value rowConvolution(Value x, Value filters) {
   return emit(RowConvolutionOp{}, {x, filters}, x.type());
 }
 

@@ -1,17 +1,14 @@
 #include "paddle/ops/sequence/SequenceSlice.h"
 
-#include <cmath>
-#include <limits>
-
 #include "paddle/ops/OptionalInput.h"
-#include "paddle/ops/dense/Shape.h"
+#include "paddle/ops/dense/View.h"
 #include "paddle/ops/sequence/WeightedGather.h"
 #include "paddle/tensor/ColumnViews.h"
 
 namespace paddle {
 namespace {
 
-constexpr float kNoMore = -1;
+constexpr float kEndOfList = -1;
 
 /// An input that must have `rows` rows, one for each sequence that it cuts.
 Column positionsOnHost(OpContext& context, int input, int64_t rows, const char* argument) {
@@ -22,14 +19,14 @@ Column positionsOnHost(OpContext& context, int input, int64_t rows, const char* 
   return context.inputOnHost(input);
 }
 
-int64_t positionAmong(float position, int64_t count, const char* argument, const char* items) {
+int64_t checkedPosition(float position, int64_t count, const char* argument, const char* items) {
   if (!(position >= 0 && static_cast<double>(position) < static_cast<double>(count)))
     fail("'{}' has the position {}, but that sequence has {} {}", argument, position, count, items);
   return static_cast<int64_t>(position);
 }
 
-struct JoinOp : WeightedGatherOp {
-  void write(OpContext& context, WeightedGather& recipe) const override {
+struct ConcatSequencesOp : WeightedGatherOp {
+  void build(OpContext& context, WeightedGather& gather) const override {
     const SequenceOffsets& a = *context.input(0).sequences;
     const SequenceOffsets& b = *context.input(1).sequences;
     if (a.count() != b.count()) {
@@ -37,17 +34,17 @@ struct JoinOp : WeightedGatherOp {
            a.count(), b.count());
     }
     for (int64_t i = 0; i < a.count(); ++i) {
-      recipe.copy(runOf(a.starts, i), 0);
-      recipe.copy(runOf(b.starts, i), 1);
-      recipe.endSequence();
+      gather.copy(runOf(a.starts, i), 0);
+      gather.copy(runOf(b.starts, i), 1);
+      gather.endSequence();
     }
   }
   int sourceCount() const override { return 2; }
-  OpAttributes attributes() const override { return {"join_in_time"}; }
+  OpAttributes attributes() const override { return {"concat_sequences"}; }
 };
 
-struct ReshapeOp : ViewOp {
-  explicit ReshapeOp(int64_t newWidth) : width(newWidth) {}
+struct ReshapeSequencesOp : ViewOp {
+  explicit ReshapeSequencesOp(int64_t newWidth) : width(newWidth) {}
 
   void forward(OpContext& context) const override {
     const Tensor& x = context.input(0);
@@ -72,10 +69,10 @@ struct ReshapeOp : ViewOp {
   int64_t width;
 };
 
-struct PartOp : WeightedGatherOp {
+struct NarrowSequencesOp : WeightedGatherOp {
   enum Input { kX, kOffsets, kSizes };
 
-  void write(OpContext& context, WeightedGather& recipe) const override {
+  void build(OpContext& context, WeightedGather& gather) const override {
     const SequenceOffsets& x = *context.input(kX).sequences;
     const std::vector<int32_t> offsets =
         positionsOnHost(context, kOffsets, x.count(), "offsets").ids;
@@ -87,16 +84,16 @@ struct PartOp : WeightedGatherOp {
         fail("it cannot take {} rows from offset {} of a sequence that has {}", sizes[i],
              offsets[i], whole.size());
       }
-      recipe.copy(part);
-      recipe.endSequence();
+      gather.copy(part);
+      gather.endSequence();
     }
   }
 };
 
-struct SliceOp : WeightedGatherOp {
-  SliceOp(bool firsts, bool lasts) : hasFirsts(firsts), hasLasts(lasts) {}
+struct SliceSequencesOp : WeightedGatherOp {
+  SliceSequencesOp(bool firsts, bool lasts) : hasFirsts(firsts), hasLasts(lasts) {}
 
-  void write(OpContext& context, WeightedGather& recipe) const override {
+  void build(OpContext& context, WeightedGather& gather) const override {
     const Tensor& x = context.input(0);
     const std::vector<int32_t>& bounds = x.sequences->innermost(x.type.level);
     const int64_t count = std::ssize(bounds) - 1;
@@ -110,20 +107,20 @@ struct SliceOp : WeightedGatherOp {
     const auto slice = [&](int64_t run) {
       const Range rows = runOf(bounds, run);
       for (int64_t k = run * width; k < (run + 1) * width; ++k) {
-        if ((hasFirsts && firsts[k] == kNoMore) || (hasLasts && lasts[k] == kNoMore)) return;
+        if ((hasFirsts && firsts[k] == kEndOfList) || (hasLasts && lasts[k] == kEndOfList)) return;
         const int64_t first =
-            hasFirsts ? positionAmong(firsts[k], rows.size(), "starts", "rows") : 0;
+            hasFirsts ? checkedPosition(firsts[k], rows.size(), "starts", "rows") : 0;
         const int64_t last =
-            hasLasts ? positionAmong(lasts[k], rows.size(), "ends", "rows") : rows.size() - 1;
+            hasLasts ? checkedPosition(lasts[k], rows.size(), "ends", "rows") : rows.size() - 1;
         if (last < first) fail("a slice ends at {}, before its start at {}", last, first);
-        recipe.copy({rows.begin + first, rows.begin + last + 1});
-        isNested ? recipe.endSubSequence() : recipe.endSequence();
+        gather.copy({rows.begin + first, rows.begin + last + 1});
+        isNested ? gather.endSubSequence() : gather.endSequence();
       }
     };
     for (int64_t i = 0; i < x.sequences->count(); ++i) {
       const Range runs = isNested ? runOf(x.sequences->firstSubs, i) : Range{i, i + 1};
       for (int64_t run = runs.begin; run < runs.end; ++run) slice(run);
-      if (isNested) recipe.endSequence();
+      if (isNested) gather.endSequence();
     }
   }
 
@@ -131,74 +128,48 @@ struct SliceOp : WeightedGatherOp {
   bool hasLasts;
 };
 
-struct SelectOp : WeightedGatherOp {
-  void write(OpContext& context, WeightedGather& recipe) const override {
+struct SelectSubSequencesOp : WeightedGatherOp {
+  void build(OpContext& context, WeightedGather& gather) const override {
     constexpr const char* kArgument = "selected_indices";
     const SequenceOffsets& x = *context.input(0).sequences;
     const std::vector<float> positions = positionsOnHost(context, 1, x.count(), kArgument).values;
     const int64_t width = context.input(1).type.width;
     for (int64_t i = 0; i < x.count(); ++i) {
       const Range subs = runOf(x.firstSubs, i);
-      for (int64_t k = i * width; k < (i + 1) * width && positions[k] != kNoMore; ++k) {
+      for (int64_t k = i * width; k < (i + 1) * width && positions[k] != kEndOfList; ++k) {
         const int64_t position =
-            positionAmong(positions[k], subs.size(), kArgument, "sub-sequences");
-        recipe.copy(runOf(x.subStarts, subs.begin + position));
-        recipe.endSubSequence();
+            checkedPosition(positions[k], subs.size(), kArgument, "sub-sequences");
+        gather.copy(runOf(x.subStarts, subs.begin + position));
+        gather.endSubSequence();
       }
-      recipe.endSequence();
+      gather.endSequence();
     }
   }
-};
-
-struct BestPositionsOp : Op {
-  explicit BestPositionsOp(int64_t k) : count(k) {}
-
-  void forward(OpContext& context) const override {
-    const Tensor& x = context.input(0);
-    const std::vector<int32_t>& bounds = x.sequences->innermost(x.type.level);
-    std::vector<float> scores = context.inputOnHost(0).values;
-    std::ranges::replace_if(
-        scores, [](float score) { return std::isnan(score); },
-        -std::numeric_limits<float>::infinity());
-
-    const Matrix y = context.newOutput(0, std::ssize(bounds) - 1, count, nullptr);
-    std::vector<float> best(y.size(), kNoMore);
-    for (int64_t run = 0; run < y.rows; ++run) {
-      const auto own = std::span(scores).subspan(bounds[run], runOf(bounds, run).size());
-      std::ranges::copy(ranking(own, count), best.begin() + run * count);
-    }
-    context.writeFromHost(best, storeIn(y));
-  }
-  bool passesGradientTo(int /*input*/) const override { return false; }
-
-  int64_t count;
 };
 
 Type plainSequenceOf(int64_t width) { return {Kind::kDense, width, Level::kSequence}; }
 
 }  // namespace
 
-Value joinInTime(Value a, Value b) { return emit(JoinOp{}, {a, b}, plainSequenceOf(a.width())); }
-
-Value reshapeSequences(Value x, int64_t width) {
-  return emit(ReshapeOp(width), {x}, plainSequenceOf(width));
+Value concatSequences(Value a, Value b) {
+  return emit(ConcatSequencesOp{}, {a, b}, plainSequenceOf(a.width()));
 }
 
-Value partOfEachSequence(Value x, Value offsets, Value sizes) {
-  return emit(PartOp{}, {x, offsets, sizes}, plainSequenceOf(x.width()));
+Value reshapeSequences(Value x, int64_t width) {
+  return emit(ReshapeSequencesOp(width), {x}, plainSequenceOf(width));
+}
+
+Value narrowSequences(Value x, Value offsets, Value sizes) {
+  return emit(NarrowSequencesOp{}, {x, offsets, sizes}, plainSequenceOf(x.width()));
 }
 
 Value sliceSequences(Value x, std::optional<Value> firsts, std::optional<Value> lasts) {
   const std::vector<Value> inputs = withOptional(withOptional({x}, firsts), lasts);
-  return emit(SliceOp(firsts.has_value(), lasts.has_value()), inputs, x.type());
+  return emit(SliceSequencesOp(firsts.has_value(), lasts.has_value()), inputs, x.type());
 }
 
 Value selectSubSequences(Value x, Value positions) {
-  return emit(SelectOp{}, {x, positions}, x.type());
-}
-
-Value topK(Value scores, int64_t count) {
-  return emit(BestPositionsOp(count), {scores}, {Kind::kDense, count});
+  return emit(SelectSubSequencesOp{}, {x, positions}, x.type());
 }
 
 }  // namespace paddle

@@ -11,13 +11,13 @@
 namespace paddle {
 
 /// For each sample, the rows of a and then those of b.
-Value joinInTime(Value a, Value b);
+Value concatSequences(Value a, Value b);
 
 /// Each sequence's numbers as rows of `width`. A row that is in no sequence counts as one.
 Value reshapeSequences(Value x, int64_t width);
 
 /// From each sequence, `sizes` rows from `offsets` on. Both are ids, one for each sequence.
-Value partOfEachSequence(Value x, Value offsets, Value sizes);
+Value narrowSequences(Value x, Value offsets, Value sizes);
 
 /// The slices from `firsts` to `lasts`, which have a row for each innermost sequence, and default
 /// to its two ends. Each slice is an innermost sequence of the result.
@@ -25,8 +25,5 @@ Value sliceSequences(Value x, std::optional<Value> firsts, std::optional<Value> 
 
 /// The listed sub-sequences of each sample, in the listed order.
 Value selectSubSequences(Value x, Value positions);
-
-/// For each innermost sequence, the positions of its `count` highest scores, best first.
-Value topK(Value scores, int64_t count);
 
 }  // namespace paddle

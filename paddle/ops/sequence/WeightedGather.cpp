@@ -4,12 +4,12 @@
 
 namespace paddle {
 
-WeightedGather& WeightedGather::blank() {
-  thread_local WeightedGather recipe;
+WeightedGather& WeightedGather::threadLocal() {
+  thread_local WeightedGather gather;
   static const SequenceOffsets kNone;
-  for (HostCsr& matrix : recipe.sources_) matrix.clear();
-  recipe.sequences_ = kNone;
-  return recipe;
+  for (HostCsr& matrix : gather.sources_) matrix.clear();
+  gather.sequences_ = kNone;
+  return gather;
 }
 
 void WeightedGather::add(int64_t row, float weight, int source) {
@@ -47,7 +47,7 @@ void WeightedGather::applyTransposed(OpContext& context, int source, const Const
   context.run(kernel::SparseMatMul{transposed_[source].onDevice(context), dy, dx});
 }
 
-const SequenceOffsets* groupOutputAs(const SequenceOffsets& sequences, OpContext& context) {
+const SequenceOffsets* setOutputOffsets(const SequenceOffsets& sequences, OpContext& context) {
   const Level level = context.outputTensor().type.level;
   if (level == Level::kRow) return nullptr;
   SequenceOffsets& own = context.newSequences();
@@ -60,23 +60,23 @@ const SequenceOffsets* groupOutputAs(const SequenceOffsets& sequences, OpContext
 }
 
 void WeightedGatherOp::forward(OpContext& context) const {
-  WeightedGather& recipe = WeightedGather::blank();
-  write(context, recipe);
-  const std::optional<int> like = groupedLike();
+  WeightedGather& gather = WeightedGather::threadLocal();
+  build(context, gather);
+  const std::optional<int> like = offsetsFromInput();
   const int64_t width = context.matrix(0).cols;
   const Matrix y = context.newOutput(
-      0, recipe.rows() / rowsSideBySide(), width * rowsSideBySide(),
-      like ? context.input(*like).sequences : groupOutputAs(recipe.sequences(), context));
+      0, gather.rows() / rowsPerOutputRow(), width * rowsPerOutputRow(),
+      like ? context.input(*like).sequences : setOutputOffsets(gather.sequences(), context));
   for (int i = 0; i < sourceCount(); ++i)
-    recipe.apply(context, i, context.matrix(i), {{y.data, recipe.rows(), width}, i > 0});
+    gather.apply(context, i, context.matrix(i), {{y.data, gather.rows(), width}, i > 0});
 }
 
 void WeightedGatherOp::backward(OpContext& context) const {
-  WeightedGather& recipe = WeightedGather::blank();
-  write(context, recipe);
-  const ConstMatrix dy{context.outputGradient().data, recipe.rows(), context.matrix(0).cols};
+  WeightedGather& gather = WeightedGather::threadLocal();
+  build(context, gather);
+  const ConstMatrix dy{context.outputGradient().data, gather.rows(), context.matrix(0).cols};
   for (int i = 0; i < sourceCount(); ++i) {
-    if (context.wantsGradient(i)) recipe.applyTransposed(context, i, dy, context.inputGradient(i));
+    if (context.wantsGradient(i)) gather.applyTransposed(context, i, dy, context.inputGradient(i));
   }
 }
 

@@ -12,12 +12,12 @@ namespace paddle {
 /// into sequences. It is written on the host, row by row, and then runs as a sparse product.
 class WeightedGather {
  public:
-  static constexpr int kMostSources = 2;
+  static constexpr int kMaxSources = 2;
   /// What a row with one term takes, with its transpose.
   static constexpr double kBytesPerRow = 24;
 
   /// An empty one. Each thread has one, which keeps its memory, so it lasts until the op returns.
-  static WeightedGather& blank();
+  static WeightedGather& threadLocal();
 
   /// Adds a row of a source to the row that is being written.
   void add(int64_t row, float weight = 1, int source = 0);
@@ -34,19 +34,19 @@ class WeightedGather {
   void applyTransposed(OpContext& context, int source, const ConstMatrix& dy, const OutputView& dx);
 
  private:
-  std::array<HostCsr, kMostSources> sources_;
-  std::array<HostCsr, kMostSources> transposed_;
+  std::array<HostCsr, kMaxSources> sources_;
+  std::array<HostCsr, kMaxSources> transposed_;
   SequenceOffsets sequences_;
 };
 
 /// An op whose output follows a recipe over its first inputs. The others get no gradient.
 struct WeightedGatherOp : Op {
-  virtual void write(OpContext& context, WeightedGather& recipe) const = 0;
+  virtual void build(OpContext& context, WeightedGather& gather) const = 0;
   virtual int sourceCount() const { return 1; }
   /// So many of the recipe's rows lie side by side in one row of the output.
-  virtual int64_t rowsSideBySide() const { return 1; }
+  virtual int64_t rowsPerOutputRow() const { return 1; }
   /// The input whose sequences the output has, if not those of the recipe.
-  virtual std::optional<int> groupedLike() const { return std::nullopt; }
+  virtual std::optional<int> offsetsFromInput() const { return std::nullopt; }
 
   void forward(OpContext& context) const override;
   void backward(OpContext& context) const override;
@@ -54,6 +54,6 @@ struct WeightedGatherOp : Op {
 };
 
 /// The output's own copy of `sequences`, or null if it is at the level of rows.
-const SequenceOffsets* groupOutputAs(const SequenceOffsets& sequences, OpContext& context);
+const SequenceOffsets* setOutputOffsets(const SequenceOffsets& sequences, OpContext& context);
 
 }  // namespace paddle

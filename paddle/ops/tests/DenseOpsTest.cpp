@@ -1,10 +1,12 @@
 #include "paddle/ops/dense/BatchedMatmul.h"
 #include "paddle/ops/dense/Checks.h"
-#include "paddle/ops/dense/Classification.h"
+#include "paddle/ops/dense/Dropout.h"
 #include "paddle/ops/dense/Ids.h"
 #include "paddle/ops/dense/Rescaling.h"
 #include "paddle/ops/dense/Shape.h"
+#include "paddle/ops/dense/Softmax.h"
 #include "paddle/ops/dense/SparseOps.h"
+#include "paddle/ops/loss/CrossEntropy.h"
 #include "paddle/ops/tests/OpTest.h"
 
 namespace paddle {
@@ -50,7 +52,7 @@ TEST_F(DenseOps, ToDense) {
   EXPECT_THAT(run(toDense(x, 3, true)).value.values, ElementsAre(0, 0, 0, 1, 0, 1));
 }
 
-TEST_F(DenseOps, SumEachRow) { checkGradients(sumEachRow(input(3, 4))); }
+TEST_F(DenseOps, SumEachRow) { checkGradients(rowSum(input(3, 4))); }
 
 TEST_F(DenseOps, Dropout) { checkGradients(dropout(sequences({.starts = {0, 2, 2, 5}}, 4), 0.5)); }
 
@@ -137,47 +139,42 @@ const OpCase kOpCases[] = {
      [](EveryOp& t) { return matmulTransposed(t.input(3, 4), t.parameter(2, 12), 6); }},
     {"SparseTransposedProduct",
      [](EveryOp& t) { return matmulTransposed(t.sparse(), t.parameter(2, 5), 2); }},
-    {"ComputedWeight",
-     [](EveryOp& t) { return matmul(t.input(3, 4), sumEachRow(t.parameter(4, 2))); }},
-    {"ComputedBias",
-     [](EveryOp& t) { return addBias(t.input(3, 4), repeatWhole(t.parameter(1, 1), 4)); }},
+    {"ComputedWeight", [](EveryOp& t) { return matmul(t.input(3, 4), rowSum(t.parameter(4, 2))); }},
+    {"ComputedBias", [](EveryOp& t) { return addBias(t.input(3, 4), tile(t.parameter(1, 1), 4)); }},
     {"ScaleRows", [](EveryOp& t) { return scaleRows(t.input(3, 1), t.input(3, 4)); }},
     {"ScaleColumns", [](EveryOp& t) { return scaleColumns(t.input(3, 4), t.input(1, 4)); }},
-    {"RaiseRows", [](EveryOp& t) { return raiseRows(t.input(3, 1), t.input(3, 4, 0.5, 1.5)); }},
+    {"RaiseRows", [](EveryOp& t) { return powRows(t.input(3, 1), t.input(3, 4, 0.5, 1.5)); }},
     {"OverlappingColumns",
      [](EveryOp& t) {
        const Value x = t.input(2, 5);
-       return columnsOf(x, {0, 3}) * columnsOf(x, {1, 4});
+       return sliceColumns(x, {0, 3}) * sliceColumns(x, {1, 4});
      }},
     {"OuterProduct", [](EveryOp& t) { return outerProduct(t.input(2, 3), t.input(2, 4)); }},
-    {"DotEachBlock", [](EveryOp& t) { return dotEachBlock(t.input(2, 9), t.input(2, 18)); }},
-    {"CombineBlocks", [](EveryOp& t) { return combineBlocks(t.input(2, 3), t.input(2, 12)); }},
-    {"Repeats", [](EveryOp& t) { return repeatEachColumn(repeatWhole(t.input(2, 2), 3), 2); }},
+    {"DotEachBlock", [](EveryOp& t) { return batchedMatVec(t.input(2, 9), t.input(2, 18)); }},
+    {"CombineBlocks", [](EveryOp& t) { return batchedVecMat(t.input(2, 3), t.input(2, 12)); }},
+    {"Repeats", [](EveryOp& t) { return repeatInterleave(tile(t.input(2, 2), 3), 2); }},
     {"CircularConvolution",
      [](EveryOp& t) { return circularConvolution(t.input(2, 5), t.input(2, 3)); }},
     {"CircularConvolutionThatWrapsTwice",
      [](EveryOp& t) { return circularConvolution(t.input(2, 2), t.input(2, 7)); }},
-    {"WithRowsOf", [](EveryOp& t) { return withRowsOf(4, t.input(2, 6)); }},
-    {"Transposed", [](EveryOp& t) { return withWidth(transposed(t.input(2, 3), 3), 2, "x"); }},
-    {"SingleRowRepeated",
-     [](EveryOp& t) { return repeatedIfSingle(t.input(1, 2), t.input(3, 1)); }},
-    {"ManyRowsNotRepeated",
-     [](EveryOp& t) { return repeatedIfSingle(t.input(3, 2), t.input(3, 1)); }},
+    {"WithRowsOf", [](EveryOp& t) { return reshape(t.input(2, 6), 4); }},
+    {"Transposed", [](EveryOp& t) { return checkWidth(transpose(t.input(2, 3), 3), 2, "x"); }},
+    {"SingleRowRepeated", [](EveryOp& t) { return broadcastRows(t.input(1, 2), t.input(3, 1)); }},
+    {"ManyRowsNotRepeated", [](EveryOp& t) { return broadcastRows(t.input(3, 2), t.input(3, 1)); }},
     {"RowsWithId",
      [](EveryOp& t) {
-       return rowsWithId(t.ids({1, 0, 1}, 2), 1, t.input(3, 2));
+       return maskRowsById(t.ids({1, 0, 1}, 2), 1, t.input(3, 2));
      }},
     {"SumOfEntries",
      [](EveryOp& t) {
        const Value x = t.sparse();
-       return sumOfEntries(matmul(entriesAsRows(x), t.parameter(5, 1)), x);
+       return sparseRowSum(matmul(entriesAsRows(x), t.parameter(5, 1)), x);
      }},
     {"ProductAtEntries",
      [](EveryOp& t) { return sampledMatmul(t.input(3, 4), t.parameter(5, 4), t.sparse()); }},
     {"SparseProductAtEntries",
      [](EveryOp& t) { return sampledMatmul(t.sparse(), t.parameter(5, 5), t.selection()); }},
-    {"EntriesSideBySide",
-     [](EveryOp& t) { return entriesSideBySide(t.input(6, 1), t.selection()); }},
+    {"EntriesSideBySide", [](EveryOp& t) { return entriesAsDense(t.input(6, 1), t.selection()); }},
 };
 INSTANTIATE_TEST_SUITE_P(DenseOps, EveryOp, testing::ValuesIn(kOpCases),
                          [](const auto& test) { return test.param.name; });
@@ -185,7 +182,7 @@ INSTANTIATE_TEST_SUITE_P(DenseOps, EveryOp, testing::ValuesIn(kOpCases),
 TEST_P(EveryOp, HasTheRightGradient) { checkGradients(GetParam().build(*this)); }
 
 TEST_F(DenseOps, APowerOfZeroHasAFiniteGradient) {
-  const Value y = objective(raiseRows(input(1, 1, 2, 2), input(1, 1, 0, 0)), 1);
+  const Value y = objective(powRows(input(1, 1, 2, 2), input(1, 1, 0, 0)), 1);
   EXPECT_THAT(run(y).gradients, testing::Each(ElementsAre(0)));
 }
 
@@ -204,7 +201,7 @@ TEST_F(DenseOps, SampledColumnsFollowTheirProbabilitiesAndTheLastTakesTheRest) {
 }
 
 TEST_F(DenseOps, ADeclaredWidthSurvivesOpsThatWorkRowByRow) {
-  const Value y = softmax(map(fn::Tanh{}, transposed(input(2, 3), 3)));
+  const Value y = softmax(map(fn::Tanh{}, transpose(input(2, 3), 3)));
   EXPECT_EQ(y.width(), kVariableWidth);
   EXPECT_EQ(declaredWidth(y), 3);
   EXPECT_EQ(run(y).value.type.width, 2);
@@ -226,12 +223,12 @@ TEST_P(EveryFunction, HasTheRightGradient) {
 }
 
 Value unitVectors(Value x) {
-  return x * map(fn::Reciprocal{}, map(fn::Sqrt{}, sumEachRow(map(fn::Square{}, x))));
+  return x * map(fn::Reciprocal{}, map(fn::Sqrt{}, rowSum(map(fn::Square{}, x))));
 }
 
 TEST_F(DenseOps, RescalingKeepsTheGradientOfHugeAndTinyVectors) {
   const Value sizes = data({.type = {Kind::kDense, 1}, .values = {1e30, 1, 1e-30}});
-  checkGradients(unitVectors(rescaled(input(3, 4, 0.5, 1) * sizes)));
+  checkGradients(unitVectors(rescale(input(3, 4, 0.5, 1) * sizes)));
 }
 
 TEST_F(DenseOps, RescalingChangesNoBitOfOrdinaryVectorsThatOthersReadToo) {
@@ -239,8 +236,8 @@ TEST_F(DenseOps, RescalingChangesNoBitOfOrdinaryVectorsThatOthersReadToo) {
   const Graph start = graph;
   const auto outcomeOf = [&](bool rescales) {
     graph = start;
-    const Value unit = unitVectors(rescales ? rescaled(x) : x);
-    return run(objective(sumEachRow(map(fn::Tanh{}, unit) * map(fn::Exp{}, x)), 1));
+    const Value unit = unitVectors(rescales ? rescale(x) : x);
+    return run(objective(rowSum(map(fn::Tanh{}, unit) * map(fn::Exp{}, x)), 1));
   };
   const Outcome plain = outcomeOf(false);
   const Outcome guarded = outcomeOf(true);

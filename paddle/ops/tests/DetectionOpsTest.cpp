@@ -1,7 +1,6 @@
-#include "paddle/ops/detection/Detections.h"
-#include "paddle/ops/detection/MultiBoxLoss.h"
-#include "paddle/ops/detection/PriorBoxes.h"
+#include "paddle/ops/detection/Boxes.h"
 #include "paddle/ops/detection/RoiPool.h"
+#include "paddle/ops/detection/Ssd.h"
 #include "paddle/ops/tests/OpTest.h"
 #include "paddle/tensor/ColumnViews.h"
 
@@ -32,12 +31,12 @@ TEST_F(DetectionOps, MultiBoxLoss) {
   const BoxPredictions predictions{priorsInALine(3), input(3, 12, -2, 2), input(3, 9), 3, 1};
   const Value label = objects(
       {2, 0, 0.3, 0.4, 0.7, 0, 0, 0.6, 0.4, 1, 0.6, 1, 0, 0.3, 0.3, 0.7, 0.6, 0}, {0, 2, 2, 3});
-  checkGradientsOfCost(objective(multiBoxLoss(predictions, label, {}).shares, 1));
+  checkGradientsOfCost(objective(multiBoxLoss(predictions, label, {}).perImage, 1));
 }
 
 TEST_F(DetectionOps, ABatchWithoutObjectsCostsNothing) {
   const MultiBoxLoss loss = multiBoxLoss(undecided(2), objects({}, {0, 0}), {});
-  objective(loss.shares, 1);
+  objective(loss.perImage, 1);
   const Outcome outcome = run(loss.total);
   EXPECT_THAT(outcome.value.values, testing::ElementsAre(0));
   EXPECT_THAT(outcome.gradients, testing::Each(testing::Each(0)));
@@ -59,15 +58,15 @@ TEST_F(DetectionOps, AnObjectOfAnUnknownClassIsRefused) {
 TEST_F(DetectionOps, DetectionsAreOrderedAndStandApart) {
   const Value priors = priorBoxes(graph, {4, 4, {{0.3, 0.3}, {0.2, 0.4}}, {0.1, 0.1, 0.2, 0.2}});
   const BoxPredictions predictions{priors, input(3, 32 * 4), input(3, 32 * 3, -2, 2), 3, 1};
-  const auto found = [&](const DetectionRules& rules) {
-    return detectionsIn(run(detections(predictions, rules), true, false).value, 3);
+  const auto found = [&](const NmsSettings& settings) {
+    return parseDetections(run(nms(predictions, settings), true, false).value, 3);
   };
   EXPECT_EQ(found({}).size(), 3 * 32 * 2);
-  EXPECT_EQ(found({.candidatesPerClass = 4}).size(), 3 * 4 * 2);
-  EXPECT_EQ(found({.resultsPerImage = 5}).size(), 3 * 5);
-  EXPECT_EQ(found({.scoreAbove = 1}).size(), 0);
+  EXPECT_EQ(found({.preNmsTopK = 4}).size(), 3 * 4 * 2);
+  EXPECT_EQ(found({.postNmsTopK = 5}).size(), 3 * 5);
+  EXPECT_EQ(found({.scoreThreshold = 1}).size(), 0);
 
-  const std::vector<Detection> kept = found({.mostOverlap = 0});
+  const std::vector<Detection> kept = found({.iouThreshold = 0});
   ASSERT_GT(kept.size(), 3 * 2);
   for (size_t i = 0; i < kept.size(); ++i) {
     const Detection& a = kept[i];
@@ -75,7 +74,7 @@ TEST_F(DetectionOps, DetectionsAreOrderedAndStandApart) {
     for (const Detection& b : std::span(kept).subspan(i + 1)) {
       EXPECT_LE(std::tie(a.image, a.category, b.score), std::tie(b.image, b.category, a.score));
       const bool compete = a.image == b.image && a.category == b.category;
-      EXPECT_FALSE(compete && overlap(a.box, b.box) > 0);
+      EXPECT_FALSE(compete && iou(a.box, b.box) > 0);
     }
   }
 }
@@ -89,7 +88,7 @@ TEST_F(DetectionOps, RegionsAreCutToTheImage) {
   const Value image = trained({.type = {Kind::kDense, 4}, .values = {9, -2, 3, 4}});
   const Value regions = rows({0, -2, 0, 1, 0, 0, 1, 0, 0, 0, 0, 5, 5, 6, 6}, kRegionWidth);
   const Value pooled = roiPool(image, regions, {1, 2, 2, 1, 2}, 1);
-  objective(sumEachRow(pooled), 1);
+  objective(rowSum(pooled), 1);
   const Outcome outcome = run(pooled);
   EXPECT_THAT(outcome.value.values, testing::ElementsAre(0, 9, -2, -2, 0, 0));
   EXPECT_THAT(outcome.gradients[0], testing::ElementsAre(1, 2, 0, 0));

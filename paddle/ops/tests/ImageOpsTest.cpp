@@ -1,9 +1,12 @@
-#include "paddle/ops/image/AcrossChannels.h"
+#include "paddle/ops/dense/Dropout.h"
 #include "paddle/ops/image/BatchNorm.h"
 #include "paddle/ops/image/Convolution.h"
+#include "paddle/ops/image/Lrn.h"
+#include "paddle/ops/image/Maxout.h"
 #include "paddle/ops/image/Nhwc.h"
 #include "paddle/ops/image/Pooling.h"
 #include "paddle/ops/image/Resampling.h"
+#include "paddle/ops/sequence/SegmentReduce.h"
 #include "paddle/ops/tests/OpTest.h"
 #include "paddle/passes/Passes.h"
 
@@ -22,8 +25,8 @@ class ImageOps : public OpTest {
   static constexpr WindowAxis kSameAxis{.input = 2, .output = 2, .size = 3, .padding = 1};
   static constexpr Window kSame{.y = kSameAxis, .x = kSameAxis};
 
-  Value convolution(Value x, const Convolution& form) {
-    return convolve(x, parameter(1, form.shape.weightCount()), form);
+  Value randomConvolution(Value x, const ConvolutionSettings& settings) {
+    return convolution(x, parameter(1, settings.shape.weightCount()), settings);
   }
 
   Value normalized(Value x, int64_t channels) {
@@ -47,41 +50,41 @@ class ImageOps : public OpTest {
 };
 
 TEST_F(ImageOps, GroupedConvolutionWithBiasAndActivation) {
-  const Value z = convolution(input(2, 48), {{kStrided, 4, 2, 2}});
+  const Value z = randomConvolution(input(2, 48), {{kStrided, 4, 2, 2}});
   checkGradients(map(fn::Tanh{}, addChannelBias(z, parameter(1, 2), 2)));
 }
 
 TEST_F(ImageOps, TransposedConvolutionWithBias) {
-  const Value z = convolution(input(2, 12), {.shape = {kStrided, 2, 3}, .isTransposed = true});
+  const Value z =
+      randomConvolution(input(2, 12), {.shape = {kStrided, 2, 3}, .isTransposed = true});
   checkGradients(addChannelBias(z, parameter(1, 2), 2));
 }
 
 TEST_F(ImageOps, ConvolutionWithWeightsForEachImage) {
-  const Convolution form{.shape = {kStrided, 2, 2}, .hasWeightsPerImage = true};
-  checkGradients(convolve(input(2, 24), input(2, 24), form));
+  const ConvolutionSettings settings{.shape = {kStrided, 2, 2}, .hasWeightsPerImage = true};
+  checkGradients(convolution(input(2, 24), input(2, 24), settings));
 }
 
 TEST_F(ImageOps, TwoConvolutionsShareTheirInputAndWeights) {
   const Value x = input(2, 8);
   const Value w = parameter(1, 36);
-  checkGradients(convolve(x, w, {{kSame, 2, 2}}) * convolve(x, w, {{kSame, 2, 2}}));
+  checkGradients(convolution(x, w, {{kSame, 2, 2}}) * convolution(x, w, {{kSame, 2, 2}}));
 }
 
 TEST_F(ImageOps, Pooling) {
   const Value x = distinctInput(2, 24);
   std::vector<Value> results;
   for (const Rule rule : {Rule::kMax, Rule::kFirstMax, Rule::kAverage, Rule::kAverageOfWindow})
-    results.push_back(poolImages(x, {kStrided, 2, rule}));
+    results.push_back(pool(x, {kStrided, 2, rule}));
   checkGradients(concat(results));
 }
 
 TEST_F(ImageOps, ATieGivesItsGradientToAllCellsOrToTheFirst) {
   const Window window{.x = {.input = 3, .size = 3}};
   for (const Rule rule : {Rule::kMax, Rule::kFirstMax})
-    objective(
-        poolImages(trained({.type = {Kind::kDense, 3}, .values = {1, 2, 2}}), {window, 1, rule}),
-        1);
-  const Value mask = *maskOfMaxPooling(graph, "");
+    objective(pool(trained({.type = {Kind::kDense, 3}, .values = {1, 2, 2}}), {window, 1, rule}),
+              1);
+  const Value mask = *maxPoolIndices(graph, "");
   const Outcome outcome = run(mask);
   EXPECT_THAT(outcome.gradients, ElementsAre(ElementsAre(0, 1, 1), ElementsAre(0, 1, 0)));
   EXPECT_THAT(outcome.value.values, ElementsAre(1));
@@ -94,9 +97,10 @@ TEST_F(ImageOps, TiesOverAPlainBackgroundSurviveTheConvolutionsBeforeAMaxPooling
     return Window{.y = axis, .x = axis};
   };
   const Value plain = data({.type = {Kind::kDense, 2048}, .values = std::vector(2048, 0.3F)});
-  const Value x = convolution(convolution(plain, {{square(16, 3), 8, 8}}), {{square(14, 3), 8, 8}});
+  const Value x =
+      randomConvolution(randomConvolution(plain, {{square(16, 3), 8, 8}}), {{square(14, 3), 8, 8}});
   const Value bias = parameter(1, 8);
-  objective(sumEachRow(poolImages(addChannelBias(x, bias, 8), {square(12, 12), 8})), 1);
+  objective(rowSum(pool(addChannelBias(x, bias, 8), {square(12, 12), 8})), 1);
   EXPECT_THAT(run(x).gradients.back(), testing::Each(12 * 12));
 }
 
@@ -109,12 +113,12 @@ TEST_F(ImageOps, BatchNormWithItsOwnInputAsResidual) {
 
 TEST_F(ImageOps, AResidualBlockIsFusedAndItsImageGetsNoGradient) {
   const Value image = data({.type = {Kind::kDense, 8}, .values = dice.floats(8)});
-  const Value z = addChannelBias(convolution(image, {{kSame, 2, 2}}), parameter(1, 2), 2);
+  const Value z = addChannelBias(randomConvolution(image, {{kSame, 2, 2}}), parameter(1, 2), 2);
   const Value x = map(fn::Relu{}, z);
-  objective(map(fn::Relu{}, normalized(convolution(x, {{kSame, 2, 2}}), 2) + x), 1);
+  objective(map(fn::Relu{}, normalized(randomConvolution(x, {{kSame, 2, 2}}), 2) + x), 1);
 
   const Plan plan = makePlan(graph, Mode::kTrain, true);
-  EXPECT_EQ(countIn<LayoutOp>(plan), 2);
+  EXPECT_EQ(countIn<ConvertLayoutOp>(plan), 2);
   EXPECT_EQ(countIn<MapOp>(plan) + countIn<FusedLinearOp>(plan) + countIn<ChannelBiasOp>(plan), 0);
   EXPECT_FALSE(plan.storage[plan.graph.nodes[0].outputs[0]].wantsGradient);
 }
@@ -130,7 +134,7 @@ class RandomImageGraph : public ImageOps, public testing::WithParamInterface<int
     const int64_t channels = dice.roll(0, 3) == 0 ? 2 : 4;
     switch (dice.roll(0, 9)) {
       case 0:
-      case 1: return convolution(anyValue(), {{kSame, 4, 4}, dice.roll(0, 1) == 1});
+      case 1: return randomConvolution(anyValue(), {{kSame, 4, 4}, dice.roll(0, 1) == 1});
       case 2:
       case 3: return normalized(anyValue(), channels);
       case 4: return addChannelBias(anyValue(), parameter(1, channels), channels);
@@ -138,7 +142,7 @@ class RandomImageGraph : public ImageOps, public testing::WithParamInterface<int
       case 6: return map(fn::Relu{}, anyValue());
       case 7: return map(fn::SoftSign{}, addBias(anyValue(), parameter(1, 16)));
       case 8: return dropout(anyValue(), 0.3);
-      default: return poolImages(anyValue(), {kSame, 4, Rule::kAverageOfWindow});
+      default: return pool(anyValue(), {kSame, 4, Rule::kAverageOfWindow});
     }
   }
 
@@ -150,7 +154,7 @@ TEST_P(RandomImageGraph, GivesTheSameNumbersWithAndWithoutThem) {
   dice = Dice(GetParam());
   values = {input(3, 16)};
   for (int i = 0; i < 14; ++i) values.push_back(anyOp());
-  objective(sumEachRow(map(fn::Tanh{}, values.back())), 1);
+  objective(rowSum(map(fn::Tanh{}, values.back())), 1);
 
   const Value watched = values[dice.roll(0, 14)];
   const Outcome plain = run(watched, false);
@@ -168,25 +172,25 @@ class ImageTransformOps : public OpTest {
 };
 
 TEST_F(ImageTransformOps, ABoxThatBothPadsAndCrops) {
-  checkGradients(cutBox(images(), kImage, {-1, 1, -2}, {3, 2, 4}));
+  checkGradients(padOrCrop(images(), kImage, {-1, 1, -2}, {3, 2, 4}));
 }
 
 TEST_F(ImageTransformOps, ResizingUpOneSideAndDownTheOther) {
-  checkGradients(resizeImages(images(), kImage, 5, 2));
+  checkGradients(resizeBilinear(images(), kImage, 5, 2));
 }
 
 TEST_F(ImageTransformOps, FourRotationsChangeNothing) {
   const Value x = images();
-  const auto halfTurn = [](Value y) { return rotateImages(rotateImages(y, kImage), {3, 3, 2}); };
+  const auto halfTurn = [](Value y) { return rot90(rot90(y, kImage), {3, 3, 2}); };
   const Value y = halfTurn(halfTurn(x));
   EXPECT_EQ(run(y, true, false).value.values, run(x, true, false).value.values);
-  checkGradients(rotateImages(y, kImage));
+  checkGradients(rot90(y, kImage));
 }
 
 TEST_F(ImageTransformOps, OverlappingPatchesFormGrids) {
   const Window window{.y = {.input = 2, .output = 3, .size = 2, .padding = 1},
                       .x = {.input = 3, .output = 2, .size = 2, .stride = 2}};
-  const Value patches = patchesOf(images(), kImage.channels, window);
+  const Value patches = unfold(images(), kImage.channels, window);
   EXPECT_THAT(run(patches, true, false).value.sequences.starts, ElementsAre(0, 6, 12));
   checkGradients(patches);
 }
@@ -194,7 +198,7 @@ TEST_F(ImageTransformOps, OverlappingPatchesFormGrids) {
 TEST_F(ImageTransformOps, ScaledBoxes) {
   const Value boxes =
       data({.type = {Kind::kDense, 6}, .values = {1, 2, 2, 2, 1, 3, 3, 3, 1, 2, 2, 2}});
-  checkGradients(scaleBoxes(images(), kImage, boxes, -2));
+  checkGradients(scaleSubRegion(images(), kImage, boxes, -2));
 }
 
 TEST_F(ImageTransformOps, ResponseNormWithAnEvenWindow) {
@@ -203,7 +207,7 @@ TEST_F(ImageTransformOps, ResponseNormWithAnEvenWindow) {
 
 TEST_F(ImageTransformOps, CellNormWithUnequalScalesAndAZeroOne) {
   const Value x = sequences({.starts = {0, 1, 3}}, 8);
-  const Value y = normalizeEachCell(x, 4, parameter(4, 1, {2, 0, -1, 0.5}), 1e-6);
+  const Value y = l2NormalizeChannels(x, 4, parameter(4, 1, {2, 0, -1, 0.5}), 1e-6);
   EXPECT_THAT(run(y, true, false).value.sequences.starts, ElementsAre(0, 1, 3));
   checkGradients(y);
 }
@@ -214,12 +218,12 @@ TEST_F(ImageTransformOps, Maxout) {
 }
 
 TEST_F(ImageTransformOps, AChainConvertsItsLayoutOnlyAtTheEnds) {
-  Value y = cutBox(images(), kImage, {-1, 0, 0}, {4, 2, 3});
-  y = normalizeEachCell(lrn(y, 4, {3, 1, 1}), 4, parameter(4, 1), 1e-6);
-  y = resizeImages(maxout(y, 4, 2), {2, 2, 3}, 4, 4);
+  Value y = padOrCrop(images(), kImage, {-1, 0, 0}, {4, 2, 3});
+  y = l2NormalizeChannels(lrn(y, 4, {3, 1, 1}), 4, parameter(4, 1), 1e-6);
+  y = resizeBilinear(maxout(y, 4, 2), {2, 2, 3}, 4, 4);
   y.info().isPinned = true;
   const Plan plan = makePlan(graph, Mode::kTrain, /*optimize=*/true);
-  const auto converts = [](const Node& node) { return node.as<LayoutOp>() != nullptr; };
+  const auto converts = [](const Node& node) { return node.as<ConvertLayoutOp>() != nullptr; };
   EXPECT_EQ(std::ranges::count_if(plan.graph.nodes, converts), 2);
 }
 

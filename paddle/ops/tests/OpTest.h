@@ -5,10 +5,11 @@
 #include "paddle/backend/tests/TestDevices.h"
 #include "paddle/base/tests/TestSupport.h"
 #include "paddle/graph/Executor.h"
-#include "paddle/ops/dense/Columns.h"
 #include "paddle/ops/dense/Elementwise.h"
 #include "paddle/ops/dense/FusedLinear.h"
 #include "paddle/ops/dense/GradientFlow.h"
+#include "paddle/ops/dense/Reductions.h"
+#include "paddle/ops/dense/Shape.h"
 #include "paddle/parameter/tests/TestParameters.h"
 #include "paddle/passes/Passes.h"
 
@@ -84,7 +85,7 @@ class OpTest : public testing::Test {
   void checkGradients(Value y, float step = 1e-2) {
     Column target = run(y, false, false).value;
     target.values = dice.floats(std::ssize(target.values));
-    checkGradientsOfCost(objective(sumEachRow(map(fn::Square{}, y - data(target))), 1), step);
+    checkGradientsOfCost(objective(rowSum(map(fn::Square{}, y - data(target))), 1), step);
   }
 
   /// The same for the sum of `cost`, which must be the graph's only objective.

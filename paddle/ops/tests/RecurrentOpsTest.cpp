@@ -66,7 +66,7 @@ TEST_F(RecurrentOps, LstmStepAndItsCell) {
   graph.location.name = "step";
   const Value before = input(3, 2);
   const Value h = lstmStep(input(3, 8), before, parameter(1, 6), {});
-  checkGradients(concat({h, cellOfLstmStep(graph, "step").value(), before}));
+  checkGradients(concat({h, lstmStepCellState(graph, "step").value(), before}));
 }
 TEST_F(RecurrentOps, GruStep) {
   const Value before = input(3, 2);
@@ -90,8 +90,8 @@ TEST_F(RecurrentOps, BatchWithoutRows) {
       data({.type = {Kind::kDense, 1, Level::kSequence}, .sequences = {.starts = {0, 0, 0}}});
   Value h = lstm(matmul(x, parameter(1, 48)), parameter(12, 48), parameter(1, 84), {});
   h = simpleRnn(gru(h, parameter(4, 12), parameter(1, 12), {}, true), parameter(4, 4), {});
-  h = convolveRows(rowsInWindow(h, {-1, 1}, parameter(1, 4)), parameter(2, 8));
-  const Outcome outcome = run(objective(sumEachRow(segmentMax(h, {})), 1));
+  h = rowConvolution(contextWindow(h, {-1, 1}, parameter(1, 4)), parameter(2, 8));
+  const Outcome outcome = run(objective(rowSum(segmentMax(h, {})), 1));
   EXPECT_THAT(outcome.value.values, ElementsAre(0, 0));
   EXPECT_THAT(outcome.gradients, testing::Each(testing::Each(0)));
 }

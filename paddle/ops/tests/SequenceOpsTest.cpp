@@ -24,23 +24,23 @@ struct SequenceOps : OpTest {
   }
 };
 
-TEST_F(SequenceOps, Pooling) {
+TEST_F(SequenceOps, Reduction) {
   const Value x = ragged(2);
   checkGradients(
-      concat({segmentReduce(x, {}, Pooling::kSum), segmentReduce(x, {}, Pooling::kAverage),
-              segmentReduce(x, {}, Pooling::kSumOverSqrt), segmentReduce(x, {}, Pooling::kFirst),
-              segmentReduce(x, {}, Pooling::kLast)}));
+      concat({segmentReduce(x, {}, Reduction::kSum), segmentReduce(x, {}, Reduction::kMean),
+              segmentReduce(x, {}, Reduction::kSumOverSqrt),
+              segmentReduce(x, {}, Reduction::kFirst), segmentReduce(x, {}, Reduction::kLast)}));
 }
 TEST_F(SequenceOps, Largest) {
   checkGradients(segmentMax(column({1, 3, 2, -2, -1}, {0, 3, 3, 5}), {.window = 2}));
 }
 TEST_F(SequenceOps, Expand) { checkGradients(expandRows(input(4, 2), nested(1), true)); }
 TEST_F(SequenceOps, Join) {
-  checkGradients(joinInTime(ragged(2), sequences({.starts = {0, 0, 1, 3, 3}}, 2)));
+  checkGradients(concatSequences(ragged(2), sequences({.starts = {0, 0, 1, 3, 3}}, 2)));
 }
 TEST_F(SequenceOps, Reshape) { checkGradients(reshapeSequences(ragged(4), 2)); }
 TEST_F(SequenceOps, Part) {
-  checkGradients(partOfEachSequence(ragged(2), ids({1, 0, 4, 0}, 9), ids({1, 0, 3, 3}, 9)));
+  checkGradients(narrowSequences(ragged(2), ids({1, 0, 4, 0}, 9), ids({1, 0, 3, 3}, 9)));
 }
 TEST_F(SequenceOps, OverlappingSlices) {
   checkGradients(sliceSequences(nested(2), positions({0, 1, 0, -1, -1, 9, 2, 1}, 2), std::nullopt));
@@ -48,16 +48,16 @@ TEST_F(SequenceOps, OverlappingSlices) {
 TEST_F(SequenceOps, RepeatedSubSequences) {
   checkGradients(selectSubSequences(nested(2), positions({1, 0, -1, 7, 1, 1}, 2)));
 }
-TEST_F(SequenceOps, Window) { checkGradients(rowsInWindow(ragged(2), {-3, 2}, parameter(4, 2))); }
-TEST_F(SequenceOps, RowConvolution) { checkGradients(convolveRows(ragged(2), parameter(3, 2))); }
+TEST_F(SequenceOps, Window) { checkGradients(contextWindow(ragged(2), {-3, 2}, parameter(4, 2))); }
+TEST_F(SequenceOps, RowConvolution) { checkGradients(rowConvolution(ragged(2), parameter(3, 2))); }
 
 TEST_F(SequenceOps, AnEmptySpanGivesZeros) {
   const Value x = column({-1, -2, -3}, {0, 0, 2, 2, 3, 3});
   EXPECT_THAT(valuesOf(segmentMax(x, {})), ElementsAre(0, -1, 0, -3, 0));
-  EXPECT_THAT(valuesOf(segmentReduce(x, {}, Pooling::kFirst)), ElementsAre(0, -1, 0, -3, 0));
-  EXPECT_THAT(valuesOf(segmentReduce(x, {}, Pooling::kLast)), ElementsAre(0, -2, 0, -3, 0));
+  EXPECT_THAT(valuesOf(segmentReduce(x, {}, Reduction::kFirst)), ElementsAre(0, -1, 0, -3, 0));
+  EXPECT_THAT(valuesOf(segmentReduce(x, {}, Reduction::kLast)), ElementsAre(0, -2, 0, -3, 0));
   EXPECT_THAT(
-      run(segmentReduce(x, {.window = 1}, Pooling::kSum), false, false).value.sequences.starts,
+      run(segmentReduce(x, {.window = 1}, Reduction::kSum), false, false).value.sequences.starts,
       ElementsAre(0, 0, 2, 2, 3, 3));
 }
 

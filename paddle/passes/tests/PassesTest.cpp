@@ -1,6 +1,8 @@
 #include "paddle/ops/dense/BatchedMatmul.h"
-#include "paddle/ops/dense/Classification.h"
+#include "paddle/ops/dense/Dropout.h"
 #include "paddle/ops/dense/Shape.h"
+#include "paddle/ops/dense/Softmax.h"
+#include "paddle/ops/loss/CrossEntropy.h"
 #include "paddle/ops/tests/OpTest.h"
 #include "paddle/passes/Passes.h"
 
@@ -56,9 +58,9 @@ class RandomGraph : public OpTest, public testing::WithParamInterface<int> {
       case 7: return dropout(stopGradient(anyValue()), 0.3);
       case 8: return anyValue() * softmax(anyValue());
       case 9: return matmulTransposed(anyValue(), parameter(3, 3), 3);
-      case 10: return withRowsOf(3, transposed(anyValue(), 3));
-      case 11: return combineBlocks(softmax(anyValue()), repeatEachColumn(anyValue(), 3));
-      case 12: return scaleRows(columnsOf(softmax(anyValue()), {1, 2}), anyValue());
+      case 10: return reshape(transpose(anyValue(), 3), 3);
+      case 11: return batchedVecMat(softmax(anyValue()), repeatInterleave(anyValue(), 3));
+      case 12: return scaleRows(sliceColumns(softmax(anyValue()), {1, 2}), anyValue());
       default: {
         const Value p = softmax(anyValue());
         objective(crossEntropy(p, ids(dice.ints(4, 0, 2), 3)), 0.5);
@@ -75,7 +77,7 @@ TEST_P(RandomGraph, GivesTheSameNumbersWithAndWithoutThem) {
   dice = Dice(GetParam());
   values = {input(4, 3), input(4, 3)};
   for (int i = 0; i < 20; ++i) values.push_back(anyOp());
-  objective(sumEachRow(map(fn::Square{}, values.back())), 1);
+  objective(rowSum(map(fn::Square{}, values.back())), 1);
 
   const Value watched = values[dice.roll(0, 21)];
   const Outcome plain = run(watched, false);

@@ -11,7 +11,7 @@ from paddle.config.state import Message
 from paddle.errors import UserError
 from paddle.export.lowered import Array
 
-MOST_BYTES = 2**31 - 2**24  # Protobuf's limit, less room for the nodes.
+MAX_BYTES = 2**31 - 2**24  # Protobuf's limit, less room for the nodes.
 
 # A str is the name of a value. The rest are constants: ints become int64 and floats float32.
 Operand = str | Array | int | float | Sequence[int]
@@ -26,7 +26,7 @@ class Builder:
         self.layer = ""  # That of the nodes to come.
         self.keeps_batch_size = True
         self.reserved = set(reserved)
-        self.numbers = itertools.count()
+        self.counter = itertools.count()
 
     def __getattr__(self, operator: str) -> Callable[..., str]:
         return lambda *inputs, **attributes: self.add(operator, inputs, 1, **attributes)[0]
@@ -41,8 +41,8 @@ class Builder:
         )
         return outputs
 
-    def new_name(self, stem: str) -> str:
-        while (name := f"{stem}_{next(self.numbers)}") in self.reserved:
+    def new_name(self, prefix: str) -> str:
+        while (name := f"{prefix}_{next(self.counter)}") in self.reserved:
             pass
         return name
 
@@ -60,7 +60,7 @@ class Builder:
     def rename(self, value: str, name: str) -> None:
         self.nodes.append(helper.make_node("Identity", [value], [name]))
 
-    def needed_nodes(self, outputs: list[Message]) -> tuple[list[Message], set[str]]:
+    def reachable_nodes(self, outputs: list[Message]) -> tuple[list[Message], set[str]]:
         """With the names of all that they read."""
         needed = {output.name for output in outputs}
         nodes = []
@@ -71,9 +71,9 @@ class Builder:
         return nodes[::-1], needed
 
     def finish(self, inputs: list[Message], outputs: list[Message]) -> Message:
-        nodes, needed = self.needed_nodes(outputs)
+        nodes, needed = self.reachable_nodes(outputs)
         constants = {name: array for name, array in self.constants.items() if name in needed}
-        if (size := sum(array.nbytes for array in constants.values())) > MOST_BYTES:
+        if (size := sum(array.nbytes for array in constants.values())) > MAX_BYTES:
             raise UserError(f"an ONNX file holds under 2 GiB, and these weights take {size} bytes")
         initializers = [numpy_helper.from_array(array, name) for name, array in constants.items()]
         inputs = [port for port in inputs if port.name in needed]
@@ -81,14 +81,14 @@ class Builder:
 
     # ---- Shorthands
 
-    def extent(self, x: Operand, axis: int) -> str:
+    def dim(self, x: Operand, axis: int) -> str:
         """As a list of one number."""
         return self.Gather(self.Shape(x), [axis])
 
-    def columns(self, x: Operand, begin: int, end: int) -> str:
+    def slice_columns(self, x: Operand, begin: int, end: int) -> str:
         return self.Slice(x, [begin], [end], [-1])
 
-    def regroup(self, x: Operand, axes: int, shape: Sequence[int]) -> str:
+    def reshape_last(self, x: Operand, axes: int, shape: Sequence[int]) -> str:
         """Gives the last `axes` axes a new shape."""
         return self.Reshape(x, self.Concat(self.Shape(x, end=-axes), shape, axis=0))
 

@@ -11,7 +11,7 @@ from paddle.export.builder import Builder
 from paddle.export.lowered import Array
 
 # Of a deviation: how far float32 may move a raw number. A Unix time is moved by up to a minute.
-MOST_ROUNDING = 1e-3
+MAX_ROUNDING = 1e-3
 
 
 def scales_of(column: Message) -> Array:
@@ -23,7 +23,7 @@ def needs_float64(column: Message) -> bool:
     if not column.declared.standardize:
         return False
     rounding = np.abs(column.means) * np.finfo(np.float32).eps / 2
-    return bool(np.any(rounding > MOST_ROUNDING * scales_of(column)))
+    return bool(np.any(rounding > MAX_ROUNDING * scales_of(column)))
 
 
 def encoded(onnx: Builder, column: Message, x: str) -> str:

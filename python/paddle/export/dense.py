@@ -7,21 +7,21 @@ from onnx import TensorProto, numpy_helper
 
 from paddle.export.builder import Builder, Operand
 from paddle.export.functions import apply, softmax_along
-from paddle.export.images import from_planes
+from paddle.export.image import from_nchw
 from paddle.export.lowered import Function
-from paddle.export.tensor import NO_ID, Kind, Op, Product, Tensor, live_steps, translation
+from paddle.export.tensor import NO_ID, Affine, Kind, Op, Tensor, step_mask, translation
 
 
 @translation
-def same(op: Op, x: Tensor, *others: Tensor) -> Tensor:
+def identity(op: Op, x: Tensor, *others: Tensor) -> Tensor:
     """What steers the gradient, checks a batch or logs it."""
     return x
 
 
 @translation
-def map_each(op: Op, x: Tensor, function: Function) -> Tensor:
-    if x.planes:
-        return from_planes(op, x.planes._replace(name=apply(op.onnx, function, x.planes.name)))
+def elementwise(op: Op, x: Tensor, function: Function) -> Tensor:
+    if x.nchw:
+        return from_nchw(op, x.nchw._replace(name=apply(op.onnx, function, x.nchw.name)))
     return op.result(apply(op.onnx, function, x.name))
 
 
@@ -33,43 +33,43 @@ def weighted_entries(onnx: Builder, x: Tensor, rows: str) -> str:
     return rows if x.kind == Kind.ID else onnx.ReduceSum(rows, [x.row_axes], keepdims=0)
 
 
-def product(onnx: Builder, x: Tensor, weight: Operand) -> str:
+def matmul(onnx: Builder, x: Tensor, weight: Operand) -> str:
     if x.kind == Kind.DENSE:
         return onnx.MatMul(x.name, weight)
     return weighted_entries(onnx, x, onnx.Gather(weight, x.name))
 
 
 @translation
-def sum_terms(
+def fused_linear(
     op: Op,
     *inputs: Tensor,
-    weighted: list[int],
+    has_weight: list[int],
     transposed: list[int],
     scales: list[float],
     activation: Function,
 ) -> Tensor:
-    onnx, x, waiting = op.onnx, inputs[0], iter(inputs)
-    layouts = {each.planes and (each.planes.shape, each.planes.channels_last) for each in inputs}
-    planes = x.planes if len(layouts) == 1 else None
-    terms = []
-    for has_weight, is_transposed, scale in zip(weighted, transposed, scales, strict=True):
-        operand = next(waiting)
-        term = operand.planes.name if planes and operand.planes else operand.name
+    onnx, x, remaining = op.onnx, inputs[0], iter(inputs)
+    layouts = {each.nchw and (each.nchw.shape, each.nchw.channels_last) for each in inputs}
+    nchw = x.nchw if len(layouts) == 1 else None
+    summands = []
+    for is_weighted, is_transposed, scale in zip(has_weight, transposed, scales, strict=True):
+        operand = next(remaining)
+        summand = operand.nchw.name if nchw and operand.nchw else operand.name
         if is_transposed:
-            term = product(onnx, operand, op.numbers(next(waiting), op.width, operand.width).T)
-        elif has_weight:
-            term = product(onnx, operand, next(waiting).name)
-        terms.append(term if scale == 1 else onnx.Mul(term, scale))
-    if bias := next(waiting, None):
-        terms.append(bias.name if bias.array is None else onnx.name_of(bias.array.ravel()))
-    y = apply(onnx, activation, functools.reduce(onnx.Add, terms))
-    if planes:
-        return from_planes(op, planes._replace(name=y))
+            summand = matmul(onnx, operand, op.array_of(next(remaining), op.width, operand.width).T)
+        elif is_weighted:
+            summand = matmul(onnx, operand, next(remaining).name)
+        summands.append(summand if scale == 1 else onnx.Mul(summand, scale))
+    if bias := next(remaining, None):
+        summands.append(bias.name if bias.array is None else onnx.name_of(bias.array.ravel()))
+    y = apply(onnx, activation, functools.reduce(onnx.Add, summands))
+    if nchw:
+        return from_nchw(op, nchw._replace(name=y))
 
-    is_product = weighted == [1] and transposed == [0] and activation.name == "identity"
-    if is_product and x.kind == Kind.DENSE and all(w.array is not None for w in inputs[1:]):
-        weight = op.numbers(inputs[1], x.width, op.width)
-        return op.result(y, product=Product(x.name, weight, op.bias(bias, op.width)))
+    is_affine = has_weight == [1] and transposed == [0] and activation.name == "identity"
+    if is_affine and x.kind == Kind.DENSE and all(w.array is not None for w in inputs[1:]):
+        weight = op.array_of(inputs[1], x.width, op.width)
+        return op.result(y, affine=Affine(x.name, weight, op.bias(bias, op.width)))
     return op.result(y)
 
 
@@ -79,7 +79,7 @@ def multiply(op: Op, a: Tensor, b: Tensor) -> Tensor:
 
 
 @translation
-def raise_rows(op: Op, exponents: Tensor, x: Tensor) -> Tensor:
+def pow_rows(op: Op, exponents: Tensor, x: Tensor) -> Tensor:
     return op.result(op.onnx.Pow(x.name, exponents.name))
 
 
@@ -90,12 +90,12 @@ def full(onnx: Builder, like: Tensor, axes: int, row: list[int], number: np.gene
 
 
 @translation
-def filled(op: Op, like: Tensor, number: float) -> Tensor:
+def full_like(op: Op, like: Tensor, number: float) -> Tensor:
     return op.result(full(op.onnx, like, like.row_axes, [op.width], np.float32(number)))
 
 
 @translation
-def same_for_each_sample(op: Op, like: Tensor, number: int) -> Tensor:
+def full_per_sample(op: Op, like: Tensor, number: int) -> Tensor:
     if op.result_type.kind == Kind.ID:
         return Tensor(full(op.onnx, like, 1, [], np.int64(number)), op.width, Kind.ID)
     return Tensor(full(op.onnx, like, 1, [op.width], np.float32(number)), op.width)
@@ -113,13 +113,13 @@ def entries_as_rows(op: Op, x: Tensor) -> Tensor:
     if x.lengths:
         op.refuse("its sparse input is a sequence")
     onnx, kind = op.onnx, Kind(op.result_type.kind)
-    lengths = onnx.Expand(onnx.extent(x.name, 1), onnx.extent(x.name, 0))
+    lengths = onnx.Expand(onnx.dim(x.name, 1), onnx.dim(x.name, 0))
     values = onnx.Unsqueeze(x.entry_values, [2]) if kind == Kind.SPARSE_FLOAT else ""
     return Tensor(onnx.Unsqueeze(x.name, [2]), x.width, kind, lengths, values)
 
 
 @translation
-def sum_of_entries(op: Op, per_entry: Tensor, pattern: Tensor) -> Tensor:
+def sparse_row_sum(op: Op, per_entry: Tensor, pattern: Tensor) -> Tensor:
     ones = Tensor(pattern.name, pattern.width, Kind.SPARSE_BINARY)
     return op.result(weighted_entries(op.onnx, ones, per_entry.name), pattern)
 
@@ -135,92 +135,92 @@ def concat(op: Op, *parts: Tensor) -> Tensor:
 
 
 @translation
-def columns(op: Op, x: Tensor, begin: int, end: int) -> Tensor:
-    return op.result(op.onnx.columns(x.name, begin, end))
+def slice_columns(op: Op, x: Tensor, begin: int, end: int) -> Tensor:
+    return op.result(op.onnx.slice_columns(x.name, begin, end))
 
 
 @translation
-def sum_each_row(op: Op, x: Tensor) -> Tensor:
+def row_sum(op: Op, x: Tensor) -> Tensor:
     return op.result(op.onnx.ReduceSum(x.name, [x.row_axes]))
 
 
 @translation
-def norm_scales(op: Op, x: Tensor, enlarges: bool) -> Tensor:
+def norm_scales(op: Op, x: Tensor, scales_up: bool) -> Tensor:
     """ONNX has no exponent of a float, so these are no powers of two."""
     onnx = op.onnx
-    vectors = onnx.regroup(x.name, 1, [op.width, x.width // op.width])
+    vectors = onnx.reshape_last(x.name, 1, [op.width, x.width // op.width])
     largest = onnx.ReduceMax(onnx.Abs(vectors), axes=[-1], keepdims=0)
     is_extreme = onnx.Greater(largest, 2.0**32)
-    if enlarges:
+    if scales_up:
         is_extreme = onnx.Or(is_extreme, onnx.Less(largest, 2.0**-32))
     scales = onnx.Clip(onnx.Div(2.0**16, largest), 2.0**-100, 2.0**100)
     return op.result(onnx.Where(is_extreme, scales, 1.0))
 
 
 @translation
-def rescaled(op: Op, x: Tensor, scales: Tensor) -> Tensor:
+def rescale(op: Op, x: Tensor, scales: Tensor) -> Tensor:
     onnx = op.onnx
-    vectors = onnx.regroup(x.name, 1, [scales.width, x.width // scales.width])
-    products = onnx.Mul(vectors, onnx.Unsqueeze(scales.name, [-1]))
-    return op.result(onnx.regroup(products, 2, [x.width]))
+    vectors = onnx.reshape_last(x.name, 1, [scales.width, x.width // scales.width])
+    scaled = onnx.Mul(vectors, onnx.Unsqueeze(scales.name, [-1]))
+    return op.result(onnx.reshape_last(scaled, 2, [x.width]))
 
 
 @translation
 def outer_product(op: Op, a: Tensor, b: Tensor) -> Tensor:
     blocks = op.onnx.Mul(op.onnx.Unsqueeze(a.name, [-1]), op.onnx.Unsqueeze(b.name, [-2]))
-    return op.result(op.onnx.regroup(blocks, 2, [op.width]))
+    return op.result(op.onnx.reshape_last(blocks, 2, [op.width]))
 
 
 @translation
-def dot_each_block(op: Op, vector: Tensor, blocks: Tensor) -> Tensor:
+def batched_mat_vec(op: Op, vector: Tensor, blocks: Tensor) -> Tensor:
     onnx = op.onnx
-    matrices = onnx.regroup(blocks.name, 1, [op.width, vector.width])
+    matrices = onnx.reshape_last(blocks.name, 1, [op.width, vector.width])
     return op.result(onnx.Squeeze(onnx.MatMul(matrices, onnx.Unsqueeze(vector.name, [-1])), [-1]))
 
 
 @translation
-def combine_blocks(op: Op, weights: Tensor, blocks: Tensor) -> Tensor:
+def batched_vec_mat(op: Op, weights: Tensor, blocks: Tensor) -> Tensor:
     onnx = op.onnx
-    matrices = onnx.regroup(blocks.name, 1, [weights.width, op.width])
+    matrices = onnx.reshape_last(blocks.name, 1, [weights.width, op.width])
     return op.result(onnx.Squeeze(onnx.MatMul(onnx.Unsqueeze(weights.name, [-2]), matrices), [-2]))
 
 
 @translation
 def circular_convolution(op: Op, x: Tensor, taps: Tensor) -> Tensor:
     onnx = op.onnx
-    places = np.add.outer(np.arange(x.width), np.arange(taps.width) - taps.width // 2) % x.width
-    windows = onnx.Gather(x.name, places, axis=-1)
+    indices = np.add.outer(np.arange(x.width), np.arange(taps.width) - taps.width // 2) % x.width
+    windows = onnx.Gather(x.name, indices, axis=-1)
     return op.result(onnx.Squeeze(onnx.MatMul(windows, onnx.Unsqueeze(taps.name, [-1])), [-1]))
 
 
 @translation
-def largest_column(op: Op, x: Tensor) -> Tensor:
+def argmax(op: Op, x: Tensor) -> Tensor:
     return op.result(op.onnx.ArgMax(x.name, axis=x.row_axes, keepdims=0))
 
 
 @translation
-def match_id(op: Op, ids: Tensor, wanted: int) -> Tensor:
+def equals_id(op: Op, ids: Tensor, wanted: int) -> Tensor:
     return op.result(op.onnx.Cast(op.onnx.Equal(ids.name, wanted), to=TensorProto.INT64))
 
 
 @translation
-def rows_with_id(op: Op, ids: Tensor, x: Tensor, wanted: int) -> Tensor:
+def mask_rows_by_id(op: Op, ids: Tensor, x: Tensor, wanted: int) -> Tensor:
     is_chosen = op.onnx.Unsqueeze(op.onnx.Equal(ids.name, wanted), [-1])
     return op.result(op.onnx.Where(is_chosen, x.name, 0.0))
 
 
 @translation
-def repeated_if_single(op: Op, x: Tensor, like: Tensor) -> Tensor:
+def broadcast_rows(op: Op, x: Tensor, like: Tensor) -> Tensor:
     """Its readers broadcast."""
     return op.result(x.name)
 
 
 @translation
-def with_rows_of(op: Op, x: Tensor) -> Tensor:
+def reshape(op: Op, x: Tensor) -> Tensor:
     onnx, rows = op.onnx, x.name
     if x.lengths:
-        live = onnx.Reshape(live_steps(onnx, x), [-1])
-        rows = onnx.Compress(onnx.Reshape(rows, [-1, x.width]), live, axis=0)
+        mask = onnx.Reshape(step_mask(onnx, x), [-1])
+        rows = onnx.Compress(onnx.Reshape(rows, [-1, x.width]), mask, axis=0)
     if not x.is_constant:
         onnx.keeps_batch_size = False
     return Tensor(
@@ -232,14 +232,14 @@ def with_rows_of(op: Op, x: Tensor) -> Tensor:
 
 
 @translation
-def shaped_like(op: Op, x: Tensor, like: Tensor) -> Tensor:
+def reshape_as(op: Op, x: Tensor, like: Tensor) -> Tensor:
     if like.lengths:
         op.refuse("its images are the steps of a sequence")
     return op.result(op.onnx.Reshape(x.name, [-1, op.width]))
 
 
 @translation
-def transposed(op: Op, x: Tensor) -> Tensor:
+def transpose(op: Op, x: Tensor) -> Tensor:
     if x.array is None:
         op.refuse("the width of its result depends on the batch")
     return Tensor(op.onnx.name_of(x.array.T), len(x.array), is_constant=True, array=x.array.T)

@@ -11,7 +11,7 @@ from paddle.export.builder import Builder
 from paddle.export.dense import full
 from paddle.export.functions import apply, softmax_along
 from paddle.export.lowered import Array, Function
-from paddle.export.tensor import Kind, Op, Product, Tensor, translation
+from paddle.export.tensor import Affine, Kind, Op, Tensor, translation
 
 CELL_FUNCTIONS = {"identity": "Affine", "sigmoid": "Sigmoid", "tanh": "Tanh", "relu": "Relu"}
 
@@ -44,11 +44,11 @@ def scan(
     scanned = [in_order(part) for x in sequences for part in x.parts]
     inputs, memories = [port_like(x) for x in sequences], [port_like(x) for x in boots]
     outer_nodes, onnx.nodes = onnx.nodes, []
-    outputs, remembered = step(inputs, memories)
+    outputs, next_memories = step(inputs, memories)
     # Each result of the body needs a name of its own, which the body itself makes.
-    results = [dataclasses.replace(y, name=onnx.Identity(y.name)) for y in remembered + outputs]
+    results = [dataclasses.replace(y, name=onnx.Identity(y.name)) for y in next_memories + outputs]
     ports = step_declarations(results)
-    nodes, _ = onnx.needed_nodes(ports)
+    nodes, _ = onnx.reachable_nodes(ports)
     onnx.nodes = outer_nodes
 
     gathered = onnx.add(
@@ -97,21 +97,21 @@ def recurrent_group(op: Op, *inputs: Tensor, reverse: bool) -> list[Tensor]:
 
 
 @translation
-def plain_rnn(
+def simple_rnn(
     op: Op, x: Tensor, weight: Tensor, function: Function, is_softmax: bool, reverse: bool
 ) -> Tensor:
-    def cell(row: str, before: str) -> str:
-        z = op.onnx.Add(row, op.onnx.MatMul(before, weight.name))
+    def cell(row: str, previous: str) -> str:
+        z = op.onnx.Add(row, op.onnx.MatMul(previous, weight.name))
         return softmax_along(op.onnx, z, 1) if is_softmax else apply(op.onnx, function, z)
 
     return scan_from_zeros(op, x, cell, reverse)
 
 
 @translation
-def crf_best_path(op: Op, x: Tensor, weights: Tensor) -> Tensor:
+def viterbi_decode(op: Op, x: Tensor, weights: Tensor) -> Tensor:
     """Viterbi: the score of the best path to each tag, and then the tags from the last back."""
     onnx, tags = op.onnx, x.width
-    start, end, transitions = np.split(op.numbers(weights, tags + 2, tags), [1, 2])
+    start, end, transitions = np.split(op.array_of(weights, tags + 2, tags), [1, 2])
 
     def for_each_sample(row: Array) -> Tensor:
         return Tensor(onnx.Add(full(onnx, x, 1, [tags], np.float32(0)), row), tags)
@@ -129,13 +129,13 @@ def crf_best_path(op: Op, x: Tensor, weights: Tensor) -> Tensor:
     return scan(onnx, scores, [for_each_sample(end)], choose, reverse=True)[0]
 
 
-def builtin_cell(
+def onnx_rnn(
     op: Op,
     operator: str,
     x: Tensor,
     weight: Array,
     bias: Array,
-    arrange: Callable[[Array], Array],
+    reorder_gates: Callable[[Array], Array],
     functions: list[Function],
     reverse: bool,
     *more: str | Array,
@@ -145,13 +145,13 @@ def builtin_cell(
     ONNX's cells project their input themselves, so they take over the product that made x.
     """
     onnx = op.onnx
-    projection = x.product or Product(x.name, np.eye(x.width), np.zeros(x.width))
+    projection = x.affine or Affine(x.name, np.eye(x.width), np.zeros(x.width))
     linear_count = sum(function.name == "identity" for function in functions)
     y = getattr(onnx, operator)(
         onnx.Transpose(projection.x, perm=[1, 0, 2]),
-        arrange(projection.weight).T[None],
-        arrange(weight).T[None],
-        np.concatenate([arrange(projection.bias), arrange(bias)])[None],
+        reorder_gates(projection.weight).T[None],
+        reorder_gates(weight).T[None],
+        np.concatenate([reorder_gates(projection.bias), reorder_gates(bias)])[None],
         onnx.Cast(x.lengths, to=TensorProto.INT32),
         *more,
         hidden_size=op.width,
@@ -175,22 +175,26 @@ def lstm(
     state: Function,
     reverse: bool,
 ) -> Tensor:
-    def arrange(blocks: Array) -> Array:
+    def reorder_gates(blocks: Array) -> Array:
         g, i, f, o = np.split(blocks, 4, axis=-1)
         return np.concatenate([i, o, f, g], axis=-1)
 
     size = op.width
-    sums, p_i, p_f, p_o = np.split(op.bias(bias, 7 * size), [4 * size, 5 * size, 6 * size])
+    preactivations, p_i, p_f, p_o = np.split(
+        op.bias(bias, 7 * size), [4 * size, 5 * size, 6 * size]
+    )
     peepholes = np.concatenate([p_i, p_o, p_f])[None]
-    matrix, functions = op.numbers(weight, size, 4 * size), [gate, candidate, state]
-    return builtin_cell(op, "LSTM", x, matrix, sums, arrange, functions, reverse, "", "", peepholes)
+    matrix, functions = op.array_of(weight, size, 4 * size), [gate, candidate, state]
+    return onnx_rnn(
+        op, "LSTM", x, matrix, preactivations, reorder_gates, functions, reverse, "", "", peepholes
+    )
 
 
 @translation
 def lstm_step(
     op: Op,
-    sums: Tensor,
-    before: Tensor,
+    preactivations: Tensor,
+    previous: Tensor,
     peepholes: Tensor | None = None,
     *,
     candidate: Function,
@@ -199,19 +203,19 @@ def lstm_step(
 ) -> list[Tensor]:
     onnx = op.onnx
 
-    def opening(z: str, peephole: Array, cell: str) -> str:
+    def gate_value(z: str, peephole: Array, cell: str) -> str:
         return apply(onnx, gate, onnx.Add(z, onnx.Mul(cell, peephole)))
 
-    g, i, f, o = onnx.add("Split", [sums.name], 4, axis=-1)
+    g, i, f, o = onnx.add("Split", [preactivations.name], 4, axis=-1)
     p_i, p_f, p_o = np.split(op.bias(peepholes, 3 * op.width), 3)
-    added = onnx.Mul(opening(i, p_i, before.name), apply(onnx, candidate, g))
-    c = onnx.Add(added, onnx.Mul(opening(f, p_f, before.name), before.name))
-    return [op.result(onnx.Mul(opening(o, p_o, c), apply(onnx, state, c))), op.result(c)]
+    added = onnx.Mul(gate_value(i, p_i, previous.name), apply(onnx, candidate, g))
+    c = onnx.Add(added, onnx.Mul(gate_value(f, p_f, previous.name), previous.name))
+    return [op.result(onnx.Mul(gate_value(o, p_o, c), apply(onnx, state, c))), op.result(c)]
 
 
 def gru_weights(op: Op, weight: Tensor) -> tuple[Array, Array]:
     """Those of the gates, and those of the candidate."""
-    blocks = op.numbers(weight, 3, op.width, op.width)
+    blocks = op.array_of(weight, 3, op.width, op.width)
     return blocks[:2].reshape(op.width, -1), blocks[2]
 
 
@@ -221,13 +225,19 @@ def gru_cell(
     onnx, size = op.onnx, op.width
     of_gates, of_candidate = gru_weights(op, weight)
 
-    def cell(x: str, before: str) -> str:
-        sums = onnx.Add(x, op.bias(bias, 3 * size))
-        gates = onnx.Add(onnx.columns(sums, 0, 2 * size), onnx.MatMul(before, of_gates))
+    def cell(x: str, previous: str) -> str:
+        preactivations = onnx.Add(x, op.bias(bias, 3 * size))
+        gates = onnx.Add(
+            onnx.slice_columns(preactivations, 0, 2 * size), onnx.MatMul(previous, of_gates)
+        )
         update, reset = onnx.add("Split", [apply(onnx, gate, gates)], 2, axis=-1)
-        recalled = onnx.MatMul(onnx.Mul(reset, before), of_candidate)
-        new = apply(onnx, candidate, onnx.Add(onnx.columns(sums, 2 * size, 3 * size), recalled))
-        return onnx.Add(onnx.Mul(onnx.Sub(1.0, update), before), onnx.Mul(update, new))
+        recurrent_part = onnx.MatMul(onnx.Mul(reset, previous), of_candidate)
+        new = apply(
+            onnx,
+            candidate,
+            onnx.Add(onnx.slice_columns(preactivations, 2 * size, 3 * size), recurrent_part),
+        )
+        return onnx.Add(onnx.Mul(onnx.Sub(1.0, update), previous), onnx.Mul(update, new))
 
     return cell
 
@@ -248,19 +258,19 @@ def gru(
     if gate.name != "sigmoid":
         return scan_from_zeros(op, x, gru_cell(op, weight, bias, candidate, gate), reverse)
 
-    def arrange(blocks: Array) -> Array:
+    def reorder_gates(blocks: Array) -> Array:
         u, r, c = np.split(blocks, 3, axis=-1)
         return np.concatenate([-u, r, c], axis=-1)
 
-    matrix, sums = np.hstack(gru_weights(op, weight)), op.bias(bias, 3 * op.width)
-    return builtin_cell(op, "GRU", x, matrix, sums, arrange, [gate, candidate], reverse)
+    matrix, preactivations = np.hstack(gru_weights(op, weight)), op.bias(bias, 3 * op.width)
+    return onnx_rnn(op, "GRU", x, matrix, preactivations, reorder_gates, [gate, candidate], reverse)
 
 
 @translation
 def gru_step(
     op: Op,
     x: Tensor,
-    before: Tensor,
+    previous: Tensor,
     weight: Tensor,
     bias: Tensor | None = None,
     *,
@@ -268,4 +278,4 @@ def gru_step(
     gate: Function,
     state: Function,
 ) -> Tensor:
-    return op.result(gru_cell(op, weight, bias, candidate, gate)(x.name, before.name))
+    return op.result(gru_cell(op, weight, bias, candidate, gate)(x.name, previous.name))

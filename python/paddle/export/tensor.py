@@ -23,7 +23,7 @@ class Kind(IntEnum):
     ID = 3
 
 
-class Product(NamedTuple):
+class Affine(NamedTuple):
     """x · weight + bias"""
 
     x: str
@@ -31,7 +31,7 @@ class Product(NamedTuple):
     bias: Array
 
 
-class Planes(NamedTuple):
+class NchwImages(NamedTuple):
     """Images with the axes that ONNX wants: rows, channels, and one for each side."""
 
     name: str
@@ -55,8 +55,8 @@ class Tensor:
 
     # The same numbers in other forms, which a reader may prefer.
     array: Array | None = field(default=None, compare=False)
-    product: Product | None = field(default=None, compare=False)
-    planes: Planes | None = None
+    affine: Affine | None = field(default=None, compare=False)
+    nchw: NchwImages | None = None
 
     @property
     def row_axes(self) -> int:
@@ -98,13 +98,13 @@ class Op:
         kind = Kind(self.result_type.kind)
         return Tensor(name, self.width, kind, lengths, is_constant=not rows, **forms)
 
-    def numbers(self, x: Tensor, *shape: int) -> Array:
+    def array_of(self, x: Tensor, *shape: int) -> Array:
         if x.array is None:
             self.refuse("its weights are computed")
         return x.array.reshape(shape)
 
     def bias(self, bias: Tensor | None, size: int) -> Array:
-        return np.zeros(size, np.float32) if bias is None else self.numbers(bias, size)
+        return np.zeros(size, np.float32) if bias is None else self.array_of(bias, size)
 
 
 Translation = Callable[..., Tensor | list[Tensor]]
@@ -119,16 +119,16 @@ def translation(function: T) -> T:
     return function
 
 
-def live_steps(onnx: Builder, x: Tensor) -> str:
+def step_mask(onnx: Builder, x: Tensor) -> str:
     """[batch, time]: whether a step lies within its sequence."""
     return onnx.Less(step_numbers(onnx, x), onnx.Unsqueeze(x.lengths, [1]))
 
 
 def step_numbers(onnx: Builder, x: Tensor) -> str:
-    return onnx.Range(0, onnx.Squeeze(onnx.extent(x.name, 1)), 1)
+    return onnx.Range(0, onnx.Squeeze(onnx.dim(x.name, 1)), 1)
 
 
 def padded_with(onnx: Builder, x: Tensor, filler: float) -> str:
     """`filler` must be an int for ids and sparse columns, and otherwise a float."""
-    live = live_steps(onnx, x)
-    return onnx.Where(live if x.kind == Kind.ID else onnx.Unsqueeze(live, [2]), x.name, filler)
+    mask = step_mask(onnx, x)
+    return onnx.Where(mask if x.kind == Kind.ID else onnx.Unsqueeze(mask, [2]), x.name, filler)

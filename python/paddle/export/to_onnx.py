@@ -8,7 +8,7 @@ from onnx import TensorProto, helper
 
 from paddle.config.state import Message
 from paddle.errors import UserError
-from paddle.export import dense, images, recurrent, sequences  # noqa: F401  (their translations)
+from paddle.export import dense, image, recurrent, sequence  # noqa: F401  (their translations)
 from paddle.export.builder import Builder
 from paddle.export.columns import decoded, encoded, needs_float64
 from paddle.export.lowered import LoweredModel, names_of, settings_of
@@ -19,7 +19,7 @@ NESTED = 2
 NO_NESTING = "nested sequences have no translation"
 
 
-def needed_nodes(graph: Message, wanted: list[int]) -> list[Message]:
+def reachable_nodes(graph: Message, wanted: list[int]) -> list[Message]:
     needed, nodes = set(wanted), []
     for node in reversed(graph.nodes):
         if needed.intersection(node.outputs):
@@ -58,7 +58,7 @@ class Translator:
         for number, value in enumerate(graph.values):
             if value.HasField("parameter"):
                 tensors[number] = self.parameters[value.parameter]
-        for node in needed_nodes(graph, wanted):
+        for node in reachable_nodes(graph, wanted):
             inputs = [tensors[number] for number in node.inputs]
             run_step = functools.partial(self.evaluate, node.step)
             op = Op(self.onnx, node, graph.values[node.outputs[0]], inputs, run_step)

@@ -1,0 +1,90 @@
+#include "paddle/layers/LayerContext.h"
+#include "paddle/ops/dense/BatchedMatmul.h"
+#include "paddle/ops/dense/Checks.h"
+#include "paddle/ops/dense/Elementwise.h"
+#include "paddle/ops/dense/FusedLinear.h"
+#include "paddle/ops/dense/Reductions.h"
+#include "paddle/ops/dense/Rescaling.h"
+#include "paddle/ops/dense/Shape.h"
+
+namespace paddle {
+namespace {
+
+Value squaredNorm(Value x) { return rowSum(map(fn::Square{}, x)); }
+
+/// x / √squaredNorms. No epsilon is added.
+Value divideByNorm(Value x, Value squaredNorms) {
+  requirePositive(squaredNorms, "it divides by the length of a vector, and one is all zeros");
+  return x * map(fn::Reciprocal{}, map(fn::Sqrt{}, squaredNorms));
+}
+
+/// x / Σ x
+Value sumToOneNormLayer(LayerContext& layer) {
+  const Value x = rescale(layer.dense(0));
+  const Value total = rowSum(x);
+  requirePositive(total, "it divides each row by its sum, and one has a sum of 0 or less");
+  return x * map(fn::Reciprocal{}, total);
+}
+
+/// x / ‖x‖
+Value rowL2NormLayer(LayerContext& layer) {
+  const Value x = rescale(layer.dense(0));
+  return divideByNorm(x, squaredNorm(x));
+}
+
+/// (x − offset) ∘ factor, by the rows of a table of statistics.
+Value dataNormLayer(LayerContext& layer) {
+  enum Statistic { kMin, kInverseRange, kMean, kInverseStd, kDecimalFactor, kCount };
+  const Value x = layer.sized(0);
+  const Value statistics = reshape(layer.weight(0, kCount, x.width()), kCount * x.width());
+  const auto row = [&](int64_t k) {
+    return sliceColumns(statistics, {k * x.width(), (k + 1) * x.width()});
+  };
+  const auto minus = [&](Statistic k) { return addBias(x, map(fn::Linear{-1}, row(k))); };
+
+  const std::string& strategy = layer.config().data_norm_strategy();
+  if (strategy == "z-score") return scaleColumns(minus(kMean), row(kInverseStd));
+  if (strategy == "min-max") return scaleColumns(minus(kMin), row(kInverseRange));
+  if (strategy != "decimal-scaling") layer.fail("unknown data_norm_strategy '{}'", strategy);
+  return scaleColumns(x, row(kDecimalFactor));
+}
+
+/// ‖x − y‖
+Value l2DistanceLayer(LayerContext& layer) {
+  const Value x = layer.dense(0);
+  const Value difference = x - layer.dense(1, x.width());
+  const Value scales = normScales(difference);
+  const Value length = map(fn::Sqrt{}, squaredNorm(rescale(difference, scales)));
+  return length * map(fn::Reciprocal{}, scales);
+}
+
+Value scaledCosine(const LayerContext& layer, Value dots, Value squaredNormA, Value squaredNormB) {
+  return map(fn::Linear{static_cast<float>(layer.config().cos_scale())},
+             divideByNorm(divideByNorm(dots, squaredNormA), squaredNormB));
+}
+
+/// scale · Σ a ∘ b / (‖a‖ ‖b‖)
+Value cosSimLayer(LayerContext& layer) {
+  const Value a = rescale(layer.dense(0));
+  const Value b = rescale(broadcastRows(layer.dense(1, a.width()), a));
+  return scaledCosine(layer, rowSum(a * b), squaredNorm(a), squaredNorm(b));
+}
+
+/// The same for a and each block of b.
+Value cosSimVecMatLayer(LayerContext& layer) {
+  const Value a = rescale(layer.sized(0));
+  const Value blocks = layer.dense(1, layer.size() * a.width());
+  const Value b = rescale(blocks, normScales(blocks, layer.size()));
+  const Value blockNorms = batchedMatVec(fullLike(a, a.width(), 1), map(fn::Square{}, b));
+  return scaledCosine(layer, batchedMatVec(a, b), squaredNorm(a), blockNorms);
+}
+
+const LayerTypes kDenseNormTypes = {{"sum_to_one_norm", sumToOneNormLayer},
+                                    {"row_l2_norm", rowL2NormLayer},
+                                    {"data_norm", dataNormLayer},
+                                    {"l2_distance", l2DistanceLayer},
+                                    {"cos", cosSimLayer},
+                                    {"cos_vm", cosSimVecMatLayer}};
+
+}  // namespace
+}  // namespace paddle

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "paddle/kernels/Window.h"
+#include "paddle/layers/LayerContext.h"
+#include "paddle/tensor/ImageShape.h"
+
+// Reads image shapes and sliding windows from a layer's config, and checks them.
+
+namespace paddle {
+
+struct Images {
+  Value value;
+  ImageShape shape;
+};
+
+/// That of input 0. One that has no height and width is taken to be nearly square.
+ImageShape inputImageShape(const LayerContext& layer, int64_t channels);
+
+/// Input 0, which must have this shape.
+Images imageInput(const LayerContext& layer, const ImageShape& shape);
+
+/// The same with the shape in an ImageConfig or a NormConfig.
+template <class Config>
+Images imageInputFrom(const LayerContext& layer, const Config& config) {
+  const int64_t width = config.img_size();
+  return imageInput(
+      layer, {config.channels(), config.has_img_size_y() ? config.img_size_y() : width, width});
+}
+
+// A layer without depth ignores the `_z` fields, whose defaults include a padding of 1.
+
+Window windowOf(const LayerContext& layer, const ConvConfig& config, bool hasDepth);
+Window windowOf(const LayerContext& layer, const PoolConfig& config, bool hasDepth);
+
+}  // namespace paddle

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "paddle/graph/Graph.h"
+
+namespace paddle {
+
+Value softmax(Value x);
+
+/// The softmax of a single column, down each innermost sequence.
+Value sequenceSoftmax(Value x);
+
+struct SoftmaxOp : Op {
+  explicit SoftmaxOp(bool sequences) : overSequences(sequences) {}
+  void forward(OpContext& context) const override;
+  void backward(OpContext& context) const override;
+  bool hasInexactGradient(OpContext& context) const override;
+  Hoisting hoisting() const override { return overSequences ? Hoisting::kFixed : Hoisting::kFree; }
+  OpAttributes attributes() const override {
+    return {overSequences ? "sequence_softmax" : "softmax"};
+  }
+
+  bool overSequences;
+};
+
+}  // namespace paddle

@@ -1,0 +1,12 @@
+#include "paddle/ops/dense/View.h"
+
+#include "paddle/kernels/Elementwise.h"
+
+namespace paddle {
+
+void ViewOp::backward(OpContext& context) const {
+  const OutputView dx = context.inputGradient(0);
+  context.run(kernel::Map{.x = {context.outputGradient().data, dx.rows, dx.cols}, .y = dx});
+}
+
+}  // namespace paddle

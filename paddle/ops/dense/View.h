@@ -1,0 +1,23 @@
+#pragma once
+
+#include "paddle/graph/OpContext.h"
+
+// Base classes of the ops whose output shares the memory of input 0.
+
+namespace paddle {
+
+/// An op whose value is its first input, in the same memory.
+struct PassThroughOp : Op {
+  void forward(OpContext& context) const override { context.aliasInput(); }
+  bool aliasesInput() const override { return true; }
+  OpAttributes attributes() const override { return {"identity"}; }
+};
+
+/// Its output is the memory of input 0, perhaps in another shape.
+struct ViewOp : Op {
+  void backward(OpContext& context) const override;
+  bool passesGradientTo(int input) const override { return input == 0; }
+  bool aliasesInput() const override { return true; }
+};
+
+}  // namespace paddle
