@@ -178,8 +178,8 @@ class DetectionMap : public Evaluator {
     float largest = iouThreshold_;
     for (size_t i = 0; i < objects.size(); ++i) {
       if (objects[i].category != detection.category) continue;
-      if (const float iou = iou(detection.box, objects[i].box); iou > largest) {
-        largest = iou;
+      if (const float overlap = iou(detection.box, objects[i].box); overlap > largest) {
+        largest = overlap;
         target = i;
       }
     }

@@ -146,7 +146,7 @@ Value reshape(Value x, int64_t width) { return emit(ReshapeOp(width), {x}, {Kind
 
 Value reshapeAs(Value x, Value like) { return emit(ReshapeAsOp{}, {x, like}, like.type()); }
 
-Value transposed(Value x, int64_t declaredWidth) {
+Value transpose(Value x, int64_t declaredWidth) {
   return emit(TransposeOp(declaredWidth), {x}, {Kind::kDense, kVariableWidth});
 }
 
