@@ -17,7 +17,7 @@ from typing import Any
 import numpy as np
 from sources import WORDS, decimals, pairs, rng
 
-from paddle.host.provider import OpenProvider
+from paddle.host.provider import ProviderInstance
 from paddle.host.reading import PassReader
 from paddle.proto.Host_pb2 import Block
 from paddle.proto.Host_pb2 import OpenProvider as Request
@@ -103,7 +103,7 @@ def microseconds_a_sample(work: Callable[[], object]) -> float:
 def time_packing(name: str) -> None:
     size = Path("data").write_text(text_for(name))
     config = {"type": "py2", "load_data_module": "__main__", "load_data_object": name}
-    opened = OpenProvider(Request(config=config, entries=[b"data"], input_order=["x", "label"]))
+    opened = ProviderInstance(Request(config=config, entries=[b"data"], input_order=["x", "label"]))
 
     def generate_and_pack() -> None:
         reader = PassReader(opened, None, lambda activity: None)

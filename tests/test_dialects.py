@@ -12,11 +12,11 @@ from conftest import assert_mentions
 
 from paddle import trainer_config_helpers
 from paddle.errors import UserError
-from paddle.python2 import loading, settling, signs
+from paddle.python2 import loading, name_hints, rerun
 from paddle.python2 import project as projects
 from paddle.python2.arguments import load_arguments
 from paddle.python2.project import Undecided
-from paddle.python2.survey import Survey
+from paddle.python2.scanner import ProjectScanner
 from paddle.trainer.config_parser import parse_config
 
 ROOT = Path(__file__).parent.parent
@@ -31,7 +31,7 @@ def fresh(tmp_path, monkeypatch):
     """An empty project in an empty folder."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.syspath_prepend(tmp_path)
-    monkeypatch.setattr(projects, "stored", projects.Stored({}))
+    monkeypatch.setattr(projects, "checkpoint_info", projects.CheckpointInfo({}))
     monkeypatch.setattr(projects, "_current", projects.Project())
     yield
     for name, module in list(sys.modules.items()):
@@ -60,11 +60,11 @@ def size_in(config, **modules):
 
 def provider_named(name):
     with loading.import_hook():
-        return settling.import_provider(name)
+        return rerun.import_provider(name)
 
 
 def shows(source):
-    return Survey().add("user.py", textwrap.dedent(source).encode()).shows
+    return ProjectScanner().add("user.py", textwrap.dedent(source).encode()).detected
 
 
 # ---- Signs
@@ -97,7 +97,7 @@ def test_what_a_file_shows(dialect, sources):
     assert {source: shows(source) for source in sources} == dict.fromkeys(sources, dialect)
 
 
-def test_the_users_own_names_are_no_signs():
+def test_the_users_own_names_are_no_hints():
     write(statistics="", commands="", mine="def as_class(): pass\nunicode = str")
     assert shows("import statistics, commands\nfrom mine import *\nas_class(unicode)") is None
     write(batches="class Reader:\n    def next(self): pass")
@@ -110,14 +110,16 @@ def test_each_helper_that_v1_lacks_is_a_sign():
     old |= {"define_py_data_sources", "HookAttribute", "huber_cost", "mse_cost", "reset_parser"}
     helpers = {name for name in trainer_config_helpers.__all__ if not name.startswith("parse_")}
     callables = {name for name in helpers if callable(getattr(trainer_config_helpers, name))}
-    assert callables - old == signs.NEW_CONFIG_NAMES
+    assert callables - old == name_hints.NEW_CONFIG_NAMES
 
 
 def test_our_own_projects_show_python_3():
     folders = ("demo/*", "python/paddle/templates/*", "benchmark")
     paths = [path for folder in folders for path in ROOT.glob(f"{folder}/*.py")]
     assert len(paths) > 20
-    assert [path for path in paths if Survey().add(str(path), path.read_bytes()).shows != 3] == []
+    assert [
+        path for path in paths if ProjectScanner().add(str(path), path.read_bytes()).detected != 3
+    ] == []
 
 
 # ---- Projects

@@ -12,7 +12,7 @@ import pytest
 from conftest import PADDLE, assert_mentions
 
 from paddle import cli
-from paddle.commands.ending import command
+from paddle.commands.exit_status import command
 from paddle.errors import UserError
 from paddle.outputs import write_output
 from paddle.utils import plotcurve

@@ -17,8 +17,6 @@ PACKAGES = {
     "py_paddle": ROOT / "python/py_paddle",
 }
 EXTENSION_MODULES = {"py_paddle._native"}
-# The one import that may close a cycle. It is deferred, and most runs never reach it.
-EXEMPT = ("paddle.python2.parsing", "paddle.python2.syntax")
 
 
 def with_parents(module: str) -> set[str]:
@@ -39,8 +37,7 @@ def imports(module: str, path: Path, modules: set[str]) -> Iterator[str]:
         else:
             continue
         for target in targets:
-            if (module, target) != EXEMPT:
-                yield from {target} | (with_parents(target) - with_parents(package))
+            yield from {target} | (with_parents(target) - with_parents(package))
 
 
 def find_cycle(packages: dict[str, Path]) -> str | None:

@@ -6,7 +6,7 @@ import sys
 from collections.abc import Callable
 from typing import NoReturn
 
-from paddle.commands import ending
+from paddle.commands import exit_status
 from paddle.errors import UserError, did_you_mean
 from paddle.installation import trainer_program
 
@@ -23,7 +23,7 @@ def trainer_environment() -> dict[str, str]:
 
 
 def in_trainer(*flags: str) -> Command:
-    """A command that `paddle_trainer` carries out, in place of this process."""
+    """A command that replaces this process with `paddle_trainer`."""
 
     def run(arguments: list[str]) -> NoReturn:
         command = trainer_command([*flags, *arguments])
@@ -36,7 +36,7 @@ def in_trainer(*flags: str) -> Command:
 
 
 def without_dialect_flag(arguments: list[str]) -> list[str]:
-    """Takes a leading --python as `paddle_trainer` does."""
+    """Moves a leading --python into the environment, as `paddle_trainer` does."""
     if not arguments or not arguments[0].startswith("--python="):
         return arguments
     os.environ["PADDLE_PYTHON_DIALECT"] = arguments[0].partition("=")[2]
@@ -54,7 +54,7 @@ def in_module(name: str) -> Command:
 
 
 def python(arguments: list[str]) -> NoReturn:
-    """Starts afresh with the trainer's hash seed, so that sets have the order they have there."""
+    """Restarts Python with the trainer's hash seed, so that sets have the same order as there."""
     command = [sys.executable, "-P", "-m", "paddle.python2", *without_dialect_flag(arguments)]
     os.execve(sys.executable, command, {**os.environ, "PYTHONHASHSEED": "0"})
 
@@ -126,7 +126,7 @@ def explain(name: str) -> int:
     return 0
 
 
-@ending.command
+@exit_status.command
 def main(arguments: list[str]) -> int:
     name, *rest = arguments or ["--help"]
     if name == "help" and rest:

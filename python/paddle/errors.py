@@ -1,4 +1,4 @@
-"""Errors in the user's terms: the cause first, then the user's own lines and none of ours."""
+"""User-facing errors: the cause first, then a traceback of only the user's own frames."""
 
 import difflib
 import functools
@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from types import FrameType
 
-MOST_FRAMES = 8
+MAX_FRAMES = 8
 PYTHON2_NAMES = ("basestring", "long", "raw_input", "unichr", "unicode", "xrange")
 UNEXPECTED_KEYWORD = re.compile(r"([\w.]+)\(\) got an unexpected keyword argument '(\w+)'")
 
@@ -30,7 +30,7 @@ def did_you_mean(word: str, candidates: Iterable[str]) -> str:
 
 @contextmanager
 def about(subject: str) -> Iterator[None]:
-    """Puts what a ConfigError is about in front of its text."""
+    """Prefixes `subject` to a ConfigError that is raised inside."""
     try:
         yield
     except ConfigError as error:
@@ -54,7 +54,7 @@ def user_line() -> str:
 
 
 def arguments_of(qualified_name: str, frame: FrameType) -> Iterator[str]:
-    """Of the functions with this name, in the user's frame or in our modules."""
+    """The parameter names of the functions with this name, in the user's frame or our modules."""
     name, _, method = qualified_name.partition(".")
     modules = [vars(module) for key, module in sys.modules.items() if key.startswith("paddle.")]
     for namespace in [frame.f_locals, frame.f_globals, *modules]:
@@ -77,6 +77,7 @@ def suggestion(error: BaseException, frame: FrameType) -> str:
 
 
 def describe(error: BaseException) -> str:
+    """Formats an exception as its cause, a spelling hint and the user's frames."""
     frames = [(f, line) for f, line in traceback.walk_tb(error.__traceback__) if not is_ours(f)]
     if isinstance(error, UserError):
         cause = str(error)
@@ -85,7 +86,7 @@ def describe(error: BaseException) -> str:
         cause = "".join([cause, *place]).rstrip()
     if frames:
         cause += suggestion(error, frames[-1][0])
-    lines = traceback.StackSummary.extract(frames[-MOST_FRAMES:]).format()
+    lines = traceback.StackSummary.extract(frames[-MAX_FRAMES:]).format()
     return "".join([cause, "\n", *lines]).rstrip()
 
 

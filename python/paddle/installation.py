@@ -1,4 +1,4 @@
-"""Where the compiled trainer is."""
+"""Locates the `paddle_trainer` binary."""
 
 import os
 from pathlib import Path
@@ -7,7 +7,7 @@ from paddle.errors import UserError
 
 
 def trainer_program() -> str:
-    """A wheel has it inside this package. Any other `paddle` command says where it is."""
+    """$PADDLE_TRAINER, which the launcher script sets, or else the binary inside a wheel."""
     if program := os.environ.get("PADDLE_TRAINER"):
         return program
     from paddle.system_libraries import complaint_about  # Only wheels pay for the import.

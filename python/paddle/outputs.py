@@ -1,4 +1,4 @@
-"""Writes the files that commands make. paddle/base/Files.h does the same for the trainer."""
+"""Writes commands' output files atomically. paddle/base/Files.h does so for the trainer."""
 
 import errno
 import os

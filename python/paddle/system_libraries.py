@@ -34,7 +34,7 @@ def packages_for(binaries: list[str]) -> dict[str, str]:
 
 
 def complaint_about(binary: str | Path) -> str | None:
-    """None if it has all its libraries."""
+    """An error message that lists the binary's missing libraries, or None if it has all."""
     missing = [name for name, is_found in libraries_of(binary).items() if not is_found]
     if not missing:
         return None

@@ -13,7 +13,7 @@ from paddle.outputs import write_output
 Runs = dict[str, list[Record]]
 
 X_TITLES = {"pass": "passes", "step": "batches", "seconds": "seconds"}
-MOST_COLUMNS = 3
+MAX_COLUMNS = 3
 # For each kind of record, its name in the legend and its line.
 CURVES: dict[str, tuple[str, dict[str, Any]]] = {
     "batches": ("recent batches", {"linewidth": 0.8, "alpha": 0.35}),
@@ -94,7 +94,7 @@ def draw(runs: Runs, metrics: list[str], x: str, is_log: bool, output: Path) -> 
             "plotting needs Matplotlib: pip install matplotlib, or Debian's python3-matplotlib"
         ) from None
 
-    columns = min(len(metrics), MOST_COLUMNS)
+    columns = min(len(metrics), MAX_COLUMNS)
     rows = math.ceil(len(metrics) / columns)
     with rc_context(STYLE):
         figure = Figure(figsize=(4.4 * columns, 3.1 * rows), layout="constrained")

@@ -16,7 +16,7 @@ from paddle.config.parameters import register_initializers
 from paddle.config.settings import fill_in_defaults
 from paddle.config.state import PREDEFINED, ConfigState, Message, current, reset_state
 from paddle.errors import UserError
-from paddle.python2 import loading, project, settling
+from paddle.python2 import loading, project, rerun
 
 Config = str | os.PathLike[str] | Callable[[], object]
 
@@ -91,7 +91,7 @@ def execute_config(config: Config, config_arg_str: str | None) -> ConfigState:
 
 
 def run_config(config: Config, config_arg_str: str | None) -> ConfigState:
-    return settling.run_config(
+    return rerun.run_config(
         lambda: execute_config(config, config_arg_str), lambda state: state.config
     )
 

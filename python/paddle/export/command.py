@@ -9,7 +9,7 @@ from pathlib import Path
 
 from paddle.cli import trainer_command, trainer_environment
 from paddle.commands.arguments import Parser
-from paddle.commands.ending import command
+from paddle.commands.exit_status import command
 from paddle.errors import UserError
 from paddle.export.lowered import LoweredModel
 from paddle.outputs import require_replaceable, write_output

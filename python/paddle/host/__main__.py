@@ -1,6 +1,6 @@
 import gc
 
-# What the imports make is never garbage. Searching it would take a sixth of a short job's time.
+# Imports make no garbage, and scanning their objects would take a sixth of a short job's time.
 gc.disable()
 from paddle.host.server import main  # noqa: E402
 

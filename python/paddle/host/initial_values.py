@@ -1,4 +1,4 @@
-"""Gives the trainer what a parameter's initializer returns, a piece at a time."""
+"""Streams the result of a parameter's Python initializer to the trainer."""
 
 import zlib
 
@@ -17,7 +17,7 @@ class InitialValues:
         """Pieces are asked for in order."""
         if request.first == 0:
             # A resumed run calls no initializer, and its provider must draw the same numbers.
-            with randomness.Stream(randomness.get_state()):
+            with randomness.IsolatedState(randomness.get_state()):
                 randomness.seed(request.seed ^ zlib.crc32(request.parameter.name.encode()))
                 self.values = initial_values(request.parameter)
         end = request.first + request.count

@@ -15,9 +15,9 @@ from typing import Any
 
 from paddle.python2 import project
 
-# The smallest files come first. What lies beyond these limits is taken for samples.
-MOST_FILES = 100
-MOST_BYTES = 256 << 20
+# The smallest files are checksummed first. Those beyond these limits are assumed to be samples.
+MAX_FILES = 100
+MAX_BYTES = 256 << 20
 
 SYSTEM_FOLDERS = ("/dev/", "/etc/", "/proc/", "/sys/")
 
@@ -32,14 +32,17 @@ def checksum_of(path: str) -> str:
 
 
 def users_files_calling() -> set[str]:
-    """Within the innermost import, so that what a library reads as it loads is not the user's."""
+    """The user's files on the stack, up to the innermost import.
+
+    It stops there so that a file which a library reads as it loads does not count as the user's.
+    """
     codes = (frame.f_code for frame, _ in walk_stack(sys._getframe()))
     callers = takewhile(lambda code: code.co_name != "_find_and_load", codes)
     return {code.co_filename for code in callers} & {file.path for file in project.files()}
 
 
 class OpenedFiles:
-    """Paths are absolute.
+    """Records opened files with an audit hook. Paths are absolute.
 
     Attributes:
         openers: for each file, the user's Python files that were running as it was opened.
@@ -73,24 +76,24 @@ class OpenedFiles:
                 self.written.add(path)
 
     def checksums(self) -> dict[str, str]:
-        """Also of the files that were written, since a later job may read a vocabulary made now."""
-        code = project.current().survey.entries
+        """SHA-256 by path. Written files count, since a later job may read such a vocabulary."""
+        code = project.current().scanner.entries
         paths = [p for p in self.openers if is_readable(p) and os.path.realpath(p) not in code]
-        smallest = sorted((os.path.getsize(path), path) for path in paths)[:MOST_FILES]
+        smallest = sorted((os.path.getsize(path), path) for path in paths)[:MAX_FILES]
         totals = accumulate(size for size, _ in smallest)
         return {
             path: checksum_of(path)
             for (_, path), total in zip(smallest, totals, strict=True)
-            if total <= MOST_BYTES
+            if total <= MAX_BYTES
         }
 
     def read(self) -> set[str]:
         return set(filter(is_readable, self.openers.keys() - self.written))
 
     def read_by(self, module: str) -> set[str]:
-        """By that module of the user's, or by one that it imports."""
+        """The files read by that module of the user's, or by one that it imports."""
         roots = [file.path for file in project.files() if file.module == module]
-        modules = project.current().survey.imported_by(roots)
+        modules = project.current().scanner.imported_by(roots)
 
         def is_its(openers: Iterable[str]) -> bool:
             return any(os.path.realpath(opener) in modules for opener in openers)

@@ -1,7 +1,7 @@
-"""Copies samples, as they are yielded, into the columns that the trainer reads.
+"""Packs a provider's samples into the flat arrays that the trainer reads, one set for each slot.
 
-The usual sample takes one library call for each row. Only when that fails is the row looked at
-closely, to convert it or to say what is wrong. The trainer itself checks ranges and finiteness.
+The fast path makes one library call for each row. Only when that fails is the row inspected, to
+convert it or to explain the error. The trainer checks ranges and finiteness.
 """
 
 import functools
@@ -34,7 +34,7 @@ class BadValue(ValueError):
 
 
 class BadSample(Exception):
-    """Its text goes on from "FILE, sample N"."""
+    """A sample that cannot be packed. Its text is appended to "FILE, sample N"."""
 
 
 def shown(value: object) -> str:
@@ -42,14 +42,14 @@ def shown(value: object) -> str:
 
 
 def refuse_lossy_scalars() -> None:
-    """NumPy only warns as float() drops a scalar's imaginary part, or its mask."""
+    """Makes it an error, not a warning, when float() drops an imaginary part or a mask."""
     # A needless change of the filters would show the provider's own warnings once more.
     if not warnings.filters or warnings.filters[0][1] != LOSSY_SCALAR:
         warnings.filterwarnings("error", LOSSY_SCALAR.pattern, module=re.escape(__name__))
 
 
 def plain_array(value: Any) -> Array:
-    """Of anything that NumPy can read as an array, unless that would make up numbers."""
+    """Converts an array-like to an ndarray. Masked, complex and time values are errors."""
     if type(value) is not np.ndarray and np.ma.is_masked(value):  # type: ignore[no-untyped-call]
         raise BadValue("a value of its masked array is missing; .filled(...) gives it one")
     plain = np.asarray(value)
@@ -93,7 +93,7 @@ def id_packer(count: int) -> Callable[..., bytes]:
 
 
 def hides_no_mask(ids: list[Any]) -> bool:
-    """A masked scalar passes for the integer under its mask."""
+    """Whether no id is a masked scalar, which would pack as the integer under its mask."""
     if not ids or type(ids[0]) is int:
         return type(sum(ids, 0.0)) is float  # The quickest test that all are plain.
     return np.ma.MaskedArray not in map(type, ids)
@@ -123,7 +123,7 @@ def fits_float(value: Any) -> bool:
 
 
 class ColumnPacker:
-    """One slot. `add` takes a sample's value for it."""
+    """Packs one slot. `add` appends a sample's value."""
 
     def __init__(self, input_type: InputType) -> None:
         self.type = input_type
@@ -137,7 +137,7 @@ class ColumnPacker:
         self.counted_rows = self.counted_bytes = 0
         self.dense_row = struct.Struct(f"={input_type.dim * (input_type.type == DataType.Dense)}f")
 
-    # These two are not stored, since the cycle would keep a block until the collector came by.
+    # Properties, since storing bound methods would make a cycle that keeps a block alive.
 
     @property
     def add_row(self) -> Callable[[Any], None]:
@@ -152,7 +152,7 @@ class ColumnPacker:
         return b"".join(self.value_rows)
 
     def size(self) -> int:
-        """About the bytes so far. Each row is counted once, however often this is called."""
+        """The approximate bytes so far, computed incrementally."""
         self.counted_bytes += sum(map(len, self.value_rows[self.counted_rows :]))
         self.counted_rows = len(self.value_rows)
         return self.counted_bytes + 4 * (len(self.ids) + len(self.row_starts))
@@ -238,6 +238,8 @@ class ColumnPacker:
 
 
 class SamplePacker:
+    """Packs whole samples, with a ColumnPacker for each slot."""
+
     def __init__(self, names: list[str], types: list[InputType], by_name: bool) -> None:
         self.names = names
         self.by_name = by_name
@@ -247,7 +249,7 @@ class SamplePacker:
         self.adders = [column.add for column in self.columns]
 
     def in_input_order(self, sample: Any) -> Sequence[Any]:
-        """A value for each slot. Any surplus of a list or tuple stays at the end."""
+        """The sample's value for each slot. Extra items of a list or tuple stay at the end."""
         self.was_positional = False
         if isinstance(sample, dict):
             if not self.by_name:

@@ -4,6 +4,7 @@ import logging
 import os
 import pickle
 import sys
+from collections.abc import Callable, Iterable
 from types import SimpleNamespace
 from typing import Any
 
@@ -12,20 +13,21 @@ from paddle.config.fields import as_int, positive_int
 from paddle.config.no_effect import no_effect, report
 from paddle.config.state import Message, current
 from paddle.errors import UserError, did_you_mean, user_code
-from paddle.host.narrowing import narrowed
 from paddle.proto.Host_pb2 import ProviderInfo
-from paddle.python2 import settling
+from paddle.python2 import rerun
 from paddle.python2.arguments import load_arguments
 from paddle.python2.strings import as_unicode
 from paddle.trainer.PyDataProvider2 import CacheType, DataProvider, DataType, InputType
 
-LARGEST_COUNT = 2**62
+SampleGenerator = Callable[[Any, str], Iterable[Any]]
+
+MAX_COUNT = 2**62
 
 
 def find_provider(module_name: str, name: str) -> DataProvider:
     if os.getcwd() not in sys.path:
         sys.path.insert(0, os.getcwd())
-    module = settling.import_provider(module_name)
+    module = rerun.import_provider(module_name)
     if not hasattr(module, name):
         raise UserError(f"module '{module_name}' has no '{name}'{did_you_mean(name, vars(module))}")
     if not isinstance(found := getattr(module, name), DataProvider):
@@ -40,15 +42,40 @@ def hook_arguments(pickled: str, generator: object) -> dict[str, Any]:
     return arguments
 
 
-class OpenProvider:
-    """One source: the user's function with its own `settings`.
+def with_dict_samples(
+    generator: SampleGenerator, types: Any, training_inputs: list[str], needed: list[str]
+) -> tuple[SampleGenerator, Any]:
+    """Adapts a training provider for prediction, where the model needs only some inputs.
+
+    It returns the generator and types in dict form, from which the `needed` inputs can be picked.
+    The types show which data layers a tuple's items stand for. A tuple may end early.
+    """
+    if isinstance(types, dict):
+        layers = [name for name in training_inputs if name in types]
+    elif isinstance(types, list | tuple) and len(types) in (len(needed), len(training_inputs)):
+        layers = needed if len(types) == len(needed) else training_inputs
+        types = dict(zip(layers, types, strict=True))
+    else:
+        return generator, types
+
+    def as_dict(sample: Any) -> dict[str, Any]:
+        if isinstance(sample, dict):
+            return sample
+        items = sample if len(layers) > 1 and isinstance(sample, list | tuple) else [sample]
+        return dict(zip(layers, items, strict=False))
+
+    return lambda settings, entry: map(as_dict, generator(settings, entry)), types
+
+
+class ProviderInstance:
+    """One data source: the user's `@provider` function with its own `settings`.
 
     Attributes:
         names: the data layers, in input order.
         types: their input types, in the same order.
         by_name: whether samples may be dicts.
-        training_inputs: under `paddle predict`, the data layers that `names` are some of.
-        key: there, the item of a sample that goes with its prediction, if any does.
+        training_inputs: under `paddle predict`, all the data layers that training had.
+        key: under `paddle predict`, the sample's item that --key names, if any.
     """
 
     def __init__(self, request: Message) -> None:
@@ -67,7 +94,7 @@ class OpenProvider:
             self.settings = self.run_hook(config.load_data_args)
             if self.training_inputs:  # These would look at labels, skip samples or hold them all.
                 vars(self.settings).update(calc_batch_size=None, check=False, cache=0)
-            self.types, self.by_name = self.settle_types()
+            self.types, self.by_name = self.resolve_types()
             self.settings.slots = self.types
             self.info = self.describe()
             self.check_effects(config.load_data_args)
@@ -90,7 +117,7 @@ class OpenProvider:
             self.declared.init_hook(settings, **arguments)
         return settings
 
-    def settle_types(self) -> tuple[list[InputType], bool]:
+    def resolve_types(self) -> tuple[list[InputType], bool]:
         candidates = (
             self.settings.input_types,
             self.declared.input_types,
@@ -98,7 +125,7 @@ class OpenProvider:
         )
         given = next((types for types in candidates if types is not None), None)
         if self.training_inputs:
-            self.generator, given = narrowed(
+            self.generator, given = with_dict_samples(
                 self.generator, given, self.training_inputs, self.names
             )
         if isinstance(given, dict):
@@ -130,7 +157,7 @@ class OpenProvider:
         ], isinstance(given, dict)
 
     def check_effects(self, pickled_arguments: str) -> None:
-        """Reports the settings that have none, those of `@provider` too."""
+        """Reports the settings that have no effect, including those of `@provider`."""
         has_arguments = pickled_arguments not in ("", pickle.dumps({}, protocol=0).decode())
         if self.is_train and has_arguments and not self.declared.init_hook:
             no_effect("args", "without an init_hook", "give @provider one", line="")
@@ -150,12 +177,12 @@ class OpenProvider:
         if isinstance(settings.should_shuffle, bool):
             info.should_shuffle = settings.should_shuffle
         for option in ("pool_size", "min_pool_size"):
-            if 0 <= (size := as_int(getattr(settings, option), option)) < LARGEST_COUNT:
+            if 0 <= (size := as_int(getattr(settings, option), option)) < MAX_COUNT:
                 setattr(info, option, size)
         return info
 
 
 def dimension(name: str, input_type: InputType) -> int:
-    """An id's range is only a remark, and real providers give any number."""
+    """Validates a slot's dimension. That of an id is only a hint, so it may be any integer."""
     check = as_int if input_type.type == DataType.Index else positive_int
-    return min(check(input_type.dim, f"the dimension of '{name}'"), LARGEST_COUNT)
+    return min(check(input_type.dim, f"the dimension of '{name}'"), MAX_COUNT)

@@ -18,7 +18,7 @@ def seed(number: int) -> None:
 
 
 def branch(number: int) -> None:
-    """From one state, each number leads to a sequence of its own."""
+    """Reseeds from the current state and `number`, to give each rank its own stream."""
     seed(random.getrandbits(32) ^ number)
 
 
@@ -37,10 +37,10 @@ def set_state(text: str) -> None:
         raise UserError("the provider's random state in the resume file is damaged") from None
 
 
-class Stream:
-    """Inside `with`, the generators have a state of their own.
+class IsolatedState:
+    """A context in which the global generators use a separate state.
 
-    The test provider gets one, so that how often it is read makes no difference to training.
+    The test provider has one, so that how often it is read makes no difference to training.
     """
 
     def __init__(self, state: str) -> None:

@@ -12,15 +12,15 @@ from typing import Any
 from paddle.config.state import Message
 from paddle.errors import UserError, describe, user_code
 from paddle.host.packing import BadSample, SamplePacker, refuse_lossy_scalars
-from paddle.host.provider import OpenProvider
+from paddle.host.provider import ProviderInstance
 from paddle.host.strict_check import check_strictly
 from paddle.log import logger
 
 NumberedSample = tuple[int, int, Any]  # The entry's index, the number within it, the sample.
 
-MOST_OPEN_ENTRIES = 64  # Each may hold a file open, or all of it in memory.
-# A block ends early once it has this many bytes, as seen every so many samples.
-ENOUGH_BYTES, SAMPLES_BETWEEN_LOOKS = 8 << 20, 32
+MAX_OPEN_ENTRIES = 64  # Each may hold a file open, or all of it in memory.
+# A block ends early at this size, which is checked every so many samples.
+MAX_BLOCK_BYTES, SIZE_CHECK_INTERVAL = 8 << 20, 32
 
 
 def key_of(sample: dict[str, Any], name: str) -> bytes:
@@ -41,8 +41,13 @@ def never_ends(function: Callable[..., object]) -> bool:
 
 
 class PassReader:
+    """Iterates over a provider's samples for one pass, in order or interleaved."""
+
     def __init__(
-        self, provider: OpenProvider, interleave_seed: int | None, announce: Callable[[str], None]
+        self,
+        provider: ProviderInstance,
+        interleave_seed: int | None,
+        announce: Callable[[str], None],
     ) -> None:
         self.provider = provider
         self.announce = announce
@@ -57,7 +62,7 @@ class PassReader:
         self.activity = f"the provider was reading {', '.join(entries[:10])}{more}"
         self.announce(self.activity)
 
-    def of_entry(self, index: int) -> Iterator[NumberedSample]:
+    def entry_samples(self, index: int) -> Iterator[NumberedSample]:
         entry, number = self.provider.entries[index], 0
         try:
             for number, sample in enumerate(
@@ -72,7 +77,7 @@ class PassReader:
     def in_order(self) -> Iterator[NumberedSample]:
         for index, entry in enumerate(self.provider.entries):
             self.now_reading([entry])
-            yield from self.of_entry(index)
+            yield from self.entry_samples(index)
 
     def interleaved(self, seed: int) -> Iterator[NumberedSample]:
         """Each sample is from a random open entry. As one ends, a random other takes its place."""
@@ -81,11 +86,11 @@ class PassReader:
         choose = generator.randrange
         order = list(range(len(self.provider.entries)))
         opens_all = self.provider.version1_order or never_ends(self.provider.generator)
-        most_open = len(order) if opens_all else MOST_OPEN_ENTRIES
-        if len(order) > most_open:
+        max_open = len(order) if opens_all else MAX_OPEN_ENTRIES
+        if len(order) > max_open:
             generator.shuffle(order)
-        waiting = map(self.of_entry, order)
-        unfinished = list(itertools.islice(waiting, most_open))
+        waiting = map(self.entry_samples, order)
+        unfinished = list(itertools.islice(waiting, max_open))
         while unfinished:
             chosen = choose(len(unfinished))
             if sample := next(unfinished[chosen], None):
@@ -101,7 +106,7 @@ class PassReader:
         packer = SamplePacker(provider.names, provider.types, provider.by_name)
         entries, numbers, weights = array("i"), array("i"), array("i")
         is_strict, is_weighed = provider.settings.check, provider.settings.calc_batch_size
-        next_look, goes_on = min(count, SAMPLES_BETWEEN_LOOKS), True
+        next_check, has_more = min(count, SIZE_CHECK_INTERVAL), True
         for entry, number, sample in self.samples:
             try:
                 values = packer.in_input_order(sample)
@@ -116,19 +121,19 @@ class PassReader:
             entries.append(entry)
             numbers.append(number)
             weights.append(self.weight_of(values, entry, number) if is_weighed else 1)
-            if len(weights) == next_look:
-                if next_look == count or packer.size() >= ENOUGH_BYTES:
+            if len(weights) == next_check:
+                if next_check == count or packer.size() >= MAX_BLOCK_BYTES:
                     break
-                next_look = min(count, next_look + SAMPLES_BETWEEN_LOOKS)
+                next_check = min(count, next_check + SIZE_CHECK_INTERVAL)
         else:
-            goes_on = False
+            has_more = False
 
         packer.write_to(block)
         block.entries, block.numbers, block.weights = map(bytes, (entries, numbers, weights))
-        if not goes_on and self.skipped:
+        if not has_more and self.skipped:
             logger.warning("Skipped %d bad samples in this pass", self.skipped)
             self.skipped = 0
-        return goes_on
+        return has_more
 
     def refuse_or_skip(self, message: str) -> None:
         if not (self.provider.settings.check and self.provider.declared.check_fail_continue):

@@ -1,4 +1,4 @@
-"""The user's Python files on their way into a checkpoint, and out of one."""
+"""Saves the user's Python files with a checkpoint, and runs them from one."""
 
 import linecache
 import os
@@ -85,10 +85,9 @@ def show_in_tracebacks(path: str, source: bytes) -> None:
 
 
 class SavedCode:
-    """What the checkpoint that is being loaded says about the user's files.
+    """What the checkpoint being loaded records about the user's files.
 
-    Either its copies run, or the user's present files do. Of those, one that has not changed keeps
-    its dialect.
+    Either its copies run, or the user's current files do. An unchanged file keeps its dialect.
     """
 
     def __init__(self, request: Message) -> None:
@@ -118,7 +117,7 @@ class SavedCode:
                 project.pin(path, file.dialect or None)
 
     def path_of(self, file: Message, runs_copies: bool) -> str:
-        """That by which it will be run."""
+        """The path under which the file will run."""
         if file.module or not file.copy:
             return os.fsdecode(file.path)
         name = os.fsdecode(file.copy)
@@ -126,7 +125,7 @@ class SavedCode:
         return os.path.join(folder, name if runs_copies else name.replace("%2E%2E", ".."))
 
     def require_same_dialect(self, file: project.File) -> None:
-        """An edit as small as an f-string can turn a file from Python 2 to Python 3."""
+        """Fails if an edit, even one as small as an f-string, has changed the file's dialect."""
         if file.module not in self.dialects or dialect.forced():
             return
         was_python2, is_python2 = self.dialects[file.module] == 2, file.dialect == 2
@@ -137,8 +136,8 @@ class SavedCode:
                 "Without --config the checkpoint's copy is run; or give --python=2 or --python=3"
             )
 
-    def require_same_reading(self, opened: OpenedFiles, source: Message) -> None:
-        """Of the files that a provider has read as it started. Its samples are free to change."""
+    def require_same_opened_files(self, opened: OpenedFiles, source: Message) -> None:
+        """Checks that the files a provider read on starting, except its samples, are unchanged."""
         if not self.checksums:
             return
         module = source.config.load_data_module
@@ -155,7 +154,7 @@ class SavedCode:
             logger.warning("%s", change)
 
     def describe(self, file: project.File) -> Message:
-        """As the next checkpoint will hold it."""
+        """The file's record for the next checkpoint's manifest."""
         saved = PythonFile(path=saved_path(file.path), dialect=file.dialect, text=file.source)
         if file.uses_order:
             saved.uses_order = True

@@ -12,7 +12,7 @@ from paddle.errors import UserError
 from paddle.host import randomness, signals, terminal
 from paddle.host.initial_values import InitialValues
 from paddle.host.opened_files import OpenedFiles
-from paddle.host.provider import OpenProvider
+from paddle.host.provider import ProviderInstance
 from paddle.host.reading import PassReader
 from paddle.host.saved_code import SavedCode, describe_opened
 from paddle.proto.Host_pb2 import Reply, Request
@@ -28,13 +28,13 @@ class Server:
     def __init__(self, connection: socket.socket) -> None:
         self.connection = connection
         self.activity = ""
-        self.test_stream = randomness.Stream("")
+        self.test_random_state = randomness.IsolatedState("")
         self.initial_values = InitialValues()
         self.saved_code = SavedCode(Request().use_saved_code)
         self.opened = OpenedFiles()
         self.opened_for_training: list[Message] = []
         self.reported_files: tuple[list[project.File], list[Message]] = ([], [])
-        self.providers: list[OpenProvider] = []
+        self.providers: list[ProviderInstance] = []
         self.passes: dict[int, PassReader] = {}
 
     def serve(self) -> None:
@@ -59,8 +59,10 @@ class Server:
             self.activity = activity
             self.send(Reply(activity=as_unicode(activity)))
 
-    def random_stream_of(self, provider: OpenProvider) -> contextlib.AbstractContextManager[None]:
-        return contextlib.nullcontext() if provider.is_train else self.test_stream
+    def random_state_of(
+        self, provider: ProviderInstance
+    ) -> contextlib.AbstractContextManager[None]:
+        return contextlib.nullcontext() if provider.is_train else self.test_random_state
 
     def report_files(self, reply: Message) -> None:
         files = project.files()
@@ -76,7 +78,7 @@ class Server:
 
     def seed_random(self, seed: int) -> Message:
         randomness.seed(seed ^ 0xFFFFFFFF)
-        self.test_stream = randomness.Stream(randomness.get_state())
+        self.test_random_state = randomness.IsolatedState(randomness.get_state())
         randomness.seed(seed)
         return Reply()
 
@@ -112,8 +114,8 @@ class Server:
     def open_provider(self, request: Message) -> Message:
         self.announce(f"starting the provider in {request.config.load_data_module}")
         with self.opened.watch():
-            self.providers.append(OpenProvider(request))
-        self.saved_code.require_same_reading(self.opened, request)
+            self.providers.append(ProviderInstance(request))
+        self.saved_code.require_same_opened_files(self.opened, request)
         if request.is_train:
             self.opened_for_training = describe_opened(self.opened)
         reply = Reply(provider=self.providers[-1].info)
@@ -123,7 +125,7 @@ class Server:
     def start_pass(self, request: Message) -> Message:
         provider = self.providers[request.provider]
         if request.random_state:
-            with self.random_stream_of(provider):
+            with self.random_state_of(provider):
                 randomness.set_state(request.random_state)
         if provider.random_branch and provider.is_train:
             randomness.branch(provider.random_branch)
@@ -134,17 +136,17 @@ class Server:
     def read_block(self, request: Message) -> Message:
         reply = Reply()
         reader = self.passes[request.provider]
-        with self.random_stream_of(reader.provider):
+        with self.random_state_of(reader.provider):
             if not reader.read(request.samples, reply.block):
                 reply.block.final_random_state = randomness.get_state()
         return reply
 
 
 def main() -> None:
-    signals.leave_stopping_to_parent()
+    signals.defer_signals_to_parent()
     logging.getLogger().setLevel(logging.INFO)
-    loading.let_bytes_through()
-    terminal.make_way_for_prints()
+    loading.use_surrogateescape()
+    terminal.wrap_standard_streams()
     with (
         loading.import_hook(),
         socket.socket(fileno=SOCKET_DESCRIPTOR) as connection,

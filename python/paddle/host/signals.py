@@ -1,4 +1,4 @@
-"""A signal to the process group reaches the Python child too, but the trainer decides its end."""
+"""Signal handling in the Python child, whose end the trainer decides."""
 
 import ctypes
 import os
@@ -8,12 +8,15 @@ import threading
 PR_SET_PDEATHSIG = 1
 
 
-def carry_on(number: int, frame: object) -> None:
+def ignore_signal(number: int, frame: object) -> None:
     """Unlike SIG_IGN, a handler does not pass to the programs that a provider starts."""
 
 
 def reset_in_forks(numbers: set[int | signal.Signals]) -> None:
-    """multiprocessing ends its workers with SIGTERM, perhaps before they have run a line."""
+    """Restores default handlers in forked children, which multiprocessing ends with SIGTERM.
+
+    The signals are blocked during the fork, since one may arrive before the child has run a line.
+    """
     forking = threading.local()
 
     def block() -> None:
@@ -24,20 +27,23 @@ def reset_in_forks(numbers: set[int | signal.Signals]) -> None:
 
     def reset() -> None:
         for number in numbers:
-            if signal.getsignal(number) is carry_on:
+            if signal.getsignal(number) is ignore_signal:
                 signal.signal(number, signal.SIG_DFL)
         unblock()
 
     os.register_at_fork(before=block, after_in_parent=unblock, after_in_child=reset)
 
 
-def leave_stopping_to_parent() -> None:
-    """Dies with the parent, and outlives the signals that it handles, which it has blocked here."""
+def defer_signals_to_parent() -> None:
+    """Dies with the parent, and ignores the signals that the parent handles.
+
+    Those are the signals that are blocked when this process starts.
+    """
     ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     handled = signal.pthread_sigmask(signal.SIG_BLOCK, [])
     for number in handled:
-        signal.signal(number, carry_on)
+        signal.signal(number, ignore_signal)
         signal.siginterrupt(number, False)
     reset_in_forks(handled)
     signal.pthread_sigmask(signal.SIG_UNBLOCK, handled)

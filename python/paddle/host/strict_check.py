@@ -1,4 +1,4 @@
-"""What `@provider(check=True)` demands of a sample, beyond what is always demanded."""
+"""The extra validation of `@provider(check=True)`."""
 
 import itertools
 from collections.abc import Iterator, Sequence
@@ -8,18 +8,18 @@ import numpy as np
 
 from paddle.errors import describe
 from paddle.host.packing import BadSample, ColumnPacker, SamplePacker
-from paddle.host.provider import OpenProvider
+from paddle.host.provider import ProviderInstance
 from paddle.trainer.PyDataProvider2 import DataType
 
 
-def settled(value: Any) -> Any:
-    """With iterators turned into lists, so that the value can be read twice."""
+def materialize(value: Any) -> Any:
+    """Turns iterators into lists, recursively, so that the value can be read twice."""
     if isinstance(value, Iterator | list | tuple):
-        return [settled(item) for item in value]
+        return [materialize(item) for item in value]
     return value
 
 
-def problem_in(column: ColumnPacker) -> str | None:
+def find_problem(column: ColumnPacker) -> str | None:
     if not np.isfinite(np.frombuffer(column.values, np.float32)).all():
         return "a value is not finite"
     if too_large := [index for index in column.ids if index >= column.type.dim]:
@@ -33,17 +33,17 @@ def problem_in(column: ColumnPacker) -> str | None:
     return None
 
 
-def check_strictly(values: Sequence[Any], provider: OpenProvider) -> list[Any]:
-    """Tries the sample on columns of its own, so that a bad one can be skipped without a trace."""
+def check_strictly(values: Sequence[Any], provider: ProviderInstance) -> list[Any]:
+    """Validates a sample in a scratch packer, so that a bad one can be skipped cleanly."""
     if len(values) != len(provider.names):
         raise BadSample(f": it has {len(values)} items, but the inputs are {provider.names}")
     try:
-        values = [settled(value) for value in values]
+        values = [materialize(value) for value in values]
     except Exception as error:
         raise BadSample(f": {describe(error)}") from None
     trial = SamplePacker(provider.names, provider.types, provider.by_name)
     trial.add(values)
     for name, column in zip(provider.names, trial.columns, strict=True):
-        if problem := problem_in(column):
+        if problem := find_problem(column):
             raise BadSample(f", slot '{name}' ({column.type}): {problem}")
     return values

@@ -1,4 +1,4 @@
-"""Keeps what users' code prints from running into the progress bar, or ending the run."""
+"""Keeps the user's prints from garbling the progress bar, and failed writes from ending the run."""
 
 import os
 import sys
@@ -22,8 +22,8 @@ def erase_before_each_line(stream: Any) -> None:
     stream.write = erase_and_write
 
 
-def drop_what_cannot_be_written(stream: Any) -> None:
-    """The terminal may have gone, or the pipe's reader."""
+def ignore_write_errors(stream: Any) -> None:
+    """Drops output once the terminal, or the pipe's reader, has gone."""
     file = getattr(stream.buffer, "raw", stream.buffer)
     write = file.write
 
@@ -36,9 +36,9 @@ def drop_what_cannot_be_written(stream: Any) -> None:
     file.write = write_or_drop
 
 
-def make_way_for_prints() -> None:
-    """The trainer draws its bar again below them."""
+def wrap_standard_streams() -> None:
+    """Patches stdout and stderr. The trainer redraws its bar below what they print."""
     for stream in (sys.stdout, sys.stderr):
-        drop_what_cannot_be_written(stream)
+        ignore_write_errors(stream)
         if "PADDLE_SHOWS_BAR" in os.environ and stream.isatty():
             erase_before_each_line(stream)

@@ -61,6 +61,6 @@ def main(arguments: list[str]) -> int:
     return 0
 
 
-loading.let_bytes_through()
+loading.use_surrogateescape()
 with loading.import_hook():
     sys.exit(main(sys.argv[1:]))

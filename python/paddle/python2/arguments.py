@@ -1,4 +1,4 @@
-"""Hands a config's `args` to a provider, whose dialect may be another."""
+"""Passes a config's `args` to a provider, which may run in another dialect."""
 
 import io
 import pickle
@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 from paddle.errors import UserError
-from paddle.python2 import exact, pickles, project, runtimes
+from paddle.python2 import full_emulation, pickles, project, runtimes
 from paddle.python2.strings import ESCAPED_BYTE, as_bytes
 from paddle.python2.undecided.text import text_of
 
@@ -28,7 +28,7 @@ class TextUnpickler(pickle._Unpickler):
 
 
 def holds_words_of_python3(value: Any) -> bool:
-    """A lone string is more likely the name of a file, which serves in either form."""
+    """Whether a container holds non-ASCII text. A lone string is probably a file name."""
     return isinstance(value, dict | frozenset | list | set | tuple) and any(
         (isinstance(item, str) and not item.isascii() and not ESCAPED_BYTE.search(item))
         or holds_words_of_python3(item)
@@ -37,7 +37,7 @@ def holds_words_of_python3(value: Any) -> bool:
 
 
 def for_python2(data: bytes) -> Any:
-    arguments = pickles.loads(data, kind=exact.Unpickler)
+    arguments = pickles.loads(data, kind=full_emulation.Unpickler)
     config = project.current().config_file()
     is_mixed = config and config.dialect != 2 and isinstance(arguments, dict)
     if is_mixed and any(map(holds_words_of_python3, arguments.values())):
@@ -49,11 +49,11 @@ def for_python2(data: bytes) -> Any:
 
 
 def load_arguments(data: bytes, generator: object) -> Any:
-    """Words take the form that they have when the provider reads them from a file itself."""
+    """Unpickles `args`, with strings in the form that the provider gets from reading a file."""
     runtime = runtimes.runtime_running(generator)
     if runtime is runtimes.PYTHON2:
         return for_python2(data)
-    if project.stored.keeps_insertion_order or (data.isascii() and b"\\u" not in data):
+    if project.checkpoint_info.keeps_insertion_order or (data.isascii() and b"\\u" not in data):
         return pickle.loads(data, errors="surrogateescape")
     unpickler = TextUnpickler(io.BytesIO(data), errors="surrogateescape")
     unpickler.convert = text_of if runtime else lambda text: text.decode(errors="surrogateescape")

@@ -1,4 +1,4 @@
-"""Whether a file's syntax is that of Python 2 or of Python 3."""
+"""Detects a file's dialect, Python 2 or Python 3, from its syntax."""
 
 import ast
 import codecs
@@ -40,7 +40,7 @@ def has_star(items: list[ast.expr]) -> bool:
 
 
 def is_new(node: ast.AST, imported: set[str]) -> bool:
-    """`imported` are the names that `from` brings, such as `print_function` or io's `open`."""
+    """Whether only Python 3 allows the node. `imported` are names from `from ... import`."""
     match node:
         case ast.arg(annotation=ast.expr()) | ast.FunctionDef(returns=ast.expr()):
             return True
@@ -64,7 +64,7 @@ def is_new(node: ast.AST, imported: set[str]) -> bool:
 
 
 def literals(tree: ast.Module) -> Iterator[ast.Constant]:
-    """All but docstrings."""
+    """All constants except docstrings."""
     for parent in ast.walk(tree):
         if not isinstance(parent, ast.Expr):
             yield from (c for c in ast.iter_child_nodes(parent) if isinstance(c, ast.Constant))
@@ -97,7 +97,7 @@ def first_name(node: ast.AST) -> str | None:
 
 
 def has_old_statement(tree: ast.Module, futures: set[str]) -> bool:
-    """One that Python 3 has parsed as something else, as it does `print >>log, x`."""
+    """Whether there is a Python 2 statement that parses as an expression, like `print >>log, x`."""
     keywords = ("exec",) if "print_function" in futures else ("exec", "print")
     for node in ast.walk(tree):
         if isinstance(node, ast.Expr) and first_name(node.value) in keywords:
@@ -107,7 +107,7 @@ def has_old_statement(tree: ast.Module, futures: set[str]) -> bool:
     return False
 
 
-def is_misread(tree: ast.Module, futures: set[str]) -> bool:
+def needs_python2_parser(tree: ast.Module, futures: set[str]) -> bool:
     """Whether Python 3's tree is wrong for Python 2, to which "\\xe9" is a byte."""
     if has_old_statement(tree, futures):
         return True

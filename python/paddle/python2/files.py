@@ -15,7 +15,7 @@ decode_line = methodcaller("decode", "ascii", "surrogateescape")
 
 
 class File:
-    """Goes before a binary file's class."""
+    """A mixin that precedes a binary file class."""
 
     holds_text = False  # Whether it was opened without "b".
     convert_line: Any = decode_line

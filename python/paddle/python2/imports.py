@@ -32,7 +32,7 @@ def holds_installed_packages(folder: Path) -> bool:
 
 
 def is_users(spec: ModuleSpec) -> bool:
-    """Whether it is a source file of the user's own."""
+    """Whether the module is the user's own source file, and not an installed one."""
     if not spec.origin or type(spec.loader) is not SourceFileLoader:
         return False
     folders = Path(os.path.abspath(spec.origin)).parents
@@ -66,7 +66,7 @@ def package_folder(path: str) -> str | None:
 
 
 def strings_in(expression: ast.AST, tree: ast.Module) -> Iterator[str]:
-    """The literals that it is made of, directly or through a variable."""
+    """The string literals that an expression may evaluate to, directly or through a variable."""
     names = {node.id for node in ast.walk(expression) if isinstance(node, ast.Name)}
     values = [
         node.value
@@ -84,7 +84,7 @@ def strings_in(expression: ast.AST, tree: ast.Module) -> Iterator[str]:
                 pending += [first, second]
 
 
-def of_from_import(node: ast.ImportFrom, path: str) -> Iterator[Reference]:
+def from_import_references(node: ast.ImportFrom, path: str) -> Iterator[Reference]:
     for alias in node.names:
         is_starred = alias.name == "*"
         name = ".".join(filter(None, [node.module, None if is_starred else alias.name]))
@@ -96,7 +96,7 @@ def of_from_import(node: ast.ImportFrom, path: str) -> Iterator[Reference]:
         yield from (Reference(file, is_starred=is_starred) for file in found)
 
 
-def of_call(node: ast.Call, tree: ast.Module, path: str) -> Iterator[Reference]:
+def call_references(node: ast.Call, tree: ast.Module, path: str) -> Iterator[Reference]:
     function = getattr(node.func, "id", None) or getattr(node.func, "attr", None)
 
     def argument(position: int, keyword: str) -> Iterator[str]:
@@ -121,6 +121,6 @@ def references(tree: ast.Module, path: str) -> Iterator[Reference]:
             for alias in node.names:
                 yield from map(Reference, find_user_module(alias.name, package_folder(path)))
         elif isinstance(node, ast.ImportFrom):
-            yield from of_from_import(node, path)
+            yield from from_import_references(node, path)
         elif isinstance(node, ast.Call):
-            yield from of_call(node, tree, path)
+            yield from call_references(node, tree, path)

@@ -1,4 +1,4 @@
-"""What library modules had in 2016. Only Python 2 files see this: the modules stay as they are."""
+"""The Python 2 versions of library modules. Only Python 2 files see them; nothing is patched."""
 
 import array
 import builtins
@@ -23,11 +23,11 @@ from paddle.python2 import division, files, pickles
 from paddle.python2.strings import Binary, as_bytes, as_text
 
 Function = Callable[..., Any]
-Amendments = dict[str, dict[str, Any]]  # By module, and by name in it.
+Overrides = dict[str, dict[str, Any]]  # By module, and by name in it.
 
 
 def binary(module: str, *names: str) -> dict[str, Function]:
-    """These functions, such that their first argument and their result are Python 2's `str`."""
+    """Wraps functions so that their first argument and their result are Python 2's `str`."""
 
     def adapted(name: str) -> Function:
         def call(*arguments: Any, **keywords: Any) -> Any:
@@ -63,7 +63,7 @@ def sample(population: Any, k: int) -> list[Any]:
     return random.sample(population if is_sequence else list(population), k)
 
 
-def made_up(name: str, **members: Any) -> ModuleType:
+def make_module(name: str, **members: Any) -> ModuleType:
     vars(module := ModuleType(name)).update(members)
     return module
 
@@ -72,15 +72,15 @@ def digest_module(name: str, algorithm: str) -> ModuleType:
     def new(data: Any = b"") -> Any:
         return importlib.import_module("hashlib").new(algorithm, as_bytes(data))
 
-    return made_up(name, new=new, **{name: new})
+    return make_module(name, new=new, **{name: new})
 
 
-GONE_MODULES = {
-    "cStringIO": made_up("cStringIO", StringIO=files.StringIO),
+REMOVED_MODULES = {
+    "cStringIO": make_module("cStringIO", StringIO=files.StringIO),
     "md5": digest_module("md5", "md5"),
-    "sets": made_up("sets", Set=set, ImmutableSet=frozenset),
+    "sets": make_module("sets", Set=set, ImmutableSet=frozenset),
     "sha": digest_module("sha", "sha1"),
-    "StringIO": made_up("StringIO", StringIO=files.StringIO),
+    "StringIO": make_module("StringIO", StringIO=files.StringIO),
 }
 
 RENAMED_MODULES = {
@@ -116,7 +116,7 @@ STRING_FUNCTIONS = (
     "capitalize count find index lower lstrip replace rfind rstrip split strip upper zfill".split()
 )
 
-RESTORED: Amendments = {
+RESTORED: Overrides = {
     "base64": binary("base64", "b64decode", "b64encode"),
     "binascii": binary("binascii", "crc32", "hexlify", "unhexlify"),
     "bz2": {"BZ2File": files.BZ2File},
@@ -179,9 +179,9 @@ RESTORED: Amendments = {
 }
 
 
-def combined(*layers: Amendments) -> Amendments:
-    """The later ones win."""
-    result: Amendments = {}
+def combined(*layers: Overrides) -> Overrides:
+    """Merges overrides. Later layers take precedence."""
+    result: Overrides = {}
     for layer in layers:
         for module, members in layer.items():
             result[module] = result.get(module, {}) | members
@@ -197,18 +197,18 @@ def has_sibling(importer: dict[str, Any], name: str) -> bool:
 
 
 class Library:
-    """Modules as a file sees them."""
+    """Applies overrides to a file's imports and to its attribute lookups on modules."""
 
-    def __init__(self, *layers: Amendments, open: Function = files.open_file) -> None:
-        self.amendments = combined(*layers)
-        self.names = {name for members in self.amendments.values() for name in members} | {"stdin"}
+    def __init__(self, *layers: Overrides, open: Function = files.open_file) -> None:
+        self.overrides = combined(*layers)
+        self.names = {name for members in self.overrides.values() for name in members} | {"stdin"}
         self.open = open
         self.standard_input: Any = None
 
     def attribute(self, owner: Any, name: str) -> Any:
         if type(owner) is ModuleType:
-            if name in (amended := self.amendments.get(owner.__name__, {})):
-                return amended[name]
+            if name in (overridden := self.overrides.get(owner.__name__, {})):
+                return overridden[name]
             if name == "stdin" and owner is sys and sys.stdin is sys.__stdin__:
                 self.standard_input = self.standard_input or self.open(os.dup(0))
                 return self.standard_input
@@ -216,16 +216,16 @@ class Library:
             return lambda data: owner.frombytes(as_bytes(data))
         return getattr(owner, name)
 
-    def amended_copy(self, module: ModuleType, names: Any) -> ModuleType:
-        """For `from module import ...` to take from."""
-        if not (amended := self.amendments.get(getattr(module, "__name__", ""))):
+    def overridden_copy(self, module: ModuleType, names: Any) -> ModuleType:
+        """A copy of the module with its overrides, for `from module import ...`."""
+        if not (overridden := self.overrides.get(getattr(module, "__name__", ""))):
             return module
-        copy = made_up(module.__name__)
-        vars(copy).update(vars(module), **amended)
+        copy = make_module(module.__name__)
+        vars(copy).update(vars(module), **overridden)
         if module is sys and "stdin" in names:
             vars(copy)["stdin"] = self.attribute(sys, "stdin")
         if hasattr(module, "__all__"):
-            vars(copy)["__all__"] = [*module.__all__, *(amended.keys() - vars(builtins).keys())]
+            vars(copy)["__all__"] = [*module.__all__, *(overridden.keys() - vars(builtins).keys())]
         return copy
 
     def prefers_sibling(self, importer: dict[str, Any], name: str) -> bool:
@@ -240,13 +240,13 @@ class Library:
         try:
             module = __import__(name, globals, locals, fromlist, level)
         except ModuleNotFoundError:
-            if name in GONE_MODULES:
-                module = GONE_MODULES[name]
+            if name in REMOVED_MODULES:
+                module = REMOVED_MODULES[name]
             elif name in RENAMED_MODULES:
                 module = importlib.import_module(RENAMED_MODULES[name])
             else:
                 raise
-        return self.amended_copy(module, fromlist) if fromlist else module
+        return self.overridden_copy(module, fromlist) if fromlist else module
 
 
 BASIC = Library(RESTORED, pickles.members(pickles.Unpickler))

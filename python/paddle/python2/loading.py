@@ -1,4 +1,4 @@
-"""Runs a user's file in its own dialect, and has `import` do the same with the user's modules."""
+"""Runs a user's file in its own dialect, with an import hook that does the same for modules."""
 
 import contextlib
 import sys
@@ -20,8 +20,8 @@ def run(
     module: str | None = None,
     is_config: bool = False,
 ) -> None:
-    """In v1 a config had `print` as a function, without asking for it."""
-    file = project.current().admit(path, module, source, is_config)
+    """Runs a file. As in v1, a config has `print` as a function without a `__future__` import."""
+    file = project.current().register(path, module, source, is_config)
     if file.dialect == 3:
         exec(compile(source, path, "exec", dont_inherit=True), globals, locals)
     else:
@@ -58,7 +58,7 @@ def import_hook() -> Iterator[None]:
         sys.meta_path.remove(Finder)
 
 
-def let_bytes_through() -> None:
+def use_surrogateescape() -> None:
     """Makes the standard streams write Python 2's text as the bytes that it stands for."""
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(encoding="utf-8", errors="surrogateescape")  # type: ignore[union-attr]

@@ -23,7 +23,7 @@ VIEWS |= {type(v) for d in ({0: 0}, OrderedDict(a=0)) for v in (d.keys(), d.valu
 
 
 def textual(name: str, on_text: Function | None = None) -> Function:
-    """A method of strings, patterns or paths, to which bytes are text too."""
+    """Wraps a method of strings, patterns or paths so that it accepts bytes as text."""
 
     def call(owner: Any, /, *arguments: Any, **keywords: Any) -> Any:
         if isinstance(owner, bytes):
@@ -42,7 +42,7 @@ def textual(name: str, on_text: Function | None = None) -> Function:
 
 
 def has_new_blanks(text: str) -> bool:
-    """The only bytes that Python 3 takes for blanks and Python 2 did not."""
+    """Whether the text has 0x1C to 0x1F, which are whitespace only in Python 3."""
     if not ("\x1c" in text or "\x1d" in text or "\x1e" in text or "\x1f" in text):
         return False
     return text.isascii() or bool(ESCAPED_BYTE.search(text))  # In `unicode` they were blanks.
@@ -131,7 +131,7 @@ def write(owner: Any, /, *arguments: Any, **keywords: Any) -> Any:
 
 
 def communicate(owner: Any, /, *arguments: Any, **keywords: Any) -> Any:
-    """With a `subprocess.Popen`."""
+    """`subprocess.Popen.communicate`."""
     if getattr(owner, "text_mode", True):
         return owner.communicate(*arguments, **keywords)
     keywords = {name: as_bytes(value) for name, value in keywords.items()}
@@ -140,7 +140,7 @@ def communicate(owner: Any, /, *arguments: Any, **keywords: Any) -> Any:
 
 
 def update(owner: Any, /, *arguments: Any, **keywords: Any) -> Any:
-    """Of a hash."""
+    """`update`, which for a hashlib object accepts text."""
     if hasattr(owner, "hexdigest"):
         arguments = tuple(map(as_bytes, arguments))
     return owner.update(*arguments, **keywords)
@@ -163,8 +163,8 @@ def sort(owner: Any, /, *arguments: Any, **keywords: Any) -> Any:
     return method(*arguments, **keywords)
 
 
-# For an object without such an attribute of its own: the kind it must be, and what it gets.
-GONE: dict[str, tuple[type, Function]] = {
+# For each attribute that Python 3 removed: the type that had it, and its replacement.
+REMOVED_ATTRIBUTES: dict[str, tuple[type, Function]] = {
     "has_key": (Mapping, lambda owner: owner.__contains__),
     "iteritems": (Mapping, lambda owner: owner.items().__iter__),
     "iterkeys": (Mapping, lambda owner: owner.__iter__),
@@ -178,8 +178,8 @@ GONE: dict[str, tuple[type, Function]] = {
 }
 
 
-def gone_attribute(owner: Any, name: str) -> Any:
-    kind, replacement = GONE[name]
+def removed_attribute(owner: Any, name: str) -> Any:
+    kind, replacement = REMOVED_ATTRIBUTES[name]
     if isinstance(owner, kind) and not hasattr(owner, name):
         return replacement(owner)
     return getattr(owner, name)

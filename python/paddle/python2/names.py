@@ -11,10 +11,9 @@ import sys
 from types import ModuleType
 from typing import Any
 
-from paddle.python2 import classes, division, files, library, methods, statements
+from paddle.python2 import PREFIX, division, files, library, methods, statements
 from paddle.python2.strings import ESCAPED_BYTE, Binary, as_bytes, as_text
 
-PREFIX = "_py2_"
 EXACT = decimal.Context(prec=decimal.MAX_PREC, rounding=decimal.ROUND_HALF_UP)
 
 
@@ -111,7 +110,7 @@ BUILT_IN = {
     "zip": lambda *iterables: list(zip(*iterables, strict=False)),
 }
 
-FOR_REWRITTEN_CODE = {
+HELPERS = {
     **methods.METHODS,
     "as_text": as_text,
     "Binary": Binary,
@@ -119,8 +118,8 @@ FOR_REWRITTEN_CODE = {
     "divide": division.divide,
     "divide_in_place": division.divide_in_place,
     "exception": statements.exception,
-    "finish_class": classes.finish_class,
-    "gone_attribute": methods.gone_attribute,
+    "finish_class": statements.finish_class,
+    "removed_attribute": methods.removed_attribute,
     "print": statements.print_items,
     "range": range,
     "repr": repr,

@@ -30,7 +30,7 @@ def may_match_nothing(pattern: re.Pattern[Any]) -> bool:
 
 
 def split(pattern: re.Pattern[Any], string: Any, maxsplit: int = 0) -> list[Any]:
-    """An empty match splits nothing, so `\\W*` parts words and not letters."""
+    """`re.split`, except that an empty match does not split."""
     if not may_match_nothing(pattern):
         return pattern.split(string, maxsplit)
     separators = [found for found in pattern.finditer(string) if found.end() > found.start()]

@@ -11,7 +11,7 @@ from paddle.python2.strings import Binary, as_bytes, text_or_binary
 PICKLED_AS_RAW_BYTES = ("numpy", "datetime")
 
 
-# No `encoding` of the unpickler that is written in C serves all three.
+# The pure-Python unpickler, since no `encoding` of the C one suits keys, text and binary data.
 class Unpickler(pickle._Unpickler):
     """A subclass may choose what strings, classes and the whole result become."""
 
@@ -112,7 +112,7 @@ def is_numpy_file(file: Any) -> bool:
 
 
 def members(kind: type[Unpickler], binary: type[bytes] = Binary) -> dict[str, dict[str, Any]]:
-    """Those of `pickle` and `numpy` that go through it."""
+    """The overrides of `pickle` and `numpy` that use this unpickler."""
     functions: dict[str, Callable[..., Any]] = {
         "dumps": lambda *arguments, **options: binary(pickle.dumps(*arguments, **options)),
         "load": partial(load, kind=kind),

@@ -13,11 +13,11 @@ from traceback import walk_stack
 
 from paddle.errors import UserError
 from paddle.python2 import dialect
-from paddle.python2.survey import Survey
+from paddle.python2.scanner import ProjectScanner
 
 
 class Undecided(UserError):
-    """The two dialects disagree about an operation of an undecided file."""
+    """An undecided file has done something whose result differs between Python 2 and 3."""
 
 
 @dataclass(frozen=True)
@@ -30,32 +30,32 @@ class File:
 
 
 @dataclass
-class Stored:
-    """What the checkpoint that is being loaded says about the files."""
+class CheckpointInfo:
+    """What the checkpoint being loaded records about the files."""
 
     pins: dict[str, int | None]  # By real path.
     has_version1_dialects: bool = False
     keeps_insertion_order: bool = False
     is_from_v1: bool = False
-    order_used: "tuple[Project, str] | None" = None  # Where that first mattered.
+    order_used: "tuple[Project, str] | None" = None  # The first use of dict or set order.
     # The base names of files that used Python 3's order in training, and of those run as Python 2.
     trained_in_order: set[str] = field(default_factory=set)
     run_as_python2: set[str] = field(default_factory=set)
 
 
 class Project:
-    """`outer` is that of the user's script or provider, if one parses this project's config."""
+    """The files that run together. `outer` is the project of the script that parses this config."""
 
     def __init__(self, outer: "Project | None" = None) -> None:
         self.outer = outer
-        self.survey = Survey()
+        self.scanner = ProjectScanner()
         self.searched = list(sys.path)
         self.files: dict[str, File] = {}  # Those that have run, by real path.
         self.config_paths: list[str] = []  # Those of them that ran as part of the config.
         self.is_running_config = False
-        self.witnesses: dict[int, str] = {}  # For each dialect that is shown, a file that shows it.
-        self.trial: int | None = None  # The one that an undecided config is being tried in.
-        self.differences: dict[str, str] = {}  # What the trial has met, by line.
+        self.evidence: dict[int, str] = {}  # For each detected dialect, one file that has it.
+        self.trial_dialect: int | None = None  # That in which an undecided config is being tried.
+        self.differences: dict[str, str] = {}  # Those that the trial has hit, by line.
         self.watches_order = True
 
     def is_running(self) -> bool:
@@ -64,54 +64,58 @@ class Project:
         running = {frame.f_code.co_filename for top in tops for frame, _ in walk_stack(top)}
         return any(file.path in running for file in self.files.values())
 
-    def take_stock(self) -> None:
+    def update_evidence(self) -> None:
         if self.searched != sys.path:
             self.searched = list(sys.path)
-            self.survey.follow_again()
-        dialects = {path: entry.shows for path, entry in self.survey.entries.items()} | stored.pins
-        self.witnesses = {shows: path for path, shows in reversed(dialects.items()) if shows}
+            self.scanner.rescan_references()
+        dialects = {
+            path: entry.detected for path, entry in self.scanner.entries.items()
+        } | checkpoint_info.pins
+        self.evidence = {
+            detected: path for path, detected in reversed(dialects.items()) if detected
+        }
 
-    def shown(self) -> Collection[int]:
-        return self.witnesses or (self.outer.shown() if self.outer else ())
+    def detected_dialects(self) -> Collection[int]:
+        return self.evidence or (self.outer.detected_dialects() if self.outer else ())
 
     def dialect(self) -> int | None:
-        """That of a file that shows none."""
-        return min(shown) if len(shown := self.shown()) == 1 else None
+        """The dialect of a file that has no evidence of its own, if all the others agree."""
+        return min(found) if len(found := self.detected_dialects()) == 1 else None
 
     def dialect_of(self, key: str) -> int | None:
         if forced := dialect.forced():
             return forced
-        if key in stored.pins:
-            return stored.pins[key]
-        entry = self.survey.entries[key]
-        if stored.has_version1_dialects:
+        if key in checkpoint_info.pins:
+            return checkpoint_info.pins[key]
+        entry = self.scanner.entries[key]
+        if checkpoint_info.has_version1_dialects:
             return entry.syntax or 2
-        return entry.shows or self.dialect()
+        return entry.detected or self.dialect()
 
-    def admit(self, path: str, module: str | None, source: bytes, is_config: bool) -> File:
-        """Settles the dialect of a file that is about to run."""
+    def register(self, path: str, module: str | None, source: bytes, is_config: bool) -> File:
+        """Chooses the dialect of a file that is about to run."""
         key = os.path.realpath(path)
-        self.survey.add(path, source, is_config)
-        self.take_stock()
+        self.scanner.add(path, source, is_config)
+        self.update_evidence()
         self.files[key] = File(path, module, source, self.dialect_of(key))
         if self.files[key].dialect == 2 and not dialect.forced():
-            stored.run_as_python2.add(os.path.basename(path))
+            checkpoint_info.run_as_python2.add(os.path.basename(path))
             check_trained_order()
         if self.is_running_config or is_config:
             self.config_paths.append(key)
         return self.files[key]
 
-    def has_misjudged(self, keys: set[str]) -> bool:
-        """Whether one of these files has run in another dialect than it would now."""
-        self.take_stock()
+    def needs_rerun(self, keys: set[str]) -> bool:
+        """Whether one of these files has run in a dialect that later evidence contradicts."""
+        self.update_evidence()
         return any(self.files[key].dialect != self.dialect_of(key) for key in keys)
 
     def config_file(self) -> File | None:
         return self.files.get(self.config_paths[0]) if self.config_paths else None
 
     def undecided(self, difference: str) -> Undecided:
-        if len(self.witnesses) > 1:
-            old, new = (os.path.relpath(self.witnesses[number]) for number in (2, 3))
+        if len(self.evidence) > 1:
+            old, new = (os.path.relpath(self.evidence[number]) for number in (2, 3))
             cause = f"This file shows neither, while {old} is Python 2 and {new} is Python 3."
         else:
             cause = "No file of the project shows which it is written in."
@@ -121,23 +125,23 @@ class Project:
         )
 
     def depend_on_order(self, difference: str) -> None:
-        """An undecided file has used Python 3's order of a dict or a set."""
+        """Records that an undecided file has used Python 3's order of a dict or a set."""
         self.watches_order = False
         if self.dialect() == 2:
             raise Undecided(
-                f"{difference}. This file had begun to run before {self.witnesses.get(2)} showed "
+                f"{difference}. This file had begun to run before {self.evidence.get(2)} showed "
                 "that the project is Python 2. Give --python=2 or --python=3"
             )
         for key, file in self.files.items():
-            is_of_config = key in self.config_paths and not self.survey.serves_a_provider([key])
+            is_of_config = key in self.config_paths and not self.scanner.is_used_by_provider([key])
             if file.dialect is None and (self.is_running_config or not is_of_config):
                 self.files[key] = replace(file, uses_order=True)
         if self.dialect() is None:
-            stored.order_used = stored.order_used or (self, difference)
+            checkpoint_info.order_used = checkpoint_info.order_used or (self, difference)
             check_order()
 
 
-stored = Stored({})
+checkpoint_info = CheckpointInfo({})
 _current = Project()
 _config = _current
 
@@ -154,7 +158,7 @@ def begin_config() -> Project:
 
 
 def end_config(finished: Project) -> None:
-    """Its project stays the current one, for its providers, unless the user's own code ran it."""
+    """Ends a config. Its project stays current for its providers, unless a script ran it."""
     global _current, _config
     finished.is_running_config, finished.watches_order = False, True
     _current, _config = finished.outer or finished, finished
@@ -166,29 +170,29 @@ def files() -> list[File]:
 
 
 def config_is_new() -> bool:
-    """Whether the latest config, or a module that it imports, shows Python 3."""
-    entries = _config.survey.imported_by(_config.config_paths)
-    return any(entry.shows == 3 for entry in entries.values())
+    """Whether the latest config, or a module that it imports, is detected as Python 3."""
+    entries = _config.scanner.imported_by(_config.config_paths)
+    return any(entry.detected == 3 for entry in entries.values())
 
 
 def pin(path: str, dialect: int | None) -> None:
     """Fixes the dialect of a file that is yet to be loaded, unless --python is given."""
-    stored.pins[os.path.realpath(path)] = dialect
+    checkpoint_info.pins[os.path.realpath(path)] = dialect
 
 
 def use_version1_dialects() -> None:
     """For a checkpoint of version 1: a file is Python 3 by its own syntax, or else Python 2."""
-    stored.has_version1_dialects = True
+    checkpoint_info.has_version1_dialects = True
 
 
 def keep_insertion_order() -> None:
     """For a checkpoint of version 1: Python 2 files get Python 3's dicts, sets and `hash()`."""
-    stored.keeps_insertion_order = True
+    checkpoint_info.keeps_insertion_order = True
 
 
 def expect_v1_parameters() -> None:
     """For a checkpoint that does not say how its files ran, so that v1 may have trained it."""
-    stored.is_from_v1 = True
+    checkpoint_info.is_from_v1 = True
     check_order()
 
 
@@ -200,7 +204,7 @@ def expect_parameters_in(folder: str | os.PathLike[str]) -> None:
     for manifest in [*Path(folder).glob("manifest.pbtxt"), *Path(folder).glob("*/manifest.pbtxt")][
         :1
     ]:
-        stored.trained_in_order = set(files_using_order(manifest))
+        checkpoint_info.trained_in_order = set(files_using_order(manifest))
     check_trained_order()
 
 
@@ -217,7 +221,7 @@ def files_using_order(manifest: Path) -> list[str]:
 
 
 def check_trained_order() -> None:
-    if names := stored.trained_in_order & stored.run_as_python2:
+    if names := checkpoint_info.trained_in_order & checkpoint_info.run_as_python2:
         raise Undecided(
             f"{min(names)} had Python 3's order of dicts and sets when the model was trained, and "
             "has Python 2's in this program. Begin it with `from __future__ import annotations`, "
@@ -226,8 +230,8 @@ def check_trained_order() -> None:
 
 
 def check_order() -> None:
-    if stored.is_from_v1 and stored.order_used:
-        project, difference = stored.order_used
+    if checkpoint_info.is_from_v1 and checkpoint_info.order_used:
+        project, difference = checkpoint_info.order_used
         project.watches_order = True
         raise project.undecided(
             f"{difference}, and the parameters may be for words in either order"

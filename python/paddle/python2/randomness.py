@@ -16,7 +16,7 @@ class Random(random.Random):
         super().seed(old_seed(a))
 
     def _randbelow(self, n: int) -> int:
-        """What `randrange`, `randint`, `choice` and `sample` go by."""
+        """The primitive behind `randrange`, `randint`, `choice` and `sample`."""
         if n < EXACT_IN_A_FLOAT:
             return int(self.random() * n)
         bits = int(1.00001 + math.log(n - 1, 2.0))

@@ -1,11 +1,11 @@
-"""Gives a parsed file Python 2's meaning, where built-in names alone cannot."""
+"""AST transforms that give a file Python 2's semantics, where replacing built-ins cannot."""
 
 import ast
 from typing import Any
 
-from paddle.python2.methods import GONE, METHODS
-from paddle.python2.names import PREFIX
-from paddle.python2.signs import bound_names
+from paddle.python2 import PREFIX
+from paddle.python2.methods import METHODS, REMOVED_ATTRIBUTES
+from paddle.python2.name_hints import bound_names
 
 RENAMED_SPECIAL_METHODS = {
     "next": "__next__",
@@ -17,7 +17,7 @@ RENAMED_SPECIAL_METHODS = {
 SAME_WITH_LITERALS = ("endswith", "replace", "rstrip", "split", "startswith", "strip")
 
 
-# What reads its argument once, or in a way that a `range` allows, and does not keep it.
+# Functions that iterate over or index their argument without keeping it, so a lazy `range` will do.
 ITERATING = set(
     "all any dict enumerate frozenset join list max min set sorted sum tuple zip".split()
 )
@@ -28,7 +28,7 @@ def call(helper: str, *arguments: ast.expr, keywords: Any = ()) -> ast.Call:
     return ast.Call(ast.Name(PREFIX + helper, ast.Load()), list(arguments), list(keywords))
 
 
-def held(name: str, value: ast.expr) -> tuple[ast.expr, ast.expr]:
+def bind_temporary(name: str, value: ast.expr) -> tuple[ast.expr, ast.expr]:
     """An expression that evaluates `value` and keeps it, and one that fetches it."""
     keeping = ast.NamedExpr(ast.Name(PREFIX + name, ast.Store()), value)
     return keeping, ast.Name(PREFIX + name, ast.Load())
@@ -71,12 +71,12 @@ def yields(node: ast.AST) -> bool:
 
 
 class Rewriter(ast.NodeTransformer):
-    """Each method gets a node whose children have been rewritten."""
+    """Transforms bottom-up: each `on_<node>` method gets a node whose children are done."""
 
     methods = METHODS
 
-    def __init__(self, tree: ast.Module, futures: set[str], amended: set[str], source: bytes):
-        self.amended = amended  # The names of the library's members that are not today's.
+    def __init__(self, tree: ast.Module, futures: set[str], overridden: set[str], source: bytes):
+        self.overridden = overridden  # The names of the library members that are replaced.
         self.floors = "division" not in futures
         self.has_print_statement = "print_function" not in futures
         self.own_names = bound_names(tree)
@@ -108,11 +108,11 @@ class Rewriter(ast.NodeTransformer):
         if isinstance(target := node.target, ast.Name):
             old = ast.Name(target.id, ast.Load())
         elif isinstance(target, ast.Attribute):
-            owner, target.value = held("owner", target.value)
+            owner, target.value = bind_temporary("owner", target.value)
             old = ast.Attribute(owner, target.attr, ast.Load())
         else:
-            owner, target.value = held("owner", target.value)
-            index, target.slice = held("index", target.slice)
+            owner, target.value = bind_temporary("owner", target.value)
+            index, target.slice = bind_temporary("index", target.slice)
             old = ast.Subscript(owner, index, ast.Load())
         return ast.Assign([target], call("divide_in_place", old, node.value))
 
@@ -122,8 +122,8 @@ class Rewriter(ast.NodeTransformer):
         ):
             return node
         for helper, names in (
-            ("attribute", self.amended),
-            ("gone_attribute", GONE),
+            ("attribute", self.overridden),
+            ("removed_attribute", REMOVED_ATTRIBUTES),
             ("bound_method", ("read", "readline")),
         ):
             if node.attr in names:
@@ -159,7 +159,7 @@ class Rewriter(ast.NodeTransformer):
         return node
 
     def on_excepthandler(self, node: ast.ExceptHandler) -> ast.ExceptHandler:
-        """Its variable outlives it."""
+        """In Python 2 the exception's variable outlives the handler."""
         if node.name:
             caught = ast.Name(PREFIX + "caught", ast.Load())
             node.body.insert(0, ast.Assign([ast.Name(node.name, ast.Store())], caught))

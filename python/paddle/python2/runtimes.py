@@ -1,4 +1,4 @@
-"""The ways to run a file that is not Python 3: each a rewriter, and the names its result needs."""
+"""The runtimes for files that are not Python 3: each is an AST rewriter and its built-ins."""
 
 import ast
 import functools
@@ -9,7 +9,7 @@ from pathlib import Path
 from types import CodeType
 from typing import Any
 
-from paddle.python2 import dialect, exact, library, names, project
+from paddle.python2 import dialect, full_emulation, library, names, project
 from paddle.python2.parsing import parse
 from paddle.python2.rewrite import Rewriter
 from paddle.python2.strings import as_bytes
@@ -20,7 +20,7 @@ Scope = dict[str, Any]
 
 
 def scopes_of_caller(globals: Any, locals: Any) -> tuple[Any, Any]:
-    """Those that are given, or else the user's frame's."""
+    """The given globals and locals, or else those of the calling user code."""
     if globals is not None:
         return globals, locals
     frame = sys._getframe(1)
@@ -81,25 +81,31 @@ class Runtime:
 
 
 def futures_in(scope: Scope) -> set[str]:
-    """Code that is run from a string inherits them."""
+    """The `__future__` features of a scope, which code run from a string inherits."""
     return {name for name in ("division", "print_function", "unicode_literals") if name in scope}
 
 
-PYTHON2 = Runtime(2, exact.ExactRewriter, exact.LIBRARY, exact.BUILT_IN, exact.FOR_REWRITTEN_CODE)
+PYTHON2 = Runtime(
+    2,
+    full_emulation.FullRewriter,
+    full_emulation.LIBRARY,
+    full_emulation.BUILT_IN,
+    full_emulation.HELPERS,
+)
 # Python 2 as it ran when checkpoints had version 1.
-VERSION1 = Runtime(2, Rewriter, library.BASIC, names.BUILT_IN, names.FOR_REWRITTEN_CODE)
+VERSION1 = Runtime(2, Rewriter, library.BASIC, names.BUILT_IN, names.HELPERS)
 UNDECIDED = Runtime(
-    None, UndecidedRewriter, undecided.LIBRARY, undecided.BUILT_IN, undecided.FOR_REWRITTEN_CODE
+    None, UndecidedRewriter, undecided.LIBRARY, undecided.BUILT_IN, undecided.HELPERS
 )
 
 
 def runtime_of(dialect: int | None) -> Runtime:
     if dialect is None:
         return UNDECIDED
-    return VERSION1 if project.stored.keeps_insertion_order else PYTHON2
+    return VERSION1 if project.checkpoint_info.keeps_insertion_order else PYTHON2
 
 
 def runtime_running(function: object) -> Runtime | None:
-    """None for Python 3."""
+    """The runtime that a function was defined under, or None for Python 3."""
     builtins = getattr(function, "__builtins__", None)
     return next((r for r in (PYTHON2, VERSION1, UNDECIDED) if r.builtins is builtins), None)

@@ -33,12 +33,12 @@ def as_old_text(text: str) -> str:
 
 
 def text_or_binary(data: bytes) -> "str | Binary":
-    """Where nothing else tells the two apart, a NUL does."""
+    """Guesses which the data is: binary if it has a NUL, and otherwise text."""
     return Binary(data) if 0 in data else as_text(data)
 
 
 class Binary(bytes):
-    """Bytes to any library, whose operators also take a `str`. `methods` does the rest."""
+    """Bytes whose operators also accept a `str`. The `methods` module handles method calls."""
 
     def __str__(self) -> str:
         return str(as_text(self))

@@ -27,7 +27,7 @@ def parse_for_command(path: str, config_args: str = "", **checks: Any) -> Messag
     sys.path.insert(0, os.getcwd())
     if environment := os.environ.get("VIRTUAL_ENV"):
         site.addsitedir(sysconfig.get_path("purelib", "venv", {"base": environment}))
-    loading.let_bytes_through()
+    loading.use_surrogateescape()
     with user_code(path):
         return parse_config(path, config_args, **checks)
 

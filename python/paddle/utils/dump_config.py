@@ -2,7 +2,7 @@
 
 import sys
 
-from paddle.commands.ending import command
+from paddle.commands.exit_status import command
 from paddle.config.arguments import parse_arguments
 from paddle.errors import UserError
 from paddle.trainer.config_parser import parse_for_command

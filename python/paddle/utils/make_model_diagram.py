@@ -5,7 +5,7 @@ import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from paddle.commands.ending import command
+from paddle.commands.exit_status import command
 from paddle.config.arguments import parse_arguments
 from paddle.config.files import files_named_by, files_opened
 from paddle.config.state import Message

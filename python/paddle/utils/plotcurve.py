@@ -12,7 +12,7 @@ from typing import IO, Any
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from paddle.commands.ending import command
+from paddle.commands.exit_status import command
 from paddle.errors import UserError
 from paddle.outputs import require_replaceable, write_output
 from paddle.python2.strings import as_text

@@ -23,7 +23,7 @@ from paddle.utils.preprocess_util import (
 
 @dataclass(frozen=True)
 class DiskImage:
-    """Is read only when it is needed, so that memory holds one batch at most."""
+    """An image that is loaded lazily, so that memory holds one batch at most."""
 
     path: str
     target_size: int

@@ -9,13 +9,13 @@ from pathlib import Path
 
 from google.protobuf.message import DecodeError
 
-from paddle.commands.ending import command
+from paddle.commands.exit_status import command
 from paddle.errors import UserError
 from paddle.proto.DataFormat_pb2 import DataHeader, DataSample
 
 
 def records(data: bytes) -> Iterator[bytes]:
-    """Each stands behind its length, a base-128 varint."""
+    """Splits the data into records, each of which is prefixed by its length as a varint."""
     stream = iter(data)
     length = shift = 0
     for byte in stream:

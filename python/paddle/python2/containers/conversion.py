@@ -10,7 +10,7 @@ SCALARS = {str, bytes, int, float, bool, type(None)}
 
 
 def converted(value: Any, seen: dict[int, tuple[Any, Any]] | None = None) -> Any:
-    """All that can be reached from the value, which is used up. What is shared stays so."""
+    """Converts all that the value refers to, partly in place. Shared objects stay shared."""
     kind = type(value)
     if kind in SCALARS or (kind in (list, tuple) and SCALARS.issuperset(map(type, value))):
         return value

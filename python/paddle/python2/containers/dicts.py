@@ -8,25 +8,25 @@ from collections.abc import ItemsView, Iterable, Iterator, KeysView, ValuesView
 from itertools import islice
 from typing import Any, Self
 
+from paddle.python2.containers.hash_table import SMALLEST, HashTable
 from paddle.python2.containers.stand_in import NATIVE, STAND_INS, StandIn, stands_for
-from paddle.python2.containers.table import SMALLEST, Table
 
 AnyDict = dict[Any, Any]
 
-MOST_WITHOUT_PRESIZING = 5
-MOST_PRESIZED = 0xFFFF  # A literal's size had 16 bits in the bytecode.
+MAX_WITHOUT_PRESIZING = 5
+MAX_PRESIZED = 0xFFFF  # A literal's size had 16 bits in the bytecode.
 
 
-def table_of(owner: AnyDict) -> Table:
-    """Up to date. The keys that it has not seen are the last of Python 3's dict."""
+def table_of(owner: AnyDict) -> HashTable:
+    """The dict's hash table, updated with new keys, which are the last in Python 3's order."""
     is_ours = type.__instancecheck__(Dict, owner)
     try:
-        table: Table = TABLE.__get__(owner) if is_ours else Table()
+        table: HashTable = TABLE.__get__(owner) if is_ours else HashTable()
         unseen = dict.__len__(owner) - len(table)
     except AttributeError:
         unseen = -1
     if unseen < 0:  # It has none yet, or C code has deleted a key behind its back.
-        TABLE.__set__(owner, table := Table())
+        TABLE.__set__(owner, table := HashTable())
         unseen = dict.__len__(owner)
     if unseen:
         table.pending += reversed(list(islice(dict.__reversed__(owner), unseen)))
@@ -112,7 +112,7 @@ class Dict(dict[Any, Any], metaclass=StandIn):
         dict.update(result, dict.fromkeys(iter(keys), value))
         if NATIVE.get(type(keys), type(keys)) in (dict, set, frozenset):
             (table := table_of(result)).resize(len(keys) // 2 * 3)
-            table.place_pending(may_grow=False)
+            table.insert_pending(may_grow=False)
         return result
 
     def __iter__(self) -> Iterator[Any]:
@@ -155,7 +155,7 @@ class Dict(dict[Any, Any], metaclass=StandIn):
 
     def clear(self) -> None:
         dict.clear(self)
-        TABLE.__set__(self, Table())
+        TABLE.__set__(self, HashTable())
 
     def copy(self) -> Any:
         return Dict(self)
@@ -183,11 +183,11 @@ class Dict(dict[Any, Any], metaclass=StandIn):
         return rebuilt(self, memo)
 
 
-TABLE: Any = vars(Dict)["_table"]  # By this way, no `__getattr__` of a user's subclass interferes.
+TABLE: Any = vars(Dict)["_table"]  # The descriptor bypasses a user's `__getattr__`.
 
 
 def rebuilt(original: Any, memo: dict[int, Any] | None) -> Any:
-    """What the `copy` module makes of its pickled form, with our classes for the native ones."""
+    """Copies as the `copy` module does, but with our classes in place of the native ones."""
     make, arguments, *rest = original.__reduce_ex__(2)
     if type(original) in NATIVE:
         make = type(original)
@@ -204,9 +204,9 @@ def inserted(items: Any) -> Dict:
 
 
 def literal(items: AnyDict, written: int) -> Dict:
-    """Of a display of more than MOST_WITHOUT_PRESIZING entries."""
+    """A dict literal of more than MAX_WITHOUT_PRESIZING entries, which Python 2 presized."""
     result = inserted(items)
-    TABLE.__set__(result, Table(max(SMALLEST, 1 << min(written, MOST_PRESIZED).bit_length())))
+    TABLE.__set__(result, HashTable(max(SMALLEST, 1 << min(written, MAX_PRESIZED).bit_length())))
     return result
 
 

@@ -20,11 +20,11 @@ class HashedByAddress(Exception):
 
 
 def not_minus_one(value: int) -> int:
-    """-1 meant an error."""
+    """CPython reserves the hash -1 for errors, and uses -2 instead."""
     return WORD - 1 if value == WORD else value
 
 
-def of_codes(codes: bytes | list[int]) -> int:
+def hash_codes(codes: bytes | list[int]) -> int:
     if not codes:
         return 0
     value = codes[0] << 7
@@ -33,22 +33,22 @@ def of_codes(codes: bytes | list[int]) -> int:
     return not_minus_one(value ^ len(codes))
 
 
-def of_text(text: str) -> int:
-    """A `str` went by its bytes and a `unicode` by its code points, in the same way."""
+def hash_text(text: str) -> int:
+    """A `str` is hashed by its bytes and a `unicode` by its code points, with one formula."""
     try:
-        return of_codes(text.encode("latin-1", "surrogateescape"))
+        return hash_codes(text.encode("latin-1", "surrogateescape"))
     except UnicodeEncodeError:
-        return of_codes(list(map(ord, text)))
+        return hash_codes(list(map(ord, text)))
 
 
-def of_integer(number: int) -> int:
-    folded = (abs(number) - 1) % WORD + 1 if number else 0
-    return not_minus_one((folded if number > 0 else -folded) & WORD)
+def hash_integer(number: int) -> int:
+    reduced = (abs(number) - 1) % WORD + 1 if number else 0
+    return not_minus_one((reduced if number > 0 else -reduced) & WORD)
 
 
-def of_float(number: float) -> int:
+def hash_float(number: float) -> int:
     if number.is_integer():
-        return of_integer(int(number))
+        return hash_integer(int(number))
     if not math.isfinite(number):
         return {math.inf: 314159, -math.inf: -271828 & WORD}.get(number, 0)
     mantissa, exponent = math.frexp(number)
@@ -56,7 +56,7 @@ def of_float(number: float) -> int:
     return not_minus_one((int(high) + int(rest * 2**31) + (exponent << 15)) & WORD)
 
 
-def of_tuple(items: tuple[Any, ...]) -> int:
+def hash_tuple(items: tuple[Any, ...]) -> int:
     value, multiplier, left = 0x345678, MULTIPLIER, len(items)
     for item in items:
         left -= 1
@@ -65,7 +65,7 @@ def of_tuple(items: tuple[Any, ...]) -> int:
     return not_minus_one((value + 97531) & WORD)
 
 
-def of_set(items: Iterable[Any]) -> int:
+def hash_set(items: Iterable[Any]) -> int:
     hashes = list(map(unsigned_hash, items))
     value = 1927868237 * (len(hashes) + 1)
     for item in hashes:
@@ -75,11 +75,11 @@ def of_set(items: Iterable[Any]) -> int:
 
 
 BY_TYPE: dict[type, Any] = {
-    str: of_text,
-    int: of_integer,
-    float: of_float,
-    tuple: of_tuple,
-    frozenset: of_set,
+    str: hash_text,
+    int: hash_integer,
+    float: hash_float,
+    tuple: hash_tuple,
+    frozenset: hash_set,
     type(None): lambda _: HASH_OF_NONE,
 }
 BY_METHOD = {
@@ -92,25 +92,27 @@ def unsigned_hash(key: Any) -> int:
     if function := BY_TYPE.get(kind) or BY_METHOD.get(kind.__hash__):
         return function(key)  # type: ignore[no-any-return]
     if isinstance(key, bytes):
-        return of_codes(memoryview(key).tobytes())
+        return hash_codes(memoryview(key).tobytes())
     if isinstance(key, numbers.Integral):
-        return of_integer(int(key))
+        return hash_integer(int(key))
     if isinstance(key, numbers.Complex):
         number = complex(key)
-        return not_minus_one((of_float(number.real) + MULTIPLIER * of_float(number.imag)) & WORD)
+        return not_minus_one(
+            (hash_float(number.real) + MULTIPLIER * hash_float(number.imag)) & WORD
+        )
     if isinstance(key, set):
-        return of_set(key)
+        return hash_set(key)
     if isinstance(key, str) and kind.__module__ == "numpy":
-        return of_text(key)
+        return hash_text(key)
     if kind is datetime.date:
-        return of_tuple(key.__reduce__()[1])
+        return hash_tuple(key.__reduce__()[1])
     if kind is datetime.datetime and key.tzinfo is None:
-        return of_codes(key.__reduce__()[1][0])
+        return hash_codes(key.__reduce__()[1][0])
     if kind.__hash__ is object.__hash__:
         raise HashedByAddress
     hash(key)  # Refuses what has none.
     value = key.__hash__()
-    return not_minus_one(value & WORD) if -(2**63) <= value < 2**63 else of_integer(value)
+    return not_minus_one(value & WORD) if -(2**63) <= value < 2**63 else hash_integer(value)
 
 
 def old_hash(key: Any, /) -> int:
@@ -125,7 +127,8 @@ def old_hash(key: Any, /) -> int:
 
 
 def checksums(choose: Callable[[Any, int, int], int]) -> dict[str, dict[str, Any]]:
-    """By module and name. Providers hash words with them, and in Python 2 they were signed.
+    """Overrides for crc32 and adler32, which were signed in Python 2. Providers hash words with
+    them.
 
     `choose` gets the data, Python 2's result and Python 3's.
     """

@@ -1,7 +1,7 @@
-"""Keeps Python 2's order away from parameters that were trained with the order of insertion.
+"""Stops a script that uses Python 2's dict order with parameters trained in insertion order.
 
-The trainer opens a checkpoint before it runs a file. A script may number its words first and load
-the checkpoint later, when it is too late to choose.
+The trainer opens a checkpoint before it runs a file. A script may build its vocabulary first and
+load the checkpoint later, when it is too late to choose.
 """
 
 from paddle.errors import UserError
@@ -12,7 +12,7 @@ _checkpoint: str | None = None
 
 
 def note_use() -> None:
-    """Of the order or of `hash()`. A config does not count, since the script makes the inputs."""
+    """Records a use of the order or of `hash()`. A config's does not count: it makes no inputs."""
     global is_unused
     if not project.current().is_running_config:
         refuse_for(_checkpoint)

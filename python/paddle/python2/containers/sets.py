@@ -7,14 +7,14 @@ from itertools import filterfalse
 from typing import Any, Self
 
 from paddle.python2.containers.dicts import Dict
+from paddle.python2.containers.hash_table import HashTable
 from paddle.python2.containers.stand_in import NATIVE, StandIn, stands_for
-from paddle.python2.containers.table import Table
 
 SETS = (set, frozenset)
 
 
 def is_hashed(other: Any) -> bool:
-    """Whether Python 2 went straight to its slots."""
+    """Whether Python 2 read its hash table directly, instead of iterating."""
     return isinstance(other, SETS) or type(other) in (dict, Dict)
 
 
@@ -22,17 +22,17 @@ def operator(name: str, is_in_place: bool = False) -> Any:
     def call(self: Any, other: Any) -> Any:
         if not isinstance(other, SETS):
             return NotImplemented
-        result: Any = getattr(Set if is_in_place else Common, name)(self, other)
+        result: Any = getattr(Set if is_in_place else SetBase, name)(self, other)
         return self if is_in_place else result
 
     return call
 
 
-class Common:
-    """What makes a new set. Each result is built in the sequence that Python 2 built it in."""
+class SetBase:
+    """The operations that make a new set. Each inserts keys in the order that Python 2 did."""
 
     __slots__ = ()
-    _table: Table
+    _table: HashTable
 
     def __iter__(self) -> Iterator[Any]:
         return iter(self._table)
@@ -54,7 +54,7 @@ class Common:
         return self._like(result)
 
     def intersection(self: Any, *others: Any) -> Any:
-        return self._like(functools.reduce(shared, others, self) if others else Set(self))
+        return self._like(functools.reduce(intersect, others, self) if others else Set(self))
 
     def difference(self: Any, *others: Any) -> Any:
         if others and is_hashed(others[0]):
@@ -85,7 +85,7 @@ class Common:
         return copy._reconstruct(self, memo, type(self), *self.__reduce__()[1:])  # type: ignore[attr-defined]
 
 
-def shared(first: Any, second: Any) -> "Set":
+def intersect(first: Any, second: Any) -> "Set":
     if second is first:
         return Set(first)
     if isinstance(second, SETS) and len(second) > len(first):
@@ -94,12 +94,12 @@ def shared(first: Any, second: Any) -> "Set":
 
 
 @stands_for(set)
-class Set(Common, set[Any], metaclass=StandIn):
+class Set(SetBase, set[Any], metaclass=StandIn):
     __slots__ = ("_table",)
 
     def __new__(cls, *arguments: Any, **keywords: Any) -> Self:
         result = set.__new__(cls)
-        result._table = Table()
+        result._table = HashTable()
         return result
 
     def __init__(self, keys: Iterable[Any] = (), /) -> None:
@@ -139,7 +139,7 @@ class Set(Common, set[Any], metaclass=StandIn):
 
     def clear(self) -> None:
         set.clear(self)
-        self._table = Table()
+        self._table = HashTable()
 
     def copy(self) -> Any:
         return self._like(Set(self))
@@ -147,7 +147,7 @@ class Set(Common, set[Any], metaclass=StandIn):
     __copy__ = copy
 
     def intersection_update(self, *others: Iterable[Any]) -> None:
-        result = Common.intersection(self, *others)
+        result = SetBase.intersection(self, *others)
         set.clear(self)
         set.update(self, result)
         self._table = result._table
@@ -173,7 +173,7 @@ class Set(Common, set[Any], metaclass=StandIn):
 
 
 @stands_for(frozenset)
-class FrozenSet(Common, frozenset[Any], metaclass=StandIn):
+class FrozenSet(SetBase, frozenset[Any], metaclass=StandIn):
     __slots__ = ("_table",)
 
     def __new__(cls, keys: Iterable[Any] = (), /) -> Any:

@@ -11,7 +11,7 @@ STAND_INS: dict[type, type] = {}  # By native class.
 
 
 class StandIn(ABCMeta):
-    """To `isinstance`, a library's plain dict is a `dict` too."""
+    """A metaclass under which instances of the native class pass `isinstance` too."""
 
     def __instancecheck__(cls, instance: Any) -> bool:
         return cls.__subclasscheck__(type(instance))

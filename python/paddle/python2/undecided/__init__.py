@@ -1,4 +1,4 @@
-"""Runs a file whose project shows neither dialect, for as long as both would give the same.
+"""Runs a file whose dialect is unknown, for as long as Python 2 and 3 would give the same results.
 
-What works in only one of them works. `difference` is called where both work and disagree.
+What works in only one dialect is allowed. Where both work and disagree, `difference` stops the run.
 """

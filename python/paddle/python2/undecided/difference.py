@@ -4,12 +4,11 @@ import sys
 import traceback
 from types import FrameType
 
-from paddle.python2 import project
-from paddle.python2.names import PREFIX
+from paddle.python2 import PREFIX, project
 
 MARK = PREFIX + "is_undecided"  # Among the built-in names of an undecided file.
-# Modules that only do with a value what their caller has asked for.
-GO_BETWEENS = ("paddle.python2.", "collections", "heapq", "random")
+# Modules that act on their caller's behalf, and so are skipped in looking for it.
+PASS_THROUGH_MODULES = ("paddle.python2.", "collections", "heapq", "random")
 
 
 def is_undecided(frame: FrameType) -> bool:
@@ -17,50 +16,50 @@ def is_undecided(frame: FrameType) -> bool:
 
 
 def caller() -> FrameType | None:
-    """The undecided code that the running operation is done for. None if it is for a library."""
+    """The undecided frame that the running operation is for, or None if it is for a library."""
     for frame, _ in traceback.walk_stack(sys._getframe()):
         if is_undecided(frame):
             return frame
-        if not frame.f_globals.get("__name__", "").startswith(GO_BETWEENS):
+        if not frame.f_globals.get("__name__", "").startswith(PASS_THROUGH_MODULES):
             break
     return None
 
 
-def place() -> str:
+def user_location() -> str:
     frames = traceback.walk_stack(sys._getframe())
     places = (f"{f.f_code.co_filename}:{line}" for f, line in frames if is_undecided(f))
     return next(places, "")
 
 
 def dialect_for(difference: str) -> int:
-    """The one that a file which was found late has shown. Otherwise this is the end."""
+    """The project's dialect, if a file found later has revealed it. Otherwise raises Undecided."""
     current = project.current()
     if found := current.dialect():
         return found
-    raise current.undecided(f"{place()}: {difference}")
+    raise current.undecided(f"{user_location()}: {difference}")
 
 
 def dialect_for_number(difference: str) -> int:
-    """A config is tried in both, since it often makes no difference to what it builds."""
+    """Like `dialect_for`, but a config is tried in both, since it often builds the same network."""
     current = project.current()
-    if not current.trial or current.dialect() or is_importing_for_provider(current):
+    if not current.trial_dialect or current.dialect() or is_importing_for_provider(current):
         return dialect_for(difference)
-    current.differences.setdefault(place(), difference)
-    return current.trial
+    current.differences.setdefault(user_location(), difference)
+    return current.trial_dialect
 
 
 def is_importing_for_provider(current: project.Project) -> bool:
-    """Such a module's variables outlast the config."""
+    """Whether a module that a provider uses is being imported. Its variables outlast the config."""
     running = [
         frame.f_code.co_filename
         for frame, _ in traceback.walk_stack(sys._getframe())
         if frame.f_code.co_name == "<module>"
     ]
-    return current.survey.serves_a_provider(running)
+    return current.scanner.is_used_by_provider(running)
 
 
-def pass_on_stop() -> None:
-    """Begins each `except` clause, which is not to take the stop for a bad sample."""
+def reraise_undecided() -> None:
+    """Inserted at the top of each `except` clause, so that user code cannot swallow Undecided."""
     if isinstance(error := sys.exception(), project.Undecided):
         raise error
 

@@ -9,7 +9,7 @@ from typing import Any
 from paddle.python2 import files, pickles
 from paddle.python2.strings import ESCAPED_BYTE, as_bytes
 from paddle.python2.undecided.difference import dialect_for
-from paddle.python2.undecided.text import BY_BYTES, Bytes, Text, marked, new_form, text_of
+from paddle.python2.undecided.text import BY_BYTES, Bytes, Text, mark_text, new_form, text_of
 
 RETURN = ord("\r")
 LOOKAHEAD = 4096
@@ -78,7 +78,7 @@ def reading(name: str) -> Callable[..., Any]:
     return call
 
 
-class Rows:
+class CsvReader:
     """A `csv.reader` whose cells are the same kind of text as the lines."""
 
     def __init__(self, lines: Any, *arguments: Any, **options: Any) -> None:
@@ -96,7 +96,7 @@ class Rows:
     def __next__(self) -> Any:
         self.is_marked = False
         row = next(self.reader)
-        return marked(row) if self.is_marked else row
+        return mark_text(row) if self.is_marked else row
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self.reader, name)
@@ -105,7 +105,7 @@ class Rows:
 class DictReader(csv.DictReader):  # type: ignore[type-arg]
     def __init__(self, f: Any, *arguments: Any, **options: Any) -> None:
         super().__init__(f, *arguments, **options)
-        self.reader = Rows(f, self.reader.dialect)  # type: ignore[assignment]
+        self.reader = CsvReader(f, self.reader.dialect)  # type: ignore[assignment]
 
 
 class Unpickler(pickles.Unpickler):

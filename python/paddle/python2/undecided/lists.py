@@ -14,8 +14,8 @@ READ_AGAIN = (
 )
 
 
-class Stream(collections.UserList[Any]):
-    """Over an iterator, which may be huge or endless. It turns into a list if it is used as one."""
+class LazyList(collections.UserList[Any]):
+    """Wraps an iterator, which may be huge or endless. It becomes a list if it is used as one."""
 
     def __init__(self, items: Iterable[Any] = ()) -> None:
         self.source = iter(items)
@@ -41,7 +41,7 @@ class Stream(collections.UserList[Any]):
 
 def listed(items: Iterator[Any], sources: Iterable[Any]) -> Any:
     may_be_endless = all(isinstance(source, Iterator) for source in sources)
-    return Stream(items) if may_be_endless else list(items)
+    return LazyList(items) if may_be_endless else list(items)
 
 
 def list_map(function: Any, *sources: Any) -> Any:

@@ -24,7 +24,7 @@ NATIVE: dict[type, type] = {
     text.Text: str,
     text.Bytes: bytes,
     numbers.Rounded: int,
-    lists.Stream: list,
+    lists.LazyList: list,
 }
 
 
@@ -32,7 +32,7 @@ def returning_bytes(function: Callable[..., Any]) -> Callable[..., Any]:
     return lambda *arguments, **keywords: text.from_old(function(*arguments, **keywords))
 
 
-AMENDMENTS: library.Amendments = {
+OVERRIDES: library.Overrides = {
     **{module: library.RESTORED[module] for module in RESTORED_AS_THEY_ARE},
     **{
         module: {name: returning_bytes(old) for name, old in library.RESTORED[module].items()}
@@ -40,7 +40,7 @@ AMENDMENTS: library.Amendments = {
     },
     "bz2": {"BZ2File": files.opener(old_files.BZ2File)},
     "codecs": {"open": files.open_coded},
-    "csv": {"DictReader": files.DictReader, "reader": files.Rows},
+    "csv": {"DictReader": files.DictReader, "reader": files.CsvReader},
     "gzip": {"GzipFile": files.opener(old_files.GzipFile), "open": files.open_gzip},
     "io": {"BytesIO": files.BytesIO},
     "math": numbers.MATH,
@@ -58,7 +58,7 @@ class Library(library.Library):
 
 
 LIBRARY = Library(
-    AMENDMENTS,
+    OVERRIDES,
     checksums(order.checksum_either),
     pickles.members(files.Unpickler, text.Bytes),
     open=files.open_file,
@@ -72,7 +72,7 @@ def bound_method(owner: Any, name: str) -> Any:
 
 
 def plain_or_old(name: str) -> Callable[..., Any]:
-    """Only on ASCII, which Python 3 takes four more blanks in, is Python 2's method needed."""
+    """Uses Python 2's method only on ASCII text, where Python 3 has four more whitespace codes."""
     old = METHODS[name]
 
     def call(owner: Any, /, *arguments: Any, **keywords: Any) -> Any:
@@ -84,7 +84,7 @@ def plain_or_old(name: str) -> Callable[..., Any]:
 
 
 def stripping_blanks(name: str) -> Callable[[Any], Any]:
-    """The same without arguments, which providers call for every field."""
+    """A fast path for `strip()` without arguments, which providers call for every field."""
     strip = getattr(str, name)
 
     def call(owner: Any) -> Any:
@@ -101,7 +101,7 @@ def type_of(value: Any) -> type:
 
 
 def literal(old: str, new: str) -> str:
-    """One whose escapes, or whose encoding, give other strings."""
+    """Chooses the value of a string literal that differs by its escapes or its encoding."""
     problem = "this string holds bytes in Python 2, and other characters in Python 3"
     return old if difference.dialect_for(problem) == 2 else new
 
@@ -136,7 +136,7 @@ UNDECIDED_METHODS = {
     "most_common": order.most_common,
 }
 
-FOR_REWRITTEN_CODE = {
+HELPERS = {
     **UNDECIDED_METHODS,
     **{f"{name}_blanks": stripping_blanks(name) for name in STRIPPING},
     "Binary": text.Bytes,
@@ -148,13 +148,13 @@ FOR_REWRITTEN_CODE = {
     "end_generator": difference.end_generator,
     "exact_type": type,
     "Finished": difference.Finished,
-    "gone_attribute": names.FOR_REWRITTEN_CODE["gone_attribute"],
+    "removed_attribute": names.HELPERS["removed_attribute"],
     "is_undecided": True,
     "literal": literal,
     "modulo": text.modulo,
     "ordered": order.ordered,
-    "pass_on_stop": difference.pass_on_stop,
-    "print": names.FOR_REWRITTEN_CODE["print"],
+    "reraise_undecided": difference.reraise_undecided,
+    "print": names.HELPERS["print"],
     "ranked": order.ranked,
     "tested": text.tested,
     "Text": text.Text,

@@ -11,7 +11,7 @@ from typing import Any
 from paddle.python2 import project
 from paddle.python2.containers.hashing import old_hash
 from paddle.python2.methods import METHODS
-from paddle.python2.undecided.difference import place
+from paddle.python2.undecided.difference import user_location
 
 VIEWS = tuple(type(getattr({}, name)()) for name in ("items", "keys", "values"))
 UNORDERED: Any = (dict, set, frozenset, *VIEWS)
@@ -19,7 +19,7 @@ ORDER = "the order of this dict or set is not the same in Python 2 and Python 3"
 
 
 def is_unordered(source: Any) -> bool:
-    """Both give 0, 1, 2... in that order."""
+    """Whether its order may differ between the dialects. Keys 0, 1, 2... are in order in both."""
     if not isinstance(source, UNORDERED) or len(source) < 2:
         return False
     keys = getattr(source, "mapping", source) if type(source) in VIEWS else source
@@ -29,9 +29,9 @@ def is_unordered(source: Any) -> bool:
 
 
 def ordered(source: Any) -> Any:
-    """For what is about to be read in its order."""
+    """Returns `source`, which is about to be iterated, and records any dependence on its order."""
     if isinstance(source, UNORDERED) and project.current().watches_order and is_unordered(source):
-        project.current().depend_on_order(f"{place()}: {ORDER}")
+        project.current().depend_on_order(f"{user_location()}: {ORDER}")
     return source
 
 
@@ -67,7 +67,7 @@ def checksum_either(data: Any, old: int, new: int) -> int:
         return old
     if project.current().watches_order and old != new:
         difference = "this checksum is negative in Python 2, and so gives another order"
-        project.current().depend_on_order(f"{place()}: {difference}")
+        project.current().depend_on_order(f"{user_location()}: {difference}")
     return new
 
 
@@ -75,5 +75,5 @@ def hash_either(key: Any, /) -> int:
     value = hash(key)
     if project.current().watches_order and value != old_hash(key):
         difference = "`hash` is not the same in Python 2 and Python 3, nor is the order it gives"
-        project.current().depend_on_order(f"{place()}: {difference}")
+        project.current().depend_on_order(f"{user_location()}: {difference}")
     return value

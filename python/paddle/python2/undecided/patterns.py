@@ -7,7 +7,7 @@ from typing import Any
 from paddle.python2.patterns import SEARCHES, may_match_nothing, split
 from paddle.python2.strings import as_old_text
 from paddle.python2.undecided.difference import dialect_for
-from paddle.python2.undecided.text import BY_BYTES, Text, encoded, marked, new_form, old_form
+from paddle.python2.undecided.text import BY_BYTES, Text, encoded, mark_text, new_form, old_form
 
 Function = Callable[..., Any]
 
@@ -33,7 +33,7 @@ def search(pattern: re.Pattern[Any], name: str, arguments: Any, keywords: Any) -
     agree = matches(old, name, as_old_text(subject)) == matches(pattern, name, subject)
     if not agree and dialect_for(f"a regular expression {BY_BYTES}") == 2:
         return getattr(old, name)(*map(old_form, arguments), **keywords)
-    return marked(getattr(pattern, name)(*arguments, **keywords))
+    return mark_text(getattr(pattern, name)(*arguments, **keywords))
 
 
 def of_match(name: str) -> Function:
@@ -41,7 +41,9 @@ def of_match(name: str) -> Function:
 
     def call(owner: Any, /, *arguments: Any, **keywords: Any) -> Any:
         result = getattr(owner, name)(*arguments, **keywords)
-        return marked(result) if type(owner) is re.Match and type(owner.string) is Text else result
+        return (
+            mark_text(result) if type(owner) is re.Match and type(owner.string) is Text else result
+        )
 
     return call
 

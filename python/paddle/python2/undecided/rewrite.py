@@ -1,4 +1,4 @@
-"""Puts the checks into an undecided file."""
+"""AST transforms that insert the checks into an undecided file."""
 
 import ast
 import copy
@@ -6,8 +6,9 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from paddle.python2 import PREFIX
 from paddle.python2.dialect import declared_encoding, literals
-from paddle.python2.names import PREFIX
+from paddle.python2.name_hints import calls_one_of, identifiers_in, is_view
 from paddle.python2.rewrite import (
     ITERATING,
     Rewriter,
@@ -17,14 +18,13 @@ from paddle.python2.rewrite import (
     needs_only_text,
     read_once,
 )
-from paddle.python2.signs import calls_one_of, is_view, words_in
 from paddle.python2.strings import as_text
 from paddle.python2.undecided.names import STRIPPING, UNDECIDED_METHODS
 from paddle.python2.undecided.text import Text
 
 BYTE_ESCAPE = re.compile(rb"(?<!\\)(?:\\\\)*\\(?:x[89a-fA-F]|[23][0-7][0-7])")
 
-BLIND_TO_ORDER = set("all any Counter dict frozenset len max min set sorted sum update".split())
+ORDER_INDEPENDENT = set("all any Counter dict frozenset len max min set sorted sum update".split())
 KEEPING_ORDER = set(
     """
     array asarray chain enumerate extend filter fromiter islice iter join list map OrderedDict tuple
@@ -46,7 +46,7 @@ def counts(loops: Loops) -> bool:
     return any(callee_name(node) in ("next", "setdefault") for node in calls)
 
 
-def fills_a_table(loop: ast.For) -> bool:
+def fills_a_dict(loop: ast.For) -> bool:
     """Whether it is a dict comprehension written out: `for w, i in ids.items(): words[i] = w`."""
     match loop.body:
         case [ast.If(test, body, [])]:
@@ -57,18 +57,18 @@ def fills_a_table(loop: ast.For) -> bool:
         case [ast.Assign([ast.Subscript(table, key)], value)]:
             read += [key, value]
             has_calls = any(isinstance(n, ast.Call) for part in read for n in ast.walk(part))
-            varies = words_in(key) & words_in(loop.target)
-            reads_itself = any(words_in(part) & words_in(table) for part in read)
+            varies = identifiers_in(key) & identifiers_in(loop.target)
+            reads_itself = any(identifiers_in(part) & identifiers_in(table) for part in read)
             return bool(varies) and not (has_calls or reads_itself)
     return False
 
 
-def blind_to_order(tree: ast.Module) -> set[ast.expr]:
+def order_independent(tree: ast.Module) -> set[ast.expr]:
     """The expressions whose items are taken in a way that their order cannot change."""
     found: set[ast.expr] = set()
     for node in ast.walk(tree):  # A node comes before its parts.
         match node:
-            case ast.Call(_, [source]) if callee_name(node) in BLIND_TO_ORDER:
+            case ast.Call(_, [source]) if callee_name(node) in ORDER_INDEPENDENT:
                 if not (has_key(node) and isinstance(source, Loops)):
                     found.add(source)
             case ast.Call(ast.Name("list" | "tuple"), [source]) if node in found:
@@ -81,7 +81,7 @@ def blind_to_order(tree: ast.Module) -> set[ast.expr]:
                 found.update((left, right))
             case ast.Attribute(source, "isdisjoint"):
                 found.add(source)
-            case ast.For(_, source) if fills_a_table(node):
+            case ast.For(_, source) if fills_a_dict(node):
                 found.add(source)
             case ast.DictComp() | ast.SetComp() if not counts(node):
                 found.update(loop.iter for loop in node.generators)
@@ -126,10 +126,10 @@ def need_integers(expressions: Iterable[ast.expr | None], *indexed: ast.expr) ->
 class UndecidedRewriter(Rewriter):
     methods = UNDECIDED_METHODS
 
-    def __init__(self, tree: ast.Module, futures: set[str], amended: set[str], source: bytes):
-        super().__init__(tree, futures, amended, source)
+    def __init__(self, tree: ast.Module, futures: set[str], overridden: set[str], source: bytes):
+        super().__init__(tree, futures, overridden, source)
         self.has_print_statement = False
-        self.is_blind = blind_to_order(tree)
+        self.ignores_order = order_independent(tree)
         self.needs_only_items = read_once(tree, ITERATING - self.own_names)
         self.encoding = declared_encoding(source) or "utf-8"
         self.lines = source.decode(self.encoding).encode().splitlines()
@@ -137,13 +137,13 @@ class UndecidedRewriter(Rewriter):
 
     def visit(self, node: ast.AST) -> Any:
         result = super().visit(node)
-        if node in self.is_blind:
-            self.is_blind.add(result)
+        if node in self.ignores_order:
+            self.ignores_order.add(result)
         return result
 
     def in_order(self, source: ast.expr) -> ast.expr:
         is_sequence = isinstance(source, ast.Constant | ast.List | ast.Starred | ast.Tuple)
-        if is_sequence or source in self.is_blind:
+        if is_sequence or source in self.ignores_order:
             return source
         return ast.copy_location(call("ordered", source), source)
 
@@ -247,7 +247,7 @@ class UndecidedRewriter(Rewriter):
             if name in ("pop", "popitem") and not node.args:
                 method.value = self.in_order(method.value)
             is_on_re = getattr(method.value, "id", None) == "re"
-            if (name in LISTING and node in self.is_blind) or (
+            if (name in LISTING and node in self.ignores_order) or (
                 needs_only_text(method, node.args) and not is_on_re
             ):
                 return node
@@ -267,7 +267,7 @@ class UndecidedRewriter(Rewriter):
         return self.on_for(node)
 
     def on_excepthandler(self, node: ast.ExceptHandler) -> ast.ExceptHandler:
-        node.body.insert(0, ast.Expr(call("pass_on_stop")))
+        node.body.insert(0, ast.Expr(call("reraise_undecided")))
         return node
 
     def on_raise(self, node: ast.Raise) -> ast.stmt:

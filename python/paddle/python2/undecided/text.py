@@ -8,7 +8,7 @@ from typing import Any
 from paddle.log import logger
 from paddle.python2 import methods, project
 from paddle.python2.strings import ESCAPED_BYTE, Binary, as_bytes, as_old_text, as_text
-from paddle.python2.undecided.difference import caller, dialect_for, place
+from paddle.python2.undecided.difference import caller, dialect_for, user_location
 
 Function = Callable[..., Any]
 
@@ -17,12 +17,12 @@ BY_BYTES = "goes by the bytes of text beyond ASCII in Python 2, and by its chara
 BY_STRINGS = "gives strings from binary data in Python 2, and numbers in Python 3"
 
 
-def marked(value: Any) -> Any:
-    """Text that has come from a `Text`, or a list or tuple of such."""
+def mark_text(value: Any) -> Any:
+    """Wraps non-ASCII strings as `Text`, also inside lists and tuples."""
     if type(value) is str:
         return value if value.isascii() else Text(value)
     if type(value) in (list, tuple):
-        return type(value)(map(marked, value))
+        return type(value)(map(mark_text, value))
     return value
 
 
@@ -30,27 +30,27 @@ plain = str.__str__  # A `Text` as Python 3 has it.
 
 
 def text_of(data: bytes) -> str:
-    """From a file or a literal."""
+    """Decodes the bytes of a file or a literal."""
     text = str(data, "utf-8", "surrogateescape")
     if text.isascii():
         return text
-    if shown := project.current().shown():
+    if dialects := project.current().detected_dialects():
         difference = "text beyond ASCII is read as bytes in Python 2, and as characters in Python 3"
-        is_old = (dialect_for(difference) if len(shown) > 1 else min(shown)) == 2
+        is_old = (dialect_for(difference) if len(dialects) > 1 else min(dialects)) == 2
         return as_old_text(text) if is_old else text
     return Text(text)
 
 
 def encoded(value: Any) -> Any:
-    """In a form that is equal for the same text in both dialects."""
+    """Converts to bytes, so that the two dialects' results can be compared."""
     if isinstance(value, list | tuple):
         return list(map(encoded, value))
     return as_bytes(value)
 
 
-def agreed(operation: str, old: Any, new: Any) -> Any:
+def require_agreement(operation: str, old: Any, new: Any) -> Any:
     if encoded(old) == encoded(new) or not caller():
-        return marked(new)
+        return mark_text(new)
     return old if dialect_for(f"{operation} {BY_BYTES}") == 2 else new
 
 
@@ -62,20 +62,20 @@ def new_form(value: Any) -> Any:
     return str(value) if type(value) is Bytes else value
 
 
-def compared(name: str, operation: str = "") -> Function:
+def compared_method(name: str, operation: str = "") -> Function:
     method = getattr(str, name)
 
     def call(self: str, *arguments: Any) -> Any:
         new = method(self, *map(new_form, arguments))
         old = method(as_old_text(self), *map(old_form, arguments))
-        return agreed(operation or f"`{name}`", old, new)
+        return require_agreement(operation or f"`{name}`", old, new)
 
     return call
 
 
 def marking(name: str) -> Function:
     method = getattr(str, name)
-    return lambda self, *rest, **keywords: marked(method(self, *map(new_form, rest), **keywords))
+    return lambda self, *rest, **keywords: mark_text(method(self, *map(new_form, rest), **keywords))
 
 
 @functools.cache
@@ -86,20 +86,22 @@ def warn_of_blank(where: str) -> None:
     )
 
 
-def at_blanks(name: str) -> Function:
-    """v1's own demos are undecided, and split reviews that hold U+0085. So Python 2 decides."""
+def whitespace_method(name: str) -> Function:
+    """Wraps a method to use Python 2's whitespace, since v1's undecided demos split text with
+    U+0085.
+    """
     method, old_method = getattr(str, name), methods.METHODS[name]
-    with_characters = compared(name)
+    with_characters = compared_method(name)
 
     def call(self: str, *arguments: Any, **keywords: Any) -> Any:
         if "strip" in name and arguments and arguments[0] and not arguments[0].isascii():
             return with_characters(self, *arguments)
         new = method(self, *map(new_form, arguments), **keywords)
         if not (NEW_BLANK.search(self) and caller()) or project.current().dialect() == 3:
-            return marked(new)
+            return mark_text(new)
         old = old_method(as_old_text(self), *map(old_form, arguments), **keywords)
         if encoded(old) != encoded(new):
-            warn_of_blank(place())
+            warn_of_blank(user_location())
         return from_old(old)
 
     return call
@@ -118,7 +120,7 @@ class Text(str):
 
     def __iter__(self) -> Iterator[str]:
         characters = list(str.__iter__(self))
-        yielded: list[str] = agreed("iteration", list(as_old_text(self)), characters)
+        yielded: list[str] = require_agreement("iteration", list(as_old_text(self)), characters)
         return iter(yielded)
 
     def __add__(self, other: Any) -> Any:
@@ -134,19 +136,19 @@ class Text(str):
         return self
 
     __copy__ = __deepcopy__
-    __len__ = compared("__len__", "`len`")
-    __getitem__ = compared("__getitem__", "an index")
+    __len__ = compared_method("__len__", "`len`")
+    __getitem__ = compared_method("__getitem__", "an index")
 
 
 for _name in """
     capitalize center find index isalnum isalpha isdigit islower isspace istitle isupper ljust lower
     rfind rindex rjust swapcase title upper zfill
     """.split():
-    setattr(Text, _name, compared(_name))
+    setattr(Text, _name, compared_method(_name))
 for _name in "__mod__ __mul__ __rmul__ expandtabs format partition replace rpartition".split():
     setattr(Text, _name, marking(_name))
 for _name in "lstrip rsplit rstrip split splitlines strip".split():
-    setattr(Text, _name, at_blanks(_name))
+    setattr(Text, _name, whitespace_method(_name))
 
 
 class Bytes(Binary):
@@ -190,7 +192,7 @@ for _name in """
 
 
 def from_old(value: Any) -> Any:
-    """What one of the functions for Python 2 files has returned."""
+    """Converts the result of a Python 2 helper to `Text` or `Bytes`."""
     if type(value) is Binary:
         return Bytes(value)
     if type(value) is str and ESCAPED_BYTE.search(value):
@@ -246,7 +248,7 @@ def translate(owner: Any, /, *arguments: Any, **keywords: Any) -> Any:
         return methods.METHODS["translate"](owner, *arguments, **keywords)
     if isinstance(arguments[0], str | bytes | None):
         return from_old(methods.translate(owner, *arguments))
-    return marked(owner.translate(*arguments))
+    return mark_text(owner.translate(*arguments))
 
 
 def encode(owner: Any, /, *arguments: Any, **keywords: Any) -> Any:

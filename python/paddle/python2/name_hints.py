@@ -1,4 +1,4 @@
-"""The names and imports that show a file's dialect, where its syntax fits both."""
+"""Detects a file's dialect from the names and modules that it uses, when its syntax fits both."""
 
 import ast
 from collections.abc import Iterator
@@ -69,31 +69,31 @@ LOOPS = (ast.For, ast.While, ast.With)
 ITERATORS = ("filter", "map", "zip")
 
 
-def words_in(node: ast.AST) -> set[str]:
+def identifiers_in(node: ast.AST) -> set[str]:
     return {getattr(part, field, "") for part in ast.walk(node) for field in ("id", "attr")} - {""}
 
 
-def serves_both(node: ast.AST) -> bool:
-    """Whether it chooses between the two languages, as `try: import cPickle` does."""
+def is_version_guard(node: ast.AST) -> bool:
+    """Whether the node chooses between the two dialects, as `try: import cPickle` does."""
     if isinstance(node, ast.Try) and not any(isinstance(part, LOOPS) for part in node.body):
         return any(
-            words_in(handler.type) & MISSING_NAME_ERRORS
+            identifiers_in(handler.type) & MISSING_NAME_ERRORS
             if handler.type
             else isinstance(node.body[0], ast.Import | ast.ImportFrom)
             for handler in node.handlers
         )
-    return isinstance(node, ast.If | ast.IfExp) and bool(words_in(node.test) & VERSION_TESTS)
+    return isinstance(node, ast.If | ast.IfExp) and bool(identifiers_in(node.test) & VERSION_TESTS)
 
 
 def unguarded(tree: ast.AST) -> Iterator[ast.AST]:
     pending = [tree]
     while pending:
         yield (node := pending.pop())
-        pending += [part for part in ast.iter_child_nodes(node) if not serves_both(part)]
+        pending += [part for part in ast.iter_child_nodes(node) if not is_version_guard(part)]
 
 
 def bound_names(tree: ast.AST) -> set[str]:
-    """All that the file defines or imports, in any scope. Our own names are not its own."""
+    """The names that the file defines or imports in any scope, except imports from `paddle`."""
     names = set()
     for node in ast.walk(tree):
         match node:
@@ -109,7 +109,7 @@ def bound_names(tree: ast.AST) -> set[str]:
 
 
 def imported_names(node: ast.AST) -> list[str]:
-    """In full, as `itertools.izip`."""
+    """The dotted names that a statement imports, such as `itertools.izip`."""
     match node:
         case ast.Import(aliases):
             return [alias.name for alias in aliases]
@@ -123,13 +123,16 @@ def calls_one_of(node: ast.AST, names: tuple[str, ...]) -> bool:
 
 
 def is_view(node: ast.expr) -> bool:
-    """In Python 3 it serves as a set."""
+    """Whether it calls `keys` or `items`, whose result supports set operations in Python 3."""
     return isinstance(node, ast.Call) and getattr(node.func, "attr", None) in ("items", "keys")
 
 
-class Signs:
-    """`defined` are the names that `import *` brings from the user's other modules, and
-    `nearby` all that those which it imports define."""
+class NameHints:
+    """Looks for names that only one dialect has, ignoring the user's own.
+
+    `defined` are the names that `import *` brings from the user's other modules, and `nearby` all
+    the names that the file's imports define.
+    """
 
     def __init__(
         self, tree: ast.Module, defined: set[str], nearby: set[str], folder: str | None

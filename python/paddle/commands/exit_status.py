@@ -1,4 +1,4 @@
-"""How a command ends: with a status and at most one message, whatever stops it."""
+"""Turns whatever ends a command into an exit status and at most one message."""
 
 import functools
 import os
@@ -13,7 +13,7 @@ Command = Callable[[list[str]], int]
 
 
 class Stopped(BaseException):
-    """By the signal that is its argument."""
+    """Raised by SIGTERM or SIGHUP. Its argument is the signal's number."""
 
 
 def stop(number: int, frame: object) -> None:
@@ -22,7 +22,7 @@ def stop(number: int, frame: object) -> None:
 
 @contextmanager
 def stops_as_exceptions() -> Iterator[None]:
-    """So that a file that is half written is removed."""
+    """Raises Stopped on a fatal signal, so that a half-written file is cleaned up."""
     fatal = [n for n in (signal.SIGTERM, signal.SIGHUP) if signal.getsignal(n) == signal.SIG_DFL]
     for number in fatal:
         signal.signal(number, stop)
@@ -35,7 +35,7 @@ def stops_as_exceptions() -> Iterator[None]:
 
 @contextmanager
 def flushed_stdout() -> Iterator[None]:
-    """Python would try only as it exits, and drops all that is printed to a closed one."""
+    """Flushes stdout while a failure can still be reported. A closed stdout fails too."""
     if sys.stdout is None:
         sys.stdout = os.fdopen(os.open(os.devnull, os.O_RDONLY), "w")
     try:
@@ -49,8 +49,11 @@ def flushed_stdout() -> Iterator[None]:
 
 
 def command(main: Command) -> Command:
-    """Bad input or a failed write is status 1. A signal or a closed pipe ends it quietly, with the
-    status that a shell would report."""
+    """Decorates a command's `main`.
+
+    Bad input or a failed write gives status 1. A signal or a closed pipe ends it quietly, with the
+    status that a shell would report.
+    """
 
     @functools.wraps(main)
     def run(arguments: list[str]) -> int:

@@ -1,4 +1,4 @@
-"""The open addressing that Python 2's dicts and sets share, from which their order follows."""
+"""CPython 2.7's open-addressing hash table, which determines the order of dicts and sets."""
 
 from collections.abc import Iterator
 from itertools import compress
@@ -12,17 +12,17 @@ LARGE = 50_000  # Beyond this many keys, a table grows more slowly.
 PERTURB_SHIFT = 5
 
 
-class Table:
+class HashTable:
     """The owner appends each new key to `pending`, and tells the table of each that leaves.
 
     A slot is empty, live, or a tombstone, which has a hash and is not live.
     """
 
-    __slots__ = ("filled", "finger", "hashes", "keys", "live", "pending", "serials", "used")
+    __slots__ = ("fake_addresses", "filled", "finger", "hashes", "keys", "live", "pending", "used")
 
     def __init__(self, size: int = SMALLEST) -> None:
         self.pending: list[Any] = []
-        self.serials: dict[Any, int] = {}  # In place of addresses, so that all runs agree.
+        self.fake_addresses: dict[Any, int] = {}  # Deterministic, unlike real ones.
         self.used = 0
         self.allocate(size)
 
@@ -39,16 +39,16 @@ class Table:
     def __iter__(self) -> Iterator[Any]:
         if order_watch.is_unused:
             order_watch.note_use()
-        self.place_pending()
+        self.insert_pending()
         return compress(self.keys, self.live)
 
     def hash_of(self, key: Any) -> int:
         try:
             return unsigned_hash(key)
         except HashedByAddress:
-            return self.serials.setdefault(key, self.filled)
+            return self.fake_addresses.setdefault(key, self.filled)
 
-    def place_pending(self, may_grow: bool = True) -> None:
+    def insert_pending(self, may_grow: bool = True) -> None:
         if not self.pending:
             return
         pending, self.pending = self.pending, []
@@ -85,14 +85,14 @@ class Table:
             keys[slot], hashes[slot], live[slot] = key, code, True
 
     def reserve(self, count: int) -> None:
-        """Before another dict or set of that many keys is merged in."""
-        self.place_pending()
+        """Grows the table as Python 2 did before merging in that many keys."""
+        self.insert_pending()
         if 3 * (self.filled + count) >= 2 * len(self.live):
             self.resize(2 * (self.used + count))
 
     def drop_tombstones(self) -> None:
-        """If they take a fifth of the slots."""
-        self.place_pending()
+        """Rebuilds the table if tombstones take a fifth of the slots."""
+        self.insert_pending()
         if 5 * (self.filled - self.used) >= len(self.live) - 1:
             self.grow()
 
@@ -112,19 +112,19 @@ class Table:
     def vacate(self, slot: int) -> Any:
         key, self.keys[slot], self.live[slot] = self.keys[slot], None, False
         self.used -= 1
-        if self.serials:
-            self.serials.pop(key, None)
+        if self.fake_addresses:
+            self.fake_addresses.pop(key, None)
         return key
 
     def remove(self, key: Any) -> None:
-        self.place_pending()
+        self.insert_pending()
         self.vacate(slot := self.slot_of(key))
         if slot == 0:  # Python 2 kept the finger in this slot's hash.
             self.finger = self.hashes[0]
 
     def pop(self) -> Any:
         """The key in slot 0, or else the next from the finger on. There must be one."""
-        self.place_pending()
+        self.insert_pending()
         start = self.finger if self.finger < len(self.live) else 0
         slot = 0 if self.live[0] else self.live.find(True, start)
         slot = slot if slot >= 0 else self.live.index(True)

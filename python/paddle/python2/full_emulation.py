@@ -1,7 +1,7 @@
-"""Where Python 3 would run a Python 2 file without an error, yet give other words or numbers.
+"""Emulates Python 2 where Python 3 would run without an error, but give other results.
 
-That is the order of dicts and sets, `hash()`, `random`, `\\w`, and text from the system. A
-checkpoint of version 1 was trained without any of this, and its files still run so.
+That is the order of dicts and sets, `hash()`, `random`, regular expressions, and text from the
+system. The files of a version 1 checkpoint were trained without this, and run without it.
 """
 
 import ast
@@ -61,7 +61,7 @@ def dump_json(value: Any, *, encoding: str = "utf-8", **options: Any) -> str:
 
 
 def listing(module: str, name: str) -> Function:
-    """File names are bytes, unless the folder was given as `unicode`, which no one can tell."""
+    """Wraps a function that lists file names, to return Python 2's byte strings."""
 
     def names_in(*arguments: Any) -> list[str]:
         function = getattr(importlib.import_module(module), name)
@@ -102,7 +102,7 @@ def literal_eval(source: Any) -> Any:
 
 
 def serializer(module: str, loaders: list[str], dumpers: list[str]) -> dict[str, Function]:
-    """One that builds plain dicts, and takes no others."""
+    """Wraps a serialization module that only builds and accepts plain dicts."""
 
     def loader(name: str) -> Function:
         load = library.deferred(module, name)
@@ -117,7 +117,7 @@ def serializer(module: str, loaders: list[str], dumpers: list[str]) -> dict[str,
     return {name: loader(name) for name in loaders} | {name: dumper(name) for name in dumpers}
 
 
-AMENDMENTS: library.Amendments = {
+OVERRIDES: library.Overrides = {
     "ast": {"literal_eval": literal_eval},
     "codecs": {"open": open_with_codec},
     "collections": {"Counter": dicts.Counter, "defaultdict": dicts.DefaultDict},
@@ -140,7 +140,7 @@ AMENDMENTS: library.Amendments = {
     "yaml": serializer("yaml", ["load", "safe_load"], ["dump", "safe_dump"]),
 }
 LIBRARY = library.Library(
-    library.RESTORED, pickles.members(Unpickler), AMENDMENTS, checksums(lambda data, old, new: old)
+    library.RESTORED, pickles.members(Unpickler), OVERRIDES, checksums(lambda data, old, new: old)
 )
 
 BUILT_IN = {
@@ -151,8 +151,8 @@ BUILT_IN = {
     "set": sets.Set,
 }
 
-FOR_REWRITTEN_CODE = {
-    **names.FOR_REWRITTEN_CODE,
+HELPERS = {
+    **names.HELPERS,
     "dict": dicts.inserted,
     "large_dict": dicts.literal,
     "set": sets.Set,
@@ -162,9 +162,9 @@ FOR_REWRITTEN_CODE = {
 }
 
 
-class ExactRewriter(Rewriter):
+class FullRewriter(Rewriter):
     def on_dict(self, node: ast.Dict) -> ast.expr:
-        if len(node.keys) > dicts.MOST_WITHOUT_PRESIZING:
+        if len(node.keys) > dicts.MAX_WITHOUT_PRESIZING:
             return call("large_dict", node, ast.Constant(len(node.keys)))
         return call("dict", node)
 

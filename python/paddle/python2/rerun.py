@@ -1,4 +1,4 @@
-"""Runs a config, or imports a provider, as often as it takes for its dialect to be beyond doubt."""
+"""Runs a config or imports a provider, and starts over if a file's dialect turns out wrong."""
 
 import contextlib
 import importlib
@@ -17,17 +17,17 @@ from paddle.python2.imports import find_user_module
 Result = TypeVar("Result")
 Message = Any
 
-MOST_LINES = 5
+MAX_LINES = 5
 
 
-def rewinder() -> Callable[[], None]:
-    """Returns what forgets the user's files that run from now on, and their random draws."""
+def make_rollback() -> Callable[[], None]:
+    """Returns a function that unloads the files run from now on, and undoes their random draws."""
     current = project.current()
     known, state = set(current.files), random.getstate()
     numpy: Any = sys.modules.get("numpy.random")
     numpy_state = numpy and numpy.get_state()
 
-    def rewind() -> None:
+    def rollback() -> None:
         for key in current.files.keys() - known:
             name = current.files.pop(key).module or ""
             package, _, last = name.rpartition(".")
@@ -38,26 +38,26 @@ def rewinder() -> Callable[[], None]:
         if numpy:
             numpy.set_state(numpy_state)
 
-    return rewind
+    return rollback
 
 
-def settled(action: Callable[[], Result]) -> Result:
-    """Starts over if a file that was found only by running the others changes their dialect."""
+def run_until_stable(action: Callable[[], Result]) -> Result:
+    """Repeats `action` while files that it discovers change the dialect of those that have run."""
     current = project.current()
-    known, rewind = set(current.files), rewinder()
+    known, rollback = set(current.files), make_rollback()
     while True:
         try:
             result = action()
-            if not current.has_misjudged(current.files.keys() - known):
+            if not current.needs_rerun(current.files.keys() - known):
                 return result
         except Exception:
-            if not current.has_misjudged(current.files.keys() - known):
+            if not current.needs_rerun(current.files.keys() - known):
                 raise
-        rewind()
+        rollback()
 
 
 def import_provider(name: str) -> ModuleType:
-    return settled(lambda: importlib.import_module(name))
+    return run_until_stable(lambda: importlib.import_module(name))
 
 
 @contextlib.contextmanager
@@ -71,26 +71,26 @@ def silence() -> Iterator[None]:
         logging.disable(level)
 
 
-def survey_providers(config: Message) -> None:
-    """Their names may have been computed, and so not seen beforehand."""
+def scan_providers(config: Message) -> None:
+    """Scans the config's providers, whose names may have been computed at run time."""
     for source in (config.data_config, config.test_data_config):
         for path in find_user_module(source.load_data_module) if source.load_data_module else []:
-            project.current().survey.add(path, Path(path).read_bytes())
+            project.current().scanner.add(path, Path(path).read_bytes())
 
 
 def run_config(run: Callable[[], Result], config_of: Callable[[Result], Message]) -> Result:
-    """Where an undecided config drops a remainder, it is run both ways and must build the same."""
+    """Runs a config. An undecided one whose arithmetic differs is run both ways, and must agree."""
     current = project.begin_config()
-    rewind = rewinder()
+    rollback = make_rollback()
 
     def attempt(dialect: int) -> Result | Exception:
-        def run_and_survey() -> Result:
-            survey_providers(config_of(result := run()))
+        def run_and_scan() -> Result:
+            scan_providers(config_of(result := run()))
             return result
 
-        current.trial = dialect
+        current.trial_dialect = dialect
         try:
-            return settled(run_and_survey)
+            return run_until_stable(run_and_scan)
         except Exception as error:
             if isinstance(error, project.Undecided) or not current.differences:
                 raise
@@ -102,15 +102,15 @@ def run_config(run: Callable[[], Result], config_of: Callable[[Result], Message]
     try:
         outcome = attempt(2)
         if differences := dict(current.differences):
-            rewind()
+            rollback()
             with silence():
                 outcome, first = attempt(3), outcome
             if summary(first) != summary(outcome):
-                places = ", ".join(list(differences)[:MOST_LINES])
+                places = ", ".join(list(differences)[:MAX_LINES])
                 what = next(iter(differences.values()))
                 raise current.undecided(f"{places}: {what}, which changes the config")
     finally:
-        current.trial = None
+        current.trial_dialect = None
         project.end_config(current)
     if isinstance(outcome, Exception):
         raise outcome

@@ -1,4 +1,4 @@
-"""Parses Python 2 with fissix, and respells it as Python 3 in which no line has moved."""
+"""Translates Python 2 source to Python 3 syntax with fissix, keeping every line number."""
 
 import ast
 import codecs
@@ -12,8 +12,8 @@ import fissix
 from fissix import pytree
 from fissix.pgen2 import driver, parse, pgen, token, tokenize
 
+from paddle.python2 import PREFIX
 from paddle.python2.dialect import declared_encoding
-from paddle.python2.names import PREFIX
 from paddle.python2.strings import as_bytes, as_text
 
 Node = Any  # A node or a leaf of fissix.
@@ -37,8 +37,8 @@ def kind_of(node: Node) -> str:
     return str(grammar(False).number2symbol.get(node.type) or token.tok_name[node.type])
 
 
-class Respelling:
-    """Has a method for each kind of node that changes, by the name that the grammar gives it."""
+class Translator:
+    """Has an `on_<symbol>` method for each grammar symbol or token that changes."""
 
     def __init__(self, encoding: str, has_unicode_literals: bool) -> None:
         self.encoding = encoding
@@ -55,7 +55,7 @@ class Respelling:
 
     @staticmethod
     def before(leaf: Node) -> str:
-        """Its blanks and comments. A tab was eight columns, and a comment could hold any bytes."""
+        """A token's leading whitespace and comments, with tabs expanded and only ASCII."""
         return str(leaf.prefix.expandtabs(8).encode("ascii", "replace").decode())
 
     def on_indent(self, blanks: str) -> str:
@@ -149,7 +149,7 @@ def unpack_parameters(function: ast.FunctionDef) -> None:
 
 
 @functools.lru_cache
-def respelt(source: bytes, path: str) -> str:
+def translate_source(source: bytes, path: str) -> str:
     text = re.sub(r"\r\n?", "\n", as_text(source.removeprefix(codecs.BOM_UTF8))) + "\n"
     futures = " ".join(FUTURE_IMPORT.findall(text))
     try:
@@ -162,12 +162,12 @@ def respelt(source: bytes, path: str) -> str:
     except tokenize.TokenError as error:
         raise SyntaxError(error.args[0], (path, error.args[1][0], 1, None)) from None
 
-    respelling = Respelling(declared_encoding(source) or "utf-8", "unicode_literals" in futures)
-    return respelling.text(tree)
+    translator = Translator(declared_encoding(source) or "utf-8", "unicode_literals" in futures)
+    return translator.text(tree)
 
 
 def parse_python2(source: bytes, path: str) -> ast.Module:
-    module = ast.parse(respelt(source, path), path)
+    module = ast.parse(translate_source(source, path), path)
     for node in ast.walk(module):
         if isinstance(node, ast.FunctionDef):
             unpack_parameters(node)
@@ -176,7 +176,7 @@ def parse_python2(source: bytes, path: str) -> ast.Module:
 
 
 def forget_columns(module: ast.Module) -> None:
-    """They are those of the respelt text, and a traceback would underline the wrong words."""
+    """Drops column offsets, which refer to the translation and would mislead a traceback."""
     for node in ast.walk(module):
         if hasattr(node, "col_offset"):
             vars(node).update(col_offset=-1, end_col_offset=-1)
