@@ -8,9 +8,9 @@ import tarfile
 import numpy as np
 import pytest
 from conftest import Project, assert_mentions
-from test_tables import TREES, use_tables
 from tiny_models import script
 from tiny_sequences import IDS, NESTED, RNN, X, generated, reference_search
+from tiny_tables import TREES, use_tables
 
 
 def predicted(project, *flags):

@@ -14,7 +14,7 @@ from paddle.python2.methods import METHODS
 from paddle.python2.project import Project
 from paddle.python2.strings import as_bytes, as_text
 
-FIXTURES = Path(__file__).parent / "fixtures/python2"
+FIXTURES = Path(__file__).parents[1] / "fixtures/python2"
 
 
 @pytest.fixture

@@ -15,7 +15,7 @@ from conftest import PADDLE, assert_mentions, progress_lines
 
 from paddle.proto.TrainerConfig_pb2 import TrainerConfig
 
-FIXTURES = Path(__file__).parent / "fixtures"
+FIXTURES = Path(__file__).parents[1] / "fixtures"
 
 
 def make_stateful(project):

@@ -1,28 +1,20 @@
 """CSV and LIBSVM sources, from the config's side. paddle/data/tests has the untidy files."""
 
 import csv
-import gzip
 import json
 import os
-import random
 import shutil
 from pathlib import Path
 
 import pytest
 from conftest import assert_mentions, progress_lines
+from tiny_tables import TREES, use_tables
 
 from paddle.errors import ConfigError
 from paddle.trainer.config_parser import parse_config
 from paddle.trainer_config_helpers import *
 
-FIXTURES = Path(__file__).parent / "fixtures"
-TREES = ["ash", "elm", "oak"]
-SOURCES = """\
-define_table_sources("trees-*.csv.gz", "test.csv", shuffle=False, columns={
-    "x": as_numbers("a", ..., "c"), "word": as_class("word"), "label": as_class("tree")})"""
-PROVIDER_SOURCES = (
-    'define_py_data_sources2("train.list", "test.list", module="provider", obj="process")'
-)
+FIXTURES = Path(__file__).parents[1] / "fixtures"
 SPARSE_CONFIG = """\
 from paddle.trainer_config_helpers import *
 define_table_sources("train.svm", None, {"x": as_sparse(), "y": as_class("label")}, format="libsvm")
@@ -30,25 +22,6 @@ settings(batch_size=2, learning_rate=0.1, learning_method=AdamOptimizer())
 scores = fc_layer(input=data_layer("x", 5), size=2, act=SoftmaxActivation())
 outputs(classification_cost(input=scores, label=data_layer("y", 2)))
 """
-
-
-def as_csv(entry):
-    """The samples of the project's provider."""
-    rng, text = random.Random(entry), "tree,a,b,c,word\n"
-    for _ in range(12):
-        label = rng.randrange(3)
-        x = [str(rng.randint(-8, 8) / 8 + (axis == label)) for axis in range(3)]
-        text += f"{TREES[label]},{','.join(x)},{rng.randrange(50)}\n"
-    return text
-
-
-def use_tables(project):
-    for entry in ("north", "south"):
-        (project.folder / f"trees-{entry}.csv.gz").write_bytes(
-            gzip.compress(as_csv(entry).encode())
-        )
-    project.write("test.csv", as_csv("west"))
-    project.edit(PROVIDER_SOURCES, SOURCES)
 
 
 def test_a_table_trains_as_its_provider_does_and_its_classes_are_saved(project):

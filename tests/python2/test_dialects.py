@@ -19,7 +19,7 @@ from paddle.python2.project import Undecided
 from paddle.python2.scanner import ProjectScanner
 from paddle.trainer.config_parser import parse_config
 
-ROOT = Path(__file__).parent.parent
+ROOT = Path(__file__).parents[2]
 HEAD = "from paddle.trainer_config_helpers import *\n"
 TAIL = '\noutputs(fc_layer(input=data_layer("x", 2), size=size))\n'
 SOURCES = 'define_py_data_sources2(["a"], None, module=%s, obj="rows")\n'
