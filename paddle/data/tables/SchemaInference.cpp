@@ -216,8 +216,8 @@ class InputStatistics {
  private:
   std::vector<Moments> moments_;
   std::optional<ClassVocabularyBuilder> classes_;
-  std::vector<std::pair<std::string, std::string>>
-      possibleHeaders_;  // (Location, label) of first rows.
+  /// The location and label of each file's first row, where that may be a header.
+  std::vector<std::pair<std::string, std::string>> possibleHeaders_;
 };
 
 /// Scans the files, if any input needs class names, means or deviations.
@@ -241,8 +241,8 @@ void inferStatistics(const DataConfig& data, std::vector<InputSchema>& inputs,
   for (size_t input = 0; input < inputs.size(); ++input) statistics[input].writeTo(inputs[input]);
 }
 
-/// For a schema inferred from test data: fails unless it must equal training's, which takes all the
-/// classes and no statistics.
+/// A schema inferred from test data matches training's only if the test data has every class and no
+/// means are needed. Fails otherwise.
 void requireAsInTraining(const InputSchema& input) {
   const bool mayLackClasses = needsClasses(input.declared()) && input.classes_size() < input.size();
   if (!mayLackClasses && !needsMoments(input.declared())) return;
