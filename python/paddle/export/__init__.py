@@ -1,1 +1,1 @@
-"""`paddle export`: the trainer lowers a model to ops, and this package writes them for others."""
+"""`paddle export`: writes the ops that the trainer lowers a model to as ONNX or safetensors."""

@@ -1,4 +1,4 @@
-"""Puts an ONNX graph together, and leaves out whatever its outputs do not need."""
+"""Builds an ONNX graph, and drops the nodes that its outputs do not depend on."""
 
 import itertools
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -23,7 +23,7 @@ class Builder:
     def __init__(self, reserved: Iterable[str] = ()) -> None:
         self.nodes: list[Message] = []  # Of the graph, or of the loop body that is being built.
         self.constants: dict[str, Array] = {}
-        self.layer = ""  # That of the nodes to come.
+        self.layer = ""  # The layer that new nodes belong to.
         self.keeps_batch_size = True
         self.reserved = set(reserved)
         self.counter = itertools.count()
@@ -53,7 +53,7 @@ class Builder:
         return self.constant(array.astype(np.float32) if array.dtype == float else array)
 
     def constant(self, array: Array) -> str:
-        """Of the array's own type."""
+        """Adds an initializer of the array's own dtype, and returns its name."""
         self.constants[name := self.new_name("constant")] = array
         return name
 
@@ -61,7 +61,7 @@ class Builder:
         self.nodes.append(helper.make_node("Identity", [value], [name]))
 
     def reachable_nodes(self, outputs: list[Message]) -> tuple[list[Message], set[str]]:
-        """With the names of all that they read."""
+        """The nodes that the outputs depend on, and the names of all values that those read."""
         needed = {output.name for output in outputs}
         nodes = []
         for node in reversed(self.nodes):
@@ -82,7 +82,7 @@ class Builder:
     # ---- Shorthands
 
     def dim(self, x: Operand, axis: int) -> str:
-        """As a list of one number."""
+        """The size of an axis of x, as a 1-D tensor of one element."""
         return self.Gather(self.Shape(x), [axis])
 
     def slice_columns(self, x: Operand, begin: int, end: int) -> str:

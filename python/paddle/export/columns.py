@@ -1,6 +1,6 @@
-"""What a table's columns go through on their way into a model, and its answers on their way out.
+"""Adds a table's missing-value filling and standardization to a model, and their inverse.
 
-paddle/data/tables/FeatureEncoder.cpp does the same for the trainer.
+The trainer does the same in paddle/data/tables.
 """
 
 import numpy as np
@@ -10,7 +10,8 @@ from paddle.config.state import Message
 from paddle.export.builder import Builder
 from paddle.export.lowered import Array
 
-# Of a deviation: how far float32 may move a raw number. A Unix time is moved by up to a minute.
+# The largest float32 rounding error that a raw value may have, in standard deviations. That of a
+# Unix time is up to a minute.
 MAX_ROUNDING = 1e-3
 
 
@@ -27,7 +28,7 @@ def needs_float64(column: Message) -> bool:
 
 
 def encoded(onnx: Builder, column: Message, x: str) -> str:
-    """From the numbers as the table has them, with NaN for one that is missing."""
+    """Fills and standardizes the table's raw values, in which a missing one is NaN."""
     declared, is_float64 = column.declared, needs_float64(column)
 
     def constant(numbers: object) -> str:
@@ -42,7 +43,7 @@ def encoded(onnx: Builder, column: Message, x: str) -> str:
 
 
 def decoded(onnx: Builder, column: Message, y: str) -> str:
-    """A prediction of the column, in the table's units."""
+    """Converts a prediction of the column back to the table's units."""
     if not column.declared.standardize:
         return y
     type = np.float64 if needs_float64(column) else np.float32

@@ -1,4 +1,4 @@
-"""The ops that work on each row by itself. The last axis holds a row, whatever comes before it."""
+"""Translates the ops of paddle/ops/dense. The last axis of a tensor holds one row."""
 
 import functools
 
@@ -14,7 +14,7 @@ from paddle.export.tensor import NO_ID, Affine, Kind, Op, Tensor, step_mask, tra
 
 @translation
 def identity(op: Op, x: Tensor, *others: Tensor) -> Tensor:
-    """What steers the gradient, checks a batch or logs it."""
+    """An op that only changes the gradient, checks a batch or logs it."""
     return x
 
 
@@ -84,7 +84,7 @@ def pow_rows(op: Op, exponents: Tensor, x: Tensor) -> Tensor:
 
 
 def full(onnx: Builder, like: Tensor, axes: int, row: list[int], number: np.generic) -> str:
-    """The first `axes` axes of `like`, followed by those of `row`."""
+    """A tensor filled with `number`. Its shape is the first `axes` axes of `like`, then `row`."""
     shape = onnx.Concat(onnx.Shape(like.name, end=axes), np.array(row, np.int64), axis=0)
     return onnx.ConstantOfShape(shape, value=numpy_helper.from_array(np.array([number])))
 
@@ -146,7 +146,7 @@ def row_sum(op: Op, x: Tensor) -> Tensor:
 
 @translation
 def norm_scales(op: Op, x: Tensor, scales_up: bool) -> Tensor:
-    """ONNX has no exponent of a float, so these are no powers of two."""
+    """ONNX has no frexp, so unlike the trainer's, these factors are not powers of two."""
     onnx = op.onnx
     vectors = onnx.reshape_last(x.name, 1, [op.width, x.width // op.width])
     largest = onnx.ReduceMax(onnx.Abs(vectors), axes=[-1], keepdims=0)
@@ -211,7 +211,7 @@ def mask_rows_by_id(op: Op, ids: Tensor, x: Tensor, wanted: int) -> Tensor:
 
 @translation
 def broadcast_rows(op: Op, x: Tensor, like: Tensor) -> Tensor:
-    """Its readers broadcast."""
+    """ONNX broadcasts implicitly, so x stays as it is."""
     return op.result(x.name)
 
 

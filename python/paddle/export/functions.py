@@ -1,4 +1,4 @@
-"""The softmax, and the functions of one number that paddle/kernels/formulas defines."""
+"""Translates the softmax and the scalar functions of paddle/kernels/formulas."""
 
 from collections.abc import Callable
 
@@ -36,5 +36,5 @@ def apply(onnx: Builder, function: Function, x: str) -> str:
 
 
 def softmax_along(onnx: Builder, x: str, axis: int) -> str:
-    """As in v1, no score counts as more than 64 below the best, so no result is 0."""
+    """As in v1, a logit is clamped to 64 below the maximum, so no probability is 0."""
     return onnx.Softmax(onnx.Max(onnx.Sub(x, onnx.ReduceMax(x, axes=[axis])), -64.0), axis=axis)

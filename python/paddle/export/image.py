@@ -1,5 +1,8 @@
-"""The ops on images. Ours put the channels last and ONNX's first, so from one of these ops to the
-next the images travel as Planes, and their conversions drop out of the graph."""
+"""Translates the ops of paddle/ops/image.
+
+The trainer's image ops are NHWC and ONNX's are NCHW. Each result also has an NchwImages form, which
+the next image op reads, so the layout conversions between the two are unused and get dropped.
+"""
 
 import math
 from collections.abc import Sequence
@@ -11,7 +14,7 @@ from paddle.export.tensor import NchwImages, Op, Tensor, translation
 
 
 def as_nchw(op: Op, x: Tensor, channels: int, sides: Sequence[int], last: bool) -> NchwImages:
-    """`last` says where the rows of x have their channels. Without `sides`, any will do."""
+    """x as NCHW. `last` says that its rows are NHWC. Empty `sides` allow any spatial shape."""
     onnx, pixels = op.onnx, x.width // channels
     last = last and 1 not in (channels, pixels)
     known = x.nchw
@@ -30,7 +33,7 @@ def as_nchw(op: Op, x: Tensor, channels: int, sides: Sequence[int], last: bool) 
 
 
 def from_nchw(op: Op, nchw: NchwImages) -> Tensor:
-    """With a row for each row of the op's first input."""
+    """Flattens the images to the op's output, with a row for each row of its first input."""
     onnx, x, images = op.onnx, op.inputs[0], nchw.name
     if nchw.channels_last and nchw.shape[0] not in (1, op.width):
         images = onnx.Transpose(images, perm=[0, *range(2, len(nchw.shape) + 1), 1])
@@ -96,7 +99,7 @@ def convolution(
     groups: int,
     is_transposed: bool,
 ) -> Tensor:
-    """The window is that of the plain form, whose input is the output of the transposed one."""
+    """For a transposed convolution, `window` is that of the convolution that it transposes."""
     sides, results = [axis.input for axis in window], [axis.output for axis in window]
     if is_transposed:
         sides, results = results, sides
@@ -176,11 +179,11 @@ def resample(
     pixels: list[int],
     weights: list[float],
 ) -> Tensor:
-    """Cell i of the result is a weighted sum of cells[starts[i] : starts[i + 1]]."""
+    """Pixel i of the result is a weighted sum of pixels[starts[i] : starts[i + 1]]."""
     onnx, counts = op.onnx, np.diff(starts)
     shape = (op.width // len(counts), len(counts))
     is_tap = np.arange(max(counts.max(), 1)) < counts[:, None]
-    # Each list is filled up with a cell of zeros, which is added after the image's last.
+    # Short lists are padded with the index of a zero pixel, which is appended to the image.
     sources, coefficients = np.full(is_tap.shape, x.width // channels), np.zeros(is_tap.shape)
     sources[is_tap], coefficients[is_tap] = pixels, weights
 

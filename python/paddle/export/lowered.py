@@ -1,4 +1,4 @@
-"""Reads the trainer's half of an export, which proto/ExportedGraph.proto describes."""
+"""Reads the lowered model that the trainer writes for an export (proto/ExportedGraph.proto)."""
 
 import json
 import math
@@ -19,7 +19,7 @@ Array = NDArray[Any]
 
 
 class Function(NamedTuple):
-    """Of one number."""
+    """A scalar function, such as an activation."""
 
     name: str
     arguments: tuple[float, ...] = ()

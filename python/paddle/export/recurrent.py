@@ -1,4 +1,4 @@
-"""LSTM and GRU as ONNX's own operators, and any other loop over time as a Scan."""
+"""Translates paddle/ops/recurrent: LSTM and GRU to ONNX's operators, other loops to a Scan."""
 
 import dataclasses
 from collections.abc import Callable
@@ -16,7 +16,7 @@ from paddle.export.tensor import Affine, Kind, Op, Tensor, translation
 CELL_FUNCTIONS = {"identity": "Affine", "sigmoid": "Sigmoid", "tanh": "Tanh", "relu": "Relu"}
 
 StepResults = tuple[list[Tensor], list[Tensor]]  # Its outputs, and the next step's memories.
-Step = Callable[[list[Tensor], list[Tensor]], StepResults]  # Of its inputs and memories.
+Step = Callable[[list[Tensor], list[Tensor]], StepResults]  # Takes inputs and memories.
 
 
 def step_declarations(rows: list[Tensor]) -> list[Message]:
@@ -31,7 +31,7 @@ def step_declarations(rows: list[Tensor]) -> list[Message]:
 def scan(
     onnx: Builder, sequences: list[Tensor], boots: list[Tensor], step: Step, reverse: bool
 ) -> list[Tensor]:
-    """The padding comes last in either direction, so what it does to a memory is never read."""
+    """Builds a Scan. Padding comes last in either direction, so it never affects a real step."""
     lengths = sequences[0].lengths
 
     def in_order(x: str) -> str:
@@ -140,9 +140,9 @@ def onnx_rnn(
     reverse: bool,
     *more: str | Array,
 ) -> Tensor:
-    """`arrange` puts the blocks on an array's last axis as ONNX wants them.
+    """Builds an ONNX LSTM or GRU. `reorder_gates` puts an array's last axis in ONNX's gate order.
 
-    ONNX's cells project their input themselves, so they take over the product that made x.
+    Those operators project their input themselves, so they absorb the matmul that made x.
     """
     onnx = op.onnx
     projection = x.affine or Affine(x.name, np.eye(x.width), np.zeros(x.width))
@@ -214,7 +214,7 @@ def lstm_step(
 
 
 def gru_weights(op: Op, weight: Tensor) -> tuple[Array, Array]:
-    """Those of the gates, and those of the candidate."""
+    """The weights of the gates, and those of the candidate."""
     blocks = op.array_of(weight, 3, op.width, op.width)
     return blocks[:2].reshape(op.width, -1), blocks[2]
 

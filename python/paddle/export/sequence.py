@@ -1,4 +1,4 @@
-"""The ops that look along a sequence."""
+"""Translates the ops of paddle/ops/sequence."""
 
 import functools
 
@@ -13,7 +13,7 @@ LOWEST = float(np.finfo(np.float32).min)
 
 
 def gather_steps(onnx: Builder, x: str, indices: str) -> str:
-    """Step places[i, j] of sequence i, or the nearest one that x has."""
+    """Step indices[i, j] of sequence i, with the index clamped to the time axis."""
     within = onnx.Max(onnx.Min(indices, onnx.Sub(onnx.dim(x, 1), 1)), 0)
     return onnx.GatherND(x, onnx.Unsqueeze(within, [-1]), batch_dims=1)
 

@@ -1,4 +1,4 @@
-"""How a value of ours looks in ONNX, and what the translation of an op works with."""
+"""The ONNX form of a value of the graph, and the context in which an op is translated."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -32,28 +32,29 @@ class Affine(NamedTuple):
 
 
 class NchwImages(NamedTuple):
-    """Images with the axes that ONNX wants: rows, channels, and one for each side."""
+    """Images in the layout of ONNX's operators: batch, channels, and the spatial axes."""
 
     name: str
     shape: tuple[int, ...]  # Of one image.
-    channels_last: bool  # In the rows that they stand for.
+    channels_last: bool  # Whether the trainer's rows of these images are NHWC.
 
 
 @dataclass(frozen=True)
 class Tensor:
-    """Its axes are batch, time if it is a sequence, and columns or sparse entries unless it is ids.
+    """A value of the graph as a padded ONNX tensor.
 
-    Steps past a sequence's length hold anything, NaN included.
+    Its axes are batch, time if it is a sequence, and columns or sparse entries unless it is ids.
+    Steps past a sequence's length may hold anything, NaN included.
     """
 
     name: str
     width: int
     kind: Kind = Kind.DENSE
     lengths: str = ""  # Set for a sequence.
-    entry_values: str = ""  # Set for sparse floats, whose `name` has the columns.
-    is_constant: bool = False  # It has rows of its own, and no batch.
+    entry_values: str = ""  # Set for sparse floats, whose `name` has the indices.
+    is_constant: bool = False  # It depends on parameters alone, and has no batch axis.
 
-    # The same numbers in other forms, which a reader may prefer.
+    # Other forms of the same value, which a translation may use instead of `name`.
     array: Array | None = field(default=None, compare=False)
     affine: Affine | None = field(default=None, compare=False)
     nchw: NchwImages | None = None
@@ -90,7 +91,7 @@ class Op:
         )
 
     def result(self, name: str, *operands: Tensor, **forms: Any) -> Tensor:
-        """With the rows that the operands share; by default, all inputs."""
+        """The op's output, with the batch and lengths of `operands`; by default, of all inputs."""
         rows = [x for x in operands or self.inputs if not x.is_constant]
         if len({x.row_axes for x in rows}) > 1:
             self.refuse("it pairs the steps of a sequence with rows that are in none")
@@ -114,7 +115,10 @@ TRANSLATIONS: dict[str, Translation] = {}
 
 
 def translation(function: T) -> T:
-    """For the op whose `exportForm` has its name. It gets an Op, the inputs, and the settings."""
+    """Registers the translation of the op whose `attributes()` gives the function's name.
+
+    It is called with an Op, the op's inputs, and its attributes as keyword arguments.
+    """
     TRANSLATIONS[function.__name__] = function
     return function
 
@@ -129,6 +133,6 @@ def step_numbers(onnx: Builder, x: Tensor) -> str:
 
 
 def padded_with(onnx: Builder, x: Tensor, filler: float) -> str:
-    """`filler` must be an int for ids and sparse columns, and otherwise a float."""
+    """x with `filler` in its padding: an int for ids and sparse indices, and otherwise a float."""
     mask = step_mask(onnx, x)
     return onnx.Where(mask if x.kind == Kind.ID else onnx.Unsqueeze(mask, [2]), x.name, filler)
