@@ -65,10 +65,13 @@ void Executor::forward(Randomness randomness) {
 
 void Executor::backward(Gradients& gradients, const GradReadyHooks& hooks) {
   clearGradients();
+  const auto spanOf = [&](const Node& node) {
+    return Profile::Span(workspace_->profile, Profile::Phase::kBackward, &node.location);
+  };
   int64_t done = 0;
   const auto advanceTo = [&](int64_t end) {
     propagate(gradients, std::span(plan_.backwardOrder).subspan(done, end - done));
-    workspace_->products.settle(gradients, workspace_->profile);
+    for (Gradient& gradient : gradients) gradient.flush(spanOf);
     done = end;
   };
   for (const int64_t pause : hooks.afterNodes) {

@@ -7,8 +7,8 @@
 #include "paddle/base/Random.h"
 #include "paddle/graph/MovingAverages.h"
 #include "paddle/graph/PackedWeights.h"
-#include "paddle/graph/PendingProducts.h"
 #include "paddle/graph/Plan.h"
+#include "paddle/graph/Profile.h"
 #include "paddle/parameter/Gradient.h"
 #include "paddle/tensor/Tensor.h"
 
@@ -99,7 +99,6 @@ class Executor {
   struct Workspace {
     std::array<std::vector<DeviceArray<float>>, 2> scratch;  // On the device, and on the host.
     std::vector<RandomKey> rowKeys;
-    PendingProducts products;
     PackedWeightCache packedWeights;
     Profile* profile = nullptr;
     MovingAverages movingAverages;

@@ -110,10 +110,9 @@ OutputView OpContext::inputGradient(int i) {
                         : executor_.gradientOutput(node_.inputs[i]);
 }
 
-void OpContext::addWeightGradient(int i, std::initializer_list<GradientFactors> parts) {
-  if (!isParameter(i)) return multiplyParts(parts, inputGradient(i), device());
-  if (!isInLoop()) return multiplyParts(parts, parameterGradient(i), device());
-  executor_.workspace_->products.add(node_, i, info(node_.inputs[i]).parameter, parts, device());
+void OpContext::addWeightGradient(int i, std::initializer_list<GradientFactors> blocks) {
+  if (!isParameter(i)) return blockGradientGemms(blocks, inputGradient(i), device());
+  parameterGradient(i).addGemm(blocks, isInLoop() ? LoopUse{&node_, i} : LoopUse{});
 }
 
 Gradient& OpContext::parameterGradient(int i) const {

@@ -95,8 +95,9 @@ class OpContext {
   bool wantsGradient(int i) const { return executor_.plan_.storage[node_.inputs[i]].wantsGradient; }
   /// Where the op's share of an input's gradient goes. It must then write all of it.
   OutputView inputGradient(int i);
-  /// Adds the products to the gradient of input i. For a parameter that may happen later.
-  void addWeightGradient(int i, std::initializer_list<GradientFactors> parts);
+  /// Adds xᵀ · dy to the gradient of input i, a weight that consists of `blocks` laid end to end.
+  /// If it is a parameter, the GEMM may be deferred: see `Gradient::addGemm`.
+  void addWeightGradient(int i, std::initializer_list<GradientFactors> blocks);
   /// For an input that is a parameter, of which the op read only some rows.
   Gradient& parameterGradient(int i) const;
 

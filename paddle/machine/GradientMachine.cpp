@@ -1,11 +1,23 @@
 #include "paddle/machine/GradientMachine.h"
 
-#include "paddle/layers/Lowering.h"
-
 #include <cmath>
 #include <set>
 
+#include "paddle/layers/Lowering.h"
+
 namespace paddle {
+namespace {
+
+const SourceLocation* firstReader(const Graph& graph, size_t parameter) {
+  for (const Node& node : graph.nodes) {
+    for (const ValueId input : node.inputs) {
+      if (graph.values[input].parameter == static_cast<int>(parameter)) return &node.location;
+    }
+  }
+  return nullptr;
+}
+
+}  // namespace
 
 Parameters makeParameters(const ModelConfig& model, const Workers& workers,
                           const std::map<std::string, Partition>& shards) {
@@ -42,24 +54,24 @@ GradientMachine::GradientMachine(const ModelConfig& model, const Parameters& par
       parameters_(parameters),
       workers_(workers),
       options_(options),
-      program_(Program::compile(model, parameters, slots, options)),
-      products_(program_.plan.graph, workers) {
+      program_(Program::compile(model, parameters, slots, options)) {
   for (int worker = 0; worker < workers.size(); ++worker) {
     replicas_.push_back(std::make_unique<Replica>(program_, parameters, workers.device(worker),
                                                   workers.host(worker)));
     gradients_.push_back(gradientsFor(parameters, workers.device(worker), &workers.host(worker)));
+    gemmWorkspaces_.emplace_back(workers.device(worker));
   }
-  if (options.optimize && workers.device().isHost()) shareProductsAmong(workers.size());
+  if (options.optimize && workers.device().isHost()) setGemmReplicas(workers.size());
 }
 
 void GradientMachine::setPeers(std::unique_ptr<MachinePeers> peers) {
   peers_ = std::move(peers);
-  shareProductsAmong(1);  // Shared products are made after the backward pass, too late to be sent.
+  setGemmReplicas(1);  // The all-reduce needs dense gradients during the backward pass.
 }
 
-void GradientMachine::shareProductsAmong(int threads) {
+void GradientMachine::setGemmReplicas(int count) {
   for (Gradients& gradients : gradients_) {
-    for (Gradient& gradient : gradients) gradient.shareProductsAmong(threads);
+    for (Gradient& gradient : gradients) gradient.setGemmReplicas(count);
   }
 }
 
@@ -71,14 +83,14 @@ double GradientMachine::forward(const Batch& batch, RandomKey key) {
 
 void GradientMachine::forwardBackward(const Batch& batch, RandomKey key) {
   run(batch, key, true);
-  products_.multiply(gradients_, profiles_);
+  runDeferredGemms();
   conclude();
 }
 
 void GradientMachine::backward() {
   workers_.run(
       [&](Device&, Partition share) { replicas_[share.index]->backward(gradients_[share.index]); });
-  products_.multiply(gradients_, profiles_);
+  runDeferredGemms();
 }
 
 void GradientMachine::run(const Batch& batch, RandomKey key, bool withBackward) {
@@ -91,6 +103,28 @@ void GradientMachine::run(const Batch& batch, RandomKey key, bool withBackward) 
   });
   if (peers_ && withBackward) peers_->allReduceGradients(gradients_);
   scores_.samples += batch.size;
+}
+
+void GradientMachine::runDeferredGemms() {
+  gemms_.clear();
+  gemmParts_.clear();
+  for (size_t i = 0; i < parameters_.size(); ++i) {
+    const int64_t first = std::ssize(gemmParts_);
+    for (const Gradients& replica : gradients_) replica[i].listDeferred(gemmParts_);
+    if (std::ssize(gemmParts_) > first)
+      gemms_.push_back({i, {first, std::ssize(gemmParts_)}, gradients_[0][i].denseOutput()});
+  }
+  if (gemms_.empty()) return;
+
+  workers_.run([&](Device& device, Partition thread) {
+    Profile* profile = profiles_.empty() ? nullptr : &profiles_[thread.index];
+    for (const auto& [parameter, parts, dw] : gemms_) {
+      const Profile::Span span(profile, Profile::Phase::kBackward,
+                               profile ? firstReader(program_.plan.graph, parameter) : nullptr);
+      weightGradientGemm(std::span(gemmParts_).subspan(parts.begin, parts.size()),
+                         thread.of(dw.rows), dw, device, &gemmWorkspaces_[thread.index]);
+    }
+  });
 }
 
 void GradientMachine::conclude() const {

@@ -3,7 +3,6 @@
 #include "paddle/machine/EvalResults.h"
 #include "paddle/machine/MachinePeers.h"
 #include "paddle/machine/Replica.h"
-#include "paddle/machine/SharedProducts.h"
 #include "paddle/tensor/Workers.h"
 
 namespace paddle {
@@ -65,10 +64,20 @@ class GradientMachine {
   std::vector<std::string> inexactGradients(const Batch& batch, RandomKey key) const;
 
  private:
+  struct WeightGemm {
+    size_t parameter;
+    Range parts;  // In `gemmParts_`.
+    OutputView dw;
+  };
+
   /// A machine that has run the batch one op at a time, and has kept every value.
   std::unique_ptr<GradientMachine> plainRun(const Batch& batch, RandomKey key) const;
   void run(const Batch& batch, RandomKey key, bool withBackward);
-  void shareProductsAmong(int threads);
+  void setGemmReplicas(int count);
+  /// Runs the weight-gradient GEMMs that the replicas have deferred, one for each weight, into the
+  /// first replica's dense gradients. Each thread computes the rows that it will then update, so
+  /// the gradient exists once and never moves between cores.
+  void runDeferredGemms();
   /// Does what the slices must do one after the other.
   void conclude() const;
 
@@ -79,7 +88,9 @@ class GradientMachine {
   Program program_;
   std::vector<std::unique_ptr<Replica>> replicas_;
   std::vector<Gradients> gradients_;
-  SharedProducts products_;
+  std::vector<WeightGemm> gemms_;
+  std::vector<GradientFactors> gemmParts_;
+  std::vector<DeferredGemm> gemmWorkspaces_;  // For each thread.
   std::span<Profile> profiles_;
   EvalResults scores_;
   std::unique_ptr<MachinePeers> peers_;  // Null on one machine.

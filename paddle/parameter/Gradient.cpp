@@ -1,37 +1,38 @@
 #include "paddle/parameter/Gradient.h"
 
-#include "paddle/kernels/SparseRowGrad.h"
-
 #include <numeric>
+
+#include "paddle/kernels/SparseRowGrad.h"
 
 namespace paddle {
 
 Gradient::Gradient(const Parameter& parameter, Device& device)
     : parameter_(&parameter),
       device_(&device),
-      dense_(device),
+      denseBuffer_(device),
       rows_(device),
       sources_(device),
       scales_(device),
       vectors_(device),
-      everyRow_(device),
-      factors_(device) {}
+      allRows_(device) {
+  deferred_.emplace_back(device);
+}
 
 void Gradient::clear() {
   clearDense();
   clearSparse();
-  factors_.clear();
+  std::ranges::for_each(deferred_, &DeferredGemm::clear);
 }
 
 void Gradient::clearSparse() {
-  termCount_ = 0;
+  sparseCount_ = 0;
   vectors_.clear();
 }
 
 OutputView Gradient::denseOutput() {
-  if (!dense_.data()) dense_ = parameter_->newArray(*device_);
-  const bool adds = std::exchange(densePart_, dense_.data()) != nullptr;
-  return {{dense_.data(), parameter_->rows(), parameter_->width()}, adds};
+  if (!denseBuffer_.data()) denseBuffer_ = parameter_->newArray(*device_);
+  const bool adds = std::exchange(dense_, denseBuffer_.data()) != nullptr;
+  return {{denseBuffer_.data(), parameter_->rows(), parameter_->width()}, adds};
 }
 
 void Gradient::addRows(const CsrView& x, const ConstMatrix& dy) {
@@ -40,27 +41,47 @@ void Gradient::addRows(const CsrView& x, const ConstMatrix& dy) {
   };
   device_->run(kernel::BuildSparseGrad{.x = x,
                                        .firstSource = static_cast<int32_t>(vectors_.matrix().rows),
-                                       .rows = extend(rows_, termCount_, x.entries),
-                                       .sources = extend(sources_, termCount_, x.entries),
-                                       .scales = extend(scales_, termCount_, x.entries)});
-  vectors_.append(dy, sharers_ > 1);
-  termCount_ += x.entries;
+                                       .rows = extend(rows_, sparseCount_, x.entries),
+                                       .sources = extend(sources_, sparseCount_, x.entries),
+                                       .scales = extend(scales_, sparseCount_, x.entries)});
+  vectors_.append(dy, gemmReplicas_ > 1);
+  sparseCount_ += x.entries;
 }
 
-bool Gradient::keep(const GradientFactors& factors) {
+void Gradient::addGemm(std::span<const GradientFactors> blocks, LoopUse use) {
+  const bool isForAllReplicas = isCheaperAsFactors(blocks[0], deferredGemm(use, 0).rows());
+  if (!isForAllReplicas && !use.node) return blockGradientGemms(blocks, denseOutput(), *device_);
+  int64_t offset = 0;
+  for (const GradientFactors& block : blocks) {
+    deferredGemm(use, offset).append(block, isForAllReplicas);
+    offset += block.gradientSize();
+  }
+}
+
+bool Gradient::isCheaperAsFactors(const GradientFactors& factors, int64_t rowsBefore) const {
+  constexpr int64_t kMinSize = 1 << 20;  // A smaller gradient stays in each thread's cache.
   const auto& [x, dy] = factors;
-  constexpr int64_t kCachedSize = 1 << 20;  // Below this, a gradient for each thread is faster.
-  if (sharers_ == 1 || parameter_->size() < kCachedSize || parameter_->isSparse()) return false;
+  if (gemmReplicas_ == 1 || parameter_->size() < kMinSize || parameter_->isSparse()) return false;
   if (x.cols != parameter_->rows() || dy.cols != parameter_->width()) return false;
-  // Each thread will read all threads' dy, and its share of their x.
-  const int64_t rows = factors_.sum().x.rows + x.rows;
-  if (rows * (x.cols + sharers_ * dy.cols) >= parameter_->size()) return false;
-  factors_.add(factors, true);
-  return true;
+  // Each thread will read all of every replica's dy, and its own columns of their x.
+  return (rowsBefore + x.rows) * (x.cols + gemmReplicas_ * dy.cols) < parameter_->size();
+}
+
+DeferredGemm& Gradient::deferredGemm(LoopUse use, int64_t offset) {
+  for (DeferredGemm& gemm : deferred_) {
+    if (gemm.use() == use && gemm.offset() == offset) return gemm;
+  }
+  return deferred_.emplace_back(*device_, use, offset);
+}
+
+void Gradient::listDeferred(std::vector<GradientFactors>& parts) const {
+  for (const DeferredGemm& gemm : deferred_) {
+    if (gemm.rows() > 0) parts.push_back(gemm.factors());
+  }
 }
 
 SparseRowGrad Gradient::sparse() const {
-  return {.count = termCount_,
+  return {.count = sparseCount_,
           .rows = rows_.data(),
           .sources = sources_.data(),
           .scales = scales_.data(),
@@ -68,16 +89,16 @@ SparseRowGrad Gradient::sparse() const {
 }
 
 void Gradient::finish() {
-  if (!densePart_ || !parameter_->isSparse()) return;
+  if (!dense_ || !parameter_->isSparse()) return;
   clearDense();
   const int64_t rows = parameter_->rows();
-  if (!everyRow_.data()) {
+  if (!allRows_.data()) {
     std::vector<int32_t> ids(rows);
     std::iota(ids.begin(), ids.end(), 0);
-    everyRow_.upload(ids);
+    allRows_.upload(ids);
   }
-  addRows({.rows = rows, .entries = rows, .columns = everyRow_.data()},
-          {dense_.data(), rows, parameter_->width()});
+  addRows({.rows = rows, .entries = rows, .columns = allRows_.data()},
+          {denseBuffer_.data(), rows, parameter_->width()});
 }
 
 void Gradient::addOnHost(std::map<int64_t, std::vector<float>>& rows) const {
@@ -86,8 +107,8 @@ void Gradient::addOnHost(std::map<int64_t, std::vector<float>>& rows) const {
     std::vector<float>& sum = rows.try_emplace(row, width).first->second;
     for (int64_t i = 0; i < width; ++i) sum[i] += scale * vector[i];
   };
-  if (densePart_) {
-    const std::vector<float> dense = toHost(*device_, densePart_, parameter_->size());
+  if (dense_) {
+    const std::vector<float> dense = toHost(*device_, dense_, parameter_->size());
     for (int64_t row = 0; row < parameter_->rows(); ++row) add(row, 1, &dense[row * width]);
   }
   const std::vector<int32_t> ids = rows_.download();
@@ -95,22 +116,22 @@ void Gradient::addOnHost(std::map<int64_t, std::vector<float>>& rows) const {
   const std::vector<float> scales = scales_.download();
   const std::vector<float> vectors =
       toHost(*device_, vectors_.matrix().data, vectors_.matrix().size());
-  for (int64_t i = 0; i < termCount_; ++i) {
+  for (int64_t i = 0; i < sparseCount_; ++i) {
     if (ids[i] >= 0) add(ids[i], scales[i], &vectors[sources[i] * width]);
   }
 }
 
-std::map<int64_t, std::vector<float>> sumOnHost(std::span<const Gradients> threads,
+std::map<int64_t, std::vector<float>> sumOnHost(std::span<const Gradients> replicas,
                                                 size_t parameter) {
   std::map<int64_t, std::vector<float>> rows;
-  for (const Gradients& gradients : threads) gradients[parameter].addOnHost(rows);
+  for (const Gradients& gradients : replicas) gradients[parameter].addOnHost(rows);
   return rows;
 }
 
-std::vector<float> denseSumOnHost(std::span<const Gradients> threads, size_t index,
+std::vector<float> denseSumOnHost(std::span<const Gradients> replicas, size_t index,
                                   const Parameter& parameter) {
   std::vector<float> gradient(parameter.size());
-  for (const auto& [row, sum] : sumOnHost(threads, index))
+  for (const auto& [row, sum] : sumOnHost(replicas, index))
     std::ranges::copy(sum, gradient.begin() + row * parameter.width());
   return gradient;
 }

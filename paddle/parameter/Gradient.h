@@ -3,77 +3,120 @@
 #include <map>
 #include <vector>
 
-#include "paddle/parameter/GradientFactors.h"
+#include "paddle/parameter/DeferredGemm.h"
 #include "paddle/parameter/Parameter.h"
 
 namespace paddle {
 
-/// What one thread's slice of a batch adds to a parameter's gradient. Ops that read all of the
-/// parameter write a dense part. Ops that read a few of its rows only list terms, which costs
-/// nothing for the other rows. Memory is taken for a part when it is first used.
+/// One replica's gradient of one parameter. It is the sum of three parts, each of which takes
+/// memory only once it is used:
+///  - a dense array, for ops that read the whole parameter;
+///  - sparse rows, for ops that read a few rows, such as embedding lookups;
+///  - deferred GEMMs, which become part of a dense array before the update.
 class alignas(64) Gradient {
  public:
   Gradient(const Parameter& parameter, Device& device);
 
-  void clear();
-
-  /// Where the next contribution to the dense part goes.
-  OutputView denseOutput();
-  /// Adds xᵀ · dy.
-  void addRows(const CsrView& x, const ConstMatrix& dy);
-
-  /// Lets `keep` take factors, which so many threads will multiply together.
-  void shareProductsAmong(int threads) { sharers_ = threads; }
-  /// Adds the product as its factors, if they are less to send between threads. Says whether it
-  /// did.
-  bool keep(const GradientFactors& factors);
-  GradientFactors factors() const { return factors_.sum(); }
-
-  /// Replaces the dense part by numbers on the same device, which must stay until `clear`.
-  void setDense(const float* numbers) { densePart_ = numbers; }
-  void clearDense() { densePart_ = nullptr; }
-  void clearSparse();
-
   Device& device() const { return *device_; }
-  /// Null if nothing was written to it.
-  const float* dense() const { return densePart_; }
-  SparseRowGrad sparse() const;
 
-  /// Call after the last contribution. A `sparse_update` parameter's dense part, if it has one,
-  /// becomes terms that touch every row.
+  /// Makes the gradient zero, and keeps its memory.
+  void clear();
+  /// Call after the last contribution. The dense part of a `sparse_update` parameter, if it has
+  /// one, becomes sparse rows that cover the whole parameter.
   void finish();
 
+  // ---- The dense part
+
+  /// Null if nothing was written to it.
+  const float* dense() const { return dense_; }
+  /// Where the next contribution goes. The caller must write all of it.
+  OutputView denseOutput();
+  /// Points the dense part at other memory on the same device, which must last until `clear`.
+  void setDense(const float* values) { dense_ = values; }
+  void clearDense() { dense_ = nullptr; }
+
+  // ---- The sparse rows
+
+  SparseRowGrad sparse() const;
+  /// Adds xᵀ · dy.
+  void addRows(const CsrView& x, const ConstMatrix& dy);
+  void clearSparse();
+
+  // ---- Deferred GEMMs
+
+  /// Adds xᵀ · dy for each of the parameter's blocks. The GEMM runs at the latest time that pays:
+  ///  - after the backward pass, once for all replicas, if the weight is large and the factors
+  ///    are less to send between threads than the gradient (`isCheaperAsFactors`);
+  ///  - else, in a loop, at `flush`, so that all steps make one tall GEMM and not a flat one each;
+  ///  - else at once.
+  void addGemm(std::span<const GradientFactors> blocks, LoopUse use = {});
+  /// Runs the deferred GEMMs that are not for all replicas. Each runs in the scope of the object
+  /// that `scopeOf(const Node&)` returns.
+  template <class ScopeOf>
+  void flush(const ScopeOf& scopeOf);
+  /// Appends the factors that `flush` has left. The machine multiplies those of all replicas.
+  void listDeferred(std::vector<GradientFactors>& parts) const;
+  /// How many replicas, on CPU threads, will run GEMMs together. With 1, `flush` leaves nothing.
+  void setGemmReplicas(int count) { gemmReplicas_ = count; }
+
+  /// Adds the dense part and the sparse rows to `rows`. Waits for the device.
   void addOnHost(std::map<int64_t, std::vector<float>>& rows) const;
 
  private:
+  /// Whether to leave `factors` for all replicas, on top of the `rowsBefore` that already are.
+  bool isCheaperAsFactors(const GradientFactors& factors, int64_t rowsBefore) const;
+  DeferredGemm& deferredGemm(LoopUse use, int64_t offset);
+
   const Parameter* parameter_;
   Device* device_;
-  DeviceArray<float> dense_;
-  const float* densePart_ = nullptr;
 
+  DeviceArray<float> denseBuffer_;
+  const float* dense_ = nullptr;
+
+  // The fields of SparseRowGrad.
+  int64_t sparseCount_ = 0;
   DeviceArray<int32_t> rows_;
   DeviceArray<int32_t> sources_;
   DeviceArray<float> scales_;
   RowStack vectors_;
-  int64_t termCount_ = 0;
-  DeviceArray<int32_t> everyRow_;
+  DeviceArray<int32_t> allRows_;  // 0, 1, 2, ...
 
-  int sharers_ = 1;
-  FactorStack factors_;
+  int gemmReplicas_ = 1;
+  // The first is for all ops outside loops. The rest are in order of first use, which fixes the
+  // order of the sums.
+  std::vector<DeferredGemm> deferred_;
 };
 
-/// One thread's, in the order of the parameters.
+template <class ScopeOf>
+void Gradient::flush(const ScopeOf& scopeOf) {
+  int64_t rowsLeft = deferred_[0].rows();
+  OutputView dw;
+  for (DeferredGemm& gemm : std::span(deferred_).subspan(1)) {
+    if (gemm.rows() == 0) continue;
+    const GradientFactors factors = gemm.factors();
+    if (isCheaperAsFactors(factors, rowsLeft)) {
+      rowsLeft += gemm.rows();
+      continue;
+    }
+    const auto scope = scopeOf(*gemm.use().node);
+    if (gemm.offset() == 0) dw = denseOutput();  // The blocks of one use follow each other.
+    blockGradientGemms({&factors, 1}, {{dw.data + gemm.offset()}, dw.adds}, *device_);
+    gemm.clear();
+  }
+}
+
+/// One replica's, in the order of the parameters.
 using Gradients = std::vector<Gradient>;
 
-/// The sum of all threads' gradients of one parameter, on the host: the rows that have any.
-std::map<int64_t, std::vector<float>> sumOnHost(std::span<const Gradients> threads,
+/// Zero gradients on `device`. Those of parameters in host memory are on `host`, if it is given.
+Gradients gradientsFor(const Parameters& parameters, Device& device, Device* host = nullptr);
+
+/// The sum over the replicas of one parameter's gradient, on the host: the rows that have any.
+std::map<int64_t, std::vector<float>> sumOnHost(std::span<const Gradients> replicas,
                                                 size_t parameter);
 
-/// The same with every row.
-std::vector<float> denseSumOnHost(std::span<const Gradients> threads, size_t index,
+/// The same as a dense array.
+std::vector<float> denseSumOnHost(std::span<const Gradients> replicas, size_t index,
                                   const Parameter& parameter);
-
-/// Those of parameters in the host's memory go to `host`, if it is given.
-Gradients gradientsFor(const Parameters& parameters, Device& device, Device* host = nullptr);
 
 }  // namespace paddle
