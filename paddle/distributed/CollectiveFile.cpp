@@ -20,10 +20,8 @@ void CollectiveFile::writeValues(const Parameter& parameter) {
     if (file_) paddle::writeValues(*file_, parameter);
     return;
   }
-  forEachChunk({0, parameter.size()}, [&](Range piece) {
-    const float* values = parameter.buffer(PARAMETER_VALUE) + piece.begin;
-    requireFiniteToSave(parameter, toHost(parameter.device(), values, piece.size()));
-  });
+  forEachChunk({0, parameter.size()},
+               [&](Range chunk) { requireFiniteToSave(parameter, parameter.values(chunk)); });
   if (file_) writeHeader(*file_, parameter);
   writeArray(parameter, parameter.buffer(PARAMETER_VALUE), parameter.size() * sizeof(float));
 }
@@ -37,9 +35,10 @@ void CollectiveFile::writeArray(const Parameter& parameter, const void* array, s
   const int64_t rowBytes = static_cast<int64_t>(bytes) / parameter.rows();
   const int64_t rowsEach = std::max<int64_t>(1, kGatheredBytes / ranks / rowBytes);
   for (int64_t first = 0; first * ranks < parameter.globalRows(); first += rowsEach) {
-    const int64_t held = std::min(rowsEach, parameter.rows() - first);
-    const std::vector<MessageBuffer> shards = communicator_.gatherBytes(toHost(
-        parameter.device(), static_cast<const char*>(array) + first * rowBytes, held * rowBytes));
+    const int64_t rowsHere = std::min(rowsEach, parameter.rows() - first);
+    const std::vector<MessageBuffer> shards = communicator_.gatherBytes(
+        toHost(parameter.device(), static_cast<const char*>(array) + first * rowBytes,
+               rowsHere * rowBytes));
     if (!file_) continue;
     for (size_t at = 0; at < shards[0].size(); at += rowBytes) {
       for (const MessageBuffer& shard : shards) {

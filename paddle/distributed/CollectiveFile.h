@@ -8,13 +8,14 @@
 
 namespace paddle {
 
-/// A file that all ranks write together, and that rank 0 stores. The rows of a sharded table pass
-/// through it a few at a time, so the file is that of one process and no rank holds all of it.
+/// A file that all ranks write collectively, and that rank 0 stores. The rows of a sharded
+/// parameter are gathered a few at a time, so the file is the same as one process would write, and
+/// no rank holds all of it.
 class CollectiveFile {
  public:
   CollectiveFile(Communicator communicator, const Path& path);
 
-  /// Null on the other ranks.
+  /// The file itself on rank 0, and null on the others.
   File* onRoot() { return file_ ? &*file_ : nullptr; }
 
   /// v1's parameter file.

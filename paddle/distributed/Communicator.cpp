@@ -10,7 +10,7 @@ namespace paddle {
 namespace {
 
 /// How long a rank that has failed waits to see if the others fail too.
-constexpr std::chrono::milliseconds kPatience(2000);
+constexpr std::chrono::milliseconds kFailureTimeout(2000);
 
 constexpr const char* kMpiLibrary = "libpaddle_mpi.so";
 
@@ -33,9 +33,8 @@ Communicator Communicator::init() {
         "libopenmpi-dev) and build again",
         *variable, dlerror());
   }
-  Communicator communicator;
-  communicator.transport_ =
-      loadFunction<decltype(paddleTransport)>(kMpiLibrary, "paddleTransport")();
+  const Communicator communicator(
+      *loadFunction<decltype(paddleTransport)>(kMpiLibrary, "paddleTransport")());
   if (const std::string given = std::getenv(*variable);
       given != std::to_string(communicator.rank())) {
     fail("{} is {}, but MPI says that this is rank {} of {}; is the launcher that of another MPI?",
@@ -48,7 +47,7 @@ void Communicator::allReduce(std::span<float> numbers) const {
   if (!isSingleRank()) transport_->allReduce(numbers);
 }
 
-std::vector<MessageBuffer> Communicator::exchangeViews(
+std::vector<MessageBuffer> Communicator::allToAllViews(
     const std::vector<std::span<const char>>& to) const {
   if (isSingleRank()) return {MessageBuffer(to[0].begin(), to[0].end())};
   std::vector<MessageBuffer> from(worldSize());
@@ -57,13 +56,13 @@ std::vector<MessageBuffer> Communicator::exchangeViews(
 }
 
 std::vector<MessageBuffer> Communicator::allGatherBytes(std::span<const char> own) const {
-  return exchangeViews(std::vector(worldSize(), own));
+  return allToAllViews(std::vector(worldSize(), own));
 }
 
 std::vector<MessageBuffer> Communicator::gatherBytes(std::span<const char> own) const {
   std::vector<std::span<const char>> to(worldSize());
   to[0] = own;
-  std::vector<MessageBuffer> from = exchangeViews(to);
+  std::vector<MessageBuffer> from = allToAllViews(to);
   if (!isRoot()) from.clear();
   return from;
 }
@@ -74,7 +73,7 @@ void Communicator::allToAll(const std::vector<MessageBuffer>& to,
   transport_->allToAll(std::vector<std::span<const char>>(to.begin(), to.end()), from);
 }
 
-std::exception_ptr Communicator::attempt(const std::function<void()>& work) const {
+std::exception_ptr Communicator::catchFailure(const std::function<void()>& work) const {
   try {
     work();
     return nullptr;
@@ -87,11 +86,11 @@ std::exception_ptr Communicator::attempt(const std::function<void()>& work) cons
   }
 }
 
-void Communicator::throwEverywhere(const std::exception_ptr& mishap) const {
+void Communicator::throwOnAllRanks(const std::exception_ptr& failure) const {
   std::string message;
   int signal = 0;
   try {
-    if (mishap) std::rethrow_exception(mishap);
+    if (failure) std::rethrow_exception(failure);
   } catch (const Error& error) {
     message = error.what();
   } catch (const Interrupted& interrupted) {
@@ -114,22 +113,22 @@ bool Communicator::isCollective(const Error& error) const {
   return isSingleRank() || dynamic_cast<const CollectiveError*>(&error);
 }
 
-void Communicator::requireSame(const std::vector<std::string>& facts) const {
+void Communicator::requireSame(const std::vector<std::string>& lines) const {
   if (isSingleRank()) return;
-  MessageBuffer leaders;
-  for (const std::string& fact : facts) parcel::put(leaders, fact);
-  size_t size = leaders.size();
+  MessageBuffer rootLines;
+  for (const std::string& line : lines) message::put(rootLines, line);
+  size_t size = rootLines.size();
   broadcast(std::span(&size, 1));
-  leaders.resize(size);
-  broadcast(std::span(leaders));
+  rootLines.resize(size);
+  broadcast(std::span(rootLines));
 
   runOnAllRanks([&] {
     constexpr std::string_view kNothing = "nothing more";
-    parcel::Reader reader(leaders);
-    for (size_t i = 0; i < facts.size() || !reader.isDone(); ++i) {
+    message::Reader reader(rootLines);
+    for (size_t i = 0; i < lines.size() || !reader.isDone(); ++i) {
       const std::span<const char> next = reader.isDone() ? kNothing : reader.take<char>();
       const std::string_view theirs(next.data(), next.size());
-      const std::string_view ours = i < facts.size() ? facts[i] : kNothing;
+      const std::string_view ours = i < lines.size() ? lines[i] : kNothing;
       if (ours != theirs)
         fail("the ranks must agree, but this one has\n  {}\nwhere rank 0 has\n  {}", ours, theirs);
     }
@@ -141,7 +140,7 @@ void Communicator::finalize() const {
 }
 
 void Communicator::finalizeWithError(const Error& error) const {
-  if (isCollective(error) || transport_->allHaveFailed(kPatience)) {
+  if (isCollective(error) || transport_->allHaveFailed(kFailureTimeout)) {
     const std::string message = firstMessage(error.what());
     if (isRoot()) printError(message);
     return finalize();

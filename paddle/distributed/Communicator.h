@@ -11,17 +11,22 @@
 
 namespace paddle {
 
-/// An error that all ranks throw at the same point, so that they are still in step.
+/// An error that all ranks throw at the same point, so that collective calls still match up.
 class CollectiveError : public Error {
  public:
   using Error::Error;
 };
 
-/// A handle on the processes that train together: the ranks. By default there is only this one.
-/// Whatever involves the others must be called by all of them, in the same order.
+/// The group of processes (ranks) that train together, and their collectives: all-reduce,
+/// broadcast, all-gather and all-to-all. It is a cheap handle, and by default has a single rank.
+/// All ranks must make the same collective calls in the same order.
 class Communicator {
  public:
-  /// Those that mpirun or srun has started. Without a launcher, MPI is not even loaded.
+  Communicator() = default;
+  /// The transport must outlive all copies.
+  explicit Communicator(Transport& transport) : transport_(&transport) {}
+
+  /// The ranks that mpirun or srun has started. Without a launcher, MPI is not even loaded.
   static Communicator init();
 
   bool isLaunched() const { return transport_ != nullptr; }
@@ -33,8 +38,9 @@ class Communicator {
   /// Rank 0 logs and writes files.
   bool isRoot() const { return rank() == 0; }
 
-  // ---- Moving data
+  // ---- Collectives
 
+  /// Sums over all ranks, in place.
   void allReduce(std::span<float> numbers) const;
 
   /// From rank 0.
@@ -44,7 +50,7 @@ class Communicator {
       transport_->broadcast({reinterpret_cast<char*>(items.data()), items.size_bytes()});
   }
 
-  /// Each rank's item.
+  /// Returns every rank's item, in rank order.
   template <class T>
   std::vector<T> allGather(const T& own) const {
     static_assert(std::is_trivially_copyable_v<T>);
@@ -61,20 +67,20 @@ class Communicator {
   /// Sends `to[r]` to rank r, and sets `from[r]` to what that rank sent here.
   void allToAll(const std::vector<MessageBuffer>& to, std::vector<MessageBuffer>& from) const;
 
-  // ---- Staying in step
+  // ---- Errors and checks on all ranks
 
-  /// Does work that involves no other rank, and returns each rank's `result` as it is afterwards.
-  /// If the work fails or is interrupted anywhere, all ranks throw CollectiveError or Interrupted.
+  /// Runs `work`, which must make no collective call, and then all-gathers `result`. If the work
+  /// fails or is interrupted on any rank, all throw CollectiveError or Interrupted.
   template <class T>
   std::vector<T> runOnAllRanks(const std::function<void()>& work, const T& result) const {
     struct Report {
       T result;
-      bool hasMishap;
+      bool hasFailed;
     };
-    const std::exception_ptr mishap = attempt(work);
+    const std::exception_ptr failure = catchFailure(work);
     std::vector<T> results;
-    for (const Report& report : allGather(Report{result, mishap != nullptr})) {
-      if (report.hasMishap) throwEverywhere(mishap);
+    for (const Report& report : allGather(Report{result, failure != nullptr})) {
+      if (report.hasFailed) throwOnAllRanks(failure);
       results.push_back(report.result);
     }
     return results;
@@ -84,19 +90,19 @@ class Communicator {
   /// Whether every rank is known to have thrown this.
   bool isCollective(const Error& error) const;
 
-  /// Refuses unless all ranks have rank 0's facts, and quotes the first that differs.
-  void requireSame(const std::vector<std::string>& facts) const;
+  /// Fails on all ranks unless they all have rank 0's lines, and quotes the first that differs.
+  void requireSame(const std::vector<std::string>& lines) const;
 
-  // ---- Ending
+  // ---- Shutdown
 
   void finalize() const;
-  /// Prints the error, once if all ranks have it, and sees to it that they all end.
+  /// Prints the error, only once if all ranks have it, and ends them all.
   void finalizeWithError(const Error& error) const;
 
  private:
-  std::vector<MessageBuffer> exchangeViews(const std::vector<std::span<const char>>& to) const;
-  std::exception_ptr attempt(const std::function<void()>& work) const;
-  [[noreturn]] void throwEverywhere(const std::exception_ptr& mishap) const;
+  std::vector<MessageBuffer> allToAllViews(const std::vector<std::span<const char>>& to) const;
+  std::exception_ptr catchFailure(const std::function<void()>& work) const;
+  [[noreturn]] void throwOnAllRanks(const std::exception_ptr& failure) const;
   /// Of the ranks' messages, the first that is not empty. It names its rank unless all agree.
   std::string firstMessage(std::string_view own) const;
 

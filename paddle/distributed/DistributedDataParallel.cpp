@@ -6,7 +6,7 @@
 namespace paddle {
 namespace {
 
-std::vector<int> tablesToSum(const Parameters& parameters, bool sumsEveryGradient) {
+std::vector<int> sparseExchangeIndices(const Parameters& parameters, bool sumsEveryGradient) {
   std::vector<int> indices;
   for (int i = 0; i < std::ssize(parameters); ++i) {
     if (sumsEveryGradient || parameters[i].isSparse()) indices.push_back(i);
@@ -14,34 +14,33 @@ std::vector<int> tablesToSum(const Parameters& parameters, bool sumsEveryGradien
   return indices;
 }
 
-MessageBuffer packScores(const EvalResults& scores) {
+MessageBuffer packEvalResults(const EvalResults& results) {
   MessageBuffer packed;
-  parcel::putOne(packed, scores.cost);
-  parcel::putOne(packed, scores.samples);
-  for (const MetricState& tally : scores.metricStates) {
-    parcel::put(packed, tally.sums());
-    parcel::put(packed, tally.records());
+  message::putOne(packed, results.cost);
+  message::putOne(packed, results.samples);
+  for (const MetricState& state : results.metricStates) {
+    message::put(packed, state.sums());
+    message::put(packed, state.records());
   }
   return packed;
 }
 
-EvalResults unpackScores(const MessageBuffer& packed) {
-  parcel::Reader reader(packed);
-  EvalResults scores{.cost = reader.takeOne<double>(), .samples = reader.takeOne<int64_t>()};
+EvalResults unpackEvalResults(const MessageBuffer& packed) {
+  message::Reader reader(packed);
+  EvalResults results{.cost = reader.takeOne<double>(), .samples = reader.takeOne<int64_t>()};
   while (!reader.isDone()) {
     const std::span<const double> sums = reader.take<double>();
-    scores.metricStates.emplace_back(sums, reader.take<double>());
+    results.metricStates.emplace_back(sums, reader.take<double>());
   }
-  return scores;
+  return results;
 }
 
-void copyFromLeader(Communicator communicator, Parameter& parameter) {
+void broadcastFromRoot(Communicator communicator, Parameter& parameter) {
   if (communicator.isSingleRank() || parameter.isSharded()) return;
-  forEachChunk({0, parameter.size()}, [&](Range piece) {
-    std::vector<float> values =
-        toHost(parameter.device(), parameter.buffer(PARAMETER_VALUE) + piece.begin, piece.size());
+  forEachChunk({0, parameter.size()}, [&](Range chunk) {
+    std::vector<float> values = parameter.values(chunk);
     communicator.broadcast(std::span(values));
-    if (!communicator.isRoot()) parameter.setValues(values, piece.begin);
+    if (!communicator.isRoot()) parameter.setValues(values, chunk.begin);
   });
 }
 
@@ -49,40 +48,42 @@ void copyFromLeader(Communicator communicator, Parameter& parameter) {
 
 DistributedDataParallel::DistributedDataParallel(Communicator communicator, const Program& program,
                                                  Parameters& parameters, Workers& workers,
-                                                 Backend route)
+                                                 Backend backend)
     : communicator_(communicator),
       fetch_(communicator, program, parameters),
-      rows_(communicator, parameters, tablesToSum(parameters, route != Backend::kNone), workers) {
+      sparse_(communicator, parameters,
+              sparseExchangeIndices(parameters, backend != Backend::kNone), workers) {
   const Plan& plan = program.plan;
   if (plan.backwardOrder.empty()) return;
-  if (route == Backend::kMpi)
+  if (backend == Backend::kMpi)
     dense_ = std::make_unique<MpiAllReduce>(communicator, plan, parameters, workers);
-  if (route == Backend::kNccl)
+  if (backend == Backend::kNccl)
     dense_ = std::make_unique<NcclAllReduce>(communicator, plan, parameters,
                                              dynamic_cast<GpuDevice&>(workers.device()));
 }
 
-GradReadyHooks DistributedDataParallel::gradReadyHooks(int worker, const Gradients& gradients) {
+GradReadyHooks DistributedDataParallel::gradReadyHooks(int replica, const Gradients& gradients) {
   if (!dense_) return {};
-  return {dense_->hooks(), [this, worker, &gradients] { dense_->collect(worker, gradients); }};
+  return {dense_->readyAfter(),
+          [this, replica, &gradients] { dense_->markReady(replica, gradients); }};
 }
 
-void DistributedDataParallel::allReduceGradients(std::span<Gradients> threads) {
+void DistributedDataParallel::allReduceGradients(std::span<Gradients> replicas) {
   const bool anyHasRows =
-      dense_ ? dense_->finish(threads, rows_.hasRowsIn(threads)) : rows_.hasTables();
-  if (anyHasRows) rows_.sum(threads);
+      dense_ ? dense_->finish(replicas, sparse_.hasRowsIn(replicas)) : sparse_.hasParameters();
+  if (anyHasRows) sparse_.run(replicas);
 }
 
 EvalResults DistributedDataParallel::allReduceResults(const EvalResults& own) const {
   EvalResults total;
-  for (const MetricState& tally : own.metricStates) total.metricStates.push_back(tally.emptyLike());
-  for (const MessageBuffer& packed : communicator_.allGatherBytes(packScores(own)))
-    total += unpackScores(packed);
+  for (const MetricState& state : own.metricStates) total.metricStates.push_back(state.emptyLike());
+  for (const MessageBuffer& packed : communicator_.allGatherBytes(packEvalResults(own)))
+    total += unpackEvalResults(packed);
   return total;
 }
 
 void broadcastParameters(Communicator communicator, Parameters& parameters) {
-  for (Parameter& parameter : parameters) copyFromLeader(communicator, parameter);
+  for (Parameter& parameter : parameters) broadcastFromRoot(communicator, parameter);
 }
 
 void broadcastStatistics(Communicator communicator, const ModelConfig& model,
@@ -93,7 +94,7 @@ void broadcastStatistics(Communicator communicator, const ModelConfig& model,
       const auto found =
           std::ranges::find(parameters, input.input_parameter_name(), &Parameter::name);
       if (found != parameters.end() && found->config().is_static())
-        copyFromLeader(communicator, *found);
+        broadcastFromRoot(communicator, *found);
     }
   }
 }

@@ -5,8 +5,8 @@
 
 namespace paddle {
 
-/// Has the ranks take each batch together. It is also where they learn that one of them has met bad
-/// data or has been told to stop.
+/// Keeps the ranks' data loaders in step, so that their batches are the parts of one global batch.
+/// It is also where they learn that a rank has met bad data or has been told to stop.
 class DistributedSampler : public DataLoaderPeers {
  public:
   explicit DistributedSampler(Communicator communicator) : communicator_(communicator) {}

@@ -4,8 +4,8 @@ namespace paddle {
 namespace {
 
 // Each bucket costs a round of latency, which grows with the number of ranks.
-constexpr int64_t kSmallestBucket = 1 << 16;
-constexpr int64_t kMostBuckets = 8;
+constexpr int64_t kMinBucketSize = 1 << 16;
+constexpr int64_t kMaxBuckets = 8;
 
 /// For each parameter, how many nodes of the backward pass it takes to complete its gradient.
 std::vector<int64_t> completionOrder(const Plan& plan, size_t parameterCount) {
@@ -27,10 +27,10 @@ GradBucketReducer::GradBucketReducer(const Plan& plan, const Parameters& paramet
     : parameters_(parameters),
       finishedAfter_(completionOrder(plan, parameters.size())),
       isMember_(parameters.size()),
-      marks_(parameters.size() + 1),
+      flags_(parameters.size() + 1),
       buckets_(1) {}
 
-void GradBucketReducer::layOut() {
+void GradBucketReducer::rebuildBuckets() {
   std::vector<int> members;
   int64_t total = 0;
   for (int i = 0; i < std::ssize(parameters_); ++i) {
@@ -40,47 +40,47 @@ void GradBucketReducer::layOut() {
   }
   std::ranges::stable_sort(members, {}, [&](int i) { return finishedAfter_[i]; });
 
-  const int64_t enough = std::max(kSmallestBucket, total / kMostBuckets);
+  const int64_t targetSize = std::max(kMinBucketSize, total / kMaxBuckets);
   buckets_.assign(1, {});
-  pauses_.clear();
+  readyAfter_.clear();
   for (const int i : members) {
-    if (const Range filled = buckets_.back().place; filled.size() >= enough) {
-      const int64_t pause = finishedAfter_[buckets_.back().members.back().parameter];
-      if (pause < finishedAfter_[i]) {
-        pauses_.push_back(pause);
-        buckets_.push_back({.place = {filled.end, filled.end}});
+    if (const Range filled = buckets_.back().range; filled.size() >= targetSize) {
+      const int64_t readyAfter = finishedAfter_[buckets_.back().members.back().parameter];
+      if (readyAfter < finishedAfter_[i]) {
+        readyAfter_.push_back(readyAfter);
+        buckets_.push_back({.range = {filled.end, filled.end}});
       }
     }
     Bucket& bucket = buckets_.back();
-    bucket.members.push_back({i, {bucket.place.end, bucket.place.end + parameters_[i].size()}});
-    bucket.place.end += parameters_[i].size();
+    bucket.members.push_back({i, {bucket.range.end, bucket.range.end + parameters_[i].size()}});
+    bucket.range.end += parameters_[i].size();
   }
 }
 
-bool GradBucketReducer::finish(std::span<Gradients> threads, bool vote) {
+bool GradBucketReducer::finish(std::span<Gradients> replicas, bool flag) {
   for (size_t i = 0; i < parameters_.size(); ++i) {
     const auto isDense = [i](const Gradients& own) { return own[i].dense() != nullptr; };
-    marks_[i] = std::ranges::any_of(threads, isDense) ? 1 : 0;
+    flags_[i] = std::ranges::any_of(replicas, isDense) ? 1 : 0;
   }
-  marks_.back() = vote ? 1 : 0;
-  sendTheRest(threads, marks_);
+  flags_.back() = flag ? 1 : 0;
+  reduceRemaining(replicas, flags_);
 
   bool hasNewMembers = false;
   for (size_t i = 0; i < parameters_.size(); ++i) {
-    if (marks_[i] > 0 && !isMember_[i]) isMember_[i] = hasNewMembers = true;
+    if (flags_[i] > 0 && !isMember_[i]) isMember_[i] = hasNewMembers = true;
   }
   if (hasNewMembers) {
-    layOut();
-    return finish(threads, vote);
+    rebuildBuckets();
+    return finish(replicas, flag);
   }
 
   for (const Bucket& bucket : buckets_) {
     for (const Member& member : bucket.members) {
-      for (Gradients& own : threads) own[member.parameter].clearDense();
-      threads[0][member.parameter].setDense(sumsFor(member.place, threads[0][member.parameter]));
+      for (Gradients& own : replicas) own[member.parameter].clearDense();
+      replicas[0][member.parameter].setDense(reduced(member.range, replicas[0][member.parameter]));
     }
   }
-  return marks_.back() > 0;
+  return flags_.back() > 0;
 }
 
 }  // namespace paddle

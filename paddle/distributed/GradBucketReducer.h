@@ -5,54 +5,54 @@
 
 namespace paddle {
 
-/// Adds up the ranks' dense gradients. They are cut into buckets, in the order in which the
-/// backward pass finishes them, and each bucket is sent while that pass goes on. Subclasses do the
-/// sending.
+/// Bucketed all-reduce of dense gradients, overlapped with the backward pass, as in PyTorch's
+/// DistributedDataParallel (Li et al., 2020). Parameters are grouped into buckets in the order in
+/// which their gradients are ready. Subclasses do the communication.
 ///
-/// A parameter joins the buckets once any rank has had a dense gradient for it. A table that only
-/// ever has terms thus costs nothing here.
+/// A parameter joins the buckets once any rank has had a dense gradient for it, so an embedding
+/// table that only has sparse gradients costs nothing here.
 class GradBucketReducer {
  public:
   virtual ~GradBucketReducer() = default;
 
-  /// After how many nodes of the backward pass each bucket but the last is complete.
-  std::span<const int64_t> hooks() const { return pauses_; }
-  /// Called by each worker's own thread, for one bucket after the other.
-  virtual void collect(int worker, const Gradients& gradients) = 0;
+  /// For each bucket but the last, the number of backward nodes after which it is ready.
+  std::span<const int64_t> readyAfter() const { return readyAfter_; }
+  /// Marks that replica's next bucket as ready. It is called on the replica's own thread.
+  virtual void markReady(int replica, const Gradients& gradients) = 0;
 
-  /// Afterwards the first thread has the sum, and the others no dense part. A vote travels with
-  /// the last bucket: this returns whether any rank's was true.
-  bool finish(std::span<Gradients> threads, bool vote);
+  /// Completes the all-reduce. Afterwards the first replica has the sums, and the others no dense
+  /// part. `flag` travels with the last bucket: this returns whether it was true on any rank.
+  bool finish(std::span<Gradients> replicas, bool flag);
 
  protected:
   struct Member {
     int parameter;
-    Range place;  // Among all buckets' numbers.
+    Range range;  // In the flat array of all buckets.
   };
   struct Bucket {
     std::vector<Member> members;
-    Range place;
+    Range range;
   };
 
   GradBucketReducer(const Plan& plan, const Parameters& parameters);
 
   const std::vector<Bucket>& buckets() const { return buckets_; }
-  int64_t size() const { return buckets_.back().place.end; }
+  int64_t size() const { return buckets_.back().range.end; }
 
  private:
-  /// Collects and sends the buckets that are left, and sums the marks too.
-  virtual void sendTheRest(std::span<const Gradients> threads, std::span<float> marks) = 0;
-  /// Where that gradient's device can read those sums.
-  virtual const float* sumsFor(Range place, const Gradient& gradient) = 0;
+  /// All-reduces the buckets that are left, and `flags`.
+  virtual void reduceRemaining(std::span<const Gradients> replicas, std::span<float> flags) = 0;
+  /// The reduced values of `range`, where the device of `gradient` can read them.
+  virtual const float* reduced(Range range, const Gradient& gradient) = 0;
 
-  void layOut();
+  void rebuildBuckets();
 
   const Parameters& parameters_;
   std::vector<int64_t> finishedAfter_;  // For each parameter.
   std::vector<bool> isMember_;
-  std::vector<float> marks_;  // 1 for each parameter that has a dense gradient, and then the vote.
+  std::vector<float> flags_;  // 1 for each parameter with a dense gradient, then `finish`'s flag.
   std::vector<Bucket> buckets_;
-  std::vector<int64_t> pauses_;
+  std::vector<int64_t> readyAfter_;
 };
 
 }  // namespace paddle

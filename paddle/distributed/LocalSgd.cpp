@@ -30,7 +30,7 @@ LocalSgd::LocalSgd(Communicator communicator, const OptimizationConfig& config,
   for (Parameter& parameter : parameters) {
     if (!parameter.isSparse() && !parameter.config().is_static()) parameters_.push_back(&parameter);
   }
-  download(centre_);
+  download(center_);
 }
 
 void LocalSgd::download(std::vector<float>& values) const {
@@ -54,24 +54,24 @@ void LocalSgd::upload(std::span<const float> values) const {
 }
 
 void LocalSgd::afterBatch(int64_t batches) {
-  if (batches % period_ == 0) meet();
+  if (batches % period_ == 0) synchronize();
 }
 
 void LocalSgd::afterPass(int64_t batches) {
-  if (batches % period_ != 0) meet();
+  if (batches % period_ != 0) synchronize();
 }
 
-/// d = own − centre; centre += α·Σd; then own −= α·d if elastic, and else own = centre.
-void LocalSgd::meet() {
-  download(own_);
-  pull_.resize(own_.size());
-  for (size_t i = 0; i < own_.size(); ++i) {
-    pull_[i] = alpha_ * (own_[i] - centre_[i]);
-    own_[i] -= pull_[i];
+/// d = local − center; center += α·Σd; then local −= α·d if elastic, and else local = center.
+void LocalSgd::synchronize() {
+  download(local_);
+  delta_.resize(local_.size());
+  for (size_t i = 0; i < local_.size(); ++i) {
+    delta_[i] = alpha_ * (local_[i] - center_[i]);
+    local_[i] -= delta_[i];
   }
-  communicator_.allReduce(pull_);
-  for (size_t i = 0; i < centre_.size(); ++i) centre_[i] += pull_[i];
-  upload(isElastic_ ? own_ : centre_);
+  communicator_.allReduce(delta_);
+  for (size_t i = 0; i < center_.size(); ++i) center_[i] += delta_[i];
+  upload(isElastic_ ? local_ : center_);
 }
 
 void LocalSgd::writeRanks(CollectiveFile& file) const {
@@ -93,17 +93,17 @@ void LocalSgd::resumeRank(File& file) {
   updater_.readDenseArrays(file);
 }
 
-CenterValues::CenterValues(LocalSgd* steps) : steps_(steps) {
-  if (!steps) return;
-  steps->download(steps->own_);
-  if (!steps->updater_.isApplied()) {
-    steps->upload(steps->centre_);
+CenterValues::CenterValues(LocalSgd* localSgd) : localSgd_(localSgd) {
+  if (!localSgd) return;
+  localSgd->download(localSgd->local_);
+  if (!localSgd->updater_.isApplied()) {
+    localSgd->upload(localSgd->center_);
     return;
   }
-  std::vector<float>& mean = steps->pull_ = steps->own_;
-  steps->communicator_.allReduce(mean);
-  for (float& value : mean) value /= static_cast<float>(steps->communicator_.worldSize());
-  steps->upload(mean);
+  std::vector<float>& mean = localSgd->delta_ = localSgd->local_;
+  localSgd->communicator_.allReduce(mean);
+  for (float& value : mean) value /= static_cast<float>(localSgd->communicator_.worldSize());
+  localSgd->upload(mean);
 }
 
 }  // namespace paddle

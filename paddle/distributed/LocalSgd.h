@@ -5,19 +5,21 @@
 
 namespace paddle {
 
-/// Whether each rank updates its dense parameters by itself, and they meet only now and then.
+/// Whether each rank updates its dense parameters by itself, and they synchronize only
+/// periodically.
 inline bool usesLocalSgd(const OptimizationConfig& config) {
   return config.num_batches_per_send_parameter() > 1;
 }
 
-/// Checks the settings that concern the cluster, and returns what one rank's updater is to follow.
+/// Checks the settings of distributed training, and returns those for one rank's updater.
 OptimizationConfig perRankConfig(OptimizationConfig config, Communicator communicator);
 
-/// num_batches_per_send_parameter: the centre that the ranks' dense parameters are drawn to. The
-/// rules are in doc/how-to/train-on-several-machines.md.
+/// Local SGD with periodic averaging, and elastic averaging SGD (Zhang, Choromanska and LeCun,
+/// 2015). Every `num_batches_per_send_parameter` batches the ranks synchronize their dense
+/// parameters through a common center. The formulas are in doc/how-to/train-on-several-machines.md.
 class LocalSgd {
  public:
-  /// The centre starts at the values as they are.
+  /// The center starts at the current values.
   LocalSgd(Communicator communicator, const OptimizationConfig& config, Parameters& parameters,
            SgdThreadUpdater& updater);
 
@@ -27,15 +29,15 @@ class LocalSgd {
 
   /// Adds each rank's own values and optimizer state to a resume file.
   void writeRanks(CollectiveFile& file) const;
-  /// Takes the values, which a resume file has just given, as the centre.
-  void resumeCenter() { download(centre_); }
+  /// Sets the center to the current values, which have just been read from a resume file.
+  void resumeCenter() { download(center_); }
   /// Reads this rank's part of what `writeRanks` wrote.
   void resumeRank(File& file);
 
  private:
   friend class CenterValues;
 
-  void meet();
+  void synchronize();
   void download(std::vector<float>& values) const;
   void upload(std::span<const float> values) const;
 
@@ -45,25 +47,25 @@ class LocalSgd {
   bool isElastic_;
   float alpha_;
   std::vector<Parameter*> parameters_;
-  // Of all those parameters, end to end:
-  std::vector<float> centre_;
-  std::vector<float> own_;
-  std::vector<float> pull_;
+  // Each holds all of `parameters_`, flattened.
+  std::vector<float> center_;
+  std::vector<float> local_;
+  std::vector<float> delta_;
 };
 
-/// For as long as this exists, all ranks have the same values: the centre or, while the updater's
-/// averages are in place, the mean of those over the ranks. Without local steps they have anyway.
+/// Gives all ranks the same values for its lifetime: the center or, while the updater's averages
+/// are applied, the mean of those over the ranks. Without local SGD it does nothing.
 class CenterValues {
  public:
-  explicit CenterValues(LocalSgd* steps);
+  explicit CenterValues(LocalSgd* localSgd);
   ~CenterValues() {
-    if (steps_) steps_->upload(steps_->own_);
+    if (localSgd_) localSgd_->upload(localSgd_->local_);
   }
   CenterValues(const CenterValues&) = delete;
   CenterValues& operator=(const CenterValues&) = delete;
 
  private:
-  LocalSgd* steps_;
+  LocalSgd* localSgd_;
 };
 
 }  // namespace paddle

@@ -9,36 +9,36 @@
 
 namespace paddle {
 
-/// Arrays on their way to another rank, each behind its length and padded to 8 bytes.
+/// A message to another rank: arrays, each after its length and padded to 8 bytes.
 using MessageBuffer = std::vector<char>;
 
-namespace parcel {
+namespace message {
 
 constexpr size_t padded(size_t bytes) { return (bytes + 7) / 8 * 8; }
 
-/// Adds an array for the caller to fill. It stays in place until the next one is added.
+/// Appends an array for the caller to fill. The span is valid until the next one is appended.
 template <class T>
-std::span<T> extend(MessageBuffer& parcel, uint64_t count) {
-  const size_t at = parcel.size();
-  parcel.resize(at + sizeof(count) + padded(count * sizeof(T)));
-  std::memcpy(&parcel[at], &count, sizeof(count));
-  return {reinterpret_cast<T*>(parcel.data() + at + sizeof(count)), count};
+std::span<T> extend(MessageBuffer& buffer, uint64_t count) {
+  const size_t at = buffer.size();
+  buffer.resize(at + sizeof(count) + padded(count * sizeof(T)));
+  std::memcpy(&buffer[at], &count, sizeof(count));
+  return {reinterpret_cast<T*>(buffer.data() + at + sizeof(count)), count};
 }
 
 template <class Items>
-void put(MessageBuffer& parcel, const Items& items) {
-  std::ranges::copy(items, extend<typename Items::value_type>(parcel, items.size()).begin());
+void put(MessageBuffer& buffer, const Items& items) {
+  std::ranges::copy(items, extend<typename Items::value_type>(buffer, items.size()).begin());
 }
 
 template <class T>
-void putOne(MessageBuffer& parcel, T item) {
-  extend<T>(parcel, 1)[0] = item;
+void putOne(MessageBuffer& buffer, T item) {
+  extend<T>(buffer, 1)[0] = item;
 }
 
-/// Takes the arrays out in the order they were put in.
+/// Reads the arrays in the order in which they were appended.
 class Reader {
  public:
-  explicit Reader(const MessageBuffer& parcel) : rest_(parcel) {}
+  explicit Reader(const MessageBuffer& buffer) : rest_(buffer) {}
 
   bool isDone() const { return rest_.empty(); }
 
@@ -63,5 +63,5 @@ class Reader {
   std::span<const char> rest_;
 };
 
-}  // namespace parcel
+}  // namespace message
 }  // namespace paddle

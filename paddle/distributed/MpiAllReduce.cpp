@@ -15,17 +15,17 @@ MpiAllReduce::MpiAllReduce(Communicator communicator, const Plan& plan,
       contributions_(workers.size(),
                      Contribution{.parts = std::vector<const float*>(parameters.size())}),
       sender_(
-          threadWithoutSignals([this](const std::stop_token& stop) { sendWhenComplete(stop); })) {}
+          threadWithoutSignals([this](const std::stop_token& stop) { sendReadyBuckets(stop); })) {}
 
-void MpiAllReduce::collect(int worker, const Gradients& gradients) {
-  Contribution& own = contributions_[worker];
+void MpiAllReduce::markReady(int replica, const Gradients& gradients) {
+  Contribution& own = contributions_[replica];
   for (const Member& member : buckets()[own.buckets].members) {
     const Gradient& gradient = gradients[member.parameter];
     const float* part = gradient.dense();
     if (part && !gradient.device().isHost()) {
       own.downloads.resize(size());
-      float* copy = &own.downloads[member.place.begin];
-      gradient.device().download(part, copy, member.place.size() * sizeof(float));
+      float* copy = &own.downloads[member.range.begin];
+      gradient.device().download(part, copy, member.range.size() * sizeof(float));
       part = copy;
     }
     own.parts[member.parameter] = part;
@@ -34,15 +34,15 @@ void MpiAllReduce::collect(int worker, const Gradients& gradients) {
   if (++own.buckets < buckets().size()) changed_.notify_all();
 }
 
-void MpiAllReduce::addUpWorkers(const Bucket& bucket, Partition share, CpuDevice& host) {
+void MpiAllReduce::sumReplicas(const Bucket& bucket, Partition partition, CpuDevice& host) {
   host.enter();
   for (const Member& member : bucket.members) {
-    forEachChunk(share.of(member.place.size()), [&](Range piece) {
-      OutputView sum = storeIn({&sums_[member.place.begin + piece.begin], 1, piece.size()});
+    forEachChunk(partition.of(member.range.size()), [&](Range chunk) {
+      OutputView sum = storeIn({&sums_[member.range.begin + chunk.begin], 1, chunk.size()});
       for (const Contribution& contribution : contributions_) {
         const float* part = contribution.parts[member.parameter];
         if (!part) continue;
-        host.run(kernel::Map{.x = {part + piece.begin, 1, piece.size()}, .y = sum});
+        host.run(kernel::Map{.x = {part + chunk.begin, 1, chunk.size()}, .y = sum});
         sum.adds = true;
       }
       if (!sum.adds) host.run(kernel::Fill{.value = 0, .y = sum});
@@ -50,57 +50,57 @@ void MpiAllReduce::addUpWorkers(const Bucket& bucket, Partition share, CpuDevice
   }
 }
 
-void MpiAllReduce::sendWhenComplete(const std::stop_token& stop) {
-  const auto nextIsComplete = [&] {
-    const auto hasPassedIt = [&](const Contribution& own) { return own.buckets > taken_; };
-    return std::ranges::all_of(contributions_, hasPassedIt);
+void MpiAllReduce::sendReadyBuckets(const std::stop_token& stop) {
+  const auto nextIsReady = [&] {
+    const auto isReady = [&](const Contribution& own) { return own.buckets > nextToSend_; };
+    return std::ranges::all_of(contributions_, isReady);
   };
   std::unique_lock lock(mutex_);
-  while (changed_.wait(lock, stop, nextIsComplete) && !stop.stop_requested()) {
-    const Bucket& bucket = buckets()[taken_++];
+  while (changed_.wait(lock, stop, nextIsReady) && !stop.stop_requested()) {
+    const Bucket& bucket = buckets()[nextToSend_++];
     isSending_ = true;
     lock.unlock();
-    addUpWorkers(bucket, {}, hosts_.back());
-    communicator_.allReduce(std::span(sums_).subspan(bucket.place.begin, bucket.place.size()));
+    sumReplicas(bucket, {}, hosts_.back());
+    communicator_.allReduce(std::span(sums_).subspan(bucket.range.begin, bucket.range.size()));
     lock.lock();
     isSending_ = false;
     changed_.notify_all();
   }
 }
 
-void MpiAllReduce::sendTheRest(std::span<const Gradients> threads, std::span<float> marks) {
+void MpiAllReduce::reduceRemaining(std::span<const Gradients> replicas, std::span<float> flags) {
   std::unique_lock lock(mutex_);
-  const auto rest = std::span(buckets()).subspan(std::exchange(taken_, buckets().size()));
+  const auto rest = std::span(buckets()).subspan(std::exchange(nextToSend_, buckets().size()));
   lock.unlock();
 
-  sums_.resize(size() + marks.size());  // It grows only when no bucket has been collected.
-  workers_.run([&](Device&, Partition share) {
-    while (contributions_[share.index].buckets < buckets().size())
-      collect(share.index, threads[share.index]);
+  sums_.resize(size() + flags.size());  // It grows only when no bucket has been collected.
+  workers_.run([&](Device&, Partition partition) {
+    while (contributions_[partition.index].buckets < buckets().size())
+      markReady(partition.index, replicas[partition.index]);
   });
-  workers_.run([&](Device&, Partition share) {
-    for (const Bucket& bucket : rest) addUpWorkers(bucket, share, hosts_[share.index]);
+  workers_.run([&](Device&, Partition partition) {
+    for (const Bucket& bucket : rest) sumReplicas(bucket, partition, hosts_[partition.index]);
   });
-  std::ranges::copy(marks, &sums_[size()]);
+  std::ranges::copy(flags, &sums_[size()]);
 
   lock.lock();
   changed_.wait(lock, [&] { return !isSending_; });
   for (const Bucket& bucket : rest) {
-    const size_t extra = &bucket == &rest.back() ? marks.size() : 0;
+    const size_t extra = &bucket == &rest.back() ? flags.size() : 0;
     communicator_.allReduce(
-        std::span(sums_).subspan(bucket.place.begin, bucket.place.size() + extra));
+        std::span(sums_).subspan(bucket.range.begin, bucket.range.size() + extra));
   }
-  std::copy_n(&sums_[size()], marks.size(), marks.begin());
+  std::copy_n(&sums_[size()], flags.size(), flags.begin());
   for (Contribution& contribution : contributions_) contribution.buckets = 0;
-  taken_ = 0;
+  nextToSend_ = 0;
 }
 
-const float* MpiAllReduce::sumsFor(Range place, const Gradient& gradient) {
-  const auto sums = std::span(sums_).subspan(place.begin, place.size());
+const float* MpiAllReduce::reduced(Range range, const Gradient& gradient) {
+  const auto sums = std::span(sums_).subspan(range.begin, range.size());
   if (gradient.device().isHost()) return sums.data();
   uploads_.reserve(size());
-  uploads_.upload(sums, place.begin);
-  return uploads_.data() + place.begin;
+  uploads_.upload(sums, range.begin);
+  return uploads_.data() + range.begin;
 }
 
 }  // namespace paddle

@@ -12,24 +12,24 @@ NcclAllReduce::NcclAllReduce(Communicator communicator, const Plan& plan,
                  }});
 }
 
-void NcclAllReduce::collect(int /*worker*/, const Gradients& gradients) {
+void NcclAllReduce::markReady(int /*replica*/, const Gradients& gradients) {
   const Bucket& bucket = buckets()[sent_++];
   if (bucket.members.empty()) return;
   float* sums = sums_.reserve(size());
   for (const Member& member : bucket.members) {
-    const OutputView own = storeIn({sums + member.place.begin, 1, member.place.size()});
+    const OutputView own = storeIn({sums + member.range.begin, 1, member.range.size()});
     const float* part = gradients[member.parameter].dense();
     part ? gpu_.run(kernel::Map{.x = {part, 1, own.cols}, .y = own})
          : gpu_.run(kernel::Fill{.value = 0, .y = own});
   }
-  gpu_.allReduceAsync(sums + bucket.place.begin, bucket.place.size());
+  gpu_.allReduceAsync(sums + bucket.range.begin, bucket.range.size());
 }
 
-void NcclAllReduce::sendTheRest(std::span<const Gradients> threads, std::span<float> marks) {
-  while (sent_ < buckets().size()) collect(0, threads[0]);
+void NcclAllReduce::reduceRemaining(std::span<const Gradients> replicas, std::span<float> flags) {
+  while (sent_ < buckets().size()) markReady(0, replicas[0]);
   sent_ = 0;
   gpu_.waitForAsync();
-  communicator_.allReduce(marks);
+  communicator_.allReduce(flags);
 }
 
 }  // namespace paddle

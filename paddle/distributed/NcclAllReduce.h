@@ -6,19 +6,19 @@
 
 namespace paddle {
 
-/// Sums from GPU to GPU, on a stream beside the backward pass. Each rank must have a single worker,
-/// with a GPU of its own that holds all parameters.
+/// All-reduce of dense gradients over NCCL, on a stream that overlaps the backward pass. Each rank
+/// must have a single replica, with a GPU of its own that holds all parameters.
 class NcclAllReduce : public GradBucketReducer {
  public:
   NcclAllReduce(Communicator communicator, const Plan& plan, const Parameters& parameters,
                 GpuDevice& gpu);
 
-  void collect(int worker, const Gradients& gradients) override;
+  void markReady(int replica, const Gradients& gradients) override;
 
  private:
-  void sendTheRest(std::span<const Gradients> threads, std::span<float> marks) override;
-  const float* sumsFor(Range place, const Gradient& /*gradient*/) override {
-    return sums_.data() + place.begin;
+  void reduceRemaining(std::span<const Gradients> replicas, std::span<float> flags) override;
+  const float* reduced(Range range, const Gradient& /*gradient*/) override {
+    return sums_.data() + range.begin;
   }
 
   Communicator communicator_;

@@ -1,98 +1,90 @@
 #include "paddle/distributed/SparseGradExchange.h"
 
-#include "paddle/kernels/SparseRowGrad.h"
-
 namespace paddle {
 namespace {
 
 template <class Visit>
-void forEachTableIn(const MessageBuffer& tables, const Visit& visit) {
-  for (parcel::Reader reader(tables); !reader.isDone();) {
-    const int table = reader.takeOne<int>();
+void forEachParameterIn(const MessageBuffer& packed, const Visit& visit) {
+  for (message::Reader reader(packed); !reader.isDone();) {
+    const int index = reader.takeOne<int>();
     const std::span<const int32_t> rows = reader.take<int32_t>();
-    visit(table, rows, reader.take<float>());
+    visit(index, rows, reader.take<float>());
   }
 }
 
 }  // namespace
 
 SparseGradExchange::SparseGradExchange(Communicator communicator, const Parameters& parameters,
-                                       std::vector<int> tables, Workers& workers)
+                                       std::vector<int> indices, Workers& workers)
     : communicator_(communicator),
       parameters_(parameters),
-      tables_(std::move(tables)),
+      indices_(std::move(indices)),
       workers_(workers),
       rowsByOwner_(communicator.worldSize()),
       outgoing_(communicator.worldSize()) {
-  for (const Workers::WorkerSlot& seat : workers.workerSlots()) mergers_.emplace_back(*seat.device);
+  for (const Workers::WorkerSlot& slot : workers.workerSlots())
+    slotRows_.emplace_back(*slot.device);
 }
 
-bool SparseGradExchange::hasRowsIn(std::span<const Gradients> threads) const {
-  return std::ranges::any_of(threads, [&](const Gradients& own) {
-    return std::ranges::any_of(tables_, [&](int table) { return own[table].sparse().count > 0; });
+bool SparseGradExchange::hasRowsIn(std::span<const Gradients> replicas) const {
+  return std::ranges::any_of(replicas, [&](const Gradients& own) {
+    return std::ranges::any_of(indices_, [&](int index) { return own[index].sparse().count > 0; });
   });
 }
 
-void SparseGradExchange::sum(std::span<Gradients> threads) {
-  workers_.runOnWorkerSlots([&](size_t seat) {
-    mergers_[seat].merged.clear();
-    for (const int table : tables_) merge(seat, table, threads);
+void SparseGradExchange::run(std::span<Gradients> replicas) {
+  workers_.runOnWorkerSlots([&](size_t slot) {
+    slotRows_[slot].packed.clear();
+    for (const int index : indices_) coalesce(slot, index, replicas);
   });
   std::ranges::for_each(outgoing_, &MessageBuffer::clear);
-  for (const Merger& merger : mergers_)
-    forEachTableIn(merger.merged,
-                   [&](int table, auto rows, auto sums) { address(table, rows, sums); });
+  for (const SlotRows& slotRows : slotRows_)
+    forEachParameterIn(slotRows.packed,
+                       [&](int index, auto rows, auto sums) { route(index, rows, sums); });
   communicator_.allToAll(outgoing_, incoming_);
 
-  for (Gradients& own : threads) {
-    for (const int table : tables_) own[table].clearSparse();
+  for (Gradients& own : replicas) {
+    for (const int index : indices_) own[index].clearSparse();
   }
-  receive(threads[0]);
+  receive(replicas[0]);
 }
 
-void SparseGradExchange::merge(size_t seat, int table, std::span<const Gradients> threads) {
-  Device& device = *workers_.workerSlots()[seat].device;
-  Merger& own = mergers_[seat];
-  own.terms.clear();
-  int64_t most = 0;
-  for (const Gradients& gradients : threads) {
-    const Gradient& gradient = gradients[table];
-    if (gradient.device().ordinal() != device.ordinal() || gradient.sparse().count == 0) continue;
-    own.terms.push_back(gradient.sparse());
-    most += gradient.sparse().count;
+void SparseGradExchange::coalesce(size_t slot, int index, std::span<const Gradients> replicas) {
+  const auto& [worker, device, partition] = workers_.workerSlots()[slot];
+  SlotRows& own = slotRows_[slot];
+  own.parts.clear();
+  for (const Gradients& gradients : replicas) {
+    const Gradient& gradient = gradients[index];
+    if (gradient.device().ordinal() == device->ordinal() && gradient.sparse().count > 0)
+      own.parts.push_back(gradient.sparse());
   }
-  if (most == 0) return;
+  if (own.parts.empty()) return;
 
-  most = std::min(most, parameters_[table].globalRows());
-  const int64_t width = parameters_[table].width();
-  device.run(
-      kernel::CoalesceRows{.terms = own.terms,
-                           .share = workers_.workerSlots()[seat].share,
-                           .merged = {.count = own.count.data(),
-                                      .rows = own.rows.reserve(most),
-                                      .sums = {own.sums.reserve(most * width), most, width}}});
-  const int32_t count = toHost(device, own.count.data());
+  const int64_t width = parameters_[index].width();
+  const kernel::CoalescedRows coalesced =
+      own.coalescer.coalesce(own.parts, parameters_[index].globalRows(), width, partition);
+  const int32_t count = toHost(*device, coalesced.count);
   if (count == 0) return;
-  parcel::putOne(own.merged, table);
-  const std::span<int32_t> rows = parcel::extend<int32_t>(own.merged, count);
-  device.download(own.rows.data(), rows.data(), rows.size_bytes());
-  const std::span<float> sums = parcel::extend<float>(own.merged, count * width);
-  device.download(own.sums.data(), sums.data(), sums.size_bytes());
+  message::putOne(own.packed, index);
+  const std::span<int32_t> rows = message::extend<int32_t>(own.packed, count);
+  device->download(coalesced.rows, rows.data(), rows.size_bytes());
+  const std::span<float> sums = message::extend<float>(own.packed, count * width);
+  device->download(coalesced.sums.data, sums.data(), sums.size_bytes());
 }
 
-void SparseGradExchange::address(int table, std::span<const int32_t> rows,
-                                 std::span<const float> sums) {
-  const Parameter& parameter = parameters_[table];
+void SparseGradExchange::route(int index, std::span<const int32_t> rows,
+                               std::span<const float> sums) {
+  const Parameter& parameter = parameters_[index];
   if (!parameter.isSharded()) {
     for (MessageBuffer& to : outgoing_) {
-      parcel::putOne(to, table);
-      parcel::put(to, rows);
-      parcel::put(to, sums);
+      message::putOne(to, index);
+      message::put(to, rows);
+      message::put(to, sums);
     }
     return;
   }
 
-  // The batch knew these rows by their places among the fetched ones.
+  // The gradient's row ids are indices into the fetched rows.
   const std::vector<int32_t>& fetched = parameter.fetched().rows;
   const int ranks = communicator_.worldSize();
   const int64_t width = parameter.width();
@@ -104,23 +96,23 @@ void SparseGradExchange::address(int table, std::span<const int32_t> rows,
     const std::vector<int32_t>& owned = rowsByOwner_[owner];
     if (owned.empty()) continue;
     MessageBuffer& to = outgoing_[owner];
-    parcel::putOne(to, table);
-    std::ranges::transform(owned, parcel::extend<int32_t>(to, owned.size()).begin(),
+    message::putOne(to, index);
+    std::ranges::transform(owned, message::extend<int32_t>(to, owned.size()).begin(),
                            [&](int32_t i) { return fetched[rows[i]] / ranks; });
-    float* next = parcel::extend<float>(to, owned.size() * width).data();
+    float* next = message::extend<float>(to, owned.size() * width).data();
     for (const int32_t i : owned) next = std::copy_n(&sums[i * width], width, next);
   }
 }
 
 void SparseGradExchange::receive(Gradients& gradients) const {
   for (const MessageBuffer& from : incoming_) {
-    forEachTableIn(from, [&](int table, auto rows, auto sums) {
-      Device& device = gradients[table].device();
+    forEachParameterIn(from, [&](int index, auto rows, auto sums) {
+      Device& device = gradients[index].device();
       const int64_t count = std::ssize(rows);
       const auto* ids = static_cast<const int32_t*>(device.stage(rows.data(), rows.size_bytes()));
       const auto* values = static_cast<const float*>(device.stage(sums.data(), sums.size_bytes()));
-      gradients[table].addRows({.rows = count, .entries = count, .columns = ids},
-                               {values, count, parameters_[table].width()});
+      gradients[index].addRows({.rows = count, .entries = count, .columns = ids},
+                               {values, count, parameters_[index].width()});
     });
   }
 }

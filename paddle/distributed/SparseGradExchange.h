@@ -6,41 +6,40 @@
 
 namespace paddle {
 
-/// Adds up the ranks' gradients of tables. A rank sends each row that it has touched once: to its
-/// owner if the table is sharded, and otherwise to everyone. All tables share one round of
-/// messages.
+/// Sums sparse gradients over the ranks. A rank coalesces the rows that it has touched, and sends
+/// each to its owner if the parameter is sharded, and otherwise to all ranks. That takes one all-
+/// to-all for all parameters together.
 class SparseGradExchange {
  public:
-  /// `tables` are indices of parameters.
+  /// `indices` are those of the parameters to exchange.
   SparseGradExchange(Communicator communicator, const Parameters& parameters,
-                     std::vector<int> tables, Workers& workers);
+                     std::vector<int> indices, Workers& workers);
 
-  bool hasTables() const { return !tables_.empty(); }
-  bool hasRowsIn(std::span<const Gradients> threads) const;
-  /// Afterwards the first thread has the terms of all ranks, in rank order, and the others none.
-  void sum(std::span<Gradients> threads);
+  bool hasParameters() const { return !indices_.empty(); }
+  bool hasRowsIn(std::span<const Gradients> replicas) const;
+  /// Afterwards the first replica has the sparse rows of all ranks, in rank order, and the others
+  /// none.
+  void run(std::span<Gradients> replicas);
 
  private:
-  /// What one of the workers' seats has merged, and its working memory.
-  struct Merger {
-    explicit Merger(Device& device) : count(device, 1), rows(device), sums(device) {}
+  /// The coalesced rows of one WorkerSlot, and its working memory.
+  struct SlotRows {
+    explicit SlotRows(Device& device) : coalescer(device) {}
 
-    MessageBuffer merged;  // For each table: its index, rows, and their sums.
-    std::vector<SparseRowGrad> terms;
-    DeviceArray<int32_t> count;
-    DeviceArray<int32_t> rows;
-    DeviceArray<float> sums;
+    MessageBuffer packed;  // For each parameter: its index, the row ids, and their sums.
+    std::vector<SparseRowGrad> parts;
+    RowCoalescer coalescer;
   };
 
-  void merge(size_t seat, int table, std::span<const Gradients> threads);
-  void address(int table, std::span<const int32_t> rows, std::span<const float> sums);
+  void coalesce(size_t slot, int index, std::span<const Gradients> replicas);
+  void route(int index, std::span<const int32_t> rows, std::span<const float> sums);
   void receive(Gradients& gradients) const;
 
   Communicator communicator_;
   const Parameters& parameters_;
-  std::vector<int> tables_;
+  std::vector<int> indices_;
   Workers& workers_;
-  std::vector<Merger> mergers_;
+  std::vector<SlotRows> slotRows_;
   std::vector<std::vector<int32_t>> rowsByOwner_;
   std::vector<MessageBuffer> outgoing_;
   std::vector<MessageBuffer> incoming_;

@@ -9,7 +9,7 @@ Executor::Executor(const Plan& plan, const Parameters& parameters, Device& devic
 
 Executor::Executor(const Plan& plan, const Executor& outer)
     : Executor(plan, outer.parameters_, outer.device_, outer.host_, outer.workspace_) {
-  isStepOfLoop_ = true;
+  isLoopStep_ = true;
 }
 
 Executor::Executor(const Plan& plan, const Parameters& parameters, Device& device, Device& host,
@@ -49,7 +49,7 @@ void Executor::setSlots(std::span<const Column> slots) {
 
 void Executor::forward(Randomness randomness) {
   randomness_ = randomness;
-  if (!isStepOfLoop_) workspace_->packedWeights.invalidate();
+  if (!isLoopStep_) workspace_->packedWeights.invalidate();
   for (const Node& node : plan_.graph.nodes) {
     const Profile::Span span(workspace_->profile, Profile::Phase::kForward, &node.location);
     OpContext context(*this, node);
@@ -74,9 +74,9 @@ void Executor::backward(Gradients& gradients, const GradReadyHooks& hooks) {
     for (Gradient& gradient : gradients) gradient.flush(spanOf);
     done = end;
   };
-  for (const int64_t pause : hooks.afterNodes) {
-    advanceTo(pause);
-    hooks.reach();
+  for (const int64_t nodeCount : hooks.afterNodes) {
+    advanceTo(nodeCount);
+    hooks.onReady();
   }
   advanceTo(std::ssize(plan_.backwardOrder));
 }

@@ -14,9 +14,10 @@
 
 namespace paddle {
 
-/// Which samples a step works on, so that random ops draw the same however a batch is sliced.
+/// The keys and sample numbers from which random ops draw, so that they draw the same however the
+/// batch is divided among replicas.
 struct Randomness {
-  /// What a sample in the step of a recurrent group stands for.
+  /// The sample and time step that a row in the step of a recurrent group belongs to.
   struct SampleStep {
     uint64_t sample = 0;
     int32_t position = 0;
@@ -26,11 +27,11 @@ struct Randomness {
   int64_t firstSample = 0;
   std::span<const SampleStep> steps;  // Empty outside groups.
 
-  /// A number that tells sample i from all others of the batch, in every step of every group.
+  /// An id for sample i that is unique in the batch, over all steps of all groups.
   uint64_t identify(int64_t i) const {
     if (steps.empty()) return firstSample + i;
-    const SampleStep& place = steps[i % steps.size()];
-    return RandomKey(place.sample)[place.position][i / steps.size()].bits();
+    const SampleStep& step = steps[i % steps.size()];
+    return RandomKey(step.sample)[step.position][i / steps.size()].bits();
   }
 };
 
@@ -39,34 +40,36 @@ struct OpState {
   virtual ~OpState() = default;
 };
 
-/// Places in a backward pass at which the gradients so far are wanted.
+/// Points in the backward pass at which `onReady` is called, so that finished gradients can be all-
+/// reduced while the rest are computed.
 struct GradReadyHooks {
-  std::span<const int64_t> afterNodes;  // Rising counts.
-  std::function<void()> reach;
+  std::span<const int64_t> afterNodes;  // Counts of nodes, in ascending order.
+  std::function<void()> onReady;
 };
 
-/// Runs a plan on one thread's device, and holds the values. Its buffers grow to fit the largest
-/// batch so far; apart from that a step allocates nothing.
+/// Runs a plan forward and backward on one replica's device, and owns the values and their
+/// gradients. Its buffers grow to fit the largest batch so far. Apart from that a step allocates
+/// nothing.
 class Executor {
  public:
   /// `host` is for the nodes that run there; by default it is `device`.
   Executor(const Plan& plan, const Parameters& parameters, Device& device, Device* host = nullptr);
-  /// For a plan that one of the ops of `outer` runs.
+  /// For the step of a loop, which an op of `outer` runs.
   Executor(const Plan& plan, const Executor& outer);
 
-  /// The slots must stay as they are until the step is over.
+  /// Binds the inputs, which must not change until the step is over.
   void setSlots(std::span<const Column> slots);
   void forward(Randomness randomness);
   /// Adds the gradients of the last forward pass's costs to `gradients`.
   void backward(Gradients& gradients, const GradReadyHooks& hooks = {});
 
-  /// Of the last forward pass. Under an optimized plan only pinned values are still there.
+  /// A value of the last forward pass. Under an optimized plan, only pinned values survive.
   const Tensor& value(ValueId id) const { return values_[id]; }
 
-  /// Charges each op to the profile from now on. Null ends that.
+  /// Records each op in the profile. Null turns that off.
   void setProfile(Profile* profile) { workspace_->profile = profile; }
 
-  /// What forward passes have noted since these were last cleared.
+  /// The updates that forward passes have recorded since these were last cleared.
   MovingAverages& movingAverages() const { return workspace_->movingAverages; }
 
   /// The nodes whose gradient, after the last forward pass, is deliberately not the derivative.
@@ -74,15 +77,15 @@ class Executor {
 
   // ---- For an op that runs a plan of its own
 
-  /// Sets a value that no node makes. It keeps its declared type.
+  /// Sets a value that has no producer. It keeps its declared type.
   void feed(ValueId id, Tensor tensor);
-  /// Empty boundaries for a value, at an address that stays.
+  /// Empty sequence offsets for a value, at a stable address.
   SequenceOffsets& newSequences(ValueId id);
   /// Begins a backward pass. Fed and seeded values get their gradients before `propagate`.
   void clearGradients();
   /// The gradient of a fed value will be added to `total`.
   void collectGradient(ValueId id, const Matrix& total);
-  /// Where the next share of a value's gradient goes.
+  /// Where the next contribution to a value's gradient goes.
   OutputView gradientOutput(ValueId id);
   void propagate(Gradients& gradients) { propagate(gradients, plan_.backwardOrder); }
 
@@ -95,7 +98,7 @@ class Executor {
     DeviceColumn column;
   };
 
-  /// Lent to the op that is running, here or in the step of a loop.
+  /// Shared by all ops of this executor and of its loops.
   struct Workspace {
     std::array<std::vector<DeviceArray<float>>, 2> scratch;  // On the device, and on the host.
     std::vector<RandomKey> rowKeys;
@@ -117,13 +120,13 @@ class Executor {
   std::vector<Slot> slots_;
   std::vector<Tensor> values_;
   std::vector<std::unique_ptr<SequenceOffsets>>
-      sequences_;  // Of the values whose ops regroup their rows.
+      sequences_;  // For values whose op makes new sequence offsets.
   std::vector<Matrix> gradients_;
   std::vector<char> hasGradient_;
   std::vector<std::optional<ValueId>> bypassedTo_;  // The value that takes the gradient instead.
   std::vector<DeviceArray<float>> buffers_;
 
-  bool isStepOfLoop_ = false;
+  bool isLoopStep_ = false;
   Randomness randomness_;
   Gradients* parameterGradients_ = nullptr;
   std::shared_ptr<Workspace> workspace_;

@@ -26,7 +26,7 @@ struct SourceLocation {
 
   [[noreturn]] void failForMemory(const char* cause = "out of memory") const;
 
-  /// Returns `work()`. If that lacks memory, the error names this place.
+  /// Returns `work()`. If that runs out of memory, the error names this location.
   template <class Work>
   auto withMemoryErrorContext(const Work& work) const {
     try {
@@ -39,25 +39,27 @@ struct SourceLocation {
   }
 };
 
+/// An op applied to values.
 struct Node {
   std::shared_ptr<const Op> op;
   std::vector<ValueId> inputs;
   std::vector<ValueId> outputs;
   SourceLocation location;
 
-  /// Null if it is another kind of op.
+  /// The op as a T, or null if it is of another type.
   template <class T>
   const T* as() const {
     return dynamic_cast<const T*>(op.get());
   }
 };
 
+/// What is known about a value before any batch runs.
 struct ValueInfo {
   static constexpr int kNone = -1;
 
   Type type;
-  int slot = kNone;       // Set for an input of the network,
-  int parameter = kNone;  // and this for a parameter. Nodes make the rest.
+  int slot = kNone;       // The slot's index, for an input of the network.
+  int parameter = kNone;  // The parameter's index. Values with neither are outputs of nodes.
   bool onHost = false;
   bool isTrained = false;
   bool isPinned = false;  // It is read after the step, so it is neither fused away nor overwritten.
@@ -67,7 +69,7 @@ struct ValueInfo {
 
 struct Graph;
 
-/// A handle with which layers build the graph, as in `map(fn::Tanh{}, product(x, w) + y)`.
+/// A handle with which layers build the graph, as in `map(fn::Tanh{}, matmul(x, w) + y)`.
 struct Value {
   Graph* graph = nullptr;
   ValueId id = 0;
@@ -77,13 +79,13 @@ struct Value {
   int64_t width() const { return info().type.width; }
 };
 
-/// What a network computes, as nodes in an order in which they can run.
+/// The computation graph of a network, with its nodes in topological order.
 struct Graph {
   std::vector<ValueInfo> values;
   std::vector<Node> nodes;
-  SourceLocation location;  // That of the nodes to come.
+  SourceLocation location;  // Given to the nodes that are added next.
 
-  /// A value that no node makes yet.
+  /// Adds a value that has no producer yet.
   Value addValue(ValueInfo info);
   Value addSlot(int slot, Type type);
   Value addParameter(int index, const Parameter& parameter);

@@ -4,37 +4,38 @@
 
 namespace paddle {
 
-void MovingAverages::add(int parameter, const ConstMatrix& x, float kept, Device& device) {
+void MovingAverages::add(int parameter, const ConstMatrix& x, float decay, Device& device) {
   Update& update = updates_.try_emplace(parameter, device).first->second;
-  const Matrix gained{update.gained.reserve(x.cols), 1, x.cols};
-  if (update.isDue)
-    device.run(kernel::Map{.function = fn::Linear{kept}, .x = gained, .y = storeIn(gained)});
-  device.run(kernel::Map{.function = fn::Linear{1 - kept}, .x = x, .y = {gained, update.isDue}});
-  update.kept = update.isDue ? update.kept * kept : kept;
-  update.isDue = true;
+  const Matrix increment{update.increment.reserve(x.cols), 1, x.cols};
+  if (update.isPending)
+    device.run(kernel::Map{.function = fn::Linear{decay}, .x = increment, .y = storeIn(increment)});
+  device.run(
+      kernel::Map{.function = fn::Linear{1 - decay}, .x = x, .y = {increment, update.isPending}});
+  update.decay = update.isPending ? update.decay * decay : decay;
+  update.isPending = true;
 }
 
 void MovingAverages::clear() {
-  for (auto& [parameter, update] : updates_) update.isDue = false;
+  for (auto& [parameter, update] : updates_) update.isPending = false;
 }
 
 void MovingAverages::applyTo(const Parameters& parameters,
                              std::span<Device* const> memories) const {
   for (const auto& [index, update] : updates_) {
-    if (!update.isDue) continue;
+    if (!update.isPending) continue;
     const Parameter& parameter = parameters[index];
     Device* const own = &update.device;
-    std::vector<float> carried;  // To other GPUs.
+    std::vector<float> onHost;  // For other GPUs.
     for (Device* device : own->isHost() ? std::span(&own, 1) : memories) {
-      const float* gained = update.gained.data();
+      const float* increment = update.increment.data();
       if (device->ordinal() != own->ordinal()) {
-        if (carried.empty()) carried = toHost(*own, gained, parameter.size());
-        gained = staged(*device, carried);
+        if (onHost.empty()) onHost = toHost(*own, increment, parameter.size());
+        increment = staged(*device, onHost);
       }
       const Matrix value{parameter.on(*device).buffer(PARAMETER_VALUE), 1, parameter.size()};
       device->run(
-          kernel::Map{.function = fn::Linear{update.kept}, .x = value, .y = storeIn(value)});
-      device->run(kernel::Map{.x = {gained, 1, value.cols}, .y = addTo(value)});
+          kernel::Map{.function = fn::Linear{update.decay}, .x = value, .y = storeIn(value)});
+      device->run(kernel::Map{.x = {increment, 1, value.cols}, .y = addTo(value)});
     }
   }
 }

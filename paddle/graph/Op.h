@@ -1,48 +1,66 @@
 #pragma once
 
-#include "paddle/graph/OpAttributes.h"
+#include <map>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "paddle/kernels/Function.h"
+#include "paddle/kernels/Window.h"
 
 namespace paddle {
 
 class OpContext;
 
-/// Whether an op in a recurrent group may run outside the loop, on the rows of all steps at once.
+/// An op's name and settings, for ONNX export. python/paddle/export has a function of the same name
+/// for each, which takes the settings as keyword arguments.
+struct OpAttributes {
+  using Setting = std::variant<int64_t, float, std::string, std::vector<int64_t>,
+                               std::vector<float>, Function, Window>;
+  using Settings = std::map<std::string, Setting>;
+
+  std::string name;  // Empty if the op cannot be exported.
+  Settings settings;
+};
+
+/// Whether an op in a recurrent group may be hoisted out of the loop, to run once on the rows of
+/// all steps.
 enum class Hoisting {
   kFixed,
   kOncePerStep,  // Rows are independent, but one that several steps read needs a run for each.
   kFree,         // Rows are independent, and the gradient is linear in that of the output.
 };
 
-/// A computation with a gradient. It holds only its settings, so that every thread and time step
-/// can share it; what belongs to one run is in the OpContext.
+/// A differentiable operation. It holds only its settings, so that all replicas and time steps can
+/// share it. The tensors and state of one run are in the OpContext.
 class Op {
  public:
   virtual ~Op() = default;
 
   virtual void forward(OpContext& context) const = 0;
 
-  /// Called only if some output has a gradient. It must write one for each input that it passes
-  /// gradients to and that wants one, and there is at least one such input.
+  /// Called only if some output has a gradient and some input wants one. It must write a gradient
+  /// for each input that wants one and for which `passesGradientTo` holds.
   virtual void backward(OpContext& /*context*/) const {}
 
   virtual bool passesGradientTo(int /*input*/) const { return true; }
 
-  /// Whether the backward pass begins here. Such an op takes no gradient at its output.
+  /// Whether the backward pass begins here, as at a loss. Such an op has no output gradient.
   virtual bool seedsGradient() const { return false; }
 
   /// Whether, for the values of the last forward pass, the gradient is deliberately not the
-  /// derivative. Only --job=checkgrad asks.
+  /// derivative, as under gradient clipping. Only --job=checkgrad asks.
   virtual bool hasInexactGradient(OpContext& /*context*/) const { return false; }
 
   /// Whether output 0 is input 0 itself, in the same memory.
   virtual bool aliasesInput() const { return false; }
 
-  /// Whether, in some batches, it hands input 0 on through `OpContext::bypass`.
+  /// Whether it may call `OpContext::bypass` in some batches.
   virtual bool mayBeBypassed() const { return false; }
 
   virtual Hoisting hoisting() const { return Hoisting::kFixed; }
 
-  /// Asked only of a graph for testing, on which no pass but `fuseLinear` has run.
+  /// Called only on an inference graph, on which no pass but `fuseLinear` has run.
   virtual OpAttributes attributes() const { return {}; }
 };
 

@@ -25,9 +25,9 @@ Matrix OpContext::scratch(int64_t rows, int64_t cols) {
   return {arrays[scratchInUse_++].reserve(rows * cols), rows, cols};
 }
 
-void OpContext::writeFromHost(const std::vector<float>& values, const OutputView& sink) {
-  CHECK_EQ(std::ssize(values), sink.size());
-  run(kernel::Map{.x = {onDevice(values), sink.rows, sink.cols}, .y = sink});
+void OpContext::writeFromHost(const std::vector<float>& values, const OutputView& output) {
+  CHECK_EQ(std::ssize(values), output.size());
+  run(kernel::Map{.x = {onDevice(values), output.rows, output.cols}, .y = output});
 }
 
 const RandomKey* OpContext::rowKeys(const Tensor& tensor, RandomKey op) {
@@ -36,7 +36,7 @@ const RandomKey* OpContext::rowKeys(const Tensor& tensor, RandomKey op) {
   std::vector<RandomKey>& keys = executor_.workspace_->rowKeys;
   keys.clear();
   if (const auto steps = randomness().steps; !sequences && std::ssize(steps) == tensor.rows) {
-    // The keys that these rows have outside the group, so that the op can move there.
+    // The keys that these rows have outside the group, so that hoisting changes no draw.
     for (const auto& [sample, position] : steps) keys.push_back(batch[sample][position]);
     return onDevice(keys);
   }

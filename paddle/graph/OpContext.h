@@ -4,11 +4,11 @@
 
 namespace paddle {
 
-// What an op may demand of the batch.
+// Shape checks for ops. They throw an Error for the user.
 void checkSameRows(const Tensor& a, const Tensor& b);
 void checkSameWidth(int64_t a, int64_t b);
 
-/// All that an op can reach while it runs.
+/// An op's access to its inputs, outputs, gradients, scratch memory and device while it runs.
 class OpContext {
  public:
   OpContext(Executor& executor, const Node& node) : executor_(executor), node_(node) {}
@@ -26,7 +26,7 @@ class OpContext {
   const Tensor& input(int i) const { return executor_.values_[node_.inputs[i]]; }
   ConstMatrix matrix(int i) const { return input(i).matrix(); }
   bool isParameter(int i) const { return info(node_.inputs[i]).parameter != ValueInfo::kNone; }
-  /// Waits for the device.
+  /// A copy on the host. Waits for the device.
   Column inputOnHost(int i) const { return toHost(device(), input(i)); }
 
   /// Where kernels can read a host array, until the op returns.
@@ -38,19 +38,19 @@ class OpContext {
   /// Working memory, until the op returns.
   Matrix scratch(int64_t rows, int64_t cols);
 
-  /// For an op that computes on the host: sends its packed result to a sink on the device.
-  void writeFromHost(const std::vector<float>& values, const OutputView& sink);
+  /// For an op that computes on the host: writes its contiguous result to an output on the device.
+  void writeFromHost(const std::vector<float>& values, const OutputView& output);
 
-  /// On the device, a key for each row of `tensor` that depends on the batch, the row's sample,
-  /// its place in that sample, and `op`.
+  /// A random key for each row of `tensor`, on the device. It depends on the batch, the row's
+  /// sample, its position in that sample, and `op`.
   const RandomKey* rowKeys(const Tensor& tensor, RandomKey op);
 
-  bool isInLoop() const { return executor_.isStepOfLoop_; }
+  bool isInLoop() const { return executor_.isLoopStep_; }
   PackedWeightCache& packedWeights() const { return executor_.workspace_->packedWeights; }
 
   const Randomness& randomness() const { return executor_.randomness_; }
 
-  /// The node's own T on this executor, which is made from `arguments` at its first use.
+  /// The node's state on this executor, which is constructed from `arguments` at its first use.
   template <std::derived_from<OpState> T, class... Arguments>
   T& state(Arguments&&... arguments) {
     std::unique_ptr<OpState>& state = executor_.states_[&node_];
@@ -64,41 +64,44 @@ class OpContext {
 
   // ---- Forward
 
-  /// Sizes a dense output of an op that works row by row. The inputs, but for parameters, must
-  /// have the same number of rows, and the output takes the first one's sequences.
+  /// Allocates a dense output of a row-wise op. All inputs except parameters must have the same
+  /// number of rows, and the output takes the first one's sequence offsets.
   Matrix newOutput(int i = 0);
   /// The same for an output of ids.
   int32_t* newIdOutput(int i = 0);
   /// A dense output of any shape. `cols` may differ from the type's only if that is kVariableWidth.
   Matrix newOutput(int i, int64_t rows, int64_t cols, const SequenceOffsets* sequences);
   int32_t* newIdOutput(int i, int64_t rows, const SequenceOffsets* sequences);
-  /// Empty boundaries for an output whose rows are grouped anew. They last until the step ends.
+  /// Empty sequence offsets, for an output whose rows are grouped anew. They last until the step
+  /// ends.
   SequenceOffsets& newSequences(int output = 0);
-  /// For an op that puts an output together by itself, from memory that its other outputs hold.
+  /// For an op that assembles an output itself, from memory that its other outputs own.
   Tensor& outputTensor(int i = 0) const { return executor_.values_[node_.outputs[i]]; }
+  /// Makes output 0 a view of input 0.
   void aliasInput();
-  /// For this batch it is as if the op were not there: its readers read input 0, and send their
-  /// gradients straight to that. So its own output has no gradient.
+  /// Makes the op an identity for this batch: its consumers read input 0 and send their gradients
+  /// straight to it, so the op's own output has no gradient.
   void bypass();
-  /// Once the batch is over: input i, a parameter, ← kept · itself + (1 − kept) · the row x.
-  void updateMovingAverage(int i, const ConstMatrix& x, float kept) const {
-    executor_.movingAverages().add(info(node_.inputs[i]).parameter, x, kept, device());
+  /// After the batch, updates input i, a parameter: w ← decay · w + (1 − decay) · x.
+  void updateMovingAverage(int i, const ConstMatrix& x, float decay) const {
+    executor_.movingAverages().add(info(node_.inputs[i]).parameter, x, decay, device());
   }
 
   // ---- Backward
 
   ConstMatrix output(int i = 0) const { return outputTensor(i).matrix(); }
   bool hasOutputGradient(int i) const { return executor_.hasGradient_[node_.outputs[i]]; }
-  /// The sum from all readers. The op may overwrite it.
+  /// The sum over all consumers. The op may overwrite it.
   Matrix outputGradient(int i = 0);
 
+  /// Whether input i requires a gradient (PyTorch's needs_input_grad).
   bool wantsGradient(int i) const { return executor_.plan_.storage[node_.inputs[i]].wantsGradient; }
-  /// Where the op's share of an input's gradient goes. It must then write all of it.
+  /// Where the op's contribution to an input's gradient goes. It must write all of it.
   OutputView inputGradient(int i);
   /// Adds xᵀ · dy to the gradient of input i, a weight that consists of `blocks` laid end to end.
   /// If it is a parameter, the GEMM may be deferred: see `Gradient::addGemm`.
   void addWeightGradient(int i, std::initializer_list<GradientFactors> blocks);
-  /// For an input that is a parameter, of which the op read only some rows.
+  /// For a sparse gradient of input i, a parameter of which the op read only some rows.
   Gradient& parameterGradient(int i) const;
 
  private:

@@ -6,7 +6,8 @@ namespace paddle {
 
 enum class Mode { kTrain, kTest };
 
-/// A graph that is ready to run. Threads share it.
+/// A compiled graph: its nodes, the order of the backward pass, and the buffer of each value and
+/// gradient. All replicas share it.
 struct Plan {
   static constexpr int kNoBuffer = -1;
 
@@ -18,7 +19,7 @@ struct Plan {
 
   Graph graph;
   std::vector<Storage> storage;    // For each value.
-  std::vector<int> backwardOrder;  // The nodes that have a gradient to pass on.
+  std::vector<int> backwardOrder;  // The nodes whose `backward` runs.
   int bufferCount = 0;
 };
 

@@ -8,8 +8,8 @@
 
 namespace paddle {
 
-/// Where one thread's time and arithmetic go. Each moment is charged to the innermost open Span.
-/// On a GPU that means waiting after every op.
+/// One thread's time and FLOPs, by phase and layer. Time is charged to the innermost open Span. On
+/// a GPU that means synchronizing after every op.
 class Profile {
  public:
   enum class Phase { kData, kForward, kBackward, kMetrics };
@@ -18,7 +18,7 @@ class Profile {
     double seconds = 0;
     double flops = 0;
   };
-  /// The origin is null for work that belongs to no layer.
+  /// The location is null for work that belongs to no layer.
   using Entries = std::map<std::pair<Phase, const SourceLocation*>, Entry>;
 
   /// Does nothing without a profile.
@@ -44,7 +44,7 @@ class Profile {
   const Entries& entries() const { return entries_; }
 
  private:
-  /// Returns the account that was open.
+  /// Returns the entry that was open.
   Entry* switchTo(Entry* next);
 
   Device& device_;

@@ -6,7 +6,8 @@
 
 namespace paddle {
 
-/// What some batches came to. Scores of consecutive stretches add up.
+/// The cost and the evaluators' states over some batches. Those of different batches or ranks add
+/// up.
 struct EvalResults {
   double cost = 0;
   int64_t samples = 0;

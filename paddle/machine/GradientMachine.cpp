@@ -77,32 +77,33 @@ void GradientMachine::setGemmReplicas(int count) {
 
 double GradientMachine::forward(const Batch& batch, RandomKey key) {
   run(batch, key, false);
-  conclude();
+  applySideEffects();
   return takeCost();
 }
 
 void GradientMachine::forwardBackward(const Batch& batch, RandomKey key) {
   run(batch, key, true);
   runDeferredGemms();
-  conclude();
+  applySideEffects();
 }
 
 void GradientMachine::backward() {
-  workers_.run(
-      [&](Device&, Partition share) { replicas_[share.index]->backward(gradients_[share.index]); });
+  workers_.run([&](Device&, Partition partition) {
+    replicas_[partition.index]->backward(gradients_[partition.index]);
+  });
   runDeferredGemms();
 }
 
 void GradientMachine::run(const Batch& batch, RandomKey key, bool withBackward) {
   if (peers_) peers_->fetchRows(batch);
-  workers_.run([&](Device&, Partition share) {
-    Gradients& gradients = gradients_[share.index];
-    replicas_[share.index]->run(
-        batch, share.of(std::ssize(batch.samples)), key, withBackward ? &gradients : nullptr,
-        peers_ ? peers_->gradReadyHooks(share.index, gradients) : GradReadyHooks{});
+  workers_.run([&](Device&, Partition partition) {
+    Gradients& gradients = gradients_[partition.index];
+    replicas_[partition.index]->run(
+        batch, partition.of(std::ssize(batch.samples)), key, withBackward ? &gradients : nullptr,
+        peers_ ? peers_->gradReadyHooks(partition.index, gradients) : GradReadyHooks{});
   });
   if (peers_ && withBackward) peers_->allReduceGradients(gradients_);
-  scores_.samples += batch.size;
+  results_.samples += batch.size;
 }
 
 void GradientMachine::runDeferredGemms() {
@@ -127,54 +128,54 @@ void GradientMachine::runDeferredGemms() {
   });
 }
 
-void GradientMachine::conclude() const {
-  for (const auto& slice : replicas_) {
-    slice->write();
-    slice->movingAverages().applyTo(parameters_, workers_.memories());
+void GradientMachine::applySideEffects() const {
+  for (const auto& replica : replicas_) {
+    replica->write();
+    replica->movingAverages().applyTo(parameters_, workers_.memories());
   }
 }
 
 double GradientMachine::takeCost() {
   double cost = 0;
-  for (const auto& slice : replicas_) cost += slice->takeCost();
-  scores_.cost += cost;
+  for (const auto& replica : replicas_) cost += replica->takeCost();
+  results_.cost += cost;
   return cost;
 }
 
 std::vector<std::vector<Column>> GradientMachine::outputs() const {
   std::vector<std::vector<Column>> outputs;
-  for (const auto& slice : replicas_) {
-    if (slice->isEmpty()) continue;
+  for (const auto& replica : replicas_) {
+    if (replica->isEmpty()) continue;
     std::vector<Column>& columns = outputs.emplace_back();
-    for (const ValueId output : program_.outputs) columns.push_back(slice->download(output));
+    for (const ValueId output : program_.outputs) columns.push_back(replica->download(output));
   }
   return outputs;
 }
 
 std::vector<Column> GradientMachine::download(ValueId value) const {
   std::vector<Column> parts;
-  for (const auto& slice : replicas_) {
-    if (!slice->isEmpty()) parts.push_back(slice->download(value));
+  for (const auto& replica : replicas_) {
+    if (!replica->isEmpty()) parts.push_back(replica->download(value));
   }
   return parts;
 }
 
 EvalResults GradientMachine::takeResults() {
   takeCost();
-  EvalResults scores = std::exchange(scores_, {});
-  scores.metricStates.resize(program_.evaluators.size());
-  for (const auto& slice : replicas_) {
-    for (size_t i = 0; i < scores.metricStates.size(); ++i)
-      scores.metricStates[i] += slice->takeMetricState(i);
+  EvalResults results = std::exchange(results_, {});
+  results.metricStates.resize(program_.evaluators.size());
+  for (const auto& replica : replicas_) {
+    for (size_t i = 0; i < results.metricStates.size(); ++i)
+      results.metricStates[i] += replica->takeMetricState(i);
   }
-  if (peers_) return peers_->allReduceResults(scores);
-  return scores;
+  if (peers_) return peers_->allReduceResults(results);
+  return results;
 }
 
-std::string GradientMachine::report(const EvalResults& scores) const {
+std::string GradientMachine::report(const EvalResults& results) const {
   std::string text;
   for (size_t i = 0; i < program_.evaluators.size(); ++i) {
-    const std::string own = program_.evaluators[i]->report(scores.metricStates.at(i));
+    const std::string own = program_.evaluators[i]->report(results.metricStates.at(i));
     if (!own.empty()) text += own + " ";
   }
   return text;
@@ -186,25 +187,25 @@ void GradientMachine::setProfiles(std::span<Profile> profiles) {
     replicas_[i]->setProfile(profiles.empty() ? nullptr : &profiles[i]);
 }
 
-std::unique_ptr<GradientMachine> GradientMachine::plainRun(const Batch& batch,
-                                                           RandomKey key) const {
+std::unique_ptr<GradientMachine> GradientMachine::unoptimizedRun(const Batch& batch,
+                                                                 RandomKey key) const {
   const MachineOptions options{
       .lowering = {.mode = options_.lowering.mode, .placesLayers = options_.lowering.placesLayers},
       .optimize = false};
   auto plain =
       std::make_unique<GradientMachine>(model_, parameters_, program_.slots, workers_, options);
   plain->run(batch, key, false);
-  std::erase_if(plain->replicas_, [](const auto& slice) { return slice->isEmpty(); });
+  std::erase_if(plain->replicas_, [](const auto& replica) { return replica->isEmpty(); });
   return plain;
 }
 
 std::string GradientMachine::firstNonFiniteLayer(const Batch& batch, RandomKey key) const {
-  const auto plain = plainRun(batch, key);
+  const auto plain = unoptimizedRun(batch, key);
   const auto isFinite = [](float x) { return std::isfinite(x); };
   for (const Node& node : plain->program_.plan.graph.nodes) {
-    for (const auto& slice : plain->replicas_) {
+    for (const auto& replica : plain->replicas_) {
       for (const ValueId output : node.outputs) {
-        if (!std::ranges::all_of(slice->download(output).values, isFinite))
+        if (!std::ranges::all_of(replica->download(output).values, isFinite))
           return node.location.describe();
       }
     }
@@ -214,10 +215,10 @@ std::string GradientMachine::firstNonFiniteLayer(const Batch& batch, RandomKey k
 
 std::vector<std::string> GradientMachine::inexactGradients(const Batch& batch,
                                                            RandomKey key) const {
-  const auto plain = plainRun(batch, key);
+  const auto plain = unoptimizedRun(batch, key);
   std::set<const Node*> inexact;
-  for (const auto& slice : plain->replicas_) {
-    for (const Node* node : slice->inexactNodes()) inexact.insert(node);
+  for (const auto& replica : plain->replicas_) {
+    for (const Node* node : replica->inexactNodes()) inexact.insert(node);
   }
 
   const Graph& graph = plain->program_.plan.graph;

@@ -1,19 +1,35 @@
 #pragma once
 
-#include "paddle/machine/EvalResults.h"
-#include "paddle/machine/MachinePeers.h"
 #include "paddle/machine/Replica.h"
 #include "paddle/tensor/Workers.h"
 
 namespace paddle {
 
-/// With a copy on each GPU. If the workers have hosts too, a parameter stays there if the first
-/// layer that uses it does. Of a table that `shards` names, only that shard is held.
+/// Allocates the model's parameters, with a copy on each GPU. If the workers also have CPU devices,
+/// a parameter is on the host if the first layer that uses it is. Of a parameter in `shards`, only
+/// that shard is allocated.
 Parameters makeParameters(const ModelConfig& model, const Workers& workers,
                           const std::map<std::string, Partition>& shards = {});
 
-/// Runs a model on batches, each thread on its slice of the samples. A machine is compiled for one
-/// mode and one list of slot types; several can share the same parameters and workers.
+/// What a machine needs from the other ranks in distributed training. All calls are collective.
+class MachinePeers {
+ public:
+  virtual ~MachinePeers() = default;
+
+  /// Fills in `Parameter::fetched` for each sharded parameter.
+  virtual void fetchRows(const Batch& batch) = 0;
+
+  /// The hooks for that replica's backward pass.
+  virtual GradReadyHooks gradReadyHooks(int worker, const Gradients& gradients) = 0;
+
+  /// Changes the replicas' gradients so that their sum is that over all ranks.
+  virtual void allReduceGradients(std::span<Gradients> replicas) = 0;
+  virtual EvalResults allReduceResults(const EvalResults& own) const = 0;
+};
+
+/// Runs a model on batches, data-parallel: each thread has a replica, which takes a contiguous part
+/// of the samples. A machine is compiled for one mode and one list of slot types. Several machines
+/// can share the same parameters and workers.
 class GradientMachine {
  public:
   /// The model, the parameters and the workers must outlive the machine.
@@ -23,36 +39,36 @@ class GradientMachine {
   GradientMachine& operator=(const GradientMachine&) = delete;
 
   const Program& program() const { return program_; }
-  /// From now on the gradients and the scores are those of all ranks, which must make the same
-  /// calls.
+  /// Makes the gradients and results those of all ranks, which must then make the same calls.
   void setPeers(std::unique_ptr<MachinePeers> peers);
 
-  /// Both add to the scores, and `key` seeds the random layers. The first returns `takeCost()`; the
-  /// second does not wait for a GPU.
+  /// Both add to the results, and `key` seeds the random layers. `forward` returns `takeCost()`.
+  /// `forwardBackward` does not wait for a GPU.
   double forward(const Batch& batch, RandomKey key);
   void forwardBackward(const Batch& batch, RandomKey key);
-  /// A `forward` of a batch that has had one: it prints nothing, and moves no moving average.
+  /// Runs a batch forward again, without side effects: it prints nothing and updates no moving
+  /// average.
   void recompute(const Batch& batch, RandomKey key) { run(batch, key, false); }
-  /// After `forward` or `recompute` in training mode, and only once.
+  /// May be called once after `forward` or `recompute`, in training mode.
   void backward();
   /// The cost of the batches since the last call.
   double takeCost();
 
-  /// Each thread's share of the gradient of the last `forwardBackward`.
+  /// Each replica's gradients from the last backward pass. The batch's gradient is their sum.
   std::span<const Gradients> gradients() const { return gradients_; }
 
-  /// The outputs of the last batch: for each slice that is not empty, a column for each output.
+  /// The outputs of the last batch: for each replica that had samples, one Column per output.
   std::vector<std::vector<Column>> outputs() const;
 
-  /// A pinned value of the last batch, from each slice that is not empty.
+  /// A pinned value of the last batch, from each replica that had samples.
   std::vector<Column> download(ValueId value) const;
 
-  /// The scores since the last call.
+  /// The cost and the evaluators' states since the last call.
   EvalResults takeResults();
   /// The evaluators' texts, each followed by a space.
-  std::string report(const EvalResults& scores) const;
+  std::string report(const EvalResults& results) const;
 
-  /// From now on each thread charges its work to its profile. An empty list ends that.
+  /// Gives each thread a profile to record in. An empty list turns that off.
   void setProfiles(std::span<Profile> profiles);
 
   /// Runs the batch again, one op at a time, and describes the first layer that gives a value that
@@ -70,16 +86,16 @@ class GradientMachine {
     OutputView dw;
   };
 
-  /// A machine that has run the batch one op at a time, and has kept every value.
-  std::unique_ptr<GradientMachine> plainRun(const Batch& batch, RandomKey key) const;
+  /// An unoptimized machine that has run the batch forward, and so has kept every value.
+  std::unique_ptr<GradientMachine> unoptimizedRun(const Batch& batch, RandomKey key) const;
   void run(const Batch& batch, RandomKey key, bool withBackward);
   void setGemmReplicas(int count);
   /// Runs the weight-gradient GEMMs that the replicas have deferred, one for each weight, into the
   /// first replica's dense gradients. Each thread computes the rows that it will then update, so
   /// the gradient exists once and never moves between cores.
   void runDeferredGemms();
-  /// Does what the slices must do one after the other.
-  void conclude() const;
+  /// Applies the replicas' side effects in order: evaluators' output and moving averages.
+  void applySideEffects() const;
 
   const ModelConfig& model_;
   const Parameters& parameters_;
@@ -92,8 +108,8 @@ class GradientMachine {
   std::vector<GradientFactors> gemmParts_;
   std::vector<DeferredGemm> gemmWorkspaces_;  // For each thread.
   std::span<Profile> profiles_;
-  EvalResults scores_;
-  std::unique_ptr<MachinePeers> peers_;  // Null on one machine.
+  EvalResults results_;
+  std::unique_ptr<MachinePeers> peers_;  // Null with a single rank.
 };
 
 }  // namespace paddle

@@ -36,7 +36,7 @@ const std::map<std::string, int> kPredictionCounts = {
     {"cross_entropy_over_beam", 0},
     {"multibox_loss", 0}};
 
-/// From each layer to those that it cannot be computed without.
+/// Edges from each layer to those that it depends on.
 LayerEdges dependencies(const ModelConfig& model) {
   LayerEdges needs;
   for (const LayerConfig& layer : model.layers()) {
@@ -63,13 +63,13 @@ LayerEdges dependencies(const ModelConfig& model) {
   return needs;
 }
 
-std::set<std::string> reachedFrom(LayerNames waiting, const LayerEdges& edges) {
-  std::set<std::string> reached(waiting.begin(), waiting.end());
-  while (!waiting.empty()) {
-    const auto [first, last] = edges.equal_range(waiting.back());
-    waiting.pop_back();
+std::set<std::string> reachedFrom(LayerNames stack, const LayerEdges& edges) {
+  std::set<std::string> reached(stack.begin(), stack.end());
+  while (!stack.empty()) {
+    const auto [first, last] = edges.equal_range(stack.back());
+    stack.pop_back();
     for (auto edge = first; edge != last; ++edge) {
-      if (reached.insert(edge->second).second) waiting.push_back(edge->second);
+      if (reached.insert(edge->second).second) stack.push_back(edge->second);
     }
   }
   return reached;
@@ -87,6 +87,7 @@ std::set<std::string> costsIn(const ModelConfig& model) {
   return reachedFrom(costs, readers);
 }
 
+/// Walks back from the model's outputs, through the costs, to the layers that hold predictions.
 class PredictionFinder {
  public:
   explicit PredictionFinder(ModelConfig& model) : model_(model), costs_(costsIn(model)) {
@@ -117,7 +118,7 @@ class PredictionFinder {
     }
   }
 
-  /// By the config's own decoder of the same weights, or else by making the cost one.
+  /// Takes the config's own decoder of the same weights, or else turns the cost into one.
   void decode(LayerConfig& crf) {
     for (const LayerConfig& other : model_.layers()) {
       if (other.type() == "crf_decoding" && !other.inputs().empty() && !crf.inputs().empty() &&

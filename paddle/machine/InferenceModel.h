@@ -8,12 +8,12 @@
 
 namespace paddle {
 
-/// A training model without its evaluators, and with only the layers, inputs and parameters that
-/// `layers` need, which become its outputs. To read a source that still has the labels, put the
-/// original `input_layer_names` back.
+/// Prunes a training model for inference. The result has no evaluators, and only the layers, inputs
+/// and parameters that `layers` need, which become its outputs. To read data that still has the
+/// labels, put the original `input_layer_names` back.
 ///
-/// If `layers` is empty they are the model's own outputs, with each cost replaced by the prediction
-/// that it judges. That of a CRF is its best path, and that of a multibox loss the detections.
+/// If `layers` is empty they are the model's own outputs, with each cost replaced by its prediction
+/// input. That of a CRF is its Viterbi path, and that of a multibox loss the detections.
 ModelConfig inferenceModel(ModelConfig model, std::vector<std::string> layers);
 
 /// The outputs, and all layers that they are computed from.

@@ -2,25 +2,33 @@
 
 #include "paddle/evaluators/Evaluator.h"
 #include "paddle/machine/EvalResults.h"
-#include "paddle/machine/ShardLookup.h"
 
 namespace paddle {
 
 struct MachineOptions {
   LoweringOptions lowering;
   bool optimize = true;
-  /// Report the function that training descends, in place of the outputs that the config names.
+  /// Output the training objective, in place of the outputs that the config names.
   bool outputsObjective = false;
-  /// Of an output that has both ids and scores, such as a beam search, report the ids.
+  /// For an output that has both ids and scores, such as a beam search, output the ids.
   bool outputsIds = false;
-  /// Layers to be read after a batch. Those that have no value at the top level are passed over.
+  /// Layers to be read after a batch. Those with no value outside a recurrent group are skipped.
   std::vector<std::string> pinnedLayers;
 };
 
+/// The values through which a layer's output can be read after a batch.
 struct PinnedLayer {
   ValueId value;
-  ValueId ids;  // The same, unless the layer has both.
+  ValueId ids;  // The same as `value`, unless the layer has both ids and scores.
   bool isNBestList;
+};
+
+/// A lookup in a sharded embedding table. It runs on the rows that were fetched for the batch, and
+/// on a copy of the slot whose ids are indices into those rows.
+struct ShardLookup {
+  int slot;
+  int parameter;
+  ValueId weight;
 };
 
 /// A model compiled for one mode and one list of slot types.
@@ -29,12 +37,12 @@ struct Program {
                          std::span<const Type> slots, const MachineOptions& options);
 
   /// Logs the lines that some evaluators have for the end of a period.
-  void logSummaries(const EvalResults& scores, Period period) const;
+  void logSummaries(const EvalResults& results, Period period) const;
 
-  /// The mean cost, and then the evaluators' measures. A name that recurs gets "#2", "#3", ...
-  MetricValues metrics(const EvalResults& scores) const;
+  /// The mean cost, and then the evaluators' metrics. A repeated name gets "#2", "#3", ...
+  MetricValues metrics(const EvalResults& results) const;
 
-  /// For each slot, the ids that its readers can take.
+  /// For each slot, the range of ids that each of its consumers accepts.
   std::vector<std::vector<IdLimit>> idLimits() const;
 
   std::vector<Type> slots;

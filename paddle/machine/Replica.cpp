@@ -13,7 +13,7 @@ Replica::Replica(const Program& program, const Parameters& parameters, Device& d
   for (const Type& type : program.slots) columns_.push_back({.type = type});
   for (const ShardLookup& lookup : program.lookups) {
     columns_.emplace_back();
-    fetchedValues_.emplace_back(program.plan.graph.values[lookup.table].onHost ? host : device);
+    fetchedValues_.emplace_back(program.plan.graph.values[lookup.weight].onHost ? host : device);
   }
   for (size_t i = 0; i < program.evaluators.size(); ++i)
     accumulators_.emplace_back(executor_, device);
@@ -40,7 +40,7 @@ void Replica::run(const Batch& batch, Range samples, RandomKey key, Gradients* g
     executor_.backward(*gradients, hooks);
     std::ranges::for_each(*gradients, &Gradient::finish);
   }
-  score();
+  updateMetrics();
   device_.endCapture();
 }
 
@@ -55,14 +55,14 @@ void Replica::bindFetchedRows() {
   for (size_t i = 0; i < program_.lookups.size(); ++i) {
     const ShardLookup& lookup = program_.lookups[i];
     const FetchedRows& fetched = parameters_[lookup.parameter].fetched();
-    Column& places = columns_[program_.slots.size() + i] = columns_[lookup.slot];
-    for (int32_t& id : places.ids) id = id < 0 ? id : fetched.places.find(id);
-    executor_.feed(lookup.table, {.rows = std::ssize(fetched.rows),
-                                  .values = fetchedValues_[i].mirror(fetched.values)});
+    Column& indices = columns_[program_.slots.size() + i] = columns_[lookup.slot];
+    for (int32_t& id : indices.ids) id = id < 0 ? id : fetched.indices.find(id);
+    executor_.feed(lookup.weight, {.rows = std::ssize(fetched.rows),
+                                   .values = fetchedValues_[i].mirror(fetched.values)});
   }
 }
 
-void Replica::score() {
+void Replica::updateMetrics() {
   const Profile::Span span(profile_, Profile::Phase::kMetrics);
   for (size_t i = 0; i < accumulators_.size(); ++i)
     program_.evaluators[i]->update(accumulators_[i]);

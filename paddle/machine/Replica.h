@@ -4,7 +4,8 @@
 
 namespace paddle {
 
-/// One thread's part of a machine: its samples of the batch, and all that is computed from them.
+/// One data-parallel copy of the model, on one thread: its samples of the batch, their activations,
+/// and its metric accumulators. Replicas share the parameters.
 class alignas(64) Replica {
  public:
   Replica(const Program& program, const Parameters& parameters, Device& device, Device& host);
@@ -17,10 +18,10 @@ class alignas(64) Replica {
   void run(const Batch& batch, Range samples, RandomKey key, Gradients* gradients,
            const GradReadyHooks& hooks);
 
-  /// The second half of a `run` that was given no gradients.
+  /// The backward pass of a `run` that was given no gradients.
   void backward(Gradients& gradients);
 
-  /// Lets the evaluators write what they have to say about the last run.
+  /// Has the evaluators that print or write files do so for the last run.
   void write() const;
 
   const MovingAverages& movingAverages() const { return executor_.movingAverages(); }
@@ -34,7 +35,7 @@ class alignas(64) Replica {
 
  private:
   void bindFetchedRows();
-  void score();
+  void updateMetrics();
 
   const Program& program_;
   const Parameters& parameters_;

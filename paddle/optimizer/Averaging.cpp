@@ -5,8 +5,8 @@
 namespace paddle::averaging {
 namespace {
 
-/// A cache-sized piece of every buffer. SUM2 and SUM3 exist only once they are needed.
-struct Piece {
+/// A cache-sized chunk of every buffer. SUM2 and SUM3 exist only once they are needed.
+struct BufferChunk {
   const Parameter& parameter;
   Device& device;
   Range range;
@@ -28,45 +28,47 @@ struct Piece {
 };
 
 template <class Body>
-void forEachPiece(const Parameter& parameter, Device& device, Partition share, const Body& body) {
-  forEachChunk(share.of(parameter.size()), [&](Range range) {
-    body(Piece{parameter, device, range});
+void forEachBufferChunk(const Parameter& parameter, Device& device, Partition partition,
+                        const Body& body) {
+  forEachChunk(partition.of(parameter.size()), [&](Range range) {
+    body(BufferChunk{parameter, device, range});
   });
 }
 
 }  // namespace
 
-void fold(const Parameter& parameter, Device& device, Partition share) {
-  forEachPiece(parameter, device, share, [](const Piece& piece) {
-    piece.add(PARAMETER_SUM1, PARAMETER_SUM2);
-    piece.zero(PARAMETER_SUM1);
+void flushRecentSum(const Parameter& parameter, Device& device, Partition partition) {
+  forEachBufferChunk(parameter, device, partition, [](const BufferChunk& chunk) {
+    chunk.add(PARAMETER_SUM1, PARAMETER_SUM2);
+    chunk.zero(PARAMETER_SUM1);
   });
 }
 
-void closeWindow(const Parameter& parameter, Device& device, Partition share) {
-  forEachPiece(parameter, device, share, [](const Piece& piece) {
-    piece.copy(PARAMETER_SUM1, PARAMETER_SUM3);
-    piece.add(PARAMETER_SUM2, PARAMETER_SUM3);
-    piece.zero(PARAMETER_SUM1);
-    piece.zero(PARAMETER_SUM2);
+void closeWindow(const Parameter& parameter, Device& device, Partition partition) {
+  forEachBufferChunk(parameter, device, partition, [](const BufferChunk& chunk) {
+    chunk.copy(PARAMETER_SUM1, PARAMETER_SUM3);
+    chunk.add(PARAMETER_SUM2, PARAMETER_SUM3);
+    chunk.zero(PARAMETER_SUM1);
+    chunk.zero(PARAMETER_SUM2);
   });
 }
 
-void apply(const Parameter& parameter, int64_t length, Device& device, Partition share) {
-  forEachPiece(parameter, device, share, [&](const Piece& piece) {
-    piece.copy(PARAMETER_VALUE, PARAMETER_APPLY);
-    piece.copy(PARAMETER_SUM1, PARAMETER_VALUE);
-    piece.add(PARAMETER_SUM2, PARAMETER_VALUE);
-    piece.add(PARAMETER_SUM3, PARAMETER_VALUE);
-    const Matrix value = piece.of(PARAMETER_VALUE);
+void apply(const Parameter& parameter, int64_t length, Device& device, Partition partition) {
+  forEachBufferChunk(parameter, device, partition, [&](const BufferChunk& chunk) {
+    chunk.copy(PARAMETER_VALUE, PARAMETER_APPLY);
+    chunk.copy(PARAMETER_SUM1, PARAMETER_VALUE);
+    chunk.add(PARAMETER_SUM2, PARAMETER_VALUE);
+    chunk.add(PARAMETER_SUM3, PARAMETER_VALUE);
+    const Matrix value = chunk.of(PARAMETER_VALUE);
     const fn::Linear divide{.slope = 1 / static_cast<float>(length)};
     device.run(kernel::Map{.function = divide, .x = value, .y = storeIn(value)});
   });
 }
 
-void restore(const Parameter& parameter, Device& device, Partition share) {
-  forEachPiece(parameter, device, share,
-               [](const Piece& piece) { piece.copy(PARAMETER_APPLY, PARAMETER_VALUE); });
+void restore(const Parameter& parameter, Device& device, Partition partition) {
+  forEachBufferChunk(parameter, device, partition, [](const BufferChunk& chunk) {
+    chunk.copy(PARAMETER_APPLY, PARAMETER_VALUE);
+  });
 }
 
 }  // namespace paddle::averaging

@@ -5,7 +5,7 @@ namespace {
 
 constexpr int64_t kFloatsPerCacheLine = 16;
 
-/// Returns where they now lie.
+/// Returns their range in `list`.
 template <class T>
 Range append(const std::vector<T>& items, std::vector<T>& list) {
   list.insert(list.end(), items.begin(), items.end());
@@ -14,19 +14,17 @@ Range append(const std::vector<T>& items, std::vector<T>& list) {
 
 }  // namespace
 
-FusedUpdate::FusedUpdate(Device& device, Partition share, size_t parameterCount)
+FusedUpdate::FusedUpdate(Device& device, Partition partition, size_t parameterCount)
     : device_(&device),
-      share_(share),
+      partition_(partition),
       diverged_(device, static_cast<int64_t>(parameterCount)),
       divergedOnHost_(parameterCount),
-      mergedCount_(device, 1),
-      mergedRows_(device),
-      mergedSums_(device) {}
+      coalescer_(device) {}
 
 void FusedUpdate::add(const ParameterOptimizer& optimizer, size_t number,
                       const GradientParts& gradient) {
   uint32_t* diverged = diverged_.data() + number;
-  optimizer.parameter().isSparse() ? updateRows(optimizer, diverged, gradient.terms)
+  optimizer.parameter().isSparse() ? updateRows(optimizer, diverged, gradient.sparse)
                                    : addDense(optimizer, diverged, gradient);
 }
 
@@ -36,53 +34,47 @@ void FusedUpdate::addDense(const ParameterOptimizer& optimizer, uint32_t* diverg
   DenseUpdate update{.step = optimizer.step(),
                      .state = optimizer.state(),
                      .gradients = append(gradient.dense, denseParts_),
-                     .elements = share_.of(parameter.size(), kFloatsPerCacheLine),
+                     .elements = partition_.of(parameter.size(), kFloatsPerCacheLine),
                      .diverged = diverged};
-  if (!gradient.terms.empty()) {
-    // By whole rows, so that this thread reads only what it has collected itself.
-    const Range rows = share_.of(parameter.rows());
-    const Matrix table = parameter.matrix(PARAMETER_GRADIENT);
-    device_->run(kernel::ScatterAddRows{.terms = gradient.terms, .rows = rows, .table = table});
-    tables_.push_back({append(gradient.terms, terms_), rows, table});
-    denseParts_.push_back(table.data);
+  if (!gradient.sparse.empty()) {
+    // Partition by whole rows, so that this thread reads only what it has scattered itself.
+    const Range rows = partition_.of(parameter.rows());
+    const Matrix dense = parameter.matrix(PARAMETER_GRADIENT);
+    device_->run(kernel::ScatterAddRows{.terms = gradient.sparse, .rows = rows, .table = dense});
+    scattered_.push_back({append(gradient.sparse, sparseParts_), rows, dense});
+    denseParts_.push_back(dense.data);
     ++update.gradients.end;
-    update.elements = {rows.begin * table.cols, rows.end * table.cols};
+    update.elements = {rows.begin * dense.cols, rows.end * dense.cols};
   }
   dense_.push_back(update);
 }
 
 void FusedUpdate::updateRows(const ParameterOptimizer& optimizer, uint32_t* diverged,
-                             std::span<const SparseRowGrad> terms) {
-  int64_t count = 0;
-  for (const SparseRowGrad& part : terms) count += part.count;
-  const int64_t mostRows = std::min(count, optimizer.parameter().rows());
-  const int64_t width = optimizer.parameter().width();
-  const kernel::CoalescedRows merged{
-      .count = mergedCount_.data(),
-      .rows = mergedRows_.reserve(mostRows),
-      .sums = {mergedSums_.reserve(mostRows * width), mostRows, width}};
-  device_->run(kernel::CoalesceRows{.terms = terms, .share = share_, .merged = merged});
+                             std::span<const SparseRowGrad> parts) {
+  const Parameter& parameter = optimizer.parameter();
+  const kernel::CoalescedRows coalesced =
+      coalescer_.coalesce(parts, parameter.rows(), parameter.width(), partition_);
   device_->run(kernel::UpdateRows{.step = optimizer.step(),
                                   .state = optimizer.state(),
-                                  .gradient = merged,
+                                  .gradient = coalesced,
                                   .clocks = optimizer.clocks(),
                                   .diverged = diverged,
-                                  .hasOtherReaders = share_.count > 1});
+                                  .hasOtherReaders = partition_.count > 1});
 }
 
 void FusedUpdate::finish() {
   device_->run(kernel::UpdateDense{
-      .parameters = dense_, .gradients = denseParts_, .hasOtherReaders = share_.count > 1});
-  for (const Table& table : tables_) {
+      .parameters = dense_, .gradients = denseParts_, .hasOtherReaders = partition_.count > 1});
+  for (const auto& [parts, rows, dense] : scattered_) {
     device_->run(
-        kernel::ClearRows{.terms = std::span(terms_).subspan(table.terms.begin, table.terms.size()),
-                          .rows = table.rows,
-                          .table = table.gradient});
+        kernel::ClearRows{.terms = std::span(sparseParts_).subspan(parts.begin, parts.size()),
+                          .rows = rows,
+                          .table = dense});
   }
   dense_.clear();
   denseParts_.clear();
-  tables_.clear();
-  terms_.clear();
+  scattered_.clear();
+  sparseParts_.clear();
 }
 
 std::span<const uint32_t> FusedUpdate::divergedAt() {

@@ -1,21 +1,37 @@
 #pragma once
 
-#include "paddle/optimizer/GradientParts.h"
 #include "paddle/optimizer/ParameterOptimizer.h"
+#include "paddle/parameter/Gradient.h"
 
 namespace paddle {
 
-/// One thread's share of an update, on one device. A sparse table is updated as it is added. Dense
-/// parameters are collected, so that they all take a single launch.
+/// The summands of one parameter's gradient, in one device's memory and in replica order.
+struct GradientParts {
+  std::vector<const float*> dense;
+  std::vector<SparseRowGrad> sparse;
+
+  void clear() {
+    dense.clear();
+    sparse.clear();
+  }
+
+  void add(const Gradient& gradient) {
+    if (gradient.dense()) dense.push_back(gradient.dense());
+    if (gradient.sparse().count > 0) sparse.push_back(gradient.sparse());
+  }
+};
+
+/// One thread's partition of an optimizer step, on one device. A sparse parameter is updated when
+/// it is added. Dense parameters are collected, so that one kernel launch updates them all.
 class alignas(64) FusedUpdate {
  public:
-  FusedUpdate(Device& device, Partition share, size_t parameterCount);
+  FusedUpdate(Device& device, Partition partition, size_t parameterCount);
 
   Device& device() const { return *device_; }
-  /// Free for the caller to fill.
-  GradientParts& spareParts() { return spareParts_; }
+  /// Scratch space for the caller.
+  GradientParts& scratchParts() { return scratchParts_; }
 
-  /// `number` tells the parameters apart, and is below `parameterCount`.
+  /// `number` identifies the parameter, and is below `parameterCount`.
   void add(const ParameterOptimizer& optimizer, size_t number, const GradientParts& gradient);
   void finish();
 
@@ -23,8 +39,9 @@ class alignas(64) FusedUpdate {
   std::span<const uint32_t> divergedAt();
 
  private:
-  struct Table {
-    Range terms;  // In `terms_`.
+  /// Sparse rows that were scattered into a dense gradient, and must be zeroed after the update.
+  struct ScatteredRows {
+    Range parts;  // In `sparseParts_`.
     Range rows;
     Matrix gradient;
   };
@@ -32,22 +49,20 @@ class alignas(64) FusedUpdate {
   void addDense(const ParameterOptimizer& optimizer, uint32_t* diverged,
                 const GradientParts& gradient);
   void updateRows(const ParameterOptimizer& optimizer, uint32_t* diverged,
-                  std::span<const SparseRowGrad> terms);
+                  std::span<const SparseRowGrad> parts);
 
   Device* device_;
-  Partition share_;
-  GradientParts spareParts_;
+  Partition partition_;
+  GradientParts scratchParts_;
   DeviceArray<uint32_t> diverged_;
   std::vector<uint32_t> divergedOnHost_;
 
   std::vector<DenseUpdate> dense_;
   std::vector<const float*> denseParts_;
-  std::vector<Table> tables_;  // Under a dense rule: their gradients are to be cleared afterwards.
-  std::vector<SparseRowGrad> terms_;
+  std::vector<ScatteredRows> scattered_;
+  std::vector<SparseRowGrad> sparseParts_;
 
-  DeviceArray<int32_t> mergedCount_;
-  DeviceArray<int32_t> mergedRows_;
-  DeviceArray<float> mergedSums_;
+  RowCoalescer coalescer_;
 };
 
 }  // namespace paddle

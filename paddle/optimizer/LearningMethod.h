@@ -10,19 +10,20 @@
 
 namespace paddle {
 
-/// What the updater has to know about a `learning_method`, beyond its formula.
+/// An optimizer, by its `learning_method`: its formula, and what the updater must know about it.
 struct LearningMethod {
   std::string name;
   Method formula;
-  std::optional<ParameterType> history;   // Where it keeps A or U,
-  std::optional<ParameterType> history2;  // and B.
-  float rho = 0;                          // How much of those a batch keeps, if that is by lapse.
-  bool hasOwnRates = false;               // Each element has a rate r.
-  bool hasOwnMomentum = false;            // It keeps m, and ignores μ and λ2.
+  std::optional<ParameterType> history;   // The buffer of the second moment A, or of U.
+  std::optional<ParameterType> history2;  // The buffer of B.
+  float rho = 0;                // Their decay per batch, if skipped rows must catch up on it.
+  bool isAdaptive = false;      // Each element has an adaptive rate r.
+  bool hasFirstMoment = false;  // It keeps a first moment m, and ignores μ and λ2.
   bool allowsSparse = true;
   bool followsSchedule = true;
-  bool drifts = false;  // Untouched rows of a sparse table keep moving.
-  /// A factor on the step of batch t, for a parameter with momentum μ.
+  bool drifts = false;  // Momentum keeps moving the untouched rows of a sparse parameter.
+  /// A factor on the step of batch t, such as Adam's bias correction. μ is the parameter's
+  /// momentum.
   std::function<double(double t, double mu)> correction;
 };
 

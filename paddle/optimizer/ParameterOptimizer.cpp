@@ -31,7 +31,7 @@ ParameterOptimizer::ParameterOptimizer(Parameter& parameter, const LearningMetho
   const double clip = own.gradient_clipping_threshold() > 0 ? own.gradient_clipping_threshold()
                                                             : config.gradient_clipping_threshold();
   step_ = {.method = method.formula,
-           .momentum = method.hasOwnMomentum ? 0 : static_cast<float>(own.momentum()),
+           .momentum = method.hasFirstMoment ? 0 : static_cast<float>(own.momentum()),
            .rho = method.rho,
            .clip = static_cast<float>(clip)};
   if (isSparse_ && method.drifts && step_.momentum != 0) {
@@ -41,16 +41,16 @@ ParameterOptimizer::ParameterOptimizer(Parameter& parameter, const LearningMetho
     }
     step_.driftPeriod = driftPeriod(step_.momentum);
   }
-  chooseDecay();
+  chooseWeightDecay();
   mask_.upload(mask);
   if (config.average_window() > 0 && config.do_average_in_cpu() && !parameter.device().isHost()) {
     parameter.averageOnHost();
-    sumsBeside_ = !isSparse_;  // A table's few rows are added on the spot.
+    sumsAsync_ = !isSparse_;  // The few rows of a sparse update are added directly.
   }
   enableBuffers(config.average_window() > 0, storesRates);
 }
 
-void ParameterOptimizer::chooseDecay() {
+void ParameterOptimizer::chooseWeightDecay() {
   const ParameterConfig& own = parameter_->config();
   const auto l1 = static_cast<float>(own.decay_rate_l1());
   const auto l2 = static_cast<float>(own.decay_rate());
@@ -59,14 +59,14 @@ void ParameterOptimizer::chooseDecay() {
 
   const char* cause = nullptr;
   if (own.num_batches_regularization() > 1) {
-    decay_ = Decay::kPeriodically;
+    decay_ = WeightDecay::kPeriodically;
     cause = "num_batches_regularization";
   } else if (isSparse_) {
-    decay_ = Decay::kLazily;
+    decay_ = WeightDecay::kLazily;
     step_.shrinksLazily = true;
     cause = "sparse_update";
   } else if (l1 > 0) {
-    decay_ = Decay::kEveryBatch;
+    decay_ = WeightDecay::kEveryBatch;
     step_.shrinkBatches = 1;
     cause = "l1_rate";
   } else {
@@ -89,15 +89,15 @@ void ParameterOptimizer::enableBuffers(bool averages, bool storesRates) {
   };
   state_ = {
       .value = parameter_->buffer(PARAMETER_VALUE),
-      .momentum = enableIf(method_->hasOwnMomentum || step_.momentum != 0, PARAMETER_MOMENTUM),
+      .momentum = enableIf(method_->hasFirstMoment || step_.momentum != 0, PARAMETER_MOMENTUM),
       .history = method_->history ? parameter_->enable(*method_->history) : nullptr,
       .history2 = method_->history2 ? parameter_->enable(*method_->history2) : nullptr,
-      .rate = enableIf(method_->hasOwnRates && (shrinksLater() || storesRates),
-                       PARAMETER_LEARNING_RATE),
+      .rate =
+          enableIf(method_->isAdaptive && (decaysLater() || storesRates), PARAMETER_LEARNING_RATE),
       .sum = enableIf(averages, PARAMETER_SUM1),
       .mask = mask_.data()};
-  if (sumsBeside_) state_.sum = nullptr;
-  if (isSparse_ && (averages || shrinksLater() || step_.rho > 0 || step_.driftPeriod > 0)) {
+  if (sumsAsync_) state_.sum = nullptr;
+  if (isSparse_ && (averages || decaysLater() || step_.rho > 0 || step_.driftPeriod > 0)) {
     clocks_.reserve(parameter_->rows());
   }
 }
@@ -108,7 +108,7 @@ std::vector<ParameterOptimizer::Array> ParameterOptimizer::arrays() const {
                                {"momentum", state_.momentum, bytes},
                                {"history", state_.history, bytes},
                                {"history2", state_.history2, bytes},
-                               {"rate", shrinksLater() ? state_.rate : nullptr, bytes},
+                               {"rate", decaysLater() ? state_.rate : nullptr, bytes},
                                {"sum1", parameter_->buffer(PARAMETER_SUM1), bytes},
                                {"sum2", parameter_->buffer(PARAMETER_SUM2), bytes},
                                {"sum3", parameter_->buffer(PARAMETER_SUM3), bytes},
@@ -126,35 +126,36 @@ void ParameterOptimizer::startBatch(const Batch& batch) {
   step_.rate = static_cast<float>(rate);
   step_.stepRate = static_cast<float>(
       method_->correction ? rate * method_->correction(t, own.momentum()) : rate);
-  if (decay_ == Decay::kPeriodically) {
-    ++unshrunkBatches_;
+  if (decay_ == WeightDecay::kPeriodically) {
+    ++pendingDecayBatches_;
     const bool isDue = batch.numberInPass % own.num_batches_regularization() == 0;
-    step_.shrinkBatches = isDue ? std::exchange(unshrunkBatches_, 0) : 0;
+    step_.shrinkBatches = isDue ? std::exchange(pendingDecayBatches_, 0) : 0;
   }
 }
 
-kernel::CatchUpRows ParameterOptimizer::settling(Partition share) const {
+kernel::CatchUpRows ParameterOptimizer::catchUpKernel(Partition partition) const {
   return {.step = step_,
           .state = state_,
           .width = parameter_->width(),
-          .rows = share.of(parameter_->rows()),
+          .rows = partition.of(parameter_->rows()),
           .clocks = clocks_.data()};
 }
 
-void ParameterOptimizer::completeShrink(Device& device, Partition share) const {
-  kernel::CatchUpRows untouched = settling(share);
+void ParameterOptimizer::decayUntouchedRows(Device& device, Partition partition) const {
+  kernel::CatchUpRows untouched = catchUpKernel(partition);
   untouched.completesSweep = true;
   device.run(untouched);
 }
 
 bool ParameterOptimizer::startCatchUp() {
-  if (decay_ == Decay::kPeriodically) step_.shrinkBatches = std::exchange(unshrunkBatches_, 0);
-  return (isSparse_ && state_.sum) || decay_ == Decay::kLazily ||
-         (decay_ == Decay::kPeriodically && step_.shrinkBatches > 0);
+  if (decay_ == WeightDecay::kPeriodically)
+    step_.shrinkBatches = std::exchange(pendingDecayBatches_, 0);
+  return (isSparse_ && state_.sum) || decay_ == WeightDecay::kLazily ||
+         (decay_ == WeightDecay::kPeriodically && step_.shrinkBatches > 0);
 }
 
-void ParameterOptimizer::catchUp(Device& device, Partition share) const {
-  device.run(settling(share));
+void ParameterOptimizer::catchUp(Device& device, Partition partition) const {
+  device.run(catchUpKernel(partition));
 }
 
 }  // namespace paddle

@@ -8,17 +8,20 @@
 
 namespace paddle {
 
-/// The update of one copy of a parameter: which rule it follows, and the buffers that the rule
-/// needs. Functions that take a Partition are called by every thread; the others by one.
+/// The optimizer state and hyperparameters of one copy of a parameter. Every thread calls the
+/// functions that take a Partition, and one thread the others.
+///
+/// A sparse parameter is updated lazily: a batch updates only the rows that it touches, and the
+/// others catch up later on their weight decay and on their part in the average.
 class ParameterOptimizer {
  public:
   struct Batch {
     int64_t number = 0;        // t
     int64_t numberInPass = 0;  // From 1.
-    double rate = 0;           // Before the parameter's own factor.
+    double rate = 0;           // The learning rate, before the parameter's own factor.
   };
 
-  /// Device memory that an exact resume has to bring back.
+  /// An array on the device that an exact resume must restore.
   struct Array {
     const char* name;
     void* data;
@@ -33,40 +36,44 @@ class ParameterOptimizer {
   Parameter& parameter() const { return *parameter_; }
 
   std::vector<Array> arrays() const;
-  int32_t unshrunkBatches() const { return unshrunkBatches_; }
-  void setUnshrunkBatches(int32_t count) { unshrunkBatches_ = count; }
+  int32_t pendingDecayBatches() const { return pendingDecayBatches_; }
+  void setPendingDecayBatches(int32_t count) { pendingDecayBatches_ = count; }
 
   void startBatch(const Batch& batch);
   const UpdateStep& step() const { return step_; }
   const UpdateState& state() const { return state_; }
   RowClock* clocks() const { return clocks_.data(); }
 
-  /// Whether the sweep leaves the sum, which is on the host, to `Device::addAsync`.
-  bool sumsBeside() const { return sumsBeside_; }
+  /// Whether the sum for averaging is on the host, so that `Device::addAsync` adds to it in place
+  /// of the fused update.
+  bool sumsAsync() const { return sumsAsync_; }
 
-  /// Whether this batch also shrinks the rows that the sweep did not touch.
-  bool hasShrinkToComplete() const { return isSparse_ && step_.shrinkBatches > 0; }
-  void completeShrink(Device& device, Partition share) const;
+  /// Whether this batch must also apply weight decay to the rows that it did not touch.
+  bool mustDecayUntouchedRows() const { return isSparse_ && step_.shrinkBatches > 0; }
+  void decayUntouchedRows(Device& device, Partition partition) const;
 
-  /// Returns whether any decay or share of the average may be owed, which `catchUp` then pays.
+  /// Returns whether any weight decay or averaging may be pending, which `catchUp` then applies.
   bool startCatchUp();
-  void catchUp(Device& device, Partition share) const;
+  void catchUp(Device& device, Partition partition) const;
 
  private:
-  /// Where L1 and L2 are applied.
-  enum class Decay { kInStep, kEveryBatch, kLazily, kPeriodically };
+  /// When L1 and L2 weight decay are applied. kInStep adds L2 to the gradient. The others shrink
+  /// the values after the step.
+  enum class WeightDecay { kInStep, kEveryBatch, kLazily, kPeriodically };
 
-  bool shrinksLater() const { return decay_ == Decay::kLazily || decay_ == Decay::kPeriodically; }
-  void chooseDecay();
+  bool decaysLater() const {
+    return decay_ == WeightDecay::kLazily || decay_ == WeightDecay::kPeriodically;
+  }
+  void chooseWeightDecay();
   void enableBuffers(bool averages, bool storesRates);
-  kernel::CatchUpRows settling(Partition share) const;
+  kernel::CatchUpRows catchUpKernel(Partition partition) const;
 
   Parameter* parameter_;
   const LearningMethod* method_;
   bool isSparse_;
-  bool sumsBeside_ = false;
-  Decay decay_ = Decay::kInStep;
-  int32_t unshrunkBatches_ = 0;  // Under periodic decay.
+  bool sumsAsync_ = false;
+  WeightDecay decay_ = WeightDecay::kInStep;
+  int32_t pendingDecayBatches_ = 0;  // Under periodic decay.
   UpdateStep step_;
   UpdateState state_;
   DeviceArray<float> mask_;

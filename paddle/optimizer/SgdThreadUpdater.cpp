@@ -2,7 +2,6 @@
 
 #include <glog/logging.h>
 
-#include "paddle/optimizer/Averaging.h"
 #include "paddle/optimizer/Pruning.h"
 
 namespace paddle {
@@ -41,8 +40,8 @@ SgdThreadUpdater::SgdThreadUpdater(const OptimizationConfig& config, Parameters&
     if (!parameters[index].config().is_static())
       addEntry(index, parameters[index], config, storesRates);
   }
-  for (const Workers::WorkerSlot& seat : workers.workerSlots())
-    sweeps_.emplace_back(*seat.device, seat.share, entries_.size());
+  for (const Workers::WorkerSlot& slot : workers.workerSlots())
+    fusedUpdates_.emplace_back(*slot.device, slot.share, entries_.size());
 }
 
 void SgdThreadUpdater::addEntry(size_t index, Parameter& parameter,
@@ -51,17 +50,17 @@ void SgdThreadUpdater::addEntry(size_t index, Parameter& parameter,
   const std::vector<float> mask = prune(parameter);
   for (Parameter* copy : parameter.copies())
     entry.copies.emplace_back(*copy, method_, config, mask, storesRates);
-  if (entry.copies.size() > 1) entry.exchange.emplace(parameter, index, workers_);
+  if (entry.copies.size() > 1) entry.allReduce.emplace(parameter, index, workers_);
   for (ParameterOptimizer& optimizer : entry.copies) optimizers_.push_back(&optimizer);
   entries_.push_back(std::move(entry));
 }
 
 void SgdThreadUpdater::update(std::span<const Gradients> gradients, int64_t batchSize, int pass) {
   CHECK(!isApplied_) << "the averaged values are in place";
-  awaitSums();
+  waitForSums();
   startBatch(gradients, batchSize, pass);
-  workers_.runOnWorkerSlots([&](size_t seat) { sweep(gradients, sweeps_[seat]); });
-  finishSweep();
+  workers_.runOnWorkerSlots([&](size_t slot) { runFusedUpdate(gradients, fusedUpdates_[slot]); });
+  finishUpdate();
   if (averages()) advanceAverage();
 }
 
@@ -70,64 +69,67 @@ void SgdThreadUpdater::startBatch(std::span<const Gradients> gradients, int64_t 
   samples_ += batchSize;
   batch_ = {batch_.number + 1, batch_.numberInPass + 1, schedule_(samples_, pass)};
   for (Entry& entry : entries_) {
-    const auto hasTerms = [&](const Gradients& own) { return own[entry.index].sparse().count > 0; };
-    const bool collectsTerms =
-        !entry.parameter().isSparse() && std::ranges::any_of(gradients, hasTerms);
+    const auto hasSparseRows = [&](const Gradients& replica) {
+      return replica[entry.index].sparse().count > 0;
+    };
+    const bool scattersRows =
+        !entry.parameter().isSparse() && std::ranges::any_of(gradients, hasSparseRows);
     for (ParameterOptimizer& optimizer : entry.copies) {
       optimizer.startBatch(batch_);
-      if (collectsTerms) optimizer.parameter().enable(PARAMETER_GRADIENT);
+      if (scattersRows) optimizer.parameter().enable(PARAMETER_GRADIENT);
     }
-    if (entry.exchange) entry.exchange->exchange(gradients);
+    if (entry.allReduce) entry.allReduce->run(gradients);
   }
 }
 
-void SgdThreadUpdater::sweep(std::span<const Gradients> gradients, FusedUpdate& own) const {
+void SgdThreadUpdater::runFusedUpdate(std::span<const Gradients> gradients,
+                                      FusedUpdate& fused) const {
   const auto partsOf = [&](const Entry& entry, size_t copy) -> const GradientParts& {
-    if (entry.exchange) return entry.exchange->parts(copy);
-    GradientParts& parts = own.spareParts();
+    if (entry.allReduce) return entry.allReduce->parts(copy);
+    GradientParts& parts = fused.scratchParts();
     parts.clear();
-    for (const Gradients& ofThread : gradients) parts.add(ofThread[entry.index]);
+    for (const Gradients& replica : gradients) parts.add(replica[entry.index]);
     return parts;
   };
   for (size_t number = 0; number < entries_.size(); ++number) {
     const Entry& entry = entries_[number];
     for (size_t copy = 0; copy < entry.copies.size(); ++copy) {
-      if (entry.copies[copy].parameter().isOn(own.device()))
-        own.add(entry.copies[copy], number, partsOf(entry, copy));
+      if (entry.copies[copy].parameter().isOn(fused.device()))
+        fused.add(entry.copies[copy], number, partsOf(entry, copy));
     }
   }
-  own.finish();
+  fused.finish();
 }
 
-void SgdThreadUpdater::finishSweep() {
+void SgdThreadUpdater::finishUpdate() {
   for (const ParameterOptimizer* optimizer : optimizers_) {
     const Parameter& parameter = optimizer->parameter();
-    if (optimizer->hasShrinkToComplete()) {
-      workers_.runAt(parameter.device(), [&](Device& device, Partition share) {
-        optimizer->completeShrink(device, share);
+    if (optimizer->mustDecayUntouchedRows()) {
+      workers_.runAt(parameter.device(), [&](Device& device, Partition partition) {
+        optimizer->decayUntouchedRows(device, partition);
       });
     }
-    if (optimizer->sumsBeside()) {
+    if (optimizer->sumsAsync()) {
       parameter.device().addAsync(parameter.buffer(PARAMETER_VALUE),
                                   parameter.buffer(PARAMETER_SUM1), parameter.size());
     }
   }
 }
 
-void SgdThreadUpdater::awaitSums() const {
+void SgdThreadUpdater::waitForSums() const {
   if (!averages()) return;
   for (Device* device : workers_.memories()) device->waitForAsync();
 }
 
 template <class Job>
 void SgdThreadUpdater::withBuffer(ParameterType type, const Job& job) {
-  awaitSums();
+  waitForSums();
   for (const ParameterOptimizer* optimizer : optimizers_) optimizer->parameter().enable(type);
   workers_.runOnWorkerSlots([&](size_t index) {
-    const Workers::WorkerSlot& seat = workers_.workerSlots()[index];
+    const Workers::WorkerSlot& slot = workers_.workerSlots()[index];
     for (const ParameterOptimizer* optimizer : optimizers_) {
-      if (optimizer->parameter().isOn(*seat.device))
-        job(optimizer->parameter(), *seat.device, seat.share);
+      if (optimizer->parameter().isOn(*slot.device))
+        job(optimizer->parameter(), *slot.device, slot.share);
     }
   });
 }
@@ -138,8 +140,8 @@ void SgdThreadUpdater::advanceAverage() {
       if (optimizer->parameter().isSparse()) catchUp(*optimizer);
     }
     withBuffer(PARAMETER_SUM3, averaging::closeWindow);
-  } else if (batch_.number % averaging::kFoldPeriod == 0) {
-    withBuffer(PARAMETER_SUM2, averaging::fold);
+  } else if (batch_.number % averaging::kFlushPeriod == 0) {
+    withBuffer(PARAMETER_SUM2, averaging::flushRecentSum);
   }
 }
 
@@ -150,8 +152,8 @@ void SgdThreadUpdater::finishPass() {
 
 std::optional<SgdThreadUpdater::Divergence> SgdThreadUpdater::divergence() {
   std::optional<std::pair<uint32_t, size_t>> first;  // A batch and an entry.
-  for (FusedUpdate& own : sweeps_) {
-    const std::span<const uint32_t> batches = own.divergedAt();
+  for (FusedUpdate& fused : fusedUpdates_) {
+    const std::span<const uint32_t> batches = fused.divergedAt();
     for (size_t number = 0; number < batches.size(); ++number) {
       const std::pair found(batches[number], number);
       if (batches[number] != 0 && (!first || found < *first)) first = found;
@@ -164,9 +166,8 @@ std::optional<SgdThreadUpdater::Divergence> SgdThreadUpdater::divergence() {
 
 std::string SgdThreadUpdater::Divergence::what() const {
   bool hasFiniteValues = true;
-  forEachChunk({0, parameter->size()}, [&](Range piece) {
-    const float* values = parameter->buffer(PARAMETER_VALUE) + piece.begin;
-    for (const float w : toHost(parameter->device(), values, piece.size()))
+  forEachChunk({0, parameter->size()}, [&](Range chunk) {
+    for (const float w : parameter->values(chunk))
       hasFiniteValues = hasFiniteValues && std::isfinite(w);
   });
   return fmt::format("{} of parameter '{}'", hasFiniteValues ? "the optimizer state" : "a value",
@@ -174,14 +175,15 @@ std::string SgdThreadUpdater::Divergence::what() const {
 }
 
 void SgdThreadUpdater::catchUp() {
-  awaitSums();
+  waitForSums();
   for (ParameterOptimizer* optimizer : optimizers_) catchUp(*optimizer);
 }
 
 void SgdThreadUpdater::catchUp(ParameterOptimizer& optimizer) {
   if (!optimizer.startCatchUp()) return;
-  workers_.runAt(optimizer.parameter().device(),
-                 [&](Device& device, Partition share) { optimizer.catchUp(device, share); });
+  workers_.runAt(optimizer.parameter().device(), [&](Device& device, Partition partition) {
+    optimizer.catchUp(device, partition);
+  });
 }
 
 void SgdThreadUpdater::apply() {
@@ -189,8 +191,8 @@ void SgdThreadUpdater::apply() {
   catchUp();
   const int64_t length = window_.length();
   if (length == 0) return;
-  withBuffer(PARAMETER_APPLY, [&](const Parameter& parameter, Device& device, Partition share) {
-    averaging::apply(parameter, length, device, share);
+  withBuffer(PARAMETER_APPLY, [&](const Parameter& parameter, Device& device, Partition partition) {
+    averaging::apply(parameter, length, device, partition);
   });
   isApplied_ = true;
 }

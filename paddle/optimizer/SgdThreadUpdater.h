@@ -1,26 +1,27 @@
 #pragma once
 
 #include "paddle/base/Files.h"
-#include "paddle/optimizer/AverageWindow.h"
+#include "paddle/optimizer/Averaging.h"
 #include "paddle/optimizer/FusedUpdate.h"
-#include "paddle/optimizer/GradientExchange.h"
 #include "paddle/optimizer/LearningRateSchedule.h"
+#include "paddle/optimizer/MultiGpuAllReduce.h"
 #include "paddle/proto/ResumeState.pb.h"
 #include "paddle/tensor/Workers.h"
 
 namespace paddle {
 
-/// Turns the threads' gradients into new values, in one sweep: each thread takes a range of every
-/// dense parameter and its share of the touched sparse rows, and does everything to them while
-/// they are in cache. The rules are in doc/reference/optimizers.md.
+/// The optimizer: turns the replicas' gradients into new values, in one fused pass. Each thread
+/// takes a range of every dense parameter and a partition of the touched sparse rows. It sums their
+/// gradients, clips, steps, decays and averages them while they are in cache. The formulas are in
+/// doc/reference/optimizers.md.
 class SgdThreadUpdater {
  public:
-  /// The values must have been loaded or drawn. With `storesRates`, methods that give each element
-  /// its own rate always leave it in PARAMETER_LEARNING_RATE.
+  /// The values must have been loaded or initialized. With `storesRates`, adaptive methods always
+  /// leave each element's rate in PARAMETER_LEARNING_RATE.
   SgdThreadUpdater(const OptimizationConfig& config, Parameters& parameters, Workers& workers,
                    bool storesRates = false);
 
-  /// One batch of `batchSize` samples, given each thread's gradients.
+  /// One step, from each replica's gradients of a batch of `batchSize` samples.
   void update(std::span<const Gradients> gradients, int64_t batchSize, int pass);
   void finishPass();
 
@@ -35,7 +36,7 @@ class SgdThreadUpdater {
   /// finite.
   std::optional<Divergence> divergence();
 
-  /// Pays what lazy rows and periodic decay still owe.
+  /// Applies the weight decay and averaging that lazy updates and periodic decay have left pending.
   void catchUp();
 
   bool averages() const { return window_.isOn(); }
@@ -46,21 +47,22 @@ class SgdThreadUpdater {
   bool isApplied() const { return isApplied_; }
 
   /// The counters, and a list of the arrays that `forEachArray` visits. Together they hold the raw
-  /// values and all state just as it is: a catch-up here would change the numbers.
+  /// values and all state. Pending updates stay pending, since catching up would change later
+  /// results.
   UpdaterState snapshot() const;
   void forEachArray(
       const std::function<void(const Parameter&, const ParameterOptimizer::Array&)>& visit) const;
-  /// Goes on from a snapshot, reading its arrays from `file`. If it was made for other parameters
-  /// or rules, this returns false and changes nothing.
+  /// Resumes from a snapshot, reading its arrays from `file`. If it was made for other parameters
+  /// or another optimizer, this returns false and changes nothing.
   bool resume(const UpdaterState& saved, File& file);
   /// Replaces the arrays of all parameters but the sparse ones.
   void readDenseArrays(File& file);
 
  private:
   struct Entry {
-    size_t index;                              // In the model's parameters.
-    std::vector<ParameterOptimizer> copies;    // One for each GPU, or just one.
-    std::optional<GradientExchange> exchange;  // If there are several.
+    size_t index;                                // In the model's parameters.
+    std::vector<ParameterOptimizer> copies;      // One for each GPU, or just one.
+    std::optional<MultiGpuAllReduce> allReduce;  // If there are several.
 
     const Parameter& parameter() const { return copies[0].parameter(); }
   };
@@ -68,12 +70,13 @@ class SgdThreadUpdater {
   void addEntry(size_t index, Parameter& parameter, const OptimizationConfig& config,
                 bool storesRates);
   void startBatch(std::span<const Gradients> gradients, int64_t batchSize, int pass);
-  void sweep(std::span<const Gradients> gradients, FusedUpdate& own) const;
-  void finishSweep();
+  void runFusedUpdate(std::span<const Gradients> gradients, FusedUpdate& fused) const;
+  void finishUpdate();
   void advanceAverage();
-  void awaitSums() const;
+  void waitForSums() const;
   void catchUp(ParameterOptimizer& optimizer);
-  /// Gives every parameter the buffer, and calls `job(parameter, device, share)` on its threads.
+  /// Enables the buffer in every parameter, and calls `job(parameter, device, partition)` on its
+  /// threads.
   template <class Job>
   void withBuffer(ParameterType type, const Job& job);
 
@@ -83,13 +86,13 @@ class SgdThreadUpdater {
   AverageWindow window_;
   std::vector<Entry> entries_;
   std::vector<ParameterOptimizer*> optimizers_;  // All copies of all entries.
-  std::vector<FusedUpdate> sweeps_;              // For each of the workers' seats.
+  std::vector<FusedUpdate> fusedUpdates_;        // For each WorkerSlot.
   ParameterOptimizer::Batch batch_;
   int64_t samples_ = 0;
   bool isApplied_ = false;
 };
 
-/// The averaged values stand in for the raw ones for as long as this exists.
+/// Replaces the raw values by the averaged ones for its lifetime.
 class AveragedValues {
  public:
   explicit AveragedValues(SgdThreadUpdater& updater) : updater_(updater) { updater.apply(); }

@@ -8,7 +8,8 @@
 namespace paddle {
 namespace {
 
-/// These two come into being as training goes on, so having them says nothing about the rules.
+/// These two are allocated in the course of training, so two snapshots of one optimizer may differ
+/// in them.
 std::optional<ParameterType> lateBuffer(const UpdaterState::Array& array) {
   if (array.name() == "sum2") return PARAMETER_SUM2;
   if (array.name() == "sum3") return PARAMETER_SUM3;
@@ -32,17 +33,17 @@ void readArrays(File& file, std::span<const ParameterOptimizer> copies) {
   const std::vector<ParameterOptimizer::Array> arrays = copies[0].arrays();
   for (size_t i = 0; i < arrays.size(); ++i) {
     const int64_t rowLength = rowBytes(parameter, arrays[i]);
-    size_t held = 0;
-    forEachChunk({0, parameter.globalRows() * rowLength}, [&](Range piece) {
-      std::vector<char> bytes(piece.size());
+    size_t shardOffset = 0;
+    forEachChunk({0, parameter.globalRows() * rowLength}, [&](Range chunk) {
+      std::vector<char> bytes(chunk.size());
       file.read(std::span(bytes));
-      keepShardRows(bytes, piece.begin, rowLength, parameter.shard());
+      keepShardRows(bytes, chunk.begin, rowLength, parameter.shard());
       if (bytes.empty()) return;
       for (const ParameterOptimizer& copy : copies) {
         copy.parameter().device().upload(
-            bytes.data(), static_cast<char*>(copy.arrays()[i].data) + held, bytes.size());
+            bytes.data(), static_cast<char*>(copy.arrays()[i].data) + shardOffset, bytes.size());
       }
-      held += bytes.size();
+      shardOffset += bytes.size();
     });
   }
 }
@@ -61,7 +62,7 @@ UpdaterState SgdThreadUpdater::snapshot() const {
   state.set_shortest_window(window_.counters().shortest);
   state.set_longest_window(window_.counters().longest);
   for (const Entry& entry : entries_) {
-    state.add_unshrunk_batches(entry.copies[0].unshrunkBatches());
+    state.add_unshrunk_batches(entry.copies[0].pendingDecayBatches());
     for (const ParameterOptimizer::Array& array : entry.copies[0].arrays()) {
       UpdaterState::Array& listed = *state.add_arrays();
       listed.set_parameter(entry.parameter().name());
@@ -75,7 +76,7 @@ UpdaterState SgdThreadUpdater::snapshot() const {
 
 void SgdThreadUpdater::forEachArray(
     const std::function<void(const Parameter&, const ParameterOptimizer::Array&)>& visit) const {
-  awaitSums();
+  waitForSums();
   for (const Entry& entry : entries_) {
     for (const ParameterOptimizer::Array& array : entry.copies[0].arrays())
       visit(entry.parameter(), array);
@@ -108,7 +109,7 @@ bool SgdThreadUpdater::resume(const UpdaterState& saved, File& file) {
     for (ParameterOptimizer& optimizer : entries_[i].copies) {
       // A catch-up may come before the next batch, and it uses the last batch's rate.
       optimizer.startBatch(batch_);
-      optimizer.setUnshrunkBatches(saved.unshrunk_batches(i));
+      optimizer.setPendingDecayBatches(saved.unshrunk_batches(i));
     }
     readArrays(file, entries_[i].copies);
   }

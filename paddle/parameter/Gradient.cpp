@@ -2,8 +2,6 @@
 
 #include <numeric>
 
-#include "paddle/kernels/SparseRowGrad.h"
-
 namespace paddle {
 
 Gradient::Gradient(const Parameter& parameter, Device& device)
@@ -142,6 +140,18 @@ Gradients gradientsFor(const Parameters& parameters, Device& device, Device* hos
     gradients.emplace_back(parameter, host && parameter.device().isHost() ? *host : device);
   }
   return gradients;
+}
+
+kernel::CoalescedRows RowCoalescer::coalesce(std::span<const SparseRowGrad> parts, int64_t maxRows,
+                                             int64_t width, Partition partition) {
+  int64_t entries = 0;
+  for (const SparseRowGrad& part : parts) entries += part.count;
+  const int64_t capacity = std::min(entries, maxRows);
+  const kernel::CoalescedRows result{.count = count_.data(),
+                                     .rows = rows_.reserve(capacity),
+                                     .sums = {sums_.reserve(capacity * width), capacity, width}};
+  device_->run(kernel::CoalesceRows{parts, partition, result});
+  return result;
 }
 
 }  // namespace paddle

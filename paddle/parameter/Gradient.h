@@ -3,6 +3,7 @@
 #include <map>
 #include <vector>
 
+#include "paddle/kernels/SparseRowGrad.h"
 #include "paddle/parameter/DeferredGemm.h"
 #include "paddle/parameter/Parameter.h"
 
@@ -118,5 +119,23 @@ std::map<int64_t, std::vector<float>> sumOnHost(std::span<const Gradients> repli
 /// The same as a dense array.
 std::vector<float> denseSumOnHost(std::span<const Gradients> replicas, size_t index,
                                   const Parameter& parameter);
+
+/// Coalesces sparse gradients, so that each distinct row appears once with its sum. It owns the
+/// result, which lasts until the next call.
+class RowCoalescer {
+ public:
+  explicit RowCoalescer(Device& device)
+      : device_(&device), count_(device, 1), rows_(device), sums_(device) {}
+
+  /// Takes only the rows that hash to `partition`. At most `maxRows` can be distinct.
+  kernel::CoalescedRows coalesce(std::span<const SparseRowGrad> parts, int64_t maxRows,
+                                 int64_t width, Partition partition);
+
+ private:
+  Device* device_;
+  DeviceArray<int32_t> count_;
+  DeviceArray<int32_t> rows_;
+  DeviceArray<float> sums_;
+};
 
 }  // namespace paddle

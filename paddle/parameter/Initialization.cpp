@@ -11,19 +11,19 @@ void randomize(Parameter& parameter, RandomKey seed, Workers& workers) {
          parameter.name(), strategy);
   }
   const auto mean = static_cast<float>(config.initial_mean());
-  const auto spread = static_cast<float>(config.initial_std());
+  const auto stddev = static_cast<float>(config.initial_std());
   const RandomKey key = seed["initial values"][parameter.name()];
 
-  workers.run([&](Device&, Partition share) {
+  workers.run([&](Device&, Partition partition) {
     std::vector<float> values;
-    forEachChunk(share.of(parameter.size()), [&](Range piece) {
+    forEachChunk(partition.of(parameter.size()), [&](Range chunk) {
       values.clear();
-      for (int64_t i = piece.begin; i < piece.end; ++i) {
-        const int64_t place = parameter.globalIndex(i);
-        const float draw = strategy == kNormal ? key.normal(place) : 2 * key[place].uniform(0) - 1;
-        values.push_back(mean + spread * draw);
+      for (int64_t i = chunk.begin; i < chunk.end; ++i) {
+        const int64_t index = parameter.globalIndex(i);
+        const float draw = strategy == kNormal ? key.normal(index) : 2 * key[index].uniform(0) - 1;
+        values.push_back(mean + stddev * draw);
       }
-      parameter.setValues(values, piece.begin);
+      parameter.setValues(values, chunk.begin);
     });
   });
 }

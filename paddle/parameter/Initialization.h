@@ -6,8 +6,8 @@
 
 namespace paddle {
 
-/// Draws the starting values that the config asks for. They depend on the seed and on the
-/// parameter's name, and not on the other parameters or the number of threads.
+/// Draws the initial values from the distribution in the config. They depend on the seed and on the
+/// parameter's name, and not on other parameters or on the number of threads or ranks.
 void randomize(Parameter& parameter, RandomKey seed, Workers& workers);
 
 }  // namespace paddle

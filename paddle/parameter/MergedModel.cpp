@@ -12,7 +12,7 @@ namespace {
 constexpr uint32_t kMergedModelVersion = 2;
 constexpr const char* kMergedName = "the merged model";
 
-/// Lists what stays, so that a field that the config gains later does not leak.
+/// Copies an allowlist of fields, so that a field added to the config later does not leak.
 TrainerConfig forServing(const TrainerConfig& whole) {
   TrainerConfig config;
   *config.mutable_opt_config() = whole.opt_config();  // v1's readers require it.
@@ -27,8 +27,8 @@ TrainerConfig forServing(const TrainerConfig& whole) {
   return config;
 }
 
-// Messages that follow each other parse as one. The version and the checksum lie apart, so that if
-// either is damaged or lost, the other shows it.
+// Concatenated protobuf messages parse as one. The version comes first and the checksum last, so
+// that if either is damaged or lost, the other shows it.
 void writeWithChecksum(File& file, const std::string& config, const Parameters& parameters,
                        uint64_t checksum) {
   MergedModelFields first;
@@ -42,7 +42,7 @@ void writeWithChecksum(File& file, const std::string& config, const Parameters& 
   for (const Parameter& parameter : parameters) writeValues(file, parameter);
 }
 
-/// Of float32 parameters with their headers. Refuses if that is more than `available`.
+/// The size of the float32 parameters with their headers. Fails if it exceeds `available`.
 size_t bytesOfParameters(const ModelConfig& model, size_t available) {
   size_t total = 0;
   for (const ParameterConfig& parameter : model.parameters()) {
@@ -76,10 +76,10 @@ void verifyMerged(const MergedModelFields& fields, std::string_view head, std::s
 
 void writeMergedModel(File& file, const TrainerConfig& config, const Parameters& parameters) {
   const std::string served = forServing(config).SerializeAsString();
-  // The checksum comes before the values, and a pipe cannot go back to it.
-  File rehearsal = File::append("/dev/null");
-  writeWithChecksum(rehearsal, served, parameters, 0);
-  writeWithChecksum(file, served, parameters, rehearsal.checksum());
+  // The checksum precedes the values and a pipe cannot seek, so a dry run computes it.
+  File dryRun = File::append("/dev/null");
+  writeWithChecksum(dryRun, served, parameters, 0);
+  writeWithChecksum(file, served, parameters, dryRun.checksum());
 }
 
 std::optional<ModelConfig> parseModelConfig(std::span<const char> bytes) {

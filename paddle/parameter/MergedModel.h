@@ -10,7 +10,8 @@
 
 namespace paddle {
 
-/// Keeps of the config only what serving needs, and so nothing about data sources or files.
+/// Writes only the parts of the config that inference needs, so nothing about data sources or
+/// files.
 void writeMergedModel(File& file, const TrainerConfig& config, const Parameters& parameters);
 
 /// From a serialized TrainerConfig or ModelConfig. Nothing if the bytes are neither.
@@ -18,7 +19,7 @@ std::optional<ModelConfig> parseModelConfig(std::span<const char> bytes);
 
 struct MergedModel {
   ModelConfig model;
-  File values;  // At the first parameter.
+  File values;  // Positioned at the first parameter.
 };
 
 /// Nothing if the bytes, which must outlive the result, are no merged model. Refuses one that is

@@ -7,8 +7,8 @@
 namespace paddle {
 namespace {
 
-constexpr uint64_t kMostRows = std::numeric_limits<int32_t>::max();
-constexpr uint64_t kMostValues = uint64_t{1} << 60;
+constexpr uint64_t kMaxRows = std::numeric_limits<int32_t>::max();
+constexpr uint64_t kMaxValues = uint64_t{1} << 60;
 
 int64_t rowsOf(const ParameterConfig& config) {
   if (config.is_sparse()) {
@@ -20,9 +20,9 @@ int64_t rowsOf(const ParameterConfig& config) {
     fail("parameter '{}' has {} values, which do not make {} rows", config.name(), config.size(),
          rows);
   }
-  if (rows > kMostRows || config.size() > kMostValues) {
+  if (rows > kMaxRows || config.size() > kMaxValues) {
     fail("parameter '{}' has {} rows and takes {:.0f} bytes; the limit is {} rows", config.name(),
-         rows, static_cast<double>(config.size()) * sizeof(float), kMostRows);
+         rows, static_cast<double>(config.size()) * sizeof(float), kMaxRows);
   }
   return static_cast<int64_t>(rows);
 }

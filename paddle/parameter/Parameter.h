@@ -10,18 +10,19 @@
 
 namespace paddle {
 
-/// The rows of a sharded table that the present batch names, from whichever rank holds them.
+/// The rows of a sharded parameter that the current batch reads, fetched from the ranks that own
+/// them.
 struct FetchedRows {
-  std::vector<int32_t> rows;  // Of the whole table.
-  RowNumbering places;        // In that list.
+  std::vector<int32_t> rows;  // Global row ids.
+  RowNumbering indices;       // From a global row id to its index in `rows`.
   std::vector<float> values;
 };
 
-/// A matrix of weights, and whichever buffers of the same size have been asked for.
+/// A matrix of weights, with the buffers of the same size that its optimizer has enabled.
 class Parameter {
  public:
-  /// The values start at 0. Of a sharded table, only every `shard.count`th row is held here, from
-  /// row `shard.index` on.
+  /// The values start at 0. A sharded parameter holds only every `shard.count`th row, from row
+  /// `shard.index` on.
   Parameter(const ParameterConfig& config, Device& device, Partition shard = {});
 
   const ParameterConfig& config() const { return config_; }
@@ -34,9 +35,9 @@ class Parameter {
 
   bool isSharded() const { return shard_.count > 1; }
   Partition shard() const { return shard_; }
-  /// Those of all shards together. `rows` and `size` count what is held here.
+  /// The rows of all shards together. `rows` and `size` count only this shard.
   int64_t globalRows() const { return static_cast<int64_t>(config_.size()) / width_; }
-  /// Where an element that is held here lies in the whole table.
+  /// The index in the unsharded parameter of this shard's element `index`.
   int64_t globalIndex(int64_t index) const {
     if (!isSharded()) return index;
     return (index / width_ * shard_.count + shard_.index) * width_ + index % width_;
@@ -46,7 +47,7 @@ class Parameter {
 
   /// Gives another GPU a copy of its own, with its own buffers.
   void addCopy(Device& device) { copies_.emplace_back(config_, device, shard_); }
-  /// This one first.
+  /// This one, and then those on other GPUs.
   std::vector<Parameter*> copies();
   /// The copy in that device's memory.
   const Parameter& on(const Device& device) const;
@@ -54,9 +55,9 @@ class Parameter {
   /// Whether a batch updates only the rows that it touches. The buffers are full size even so.
   bool isSparse() const { return config_.sparse_update() || config_.sparse_remote_update(); }
 
-  /// Allocates the buffer, zeroed, unless it exists. It then stays where it is.
+  /// Allocates the buffer, zeroed, unless it exists. Its address never changes.
   float* enable(ParameterType type);
-  /// Makes the buffers of averaging lie in the host's memory.
+  /// Puts the buffers for parameter averaging in host memory.
   void averageOnHost() { averagingMemory_ = Memory::kHost; }
   /// Null if it was never enabled.
   float* buffer(ParameterType type) const { return buffers_[type].data(); }
@@ -64,11 +65,15 @@ class Parameter {
     return {buffer(type), rows_, width_};
   }
 
-  /// A further array of the parameter's size. If it does not fit, the error names the parameter.
+  /// Allocates an array of the parameter's size. If it does not fit, the error names the parameter.
   DeviceArray<float> newArray(Device& device, Memory where = Memory::kDevice) const;
 
-  std::vector<float> values() const { return buffers_[PARAMETER_VALUE].download(); }
-  /// In every copy.
+  /// A copy on the host. Waits for the device.
+  std::vector<float> values() const { return values({0, size()}); }
+  std::vector<float> values(Range range) const {
+    return toHost(*device_, buffer(PARAMETER_VALUE) + range.begin, range.size());
+  }
+  /// Writes to every copy, from element `first` on.
   void setValues(std::span<const float> values, int64_t first = 0);
 
  private:
@@ -86,12 +91,12 @@ class Parameter {
 /// In the order of the model's config.
 using Parameters = std::vector<Parameter>;
 
-/// Calls `body(Range)` for consecutive pieces of `whole` that are small enough to copy to the host.
+/// Calls `body(Range)` for consecutive chunks of `whole` that are small enough to copy to the host.
 template <class Body>
 void forEachChunk(Range whole, const Body& body) {
-  constexpr int64_t kPiece = 1 << 18;
-  for (int64_t begin = whole.begin; begin < whole.end; begin += kPiece) {
-    body(Range{begin, std::min(begin + kPiece, whole.end)});
+  constexpr int64_t kChunkSize = 1 << 18;
+  for (int64_t begin = whole.begin; begin < whole.end; begin += kChunkSize) {
+    body(Range{begin, std::min(begin + kChunkSize, whole.end)});
   }
 }
 

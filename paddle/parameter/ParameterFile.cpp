@@ -77,18 +77,17 @@ void requireFiniteToSave(const Parameter& parameter, std::span<const float> valu
 
 void writeValues(File& file, const Parameter& parameter) {
   writeHeader(file, parameter);
-  forEachChunk({0, parameter.size()}, [&](Range piece) {
-    const std::vector<float> values =
-        toHost(parameter.device(), parameter.buffer(PARAMETER_VALUE) + piece.begin, piece.size());
+  forEachChunk({0, parameter.size()}, [&](Range chunk) {
+    const std::vector<float> values = parameter.values(chunk);
     requireFiniteToSave(parameter, values);
     file.write(std::span(values));
   });
 }
 
 void writeArray(File& file, Device& device, const void* array, size_t bytes) {
-  forEachChunk({0, static_cast<int64_t>(bytes)}, [&](Range piece) {
+  forEachChunk({0, static_cast<int64_t>(bytes)}, [&](Range chunk) {
     const std::vector<char> copy =
-        toHost(device, static_cast<const char*>(array) + piece.begin, piece.size());
+        toHost(device, static_cast<const char*>(array) + chunk.begin, chunk.size());
     file.write(std::span(copy));
   });
 }
@@ -97,19 +96,19 @@ void readValues(File& file, Parameter& parameter) {
   const Header header = readHeader(file, parameter);
   if (header.format == kTransposed && parameter.isSharded())
     fail("{} is stored transposed, and so cannot be spread over ranks", file.path().string());
-  int64_t held = 0;
-  forEachChunk({0, static_cast<int64_t>(header.count)}, [&](Range piece) {
+  int64_t shardOffset = 0;
+  forEachChunk({0, static_cast<int64_t>(header.count)}, [&](Range chunk) {
     std::vector<float> values = header.valueBytes == sizeof(float)
-                                    ? readAs<float>(file, piece.size())
-                                    : readAs<double>(file, piece.size());
+                                    ? readAs<float>(file, chunk.size())
+                                    : readAs<double>(file, chunk.size());
     const auto bad = std::ranges::find_if(values, [](float x) { return !std::isfinite(x); });
     if (bad != values.end()) {
       fail("{} holds a value that is not finite: {} at index {}", file.path().string(), *bad,
-           piece.begin + (bad - values.begin()));
+           chunk.begin + (bad - values.begin()));
     }
-    keepShardRows(values, piece.begin, parameter.width(), parameter.shard());
-    parameter.setValues(values, held);
-    held += std::ssize(values);
+    keepShardRows(values, chunk.begin, parameter.width(), parameter.shard());
+    parameter.setValues(values, shardOffset);
+    shardOffset += std::ssize(values);
   });
   if (header.format == kTransposed) transposeValues(parameter);
 }

@@ -9,8 +9,8 @@
 
 namespace paddle {
 
-/// A copy of the parameters' values, which puts them back if an exception ends its scope. Stretches
-/// of zeros take no memory, so a new machine's backup is free.
+/// A copy of the parameters' values, which are restored if an exception ends its scope. Chunks of
+/// zeros take no memory, so the backup of a new machine is free.
 class ValuesBackup {
  public:
   explicit ValuesBackup(std::span<Parameter> parameters);
@@ -18,14 +18,14 @@ class ValuesBackup {
   ValuesBackup(const ValuesBackup&) = delete;
   ValuesBackup& operator=(const ValuesBackup&) = delete;
 
-  bool isZero(size_t index) const { return pieces_[index].empty(); }
+  bool isZero(size_t index) const { return chunks_[index].empty(); }
   void restore(size_t index) const;
 
  private:
-  using Pieces = std::map<int64_t, std::vector<float>>;  // By where each starts.
+  using Chunks = std::map<int64_t, std::vector<float>>;  // By the index of their first element.
 
   std::span<Parameter> parameters_;
-  std::vector<Pieces> pieces_;
+  std::vector<Chunks> chunks_;
   int exceptionsBefore_ = std::uncaught_exceptions();
 };
 

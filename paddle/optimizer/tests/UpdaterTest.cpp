@@ -15,7 +15,7 @@ namespace {
 /// How a parameter's gradient arrives, and which rule it follows.
 enum class Form { kDense, kTableUnderDenseRule, kSparse };
 enum class Averaging { kNone, kByPass, kLimited };
-enum class Decay { kNone, kL2, kL1AndL2, kPeriodic };
+enum class WeightDecay { kNone, kL2, kL1AndL2, kPeriodic };
 
 OptimizationConfig settingsFor(const std::string& method) {
   OptimizationConfig settings;
@@ -79,7 +79,7 @@ struct Rig {
 };
 
 void expectTheReferencesNumbers(const std::string& method, Form form, Averaging averaging,
-                                Decay decay, int threads, Dice& dice) {
+                                WeightDecay decay, int threads, Dice& dice) {
   OptimizationConfig settings = settingsFor(method);
   settings.set_learning_rate_decay_a(0.02);
   settings.set_learning_rate_decay_b(0.5);
@@ -92,10 +92,11 @@ void expectTheReferencesNumbers(const std::string& method, Form form, Averaging 
   own.set_sparse_update(form == Form::kSparse);
   own.set_learning_rate(dice.roll(1, 2));
   if (dice.roll(0, 1)) own.set_gradient_clipping_threshold(0.6);
-  if (decay != Decay::kNone) own.set_decay_rate(0.2);
-  if (decay == Decay::kL1AndL2 || decay == Decay::kPeriodic) own.set_decay_rate_l1(0.05);
-  if (decay == Decay::kPeriodic) own.set_num_batches_regularization(3);
-  if (decay == Decay::kNone || (decay == Decay::kL2 && form != Form::kSparse))
+  if (decay != WeightDecay::kNone) own.set_decay_rate(0.2);
+  if (decay == WeightDecay::kL1AndL2 || decay == WeightDecay::kPeriodic)
+    own.set_decay_rate_l1(0.05);
+  if (decay == WeightDecay::kPeriodic) own.set_num_batches_regularization(3);
+  if (decay == WeightDecay::kNone || (decay == WeightDecay::kL2 && form != Form::kSparse))
     own.set_momentum(0.4);
   SCOPED_TRACE(fmt::format("{} threads, form {}\n{}{}", threads, static_cast<int>(form),
                            settings.DebugString(), own.DebugString()));
@@ -138,7 +139,8 @@ TEST_P(EveryMethod, AgreesWithAPlainModelOfTheRules) {
   const bool allowsSparse = learningMethod(settingsFor(GetParam())).allowsSparse;
   for (const Form form : {Form::kDense, Form::kTableUnderDenseRule, Form::kSparse}) {
     for (const Averaging averaging : {Averaging::kNone, Averaging::kByPass, Averaging::kLimited}) {
-      for (const Decay decay : {Decay::kNone, Decay::kL2, Decay::kL1AndL2, Decay::kPeriodic}) {
+      for (const WeightDecay decay :
+           {WeightDecay::kNone, WeightDecay::kL2, WeightDecay::kL1AndL2, WeightDecay::kPeriodic}) {
         for (int threads = 1; threads <= 4 && (allowsSparse || form != Form::kSparse); ++threads) {
           expectTheReferencesNumbers(GetParam(), form, averaging, decay, threads, dice);
           if (HasFailure()) return;
@@ -228,7 +230,7 @@ TEST(Updater, AWindowLongerThanTheFoldPeriodAveragesRightly) {
   settings.set_average_window(2);
   settings.set_learning_rate(0);
   Rig rig(settings, parameterConfig("w", 1, 1), 1, {0.75});
-  for (int batch = 0; batch < averaging::kFoldPeriod + 1000; ++batch)
+  for (int batch = 0; batch < averaging::kFlushPeriod + 1000; ++batch)
     rig.updater->update(rig.gradients, 1, 0);
   ASSERT_NE(rig.parameter().buffer(PARAMETER_SUM2), nullptr);
   rig.updater->apply();
