@@ -7,10 +7,10 @@
 
 namespace paddle {
 
-/// Empty for the softmaxes, and for a name that is unknown.
+/// The function of that activation. Empty for the softmaxes and for an unknown name.
 std::optional<Function> elementwiseActivation(const std::string& name);
 
-/// Applies the activation that the config calls `name`. Ids and sparse rows stay as they are.
+/// Applies the activation that the config calls `name`, unless the layer has applied it itself.
 Value activate(const LayerContext& layer, const std::string& name, Value z);
 
 }  // namespace paddle

@@ -63,7 +63,7 @@ void InputReader::requireLevel(int i, Level level) const {
   if (type.level >= level) return;
   const char* wanted = level == Level::kNested ? "a nested sequence (_sub_sequence)" : "a sequence";
 
-  // Most layers pass their first input's level on, so the cause is often a slot's type.
+  // Most layers inherit the level of their first input, so the cause is often a slot's type.
   const LayerConfig* source = &lowering_.config(names_[i]);
   while (source->inputs_size() > 0)
     source = &lowering_.config(source->inputs(0).input_layer_name());

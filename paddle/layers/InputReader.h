@@ -4,45 +4,46 @@
 
 namespace paddle {
 
-/// The inputs of a layer or an evaluator, and the demands it can make of them. Each complaint
-/// names the reader, its config line and the input.
+/// Gives a layer or an evaluator its inputs, and checks their types. Each error names the layer,
+/// its line in the config and the input.
 class InputReader {
  public:
-  /// `arguments` name the output that each input takes from its layer. Empty is the usual one.
+  /// `arguments` has each input's `input_layer_argument`, which selects a secondary output of its
+  /// layer. An empty one selects the main output.
   InputReader(Lowering& lowering, std::vector<std::string> names,
               std::vector<std::string> arguments = {})
       : lowering_(lowering), names_(std::move(names)), arguments_(std::move(arguments)) {}
 
   int inputCount() const { return static_cast<int>(names_.size()); }
 
-  /// That of the layer that input i comes from.
+  /// The config of the layer that produces input i.
   const LayerConfig& inputConfig(int i) const;
 
-  /// Input i, of whatever kind.
+  /// Input i, of any kind.
   Value any(int i) const;
-  /// Its width may be kVariableWidth, so the reader must not rely on it.
+  /// A dense input. Its width may be kVariableWidth.
   Value dense(int i) const;
-  /// A `width` of kVariableWidth asks for that of input 0. What only a batch can show is checked
-  /// in each batch, here and below.
+  /// A dense input of this width; kVariableWidth stands for that of input 0. Here and below, what
+  /// cannot be checked while lowering is checked for each batch.
   Value dense(int i, int64_t width) const;
-  /// Dense, and as wide as its layer declares.
+  /// A dense input of fixed width: the size that its layer declares.
   Value sized(int i) const;
-  /// Sized, and a sequence, which may be nested.
+  /// A `sized` input that is a sequence, nested or not.
   Value sequence(int i) const;
   Value sequence(int i, int64_t width) const;
-  /// Of whatever kind, but at `level` or deeper.
+  /// Checks that the input is at `level` or deeper.
   void requireLevel(int i, Level level) const;
-  /// Sized, if it is dense.
+  /// A sparse input, or a `sized` dense one.
   Value denseOrSparse(int i) const;
-  /// All of them, sized.
+  /// All inputs, each `sized`.
   std::vector<Value> allDense() const;
   Value sparse(int i, int64_t width) const;
-  /// Ids of any range, even if the input has a dense value too.
+  /// The input's ids, with no check of their range. It may have a dense value too.
   Value ids(int i) const;
   Value ids(int i, IdLimit limit) const;
-  /// Ids that name one of the columns of `scores`.
+  /// Ids that are column indices of `scores`.
   Value labels(int i, Value scores) const;
-  /// Ids that name one of `rows` rows, or are −1 for none.
+  /// Ids that index an embedding table of `rows` rows, or are −1 for padding.
   Value rowIds(int i, int64_t rows) const;
 
   template <class... Args>

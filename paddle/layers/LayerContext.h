@@ -5,7 +5,7 @@
 
 namespace paddle {
 
-/// What the function of a layer type works with.
+/// The argument of a LayerFunction: the layer's config, inputs and parameters.
 class LayerContext : public InputReader {
  public:
   LayerContext(Lowering& lowering, const LayerConfig& config);
@@ -18,14 +18,14 @@ class LayerContext : public InputReader {
 
   /// The parameter of input i, which must have this shape.
   Value weight(int i, int64_t rows, int64_t width) const;
-  /// The same for a layer that has a layout of its own for the numbers.
+  /// The parameter of input i, which must have `size` elements in any shape.
   Value flatWeight(int i, int64_t size) const;
   bool hasBias() const { return config_.has_bias_parameter_name(); }
   Value bias(int64_t size) const;
   /// z plus the layer's bias, if it has one.
   Value withBias(Value z) const;
 
-  /// For a layer that applies its `active_type` inside, so that it is not applied to the output.
+  /// Returns `active_type` for the layer to apply itself. It is then not applied to the output.
   const std::string& takeActivation();
   bool hasTakenActivation() const { return hasTakenActivation_; }
 
@@ -34,10 +34,10 @@ class LayerContext : public InputReader {
   bool hasTakenActivation_ = false;
 };
 
-/// Returns the layer's value before its activation, dropout and error clipping.
+/// Lowers one layer to ops. Returns its value before activation, dropout and error clipping.
 using LayerFunction = Value (*)(LayerContext&);
 
-/// A file of layers ends with one of these, which gives each its `type` in the config.
+/// Registers layer functions under their `type` in the config. Each file of layers ends with one.
 using LayerTypes = Registry<LayerFunction>::Entries;
 
 }  // namespace paddle

@@ -16,7 +16,7 @@
 namespace paddle {
 namespace {
 
-/// Beyond any memory, and yet far from where the arithmetic on sizes overflows.
+/// More than fits in any memory, but small enough that arithmetic on sizes cannot overflow.
 constexpr uint64_t kMaxSize = uint64_t{1} << 44;
 
 /// v1's dropout is not the inverted kind: it scales at test time, and checkpoints depend on that.
@@ -66,7 +66,7 @@ void Lowering::addStep(const SubModelConfig& group, Graph& step) {
 }
 
 void Lowering::add(const LayerConfig& config) {
-  if (outputs_.contains(config.name())) return;  // An agent, which has its value from its group.
+  if (outputs_.contains(config.name())) return;  // An agent layer, which its group has defined.
   const SourceLocation location = graph_->location = locationOf(config);
   if (config.size() > kMaxSize)
     fail("{} has size {}, which cannot fit in memory", location.describe(), config.size());

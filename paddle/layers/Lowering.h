@@ -13,20 +13,21 @@ namespace paddle {
 
 struct LoweringOptions {
   Mode mode = Mode::kTrain;
-  bool placesLayers = false;  // Those that ask for the host run there.
-  bool carriesState = false;  // From batch to batch, in the layers outside groups that have one.
+  bool placesLayers = false;  // --parallel_nn: layers for which `runsOnHost` holds run there.
+  bool carriesState = false;  // --prev_batch_state, for the layers outside groups.
   bool logErrorClipping = false;
   bool logLayerStatistics = false;
-  std::string scoringLibrary;  // For beam searches. Empty if there is none.
+  std::string scoringLibrary;  // The path of a ScoringLibrary for beam search, or empty.
 };
 
-/// Whether --parallel_nn keeps the layer on the CPU. Any other `device`, or none, is the thread's
-/// GPU.
+/// Whether --parallel_nn puts the layer on the CPU. With any other `device`, or none, it runs on
+/// the replica's GPU.
 inline bool runsOnHost(const LayerConfig& layer) {
   return layer.has_device() && layer.device() < 0;
 }
 
-/// Turns a model's layers into ops, and refuses whatever does not fit together.
+/// Lowers a ModelConfig to a graph of ops, layer by layer, and reports any mismatch of types or
+/// shapes.
 class Lowering {
  public:
   /// `slots` are in the order of the model's inputs.
@@ -37,12 +38,12 @@ class Lowering {
 
   const LoweringOptions& options() const { return options_; }
   const ModelConfig& model() const { return model_; }
-  /// The one that is being built: the model's, or that of the step of a group.
+  /// The graph that is being built: the model's, or that of a group's step.
   Graph& graph() { return *graph_; }
   bool isInGroup() const { return graph_ != &root_; }
   /// Lowers the layers of a group into the graph of its step. Its agents must be defined.
   void addStep(const SubModelConfig& group, Graph& step);
-  /// Gives a layer its value, or with none makes it unknown again.
+  /// Sets a layer's value, or removes it.
   void define(const std::string& name, std::optional<Value> value);
   const LayerConfig& config(const std::string& name) const;
   SourceLocation locationOf(const LayerConfig& config) const;

@@ -13,9 +13,11 @@ inline std::vector<Value> withOptional(std::vector<Value> inputs, std::optional<
   if (last) inputs.push_back(*last);
   return inputs;
 }
+
 inline const float* optionalInput(const OpContext& context, int i, int64_t offset = 0) {
   return i < context.inputCount() ? context.input(i).values + offset : nullptr;
 }
+
 inline bool wantsOptionalGradient(const OpContext& context, int i) {
   return i < context.inputCount() && context.wantsGradient(i);
 }

@@ -10,7 +10,8 @@ namespace {
 
 constexpr int kForever = std::numeric_limits<int>::max();
 
-/// Node i runs forward at time i, and backward at time 2n − 1 − i.
+/// The live range of a value or a gradient. Of n nodes, node i runs forward at time i and backward
+/// at time 2n − 1 − i.
 struct Lifetime {
   int first;
   int last;
@@ -77,8 +78,8 @@ void assignBuffers(Plan& plan, bool reuse) {
   std::vector<Lifetime> lifetimes = lifetimesIn(plan);
   std::ranges::stable_sort(lifetimes, {}, &Lifetime::first);
 
-  // Only values of one type and device share a buffer, so none grows beyond what its users need.
-  // For each type: when each buffer is last used.
+  // Only values of the same type and device share a buffer, so that none grows larger than its
+  // users need. For each of those, the buffers are ordered by the time of their last use.
   std::map<std::pair<Type, bool>, std::multimap<int, int>> buffers;
   for (const Lifetime& lifetime : lifetimes) {
     std::multimap<int, int>& byLastUse = buffers[{lifetime.value->type, lifetime.value->onHost}];

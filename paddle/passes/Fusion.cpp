@@ -10,7 +10,7 @@
 namespace paddle {
 namespace {
 
-/// Which node makes each value, for a pass that merges nodes into their readers.
+/// The node that produces each value, and the number of its readers.
 class Producers {
  public:
   explicit Producers(Graph& graph)
@@ -24,7 +24,8 @@ class Producers {
   /// Null for a slot or a parameter.
   Node* of(ValueId value) const { return nodes_[value]; }
 
-  /// The node that makes `value`, if it is a T and nothing but one reader needs to see the value.
+  /// The producer of `value`, if it is a T that can be fused into its reader: the value has one
+  /// reader and is not pinned.
   template <class T>
   Node* fusibleProducer(ValueId value) const {
     Node* node = nodes_[value];
@@ -51,7 +52,7 @@ class LinearFuser {
   }
 
  private:
-  /// The Sum without an activation that makes `value`, if nothing else needs to see that value.
+  /// The fusible producer of `value`, if it is a FusedLinearOp without an activation.
   Node* fusibleLinear(ValueId value) const {
     Node* sum = producers_.fusibleProducer<FusedLinearOp>(value);
     return sum && isIdentity(sum->as<FusedLinearOp>()->activation) ? sum : nullptr;
@@ -76,7 +77,7 @@ class LinearFuser {
     merged.writeTo(node);
   }
 
-  /// f(a + b) becomes one node, if f's derivative can do without a + b.
+  /// f(a + b) becomes one node, if the derivative of f can be computed from its output.
   void fuseActivation(Node& node) {
     const Function function = node.as<MapOp>()->function;
     Node* inner = fusibleLinear(node.inputs[0]);
@@ -111,7 +112,8 @@ class ImageFuser {
   }
 
  private:
-  /// Makes `node` do the work of `inner` too, as `op`, which has the inputs of `inner` and `more`.
+  /// Replaces `inner` and its reader `node` with `op`, whose inputs are those of `inner` and
+  /// `more`.
   template <class T>
   static void merge(Node& inner, Node& node, const T& op, const std::vector<ValueId>& more = {}) {
     node.inputs = inner.inputs;
@@ -148,7 +150,7 @@ class ImageFuser {
     }
   }
 
-  /// A batch norm plus another value, perhaps under a ReLU.
+  /// Fuses batchNorm(x) + y, with or without a ReLU.
   void fuseResidual(Node& node) {
     const FusedLinearParts sum = FusedLinearParts::of(node);
     const auto isPlain = [&](const FusedLinearParts::Term& term) {
@@ -160,7 +162,7 @@ class ImageFuser {
       return;
     }
     for (const int own : {1, 0}) {
-      // The sum has the sequences of its first term, and a batch norm those of its own input.
+      // A sum has the sequence offsets of its first summand, and a batch norm those of its input.
       if (own == 1 && graph_.values[node.outputs[0]].type.level != Level::kRow) continue;
       Node* norm = producers_.fusibleProducer<BatchNormOp>(sum.terms[own].x);
       if (!norm) continue;
@@ -180,8 +182,8 @@ class ImageFuser {
 
 void fuseLinear(Graph& graph) { LinearFuser(graph).run(); }
 
-// The softmax stays. Other readers of p still send it their gradients, and if there are none its
-// backward step is skipped. Error clipping puts a node between the two, and so prevents this.
+// The softmax node remains. Other readers of p still send it gradients, and if there are none its
+// backward step is skipped. Error clipping puts a node between the two, which prevents the fusion.
 void fuseSoftmaxCrossEntropy(Graph& graph) {
   const Producers producers(graph);
   for (Node& node : graph.nodes) {

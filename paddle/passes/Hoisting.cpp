@@ -11,7 +11,7 @@ namespace {
 
 using Feed = Step::Feed;
 
-/// Appends a loop to `outer`, with as much of its step as possible before and after it.
+/// Appends a loop to `outer`, with as much of its step as possible hoisted before and after it.
 class Hoister {
  public:
   Hoister(Graph& outer, Node node)
@@ -39,7 +39,7 @@ class Hoister {
   }
 
  private:
-  /// A value of the step that is there before the loop.
+  /// The value in the outer graph from which a value of the step is fed.
   struct OuterValue {
     Feed feed = Feed::kStatic;
     ValueId outside = 0;
@@ -47,7 +47,7 @@ class Hoister {
 
   const ValueInfo& info(ValueId value) const { return step_.graph.values[value]; }
   bool isParameter(ValueId value) const { return info(value).parameter != ValueInfo::kNone; }
-  /// Whether it follows from parameters alone. Its rows are then not those of the samples.
+  /// Whether it depends on parameters alone. Its rows then do not correspond to samples.
   bool isWeight(ValueId value) const {
     return isParameter(value) || computedWeights_.contains(value);
   }
@@ -55,7 +55,7 @@ class Hoister {
     return outerValues_.contains(value) && outerValues_.at(value).feed == feed;
   }
 
-  /// Whether the node treats rows apart, and all its values but for parameters are of this level.
+  /// Whether the node's rows are independent, and all its values except parameters have this level.
   bool isRowWise(const Node& node, Level level) const {
     const auto fits = [&](ValueId value) {
       const Type& type = info(value).type;
@@ -66,7 +66,7 @@ class Hoister {
            std::ranges::all_of(node.inputs, fits) && std::ranges::all_of(node.outputs, fits);
   }
 
-  /// How the node's outputs would enter the step, if it can run before the loop.
+  /// If the node can run before the loop: how its outputs would be fed to the step.
   std::optional<Feed> feedIfHoistable(const Node& node) const {
     const auto readsOnly = [&](Feed feed) {
       return std::ranges::all_of(node.inputs,
@@ -107,7 +107,8 @@ class Hoister {
            std::ranges::all_of(node.inputs, isAvailable);
   }
 
-  /// Takes from the step the nodes that only its outputs need, and wires them up outside.
+  /// Removes from the step the nodes that only its outputs depend on, and returns them connected to
+  /// the outer graph.
   std::vector<Node> moveAfterLoop() {
     std::vector<Node> tail;
     std::vector<Node>& nodes = step_.graph.nodes;
@@ -130,7 +131,7 @@ class Hoister {
     return tail;
   }
 
-  /// The position of a value among the scan's outputs, to which it is added if need be.
+  /// The index of a value among the scan's outputs. It is appended if it is not one yet.
   int64_t outputFor(ValueId value, const SourceLocation& reader) {
     const auto found = std::ranges::find(step_.outputs, value, &Step::Output::value);
     if (found != step_.outputs.end()) return found - step_.outputs.begin();

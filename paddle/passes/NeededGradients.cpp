@@ -12,6 +12,7 @@ void findNeededGradients(Plan& plan) {
     }
   };
 
+  // Forward: find the values that depend on a trained parameter.
   std::vector<bool> dependsOnParameter;
   for (const ValueInfo& value : graph.values) dependsOnParameter.push_back(value.isTrained);
   for (const Node& node : graph.nodes) {
@@ -24,6 +25,7 @@ void findNeededGradients(Plan& plan) {
     }
   }
 
+  // Backward: of those, mark the ones that lead to an objective or to a seeded value.
   for (size_t id = 0; id < graph.values.size(); ++id)
     plan.storage[id].wantsGradient = graph.values[id].isSeeded && dependsOnParameter[id];
   for (int index = static_cast<int>(graph.nodes.size()) - 1; index >= 0; --index) {

@@ -10,7 +10,7 @@
 namespace paddle {
 namespace {
 
-/// Whether the op does the same to every column, and so works in any layout.
+/// Whether the op is elementwise, and so works in any layout.
 bool ignoresLayout(const Node& node) {
   const auto* sum = node.as<FusedLinearOp>();
   return node.as<MapOp>() ||
@@ -19,8 +19,8 @@ bool ignoresLayout(const Node& node) {
           }));
 }
 
-/// Pushes each conversion to channels-first down the graph, until it meets one to channels-last or
-/// an op that needs it. A converted value keeps its id, so that whatever is pinned is as it was.
+/// Sinks each conversion to NCHW down the graph, until it cancels with a conversion to NHWC or
+/// reaches an op that needs NCHW. The NCHW value keeps its id, so pinned values do not change.
 class NhwcPropagator {
  public:
   explicit NhwcPropagator(Graph& graph) : graph_(graph) {}
@@ -49,7 +49,7 @@ class NhwcPropagator {
     graph_.nodes.push_back(std::move(node));
   }
 
-  /// The conversion that makes the first input, if one like it makes each of the others.
+  /// The conversion that produces the first input, if equal ones produce all the others.
   const Node* commonConversion(const Node& node) const {
     const auto shapeOf = [&](ValueId value) {
       return std::pair(conversions_.at(value).as<ConvertLayoutOp>()->channels,
@@ -68,7 +68,7 @@ class NhwcPropagator {
            layout->channels == conversion.as<ConvertLayoutOp>()->channels;
   }
 
-  /// Lets the node work on its inputs as they were, and converts its output instead.
+  /// Adds the node so that it reads the NHWC inputs, and converts its output instead.
   void addBefore(const Node& conversion, Node node) {
     for (ValueId& input : node.inputs) input = conversions_.at(input).inputs[0];
     const ValueInfo& output = graph_.values[node.outputs[0]];
@@ -90,7 +90,7 @@ class NhwcPropagator {
   }
 
   Graph& graph_;
-  std::map<ValueId, Node> conversions_;  // Those to channels-first, by their outputs.
+  std::map<ValueId, Node> conversions_;  // The conversions to NCHW, by output.
   std::map<ValueId, ValueId> replacements_;
 };
 

@@ -6,7 +6,8 @@
 namespace paddle {
 namespace {
 
-/// The step's graph, marked with what the loop reads from it and the gradients that cross its edge.
+/// A copy of the step's graph, with the values that the loop reads pinned, and with the values
+/// marked through which gradients enter and leave.
 Graph annotatedStepGraph(const Step& step, const Node& node, const Plan& outer) {
   Graph graph = step.graph;
   for (size_t i = 0; i < step.inputs.size(); ++i) {

@@ -4,41 +4,45 @@
 
 namespace paddle {
 
-/// Runs the passes below on a lowered graph. Without `optimize`, the graph stays as it was lowered,
-/// and every value keeps its own memory.
+/// Runs the passes below on a lowered graph. Without `optimize`, nothing is hoisted or fused, and
+/// every value has its own buffer.
 Plan makePlan(Graph graph, Mode mode, bool optimize);
 
-/// Moves the ops that need no memory in front of their loop, and those that no memory needs behind
-/// it, where each runs once on the rows of all steps.
+/// Hoists row-wise ops out of recurrent groups, so that each runs once on the rows of all steps.
+/// Those that depend on no memory go before the loop, and those that no memory depends on after it.
 void hoistOutOfLoops(Graph& graph);
 
-/// Copies values between the GPU and the nodes that run on the host.
+/// Inserts copies between the GPU and the nodes that run on the host (--parallel_nn).
 void insertTransfers(Graph& graph);
 
-/// Merges chains of products, additions, a bias and an activation into single Sum nodes.
+/// Fuses chains of matmuls, additions, a bias and an activation into one FusedLinearOp.
 void fuseLinear(Graph& graph);
 
-/// Removes the conversions between one image op and the next, also across elementwise ops.
+/// Keeps images in NHWC from one image op to the next, also across elementwise ops, by removing the
+/// layout conversions that cancel.
 void propagateNhwc(Graph& graph);
 
-/// Merges a bias and an activation into their convolution, and a residual and a ReLU into their
-/// batch norm.
+/// Fuses a bias and an activation into a convolution, and a residual and a ReLU into a batch norm.
 void fuseImageOps(Graph& graph);
 
-/// Max pooling gives its gradient to every cell that ties, as those over a plain background do. So
-/// the convolutions that lead to one must not break ties by rounding.
+/// Marks the convolutions that lead to a max pooling, so that they use an algorithm that gives
+/// equal outputs for equal patches. Max pooling sends its gradient to every pixel that ties for the
+/// maximum, as on a plain background, and rounding must not break those ties.
 void preserveMaxPoolTies(Graph& graph);
 
-/// Lets the cross entropy of a softmax send its gradient straight to the logits.
+/// Makes the cross entropy of a softmax send its gradient straight to the logits.
 void fuseSoftmaxCrossEntropy(Graph& graph);
 
-/// Finds the values that lie between a trained parameter and a cost, and orders the backward pass.
+/// Marks the values that need a gradient, which are those on a path from a trained parameter to an
+/// objective, and orders the backward pass.
 void findNeededGradients(Plan& plan);
 
-/// Gives each loop the plan of its step, with the gradients that are needed outside.
+/// Makes the plan of each loop's step, given which of the loop's inputs and outputs need a
+/// gradient.
 void planSteps(Plan& plan, bool optimize);
 
-/// Gives each computed value and gradient a buffer; with `reuse`, one whose last reader is done.
+/// Assigns a buffer to each computed value and gradient. With `reuse`, values whose lifetimes do
+/// not overlap share one.
 void assignBuffers(Plan& plan, bool reuse);
 
 }  // namespace paddle

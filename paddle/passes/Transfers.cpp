@@ -8,8 +8,8 @@
 namespace paddle {
 namespace {
 
-/// A value keeps its id on the main device, which is where anything outside the graph looks for it.
-/// On the host it gets a twin.
+/// A value keeps its id on the main device, where code outside the graph reads it. Its copy on the
+/// host gets a new id.
 class TransferInserter {
  public:
   explicit TransferInserter(Graph& graph)
@@ -37,7 +37,7 @@ class TransferInserter {
   }
 
  private:
-  /// The id under which a node from `reader` finds the value.
+  /// The id of the value on the reader's device, after a transfer if one is needed.
   ValueId valueFor(ValueId value, const SourceLocation& reader) {
     const ValueInfo& info = graph_.values[value];
     if (info.parameter != ValueInfo::kNone) {
@@ -50,7 +50,7 @@ class TransferInserter {
       return value;
     }
     if (!hostCopies_[value]) {
-      const bool isSlot = info.slot != ValueInfo::kNone;  // Those are given to both devices.
+      const bool isSlot = info.slot != ValueInfo::kNone;  // Slots are fed to both devices.
       newHostCopy(value);
       if (!isSlot) transfer(value, *hostCopies_[value], reader);
     }

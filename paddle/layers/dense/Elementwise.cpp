@@ -41,13 +41,13 @@ Value interpolationLayer(LayerContext& layer) {
   return scaleRows(s, a) + scaleRows(map(fn::Linear{-1, 1}, s), b);
 }
 
-/// w · x + bias, where both are single numbers.
+/// w · x + bias, where w and bias are scalars.
 Value scaleShiftLayer(LayerContext& layer) {
   const Value z = layer.sized(0) * layer.weight(0, 1, 1);
   return layer.hasBias() ? addBias(z, tile(layer.bias(1), z.width())) : z;
 }
 
-/// max(x, 0) + w · min(x, 0), where `partial_sum` columns in a row share a w.
+/// PReLU: max(x, 0) + w · min(x, 0), where `partial_sum` adjacent columns share a w.
 Value preluLayer(LayerContext& layer) {
   const Value x = layer.sized(0);
   const int64_t groupSize = layer.config().partial_sum();

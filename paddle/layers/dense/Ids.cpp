@@ -12,7 +12,7 @@ Value samplingIdLayer(LayerContext& layer) { return multinomial(layer.dense(0));
 
 Value eosLayer(LayerContext& layer) { return equalsId(layer.ids(0), layer.config().eos_id()); }
 
-/// Each row comes from the candidate that its id names.
+/// Row i is that of the candidate input that id i selects.
 Value multiplexLayer(LayerContext& layer) {
   const int count = layer.inputCount() - 1;
   if (count < 2) layer.fail("it needs at least 2 candidates, and has {}", count);

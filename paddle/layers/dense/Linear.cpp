@@ -16,7 +16,7 @@ Value fcLayer(LayerContext& layer) {
   return layer.withBias(sum(summands));
 }
 
-/// Σ xᵢ · Wᵢᵀ + bias
+/// selective_fc without a selection: Σ xᵢ · Wᵢᵀ + bias
 Value allColumns(LayerContext& layer) {
   std::vector<Value> summands;
   for (int i = 0; i < layer.inputCount(); ++i) {
@@ -27,7 +27,7 @@ Value allColumns(LayerContext& layer) {
   return layer.withBias(sum(summands));
 }
 
-/// The same, for each entry of the selection.
+/// The same, computed only at the entries of the selection.
 Value selectedColumns(LayerContext& layer, Value selection) {
   std::vector<Value> summands;
   for (int i = 0; i < layer.inputCount() - 1; ++i) {
@@ -52,7 +52,7 @@ Value selectiveFcLayer(LayerContext& layer) {
   if (layer.isTraining() || !config.selective_fc_pass_generation())
     return entriesAsDense(z, selection);
 
-  // A sparse result is final, so it is activated here.
+  // Lowering activates only dense outputs, so a sparse one is activated here.
   const Value y = config.active_type() == "softmax" ? sparseSoftmax(z, selection)
                                                     : activate(layer, config.active_type(), z);
   return toSparse(y, selection);

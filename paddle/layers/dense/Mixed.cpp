@@ -14,7 +14,8 @@ Lower functionOf(const LayerContext& layer, const std::string& type) {
   return *function;
 }
 
-/// In the order of the inputs, where an operator has the place of its first operand.
+/// The outputs of the layer's projections and operators, in input order. An operator counts at its
+/// first operand.
 std::vector<Value> projectInputs(LayerContext& layer) {
   std::vector<Value> outputs;
   for (int i = 0; i < layer.inputCount(); ++i) {
@@ -31,7 +32,8 @@ std::vector<Value> projectInputs(LayerContext& layer) {
   return outputs;
 }
 
-/// Over convolutions, each number of the bias serves one of so many equal stretches of the row.
+/// Adds the bias. With `shared_biases`, which is for convolutions, it has one element for each
+/// channel.
 Value withMixedBias(const LayerContext& layer, Value z) {
   if (!layer.hasBias() || !layer.config().shared_biases()) return layer.withBias(z);
   const int64_t count = layer.config().bias_size();
@@ -40,7 +42,7 @@ Value withMixedBias(const LayerContext& layer, Value z) {
   return addChannelBias(z, layer.bias(count), count);
 }
 
-/// Σ terms + bias
+/// Σ projections + Σ operators + bias
 Value mixedLayer(LayerContext& layer) { return withMixedBias(layer, sum(projectInputs(layer))); }
 
 Value concatProjectionsLayer(LayerContext& layer) {

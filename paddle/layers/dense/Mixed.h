@@ -4,13 +4,14 @@
 
 namespace paddle {
 
-/// A term of a mixed layer that is made from one input. It is `config.output_size()` wide.
+/// Lowers a projection: a summand of a mixed layer that has one input. The result is
+/// `config.output_size()` wide.
 using ProjectionFunction = Value (*)(LayerContext& layer, int input,
                                      const ProjectionConfig& config);
-/// The same from the inputs that `config` lists.
+/// Lowers an operator: a summand whose inputs `config` lists.
 using OperatorFunction = Value (*)(LayerContext& layer, const OperatorConfig& config);
 
-// Any file can add types of terms by defining one of these.
+// These register projections and operators, as LayerTypes registers layers.
 using ProjectionTypes = Registry<ProjectionFunction>::Entries;
 using OperatorTypes = Registry<OperatorFunction>::Entries;
 

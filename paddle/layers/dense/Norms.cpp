@@ -32,7 +32,7 @@ Value rowL2NormLayer(LayerContext& layer) {
   return divideByNorm(x, squaredNorm(x));
 }
 
-/// (x − offset) ∘ factor, by the rows of a table of statistics.
+/// (x − offset) ∘ factor, from a parameter with a row for each statistic.
 Value dataNormLayer(LayerContext& layer) {
   enum Statistic { kMin, kInverseRange, kMean, kInverseStd, kDecimalFactor, kCount };
   const Value x = layer.sized(0);
@@ -70,7 +70,7 @@ Value cosSimLayer(LayerContext& layer) {
   return scaledCosine(layer, rowSum(a * b), squaredNorm(a), squaredNorm(b));
 }
 
-/// The same for a and each block of b.
+/// The cosine similarity of a with each row of the matrix in b.
 Value cosSimVecMatLayer(LayerContext& layer) {
   const Value a = rescale(layer.sized(0));
   const Value blocks = layer.dense(1, layer.size() * a.width());

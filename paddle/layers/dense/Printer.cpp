@@ -10,6 +10,7 @@ namespace {
 Value printLayer(LayerContext& layer) {
   constexpr std::string_view kMark = "%s";
   std::string_view format = layer.config().user_arg();
+  // The format, split at the %s of each input.
   std::vector<std::string> pieces;
   std::vector<Value> inputs;
   for (int i = 0; i < layer.inputCount(); ++i) {

@@ -30,7 +30,8 @@ Value convShiftLayer(LayerContext& layer) {
   return circularConvolution(a, layer.sized(1));
 }
 
-/// Column k is a · Wₖ · bᵀ + bias. The Wₖ are stored one after another, whatever `dims` says.
+/// A bilinear layer: column k is a · Wₖ · bᵀ + bias. The Wₖ are stored one after another, whatever
+/// `dims` says.
 Value tensorLayer(LayerContext& layer) {
   const Value a = layer.sized(0);
   const Value b = layer.sized(1);
@@ -38,7 +39,8 @@ Value tensorLayer(LayerContext& layer) {
   return layer.withBias(batchedMatVec(a, matmulTransposed(b, w, layer.size() * a.width())));
 }
 
-/// Σ over i < j of ⟨Vᵢ, Vⱼ⟩ xᵢ xⱼ, which is ½ (‖Σ xᵢ Vᵢ‖² − Σ ‖xᵢ Vᵢ‖²).
+/// A factorization machine (Rendle, 2010): Σ over i < j of ⟨Vᵢ, Vⱼ⟩ xᵢ xⱼ, which is ½ (‖Σ xᵢ Vᵢ‖² −
+/// Σ ‖xᵢ Vᵢ‖²).
 Value factorizationMachineLayer(LayerContext& layer) {
   const Value x = layer.denseOrSparse(0);
   const Value v = layer.weight(0, x.width(), layer.config().factor_size());

@@ -18,7 +18,7 @@ Value transFullMatrixProjection(LayerContext& layer, int i, const ProjectionConf
   return matmulTransposed(x, layer.weight(i, widthOf(config), x.width()), widthOf(config));
 }
 
-/// Row `id` of the table, or zeros for the id −1.
+/// An embedding lookup: row `id` of the embedding table, or zeros for the id −1.
 Value tableProjection(LayerContext& layer, int i, const ProjectionConfig& config) {
   const int64_t rows = layer.ids(i).width();
   return matmul(layer.rowIds(i, rows), layer.weight(i, rows, widthOf(config)));

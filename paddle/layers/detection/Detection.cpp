@@ -11,12 +11,12 @@
 namespace paddle {
 namespace {
 
-/// 0 if it has no height and width.
+/// height · width, or 0 if the layer declares neither.
 int64_t declaredPixels(const LayerConfig& config) {
   return static_cast<int64_t>(config.height() * config.width());
 }
 
-/// In pixels, in the order in which each cell has them.
+/// The sizes of the priors in pixels, in the order in which each position of the map has them.
 std::vector<Extent> priorShapes(const LayerContext& layer, const PriorBoxConfig& config) {
   if (config.min_size_size() != 1 || config.max_size_size() > 1)
     layer.fail("it takes one min_size and at most one max_size");
@@ -42,11 +42,11 @@ Value priorBoxLayer(LayerContext& layer) {
     shape.width /= static_cast<double>(image.width());
     shape.height /= static_cast<double>(image.height());
   }
-  const int64_t cells = layer.size() / Prior::kWidth / std::ssize(priors.shapes);
+  const int64_t pixels = layer.size() / Prior::kWidth / std::ssize(priors.shapes);
   const ImageShape map =
-      inputImageShape(layer, layer.sized(0).width() / std::max<int64_t>(cells, 1));
-  if (map.cells() != cells)
-    layer.fail("its size is that of {} cells, which do not make {} rows of {}", cells, map.height,
+      inputImageShape(layer, layer.sized(0).width() / std::max<int64_t>(pixels, 1));
+  if (map.cells() != pixels)
+    layer.fail("its size is that of {} cells, which do not make {} rows of {}", pixels, map.height,
                map.width);
   priors.rows = map.height;
   priors.columns = map.width;
@@ -54,15 +54,16 @@ Value priorBoxLayer(LayerContext& layer) {
   return priorBoxes(*layer.any(0).graph, priors);
 }
 
-/// `count` inputs from `first` on, joined so that each prior's `perPrior` numbers lie together.
+/// Concatenates `count` feature maps from input `first` on. They are converted to NHWC, so that
+/// each prior's `perPrior` elements are contiguous.
 Value concatFeatureMaps(const LayerContext& layer, int first, int count, int64_t perPrior,
                         std::string_view argument) {
   std::vector<Value> maps;
   for (int i = first; i < first + count; ++i) {
     const Value map = layer.sized(i);
-    const int64_t cells = declaredPixels(layer.inputConfig(i));
-    const bool isImage = cells > 0 && map.width() % cells == 0;
-    maps.push_back(isImage ? toNhwc(map, map.width() / cells) : map);
+    const int64_t pixels = declaredPixels(layer.inputConfig(i));
+    const bool isImage = pixels > 0 && map.width() % pixels == 0;
+    maps.push_back(isImage ? toNhwc(map, map.width() / pixels) : map);
   }
   const Value joined = count == 1 ? maps[0] : concat(maps);
   if (const int64_t priors = layer.sized(0).width() / Prior::kWidth;
@@ -89,7 +90,8 @@ BoxPredictions boxPredictions(const LayerContext& layer, const Config& config, i
           .background = static_cast<int32_t>(config.background_id())};
 }
 
-/// The log averages rows, so each row shows the whole loss, whose gradient is counted only once.
+/// The logged cost is a mean over rows, so each row outputs the batch's whole loss. The objective
+/// counts it once.
 Value multiBoxLossLayer(LayerContext& layer) {
   const MultiBoxLossConfig& config = layer.config().inputs(0).multibox_loss_conf();
   const MultiBoxLoss loss =

@@ -8,7 +8,7 @@
 namespace paddle {
 namespace {
 
-/// In the config the sizes of a transposed convolution are already those of its plain twin.
+/// The config gives a transposed convolution the sizes of the convolution that it transposes.
 ConvolutionSettings convolutionSettings(const LayerContext& layer, const ConvConfig& config,
                                         int64_t filters, bool isTransposed, bool hasDepth = false) {
   const Window window = windowOf(layer, config, hasDepth);

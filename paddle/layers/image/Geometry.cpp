@@ -22,9 +22,9 @@ ImageShape inputImageShape(const LayerContext& layer, int64_t channels) {
   const LayerConfig& input = layer.inputConfig(0);
   if (input.height() > 0 && input.width() > 0)
     return {channels, static_cast<int64_t>(input.height()), static_cast<int64_t>(input.width())};
-  const int64_t cells = static_cast<int64_t>(input.size()) / std::max<int64_t>(channels, 1);
-  const auto width = std::max<int64_t>(static_cast<int64_t>(std::sqrt(cells)), 1);
-  return {channels, cells / width, width};
+  const int64_t pixels = static_cast<int64_t>(input.size()) / std::max<int64_t>(channels, 1);
+  const auto width = std::max<int64_t>(static_cast<int64_t>(std::sqrt(pixels)), 1);
+  return {channels, pixels / width, width};
 }
 
 Images imageInput(const LayerContext& layer, const ImageShape& shape) {

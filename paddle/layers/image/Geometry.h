@@ -13,13 +13,13 @@ struct Images {
   ImageShape shape;
 };
 
-/// That of input 0. One that has no height and width is taken to be nearly square.
+/// The shape of input 0. If it declares no height and width, it is assumed to be nearly square.
 ImageShape inputImageShape(const LayerContext& layer, int64_t channels);
 
 /// Input 0, which must have this shape.
 Images imageInput(const LayerContext& layer, const ImageShape& shape);
 
-/// The same with the shape in an ImageConfig or a NormConfig.
+/// Input 0, with the shape that an ImageConfig or a NormConfig gives.
 template <class Config>
 Images imageInputFrom(const LayerContext& layer, const Config& config) {
   const int64_t width = config.img_size();

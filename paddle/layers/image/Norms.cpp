@@ -43,7 +43,7 @@ Value normLayer(LayerContext& layer) {
     layer.fail("unknown norm_type '{}'", config.norm_type());
   if (config.size() < 1) layer.fail("its window must have a size of 1 or more");
 
-  // The config has divided the scale by the size already, but for this type.
+  // The config parser has already divided the scale by the size, except for mkldnn_lrn.
   const double divisor = layer.config().type() == "mkldnn_lrn" ? config.size() : 1;
   const LrnSettings norm{config.size(), static_cast<float>(config.scale() / divisor),
                          static_cast<float>(config.pow())};

@@ -29,7 +29,8 @@ Value poolLayer(LayerContext& layer) {
   return pool(layer.dense(0, shape.window.cells() * shape.channels), shape);
 }
 
-/// Level l pools each side into 2^l bins, and the levels lie side by side.
+/// Spatial pyramid pooling (He et al., 2014): level l pools each axis into 2^l bins, and the levels
+/// are concatenated.
 Value sppLayer(LayerContext& layer) {
   constexpr uint32_t kMaxHeight = 12;
   const SppConfig& config = layer.config().inputs(0).spp_conf();

@@ -8,7 +8,7 @@
 namespace paddle {
 namespace {
 
-/// That of the output of a layer that has a height and a width.
+/// The output shape of a layer that declares a height and a width.
 ImageShape declaredImageShape(const LayerContext& layer, const LayerConfig& config) {
   const auto height = static_cast<int64_t>(config.height());
   const auto width = static_cast<int64_t>(config.width());
@@ -49,7 +49,7 @@ Value padLayer(LayerContext& layer) {
                     image.width + config.pad_w(0) + config.pad_w(1)});
 }
 
-/// A second input only lends its shape, which the config has made the layer's own.
+/// A second input only gives the target shape, which the config parser has copied to this layer.
 Value cropLayer(LayerContext& layer) {
   constexpr int kAxes = 4;  // Batch, channel, row and column.
   const LayerConfig& config = layer.config();

@@ -47,7 +47,7 @@ Value softBinaryCrossEntropyLayer(LayerContext& layer) {
   return addObjective(layer, times(-1, rowSum(on + off * oneMinus(y))), kWeight);
 }
 
-/// With the margin m = ±x: −4m below −1, (1 − m)² up to 1, and then 0.
+/// The modified Huber loss of the margin m = ±x: −4m below −1, (1 − m)² up to 1, and then 0.
 Value huberClassificationLayer(LayerContext& layer) {
   const Value sign = map(fn::Linear{2, -1}, toFloat(classIds(layer, kLabel, 2)));
   const Value shortfall = map(fn::Relu{}, oneMinus(layer.dense(kPrediction, 1) * sign));

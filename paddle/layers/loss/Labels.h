@@ -4,7 +4,8 @@
 
 #include "paddle/layers/LayerContext.h"
 
-// What costs and evaluators make of their inputs. No gradient flows into a label or a weight.
+// Reads the predictions, labels and weights of cost layers and evaluators. No gradient flows into a
+// label or a weight.
 
 namespace paddle {
 
@@ -13,8 +14,8 @@ enum CostInput { kPrediction, kLabel, kWeight };
 /// Input i as dense rows as wide as the prediction. It may be dense or sparse.
 Value targetFor(const InputReader& reader, int i, Value prediction);
 
-/// 1 in each column that input i has on: its id, its sparse entries whatever their values, or its
-/// dense values above the threshold.
+/// Input i as multi-hot rows: 1 at its id, at its sparse entries whatever their values, or where
+/// its dense values exceed the threshold.
 Value multiHotLabel(const InputReader& reader, int i, Value prediction, float threshold = 0.5);
 
 /// Input i as one number for each row. It may be ids, or dense of size 1.
@@ -26,15 +27,15 @@ Value lastColumn(const InputReader& reader, int i);
 /// Input i as ids below `classes`.
 Value classIds(const LayerContext& layer, int i, int64_t classes);
 
-/// Makes the costs an objective. Input `weight`, if the layer has it, scales each row's cost and
-/// its gradient; `coeff` scales only the gradient.
+/// Makes the costs a training objective. Input `weight`, if the layer has it, scales each row's
+/// cost and gradient; `coeff` scales only the gradient.
 Value addObjective(const LayerContext& layer, Value costs,
                    std::optional<int> weight = std::nullopt);
 
-/// Only a dense label can follow a prediction whose width changes from batch to batch.
+/// The layer's prediction. Its width may be variable only if the label is dense.
 Value prediction(LayerContext& layer);
 
-/// For a layer whose first input, and its label if it has one, must be sequences.
+/// The prediction of a layer that needs it, and the label if there is one, to be a sequence.
 Value sequencePrediction(LayerContext& layer);
 
 }  // namespace paddle

@@ -9,7 +9,7 @@
 namespace paddle {
 namespace {
 
-/// The cross entropy of σ(left − right) and the label.
+/// RankNet's pairwise loss: the cross entropy of σ(left − right) and the label.
 Value rankCostLayer(LayerContext& layer) {
   const Value margin = layer.dense(0, 1) - layer.dense(1, 1);
   return addObjective(layer, logisticLoss(margin, numericLabel(layer, 2)), 3);
@@ -24,7 +24,7 @@ Value lambdaCostLayer(LayerContext& layer) {
                    1);
 }
 
-/// All its work is done by the evaluator of the same type. Its value is 0.
+/// Outputs 0. The evaluator of the same type does the work.
 Value validationLayer(LayerContext& layer) { return fullLike(layer.dense(kPrediction), 1, 0); }
 
 const LayerTypes kRankingTypes = {{"rank-cost", rankCostLayer},

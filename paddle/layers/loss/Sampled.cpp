@@ -26,7 +26,7 @@ Value hsigmoidLayer(LayerContext& layer) {
 
 Value nceLayer(LayerContext& layer) {
   const LayerConfig& config = layer.config();
-  layer.takeActivation();  // It is the sigmoid of the class scores.
+  layer.takeActivation();  // The op applies the sigmoid to the class scores.
   const auto& distribution = config.neg_sampling_dist();
   const auto classes = static_cast<int32_t>(config.num_classes());
   if (!distribution.empty() && distribution.size() != classes)

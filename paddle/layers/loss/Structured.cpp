@@ -19,7 +19,7 @@ Value crfLayer(LayerContext& layer) {
   return addObjective(layer, crfLoss(x, layer.labels(kLabel, x), crfWeights(layer, x)), kWeight);
 }
 
-/// The best path. With a label it has a value too, which is 1 where the two differ.
+/// The best path, as ids. With a label it also has a dense value, which is 1 where the two differ.
 Value crfDecodingLayer(LayerContext& layer) {
   const Value x = sequencePrediction(layer);
   const Value path = viterbiDecode(x, crfWeights(layer, x));
@@ -28,7 +28,7 @@ Value crfDecodingLayer(LayerContext& layer) {
   return withIds(greaterThan(map(fn::Abs{}, toFloat(path) - label), 0), path);
 }
 
-/// Over probabilities, of which the last is the blank's.
+/// CTC on probabilities. The blank is the last class.
 Value ctcLayer(LayerContext& layer) {
   const Value p = sequencePrediction(layer);
   const auto blank = static_cast<int32_t>(p.width() - 1);
@@ -36,7 +36,7 @@ Value ctcLayer(LayerContext& layer) {
       layer, ctcLoss(p, classIds(layer, kLabel, blank), blank, layer.config().norm_by_times()));
 }
 
-/// Over logits, with the blank anywhere.
+/// CTC on logits. The config names the blank.
 Value warpCtcLayer(LayerContext& layer) {
   sequencePrediction(layer);
   const Value p = softmax(layer.dense(kPrediction, layer.size()));

@@ -1,5 +1,5 @@
 #include "paddle/layers/recurrent/Cells.h"
-#include "paddle/layers/LayerContext.h"
+
 #include "paddle/ops/recurrent/Gru.h"
 #include "paddle/ops/recurrent/Lstm.h"
 
@@ -25,13 +25,14 @@ Value gruStepLayer(LayerContext& layer) {
                  cellFunctions(layer));
 }
 
-/// Its input's `input_layer_argument` has picked the output already.
+/// InputReader has already selected the output that `input_layer_argument` names.
 Value getOutputLayer(LayerContext& layer) { return layer.dense(0, layer.size()); }
 
 const LayerTypes kCellTypes = {
     {"lstm_step", lstmStepLayer}, {"gru_step", gruStepLayer}, {"get_output", getOutputLayer}};
 
 }  // namespace
+
 kernel::CellFunctions cellFunctions(LayerContext& layer) {
   return {.candidate = cellFunction(layer, layer.takeActivation()),
           .gate = cellFunction(layer, layer.config().active_gate_type()),

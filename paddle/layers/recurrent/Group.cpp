@@ -33,7 +33,7 @@ std::set<std::string> evaluatedLayers(const ModelConfig& model) {
 
 bool isStatic(const MemoryConfig& memory) { return memory.layer_name() == memory.link_name(); }
 
-/// What crosses the edge of a step, or goes from one to the next, has one width in every batch.
+/// A value that enters or leaves a step, or is a memory, must have a fixed width.
 Value withFixedWidth(Value x, const std::string& name) {
   return x.width() == kVariableWidth ? checkWidth(x, declaredWidth(x), name) : x;
 }
@@ -73,7 +73,7 @@ class GroupLowering {
 
   Value addInput(Feed feed, Value outside, std::string name) {
     const Type type = feed == Feed::kStepped ? withinStep(outside.type()) : outside.type();
-    // As a slot, it collects the limits on its ids, which are then checked outside.
+    // Marked as a slot, it collects the limits on its ids, which `propagateIdLimits` moves outside.
     const Value inside =
         feed == Feed::kMemory ? step_.graph.addValue({.type = type}) : step_.graph.addSlot(0, type);
     step_.inputs.push_back({feed, inside.id, std::move(name)});
@@ -88,7 +88,7 @@ class GroupLowering {
     lowering_.define(agent, inside);
   }
 
-  /// The stepped ones come first.
+  /// Stepped inputs come first, since input 0 sets the number of steps.
   void addInLinks() {
     for (const Feed feed : {Feed::kStepped, Feed::kStatic}) {
       for (const LinkConfig& link : group_.in_links()) {
@@ -101,7 +101,7 @@ class GroupLowering {
     }
   }
 
-  /// Any value that has the group's samples.
+  /// A value with the group's number of samples.
   Value anyInput() const {
     if (!inputs_.empty()) return inputs_[0];
     for (const MemoryConfig& memory : group_.memories()) {
@@ -184,7 +184,7 @@ class GroupLowering {
 
   // ---- Out of the step
 
-  /// The values of x at all steps, which the loop's node will make.
+  /// The outer value that holds x at all steps. It is an input or an output of the loop's node.
   Value gather(Value x, const std::string& name) {
     for (size_t i = 0; i < inputs_.size(); ++i) {
       if (step_.inputs[i].value == x.id && step_.inputs[i].feed == Feed::kStepped)
@@ -205,11 +205,11 @@ class GroupLowering {
     return outputs_.emplace_back(outer_.addValue({.type = acrossSteps(type)}));
   }
 
-  /// A layer that gets its value outside once the loop's node is there.
+  /// A layer to define in the outer graph once the loop's node has been added.
   struct Export {
     std::string name;
     Value value;
-    Value ids;  // The same, unless it has both.
+    Value ids;  // Equal to `value`, unless the layer has both.
     bool isForEvaluator = false;
   };
 
@@ -252,7 +252,7 @@ class GroupLowering {
     addNode(scan);
     for (const Objective& cost : objectives) {
       outer_.location = cost.location;
-      // Flat, so that a group around this one can gather it in turn.
+      // Flattened, so that an enclosing group can gather it too.
       objective(flattenSteps(cost.x), cost.coeff);
     }
   }

@@ -4,13 +4,14 @@
 
 namespace paddle {
 
-/// Lowers a group to one loop around the graph of its step, and defines its outputs.
+/// Lowers a recurrent group to a loop op around the graph of its step, and defines its outputs.
 ///
-/// The step's objectives are set up outside, on the costs of all steps. The layers that evaluators
-/// read are defined there too, with each step as a sample.
+/// Objectives within the step move outside the loop, where they apply to the costs of all steps.
+/// The step's layers that evaluators read are also defined outside, with each step as a sample.
 void addRecurrentGroup(Lowering& lowering, const std::string& name);
 
-/// The layer types that log a line of their own, through an evaluator over their inputs.
+/// Whether this type of layer comes with an evaluator over its inputs, which logs a line of its
+/// own.
 inline bool hasBuiltInEvaluator(const LayerConfig& layer) {
   return layer.type() == "rank-cost" || layer.type().ends_with("-validation");
 }

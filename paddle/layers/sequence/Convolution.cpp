@@ -4,7 +4,7 @@
 namespace paddle {
 namespace {
 
-/// x[t + start], …, x[t + start + length − 1], side by side
+/// The concatenation of x[t + start], …, x[t + start + length − 1].
 Value contextProjection(LayerContext& layer, int i, const ProjectionConfig& config) {
   const Range window{config.context_start(),
                      int64_t{config.context_start()} + config.context_length()};

@@ -13,8 +13,9 @@ bool worksOnSubSequences(const LayerContext& layer) {
   return level == "seq";
 }
 
-/// A layer is cut into windows once for each stride, by the first that pools it so. Later ones pool
-/// those same windows. Models saved by v1 depend on that.
+/// In v1, the first layer that pools an input with a given stride decides whether the windows align
+/// to the start or the end, and later ones with that stride reuse them. Saved models depend on
+/// that.
 bool alignsWindowsToEnd(const LayerContext& layer) {
   const LayerConfig& own = layer.config();
   if (own.seq_pool_stride() <= 0) return false;

@@ -5,7 +5,7 @@ namespace {
 
 using RecurrentLayers = LayerTest;
 
-// With no activation named, all of a cell's are linear, and its arithmetic is exact.
+// These layers name no activations, so all are linear and the arithmetic is exact.
 
 TEST_F(RecurrentLayers, ASimpleRnnRestartsWithEachSequenceInEitherDirection) {
   data("x", sequences(dense(1, {4, 1, 2, 3}), {0, 1, 4}));

@@ -8,11 +8,11 @@
 namespace paddle {
 namespace {
 
-/// Each of the three block products is a derivative of Σ perBlock[k] · vector[j] · blocks[k, j], so
-/// the gradients of one are the other two.
+/// The outer product, matrix · vector and vector · matrix are the three partial derivatives of
+/// Σ perBlock[k] · vector[j] · blocks[k, j]. So the gradients of each are the other two.
 struct BatchedMatmulOp : Op {
   enum Role { kPerBlock, kVector, kBlocks };
-  using Operands = std::array<ConstMatrix, 3>;  // By role.
+  using Operands = std::array<ConstMatrix, 3>;  // Indexed by Role.
 
   BatchedMatmulOp(Role first, Role second, Role result) : inputs{first, second}, output(result) {}
 

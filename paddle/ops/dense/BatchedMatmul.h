@@ -2,20 +2,22 @@
 
 #include "paddle/graph/Graph.h"
 
-// Products of a row of one value with the same row of another. A block is a run of columns.
+// Batched matmuls (PyTorch's bmm): each row of one operand is multiplied with the same row of the
+// other. A row of `blocks` is a row-major matrix, and block k is row k of that matrix.
 
 namespace paddle {
 
-/// Block k is a[k] · b.
+/// For each row, a bᵀ in row-major order: block k is a[k] · b.
 Value outerProduct(Value a, Value b);
 
-/// Column k is Σ vector ∘ block k.
+/// For each row, matrix · vector: element k is the dot product of `vector` and block k.
 Value batchedMatVec(Value vector, Value blocks);
 
-/// Σ weights[k] · block k
+/// For each row, vector · matrix: Σ weights[k] · block k.
 Value batchedVecMat(Value weights, Value blocks);
 
-/// Column i is Σ taps[j] · x[i + j − the middle tap's j], where x wraps around.
+/// For each row, y[i] = Σ taps[j] · x[i + j − c], where c is the middle tap and the index wraps
+/// around.
 Value circularConvolution(Value x, Value taps);
 
 }  // namespace paddle

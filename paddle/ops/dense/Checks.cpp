@@ -6,7 +6,7 @@
 namespace paddle {
 namespace {
 
-/// With a second input, it asks for the width of that. No rows at all fit any width.
+/// The expected width is that of input 1, if there is one. An empty batch always passes.
 struct WidthCheckOp : ViewOp {
   WidthCheckOp(int64_t wanted, std::string name) : width(wanted), source(std::move(name)) {}
 
@@ -26,7 +26,7 @@ struct WidthCheckOp : ViewOp {
   std::string source;
 };
 
-/// With a second input, the limit's count is the width of that.
+/// The limit is the width of input 1, if there is one.
 struct IdCheckOp : ViewOp {
   IdCheckOp(IdLimit range, std::string name) : limit(std::move(range)), source(std::move(name)) {}
 

@@ -5,23 +5,27 @@
 #include "paddle/graph/Graph.h"
 #include "paddle/tensor/Tensor.h"
 
-// Demands that only a batch can be held to. `source` is for the message, as in "layer 'scores'".
+// Checks that need the batch, and so run as ops. `source` names the value in the error message, as
+// in "layer 'scores'".
 
 namespace paddle {
 
-/// x, with a type that has `width`.
+/// Checks that x, whose width is variable, has `width`, and returns it with that width in its type.
 Value checkWidth(Value x, int64_t width, std::string source);
+/// Checks that x is as wide as `other`, and returns it.
 Value checkWidthAs(Value x, Value other, std::string source);
 
-/// Makes a batch fail unless the values have the same number of rows.
+/// Checks that the values have the same number of rows.
 void requireSameRows(const std::vector<Value>& values);
 
-// The next three read their input back to the host.
+// The checks below copy their input to the host, which synchronizes a GPU.
 
+/// Checks that the ids are within `limit`, and returns them.
 Value checkIdRange(Value ids, IdLimit limit, std::string source);
-/// Ids that name one of the columns of `scores`.
+/// Checks that the ids are column indices of `scores`, and returns them.
 Value checkColumnIds(Value ids, Value scores, std::string source);
-/// Fails with `problem` if an element of x is 0 or less. A NaN passes, and is found as divergence.
+/// Fails with the message `problem` if an element of x is 0 or less. A NaN passes, and is reported
+/// later as divergence.
 void requirePositive(Value x, std::string problem);
 
 }  // namespace paddle

@@ -6,7 +6,7 @@
 namespace paddle {
 namespace {
 
-/// The mask is never stored: the backward pass draws it again.
+/// The mask is not stored. The backward pass regenerates it from the same random keys.
 struct DropoutOp : Op {
   DropoutOp(float dropRate, RandomKey ownKey) : rate(dropRate), key(ownKey) {}
 

@@ -4,7 +4,8 @@
 
 namespace paddle {
 
-/// Zeroes each element with probability `rate`, and leaves the others unscaled.
+/// Dropout (Srivastava et al., 2014). Zeroes each element with probability `rate`. As in v1, the
+/// others are not scaled up: the layer scales at test time instead.
 Value dropout(Value x, float rate);
 
 }  // namespace paddle

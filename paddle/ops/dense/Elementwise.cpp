@@ -9,7 +9,7 @@
 namespace paddle {
 namespace {
 
-/// a ∘ b, where b may be a single row, a single column or both.
+/// a ∘ b, where b may be broadcast along rows, columns or both.
 struct MultiplyOp : RowWiseOp {
   enum class Operands { kAFirst, kBFirst, kBroadcastRow };
 
@@ -35,7 +35,7 @@ struct MultiplyOp : RowWiseOp {
       context.run(kernel::Multiply{dy, context.matrix(inputB), context.inputGradient(inputA)});
     if (!context.wantsGradient(inputB)) return;
 
-    // dy ∘ a, summed along whichever sides b was repeated.
+    // db is dy ∘ a, summed over the axes along which b was broadcast.
     const OutputView db = context.inputGradient(inputB);
     const OutputView eachRow = db.rows == dy.rows ? db : storeIn(context.scratch(dy.rows, db.cols));
     if (db.cols == dy.cols) {

@@ -5,25 +5,25 @@
 
 namespace paddle {
 
-/// Leaves ids and sparse rows as they are.
+/// Applies a scalar function, such as an activation, to each element. The identity adds no node.
 Value map(const Function& function, Value x);
 
-/// a ∘ b. If b has width 1 it scales whole rows, and if it is a parameter of one row, columns.
+/// The elementwise product a ∘ b. b is broadcast if it has width 1, or is a parameter with one row.
 Value operator*(Value a, Value b);
 
-/// Each row of x times its number in the column `scales`, whose sequences the result takes.
+/// y[i, j] = scales[i] · x[i, j]. The result has the sequence offsets of `scales`.
 Value scaleRows(Value scales, Value x);
 
-/// Each row of x ∘ the single row `scales`, which may be computed.
+/// y[i, j] = x[i, j] · scales[j]. `scales` is a single row, and need not be a parameter.
 Value scaleColumns(Value x, Value scales);
 
-/// Each row of x to the power of its number in the column `exponents`.
+/// y[i, j] = pow(x[i, j], exponents[i])
 Value powRows(Value exponents, Value x);
 
-/// `number` in `width` columns, for each row of `like`.
+/// A value with the rows of `like` and `width` columns, filled with `number`.
 Value fullLike(Value like, int64_t width, float number);
 
-/// 1 where x is above the threshold, or with `orEqual` at it, else 0. It has no gradient.
+/// 1 where x > threshold (with `orEqual`, x ≥ threshold), else 0. It has no gradient.
 Value greaterThan(Value x, float threshold, bool orEqual = false);
 
 struct MapOp : RowWiseOp {

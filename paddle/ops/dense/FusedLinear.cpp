@@ -9,7 +9,7 @@
 namespace paddle {
 namespace {
 
-Value emitSum(FusedLinearParts parts, Value first, int64_t width) {
+Value emitLinear(FusedLinearParts parts, Value first, int64_t width) {
   const Value result = emit(FusedLinearOp{}, {first}, first.type().dense(width));
   parts.width = width;
   parts.writeTo(first.graph->nodes.back());
@@ -37,8 +37,8 @@ kernel::Gemm gemmOf(const FusedLinearOp::Term& term, const OutputView& z, OpCont
                      term.isTransposed, z, context);
 }
 
-void addTransposedProductGradients(const FusedLinearOp::Term& term, const ConstMatrix& dz,
-                                   OpContext& context) {
+void addTransposedTermGradients(const FusedLinearOp::Term& term, const ConstMatrix& dz,
+                                OpContext& context) {
   const Tensor& x = context.input(term.x);
   const ConstMatrix weight = weightOf(term, dz.cols, context);
   if (context.wantsGradient(term.x))
@@ -68,7 +68,7 @@ void addTerm(const FusedLinearOp::Term& term, const OutputView& z, OpContext& co
 }
 
 void addTermGradients(const FusedLinearOp::Term& term, const ConstMatrix& dz, OpContext& context) {
-  if (term.isTransposed) return addTransposedProductGradients(term, dz, context);
+  if (term.isTransposed) return addTransposedTermGradients(term, dz, context);
   if (!term.weight) {
     if (!context.wantsGradient(term.x)) return;
     context.run(kernel::Map{
@@ -92,39 +92,39 @@ void addTermGradients(const FusedLinearOp::Term& term, const ConstMatrix& dz, Op
 }  // namespace
 
 Value matmul(Value x, Value weight) {
-  return emitSum({.terms = {{x.id, weight.id}}}, x, weight.width());
+  return emitLinear({.terms = {{x.id, weight.id}}}, x, weight.width());
 }
 
 Value matmulTransposed(Value x, Value weight, int64_t width) {
-  return emitSum({.terms = {{.x = x.id, .weight = weight.id, .isTransposed = true}}}, x, width);
+  return emitLinear({.terms = {{.x = x.id, .weight = weight.id, .isTransposed = true}}}, x, width);
 }
 
 Value operator+(Value a, Value b) { return sum({a, b}); }
 
 Value operator-(Value a, Value b) {
-  return emitSum({.terms = {{.x = a.id}, {.x = b.id, .scale = -1}}}, a, a.width());
+  return emitLinear({.terms = {{.x = a.id}, {.x = b.id, .scale = -1}}}, a, a.width());
 }
 
 Value sum(const std::vector<Value>& terms) {
   if (terms.size() == 1) return terms[0];
   FusedLinearParts parts;
   for (const Value& term : terms) parts.terms.push_back({.x = term.id});
-  return emitSum(parts, terms[0], terms[0].width());
+  return emitLinear(parts, terms[0], terms[0].width());
 }
 
 Value addBias(Value x, Value bias) {
-  return emitSum({.terms = {{.x = x.id}}, .bias = bias.id}, x, x.width());
+  return emitLinear({.terms = {{.x = x.id}}, .bias = bias.id}, x, x.width());
 }
 
 void FusedLinearOp::forward(OpContext& context) const {
-  // A weight or a bias has rows of its own, also when it is computed from a parameter.
+  // The rows of a weight or a bias are not checked, even if it is computed.
   const Tensor& first = context.input(0);
   for (const Term& term : terms) checkSameRows(first, context.input(term.x));
   const int64_t cols = width == kVariableWidth ? first.type.width : width;
   const Matrix y = context.newOutput(0, first.rows, cols, first.sequences);
   const float* biasRow = bias ? context.input(*bias).values : nullptr;
-  const bool isLone = terms.size() == 1 && !terms[0].weight && terms[0].scale == 1;
-  if (!isLone) {
+  const bool isPlainCopy = terms.size() == 1 && !terms[0].weight && terms[0].scale == 1;
+  if (!isPlainCopy) {
     for (size_t i = 0; i + 1 < terms.size(); ++i) addTerm(terms[i], {y, i > 0}, context);
     const OutputView z{y, terms.size() > 1};
     if (isGemm(terms.back(), context)) {
@@ -135,9 +135,9 @@ void FusedLinearOp::forward(OpContext& context) const {
     }
     addTerm(terms.back(), z, context);
   }
-  if (isLone || bias || !isIdentity(activation)) {
+  if (isPlainCopy || bias || !isIdentity(activation)) {
     context.run(kernel::Map{.function = activation,
-                            .x = isLone ? context.matrix(0) : y,
+                            .x = isPlainCopy ? context.matrix(0) : y,
                             .bias = biasRow,
                             .y = storeIn(y)});
   }
@@ -150,8 +150,8 @@ void FusedLinearOp::backward(OpContext& context) const {
         .function = activation, .y = context.output(), .dy = dz, .dx = storeIn(dz)});
   }
   if (bias && context.wantsGradient(*bias)) {
-    const OutputView sink = context.inputGradient(*bias);
-    context.run(kernel::SumEachColumn{.x = dz, .y = {{sink.data, 1, dz.cols}, sink.adds}});
+    const OutputView dBias = context.inputGradient(*bias);
+    context.run(kernel::SumEachColumn{.x = dz, .y = {{dBias.data, 1, dz.cols}, dBias.adds}});
   }
   for (const Term& term : terms) addTermGradients(term, dz, context);
 }
@@ -186,17 +186,17 @@ FusedLinearParts FusedLinearParts::of(const Node& node) {
 
 void FusedLinearParts::writeTo(Node& node) const {
   node.inputs.clear();
-  const auto place = [&](ValueId value) {
+  const auto addInput = [&](ValueId value) {
     node.inputs.push_back(value);
     return static_cast<int>(node.inputs.size()) - 1;
   };
   auto op = std::make_shared<FusedLinearOp>();
   for (Term term : terms) {
-    term.x = place(term.x);
-    if (term.weight) term.weight = place(*term.weight);
+    term.x = addInput(term.x);
+    if (term.weight) term.weight = addInput(*term.weight);
     op->terms.push_back(term);
   }
-  if (bias) op->bias = place(*bias);
+  if (bias) op->bias = addInput(*bias);
   op->activation = activation;
   op->width = width;
   node.op = std::move(op);

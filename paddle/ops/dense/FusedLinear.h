@@ -7,11 +7,11 @@
 
 namespace paddle {
 
-/// x · weight. If x is sparse or ids, only the rows of the weight that it names are read, and only
-/// they get a gradient.
+/// The matmul x · weight. If x is sparse or ids, this is an embedding lookup: only the rows of the
+/// weight that x selects are read, and only they get a gradient.
 Value matmul(Value x, Value weight);
 
-/// x · weightᵀ. Whatever its shape, the weight is read as `width` rows as wide as x.
+/// x · weightᵀ. Whatever its shape, the weight is viewed as `width` rows as wide as x.
 Value matmulTransposed(Value x, Value weight, int64_t width);
 
 Value operator+(Value a, Value b);
@@ -21,11 +21,11 @@ Value sum(const std::vector<Value>& terms);
 /// Adds the single row `bias` to every row of x.
 Value addBias(Value x, Value bias);
 
-/// activation(Σ terms + bias), where a term is x · weight or scale · x. Each function above makes
-/// one with a single job, and `fuseLinear` merges them, so that terms add up in the output's own
-/// memory and bias and activation take one pass over it.
+/// activation(Σ terms + bias), where a term is x · weight or scale · x. Each function above emits
+/// one of these, and the pass `fuseLinear` merges chains of them. The terms then accumulate in the
+/// output's memory, and the bias and the activation are the epilogue of the last GEMM.
 struct FusedLinearOp : RowWiseOp {
-  /// By their places among the node's inputs.
+  /// `x` and `weight` are indices into the node's inputs.
   struct Term {
     int x = 0;
     std::optional<int> weight;
@@ -43,7 +43,8 @@ struct FusedLinearOp : RowWiseOp {
   OpAttributes attributes() const override;
 };
 
-/// A Sum node taken apart, with value ids in place of input positions.
+/// A FusedLinearOp node with value ids instead of input indices, which is the form that passes
+/// edit.
 struct FusedLinearParts {
   using Term = FusedLinearOp::Term;
 

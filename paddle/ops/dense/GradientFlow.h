@@ -2,15 +2,15 @@
 
 #include "paddle/graph/Graph.h"
 
-// Ops that leave the value as it is, in the same memory, and steer its gradient.
+// Identity ops that start, stop or clip a gradient. None copies its input.
 
 namespace paddle {
 
-/// Makes the sum of x something to minimize: its gradient is `coeff` everywhere, whatever the
-/// readers of the result send back.
+/// Marks the sum of x as a training objective. The backward pass starts here with the gradient
+/// `coeff`, and ignores gradients from readers of the result.
 Value objective(Value x, float coeff);
 
-/// Adds nodes for coeff · x of each objective. Their total is the function that training descends.
+/// Adds a node that computes coeff · x for each objective. Their sum is what training minimizes.
 std::vector<Value> weightedObjectives(Graph& graph);
 
 struct Objective {
@@ -19,13 +19,15 @@ struct Objective {
   SourceLocation location;
 };
 
-/// Leaves the graph with the same values but no objectives, for the caller to set up elsewhere.
+/// Turns the graph's objectives into identity ops and returns them, so that the caller can add them
+/// to another graph.
 std::vector<Objective> takeObjectives(Graph& graph);
 
+/// x, with no gradient flowing back (PyTorch's detach).
 Value stopGradient(Value x);
 
 /// Clamps each element of the gradient, summed over all readers, to ±threshold. With `logs`, it
-/// reports each batch in which that changes something.
+/// logs each batch in which an element is clamped.
 Value clipGradient(Value x, float threshold, bool logs);
 
 }  // namespace paddle

@@ -2,23 +2,23 @@
 
 #include "paddle/graph/Graph.h"
 
-// Ops that give an id for each row, or are steered by one. No gradient passes through ids.
+// Ops on ids, which are one integer for each row. No gradient flows through ids.
 
 namespace paddle {
 
 /// The id 1 where `ids` has `wanted`, and 0 elsewhere.
 Value equalsId(Value ids, int64_t wanted);
 
-/// x in the rows that have the id `wanted`, and 0 in the others.
+/// x in the rows whose id is `wanted`, and 0 in the others.
 Value maskRowsById(Value ids, int32_t wanted, Value x);
 
-/// x, as the value of a layer that has ids too.
+/// x with ids attached, for a layer such as crf_decoding that outputs both. It passes no gradient.
 Value withIds(Value x, Value ids);
 
-/// The ids that `withIds` gave x, or else x itself.
+/// The ids that `withIds` attached to x, or x itself if there are none.
 Value idsOf(Value x);
 
-/// Ids as a dense column. A dense value stays as it is.
+/// Casts ids to a dense value of width 1. A dense value is returned as it is.
 Value toFloat(Value x);
 
 }  // namespace paddle

@@ -6,13 +6,14 @@
 
 namespace paddle {
 
-/// The sum of each row, as a column.
+/// The sum of each row, as a value of width 1.
 Value rowSum(Value x);
 
-/// The column of each row's largest value; the first one on a tie.
+/// The index of each row's maximum, as an id. The first one wins a tie.
 Value argmax(Value x);
 
-/// A column for each row, drawn with the probabilities x. The last takes whatever is left of 1.
+/// Samples an index for each row, with the row as probabilities. The last index gets whatever
+/// probability the others leave.
 Value multinomial(Value x);
 
 }  // namespace paddle

@@ -9,7 +9,7 @@
 namespace paddle {
 namespace {
 
-/// The same numbers, with a vector in each row.
+/// A view of x with one vector in each row.
 template <class M>
 M asVectorRows(M x, int64_t vectorsPerRow) {
   x.rows *= vectorsPerRow;
@@ -41,7 +41,7 @@ struct NormScalesOp : RowWiseOp {
     return sumOfSquares <= 0x1p80F && (sumOfSquares >= 0x1p-80F || which == Rescale::kLargeOnly);
   }
 
-  /// Takes the largest element to about 2¹⁶, where an epsilon that is added counts for nothing.
+  /// Scales the largest element to about 2¹⁶, where an added epsilon is negligible.
   static float scaleOf(std::span<const float> vector) {
     float largest = 0;
     for (const float x : vector) largest = std::max(largest, std::abs(x));

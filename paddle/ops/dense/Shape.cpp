@@ -152,7 +152,7 @@ Value transpose(Value x, int64_t declaredWidth) {
 
 Value broadcastRows(Value x, Value like) { return emit(BroadcastRowsOp{}, {x, like}, x.type()); }
 
-// Other ops hand on the width of their first input.
+// Walks back along first inputs, from which all other ops inherit a variable width.
 int64_t declaredWidth(Value x) {
   const std::vector<Node>& nodes = x.graph->nodes;
   for (auto node = nodes.rbegin(); x.width() == kVariableWidth; ++node) {

@@ -4,9 +4,10 @@
 
 namespace paddle {
 
+/// The softmax of each row.
 Value softmax(Value x);
 
-/// The softmax of a single column, down each innermost sequence.
+/// The softmax over the steps of each innermost sequence. x has width 1.
 Value sequenceSoftmax(Value x);
 
 struct SoftmaxOp : Op {

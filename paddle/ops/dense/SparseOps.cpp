@@ -56,7 +56,7 @@ struct SampledMatmulOp : Op {
       context.parameterGradient(kWeight).addRows(dy, densify(context.input(kX), context));
   }
 
-  /// A table's gradient consists of whole rows.
+  /// A sparse row gradient is made of whole rows, so x must be dense.
   static ConstMatrix densify(const Tensor& x, OpContext& context) {
     if (x.type.isDense()) return x.matrix();
     const Matrix rows = context.scratch(x.rows, x.type.width);

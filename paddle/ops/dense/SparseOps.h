@@ -2,32 +2,36 @@
 
 #include "paddle/graph/Graph.h"
 
-// Ops that cost what the entries of a sparse value cost, whatever its width. `perEntry` is a single
-// column with a row for each entry of `pattern`, whose own values do not count.
+// Ops on sparse (CSR) values. Except for `toDense`, their cost depends on the number of stored
+// entries and not on the width.
+//
+// `pattern` gives a sparsity pattern, and its own values are ignored. `perEntry` is dense, with
+// width 1 and a row for each entry of the pattern.
 
 namespace paddle {
 
 /// Each entry of x as a sparse row of its own. With `onesOnly`, its value is 1.
 Value entriesAsRows(Value x, bool onesOnly = false);
 
-/// Per entry: that element of x · weightᵀ, where x may be sparse. Only the named rows of the weight
-/// get a gradient.
+/// SDDMM: x · weightᵀ, computed only at the entries of `pattern`. x may be sparse. Only the rows of
+/// the weight that the pattern selects get a gradient.
 Value sampledMatmul(Value x, Value weight, Value pattern);
 
-/// Per entry: the softmax over the entries of its row. It has no gradient.
+/// The softmax over the entries of each row, with one result for each entry. It has no gradient.
 Value sparseSoftmax(Value perEntry, Value pattern);
 
-/// Per row of the pattern: the sum over its entries.
+/// The sum over the entries of each row.
 Value sparseRowSum(Value perEntry, Value pattern);
 
-/// Each row's entries side by side. All rows of a batch must have as many, which is the width.
+/// A dense value whose row i holds the entries of row i, without the gaps between them. All rows of
+/// a batch must have the same number of entries, which becomes the width.
 Value entriesAsDense(Value perEntry, Value pattern);
 
-/// The pattern with these values. It has no gradient.
+/// A sparse value with this pattern and these values. It has no gradient.
 Value toSparse(Value perEntry, Value pattern);
 
-/// Sparse rows or ids, written out in full. With `onesOnly`, each column that has an entry gets
-/// a 1.
+/// Converts sparse rows to dense ones, and ids to one-hot rows. With `onesOnly`, every stored entry
+/// becomes 1.
 Value toDense(Value x, int64_t width, bool onesOnly = false);
 
 }  // namespace paddle

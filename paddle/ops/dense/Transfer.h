@@ -4,8 +4,8 @@
 
 namespace paddle {
 
-/// Copies dense rows or ids from the other one of the host and the GPU to the node's own, and
-/// sends the gradient back.
+/// Copies dense rows or ids between the host and the GPU, to the device that this node runs on. The
+/// gradient is copied the other way.
 struct TransferOp : Op {
   void forward(OpContext& context) const override;
   void backward(OpContext& context) const override;

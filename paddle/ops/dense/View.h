@@ -6,14 +6,14 @@
 
 namespace paddle {
 
-/// An op whose value is its first input, in the same memory.
+/// The identity in the forward pass. Subclasses define the backward pass.
 struct PassThroughOp : Op {
   void forward(OpContext& context) const override { context.aliasInput(); }
   bool aliasesInput() const override { return true; }
   OpAttributes attributes() const override { return {"identity"}; }
 };
 
-/// Its output is the memory of input 0, perhaps in another shape.
+/// A view of input 0, perhaps in another shape. The gradient passes through unchanged.
 struct ViewOp : Op {
   void backward(OpContext& context) const override;
   bool passesGradientTo(int input) const override { return input == 0; }

@@ -9,7 +9,7 @@
 namespace paddle {
 namespace {
 
-constexpr int64_t kMaxCategories = 1 << 24;  // Floats count no further.
+constexpr int64_t kMaxCategories = 1 << 24;  // Beyond this, a float cannot hold every integer.
 
 }  // namespace
 

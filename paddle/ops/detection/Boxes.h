@@ -6,11 +6,11 @@
 
 #include "paddle/tensor/Batch.h"
 
-// Boxes on the host, and the rows in which they travel between layers.
+// Bounding boxes on the host, and their encodings as rows of a layer's output.
 
 namespace paddle {
 
-/// In fractions of the image.
+/// A bounding box, in fractions of the image's width and height.
 struct Box {
   float left = 0;
   float top = 0;
@@ -22,14 +22,15 @@ struct Box {
   float height() const { return bottom - top; }
   float centerX() const { return (left + right) / 2; }
   float centerY() const { return (top + bottom) / 2; }
-  /// Cut to the image.
+  /// Clipped to the image.
   Box clipped() const;
 };
 
 /// Intersection over union.
 float iou(const Box& a, const Box& b);
 
-/// A box from which a network predicts another, by four offsets.
+/// A prior (anchor) box. The network predicts a box as four offsets from it: center x and y, and
+/// log width and height, each divided by its variance.
 struct Prior {
   static constexpr int64_t kWidth = 8;
   static constexpr int64_t kOffsets = 4;
@@ -41,10 +42,10 @@ struct Prior {
   std::array<float, kOffsets> encode(const Box& target) const;
 };
 
-/// Those in the first row, which serves for the whole batch.
+/// Reads the first row, whose priors apply to the whole batch.
 std::vector<Prior> parsePriors(const Column& column);
 
-/// A row of a label: class, box, difficult.
+/// A ground-truth object. Its row is [class, xmin, ymin, xmax, ymax, difficult].
 struct Object {
   static constexpr int64_t kWidth = 6;
 
@@ -53,10 +54,10 @@ struct Object {
   bool isDifficult = false;
 };
 
-/// Those of one image. It refuses a row that describes no object.
+/// Reads the objects of one image, and fails on a malformed row.
 std::vector<Object> parseObjects(const Column& label, int64_t image);
 
-/// A row of a detector's result: image, class, score, box.
+/// A detected object. Its row is [image, class, score, xmin, ymin, xmax, ymax].
 struct Detection {
   static constexpr int64_t kWidth = 7;
 
@@ -68,7 +69,7 @@ struct Detection {
   void appendTo(std::vector<float>& rows) const;
 };
 
-/// Those that name one of the first `imageCount` images, and a class, and have a score.
+/// Reads the detections, and skips rows with an invalid image, class or score.
 std::vector<Detection> parseDetections(const Column& column, int64_t imageCount);
 
 /// Whether x is one of 0, 1, …, count − 1.

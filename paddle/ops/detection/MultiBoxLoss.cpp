@@ -14,20 +14,20 @@ namespace paddle {
 namespace {
 
 constexpr int32_t kNoObject = -1;
-constexpr float kMinIou = 1e-6;  // An overlap up to this counts as none.
+constexpr float kMinIou = 1e-6;  // An IoU up to this counts as no overlap.
 
 struct Match {
   float overlap = 0;
   int32_t prior = 0;
   int32_t object = kNoObject;
 
-  /// Whether it is worse. Ties go to the lower prior, and then to the lower object.
+  /// Orders by IoU. Ties go to the lower prior, and then to the lower object.
   bool operator<(const Match& other) const {
     return std::tie(overlap, other.prior, other.object) < std::tie(other.overlap, prior, object);
   }
 };
 
-/// For each prior: its largest overlap, and the object that it matches, if any.
+/// For each prior: its largest IoU, and the object that it matches, if any.
 std::vector<Match> matchPriors(const std::vector<Prior>& priors, const std::vector<Object>& objects,
                                float positiveIou) {
   std::vector<Match> matches(priors.size());
@@ -43,7 +43,7 @@ std::vector<Match> matchPriors(const std::vector<Prior>& priors, const std::vect
     if (best.overlap < positiveIou) best.object = kNoObject;
   }
 
-  // Each object claims one prior, however little they overlap.
+  // Greedy bipartite matching: each object gets one prior, however low their IoU.
   std::vector<bool> isClaimed(priors.size());
   std::vector<bool> hasClaimed(objects.size());
   std::priority_queue<Match> queue({}, std::move(pairs));
@@ -57,7 +57,7 @@ std::vector<Match> matchPriors(const std::vector<Prior>& priors, const std::vect
   return matches;
 }
 
-/// The derivatives of a batch's summed losses. Few elements of an input have one.
+/// The gradients of the batch's summed loss, as sparse lists that the forward pass saves.
 struct LossGradients : OpState {
   struct Element {
     int64_t index = 0;
@@ -135,7 +135,7 @@ struct MultiBoxLossOp : Op {
     const int64_t firstRow = image * std::ssize(x.priors);
     double loss = 0;
     int64_t matchCount = 0;
-    std::vector<std::pair<float, int64_t>> negatives;  // The hardest sort first.
+    std::vector<std::pair<float, int64_t>> negatives;  // Hard negative mining sorts these.
     for (const Match& match : matchPriors(x.priors, objects, settings.positiveIou)) {
       const int64_t row = firstRow + match.prior;
       if (match.object != kNoObject) {
@@ -155,7 +155,8 @@ struct MultiBoxLossOp : Op {
     return static_cast<float>(loss);
   }
 
-  /// A ratio of 0.7 is a little less as a float, and must still give 7 for 10 matches.
+  /// The number of negatives to keep. 0.7 rounds down as a float, and must still give 7 for 10
+  /// matches.
   int64_t negativesFor(int64_t matchCount, int64_t candidates) const {
     constexpr double kSlack = 1.0 + std::numeric_limits<float>::epsilon();
     const double wanted = static_cast<double>(matchCount) * settings.negativesPerMatch * kSlack;

@@ -8,7 +8,7 @@
 namespace paddle {
 namespace {
 
-/// Sorts by falling score. Of equal scores the earlier one stays in front.
+/// Keeps the `limit` highest scores, in decreasing order. The sort is stable.
 template <class T>
 void keepHighestScores(std::vector<T>& items, int64_t limit) {
   std::ranges::stable_sort(items, std::greater{}, &T::score);

@@ -14,8 +14,8 @@ struct ConstantRowOp : Op {
   std::vector<float> row;
 };
 
-double centerOfCell(int64_t cell, int64_t cells) {
-  return (static_cast<double>(cell) + 0.5) / static_cast<double>(cells);
+double pixelCenter(int64_t pixel, int64_t pixels) {
+  return (static_cast<double>(pixel) + 0.5) / static_cast<double>(pixels);
 }
 
 }  // namespace
@@ -25,9 +25,9 @@ Value priorBoxes(Graph& graph, const PriorGrid& grid) {
                  sizeof(float) * Prior::kWidth);
   const auto op = std::make_shared<ConstantRowOp>();
   std::vector<float>& row = op->row;
-  for (int64_t cell = 0; cell < grid.rows * grid.columns; ++cell) {
-    const double x = centerOfCell(cell % grid.columns, grid.columns);
-    const double y = centerOfCell(cell / grid.columns, grid.rows);
+  for (int64_t pixel = 0; pixel < grid.rows * grid.columns; ++pixel) {
+    const double x = pixelCenter(pixel % grid.columns, grid.columns);
+    const double y = pixelCenter(pixel / grid.columns, grid.rows);
     for (const auto& [width, height] : grid.shapes) {
       for (const double edge : {x - width / 2, y - height / 2, x + width / 2, y + height / 2})
         row.push_back(static_cast<float>(std::clamp(edge, 0.0, 1.0)));

@@ -20,11 +20,12 @@ struct PriorGrid {
   std::array<float, Prior::kOffsets> variances{};
 };
 
-/// One constant row: a Prior of each shape around the center of each cell, cut to the image.
+/// One constant row of priors: one of each shape around the center of each pixel of the feature
+/// map, clipped to the image.
 Value priorBoxes(Graph& graph, const PriorGrid& grid);
 
-/// What a single-shot detector says about its priors. `offsets` and `logits` have a row for each
-/// image, which holds the numbers of one prior after another.
+/// The network's predictions for the priors. `offsets` and `logits` have a row for each image, in
+/// which each prior's elements are contiguous.
 struct BoxPredictions {
   Value priors;
   Value offsets;
@@ -34,33 +35,35 @@ struct BoxPredictions {
 };
 
 struct MatchSettings {
-  float positiveIou = 0.5;  // Of a match, but for each object's best.
-  float negativeIou = 0.5;  // A negative overlaps every object by less.
+  /// The least IoU of a match. Each object's best prior matches whatever its IoU.
+  float positiveIou = 0.5;
+  /// A prior can be a negative only if its IoU with every object is below this.
+  float negativeIou = 0.5;
   float negativesPerMatch = 3;
 };
 
-/// Columns with a row for each image.
+/// Both have width 1 and a row for each image.
 struct MultiBoxLoss {
-  Value perImage;  // They add up to the batch's loss.
-  Value total;     // That loss in each row. It takes no gradient.
+  Value perImage;  // These add up to the batch's loss.
+  Value total;     // The batch's loss in every row. It takes no gradient.
 };
 
-/// SSD's loss, worked out on the host: smooth L1 on the offsets of the priors that match an object,
-/// and cross entropy on those and on the hardest negatives, over the matches of the whole batch.
-/// `objects` has a sequence for each image.
+/// The MultiBox loss: smooth L1 on the offsets of the priors that match an object, plus cross
+/// entropy on those priors and on the hard negatives, divided by the number of matches in the
+/// batch. `objects` has a sequence for each image.
 MultiBoxLoss multiBoxLoss(const BoxPredictions& predictions, Value objects,
                           const MatchSettings& settings);
 
-/// A limit of 0 is none.
+/// A top-k of 0 means no limit.
 struct NmsSettings {
   float scoreThreshold = 0;
-  int64_t preNmsTopK = 0;
-  float iouThreshold = 1;  // With a better box of the same class.
-  int64_t postNmsTopK = 0;
+  int64_t preNmsTopK = 0;   // For each class.
+  float iouThreshold = 1;   // A box is suppressed above this IoU with a better one.
+  int64_t postNmsTopK = 0;  // For each image.
 };
 
-/// A row for each Detection that survives non-maximum suppression, by image, then class, then
-/// falling score. It is worked out on the host, and has no gradient.
+/// Decodes the predictions and runs non-maximum suppression for each class. Gives a row for each
+/// remaining Detection, sorted by image, class and decreasing score. It has no gradient.
 Value nms(const BoxPredictions& predictions, const NmsSettings& settings);
 
 }  // namespace paddle

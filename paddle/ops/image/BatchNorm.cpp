@@ -34,10 +34,10 @@ kernel::Standardization standardizationOf(const BatchNormSettings& settings, OpC
   return {moments.mean.data(), moments.variance.data(), settings.epsilon};
 }
 
-/// Enough to keep a GPU busy.
-Matrix partialSumsFor(const ConstMatrix& cells, OpContext& context) {
+/// Scratch memory for a two-stage reduction, with enough rows to keep a GPU busy.
+Matrix partialSumsFor(const ConstMatrix& pixels, OpContext& context) {
   constexpr int64_t kThreads = 1 << 16;
-  return context.scratch(std::min(cells.rows / 8, kThreads / cells.cols) + 1, cells.cols);
+  return context.scratch(std::min(pixels.rows / 8, kThreads / pixels.cols) + 1, pixels.cols);
 }
 
 }  // namespace

@@ -8,7 +8,7 @@ namespace paddle {
 
 struct BatchNormSettings {
   enum class Statistics {
-    kBatchAndUpdate,  // Those of the batch, which also go into the moving averages.
+    kBatchAndUpdate,  // Those of the batch, which also update the moving averages.
     kBatchOnly,       // Those of the batch.
     kMoving,          // The moving averages. There is then no backward pass.
   };
@@ -16,10 +16,10 @@ struct BatchNormSettings {
   int64_t channels = 1;
   Statistics statistics = Statistics::kBatchAndUpdate;
   float epsilon = 0;
-  float kept = 0;  // Of the moving averages, in each update.
+  float kept = 0;  // The weight of the old moving averages in each update.
 };
 
-/// Each has a number for every channel.
+/// Each has one element for each channel.
 struct BatchNormParameters {
   Value scale;
   Value movingMean;
@@ -27,12 +27,12 @@ struct BatchNormParameters {
   std::optional<Value> shift;
 };
 
-/// scale · (x − mean) / √(variance + epsilon) + shift, with the mean and variance of each channel
-/// over all rows and cells. The images, given and returned, have their channels first.
+/// Batch normalization (Ioffe and Szegedy, 2015): scale · (x − mean) / √(variance + epsilon) +
+/// shift, with each channel's mean and variance over all rows and pixels. Takes and returns NCHW.
 Value batchNorm(Value x, const BatchNormParameters& parameters, const BatchNormSettings& settings);
 
-/// Its images have their channels last. `fuseImageOps` adds the residual and the ReLU. It mixes
-/// rows, so in a recurrent group it stays in the loop.
+/// Batch norm on NHWC images. `fuseImageOps` may add a residual and a ReLU. Rows are not
+/// independent, so it is never hoisted out of a recurrent group.
 struct BatchNormOp : Op {
   enum Input { kX, kScale, kMovingMean, kMovingVariance };
 
@@ -44,7 +44,7 @@ struct BatchNormOp : Op {
   OpAttributes attributes() const override;
 
   BatchNormSettings settings;
-  std::optional<int> shift;  // By their places among the node's inputs.
+  std::optional<int> shift;  // Indices into the node's inputs.
   std::optional<int> residual;
   bool rectifies = false;
 };

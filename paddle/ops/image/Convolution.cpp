@@ -8,8 +8,8 @@
 namespace paddle {
 namespace {
 
-/// Calls `body(images, offset)` for each run of images that have the same weights, with the place
-/// at which those begin.
+/// Calls `body(images, offset)` for each range of images that share weights, with the offset of
+/// those weights.
 template <class Body>
 void forEachWeightSet(const ConvolutionSettings& settings, int64_t images, const Body& body) {
   if (!settings.hasWeightsPerImage) return body(Range{0, images}, 0);

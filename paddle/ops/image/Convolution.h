@@ -8,9 +8,9 @@ namespace paddle {
 
 struct ConvolutionSettings {
   ConvolutionShape shape;
-  /// It goes from the shape's output to its input, as the gradient of the plain form does.
+  /// A transposed convolution maps the shape's output to its input.
   bool isTransposed = false;
-  /// Each image has weights of its own, in the same row of the second input.
+  /// Each image has its own weights, in the same row of the second input (v1's conv_operator).
   bool hasWeightsPerImage = false;
 
   int64_t inputChannels() const { return isTransposed ? shape.filters : shape.channels; }
@@ -19,10 +19,10 @@ struct ConvolutionSettings {
   int64_t outputSize() const { return isTransposed ? shape.inputSize() : shape.outputSize(); }
 };
 
-/// The images, given and returned, have their channels first.
+/// A 2-D or 3-D convolution, which may be grouped, dilated or transposed. Takes and returns NCHW.
 Value convolution(Value x, Value weights, const ConvolutionSettings& settings);
 
-/// activation(convolution + bias) of channels-last images. `fuseImageOps` adds the last two.
+/// activation(convolution + bias) on NHWC images. `fuseImageOps` adds the bias and the activation.
 struct ConvolutionOp : Op {
   enum Input { kX, kWeights, kBias };
 
@@ -32,8 +32,9 @@ struct ConvolutionOp : Op {
   OpAttributes attributes() const override;
 
   ConvolutionSettings settings;
-  bool isHoistable = false;  // Not if shared weights are computed: a loop would take them for rows.
-  bool keepsTies = false;    // Set by `preserveMaxPoolTies`.
+  /// False if the shared weights are computed, since hoisting would treat them as rows of samples.
+  bool isHoistable = false;
+  bool keepsTies = false;  // Set by `preserveMaxPoolTies`.
   bool hasBias = false;
   Function activation;
 };

@@ -48,9 +48,9 @@ Value lrn(Value x, int64_t channels, const LrnSettings& norm) {
 Value l2NormalizeChannels(Value x, int64_t channels, Value scales, float epsilon) {
   const Value images = toNhwc(x, channels);
   const Value raw = reshape(images, channels);
-  const Value cells = rescale(raw, normScales(raw, 1, Rescale::kLargeOnly));
-  const Value squares = map(fn::Linear{1, epsilon}, rowSum(map(fn::Square{}, cells)));
-  const Value unit = cells * map(fn::Reciprocal{}, map(fn::Sqrt{}, squares));
+  const Value pixels = rescale(raw, normScales(raw, 1, Rescale::kLargeOnly));
+  const Value squares = map(fn::Linear{1, epsilon}, rowSum(map(fn::Square{}, pixels)));
+  const Value unit = pixels * map(fn::Reciprocal{}, map(fn::Sqrt{}, squares));
   const Value y = scaleColumns(unit, transpose(scales, channels));
   return toNchw(reshapeAs(y, images), channels);
 }

@@ -4,7 +4,8 @@
 
 namespace paddle {
 
-/// The maximum of each run of `groups` channels. On a tie the first takes the gradient.
+/// Maxout (Goodfellow et al., 2013): the maximum of each `groups` adjacent channels. On a tie the
+/// first gets the gradient. Takes and returns NCHW.
 Value maxout(Value x, int64_t channels, int64_t groups);
 
 }  // namespace paddle

@@ -48,13 +48,14 @@ void ChannelBiasOp::backward(OpContext& context) const {
   if (context.wantsGradient(kBias)) writeChannelBiasGradient(dy, kBias, context);
 }
 
-// First over the images and then over the cells, since few channels give a GPU little to share out.
+// Sums over the images first and then over the pixels, since a single sum into a few channels would
+// leave most of a GPU idle.
 void writeChannelBiasGradient(const ConstMatrix& dy, int bias, OpContext& context) {
-  const OutputView sink = context.inputGradient(bias);
+  const OutputView dBias = context.inputGradient(bias);
   const Matrix image = context.scratch(1, dy.cols);
   context.run(kernel::SumEachColumn{dy, storeIn(image)});
-  context.run(kernel::SumEachColumn{asPixelRows(image, sink.size()),
-                                    {{sink.data, 1, sink.size()}, sink.adds}});
+  context.run(kernel::SumEachColumn{asPixelRows(image, dBias.size()),
+                                    {{dBias.data, 1, dBias.size()}, dBias.adds}});
 }
 
 }  // namespace paddle

@@ -3,20 +3,20 @@
 #include "paddle/graph/Graph.h"
 #include "paddle/tensor/Views.h"
 
-// Layers hand images on as v1 does, a channel at a time. Convolution, pooling and batch norm work
-// on all channels of a cell at once, so each is lowered between a conversion to that layout and one
-// back. `propagateNhwc` then removes those that meet.
+// Conversions between the NCHW (channels-first) and NHWC (channels-last) layouts. Layers exchange
+// NCHW, as in v1, and image kernels work on NHWC. So each image op is lowered between two
+// conversions, and the pass `propagateNhwc` removes the pairs that cancel.
 
 namespace paddle {
 
-/// Each row from [channel][cell] to [cell][channel], and back.
+/// Transposes each row from [channel][pixel] to [pixel][channel], and back.
 Value toNhwc(Value x, int64_t channels);
 Value toNchw(Value x, int64_t channels);
 
-/// Adds bias[c] to every cell of channel c, in images that have their channels first.
+/// Adds bias[c] to every pixel of channel c. Takes and returns NCHW.
 Value addChannelBias(Value x, Value bias, int64_t channels);
 
-/// Channels-last images, with a row for each cell.
+/// A view of NHWC images with one row for each pixel.
 template <class View>
 View asPixelRows(View images, int64_t channels) {
   images.rows = images.size() / channels;
@@ -24,7 +24,7 @@ View asPixelRows(View images, int64_t channels) {
   return images;
 }
 
-/// Writes the gradient of input `bias`, which was added to every cell of the images that have `dy`.
+/// Writes the gradient of the per-channel bias that is input `bias`. `dy` is NHWC.
 void writeChannelBiasGradient(const ConstMatrix& dy, int bias, OpContext& context);
 
 struct ConvertLayoutOp : RowWiseOp {
@@ -40,7 +40,7 @@ struct ConvertLayoutOp : RowWiseOp {
   bool isToNhwc;
 };
 
-/// Its images have their channels last.
+/// Adds a per-channel bias to NHWC images.
 struct ChannelBiasOp : RowWiseOp {
   enum Input { kX, kBias };
 

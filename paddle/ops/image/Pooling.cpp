@@ -18,7 +18,7 @@ struct MaxPoolIndicesOp : RowWiseOp {
   PoolingShape shape;
 };
 
-/// x has its channels last, and the result has them first.
+/// Takes NHWC and returns NCHW.
 template <class PoolingOp>
 Value emitPooling(Value x, const PoolingShape& shape) {
   const Type type = x.type().dense(shape.window.places() * shape.channels);

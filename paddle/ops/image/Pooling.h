@@ -7,15 +7,15 @@
 
 namespace paddle {
 
-/// The images, given and returned, have their channels first. Padding takes no part, and a window
-/// that lies wholly outside the image gives 0.
+/// Max or average pooling, in 2-D or 3-D. Padding is not part of a maximum or a sum, and a window
+/// that lies wholly outside the image gives 0. Takes and returns NCHW.
 Value pool(Value x, const PoolingShape& shape);
 
-/// For each output of the max pooling that this layer made, the number of the first cell that has
-/// the maximum. Empty if it made none.
+/// For each output of the named layer's max pooling, the index of the first pixel that has the
+/// maximum (v1's "mask" output). Empty if the layer is no max pooling.
 std::optional<Value> maxPoolIndices(Graph& graph, const std::string& layer);
 
-/// Its images have their channels last.
+/// Pooling on NHWC images.
 struct PoolOp : RowWiseOp {
   explicit PoolOp(const PoolingShape& own) : shape(own) {}
 

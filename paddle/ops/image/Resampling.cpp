@@ -18,7 +18,8 @@ void addTap(HostCsr& taps, const ImageShape& image, int64_t y, int64_t x, float 
   taps.add(y * image.width + x, weight);
 }
 
-/// A linear map, so its gradient is the same kernel with the transposed taps.
+/// Multiplies each channel by the sparse matrix `taps`, whose row i has the input pixels of output
+/// pixel i and their weights. The backward pass multiplies by the transpose.
 struct ResampleOp : RowWiseOp {
   void forward(OpContext& context) const override {
     context.run(kernel::Resample{taps.onDevice(context), xChannels, yChannels, shift,
@@ -46,19 +47,19 @@ struct ResampleOp : RowWiseOp {
   int64_t shift = 0;
 };
 
-/// `addTaps(taps, y, x)` tells what makes a cell of the result, which has its channels last.
+/// `addTaps(taps, y, x)` adds the taps of the output pixel (y, x). Takes NCHW and returns NHWC.
 template <class AddTaps>
 Value resample(Value images, const ImageShape& from, const ImageShape& to, int64_t firstChannel,
                const AddTaps& addTaps) {
-  if (const int64_t cells = std::max(from.cells(), to.cells()); cells > kMaxResampledPixels) {
+  if (const int64_t pixels = std::max(from.cells(), to.cells()); pixels > kMaxResampledPixels) {
     fail("{}: it would have {} pixels in each channel; the limit is {}",
-         images.graph->location.describe(), cells, kMaxResampledPixels);
+         images.graph->location.describe(), pixels, kMaxResampledPixels);
   }
-  constexpr double kBytesPerPixel = 72;  // Up to four taps, each listed both ways.
+  constexpr double kBytesPerPixel = 72;  // Up to four taps, and their transpose.
   requireMemory(kBytesPerPixel * static_cast<double>(to.cells()));
   ResampleOp op;
-  for (int64_t cell = 0; cell < to.cells(); ++cell) {
-    addTaps(op.taps, cell / to.width, cell % to.width);
+  for (int64_t pixel = 0; pixel < to.cells(); ++pixel) {
+    addTaps(op.taps, pixel / to.width, pixel % to.width);
     op.taps.endRow();
   }
   op.taps.transposeInto(op.transposedTaps, from.cells());
@@ -68,14 +69,15 @@ Value resample(Value images, const ImageShape& from, const ImageShape& to, int64
   return emit(std::move(op), {toNhwc(images, from.channels)}, images.type().dense(to.size()));
 }
 
-/// Where cell i of `count` lies among `extent` cells: after which one, and how far on to the next.
+/// The input coordinate of output pixel i of `count`, on an axis of `extent` input pixels: its
+/// integer and its fractional part.
 std::pair<int64_t, float> alignedCoordinate(int64_t i, int64_t count, int64_t extent) {
   const int64_t gaps = std::max<int64_t>(count - 1, 1);
-  const int64_t travelled = i * (extent - 1);
-  return {travelled / gaps, static_cast<float>(travelled % gaps) / static_cast<float>(gaps)};
+  const int64_t scaled = i * (extent - 1);
+  return {scaled / gaps, static_cast<float>(scaled % gaps) / static_cast<float>(gaps)};
 }
 
-/// Cuts each row into a sequence that is a grid.
+/// Views each row as a sequence whose steps form a grid.
 struct RowsAsGridsOp : ViewOp {
   RowsAsGridsOp(int64_t rows, int64_t columns)
       : height(static_cast<int32_t>(rows)), width(static_cast<int32_t>(columns)) {}
@@ -164,9 +166,9 @@ Value rot90(Value x, const ImageShape& image) {
 
 Value unfold(Value x, int64_t channels, const Window& window) {
   const ImageShape image{channels, window.y.input, window.x.input};
-  const auto addTaps = [&](HostCsr& taps, int64_t place, int64_t tap) {
-    const int64_t top = place / window.x.output * window.y.stride - window.y.padding;
-    const int64_t left = place % window.x.output * window.x.stride - window.x.padding;
+  const auto addTaps = [&](HostCsr& taps, int64_t position, int64_t tap) {
+    const int64_t top = position / window.x.output * window.y.stride - window.y.padding;
+    const int64_t left = position % window.x.output * window.x.stride - window.x.padding;
     addTap(taps, image, top + tap / window.x.size, left + tap % window.x.size);
   };
   const Value all = resample(x, image, {channels, window.places(), window.taps()}, 0, addTaps);

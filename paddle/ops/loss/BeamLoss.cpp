@@ -8,6 +8,7 @@
 namespace paddle {
 namespace {
 
+/// The three inputs of one expansion of the beam, on the host.
 struct Expansion {
   Column scores;
   Column selected;
@@ -42,7 +43,7 @@ std::vector<Expansion> expansionsOf(OpContext& context) {
   return expansions;
 }
 
-/// One sample's paths, up to the choice at which the gold one leaves the beam.
+/// One sample's paths, up to the expansion at which the gold path falls off the beam.
 class BeamPaths {
  public:
   BeamPaths(const std::vector<Expansion>& expansions, int64_t sample) {
@@ -58,7 +59,7 @@ class BeamPaths {
 
   double loss() const { return logSum_ - ends_.back()[gold_].total; }
 
-  /// `gradients` has one for the scores of each choice.
+  /// `gradients` has an entry for the scores of each expansion.
   void addGradients(float dLoss, std::vector<std::vector<float>>& gradients) const {
     for (int64_t path = 0; path < std::ssize(ends_.back()); ++path) {
       const double dTotal = std::exp(ends_.back()[path].total - logSum_) - (path == gold_ ? 1 : 0);
@@ -70,7 +71,7 @@ class BeamPaths {
   }
 
  private:
-  /// A path, by its last candidate.
+  /// The last candidate of a path, with a back pointer to the one before.
   struct End {
     int64_t row = 0;
     int64_t previous = 0;
@@ -112,8 +113,8 @@ class BeamPaths {
     return gold.has_value();
   }
 
-  std::vector<std::vector<End>> ends_{{End{}}};  // After no choice, one choice, and so on.
-  int64_t gold_ = 0;                             // Among the last of those.
+  std::vector<std::vector<End>> ends_{{End{}}};  // The paths after 0, 1, … expansions.
+  int64_t gold_ = 0;                             // An index into `ends_.back()`.
   double logSum_ = 0;
 };
 

@@ -9,7 +9,7 @@ namespace {
 
 enum CrfInput { kEmissions, kWeights, kLabels };
 
-/// Where the weights lie in their parameter.
+/// The indices of the start, end and transition weights within the parameter.
 struct CrfWeightLayout {
   int64_t tags;
 
@@ -25,8 +25,8 @@ double appendFactors(std::span<const float> x, std::vector<double>& factors) {
   return largest;
 }
 
-/// The forward-backward algorithm. Each step is scaled to a sum of 1, which keeps logarithms out of
-/// the loops over pairs of tags.
+/// The forward-backward algorithm. Each step's alphas are scaled to a sum of 1 (Rabiner, 1989),
+/// which keeps logarithms out of the loops over pairs of tags.
 class CrfForwardBackward : CrfWeightLayout {
  public:
   explicit CrfForwardBackward(Column weights)
@@ -45,8 +45,8 @@ class CrfForwardBackward : CrfWeightLayout {
     return loss;
   }
 
-  /// Adds `scale` times the cost's gradient: how often each term is expected, less how often the
-  /// path has it.
+  /// Adds `scale` times the gradient of the loss: each feature's expected count minus its count in
+  /// the path.
   void addGradient(std::span<const float> x, std::span<const int32_t> path, double scale,
                    std::span<float> dx, std::span<double> dWeights) {
     if (path.empty()) return;
@@ -80,7 +80,7 @@ class CrfForwardBackward : CrfWeightLayout {
   }
 
  private:
-  /// Visits the places in x and in the weights whose sum is the path's score.
+  /// Visits the indices of the emissions and of the weights that add up to the path's score.
   void forEachPathFeature(std::span<const int32_t> path, const auto& inX,
                           const auto& inWeights) const {
     for (int64_t t = 0; t < std::ssize(path); ++t) {
@@ -90,7 +90,7 @@ class CrfForwardBackward : CrfWeightLayout {
     inWeights(end(path.back()));
   }
 
-  /// Returns ln Σ exp(score), over all paths.
+  /// Computes the alphas, and returns the log partition function ln Σ exp(score) over all paths.
   double runForward(std::span<const float> x) {
     const int64_t steps = std::ssize(x) / tags;
     emissions_.clear();
@@ -122,7 +122,7 @@ class CrfForwardBackward : CrfWeightLayout {
   // Of the last sequence:
   std::vector<double> emissions_;  // exp(x − its row's maximum)
   std::vector<double> alpha_;
-  std::vector<double> sums_;  // What each step was divided by, and then the total at the end.
+  std::vector<double> sums_;  // Each step's normalizer, and then that of the end weights.
 };
 
 struct CrfLossOp : Op {
@@ -159,7 +159,6 @@ struct CrfLossOp : Op {
   bool passesGradientTo(int input) const override { return input != kLabels; }
 };
 
-/// Viterbi's algorithm.
 void viterbi(std::span<const float> x, const Column& weights, std::span<int32_t> path) {
   if (path.empty()) return;
   const CrfWeightLayout layout{weights.type.width};

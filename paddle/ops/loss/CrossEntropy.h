@@ -4,10 +4,11 @@
 
 namespace paddle {
 
-/// −ln p[label], for each row.
+/// The cross entropy of each row of probabilities with its label: −ln p[label].
 Value crossEntropy(Value p, Value labels);
 
-/// If p is a softmax, its logits may be given as a third input, and get the gradient in p's stead.
+/// If p is a softmax, `fuseSoftmaxCrossEntropy` adds its logits as a third input. The gradient then
+/// goes to them instead of to p.
 struct CrossEntropyOp : RowWiseOp {
   enum Input { kP, kLabels, kLogits };
 

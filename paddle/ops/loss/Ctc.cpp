@@ -17,7 +17,8 @@ double logAddExp(double a, double b) {
   return b == kLogZero ? a : a + std::log1p(std::exp(b - a));
 }
 
-/// The alignments of one sequence. Their states are the label's symbols with blanks around each.
+/// The alignment lattice of one sequence, in log space. Its states are the label's symbols with a
+/// blank before, between and after them.
 class CtcLattice {
  public:
   CtcLattice(std::span<const float> p, int64_t width, std::span<const int32_t> label, int32_t blank)
@@ -27,7 +28,7 @@ class CtcLattice {
       symbols_.insert(symbols_.end(), {label[i], blank});
       stepsNeeded_ += i > 0 && label[i] == label[i - 1] ? 2 : 1;
     }
-    // The probabilities and the arrivals, for each step and state.
+    // The log probabilities and the alphas, for each step and state.
     requireMemory(2.0 * sizeof(double) * static_cast<double>(steps_ * std::ssize(symbols_)));
     for (int64_t t = 0; t < steps_; ++t) {
       for (const int32_t symbol : symbols_)
@@ -37,11 +38,11 @@ class CtcLattice {
 
   double loss() const { return hasPaths() ? -logTotal(logAlphas(symbols_, logP_)) : 0; }
 
-  /// Adds `scale` times the cost's gradient.
+  /// Adds `scale` times the gradient of the loss.
   void addGradient(double scale, std::span<float> dp) const {
     if (!hasPaths()) return;
     const std::vector<double> alphas = logAlphas(symbols_, logP_);
-    // The ways to go on from a state are the ways to reach it in the mirrored lattice.
+    // The betas are the alphas of the reversed lattice.
     const std::vector<double> betas =
         logAlphas({symbols_.rbegin(), symbols_.rend()}, {logP_.rbegin(), logP_.rend()});
     const double total = logTotal(alphas);
@@ -55,7 +56,7 @@ class CtcLattice {
  private:
   bool hasPaths() const { return steps_ > 0 && steps_ >= stepsNeeded_; }
 
-  /// For each step and state, ln of the probability of getting there, without that step's own p.
+  /// For each step and state, the log probability of reaching it, excluding that step's own p.
   static std::vector<double> logAlphas(const std::vector<int32_t>& symbols,
                                        const std::vector<double>& logP) {
     const size_t states = symbols.size();
@@ -67,7 +68,7 @@ class CtcLattice {
         return alphas[i - states - back] + logP[i - states - back];
       };
       alphas[i] = state >= 1 ? logAddExp(from(0), from(1)) : from(0);
-      // A blank may be skipped, unless it parts two equal symbols.
+      // A blank may be skipped, unless it separates two equal symbols.
       if (state >= 2 && symbols[state] != symbols[state - 2])
         alphas[i] = logAddExp(alphas[i], from(2));
     }

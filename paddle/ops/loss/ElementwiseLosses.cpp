@@ -8,7 +8,7 @@
 namespace paddle {
 namespace {
 
-/// Clamps as SoftRelu does, and like it lets the gradient through.
+/// Clamps to the range of SoftRelu, with a straight-through gradient.
 struct ClampLogitOp : Op {
   static constexpr fn::Clamp kClamp{.low = fn::SoftRelu::kLow, .high = fn::SoftRelu::kHigh};
 

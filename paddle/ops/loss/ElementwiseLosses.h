@@ -2,14 +2,15 @@
 
 #include "paddle/graph/Graph.h"
 
-// Losses, element by element.
+// Losses that are computed for each element, without a reduction.
 
 namespace paddle {
 
-/// d²/2 up to |d| = δ, and δ (|d| − δ/2) beyond.
+/// The Huber loss of the residual d: d²/2 up to |d| = δ, and δ (|d| − δ/2) beyond.
 Value huberLoss(Value d, float delta);
 
-/// softplus(z) − y z, with z clamped to ±40. Its gradient is σ(z) − y, clamped or not.
+/// Binary cross entropy with logits: softplus(z) − y z, with z clamped to ±40. The gradient is σ(z)
+/// − y, also where z is clamped.
 Value logisticLoss(Value z, Value y);
 
 }  // namespace paddle

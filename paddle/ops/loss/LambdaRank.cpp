@@ -51,7 +51,7 @@ struct LambdaRankOp : Op {
     return sum;
   }
 
-  /// Ranks come from the grades, as in v1, and not from the scores as in the literature.
+  /// As in v1, items are ranked by relevance. The paper ranks them by score.
   void addLambdas(std::span<const float> scores, std::span<const float> relevance,
                   std::span<float> lambdas) const {
     const std::vector<int32_t> order = ranking(relevance);

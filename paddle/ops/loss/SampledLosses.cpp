@@ -13,7 +13,8 @@
 namespace paddle {
 namespace {
 
-/// The table rows that each row of the batch scores, each with the answer that it should give.
+/// The weight rows that each row of the batch is scored against, in CSR form, each with its binary
+/// target.
 struct Candidates {
   std::vector<int32_t> starts{0};
   std::vector<int32_t> batchRows;
@@ -41,8 +42,8 @@ struct Loss {
   double derivative = 0;  // With respect to the score.
 };
 
-/// The picks and their losses are worked out on the host, and the products on the device. Its
-/// inputs are the features, their tables, the labels and then the bias, if there is one.
+/// Candidates and losses are computed on the host, and scores on the device. The inputs are the
+/// features, their weights, the labels, and an optional bias.
 class SampledLossOp : public Op {
  public:
   enum Output { kLoss, kScoreGradients };
@@ -113,7 +114,7 @@ class SampledLossOp : public Op {
   }
 
  protected:
-  /// It must give the same picks in the backward pass.
+  /// Must return the same candidates in the backward pass as in the forward pass.
   virtual Candidates selectCandidates(OpContext& context) const = 0;
   virtual Loss lossOf(double score, int32_t weightRow, bool target) const = 0;
   virtual double constantLoss(int32_t /*candidateCount*/) const { return 0; }
@@ -144,7 +145,7 @@ class SampledLossOp : public Op {
 
   int features_;
   bool hasBias_;
-  float lowestScore_;  // Scores are clamped, and the gradient takes no notice of that.
+  float lowestScore_;  // Scores are clamped, with a straight-through gradient.
   float highestScore_;
 };
 
@@ -170,7 +171,7 @@ class HierarchicalSoftmaxOp : public SampledLossOp {
     return {std::log1p(std::exp(target ? -score : score)), sigmoid(score) - (target ? 1 : 0)};
   }
 
-  /// v1 pads a short path with scores of 0, and its logs include their cost.
+  /// v1 pads a short path with scores of 0, and the cost that it logs includes their loss.
   double constantLoss(int32_t candidateCount) const override {
     const auto longest = static_cast<int32_t>(std::bit_width(static_cast<uint32_t>(classes_ - 1)));
     return (longest - candidateCount) * std::numbers::ln2;
@@ -191,8 +192,8 @@ class NceLossOp : public SampledLossOp {
 
  private:
   Candidates selectCandidates(OpContext& context) const override {
-    constexpr double kBytesPerCandidate =
-        32;  // Its two rows, and its score and slope with their copies.
+    // Two indices, and the score and its gradient on both host and device.
+    constexpr double kBytesPerCandidate = 32;
     const Column truth = context.inputOnHost(labels());
     requireRoomFor(static_cast<double>(truth.rows()) * (noise_.sampleCount + 1.0),
                    kBytesPerCandidate);
@@ -212,7 +213,7 @@ class NceLossOp : public SampledLossOp {
 
   int64_t draw(RandomKey key, int counter) const {
     if (cumulative_.empty()) return static_cast<int64_t>(key.below(noise_.classes, counter));
-    // In (0, 1], so that a class without mass is never the first to reach it.
+    // Inverse CDF sampling. The quantile is in (0, 1], so a class of probability 0 is never drawn.
     const double quantile = static_cast<double>((key[counter].bits() >> 11) + 1) * 0x1p-53;
     return std::ranges::lower_bound(cumulative_, quantile * cumulative_.back()) -
            cumulative_.begin();

@@ -4,21 +4,22 @@
 
 #include "paddle/graph/Graph.h"
 
-// Costs that score only a few rows of their tables for each sample, and whose work does not grow
-// with the number of classes. Only those rows get a gradient. So it is with a bias that is a
-// column; one that is a single row gets all of its own.
+// Losses that score only a few classes for each sample, so that their cost does not grow with the
+// number of classes. Only the weight rows that are read get a gradient. A bias of width 1 is
+// treated the same way; a bias that is a single row gets a dense gradient.
 
 namespace paddle {
 
-/// score(r) = Σₖ features[k] · (row r of tables[k]) + bias[r]
+/// score(r) = Σₖ features[k] · (row r of weights[k]) + bias[r]
 struct ClassScorer {
   std::vector<Value> features;
   std::vector<Value> weights;
   std::optional<Value> bias;
 };
 
-/// The logistic losses along the path to each row's label, in a binary heap whose leaves are the
-/// classes. A table has a row for each of the `classes` − 1 inner nodes.
+/// Hierarchical softmax (Morin and Bengio, 2005), v1's hsigmoid: the sum of the logistic losses
+/// along the path to each row's label. The tree is a binary heap whose leaves are the classes, and
+/// a weight has a row for each of its `classes` − 1 inner nodes.
 Value hierarchicalSoftmaxLoss(const ClassScorer& scorer, Value labels, int32_t classes);
 
 struct NoiseDistribution {
@@ -27,8 +28,9 @@ struct NoiseDistribution {
   std::vector<double> distribution;  // Empty if it is uniform.
 };
 
-/// Σ ln(1 + B/o) over a row's true classes plus Σ ln(1 + o/B) over those that it draws, where
-/// o = σ(score) and B is how often a row expects to draw the class. `labels` may be sparse.
+/// Noise-contrastive estimation (Gutmann and Hyvärinen, 2010): Σ ln(1 + B/o) over a row's true
+/// classes plus Σ ln(1 + o/B) over its noise samples. o = σ(score), and B is the expected count of
+/// the class among those samples. `labels` may be sparse.
 Value nceLoss(const ClassScorer& scorer, Value labels, NoiseDistribution noise);
 
 }  // namespace paddle

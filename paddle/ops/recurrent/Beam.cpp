@@ -14,7 +14,7 @@ void keepTopK(std::vector<Beam::Token>& tokens, int64_t count) {
   tokens.resize(std::min(count, std::ssize(tokens)));
 }
 
-/// The positions of the `count` largest values above `floor`, from the largest down.
+/// The indices of the `count` largest values above `floor`, in decreasing order of value.
 std::vector<int32_t> topKAbove(std::span<const float> values, int64_t count, float floor) {
   std::vector<int32_t> best;
   const auto valueAt = [&](int32_t i) { return values[i]; };
@@ -76,7 +76,7 @@ void Beam::advance() {
   // This is v1's rule, although it can drop a hypothesis that would have won.
   std::erase_if(finished_,
                 [&](const Token& token) { return token.total < extensions_.back().total; });
-  // Totals of logarithms only fall, so the live ones may be unable to catch up.
+  // Early stopping: log probabilities only decrease, so no live hypothesis can catch up.
   const bool isDecided = settings_.useLogProbabilities &&
                          std::ssize(finished_) == settings_.width &&
                          finished_.back().total >= extensions_.front().total;

@@ -10,16 +10,16 @@
 
 namespace paddle {
 
-/// The user's C functions that rescore the hypotheses of a beam search, as v1 declared them.
+/// A user's shared library that rescores the hypotheses of a beam search, with v1's C signatures.
 struct ScoringLibrary {
   explicit ScoringLibrary(const std::string& path)
       : start(loadFunction<Start>(path.c_str(), "start_calc_prob")),
         score(loadFunction<Score>(path.c_str(), "calc_prob")),
         finish(loadFunction<Finish>(path.c_str(), "finish_calc_prob")) {}
 
-  /// Gives a handle for a live hypothesis.
+  /// Returns a handle for a live hypothesis.
   using Start = int(size_t length, int* ids);
-  /// The new total of one of its extensions. −∞ discards that.
+  /// Returns the new total score of one extension of it. −∞ discards the extension.
   using Score = float(int handle, size_t length, int* ids, float total, bool isFinished);
   using Finish = void(int handle);
 
@@ -33,38 +33,39 @@ struct BeamSearchSettings {
   int32_t resultCount = 1;
   int32_t maxLength = 1;
   int32_t endId = 0;
-  bool useLogProbabilities = true;  // Otherwise the step gives scores, not probabilities.
+  bool useLogProbabilities = true;  // If false, the step gives scores, not probabilities.
   std::optional<ScoringLibrary> library;
 };
 
-/// The hypotheses of one sample, as a tree of words.
+/// The beam of one sample. Its hypotheses are stored as a tree of tokens with back pointers.
 class Beam {
  public:
   static constexpr int32_t kRoot = -1;
 
-  /// A hypothesis, by its last word.
+  /// The last token of a hypothesis.
   struct Token {
     int32_t id = 0;
     float score = 0;
-    float total = 0;  // Of this word and those before it.
+    float total = 0;  // The score of the whole hypothesis.
     int32_t previous = kRoot;
     int32_t step = 0;
-    int32_t row = 0;  // Where that step computed it, among those of all samples.
+    int32_t row = 0;  // Its row in that step's batch, which has all samples.
   };
 
   explicit Beam(const BeamSearchSettings& settings) : settings_(settings) {}
 
-  /// None once the search is over.
+  /// 0 once the search is over.
   int64_t liveCount() const { return std::ssize(live_); }
   const Token& live(int64_t i) const { return tokens_[live_[i]]; }
 
-  /// Offers live hypothesis i its own likeliest words, of which `row` has the probabilities.
+  /// Adds the `width` likeliest extensions of live hypothesis i, which is `row` of the step's
+  /// batch.
   void extendByTopK(int64_t i, int32_t row, std::span<const float> probabilities);
   void extend(int64_t i, int32_t row, int32_t id, float score);
   /// Ends a step: the best extensions become the live hypotheses.
   void advance();
 
-  /// The best first.
+  /// The finished hypotheses, best first.
   std::vector<std::vector<Token>> results() const;
 
  private:

@@ -30,8 +30,8 @@ void endSequence(Column& column) {
   column.sequences.starts.push_back(static_cast<int32_t>(column.rows()));
 }
 
-/// A search on one thread. The live hypotheses of all samples are the samples of one step, which
-/// runs on the device; the host chooses among their words.
+/// One executor's state of a beam search. The live hypotheses of all samples form the batch of a
+/// step, which runs on the device. The host selects the next tokens.
 class BeamSearchState : public OpState {
  public:
   BeamSearchState(const BeamSearchOp& op, const OpContext& context)
@@ -58,18 +58,18 @@ class BeamSearchState : public OpState {
     history_.clear();
     for (int32_t t = 0; !samples_.empty(); ++t) {
       feed(t, context);
-      places_.clear();
+      stepIds_.clear();
       for (const int32_t sample : samples_)
-        places_.push_back({context.randomness().identify(sample), t});
-      frame_.forward({.batch = context.randomness().batch, .steps = places_});
+        stepIds_.push_back({context.randomness().identify(sample), t});
+      frame_.forward({.batch = context.randomness().batch, .steps = stepIds_});
       selectHypotheses();
     }
     writeResults(context);
   }
 
  private:
-  /// The beams of all samples fill up within a few steps. Most searches end long before max_length,
-  /// so only that of one sample is asked to fit.
+  /// Checks that the search fits in memory. All beams fill up within a few steps. Most searches end
+  /// long before max_length, so the full history is required to fit for one sample only.
   void requireRoomToSearch(int64_t samples) const {
     constexpr double kBytesPerToken = sizeof(Beam::Token);
     const double words = settings_.width == 1 ? 1 : vocabulary_;
@@ -86,7 +86,7 @@ class BeamSearchState : public OpState {
     }
   }
 
-  /// Memories are copied in turn to one of two places, since one may remember another.
+  /// Memories are double-buffered, since the source of one may be another.
   PackedTensor& copyOf(size_t input, int32_t t) {
     return copies_[2 * input + (step_.inputs[input].feed == Feed::kMemory ? t % 2 : 0)];
   }
@@ -98,7 +98,7 @@ class BeamSearchState : public OpState {
     to.gather(from);
   }
 
-  /// Nothing is fed or overwritten until the memories have been read from the step before.
+  /// Gathers all memories from the previous step before it feeds or overwrites any input.
   void feed(int32_t t, OpContext& context) {
     const auto readsPreviousStep = [&](int i) {
       return step_.inputs[i].feed == Feed::kMemory && t > 0;
@@ -125,7 +125,7 @@ class BeamSearchState : public OpState {
     copy.gather({.type = source.type, .rows = std::ssize(ids_), .ids = staged(device_, ids_)});
   }
 
-  /// Extends the hypotheses by the step that has just run, and lists those that live on.
+  /// Extends the hypotheses with the outputs of the last step, and lists those that stay live.
   void selectHypotheses() {
     std::vector<Column>& outputs = history_.emplace_back();
     for (const Step::Output& output : step_.outputs) {
@@ -157,7 +157,7 @@ class BeamSearchState : public OpState {
     for (int i = 0; i < std::ssize(columns); ++i) columns[i].type = context.outputTensor(i).type;
     for (const Beam& beam : beams_) {
       std::vector<std::vector<Beam::Token>> results = beam.results();
-      if (results.empty()) results.emplace_back();  // No word had any probability.
+      if (results.empty()) results.emplace_back();  // Every token had probability 0.
       for (const std::vector<Beam::Token>& words : results) appendResult(words, columns);
       endSequence(columns.front());
       endSequence(columns.back());
@@ -202,11 +202,11 @@ class BeamSearchState : public OpState {
   std::vector<Beam> beams_;                   // For each sample.
   std::vector<std::vector<Column>> history_;  // The outputs of each step.
 
-  // For each live hypothesis: its sample, its row in the step before, and its last word.
+  // For each live hypothesis: its sample, its row in the previous step, and its last token.
   std::vector<int32_t> samples_;
   std::vector<int32_t> parents_;
   std::vector<int32_t> ids_;
-  std::vector<Randomness::SampleStep> places_;
+  std::vector<Randomness::SampleStep> stepIds_;
   std::vector<int32_t> fedSamples_;  // The `samples_` of the step before.
 };
 

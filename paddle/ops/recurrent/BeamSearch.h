@@ -5,14 +5,14 @@
 
 namespace paddle {
 
-/// Runs the step on its own choices. The step's first output is the id that it would choose, and
-/// its last one, if the beam is wider than 1, the probabilities of all ids.
+/// Beam search, which feeds each step the ids chosen in the step before. The step's first output is
+/// its greedy choice. If the beam is wider than 1, its last output is the probabilities of all ids.
 ///
-/// The node's first output is the ids of each sample's best result. Its last one is their scores.
-/// Those between have the step's rows along each result, as a sequence.
+/// The node's first output is the ids of each sample's best result, and its last output is their
+/// scores. The outputs between them are the step's other outputs along each result, as sequences.
 ///
-/// With several results for each sample, the ids are each result's length, its ids and −1, and the
-/// scores are each result's scores and −1.
+/// In an n-best list, the ids are each result's length, its ids and −1, and the scores are each
+/// result's scores and −1.
 struct BeamSearchOp : LoopOp {
   void forward(OpContext& context) const override;
   bool passesGradientTo(int /*input*/) const override { return false; }
@@ -21,7 +21,7 @@ struct BeamSearchOp : LoopOp {
   BeamSearchSettings settings;
 };
 
-/// Whether these are the ids of a search that gives several results for each sample.
+/// Whether `ids` comes from a beam search that gives several results for each sample.
 bool isNBestList(Value ids);
 
 }  // namespace paddle

@@ -15,8 +15,8 @@
 namespace paddle {
 namespace {
 
-/// The cells of all grids by their distance from the corner at which the walk starts. Those at one
-/// distance depend only on those at the distance before, so they make one step.
+/// The rows of all grids, grouped into anti-diagonals by their distance from the starting corner.
+/// Each wavefront depends only on the one before, so it is computed in one step.
 struct Wavefronts {
   Wavefronts(const SequenceOffsets& x, const std::vector<bool>& upwards)
       : axes(std::ssize(upwards)) {
@@ -47,7 +47,7 @@ struct Wavefronts {
     for (const int32_t row : later) laterInFront.push_back(row < 0 ? -1 : ranks[row]);
   }
 
-  /// For each of `rows`, the sum of y over its earlier neighbours.
+  /// For each of `rows`, the sum of y over its predecessors along all axes.
   void sumEarlier(OpContext& context, const std::vector<int32_t>& rows, const ConstMatrix& y,
                   const Matrix& sums) const {
     WeightedGather& gather = WeightedGather::threadLocal();
@@ -62,6 +62,8 @@ struct Wavefronts {
 
   int64_t axes;
   std::vector<std::vector<int32_t>> fronts;
+  /// For each row and axis: the previous row, the next row, and the index of the next row within
+  /// its wavefront. −1 at the border.
   std::vector<int32_t> earlier;
   std::vector<int32_t> later;
   std::vector<int32_t> laterInFront;
@@ -82,21 +84,22 @@ struct GridLstmOp : Op {
     const Matrix cell = context.newOutput(kCell);
     const Matrix gates = context.newOutput(kGates);
     const Matrix before = context.scratch(x.rows, y.cols);
-    const Matrix product = context.scratch(x.rows, x.cols);
+    const Matrix recurrent = context.scratch(x.rows, x.cols);
     const PackedWeight weight(context, subMatrix(context.input(kWeight), 0, y.cols, x.cols), false,
                               std::ssize(walk.fronts));
     for (const std::vector<int32_t>& front : walk.fronts) {
       const Range rows{0, std::ssize(front)};
       const int32_t* stepRows = context.onDevice(front);
       walk.sumEarlier(context, front, y, before.rowRange(rows));
-      weight.multiply(before.rowRange(rows), storeIn(product.rowRange(rows)));
-      context.run(kernel::GridCell{.step = {functions, rows.end, y.cols},
-                                   .sums = {{x, stepRows}, optionalInput(context, kBias), product},
-                                   .peepholes = optionalInput(context, kBias, x.cols),
-                                   .earlier = earlier,
-                                   .gates = {gates, stepRows},
-                                   .cell = {cell, stepRows},
-                                   .y = {y, stepRows}});
+      weight.multiply(before.rowRange(rows), storeIn(recurrent.rowRange(rows)));
+      context.run(
+          kernel::GridCell{.step = {functions, rows.end, y.cols},
+                           .sums = {{x, stepRows}, optionalInput(context, kBias), recurrent},
+                           .peepholes = optionalInput(context, kBias, x.cols),
+                           .earlier = earlier,
+                           .gates = {gates, stepRows},
+                           .cell = {cell, stepRows},
+                           .y = {y, stepRows}});
     }
   }
 
@@ -107,7 +110,7 @@ struct GridLstmOp : Op {
     const kernel::Neighbors earlier{context.onDevice(walk.earlier), walk.axes};
     const kernel::Neighbors later{context.onDevice(walk.later), walk.axes};
     const GradientBuffer dx(context, kX);
-    const Matrix dProduct = context.scratch(x.rows, x.cols);
+    const Matrix dRecurrent = context.scratch(x.rows, x.cols);
     const Matrix dBefore = context.scratch(x.rows, y.cols);
     const Matrix dEarlierCells = context.scratch(x.rows, walk.axes * y.cols);
     const Matrix dPeepholes = context.scratch(x.rows, x.cols - y.cols);
@@ -126,10 +129,10 @@ struct GridLstmOp : Op {
                                            .cell = {context.output(kCell), stepRows},
                                            .dy = {context.outputGradient(kY), stepRows},
                                            .dyFromLater = dBefore,
-                                           .dSums = {{dx.matrix(), stepRows}, dProduct},
+                                           .dSums = {{dx.matrix(), stepRows}, dRecurrent},
                                            .dEarlierCells = {dEarlierCells, stepRows},
                                            .dPeepholes = {dPeepholes, stepRows}});
-      weight.multiply(dProduct.rowRange(rows), storeIn(dBefore.rowRange(rows)));
+      weight.multiply(dRecurrent.rowRange(rows), storeIn(dBefore.rowRange(rows)));
     }
     dx.commit();
 

@@ -16,7 +16,7 @@ constexpr int kProjected = 0;
 struct GruSettings {
   kernel::CellFunctions functions;
   int64_t size = 0;
-  int weight = 0;  // Its place among the inputs. The bias follows it.
+  int weight = 0;  // The index of the input. The bias follows it.
 
   int bias() const { return weight + 1; }
   Range gateColumns() const { return {0, 2 * size}; }
@@ -27,7 +27,8 @@ struct GruSettings {
   }
 };
 
-/// What a pass of `steps` steps, of at most `count` rows each, needs in either direction.
+/// The weights and scratch memory of a forward or backward pass of `steps` steps, each of at most
+/// `count` rows.
 struct GruPass {
   GruPass(OpContext& ownContext, const GruSettings& settings, bool transposed, int64_t steps,
           int64_t count)
@@ -35,14 +36,14 @@ struct GruPass {
         gru(settings),
         gateWeight(context, gru.gatePart(context.input(gru.weight)), transposed, steps),
         candidateWeight(context, gru.candidatePart(context.input(gru.weight)), transposed, steps),
-        products(context.scratch(count, 3 * gru.size)),
+        recurrents(context.scratch(count, 3 * gru.size)),
         resets(context.scratch(count, gru.size)) {}
 
   OpContext& context;
   const GruSettings& gru;
   PackedWeight gateWeight;
   PackedWeight candidateWeight;
-  Matrix products;
+  Matrix recurrents;
   Matrix resets;  // r ∘ h′
 };
 
@@ -55,13 +56,13 @@ class ForwardPass : GruPass {
 
   void step(const int32_t* rowIndices, const ConstMatrix& before, const Matrix& after) const {
     const kernel::CellStep step{gru.functions, before.rows, gru.size};
-    const Matrix product = products.rowRange({0, step.rows});
+    const Matrix recurrent = recurrents.rowRange({0, step.rows});
     const Matrix reset = resets.rowRange({0, step.rows});
     const kernel::GateSums sums{
-        {context.matrix(kProjected), rowIndices}, optionalInput(context, gru.bias()), product};
-    gateWeight.multiply(before, storeIn(product.columnRange(gru.gateColumns())));
+        {context.matrix(kProjected), rowIndices}, optionalInput(context, gru.bias()), recurrent};
+    gateWeight.multiply(before, storeIn(recurrent.columnRange(gru.gateColumns())));
     context.run(kernel::GruGates{step, sums, before, {gates_, rowIndices}, reset});
-    candidateWeight.multiply(reset, storeIn(product.columnRange(gru.candidateColumns())));
+    candidateWeight.multiply(reset, storeIn(recurrent.columnRange(gru.candidateColumns())));
     context.run(
         kernel::GruOutput{step, sums, before, {gates_, rowIndices}, {y_, rowIndices}, after});
   }
@@ -80,16 +81,16 @@ class BackwardPass : GruPass {
 
   void step(const int32_t* rowIndices, const ConstMatrix& dyFromNext, const Matrix& dBefore) const {
     const kernel::CellStep step{gru.functions, dBefore.rows, gru.size};
-    const Matrix dProduct = products.rowRange({0, step.rows});
+    const Matrix dRecurrent = recurrents.rowRange({0, step.rows});
     const Matrix dReset = resets.rowRange({0, step.rows});
     const kernel::ConstPicked before{before_, rowIndices};
     const kernel::ConstPicked gates{context.output(kGateValues), rowIndices};
     const kernel::ConstPicked dy{context.outputGradient(kHidden), rowIndices};
-    const kernel::GateSumsGradient dSums{{dx_.matrix(), rowIndices}, dProduct};
+    const kernel::GateSumsGradient dSums{{dx_.matrix(), rowIndices}, dRecurrent};
     context.run(kernel::GruOutputGradient{step, before, gates, dy, dyFromNext, dSums, dBefore});
-    candidateWeight.multiply(dProduct.columnRange(gru.candidateColumns()), storeIn(dReset));
+    candidateWeight.multiply(dRecurrent.columnRange(gru.candidateColumns()), storeIn(dReset));
     context.run(kernel::GruGatesGradient{step, before, gates, dReset, dSums, dBefore});
-    gateWeight.multiply(dProduct.columnRange(gru.gateColumns()), addTo(dBefore));
+    gateWeight.multiply(dRecurrent.columnRange(gru.gateColumns()), addTo(dBefore));
   }
 
   /// The gradients of x and of the parameters, once all steps are done.

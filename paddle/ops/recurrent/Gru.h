@@ -5,6 +5,9 @@
 #include "paddle/graph/Graph.h"
 #include "paddle/kernels/Cells.h"
 
+// The GRU (Cho et al., 2014). x is the projected input, and h′ is the previous step's h. As in the
+// paper, and unlike cuDNN, the reset gate is applied before the matmul.
+//
 // [a_u, a_r, a_c] = x + b          [u, r] = gate([a_u, a_r] + h′W_g)
 // h = (1 − u) ∘ h′ + u ∘ candidate(a_c + (r ∘ h′) W_c)
 //

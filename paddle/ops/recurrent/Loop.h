@@ -5,13 +5,13 @@
 
 namespace paddle {
 
-/// What a loop computes at each step, and how that is wired to the loop's node.
+/// The body of a loop: the graph of one time step, and how it connects to the loop's node.
 struct Step {
   enum class Feed {
     kStepped,    // Step t sees row t of a sequence, or sub-sequence t of a nested one.
     kStatic,     // Every step sees the sample's whole value.
-    kMemory,     // The first step sees that, and each later one the `source` of the step before.
-    kParameter,  // The step reads it by itself. It is listed so that passes see the dependence.
+    kMemory,     // The first step sees the input, and later ones the previous `source`.
+    kParameter,  // The step reads it directly. It is listed so that passes see the dependence.
   };
 
   struct Input {
@@ -27,38 +27,39 @@ struct Step {
   };
 
   Graph graph;
-  std::vector<Input> inputs;    // One for each input of the node,
-  std::vector<Output> outputs;  // and for each of its outputs.
+  std::vector<Input> inputs;    // One for each input of the node.
+  std::vector<Output> outputs;  // One for each output of the node.
 
   /// Whether a node or a memory reads the value.
   bool needs(ValueId value) const;
-  /// The same, or an output. An input may be there only to say how many steps there are.
+  /// Whether the value is needed or is an output. An unread input only sets the number of steps.
   bool reads(ValueId value) const;
 };
 
-/// An op that runs a step again and again.
+/// An op that runs a step repeatedly: a scan or a beam search.
 struct LoopOp : Op {
   virtual std::shared_ptr<LoopOp> clone() const = 0;
 
   Step step;
-  std::shared_ptr<const Plan> plan;  // Of the step. It is made with that of the loop's own graph.
+  std::shared_ptr<const Plan> plan;  // The step's plan, which `planSteps` makes.
 };
 
-/// The type of the values of all steps together, and that of one step of a sequence.
+/// The type one sequence level up, which holds all steps, and the type one level down.
 Type acrossSteps(Type type);
 Type withinStep(Type type);
 
+/// The number of sequences, or of rows if the tensor is not a sequence.
 int64_t samplesIn(const Tensor& tensor);
 Range rowsOf(const Tensor& tensor, int64_t sample);
-/// `name` is the tensor's, for the message.
+/// Checks the number of samples. `name` names the tensor in the error message.
 void requireSamples(const Tensor& tensor, int64_t count, const std::string& name);
 
 /// A row of zeros for each sample of `like`.
 Value zerosPerSample(Value like, int64_t width);
-/// The same with an id, which is below `range`.
+/// The constant `id`, which is below `range`, for each sample of `like`.
 Value idPerSample(Value like, int32_t id, int64_t range);
 
-/// The same rows one level down, so that each step of a sequence counts as a sample.
+/// A view of x one sequence level down, in which each step counts as a sample.
 Value flattenSteps(Value x);
 
 }  // namespace paddle

@@ -15,7 +15,7 @@ namespace {
 
 enum LstmOutput { kY, kCell, kGates, kStart };
 
-/// A state has h and c side by side, and a row for each sequence in the timetable's order.
+/// A state matrix is [h, c], with a row for each sequence in sorted order.
 struct LstmOp : Op, CarriedState {
   enum Input { kX, kWeight, kBias };
 
@@ -39,21 +39,21 @@ struct LstmOp : Op, CarriedState {
     const Matrix state = gatheredRows(context, initialState, order.sortedIndices());
 
     const PackedWeight weight(context, weightOf(context), false, order.stepCount());
-    const Matrix product = zeroedScratch(context, count, 4 * size);
+    const Matrix recurrent = zeroedScratch(context, count, 4 * size);
     for (int64_t t = 0; t < order.stepCount(); ++t) {
       const Range running{0, order.batchSize(t)};
       const int32_t* stepRows = packIndices + order.step(t).begin;
       if (t > 0 || carries())
-        weight.multiply(hOf(state).rowRange(running), storeIn(product.rowRange(running)));
-      context.run(
-          kernel::LstmCell{.step = {settings.functions, running.end, size},
-                           .sums = {{x.matrix(), stepRows}, optionalInput(context, kBias), product},
-                           .peepholes = optionalInput(context, kBias, 4 * size),
-                           .cellBefore = cOf(state),
-                           .gates = {gates, stepRows},
-                           .cell = {cell, stepRows},
-                           .y = {y, stepRows},
-                           .state = state});
+        weight.multiply(hOf(state).rowRange(running), storeIn(recurrent.rowRange(running)));
+      context.run(kernel::LstmCell{
+          .step = {settings.functions, running.end, size},
+          .sums = {{x.matrix(), stepRows}, optionalInput(context, kBias), recurrent},
+          .peepholes = optionalInput(context, kBias, 4 * size),
+          .cellBefore = cOf(state),
+          .gates = {gates, stepRows},
+          .cell = {cell, stepRows},
+          .y = {y, stepRows},
+          .state = state});
     }
     if (carries()) gatherRows(context, state, order.unsortedIndices(), storeIn(initialState));
   }
@@ -67,7 +67,7 @@ struct LstmOp : Op, CarriedState {
     const GradientBuffer dx(context, kX);
     const Matrix dState = zeroedScratch(context, start.rows, 2 * size);
     const Matrix dPeepholes = zeroedScratch(context, start.rows, 3 * size);
-    const Matrix dProduct = zeroedScratch(context, start.rows, 4 * size);
+    const Matrix dRecurrent = zeroedScratch(context, start.rows, 4 * size);
 
     const PackedWeight weight(context, weightOf(context), true, order.stepCount());
     for (int64_t t = order.stepCount() - 1; t >= 0; --t) {
@@ -83,11 +83,11 @@ struct LstmOp : Op, CarriedState {
           .dy = {context.outputGradient(kY), stepRows},
           .dyFromNext = hOf(dState),
           .dCell = cOf(dState),
-          .dSums = {{dx.matrix(), stepRows}, dProduct},
+          .dSums = {{dx.matrix(), stepRows}, dRecurrent},
           .dCellBefore = storeIn(cOf(dState)),
           .dPeepholes = addTo(dPeepholes)});
       if (t > 0)
-        weight.multiply(dProduct.rowRange(running), storeIn(hOf(dState).rowRange(running)));
+        weight.multiply(dRecurrent.rowRange(running), storeIn(hOf(dState).rowRange(running)));
     }
     dx.commit();
 
@@ -95,9 +95,9 @@ struct LstmOp : Op, CarriedState {
       const OutputView dw = subMatrix(context.inputGradient(kWeight), 0, size, 4 * size);
       const Matrix before = gatheredRows(context, context.output(kY), order.previousRows());
       context.run(kernel::Gemm{.a = before, .transposeA = true, .b = dx.matrix(), .c = dw});
-      if (carries())  // dProduct is now that of the first step.
+      if (carries())  // dRecurrent holds the first step's gradient.
         context.run(
-            kernel::Gemm{.a = hOf(start), .transposeA = true, .b = dProduct, .c = addTo(dw)});
+            kernel::Gemm{.a = hOf(start), .transposeA = true, .b = dRecurrent, .c = addTo(dw)});
     }
     if (wantsOptionalGradient(context, kBias)) {
       const OutputView dBias = context.inputGradient(kBias);

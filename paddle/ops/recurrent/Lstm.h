@@ -5,6 +5,9 @@
 #include "paddle/graph/Graph.h"
 #include "paddle/kernels/Cells.h"
 
+// The LSTM (Hochreiter and Schmidhuber, 1997) with peephole connections (Gers and Schmidhuber,
+// 2000). x is the projected input, and h′ and c′ are the previous step's h and c.
+//
 // [a_g, a_i, a_f, a_o] = x + b + h′W
 // i = gate(a_i + p_i ∘ c′)         f = gate(a_f + p_f ∘ c′)
 // c = i ∘ candidate(a_g) + f ∘ c′  h = gate(a_o + p_o ∘ c) ∘ state(c)
@@ -20,11 +23,11 @@ struct LstmSettings {
 /// h for every row of the sequences x. The bias is b, p_i, p_f, p_o.
 Value lstm(Value x, Value weight, std::optional<Value> bias, const LstmSettings& settings);
 
-/// h for one step, from the finished sums a and from c′.
+/// h for one step, from the preactivations a and from c′.
 Value lstmStep(Value sums, Value cellBefore, std::optional<Value> peepholes,
                const kernel::CellFunctions& functions);
 
-/// The c of the step that the named layer made, if it made one.
+/// The c of the named layer, if it is an `lstmStep`.
 std::optional<Value> lstmStepCellState(Graph& graph, const std::string& layer);
 
 }  // namespace paddle

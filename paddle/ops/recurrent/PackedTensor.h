@@ -6,8 +6,9 @@
 
 namespace paddle {
 
-/// The rows of a tensor in the order in which a loop wants them. They come in pieces, each of which
-/// is what one sample is in one step: a row, or a sequence.
+/// A copy of a tensor with its rows in the order in which a loop reads or writes them, like the
+/// data of PyTorch's PackedSequence. It is a list of items. An item is what one sample has in one
+/// step: a row, or a sequence.
 class PackedTensor {
  public:
   explicit PackedTensor(Device& device)
@@ -18,20 +19,20 @@ class PackedTensor {
         sparseOnDevice_(device) {}
 
   void clear();
-  /// Appends a piece, by the rows that it has in the original.
+  /// Appends an item, given by its rows in the original tensor.
   void add(Range original);
 
-  /// Copies the pieces from the original.
+  /// Copies the items from the original tensor.
   void gather(const Tensor& original);
-  /// Gives a run of pieces to a step, as the samples of one of its inputs.
+  /// Feeds a range of items to a step, as the samples of one of its inputs.
   void feed(Range items, Executor& step, ValueId input);
 
-  // The rest is only for pieces that cover each row of the original once.
+  // The methods below require that the items cover each row of the original exactly once.
 
-  /// Makes room for pieces that steps have computed.
+  /// Allocates the items, for `store` to fill with the outputs of steps.
   void reserve(const Type& type);
   void store(Range items, const Tensor& computed);
-  /// Copies the pieces to their places in the original.
+  /// Copies the items back to their rows in the original tensor.
   void scatter(const Matrix& original);
   void scatter(int32_t* original);
 
@@ -53,14 +54,14 @@ class PackedTensor {
 
   Device& device_;
   Type type_;
-  std::vector<int32_t> starts_{0};    // The first row of each piece.
-  std::vector<int32_t> sources_;      // For each row here, its row in the original,
-  std::vector<int32_t> inverseRows_;  // and the other way round.
+  std::vector<int32_t> starts_{0};    // The first row of each item.
+  std::vector<int32_t> sources_;      // For each packed row, its row in the original.
+  std::vector<int32_t> inverseRows_;  // The inverse, computed at its first use.
   DeviceArray<float> values_;
   DeviceArray<int32_t> ids_;
   DeviceArray<float> gradient_;
 
-  // Sparse rows are put in order on the host.
+  // Sparse rows are gathered on the host.
   Column sparse_;
   DeviceColumn sparseOnDevice_;
   Tensor allSparseRows_;

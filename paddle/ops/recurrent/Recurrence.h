@@ -5,18 +5,18 @@
 #include "paddle/graph/OpContext.h"
 #include "paddle/kernels/Cells.h"
 
-// What the ops that loop over time have in common.
+// Helpers of the built-in RNN ops: SimpleRnn, Lstm, Gru and GridLstm.
 
 namespace paddle {
 
-/// Memory in which an op can store an input's gradient and read it again: the gradient's own, if
-/// this op is its first writer.
+/// A buffer for an input's gradient that the op also reads back. It is the gradient's own memory if
+/// this op is the first to write it, and scratch memory otherwise.
 class GradientBuffer {
  public:
   GradientBuffer(OpContext& context, int input);
 
   const Matrix& matrix() const { return matrix_; }
-  /// Call it once all is written.
+  /// Adds the buffer to the gradient, if they are not the same memory. Call it once it is complete.
   void commit() const;
 
  private:
@@ -28,21 +28,22 @@ class GradientBuffer {
 /// y[i] = x[rows[i]], or zeros for −1.
 void gatherRows(OpContext& context, const ConstMatrix& x, const std::vector<int32_t>& rows,
                 const OutputView& y);
-/// The same into scratch memory.
+/// The same, into scratch memory.
 Matrix gatheredRows(OpContext& context, const ConstMatrix& x, const std::vector<int32_t>& rows);
 
 Matrix zeroedScratch(OpContext& context, int64_t rows, int64_t cols);
 
-/// The numbers of a parameter or of its gradient from `offset` on, as a matrix.
+/// A matrix view of a parameter or of its gradient, starting at element `offset`.
 inline ConstMatrix subMatrix(const Tensor& weight, int64_t offset, int64_t rows, int64_t cols) {
   return {weight.values + offset, rows, cols};
 }
+
 inline OutputView subMatrix(const OutputView& gradient, int64_t offset, int64_t rows,
                             int64_t cols) {
   return {{gradient.data + offset, rows, cols}, gradient.adds};
 }
 
-/// A single step has no direction.
+/// The export attributes of an LSTM or GRU op. A single step has no `reversed`.
 OpAttributes cellAttributes(std::string name, const kernel::CellFunctions& functions,
                             std::optional<bool> reversed = std::nullopt);
 

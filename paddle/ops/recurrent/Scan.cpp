@@ -12,7 +12,7 @@ namespace {
 
 using Feed = Step::Feed;
 
-/// Where each sample's steps begin, counted in rows or in sub-sequences.
+/// The offsets of each sample's steps, counted in rows or in sub-sequences.
 const std::vector<int32_t>& firstStepsOf(const Tensor& x) {
   return x.type.level == Level::kNested ? x.sequences->firstSubs : x.sequences->starts;
 }
@@ -23,9 +23,9 @@ Range rowsAtStep(const Tensor& x, int32_t sample, int32_t position) {
   return {x.sequences->subStarts[index], x.sequences->subStarts[index + 1]};
 }
 
-/// A scan on one thread. Each step has an executor of its own, a frame, which keeps its values for
-/// the backward pass. Since the samples of a step are the first few of the step before, a frame
-/// reads its inputs and memories in place.
+/// One executor's state of a scan. Each step has a frame: an executor that keeps its values for the
+/// backward pass. In packed order a step's samples are a prefix of those of the step before, so a
+/// frame reads its inputs and memories without a copy.
 class ScanState : public OpState {
  public:
   ScanState(const ScanOp& op, Device& device) : op_(op), step_(op.step), device_(device) {
@@ -52,7 +52,7 @@ class ScanState : public OpState {
       const Range packedRows = order_.step(t);
       frames_[t]->forward(
           {.batch = context.randomness().batch,
-           .steps = std::span(places_).subspan(packedRows.begin, packedRows.size())});
+           .steps = std::span(stepIds_).subspan(packedRows.begin, packedRows.size())});
     }
     for (int i = 0; i < std::ssize(outputs_); ++i) collectOutput(i, context);
   }
@@ -94,7 +94,7 @@ class ScanState : public OpState {
 
     const Step::Input& link;
     int index;
-    PackedTensor rows;  // A piece for each turn if it is stepped, else for each sample.
+    PackedTensor rows;  // An item for each step of each sample if stepped, else for each sample.
     std::array<DeviceArray<float>, 2> carries;  // A memory's gradient, for even and odd steps.
   };
 
@@ -109,9 +109,9 @@ class ScanState : public OpState {
     order_.assign(firstStepsOf(context.input(0)), op_.reverse);
     for (int i = 1; i < context.inputCount(); ++i) checkInput(step_.inputs[i], context.input(i));
 
-    places_.clear();
+    stepIds_.clear();
     order_.forEachRow([&](int32_t, int32_t, int32_t sample, int32_t position) {
-      places_.push_back({context.randomness().identify(sample), position});
+      stepIds_.push_back({context.randomness().identify(sample), position});
     });
   }
 
@@ -154,7 +154,7 @@ class ScanState : public OpState {
     frames_[t]->feed(memory.value, x);
   }
 
-  /// The boundaries of an output. Those of a nested one depend on what the steps have computed.
+  /// The sequence offsets of an output. Those of a nested output depend on what the steps computed.
   const SequenceOffsets& makeOutputOffsets(int output, OpContext& context) const {
     const std::vector<int32_t>& firsts = firstStepsOf(context.input(0));
     SequenceOffsets& sequences = context.newSequences(output);
@@ -194,7 +194,7 @@ class ScanState : public OpState {
                      : rows.scatter(context.newIdOutput(i, y.rows, &sequences));
   }
 
-  /// The gradient that step t + 1 gives to a memory's source in step t. It stays 0 for the samples
+  /// The gradient that step t + 1 sends to a memory's source in step t. It stays 0 for the samples
   /// that end at t.
   Matrix carryTo(int64_t t, Input& memory) const {
     const ConstMatrix source = frames_[t]->value(memory.link.source).matrix();
@@ -237,7 +237,7 @@ class ScanState : public OpState {
   std::deque<Input> inputs_;  // Those that the step reads.
   std::deque<PackedTensor> outputs_;
   PackedSequenceOrder order_;
-  std::vector<Randomness::SampleStep> places_;  // For each turn.
+  std::vector<Randomness::SampleStep> stepIds_;  // In packed order.
   std::vector<std::unique_ptr<Executor>> frames_;
 };
 

@@ -4,8 +4,9 @@
 
 namespace paddle {
 
-/// Runs the step along each sample of its stepped inputs, of which input 0 is one. Each output
-/// holds the values of all steps, one level up and in the order of the input.
+/// The loop of a recurrent_group, like JAX's scan. It runs the step over the sequences of its
+/// stepped inputs, of which input 0 is one. Each output holds the values of all steps, one sequence
+/// level up and in the order of the input.
 struct ScanOp : LoopOp {
   void forward(OpContext& context) const override;
   void backward(OpContext& context) const override;

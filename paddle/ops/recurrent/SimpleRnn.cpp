@@ -12,7 +12,8 @@
 namespace paddle {
 namespace {
 
-/// It takes any activation, so it has no kernel of its own: it puts the rows in the order of time.
+/// It allows any activation, so it has no fused kernel. It packs the rows, and runs a GEMM and the
+/// activation for each step.
 struct SimpleRnnOp : Op, CarriedState {
   enum Input { kX, kWeight };
   enum Output { kY, kPreactivations };

@@ -7,14 +7,14 @@ namespace paddle {
 
 struct SimpleRnnSettings {
   Function function;
-  bool isSoftmax = false;  // In place of `function`.
+  bool isSoftmax = false;  // If set, `function` is ignored.
   bool reversed = false;
-  /// Each sequence starts where the one before it ended, in this batch or the last. The gradient
-  /// still stops at its start.
+  /// Each sequence starts from the last state of the sequence before it, even across batches. The
+  /// gradient still stops at the start of each sequence.
   bool carriesState = false;
 };
 
-/// h = activation(x + h′W), for every row of the sequences x.
+/// An Elman RNN over the sequences x: h = activation(x + h′W), where h′ is the previous step's h.
 Value simpleRnn(Value x, Value weight, const SimpleRnnSettings& settings);
 
 }  // namespace paddle

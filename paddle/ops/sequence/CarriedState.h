@@ -7,8 +7,8 @@
 
 namespace paddle {
 
-/// A base for the ops that can hand rows on from one batch to the next. It is the one exception to
-/// the rule that an op holds only settings, so a plan in which one does must have a single
+/// A base class of the ops that carry state from one batch to the next (--prev_batch_state). All
+/// other ops are stateless, and can be shared; a plan with carried state must have a single
 /// executor.
 class CarriedState {
  public:
@@ -17,34 +17,34 @@ class CarriedState {
   bool carries() const { return carries_; }
   void reset() const { resume({}); }
 
-  /// What the last batch left, on the host. No rows before the first batch.
+  /// A copy of the state on the host, for checkpoints. It has no rows before the first batch.
   struct Snapshot {
     int64_t rows = 0;
     std::vector<float> values;
   };
   Snapshot snapshot() const;
-  /// The next batch goes on from it.
+  /// Makes the next batch start from this state.
   void resume(Snapshot snapshot) const;
 
  protected:
-  /// What the batch before left, to be read and then overwritten. Zeros in the first batch.
+  /// The state, which the op reads and then overwrites. It is zeros in the first batch.
   Matrix carried(OpContext& context, int64_t rows, int64_t cols) const;
-  /// Once `carried` has been called for the batch.
+  /// Valid after this batch's call of `carried`.
   bool isFirstBatch() const { return batches_ == 1; }
 
  private:
   bool carries_;
   mutable std::optional<DeviceArray<float>> state_;
-  mutable std::vector<float> resumed_;  // Until a batch brings it to the device.
+  mutable std::vector<float> resumed_;  // A restored state, until the next batch uploads it.
   mutable int64_t rows_ = 0;
   mutable int64_t cols_ = 0;
   mutable int64_t batches_ = 0;
 };
 
-/// The ops that do carry state, in the graph's order.
+/// The ops that carry state, in graph order.
 std::vector<const CarriedState*> carriedStates(const Graph& graph);
 
-/// Makes the next batch a first one.
+/// Makes the next batch start from zeros.
 void resetCarriedState(const Graph& graph);
 
 }  // namespace paddle

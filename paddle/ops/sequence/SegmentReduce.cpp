@@ -10,7 +10,8 @@
 namespace paddle {
 namespace {
 
-/// The bounds of the spans, until the next call. `pooled` gets the sequences that they form.
+/// The segments' offsets, valid until the next call. Fills `pooled` with the result's sequence
+/// offsets.
 const std::vector<int32_t>& segmentBounds(const SequenceOffsets& x, const SegmentSpec& segments,
                                           SequenceOffsets& pooled) {
   if (segments.areSubSequences) {

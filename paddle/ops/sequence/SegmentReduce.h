@@ -2,28 +2,30 @@
 
 #include "paddle/graph/Graph.h"
 
-// Ops that give one row for each span of rows, and their reverse. An empty span gives zeros.
+// Segment reductions (sequence pooling), which give one row for each segment of consecutive rows,
+// and the broadcast that reverses them. An empty segment gives zeros.
 
 namespace paddle {
 
-/// How a batch is cut into spans. By default each sequence is one, and the result has no sequences.
+/// How a batch is cut into segments. By default each sequence is one segment, and the result is not
+/// a sequence.
 struct SegmentSpec {
   bool areSubSequences = false;
-  int64_t window = 0;       // If above 0, each sequence is cut into spans of so many rows,
-  bool alignToEnd = false;  // and then the first may be short, instead of the last.
+  int64_t window = 0;       // If positive, each sequence is cut into segments of this many rows.
+  bool alignToEnd = false;  // Whether the short segment comes first instead of last.
 };
 
 enum class Reduction { kSum, kMean, kSumOverSqrt, kFirst, kLast };
 
 Value segmentReduce(Value x, SegmentSpec segments, Reduction reduction);
 
-/// On a tie the earliest row takes the gradient.
+/// The maximum of each column. On a tie the earliest row gets the gradient.
 Value segmentMax(Value x, SegmentSpec segments);
 
-/// The number of that row within the batch. A backward pass through it is an error.
+/// The index of that row within the batch, as a float. A backward pass through it is an error.
 Value segmentArgmax(Value x, SegmentSpec segments);
 
-/// Row i of x for each row of the i-th sequence of `like`, or of its i-th sub-sequence.
+/// Broadcasts row i of x to all rows of sequence i of `like`, or of its sub-sequence i.
 Value expandRows(Value x, Value like, bool overSubSequences);
 
 }  // namespace paddle

@@ -83,7 +83,7 @@ struct CarriedContextOp : Op, CarriedState {
 };
 
 struct RowConvolutionOp : Op {
-  /// For each row, how many filters fit into its sequence from there: ahead, or else back.
+  /// For each row, the number of taps that stay within its sequence, looking ahead or back.
   static const int32_t* tapCounts(OpContext& context, bool ahead) {
     thread_local std::array<std::vector<int32_t>, 2> lists;
     std::vector<int32_t>& counts = lists[ahead ? 1 : 0];

@@ -5,19 +5,21 @@
 #include "paddle/base/Range.h"
 #include "paddle/graph/Graph.h"
 
-// Ops that look at the neighbours of each row within its outer sequence.
+// Sliding windows over time. A window stays within its outer sequence.
 
 namespace paddle {
 
-/// Row t is x[t + window.begin] to x[t + window.end − 1], side by side. The rows of `padding` lie
-/// before and after every sequence, as many as the window needs on each side; by default, zeros.
+/// Row t is the concatenation of x[t + window.begin] to x[t + window.end − 1]. Beyond the ends of a
+/// sequence it reads zeros, or `padding`, which has the rows needed before a sequence and then
+/// those needed after it.
 Value contextWindow(Value x, Range window, std::optional<Value> padding);
 
-/// The `count` rows of a stream that came before this batch, which must be one sequence. The stream
-/// starts with `padding`, or with zeros. Only the first batch gives the padding a gradient.
+/// The last `count` rows before this batch, when the batches are consecutive parts of one sequence.
+/// Before the first batch come `padding` or zeros, so only that batch gives the padding a gradient.
 Value carriedContext(Value x, int64_t count, std::optional<Value> padding);
 
-/// y[t] = Σ filters[j] ∘ x[t + j], as far as the sequence goes.
+/// Row (lookahead) convolution, as in Deep Speech 2: y[t] = Σ filters[j] ∘ x[t + j], cut off at the
+/// end of the sequence.
 Value rowConvolution(Value x, Value filters);
 
 }  // namespace paddle

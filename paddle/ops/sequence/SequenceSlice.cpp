@@ -10,7 +10,7 @@ namespace {
 
 constexpr float kEndOfList = -1;
 
-/// An input that must have `rows` rows, one for each sequence that it cuts.
+/// Copies an input to the host, and checks that it has `rows` rows: one for each sequence.
 Column positionsOnHost(OpContext& context, int input, int64_t rows, const char* argument) {
   if (const int64_t found = context.input(input).rows; found != rows) {
     fail("'{}' needs a row for each of the {} sequences that it cuts in this batch, but has {}",

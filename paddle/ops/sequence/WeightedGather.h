@@ -8,21 +8,22 @@
 
 namespace paddle {
 
-/// Each row of a result as a weighted sum of rows of one or two sources, and how those rows group
-/// into sequences. It is written on the host, row by row, and then runs as a sparse product.
+/// A gather in which each output row is a weighted sum of rows of one or two sources. An op builds
+/// it on the host, row by row, along with the output's sequence offsets. It then runs as a CSR
+/// matmul, and its gradient as the transposed one.
 class WeightedGather {
  public:
   static constexpr int kMaxSources = 2;
-  /// What a row with one term takes, with its transpose.
+  /// The memory for a row with one entry, including the transpose.
   static constexpr double kBytesPerRow = 24;
 
-  /// An empty one. Each thread has one, which keeps its memory, so it lasts until the op returns.
+  /// Clears an instance that the thread reuses, to save allocations. Valid until the next call.
   static WeightedGather& threadLocal();
 
-  /// Adds a row of a source to the row that is being written.
+  /// Adds a weighted row of a source to the current output row.
   void add(int64_t row, float weight = 1, int source = 0);
   void endRow();
-  /// Appends each of those rows as it is.
+  /// Appends an output row for each of these source rows.
   void copy(Range rows, int source = 0);
   void endSubSequence();
   void endSequence();
@@ -39,13 +40,13 @@ class WeightedGather {
   SequenceOffsets sequences_;
 };
 
-/// An op whose output follows a recipe over its first inputs. The others get no gradient.
+/// An op that is a WeightedGather of its first `sourceCount` inputs. The others get no gradient.
 struct WeightedGatherOp : Op {
   virtual void build(OpContext& context, WeightedGather& gather) const = 0;
   virtual int sourceCount() const { return 1; }
-  /// So many of the recipe's rows lie side by side in one row of the output.
+  /// The number of consecutive gathered rows that are concatenated into one output row.
   virtual int64_t rowsPerOutputRow() const { return 1; }
-  /// The input whose sequences the output has, if not those of the recipe.
+  /// The input whose sequence offsets the output takes. By default it takes those of the gather.
   virtual std::optional<int> offsetsFromInput() const { return std::nullopt; }
 
   void forward(OpContext& context) const override;
@@ -53,7 +54,7 @@ struct WeightedGatherOp : Op {
   bool passesGradientTo(int input) const override { return input < sourceCount(); }
 };
 
-/// The output's own copy of `sequences`, or null if it is at the level of rows.
+/// Copies `sequences` to the output, and returns the copy. Null if the output is not a sequence.
 const SequenceOffsets* setOutputOffsets(const SequenceOffsets& sequences, OpContext& context);
 
 }  // namespace paddle

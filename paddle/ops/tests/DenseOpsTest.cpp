@@ -14,11 +14,11 @@ namespace {
 
 using DenseOps = OpTest;
 
-TEST_F(DenseOps, DenseProductWithBias) {
+TEST_F(DenseOps, MatmulWithBias) {
   checkGradients(addBias(matmul(input(3, 4), parameter(4, 5)), parameter(1, 5)));
 }
 
-TEST_F(DenseOps, SparseProduct) {
+TEST_F(DenseOps, SparseMatmul) {
   const Value x = data({.type = {Kind::kSparseFloat, 5},
                         .values = {0.5, -1, 2, 1},
                         .ids = {3, 0, 3, 1},
@@ -26,9 +26,9 @@ TEST_F(DenseOps, SparseProduct) {
   checkGradients(matmul(x, parameter(5, 3)));
 }
 
-TEST_F(DenseOps, ATableThatIsAlsoADenseWeight) {
-  const Value table = parameter(4, 3);
-  checkGradients(matmul(ids({2, -1, 2}, 4), table) + matmul(input(3, 4), table));
+TEST_F(DenseOps, AnEmbeddingTableThatIsAlsoADenseWeight) {
+  const Value embedding = parameter(4, 3);
+  checkGradients(matmul(ids({2, -1, 2}, 4), embedding) + matmul(input(3, 4), embedding));
 }
 
 TEST_F(DenseOps, SumsAndDifferencesOfOneValue) {
@@ -52,7 +52,7 @@ TEST_F(DenseOps, ToDense) {
   EXPECT_THAT(run(toDense(x, 3, true)).value.values, ElementsAre(0, 0, 0, 1, 0, 1));
 }
 
-TEST_F(DenseOps, SumEachRow) { checkGradients(rowSum(input(3, 4))); }
+TEST_F(DenseOps, RowSum) { checkGradients(rowSum(input(3, 4))); }
 
 TEST_F(DenseOps, Dropout) { checkGradients(dropout(sequences({.starts = {0, 2, 2, 5}}, 4), 0.5)); }
 
@@ -79,7 +79,7 @@ TEST_F(DenseOps, CrossEntropyOfASoftmaxThatHasAnotherReader) {
 TEST_F(DenseOps, AnObjectiveIgnoresItsReadersAndScalesOnlyItsGradient) {
   const Value cost = objective(input(2, 1, 1, 1), 0.25);
   objective(map(fn::Square{}, cost), 1);
-  const Outcome outcome = run(cost);
+  const RunResult outcome = run(cost);
   EXPECT_THAT(outcome.value.values, ElementsAre(1, 1));
   EXPECT_THAT(outcome.gradients[0], ElementsAre(0.25, 0.25));
 }
@@ -93,7 +93,7 @@ TEST_F(DenseOps, ClippingActsOnTheSumOfAllReaders) {
   EXPECT_THAT(run(y).gradients[0], ElementsAre(-2));
 }
 
-TEST_F(DenseOps, NothingPassesAStop) {
+TEST_F(DenseOps, StopGradientPassesNothing) {
   const Value open = input(1, 1);
   const Value cost = objective(open + stopGradient(input(1, 1)), 1);
   EXPECT_THAT(run(cost).gradients, ElementsAre(ElementsAre(1), ElementsAre(0)));
@@ -133,48 +133,48 @@ class EveryOp : public OpTest, public testing::WithParamInterface<OpCase> {
 };
 
 const OpCase kOpCases[] = {
-    {"TransposedProduct",
+    {"TransposedMatmul",
      [](EveryOp& t) { return matmulTransposed(t.input(3, 4), t.parameter(2, 4), 2); }},
-    {"TransposedProductOfAnotherShape",
+    {"TransposedMatmulOfAnotherShape",
      [](EveryOp& t) { return matmulTransposed(t.input(3, 4), t.parameter(2, 12), 6); }},
-    {"SparseTransposedProduct",
+    {"SparseTransposedMatmul",
      [](EveryOp& t) { return matmulTransposed(t.sparse(), t.parameter(2, 5), 2); }},
     {"ComputedWeight", [](EveryOp& t) { return matmul(t.input(3, 4), rowSum(t.parameter(4, 2))); }},
     {"ComputedBias", [](EveryOp& t) { return addBias(t.input(3, 4), tile(t.parameter(1, 1), 4)); }},
     {"ScaleRows", [](EveryOp& t) { return scaleRows(t.input(3, 1), t.input(3, 4)); }},
     {"ScaleColumns", [](EveryOp& t) { return scaleColumns(t.input(3, 4), t.input(1, 4)); }},
-    {"RaiseRows", [](EveryOp& t) { return powRows(t.input(3, 1), t.input(3, 4, 0.5, 1.5)); }},
-    {"OverlappingColumns",
+    {"PowRows", [](EveryOp& t) { return powRows(t.input(3, 1), t.input(3, 4, 0.5, 1.5)); }},
+    {"OverlappingSlices",
      [](EveryOp& t) {
        const Value x = t.input(2, 5);
        return sliceColumns(x, {0, 3}) * sliceColumns(x, {1, 4});
      }},
     {"OuterProduct", [](EveryOp& t) { return outerProduct(t.input(2, 3), t.input(2, 4)); }},
-    {"DotEachBlock", [](EveryOp& t) { return batchedMatVec(t.input(2, 9), t.input(2, 18)); }},
-    {"CombineBlocks", [](EveryOp& t) { return batchedVecMat(t.input(2, 3), t.input(2, 12)); }},
+    {"BatchedMatVec", [](EveryOp& t) { return batchedMatVec(t.input(2, 9), t.input(2, 18)); }},
+    {"BatchedVecMat", [](EveryOp& t) { return batchedVecMat(t.input(2, 3), t.input(2, 12)); }},
     {"Repeats", [](EveryOp& t) { return repeatInterleave(tile(t.input(2, 2), 3), 2); }},
     {"CircularConvolution",
      [](EveryOp& t) { return circularConvolution(t.input(2, 5), t.input(2, 3)); }},
     {"CircularConvolutionThatWrapsTwice",
      [](EveryOp& t) { return circularConvolution(t.input(2, 2), t.input(2, 7)); }},
-    {"WithRowsOf", [](EveryOp& t) { return reshape(t.input(2, 6), 4); }},
-    {"Transposed", [](EveryOp& t) { return checkWidth(transpose(t.input(2, 3), 3), 2, "x"); }},
-    {"SingleRowRepeated", [](EveryOp& t) { return broadcastRows(t.input(1, 2), t.input(3, 1)); }},
-    {"ManyRowsNotRepeated", [](EveryOp& t) { return broadcastRows(t.input(3, 2), t.input(3, 1)); }},
-    {"RowsWithId",
+    {"Reshape", [](EveryOp& t) { return reshape(t.input(2, 6), 4); }},
+    {"Transpose", [](EveryOp& t) { return checkWidth(transpose(t.input(2, 3), 3), 2, "x"); }},
+    {"BroadcastOfOneRow", [](EveryOp& t) { return broadcastRows(t.input(1, 2), t.input(3, 1)); }},
+    {"BroadcastOfManyRows", [](EveryOp& t) { return broadcastRows(t.input(3, 2), t.input(3, 1)); }},
+    {"MaskRowsById",
      [](EveryOp& t) {
        return maskRowsById(t.ids({1, 0, 1}, 2), 1, t.input(3, 2));
      }},
-    {"SumOfEntries",
+    {"SparseRowSum",
      [](EveryOp& t) {
        const Value x = t.sparse();
        return sparseRowSum(matmul(entriesAsRows(x), t.parameter(5, 1)), x);
      }},
-    {"ProductAtEntries",
+    {"SampledMatmul",
      [](EveryOp& t) { return sampledMatmul(t.input(3, 4), t.parameter(5, 4), t.sparse()); }},
-    {"SparseProductAtEntries",
+    {"SparseSampledMatmul",
      [](EveryOp& t) { return sampledMatmul(t.sparse(), t.parameter(5, 5), t.selection()); }},
-    {"EntriesSideBySide", [](EveryOp& t) { return entriesAsDense(t.input(6, 1), t.selection()); }},
+    {"EntriesAsDense", [](EveryOp& t) { return entriesAsDense(t.input(6, 1), t.selection()); }},
 };
 INSTANTIATE_TEST_SUITE_P(DenseOps, EveryOp, testing::ValuesIn(kOpCases),
                          [](const auto& test) { return test.param.name; });
@@ -186,18 +186,18 @@ TEST_F(DenseOps, APowerOfZeroHasAFiniteGradient) {
   EXPECT_THAT(run(y).gradients, testing::Each(ElementsAre(0)));
 }
 
-TEST_F(DenseOps, TheFirstOfTheLargestColumnsWins) {
+TEST_F(DenseOps, ArgmaxTakesTheFirstMaximum) {
   const Value x = data({.type = {Kind::kDense, 3}, .values = {1, 2, 2, -3, -3, -4}});
   EXPECT_THAT(run(argmax(x)).value.ids, ElementsAre(1, 0));
 }
 
-TEST_F(DenseOps, SampledColumnsFollowTheirProbabilitiesAndTheLastTakesTheRest) {
+TEST_F(DenseOps, MultinomialFollowsItsProbabilitiesAndTheLastTakesTheRest) {
   Column rows{.type = {Kind::kDense, 4}};
   for (int i = 0; i < 4000; ++i) rows.values.insert(rows.values.end(), {0.2, 0, 0.5, 0});
-  std::vector<float> shares(4);
-  for (const int32_t id : run(multinomial(data(rows))).value.ids) shares.at(id) += 1.F / 4000;
-  EXPECT_THAT(shares, Pointwise(FloatNear(0.03), {0.2, 0.0, 0.5, 0.3}));
-  EXPECT_EQ(shares[1], 0);
+  std::vector<float> frequencies(4);
+  for (const int32_t id : run(multinomial(data(rows))).value.ids) frequencies.at(id) += 1.F / 4000;
+  EXPECT_THAT(frequencies, Pointwise(FloatNear(0.03), {0.2, 0.0, 0.5, 0.3}));
+  EXPECT_EQ(frequencies[1], 0);
 }
 
 TEST_F(DenseOps, ADeclaredWidthSurvivesOpsThatWorkRowByRow) {
@@ -239,8 +239,8 @@ TEST_F(DenseOps, RescalingChangesNoBitOfOrdinaryVectorsThatOthersReadToo) {
     const Value unit = unitVectors(rescales ? rescale(x) : x);
     return run(objective(rowSum(map(fn::Tanh{}, unit) * map(fn::Exp{}, x)), 1));
   };
-  const Outcome plain = outcomeOf(false);
-  const Outcome guarded = outcomeOf(true);
+  const RunResult plain = outcomeOf(false);
+  const RunResult guarded = outcomeOf(true);
   EXPECT_EQ(guarded.value.values, plain.value.values);
   EXPECT_EQ(guarded.gradients, plain.gradients);
 }

@@ -37,7 +37,7 @@ TEST_F(DetectionOps, MultiBoxLoss) {
 TEST_F(DetectionOps, ABatchWithoutObjectsCostsNothing) {
   const MultiBoxLoss loss = multiBoxLoss(undecided(2), objects({}, {0, 0}), {});
   objective(loss.perImage, 1);
-  const Outcome outcome = run(loss.total);
+  const RunResult outcome = run(loss.total);
   EXPECT_THAT(outcome.value.values, testing::ElementsAre(0));
   EXPECT_THAT(outcome.gradients, testing::Each(testing::Each(0)));
 }
@@ -55,7 +55,7 @@ TEST_F(DetectionOps, AnObjectOfAnUnknownClassIsRefused) {
   EXPECT_THROW(run(loss, true, false), Error);
 }
 
-TEST_F(DetectionOps, DetectionsAreOrderedAndStandApart) {
+TEST_F(DetectionOps, NmsSortsAndSuppresses) {
   const Value priors = priorBoxes(graph, {4, 4, {{0.3, 0.3}, {0.2, 0.4}}, {0.1, 0.1, 0.2, 0.2}});
   const BoxPredictions predictions{priors, input(3, 32 * 4), input(3, 32 * 3, -2, 2), 3, 1};
   const auto found = [&](const NmsSettings& settings) {
@@ -79,7 +79,7 @@ TEST_F(DetectionOps, DetectionsAreOrderedAndStandApart) {
   }
 }
 
-TEST_F(DetectionOps, RegionPooling) {
+TEST_F(DetectionOps, RoiPool) {
   const Value regions = rows({1, 0, 0, 7, 5, 0, 2, 2, 4, 3, 1, -3, 1, 12, 2}, kRegionWidth);
   checkGradients(roiPool(input(2, 2 * 3 * 4), regions, {2, 3, 4, 2, 3}, 0.5), 1e-3);
 }
@@ -89,7 +89,7 @@ TEST_F(DetectionOps, RegionsAreCutToTheImage) {
   const Value regions = rows({0, -2, 0, 1, 0, 0, 1, 0, 0, 0, 0, 5, 5, 6, 6}, kRegionWidth);
   const Value pooled = roiPool(image, regions, {1, 2, 2, 1, 2}, 1);
   objective(rowSum(pooled), 1);
-  const Outcome outcome = run(pooled);
+  const RunResult outcome = run(pooled);
   EXPECT_THAT(outcome.value.values, testing::ElementsAre(0, 9, -2, -2, 0, 0));
   EXPECT_THAT(outcome.gradients[0], testing::ElementsAre(1, 2, 0, 0));
 }

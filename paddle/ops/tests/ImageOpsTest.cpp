@@ -17,11 +17,11 @@ using Rule = PoolingShape::Rule;
 
 class ImageOps : public OpTest {
  protected:
-  /// Takes 3 × 4 cells to 2 × 2.
+  /// Takes 3 × 4 pixels to 2 × 2.
   static constexpr Window kStrided{
       .y = {.input = 3, .output = 2, .size = 2, .stride = 2, .padding = 1},
       .x = {.input = 4, .output = 2, .size = 3}};
-  /// Keeps 2 × 2 cells.
+  /// Keeps 2 × 2 pixels.
   static constexpr WindowAxis kSameAxis{.input = 2, .output = 2, .size = 3, .padding = 1};
   static constexpr Window kSame{.y = kSameAxis, .x = kSameAxis};
 
@@ -79,13 +79,13 @@ TEST_F(ImageOps, Pooling) {
   checkGradients(concat(results));
 }
 
-TEST_F(ImageOps, ATieGivesItsGradientToAllCellsOrToTheFirst) {
+TEST_F(ImageOps, ATieGivesItsGradientToAllPixelsOrToTheFirst) {
   const Window window{.x = {.input = 3, .size = 3}};
   for (const Rule rule : {Rule::kMax, Rule::kFirstMax})
     objective(pool(trained({.type = {Kind::kDense, 3}, .values = {1, 2, 2}}), {window, 1, rule}),
               1);
   const Value mask = *maxPoolIndices(graph, "");
-  const Outcome outcome = run(mask);
+  const RunResult outcome = run(mask);
   EXPECT_THAT(outcome.gradients, ElementsAre(ElementsAre(0, 1, 1), ElementsAre(0, 1, 0)));
   EXPECT_THAT(outcome.value.values, ElementsAre(1));
 }
@@ -129,7 +129,7 @@ class RandomImageGraph : public ImageOps, public testing::WithParamInterface<int
     return values[dice.roll(std::max<int>(0, values.size() - 3), values.size() - 1)];
   }
 
-  /// Each row is 2 × 2 cells of 4 channels, but is now and then read as having 2.
+  /// Each row is 2 × 2 pixels of 4 channels, but is now and then read as having 2.
   Value anyOp() {
     const int64_t channels = dice.roll(0, 3) == 0 ? 2 : 4;
     switch (dice.roll(0, 9)) {
@@ -157,8 +157,8 @@ TEST_P(RandomImageGraph, GivesTheSameNumbersWithAndWithoutThem) {
   objective(rowSum(map(fn::Tanh{}, values.back())), 1);
 
   const Value watched = values[dice.roll(0, 14)];
-  const Outcome plain = run(watched, false);
-  const Outcome optimized = run(watched, true);
+  const RunResult plain = run(watched, false);
+  const RunResult optimized = run(watched, true);
   EXPECT_THAT(optimized.value.values, Pointwise(FloatNear(1e-4), plain.value.values));
   for (size_t i = 0; i < parameters.size(); ++i)
     EXPECT_THAT(optimized.gradients[i], Pointwise(FloatNear(2e-4), plain.gradients[i]));
@@ -201,11 +201,11 @@ TEST_F(ImageTransformOps, ScaledBoxes) {
   checkGradients(scaleSubRegion(images(), kImage, boxes, -2));
 }
 
-TEST_F(ImageTransformOps, ResponseNormWithAnEvenWindow) {
+TEST_F(ImageTransformOps, LrnWithAnEvenWindow) {
   checkGradients(lrn(input(2, 10), 5, {.size = 4, .scale = 0.5, .power = 0.6}));
 }
 
-TEST_F(ImageTransformOps, CellNormWithUnequalScalesAndAZeroOne) {
+TEST_F(ImageTransformOps, ChannelL2NormWithUnequalScalesAndAZeroOne) {
   const Value x = sequences({.starts = {0, 1, 3}}, 8);
   const Value y = l2NormalizeChannels(x, 4, parameter(4, 1, {2, 0, -1, 0.5}), 1e-6);
   EXPECT_THAT(run(y, true, false).value.sequences.starts, ElementsAre(0, 1, 3));

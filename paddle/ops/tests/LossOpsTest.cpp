@@ -33,18 +33,18 @@ TEST_F(LossOps, LogisticLoss) { checkGradients(logisticLoss(input(4, 1), input(4
 
 TEST_F(LossOps, AClampedLogisticLossKeepsItsGradient) {
   const Value z = trained({.type = {Kind::kDense, 1}, .values = {100, -100}});
-  const Outcome outcome = run(objective(logisticLoss(z, toFloat(ids({0, 1}, 2))), 1));
+  const RunResult outcome = run(objective(logisticLoss(z, toFloat(ids({0, 1}, 2))), 1));
   EXPECT_THAT(outcome.value.values, Pointwise(FloatNear(1e-4), {40, 40}));
   EXPECT_THAT(outcome.gradients[0], Pointwise(FloatNear(1e-6), {1, -1}));
 }
 
 TEST_F(LossOps, LogGradientPassesItOn) { checkGradients(logGradient(input(2, 3))); }
 
-TEST_F(LossOps, HierarchicalSigmoid) {
+TEST_F(LossOps, HierarchicalSoftmax) {
   checkGradients(hierarchicalSoftmaxLoss(scorer(5), ids({0, 5, 2}, 6), 6));
 }
 
-TEST_F(LossOps, NoiseContrastiveCostWithSeveralLabels) {
+TEST_F(LossOps, NceWithSeveralLabels) {
   const Value labels =
       data({.type = {Kind::kSparseBinary, 4}, .ids = {3, 0, 1}, .rowStarts = {0, 2, 2, 3}});
   checkGradients(nceLoss(scorer(4), labels, {4, 2, {0.5, 0, 0.2, 0.3}}));
@@ -92,7 +92,7 @@ TEST_F(LossOps, CtcWithRepeatsAnEmptyLabelAndOneTooLong) {
 TEST_F(LossOps, CtcHasNoLimitOnLongSequences) {
   constexpr int kSteps = 2000;  // With one symbol there are T (T + 1) / 2 paths.
   const Value p = oneSequence(std::vector<float>(2 * kSteps, 0.5), 2);
-  const Outcome outcome = run(objective(ctcLoss(p, idSequences({0}, {0, 1}), 1, true), 1));
+  const RunResult outcome = run(objective(ctcLoss(p, idSequences({0}, {0, 1}), 1, true), 1));
   EXPECT_NEAR(outcome.value.values[0], kSteps * std::log(2) - std::log(kSteps * (kSteps + 1) / 2),
               1e-2);
   // Σ p ∘ dp is −1 in each step, before the division by T.
@@ -101,7 +101,7 @@ TEST_F(LossOps, CtcHasNoLimitOnLongSequences) {
 
 TEST_F(LossOps, LambdaRankFollowsItsFormula) {
   const Value scores = oneSequence({1, 0}, 1);
-  const Outcome outcome = run(objective(lambdaRank(scores, oneSequence({1, 2}, 1), 1, -1), 1));
+  const RunResult outcome = run(objective(lambdaRank(scores, oneSequence({1, 2}, 1), 1, -1), 1));
   const auto lambda = static_cast<float>((4 - 2) * (1 / std::log(2) - 1 / std::log(3)) /
                                          (1 + std::exp(-1)) / (3 / std::log(2)));
   EXPECT_THAT(outcome.value.values, Pointwise(FloatNear(1e-6), {1.F / 3, 1.F / 3}));

@@ -20,7 +20,7 @@ namespace paddle {
 ///     TEST_F(Ops, Softmax) { checkGradients(softmax(input(3, 5))); }
 class OpTest : public testing::Test {
  protected:
-  struct Outcome {
+  struct RunResult {
     Column value;
     std::vector<std::vector<float>> gradients;  // For each parameter.
   };
@@ -58,7 +58,7 @@ class OpTest : public testing::Test {
   }
 
   /// The value of `y`, and the gradients of the graph's objectives.
-  Outcome run(Value y, bool optimize = true, bool withGradients = true) {
+  RunResult run(Value y, bool optimize = true, bool withGradients = true) {
     Graph copy = graph;
     copy.values[y.id].isPinned = true;
     const Plan plan = makePlan(std::move(copy), Mode::kTrain, optimize);
@@ -67,7 +67,7 @@ class OpTest : public testing::Test {
     executor.setSlots(columns);
     executor.forward({});
 
-    Outcome outcome;
+    RunResult outcome;
     if (withGradients) {
       Gradients gradients = gradientsFor(parameters, device);
       executor.backward(gradients);
@@ -90,16 +90,16 @@ class OpTest : public testing::Test {
 
   /// The same for the sum of `cost`, which must be the graph's only objective.
   void checkGradientsOfCost(Value cost, float step = 1e-2) {
-    const Outcome plain = run(cost, false);
-    const Outcome optimized = run(cost, true);
+    const RunResult plain = run(cost, false);
+    const RunResult optimized = run(cost, true);
     for (size_t index = 0; index < parameters.size(); ++index) {
-      const std::vector<float> measured = measuredGradient(cost, parameters[index], step);
+      const std::vector<float> numerical = numericalGradient(cost, parameters[index], step);
       float largest = 0;
-      for (const float g : measured) largest = std::max(largest, std::abs(g));
+      for (const float g : numerical) largest = std::max(largest, std::abs(g));
       const float tolerance = 5e-3F * largest + 5e-4F;
-      EXPECT_THAT(plain.gradients[index], Pointwise(FloatNear(tolerance), measured))
+      EXPECT_THAT(plain.gradients[index], Pointwise(FloatNear(tolerance), numerical))
           << "parameter " << index;
-      EXPECT_THAT(optimized.gradients[index], Pointwise(FloatNear(tolerance), measured))
+      EXPECT_THAT(optimized.gradients[index], Pointwise(FloatNear(tolerance), numerical))
           << "parameter " << index;
     }
   }
@@ -112,7 +112,7 @@ class OpTest : public testing::Test {
   std::vector<Column> columns;
 
  private:
-  std::vector<float> measuredGradient(Value cost, Parameter& parameter, float step) {
+  std::vector<float> numericalGradient(Value cost, Parameter& parameter, float step) {
     const std::vector<float> values = parameter.values();
     const auto costWith = [&](int64_t i, float value) {
       parameter.setValues({&value, 1}, i);

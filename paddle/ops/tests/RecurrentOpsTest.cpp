@@ -91,7 +91,7 @@ TEST_F(RecurrentOps, BatchWithoutRows) {
   Value h = lstm(matmul(x, parameter(1, 48)), parameter(12, 48), parameter(1, 84), {});
   h = simpleRnn(gru(h, parameter(4, 12), parameter(1, 12), {}, true), parameter(4, 4), {});
   h = rowConvolution(contextWindow(h, {-1, 1}, parameter(1, 4)), parameter(2, 8));
-  const Outcome outcome = run(objective(rowSum(segmentMax(h, {})), 1));
+  const RunResult outcome = run(objective(rowSum(segmentMax(h, {})), 1));
   EXPECT_THAT(outcome.value.values, ElementsAre(0, 0));
   EXPECT_THAT(outcome.gradients, testing::Each(testing::Each(0)));
 }

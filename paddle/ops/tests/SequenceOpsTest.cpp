@@ -31,15 +31,15 @@ TEST_F(SequenceOps, Reduction) {
               segmentReduce(x, {}, Reduction::kSumOverSqrt),
               segmentReduce(x, {}, Reduction::kFirst), segmentReduce(x, {}, Reduction::kLast)}));
 }
-TEST_F(SequenceOps, Largest) {
+TEST_F(SequenceOps, SegmentMax) {
   checkGradients(segmentMax(column({1, 3, 2, -2, -1}, {0, 3, 3, 5}), {.window = 2}));
 }
 TEST_F(SequenceOps, Expand) { checkGradients(expandRows(input(4, 2), nested(1), true)); }
-TEST_F(SequenceOps, Join) {
+TEST_F(SequenceOps, ConcatSequences) {
   checkGradients(concatSequences(ragged(2), sequences({.starts = {0, 0, 1, 3, 3}}, 2)));
 }
 TEST_F(SequenceOps, Reshape) { checkGradients(reshapeSequences(ragged(4), 2)); }
-TEST_F(SequenceOps, Part) {
+TEST_F(SequenceOps, NarrowSequences) {
   checkGradients(narrowSequences(ragged(2), ids({1, 0, 4, 0}, 9), ids({1, 0, 3, 3}, 9)));
 }
 TEST_F(SequenceOps, OverlappingSlices) {

@@ -80,8 +80,8 @@ TEST_P(RandomGraph, GivesTheSameNumbersWithAndWithoutThem) {
   objective(rowSum(map(fn::Square{}, values.back())), 1);
 
   const Value watched = values[dice.roll(0, 21)];
-  const Outcome plain = run(watched, false);
-  const Outcome optimized = run(watched, true);
+  const RunResult plain = run(watched, false);
+  const RunResult optimized = run(watched, true);
   EXPECT_THAT(optimized.value.values, Pointwise(FloatNear(1e-5), plain.value.values));
   for (size_t i = 0; i < parameters.size(); ++i) {
     EXPECT_THAT(optimized.gradients[i], Pointwise(FloatNear(2e-4), plain.gradients[i]));
