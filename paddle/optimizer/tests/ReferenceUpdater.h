@@ -9,8 +9,8 @@
 
 namespace paddle {
 
-/// The rules of doc/reference/optimizers.md for one parameter, written plainly in float64, and
-/// sharing no code with the updater. Its schedule is always `poly`.
+/// The formulas of doc/reference/optimizers.md for one parameter, written plainly in float64. It
+/// has no code in common with the updater. Its schedule is always `poly`.
 class ReferenceUpdater {
  public:
   ReferenceUpdater(const OptimizationConfig& settings, const ParameterConfig& own,
@@ -167,8 +167,8 @@ class ReferenceUpdater {
   }
 
   void closeWindowIfDue() {
-    const auto share = static_cast<int64_t>(settings_.average_window() * t_);
-    if (settings_.average_window() == 0 || ++open_ < lowest_ || open_ < std::min(highest_, share))
+    const auto target = static_cast<int64_t>(settings_.average_window() * t_);
+    if (settings_.average_window() == 0 || ++open_ < lowest_ || open_ < std::min(highest_, target))
       return;
     if (own_.sparse_update()) catchUp();
     forEachElement([](Element& e) { e.closedSum = std::exchange(e.sum, 0); });

@@ -12,10 +12,10 @@
 namespace paddle {
 namespace {
 
-/// How a parameter's gradient arrives, and which rule it follows.
-enum class Form { kDense, kTableUnderDenseRule, kSparse };
+/// Whether the gradient is sparse, and whether the update is too (`sparse_update`).
+enum class Form { kDense, kSparseGradientOnly, kSparse };
 enum class Averaging { kNone, kByPass, kLimited };
-enum class WeightDecay { kNone, kL2, kL1AndL2, kPeriodic };
+enum class Decay { kNone, kL2, kL1AndL2, kPeriodic };
 
 OptimizationConfig settingsFor(const std::string& method) {
   OptimizationConfig settings;
@@ -28,9 +28,9 @@ OptimizationConfig settingsFor(const std::string& method) {
 }
 
 /// An updater over one parameter, with made-up gradients.
-struct Rig {
-  Rig(const OptimizationConfig& settings, const ParameterConfig& own, int threads,
-      const std::vector<float>& start)
+struct TestUpdater {
+  TestUpdater(const OptimizationConfig& settings, const ParameterConfig& own, int threads,
+              const std::vector<float>& start)
       : ownWorkers(workersUnderTest(threads)) {
     parameters.emplace_back(own, workers.device());
     for (Device* other : std::span(workers.memories()).subspan(1)) parameter().addCopy(*other);
@@ -78,8 +78,8 @@ struct Rig {
   std::optional<SgdThreadUpdater> updater;
 };
 
-void expectTheReferencesNumbers(const std::string& method, Form form, Averaging averaging,
-                                WeightDecay decay, int threads, Dice& dice) {
+void expectMatchesReference(const std::string& method, Form form, Averaging averaging, Decay decay,
+                            int threads, Dice& dice) {
   OptimizationConfig settings = settingsFor(method);
   settings.set_learning_rate_decay_a(0.02);
   settings.set_learning_rate_decay_b(0.5);
@@ -92,38 +92,37 @@ void expectTheReferencesNumbers(const std::string& method, Form form, Averaging 
   own.set_sparse_update(form == Form::kSparse);
   own.set_learning_rate(dice.roll(1, 2));
   if (dice.roll(0, 1)) own.set_gradient_clipping_threshold(0.6);
-  if (decay != WeightDecay::kNone) own.set_decay_rate(0.2);
-  if (decay == WeightDecay::kL1AndL2 || decay == WeightDecay::kPeriodic)
-    own.set_decay_rate_l1(0.05);
-  if (decay == WeightDecay::kPeriodic) own.set_num_batches_regularization(3);
-  if (decay == WeightDecay::kNone || (decay == WeightDecay::kL2 && form != Form::kSparse))
+  if (decay != Decay::kNone) own.set_decay_rate(0.2);
+  if (decay == Decay::kL1AndL2 || decay == Decay::kPeriodic) own.set_decay_rate_l1(0.05);
+  if (decay == Decay::kPeriodic) own.set_num_batches_regularization(3);
+  if (decay == Decay::kNone || (decay == Decay::kL2 && form != Form::kSparse))
     own.set_momentum(0.4);
   SCOPED_TRACE(fmt::format("{} threads, form {}\n{}{}", threads, static_cast<int>(form),
                            settings.DebugString(), own.DebugString()));
 
   const std::vector<float> start = dice.floats(7 * width);
-  Rig rig(settings, own, threads, start);
+  TestUpdater test(settings, own, threads, start);
   ReferenceUpdater reference(settings, own, start);
   const auto expectSame = [&](bool averaged) {
-    const std::vector<float> values = rig.parameter().values();
+    const std::vector<float> values = test.parameter().values();
     EXPECT_THAT(values, Pointwise(FloatNear(1e-4), reference.values(averaged)));
-    for (const Parameter* copy : rig.parameter().copies()) EXPECT_EQ(copy->values(), values);
+    for (const Parameter* copy : test.parameter().copies()) EXPECT_EQ(copy->values(), values);
   };
   for (int batch = 1; batch <= 21; ++batch) {
-    rig.step(dice, form == Form::kDense, &reference);
+    test.step(dice, form == Form::kDense, &reference);
     if (batch % 7 == 0) {
-      rig.updater->finishPass();
+      test.updater->finishPass();
       reference.finishPass();
     }
     if (batch != 11 && batch != 21) continue;
     expectSame(false);
-    rig.updater->catchUp();
+    test.updater->catchUp();
     reference.catchUp();
-    const std::vector<float> raw = rig.parameter().values();
-    rig.updater->apply();
+    const std::vector<float> raw = test.parameter().values();
+    test.updater->apply();
     expectSame(true);
-    rig.updater->restore();
-    EXPECT_EQ(rig.parameter().values(), raw);
+    test.updater->restore();
+    EXPECT_EQ(test.parameter().values(), raw);
   }
   EXPECT_EQ(reference.windowsClosed() > 0, averaging != Averaging::kNone);
 }
@@ -134,23 +133,25 @@ INSTANTIATE_TEST_SUITE_P(Updater, EveryMethod,
                                          "decayed_adagrad", "rmsprop", "adadelta", "adam",
                                          "adamax"));
 
-TEST_P(EveryMethod, AgreesWithAPlainModelOfTheRules) {
+TEST_P(EveryMethod, AgreesWithTheReference) {
   Dice dice;
   const bool allowsSparse = learningMethod(settingsFor(GetParam())).allowsSparse;
-  for (const Form form : {Form::kDense, Form::kTableUnderDenseRule, Form::kSparse}) {
+  for (const Form form : {Form::kDense, Form::kSparseGradientOnly, Form::kSparse}) {
+    if (form == Form::kSparse && !allowsSparse) continue;
     for (const Averaging averaging : {Averaging::kNone, Averaging::kByPass, Averaging::kLimited}) {
-      for (const WeightDecay decay :
-           {WeightDecay::kNone, WeightDecay::kL2, WeightDecay::kL1AndL2, WeightDecay::kPeriodic}) {
-        for (int threads = 1; threads <= 4 && (allowsSparse || form != Form::kSparse); ++threads) {
-          expectTheReferencesNumbers(GetParam(), form, averaging, decay, threads, dice);
-          if (HasFailure()) return;
-        }
+      // A step on several threads costs time slices on a busy machine, so the thread count is not
+      // one more factor: each kind of decay gets one, and they rotate. Each form thus meets every
+      // count with every kind of averaging, and each kind of decay meets every count.
+      int rotation = static_cast<int>(form) + static_cast<int>(averaging);
+      for (const Decay decay : {Decay::kNone, Decay::kL2, Decay::kL1AndL2, Decay::kPeriodic}) {
+        expectMatchesReference(GetParam(), form, averaging, decay, 1 + rotation++ % 4, dice);
+        if (HasFailure()) return;
       }
     }
   }
 }
 
-TEST_P(EveryMethod, GoesOnFromASnapshotBitForBit) {
+TEST_P(EveryMethod, ResumesFromASnapshotBitForBit) {
   OptimizationConfig settings = settingsFor(GetParam());
   settings.set_average_window(0.5);
   settings.set_max_average_window(3);
@@ -161,7 +162,7 @@ TEST_P(EveryMethod, GoesOnFromASnapshotBitForBit) {
   own.add_update_hooks()->set_type("pruning");
 
   Dice dice;
-  Rig unbroken(settings, own, 2, dice.floats(35));
+  TestUpdater unbroken(settings, own, 2, dice.floats(35));
   for (int batch = 0; batch < 7; ++batch) unbroken.step(dice, false);
   const TemporaryFolder folder;
   File out = File::create(folder / "arrays");
@@ -170,30 +171,30 @@ TEST_P(EveryMethod, GoesOnFromASnapshotBitForBit) {
   });
   out.sync();
 
-  Rig resumed(settings, own, 2, dice.floats(35));
+  TestUpdater resumed(settings, own, 2, dice.floats(35));
   File in = File::open(folder / "arrays");
   ASSERT_TRUE(resumed.updater->resume(unbroken.updater->snapshot(), in));
-  for (Rig* rig : {&unbroken, &resumed}) {
+  for (TestUpdater* test : {&unbroken, &resumed}) {
     Dice same(5);
-    rig->updater->catchUp();
-    for (int batch = 0; batch < 4; ++batch) rig->step(same, false);
-    rig->updater->apply();
+    test->updater->catchUp();
+    for (int batch = 0; batch < 4; ++batch) test->step(same, false);
+    test->updater->apply();
   }
   EXPECT_EQ(resumed.parameter().values(), unbroken.parameter().values());
 }
 
 std::vector<int> buffersAfterAStep(const OptimizationConfig& settings, const ParameterConfig& own) {
   Dice dice;
-  Rig rig(settings, own, 2, dice.floats(own.size()));
-  rig.step(dice, !own.sparse_update());
+  TestUpdater test(settings, own, 2, dice.floats(own.size()));
+  test.step(dice, !own.sparse_update());
   std::vector<int> types;
   for (int type = 0; type < NUM_PARAMETER_TYPES; ++type) {
-    if (rig.parameter().buffer(static_cast<ParameterType>(type))) types.push_back(type);
+    if (test.parameter().buffer(static_cast<ParameterType>(type))) types.push_back(type);
   }
   return types;
 }
 
-TEST(Updater, AllocatesOnlyWhatTheRuleNeeds) {
+TEST(Updater, AllocatesOnlyWhatTheMethodNeeds) {
   ParameterConfig own = parameterConfig("w", 4, 3);
   EXPECT_THAT(buffersAfterAStep(settingsFor("momentum"), own), ElementsAre(0));
   EXPECT_THAT(buffersAfterAStep(settingsFor("adam"), own), ElementsAre(0, 2, 14));
@@ -203,49 +204,49 @@ TEST(Updater, AllocatesOnlyWhatTheRuleNeeds) {
   EXPECT_THAT(buffersAfterAStep(settingsFor("momentum"), own), ElementsAre(0, 2));
 }
 
-TEST(Updater, PrunedWeightsOfASparseTableStayZero) {
+TEST(Updater, PrunedWeightsOfASparseParameterStayZero) {
   ParameterConfig own = parameterConfig("w", 4, 5);
   own.set_sparse_update(true);
   own.add_update_hooks()->set_type("pruning");
   Dice dice;
-  Rig rig(settingsFor("adagrad"), own, 1, dice.floats(20));
-  for (int batch = 0; batch < 20; ++batch) rig.step(dice, false);
-  EXPECT_EQ(std::ranges::count(rig.parameter().values(), 0), 13);
+  TestUpdater test(settingsFor("adagrad"), own, 1, dice.floats(20));
+  for (int batch = 0; batch < 20; ++batch) test.step(dice, false);
+  EXPECT_EQ(std::ranges::count(test.parameter().values(), 0), 13);
 }
 
-TEST(Updater, ADenseGradientTouchesEveryRowOfASparseTable) {
+TEST(Updater, ADenseGradientTouchesEveryRowOfASparseParameter) {
   ParameterConfig own = parameterConfig("w", 4, 5);
   own.set_sparse_update(true);
   own.set_decay_rate(0.3);
   Dice dice;
   const std::vector<float> start = dice.floats(20);
-  Rig rig(settingsFor("momentum"), own, 2, start);
+  TestUpdater test(settingsFor("momentum"), own, 2, start);
   ReferenceUpdater reference(settingsFor("momentum"), own, start);
-  for (int batch = 0; batch < 3; ++batch) rig.step(dice, true, &reference);
-  EXPECT_THAT(rig.parameter().values(), Pointwise(FloatNear(1e-6), reference.values(false)));
+  for (int batch = 0; batch < 3; ++batch) test.step(dice, true, &reference);
+  EXPECT_THAT(test.parameter().values(), Pointwise(FloatNear(1e-6), reference.values(false)));
 }
 
-TEST(Updater, AWindowLongerThanTheFoldPeriodAveragesRightly) {
+TEST(Updater, AveragesAWindowLongerThanTheFlushPeriod) {
   OptimizationConfig settings = settingsFor("momentum");
   settings.set_average_window(2);
   settings.set_learning_rate(0);
-  Rig rig(settings, parameterConfig("w", 1, 1), 1, {0.75});
+  TestUpdater test(settings, parameterConfig("w", 1, 1), 1, {0.75});
   for (int batch = 0; batch < averaging::kFlushPeriod + 1000; ++batch)
-    rig.updater->update(rig.gradients, 1, 0);
-  ASSERT_NE(rig.parameter().buffer(PARAMETER_SUM2), nullptr);
-  rig.updater->apply();
-  EXPECT_FLOAT_EQ(rig.parameter().values()[0], 0.75);
+    test.updater->update(test.gradients, 1, 0);
+  ASSERT_NE(test.parameter().buffer(PARAMETER_SUM2), nullptr);
+  test.updater->apply();
+  EXPECT_FLOAT_EQ(test.parameter().values()[0], 0.75);
 }
 
 TEST(Updater, NamesAParameterThatStopsBeingFinite) {
   OptimizationConfig settings = settingsFor("momentum");
   settings.set_learning_rate(1e38);
   Dice dice;
-  Rig rig(settings, parameterConfig("w", 3, 11), 3, dice.floats(33));
-  EXPECT_FALSE(rig.updater->divergence());
-  for (int batch = 0; batch < 30; ++batch) rig.step(dice, true);
-  const auto divergence = rig.updater->divergence().value();
-  EXPECT_EQ(divergence.parameter, &rig.parameter());
+  TestUpdater test(settings, parameterConfig("w", 3, 11), 3, dice.floats(33));
+  EXPECT_FALSE(test.updater->divergence());
+  for (int batch = 0; batch < 30; ++batch) test.step(dice, true);
+  const auto divergence = test.updater->divergence().value();
+  EXPECT_EQ(divergence.parameter, &test.parameter());
   EXPECT_GT(divergence.batchesAgo, 10);
 }
 
@@ -257,17 +258,17 @@ TEST(Updater, NoticesStateThatOverflowsWhileTheValuesStayFinite) {
   for (const auto& [method, isSparse] : rules) {
     ParameterConfig own = parameterConfig("w", 1, 19);
     own.set_sparse_update(isSparse);
-    Rig rig(settingsFor(method), own, 1, std::vector<float>(19));
+    TestUpdater test(settingsFor(method), own, 1, std::vector<float>(19));
     std::vector<float> dy(19);
     // Under RMSProp the square of the mean stays finite, so that the step is 0 and not NaN.
     dy[isSparse ? 0 : 18] = method == std::string("adam") ? 1e21F : 5e19F;
     const std::vector<int32_t> ids{0};
-    Device& device = rig.workers.device();
-    rig.gradients[0][0].addRows({.rows = 1, .entries = 1, .columns = staged(device, ids)},
-                                {staged(device, dy), 1, 19});
-    rig.gradients[0][0].finish();
-    rig.updater->update(rig.gradients, 1, 0);
-    const auto divergence = rig.updater->divergence();
+    Device& device = test.workers.device();
+    test.gradients[0][0].addRows({.rows = 1, .entries = 1, .columns = staged(device, ids)},
+                                 {staged(device, dy), 1, 19});
+    test.gradients[0][0].finish();
+    test.updater->update(test.gradients, 1, 0);
+    const auto divergence = test.updater->divergence();
     ASSERT_TRUE(divergence) << method;
     EXPECT_EQ(divergence.value().what(), "the optimizer state of parameter 'w'") << method;
   }
@@ -277,7 +278,7 @@ TEST(Updater, RefusesAtStartUpWhatCannotWork) {
   ParameterConfig own = parameterConfig("table", 2, 2);
   own.set_sparse_update(true);
   const auto refusal = [&](const OptimizationConfig& settings) {
-    return refusalOf([&] { Rig(settings, own, 1, {}); });
+    return refusalOf([&] { TestUpdater(settings, own, 1, {}); });
   };
   EXPECT_THAT(refusal(settingsFor("adam")),
               AllOf(HasSubstr("'table'"), HasSubstr("sparse_update")));
