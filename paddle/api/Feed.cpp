@@ -21,31 +21,31 @@ void requireOffsets(const std::vector<int32_t>& offsets, int64_t total, const ch
 /// An empty sub-sequence on the border of two sequences goes to the later one.
 std::vector<int32_t> firstSubsOf(const SequenceOffsets& sequences) {
   const std::vector<int32_t>& subStarts = sequences.subStarts;
-  std::vector<int32_t> firstSubs;
+  std::vector<int32_t> firstSubSequences;
   for (const int32_t start : sequences.starts) {
     const auto found = std::ranges::lower_bound(subStarts, start);
     if (*found != start) fail("a sequence begins at row {}, but no sub-sequence does", start);
-    firstSubs.push_back(static_cast<int32_t>(found - subStarts.begin()));
+    firstSubSequences.push_back(static_cast<int32_t>(found - subStarts.begin()));
   }
-  if (sequences.count() > 0) firstSubs.back() = static_cast<int32_t>(subStarts.size() - 1);
-  return firstSubs;
+  if (sequences.count() > 0) firstSubSequences.back() = static_cast<int32_t>(subStarts.size() - 1);
+  return firstSubSequences;
 }
 
 /// Returns the number of samples.
-int64_t completeColumn(Column& column) {
-  const Type& type = column.type;
-  if (type.kind != Kind::kId && type.width < 1) fail("its matrix has no columns");
-  if (type.isSparse()) requireOffsets(column.rowStarts, std::ssize(column.ids), "row offsets");
-  if (type.kind == Kind::kSparseFloat && column.values.size() != column.ids.size())
+int64_t completeColumn(HostTensor& column) {
+  const TensorType& type = column.type;
+  if (type.kind != TensorKind::kId && type.width < 1) fail("its matrix has no columns");
+  if (type.isSparse()) requireOffsets(column.rowOffsets, std::ssize(column.ids), "row offsets");
+  if (type.kind == TensorKind::kSparseFloat && column.values.size() != column.ids.size())
     fail("it has {} sparse entries, but {} values", column.ids.size(), column.values.size());
   if (column.rows() > std::numeric_limits<int32_t>::max()) fail("it has more than 2^31 rows");
-  if (type.level == Level::kRow) return column.rows();
+  if (type.level == SequenceLevel::kRow) return column.rows();
 
   SequenceOffsets& sequences = column.sequences;
   requireOffsets(sequences.starts, column.rows(), "sequence start positions");
-  if (type.level == Level::kNested) {
+  if (type.level == SequenceLevel::kNested) {
     requireOffsets(sequences.subStarts, column.rows(), "sub-sequence start positions");
-    sequences.firstSubs = firstSubsOf(sequences);
+    sequences.firstSubSequences = firstSubsOf(sequences);
   }
   return sequences.count();
 }
@@ -94,7 +94,7 @@ Feed makeFeed(const ModelConfig& model, std::vector<InputSlot> slots) {
       fail("slot {} ('{}'): {}", i, names[i], error.what());
     }
     feed.slots.push_back(slots[i].column.type);
-    block->columns.push_back(std::move(slots[i].column));
+    block->slots.push_back(std::move(slots[i].column));
   }
   if (count == 0) fail("the batch has no samples");
 

@@ -6,16 +6,16 @@
 namespace paddle {
 
 /// One input of a batch, as a caller gave it. None of its offsets is to be trusted, and its
-/// `firstSubs` are not filled in.
+/// `firstSubSequences` are not filled in.
 struct InputSlot {
-  Column column;
+  HostTensor column;
   int64_t frameHeight = 0;  // Of an image; 0 if it is not given.
   int64_t frameWidth = 0;
 };
 
 /// A batch, with the types that a model has to be compiled for.
 struct Feed {
-  std::vector<Type> slots;
+  std::vector<TensorType> slots;
   Batch batch;
   /// The samples, if no source has checked their numbers.
   std::shared_ptr<const SampleBlock> unchecked;

@@ -5,7 +5,7 @@
 #include <numeric>
 
 #include "paddle/base/Error.h"
-#include "paddle/tensor/ColumnViews.h"
+#include "paddle/tensor/HostOps.h"
 
 namespace paddle {
 namespace {
@@ -17,29 +17,29 @@ void continueOffsets(std::vector<int32_t>& offsets, const std::vector<int32_t>& 
 
 }  // namespace
 
-Column joined(std::vector<Column> parts) {
-  Column whole = std::move(parts.front());
-  for (const Column& part : std::span(parts).subspan(1)) {
+HostTensor joined(std::vector<HostTensor> parts) {
+  HostTensor whole = std::move(parts.front());
+  for (const HostTensor& part : std::span(parts).subspan(1)) {
     if (part.type.width != whole.type.width)
       fail("the width of this output depends on the batch, so it needs --trainer_count=1");
     whole.values.insert(whole.values.end(), part.values.begin(), part.values.end());
     whole.ids.insert(whole.ids.end(), part.ids.begin(), part.ids.end());
-    continueOffsets(whole.rowStarts, part.rowStarts);
+    continueOffsets(whole.rowOffsets, part.rowOffsets);
     continueOffsets(whole.sequences.starts, part.sequences.starts);
     continueOffsets(whole.sequences.subStarts, part.sequences.subStarts);
-    continueOffsets(whole.sequences.firstSubs, part.sequences.firstSubs);
+    continueOffsets(whole.sequences.firstSubSequences, part.sequences.firstSubSequences);
   }
   return whole;
 }
 
-LayerOutput bestColumns(const Column& rows, int64_t count) {
+LayerOutput bestColumns(const HostTensor& rows, int64_t count) {
   const int64_t width = rows.type.width;
   count = std::min(count, width);
-  Column ids{.type = {Kind::kId, width, rows.type.level}, .sequences = rows.sequences};
-  Column scores{.type = rows.type.dense(count), .sequences = rows.sequences};
+  HostTensor ids{.type = {TensorKind::kId, width, rows.type.level}, .sequences = rows.sequences};
+  HostTensor scores{.type = rows.type.dense(count), .sequences = rows.sequences};
   for (int64_t row = 0; row < rows.rows(); ++row) {
     const std::span<const float> values = rowOf(rows, row);
-    for (const int32_t column : ranking(values, count)) {
+    for (const int32_t column : topKIndices(values, count)) {
       ids.ids.push_back(column);
       scores.values.push_back(values[column]);
     }
@@ -48,7 +48,7 @@ LayerOutput bestColumns(const Column& rows, int64_t count) {
 }
 
 // A result is its length, its ids and −1 in the one column, and its scores and −1 in the other.
-Column resultScores(const Column& ids, const Column& wordScores) {
+HostTensor resultScores(const HostTensor& ids, const HostTensor& wordScores) {
   std::vector<std::vector<float>> totals(ids.sequences.count());
   size_t most = 0;
   auto score = wordScores.values.begin();
@@ -60,7 +60,7 @@ Column resultScores(const Column& ids, const Column& wordScores) {
     }
     most = std::max(most, totals[sample].size());
   }
-  Column column{.type = {Kind::kDense, static_cast<int64_t>(most)}};
+  HostTensor column{.type = {TensorKind::kDense, static_cast<int64_t>(most)}};
   for (std::vector<float>& row : totals) {
     row.resize(most, -std::numeric_limits<float>::infinity());
     column.values.insert(column.values.end(), row.begin(), row.end());

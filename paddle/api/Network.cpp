@@ -16,7 +16,7 @@ Network::Network(ModelConfig model, const Parameters& parameters, Workers& worke
   withoutEvaluators_.clear_evaluators();
 }
 
-Network::Compiled& Network::compiledFor(const std::vector<Type>& slots, Mode mode) {
+Network::Compiled& Network::compiledFor(const std::vector<TensorType>& slots, Mode mode) {
   const std::tuple key(slots, mode, extras_);
   if (const auto found = compiled_.find(key); found != compiled_.end()) return found->second;
 
@@ -38,7 +38,7 @@ Network::Compiled& Network::compiledFor(const std::vector<Type>& slots, Mode mod
   return compiled_[key] = {std::move(machine), std::move(check)};
 }
 
-GradientMachine& Network::machineFor(const std::vector<Type>& slots, Mode mode) {
+GradientMachine& Network::machineFor(const std::vector<TensorType>& slots, Mode mode) {
   return *compiledFor(slots, mode).machine;
 }
 
@@ -114,8 +114,8 @@ LayerOutput Network::output(const std::string& layer, int best) {
                        best > 0 ? best : std::max<int64_t>(config.beam_size(), 1));
   }
   LayerOutput output;
-  Column value = read(kept.value);
-  (value.type.kind == Kind::kId ? output.ids : output.value) = std::move(value);
+  HostTensor value = read(kept.value);
+  (value.type.kind == TensorKind::kId ? output.ids : output.value) = std::move(value);
   if (kept.ids != kept.value) output.ids = read(kept.ids);
   if (kept.isNBestList) output.scores = resultScores(*output.ids, *output.value);
   return output;

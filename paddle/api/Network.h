@@ -25,7 +25,7 @@ class Network {
 
   const ModelConfig& model() const { return model_; }
   /// Stays for as long as the network does.
-  GradientMachine& machineFor(const std::vector<Type>& slots, Mode mode);
+  GradientMachine& machineFor(const std::vector<TensorType>& slots, Mode mode);
 
   /// Returns the cost. `key` seeds the random layers.
   double forward(Feed feed, Mode mode, RandomKey key);
@@ -58,7 +58,7 @@ class Network {
     bool wentBackward = false;
   };
 
-  Compiled& compiledFor(const std::vector<Type>& slots, Mode mode);
+  Compiled& compiledFor(const std::vector<TensorType>& slots, Mode mode);
   const LayerConfig& layerCalled(const std::string& name) const;
   const PinnedLayer& pinnedLayer(const std::string& name);
   Run& lastRun();
@@ -70,7 +70,7 @@ class Network {
   Workers& workers_;
   MachineOptions options_;
   Extras extras_;
-  std::map<std::tuple<std::vector<Type>, Mode, Extras>, Compiled> compiled_;
+  std::map<std::tuple<std::vector<TensorType>, Mode, Extras>, Compiled> compiled_;
   std::optional<Run> last_;
   ForkDetector fork_;
 };

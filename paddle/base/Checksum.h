@@ -8,7 +8,7 @@ struct XXH3_state_s;
 
 namespace paddle {
 
-/// The XXH3-64 of bytes that come piece by piece, as `xxhsum -H3` prints it.
+/// A streaming XXH3-64 hash, the one that `xxhsum -H3` prints.
 class Checksum {
  public:
   Checksum();

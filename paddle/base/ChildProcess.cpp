@@ -58,7 +58,7 @@ ChildProcess::ChildProcess(std::vector<std::string> command, std::vector<std::st
 }
 
 ChildProcess::~ChildProcess() {
-  hangUp();
+  shutDown();
   close(socket_);
 }
 
@@ -104,7 +104,7 @@ bool ChildProcess::hasEnded() const {
   return waitid(P_PID, pid_, &info, WEXITED | WNOHANG | WNOWAIT) != 0 || info.si_pid != 0;
 }
 
-std::string ChildProcess::hangUp() {
+std::string ChildProcess::shutDown() {
   if (!ending_.empty()) return ending_;
   shutdown(socket_, SHUT_RDWR);
   const auto deadline = std::chrono::steady_clock::now() + kTimeToLeave;

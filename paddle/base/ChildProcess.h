@@ -9,9 +9,9 @@
 
 namespace paddle {
 
-/// A program that we exchange messages with, each behind its length, over a socket that it finds
-/// as descriptor 3. Its standard input is empty, and its output goes where ours does. It starts
-/// with the stop signals that we handle blocked, since one to the process group is meant for us.
+/// A subprocess with which we exchange length-prefixed messages, over a socket that it finds as
+/// descriptor 3. Its stdin is empty, and it inherits our stdout and stderr. It starts with the stop
+/// signals blocked, since one that is sent to the process group is meant for us.
 class ChildProcess {
  public:
   /// `environment` holds NAME=value settings that add to our own.
@@ -20,15 +20,16 @@ class ChildProcess {
   ChildProcess(const ChildProcess&) = delete;
   ChildProcess& operator=(const ChildProcess&) = delete;
 
-  /// Does nothing if the child has gone, which `receive` will tell.
+  /// Does nothing if the child has exited, which `receive` will report.
   void send(std::string_view message) const;
 
-  /// Nothing if the child has gone. One thread may wait here while another sends.
+  /// The next message, or nothing if the child has exited. One thread may wait here while another
+  /// sends.
   std::optional<std::string> receive() const;
 
   /// Closes the socket and waits for the child to end, killing it if it does not do so promptly.
   /// Returns how it ended, such as "exit status 3".
-  std::string hangUp();
+  std::string shutDown();
 
  private:
   bool receiveBytes(char* bytes, size_t count) const;

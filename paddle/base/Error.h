@@ -7,8 +7,8 @@
 
 namespace paddle {
 
-/// Bad input, described in the user's own names. `main` prints it and exits with status 1.
-/// Our own bugs are for CHECK.
+/// An error in the user's input, described in the user's own names. `main` prints it and exits with
+/// status 1. Our own bugs are caught by CHECK instead.
 class Error : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;

@@ -1,10 +1,8 @@
 #include "paddle/base/Files.h"
 
 #include <fcntl.h>
-#include <linux/magic.h>
 #include <sys/file.h>
 #include <sys/stat.h>
-#include <sys/vfs.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -12,10 +10,6 @@
 #include <cerrno>
 #include <cstring>
 
-#include "paddle/base/Interrupt.h"
-#include "paddle/base/Leftovers.h"
-#include "paddle/base/Permissions.h"
-#include "paddle/base/SignalsBlocked.h"
 #include "paddle/base/Text.h"
 
 namespace paddle {
@@ -24,63 +18,12 @@ namespace {
 namespace fs = std::filesystem;
 
 /// Small enough to stay in cache between the checksum and the copy.
-constexpr size_t kFilePiece = 1 << 18;
+constexpr size_t kChunkBytes = 1 << 18;
 
-/// Such as /proc/self/fd/1, which /dev/stdout points to.
-bool isInProc(const Path& path) {
-  struct statfs system {};
-  return ::statfs((path.parent_path() / ".").c_str(), &system) == 0 &&
-         system.f_type == PROC_SUPER_MAGIC;
-}
-
-/// Where the links end, whether or not anything is there. A descriptor's link is not followed.
-Path linkTarget(const Path& link) {
-  constexpr int kMostLinks = 40;  // As in Linux.
-  Path path = link;
-  std::error_code absent;
-  for (int links = 0; is_symlink(path, absent) && !isInProc(path); ++links) {
-    if (links == kMostLinks) fail("cannot write {}: {}", link.string(), std::strerror(ELOOP));
-    path = path.parent_path() / read_symlink(path);
-  }
-  return path;
-}
-
-bool isReplaceable(const Path& path) {
-  std::error_code absent;
-  const fs::file_status status = symlink_status(path, absent);
-  return path.has_filename() && (!exists(status) || is_regular_file(status));
-}
-
-/// A locked file, so that nobody takes it for a leftover. Negative if errno has a reason.
-int createStaging(const Path& staging, const Path& destination) {
-  removeLeftoversOf(destination);
-  std::error_code absent;
-  const mode_t mode = exists(destination, absent) ? S_IRUSR | S_IWUSR : DEFFILEMODE;
-  while (true) {
-    const SignalsBlocked untilListed;
-    const int descriptor = ::open(staging.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
-    if (descriptor < 0) return descriptor;
-    ::flock(descriptor, LOCK_EX);
-    if (exists(staging, absent)) {
-      deleteIfKilled(staging.c_str());
-      return descriptor;
-    }
-    ::close(descriptor);  // Another writer cleared it away before we had the lock.
-  }
-}
-
-/// Makes the folder's entries survive a power cut, on file systems that can promise it.
-void syncFolder(const Path& folder) {
-  const int descriptor = ::open((folder / ".").c_str(), O_RDONLY | O_CLOEXEC);
-  if (descriptor < 0) return;
-  ::fsync(descriptor);
-  ::close(descriptor);
-}
-
-void moveIntoPlace(const Path& from, const Path& to) {
-  std::error_code problem;
-  fs::rename(from, to, problem);
-  if (problem) fail("cannot write {}: {}", to.string(), problem.message());
+void requireDifferentFiles(const Path& output, const Path& input) {
+  if (std::error_code absent; !equivalent(output, input, absent)) return;
+  fail("writing {} would replace the input {}; give the output another name", output.string(),
+       input.string());
 }
 
 }  // namespace
@@ -132,7 +75,7 @@ void File::readBytes(void* bytes, size_t count) {
 
 void File::write(std::string_view bytes) {
   while (!bytes.empty()) {
-    const std::string_view piece = bytes.substr(0, kFilePiece);
+    const std::string_view piece = bytes.substr(0, kChunkBytes);
     written_.add(piece);
     if (std::fwrite(piece.data(), 1, piece.size(), stream_.get()) != piece.size()) failWithErrno();
     bytes.remove_prefix(piece.size());
@@ -141,7 +84,7 @@ void File::write(std::string_view bytes) {
 
 uint64_t File::readChecksum(size_t limit) {
   Checksum checksum;
-  std::vector<char> piece(kFilePiece);
+  std::vector<char> piece(kChunkBytes);
   while (const size_t count =
              std::fread(piece.data(), 1, std::min(piece.size(), limit), stream_.get())) {
     checksum.add({piece.data(), count});
@@ -213,64 +156,28 @@ void createFolder(const Path& folder) {
   if (problem) fail("cannot create the folder {}: {}", folder.string(), problem.message());
 }
 
-StagedFile::StagedFile(const Path& destination)
-    : destination_(linkTarget(destination)),
-      staging_(isReplaceable(destination_) ? hiddenSibling(destination_, "new") : Path()),
-      file_(staging_.empty() ? File::append(destination)
-                             : File(destination, createStaging(staging_, destination_))) {}
-
-StagedFile::~StagedFile() {
-  ::unlink(staging_.c_str());
-  keepIfKilled(staging_.c_str());
-}
-
-void StagedFile::publish() {
-  if (staging_.empty()) return file_.flush();
-  copyPermissions(destination_, staging_);
-  file_.sync();
-  moveIntoPlace(staging_, destination_);
-}
-
-StagedFolder::StagedFolder(const Path& destination)
-    : destination_(linkTarget(destination)), staging_(hiddenSibling(destination_, "new")) {
-  createFolder(destination_.parent_path() / ".");
-  if (::mkdir(staging_.c_str(), exists(destination_) ? S_IRWXU : ACCESSPERMS) != 0) {
-    const char* reason = std::strerror(errno);
-    fail("cannot create the folder {}: {}", destination.string(), reason);
+void requireNotAnInput(const Path& output, const std::vector<Path>& inputs) {
+  std::error_code absent;
+  if (!is_regular_file(output, absent)) return;
+  for (const Path& input : inputs) {
+    requireDifferentFiles(output, input);
+    for (const auto& entry : fs::recursive_directory_iterator(
+             input, fs::directory_options::skip_permission_denied, absent))
+      requireDifferentFiles(output, entry.path());
   }
 }
 
-StagedFolder::~StagedFolder() {
-  std::error_code ignored;
-  fs::remove_all(staging_, ignored);
+void writeToStandardOutput(std::string_view text) {
+  File output = File::standardOutput();
+  output.write(text);
+  output.flush();
 }
 
-void StagedFolder::publish() {
-  for (const auto& entry : fs::recursive_directory_iterator(staging_)) {
-    const Path old = destination_ / entry.path().lexically_relative(staging_);
-    if (std::error_code absent; entry.symlink_status().type() == status(old, absent).type())
-      copyPermissions(old, entry.path());
+void reserveStandardStreams() {
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (::fcntl(stream, F_GETFD) < 0)
+      ::open("/dev/null", stream == STDERR_FILENO ? O_WRONLY : O_RDONLY);
   }
-  if (is_directory(destination_)) copyPermissions(destination_, staging_);
-  syncFolder(staging_);
-  // The exchange fails if there is nothing to replace, and on NFS.
-  if (::renameat2(AT_FDCWD, staging_.c_str(), AT_FDCWD, destination_.c_str(), RENAME_EXCHANGE) !=
-      0) {
-    const Path old = hiddenSibling(destination_, "old");
-    if (exists(destination_)) moveIntoPlace(destination_, old);
-    moveIntoPlace(staging_, destination_);
-    staging_ = old;
-  }
-  syncFolder(destination_.parent_path());
-}
-
-void removeFolder(const Path& folder) {
-  if (!fs::exists(folder)) return;
-  const Path hidden = hiddenSibling(folder, "old");
-  std::error_code problem;
-  fs::rename(folder, hidden, problem);
-  if (!problem) fs::remove_all(hidden, problem);
-  if (problem) fail("cannot delete {}: {}", folder.string(), problem.message());
 }
 
 }  // namespace paddle

@@ -16,7 +16,7 @@ namespace paddle {
 
 using Path = std::filesystem::path;
 
-/// The reader of a pipe has gone, as `head` does when it has seen enough.
+/// EPIPE: the reader of a pipe has exited, as `head` does.
 class ClosedPipe : public Error {
  public:
   using Error::Error;
@@ -28,11 +28,11 @@ class File {
   static File open(const Path& path) { return {path, "rbe", "read"}; }
   static File create(const Path& path) { return {path, "wbe", "write"}; }
   static File append(const Path& path) { return {path, "abe", "write"}; }
-  /// Writes over an existing file from its start, and leaves the rest of it.
+  /// Overwrites an existing file from its start, without truncating it.
   static File update(const Path& path) { return {path, "r+be", "write"}; }
   /// Reads `bytes`, which must outlive it. `name` is for messages.
   static File inMemory(Path name, std::span<const char> bytes) { return {std::move(name), bytes}; }
-  /// Goes on writing where the standard output goes now, even if that is redirected later.
+  /// A duplicate of stdout, which a later redirection of stdout does not affect.
   static File standardOutput();
 
   const Path& path() const { return path_; }
@@ -71,7 +71,7 @@ class File {
 
   File(Path path, const char* mode, const char* verb);
   File(Path name, std::span<const char> bytes);
-  /// Takes over `descriptor`, to write. If that is negative, errno says why.
+  /// Owns `descriptor`, for writing. If that is negative, errno says why.
   File(Path name, int descriptor);
   void readBytes(void* bytes, size_t count);
   [[noreturn]] void failWithErrno() const;
@@ -90,7 +90,7 @@ std::string readFile(const Path& path);
 void writeFile(const Path& path, std::string_view bytes);
 inline uint64_t checksumOfFile(const Path& path) { return File::open(path).readChecksum(); }
 
-/// Without a BOM. It refuses a file that is not plain text.
+/// The contents of a text file, without a BOM. It fails if the file is not plain text.
 std::string readText(const Path& path);
 /// The lines of a list file, without a BOM, empty lines, or blanks around each.
 std::vector<std::string> readList(const Path& path);
@@ -98,44 +98,15 @@ std::vector<std::string> readList(const Path& path);
 /// Creates the folder and its parents.
 void createFolder(const Path& folder);
 
-/// A file that is written under a hidden name, so that a failure leaves the old one as it was. It
-/// takes the old one's permissions, and a link is followed. A pipe or a device is written directly.
-class StagedFile {
- public:
-  explicit StagedFile(const Path& destination);
-  ~StagedFile();
-  StagedFile(const StagedFile&) = delete;
-  StagedFile& operator=(const StagedFile&) = delete;
+/// Fails if `output` is one of the inputs, by any path or link. A folder among the inputs stands
+/// for the files in it. Inputs that do not exist are ignored.
+void requireNotAnInput(const Path& output, const std::vector<Path>& inputs);
 
-  File& file() { return file_; }
-  void publish();
+/// Writes and flushes `text`. A failure is an Error, as with any File.
+void writeToStandardOutput(std::string_view text);
 
- private:
-  Path destination_;
-  Path staging_;  // Empty if the destination is written directly.
-  File file_;
-};
-
-/// A folder that is filled under a hidden name, and then appears complete or not at all. It and
-/// its files take the permissions of those that they replace, and a link is followed.
-class StagedFolder {
- public:
-  explicit StagedFolder(const Path& destination);
-  ~StagedFolder();
-  StagedFolder(const StagedFolder&) = delete;
-  StagedFolder& operator=(const StagedFolder&) = delete;
-
-  const Path& path() const { return staging_; }
-
-  /// Puts the folder in place. One that is there already is replaced, also in a single step.
-  void publish();
-
- private:
-  Path destination_;
-  Path staging_;
-};
-
-/// Deletes a folder, which disappears from under its name in a single step.
-void removeFolder(const Path& folder);
+/// Opens /dev/null as any of stdin, stdout and stderr that is closed, so that no other file gets
+/// that descriptor. Writing to a closed stdout still fails.
+void reserveStandardStreams();
 
 }  // namespace paddle

@@ -1,10 +1,11 @@
 #pragma once
 
-// The host of a library may fork at any moment. Its child has only the thread that did so.
+// Fork safety. A program that loads us as a library may fork at any moment, and its child has only
+// the thread that forked.
 
 namespace paddle {
 
-/// Tells whether the process has been forked off since this was made.
+/// Detects that this process is a fork of the one that constructed it.
 class ForkDetector {
  public:
   ForkDetector();
@@ -14,8 +15,8 @@ class ForkDetector {
   int forksBefore_;
 };
 
-/// While one exists, `fork` waits in other threads. So the child finds no lock held, of ours or of
-/// a library's, and no work half done.
+/// A scope during which `fork` blocks in other threads. So a child finds no lock held, of ours or
+/// of a library's, and no work half done.
 class ForkBarrier {
  public:
   ForkBarrier();
@@ -24,8 +25,8 @@ class ForkBarrier {
   ForkBarrier& operator=(const ForkBarrier&) = delete;
 };
 
-/// Sets this thread's barriers aside, for a call back into the host. That may need a lock which a
-/// waiting fork holds, such as Python's.
+/// A scope that suspends this thread's ForkBarriers, for a callback into the host program. That may
+/// need a lock which a waiting fork holds, such as Python's GIL.
 class ForksAllowed {
  public:
   ForksAllowed();

@@ -22,7 +22,8 @@ std::atomic<int> received = 0;
 std::atomic<Instant> firstDemand;
 std::array<std::atomic<const char*>, 16> stagedPaths{};
 
-/// A closing terminal may send SIGHUP several times, and that shows nobody's impatience.
+/// Whether a signal should kill when it is repeated. A closing terminal may send SIGHUP several
+/// times.
 bool insists(int signal) {
   if (signal != SIGINT && signal != SIGTERM) return false;
   const Instant now = std::chrono::steady_clock::now();

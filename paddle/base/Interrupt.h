@@ -7,15 +7,15 @@
 
 namespace paddle {
 
-/// For `main`, on its thread. From now on such a signal deletes the staged files and ends the
-/// process, unless there is a GracefulStop. SIGHUP stays ignored if it is, as under nohup.
+/// Installs the handlers. Call it from `main`. A stop signal then deletes the staged files and ends
+/// the process, unless there is a GracefulStop. An ignored SIGHUP, as under nohup, stays ignored.
 void handleStopSignals();
 
-/// Those that `handleStopSignals` has taken over. In a library's host there are none.
+/// The signals that `handleStopSignals` handles. None if we are loaded as a library.
 sigset_t handledStopSignals();
 
-/// While one exists, a signal only asks the program to stop. SIGINT or SIGTERM still kills if it
-/// comes more than a second after an earlier one.
+/// A scope in which a stop signal only sets a flag for `throwIfInterrupted`. SIGINT or SIGTERM
+/// still kills if it comes more than a second after an earlier one.
 class GracefulStop {
  public:
   GracefulStop();
@@ -32,7 +32,8 @@ struct Interrupted : std::exception {
 /// Throws Interrupted if the program has been asked to stop.
 void throwIfInterrupted();
 
-/// Has a signal that kills delete the file first. `path` must last until `keepIfKilled` gets it.
+/// Registers a file for a fatal stop signal to delete. `path` must stay valid until it is passed to
+/// `keepIfKilled`.
 void deleteIfKilled(const char* path);
 void keepIfKilled(const char* path);
 

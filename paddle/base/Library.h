@@ -4,7 +4,7 @@
 
 #include "paddle/base/Error.h"
 
-// Shared libraries that are loaded on demand, and then stay. A bare name is looked for along the
+// Loading shared libraries with dlopen. They are never unloaded. A bare name is looked up along the
 // caller's run path.
 
 namespace paddle {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstdint>
 
-#include "paddle/base/Portable.h"
+#include "paddle/base/HostDevice.h"
 
 namespace paddle {
 
@@ -12,18 +12,18 @@ struct Range {
   int64_t begin = 0;
   int64_t end = 0;
 
-  PADDLE_PORTABLE constexpr int64_t size() const { return end - begin; }
-  PADDLE_PORTABLE constexpr bool contains(int64_t index) const {
+  PADDLE_HOST_DEVICE constexpr int64_t size() const { return end - begin; }
+  PADDLE_HOST_DEVICE constexpr bool contains(int64_t index) const {
     return begin <= index && index < end;
   }
 };
 
-/// One of `count` workers that divide a job between them.
+/// Part `index` of a job that is divided among `count` workers.
 struct Partition {
   int index = 0;
   int count = 1;
 
-  /// This worker's part of `total` items, cut at multiples of `grain`.
+  /// This part of `total` items, cut at multiples of `grain`.
   constexpr Range of(int64_t total, int64_t grain = 1) const {
     const int64_t grains = (total + grain - 1) / grain;
     return {std::min(total, grains * index / count * grain),

@@ -9,7 +9,7 @@
 
 namespace paddle {
 
-/// While one exists, signals wait or go to another thread; all but those of a crash.
+/// A scope in which this thread blocks all signals but those of a crash.
 class SignalsBlocked {
  public:
   SignalsBlocked();
@@ -28,8 +28,8 @@ std::jthread threadWithoutSignals(Work work) {
   return std::jthread(std::move(work));
 }
 
-/// Gives the calling thread a stack for handlers, so that it can compute with its signals open.
-/// Only for a program whose handlers all have SA_ONSTACK, and only for one of its threads.
+/// Gives the calling thread an alternate signal stack, so that it can compute with signals
+/// unblocked. Only for a program whose handlers all have SA_ONSTACK, and only for one thread.
 void useSignalStack();
 bool usesSignalStack();
 

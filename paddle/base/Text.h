@@ -14,7 +14,7 @@ std::string_view trimmed(std::string_view text);
 /// The pieces between the separators, empty ones included.
 std::vector<std::string_view> split(std::string_view text, char separator);
 
-/// Nothing unless all of `text` is a number that fits the type.
+/// The number that all of `text` spells, or nothing if it is none or does not fit the type.
 template <class Number>
 std::optional<Number> parsed(std::string_view text) {
   Number number = 0;
@@ -25,7 +25,7 @@ std::optional<Number> parsed(std::string_view text) {
 /// The candidate that `word` is most likely a misspelling of, or "" if none is close.
 std::string nearestWord(std::string_view word, const std::vector<std::string>& candidates);
 
-/// The strings as C wants an `argv`.
+/// Pointers to the strings and a final null, as in `argv`.
 std::vector<char*> nullTerminated(std::vector<std::string>& strings);
 
 }  // namespace paddle

@@ -15,8 +15,8 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
-// Waking a sleeper takes some 50 µs. Between the two limits a waiter offers its core to whoever
-// else wants it, such as the Python child.
+// Waking a sleeping thread takes some 50 µs. So a thread first spins, then yields its core to
+// whoever wants it, such as the Python child, and only then sleeps.
 constexpr auto kSpinFor = std::chrono::microseconds(20);
 constexpr auto kYieldFor = std::chrono::microseconds(1000);
 
@@ -27,18 +27,20 @@ int usableCores() {
   return sched_getaffinity(0, sizeof(cores), &cores) == 0 ? CPU_COUNT(&cores) : 1;
 }
 
-ThreadPool::ThreadPool(int size) : hasCoreEach_(size <= usableCores()), errors_(size) { start(); }
+ThreadPool::ThreadPool(int size) : hasCorePerThread_(size <= usableCores()), errors_(size) {
+  start();
+}
 
 ThreadPool::~ThreadPool() {
-  if (fork_.hasForked()) forgetParentsThreads();
+  if (fork_.hasForked()) resetAfterFork();
   stop();
 }
 
 void ThreadPool::start() {
   jobsStarted_ = 0;
   try {
-    for (int member = 1; member < size(); ++member)
-      threads_.push_back(threadWithoutSignals([this, member] { serve(member); }));
+    for (int thread = 1; thread < size(); ++thread)
+      threads_.push_back(threadWithoutSignals([this, thread] { workerLoop(thread); }));
   } catch (const std::system_error& error) {
     stop();
     fail("cannot start {} threads: {}", size(), error.what());
@@ -52,25 +54,25 @@ void ThreadPool::stop() {
   threads_.clear();
 }
 
-// They do not exist here, so they can be neither joined nor detached.
-void ThreadPool::forgetParentsThreads() {
+// The parent's threads do not exist in a forked child, so they can be neither joined nor detached.
+void ThreadPool::resetAfterFork() {
   std::construct_at(&threads_);
   fork_ = {};
 }
 
 void ThreadPool::dispatch(const void* job, Call call) {
-  if (fork_.hasForked()) forgetParentsThreads();
+  if (fork_.hasForked()) resetAfterFork();
   if (std::ssize(threads_) < size() - 1) start();
   std::optional<SignalsBlocked> blocked;
   if (!usesSignalStack()) blocked.emplace();
 
   job_ = job;
   call_ = call;
-  stillWorking_.store(threads_.size(), std::memory_order_relaxed);
+  pending_.store(threads_.size(), std::memory_order_relaxed);
   ++jobsStarted_;
   jobsStarted_.notify_all();
-  work(0);
-  while (const uint32_t left = stillWorking_.load()) waitForChange(stillWorking_, left);
+  runJob(0);
+  while (const uint32_t left = pending_.load()) waitForChange(pending_, left);
 
   for (const std::exception_ptr& error : errors_) {
     if (!error) continue;
@@ -80,20 +82,20 @@ void ThreadPool::dispatch(const void* job, Call call) {
   }
 }
 
-void ThreadPool::serve(int member) {
+void ThreadPool::workerLoop(int thread) {
   for (uint32_t done = 0;; ++done) {
     waitForChange(jobsStarted_, done);
     if (!call_) return;
-    work(member);
-    if (--stillWorking_ == 0) stillWorking_.notify_one();
+    runJob(thread);
+    if (--pending_ == 0) pending_.notify_one();
   }
 }
 
-void ThreadPool::work(int member) {
+void ThreadPool::runJob(int thread) {
   try {
-    call_(job_, {member, size()});
+    call_(job_, {thread, size()});
   } catch (...) {
-    errors_[member] = std::current_exception();
+    errors_[thread] = std::current_exception();
   }
 }
 
@@ -103,7 +105,7 @@ void ThreadPool::waitForChange(const std::atomic<uint32_t>& word, uint32_t old) 
     const Clock::duration waited = Clock::now() - start;
     if (waited > kYieldFor) {
       word.wait(old);
-    } else if (waited > kSpinFor || !hasCoreEach_) {
+    } else if (waited > kSpinFor || !hasCorePerThread_) {
       std::this_thread::yield();
     }
   }

@@ -10,45 +10,45 @@
 
 namespace paddle {
 
-/// Those that this process may run on.
+/// The number of cores in this process's affinity mask.
 int usableCores();
 
-/// Persistent threads that do one job together, and then the next. A step can be as short as a
-/// few microseconds, so they spin briefly before they sleep. No signal handler runs on a
-/// member's stack during a job. In a forked child the threads are started anew.
+/// A fork-join pool: all of its threads run one job, and then wait for the next. A job can be as
+/// short as a few microseconds, so they spin briefly before they sleep. No signal handler runs on a
+/// thread's stack during a job. In a forked child the threads are started anew.
 class ThreadPool {
  public:
-  /// The thread that calls `run` is the first of the `size` members.
+  /// The thread that calls `run` is thread 0 of the `size`.
   explicit ThreadPool(int size);
   ~ThreadPool();
 
   int size() const { return static_cast<int>(errors_.size()); }
 
-  /// Calls `job(Share)` on every member and waits for them all. If some throw, the exception of
-  /// the first of them is rethrown.
+  /// Calls `job(Partition)` on every thread and waits for them all. If several throw, the exception
+  /// of the lowest thread is rethrown.
   template <class Job>
   void run(const Job& job) {
-    dispatch(&job, [](const void* erased, Partition share) {
-      (*static_cast<const Job*>(erased))(share);
+    dispatch(&job, [](const void* erased, Partition partition) {
+      (*static_cast<const Job*>(erased))(partition);
     });
   }
 
  private:
-  using Call = void (*)(const void* job, Partition share);
+  using Call = void (*)(const void* job, Partition partition);
 
   void dispatch(const void* job, Call call);
-  void serve(int member);
-  void work(int member);
+  void workerLoop(int thread);
+  void runJob(int thread);
   void start();
   void stop();
-  void forgetParentsThreads();
+  void resetAfterFork();
   void waitForChange(const std::atomic<uint32_t>& word, uint32_t old) const;
 
   alignas(64) std::atomic<uint32_t> jobsStarted_ = 0;
   const void* job_ = nullptr;
   Call call_ = nullptr;  // Null tells the threads to end.
-  alignas(64) std::atomic<uint32_t> stillWorking_ = 0;
-  alignas(64) bool hasCoreEach_;
+  alignas(64) std::atomic<uint32_t> pending_ = 0;
+  alignas(64) bool hasCorePerThread_;
   std::vector<std::exception_ptr> errors_;
   std::vector<std::jthread> threads_;
   ForkDetector fork_;

@@ -5,11 +5,13 @@ using namespace paddle::capi;
 
 SlotHandles SlotHandles::of(LayerOutput output) {
   SlotHandles slot;
-  const Column& grouped = output.ids ? *output.ids : *output.value;
-  if (grouped.type.level >= Level::kSequence) slot.starts[0] = vectorOf(grouped.sequences.starts);
-  if (grouped.type.level == Level::kNested) slot.starts[1] = vectorOf(grouped.sequences.subStarts);
+  const HostTensor& grouped = output.ids ? *output.ids : *output.value;
+  if (grouped.type.level >= SequenceLevel::kSequence)
+    slot.starts[0] = vectorOf(grouped.sequences.starts);
+  if (grouped.type.level == SequenceLevel::kNested)
+    slot.starts[1] = vectorOf(grouped.sequences.subStarts);
   if (output.ids) slot.ids = vectorOf(std::move(output.ids->ids));
-  if (output.value) slot.value = std::make_shared<Column>(std::move(*output.value));
+  if (output.value) slot.value = std::make_shared<HostTensor>(std::move(*output.value));
   return slot;
 }
 
@@ -21,8 +23,10 @@ InputSlot SlotHandles::input(size_t position) const {
   const auto copyOf = [](const VectorHandle& vector) {
     return std::vector<int32_t>(vector->items.begin(), vector->items.end());
   };
-  Column column = value ? *value : Column{.type = {Kind::kId}, .ids = copyOf(ids)};
-  column.type.level = starts[1] ? Level::kNested : starts[0] ? Level::kSequence : Level::kRow;
+  HostTensor column = value ? *value : HostTensor{.type = {TensorKind::kId}, .ids = copyOf(ids)};
+  column.type.level = starts[1]   ? SequenceLevel::kNested
+                      : starts[0] ? SequenceLevel::kSequence
+                                  : SequenceLevel::kRow;
   column.sequences = {};
   if (starts[0]) column.sequences.starts = copyOf(starts[0]);
   if (starts[1]) column.sequences.subStarts = copyOf(starts[1]);

@@ -11,7 +11,7 @@
 namespace paddle::capi {
 
 /// Dense or sparse rows.
-using MatrixHandle = std::shared_ptr<Column>;
+using MatrixHandle = std::shared_ptr<HostTensor>;
 
 struct Integers {
   std::vector<int32_t> owned;

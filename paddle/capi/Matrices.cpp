@@ -8,25 +8,26 @@ using namespace paddle::capi;
 
 namespace {
 
-MatrixHandle newMatrix(Kind kind, uint64_t height, uint64_t width) {
+MatrixHandle newMatrix(TensorKind kind, uint64_t height, uint64_t width) {
   constexpr uint64_t kLongestSide = std::numeric_limits<int32_t>::max();
   if (width == 0 || width > kLongestSide || height > kLongestSide)
     fail("a matrix cannot be {} x {}; its width must be 1 or more, and both below 2^31", height,
          width);
-  auto matrix = std::make_shared<Column>(Column{.type = {kind, static_cast<int64_t>(width)}});
-  kind == Kind::kDense ? matrix->values.resize(height * width)
-                       : matrix->rowStarts.resize(height + 1);
+  auto matrix =
+      std::make_shared<HostTensor>(HostTensor{.type = {kind, static_cast<int64_t>(width)}});
+  kind == TensorKind::kDense ? matrix->values.resize(height * width)
+                             : matrix->rowOffsets.resize(height + 1);
   return matrix;
 }
 
-Column& denseMatrix(paddle_matrix handle) {
-  Column& matrix = *filled<MatrixHandle>(handle, "matrix");
+HostTensor& denseMatrix(paddle_matrix handle) {
+  HostTensor& matrix = *filled<MatrixHandle>(handle, "matrix");
   if (!matrix.type.isDense()) throw Refusal(kPD_NOT_SUPPORTED, "the matrix is sparse");
   return matrix;
 }
 
 std::span<float> denseRow(paddle_matrix handle, uint64_t row) {
-  Column& matrix = denseMatrix(handle);
+  HostTensor& matrix = denseMatrix(handle);
   requireBelow(row, matrix.rows(), "row");
   return std::span(matrix.values).subspan(row * matrix.type.width, matrix.type.width);
 }
@@ -34,12 +35,12 @@ std::span<float> denseRow(paddle_matrix handle, uint64_t row) {
 }  // namespace
 
 paddle_matrix paddle_matrix_create(uint64_t height, uint64_t width, bool /*gpu*/) {
-  return newHandle([&] { return newMatrix(Kind::kDense, height, width); });
+  return newHandle([&] { return newMatrix(TensorKind::kDense, height, width); });
 }
 
 paddle_matrix paddle_matrix_create_sparse(uint64_t height, uint64_t width, uint64_t /*nnz*/,
                                           bool binary, bool /*gpu*/) {
-  const Kind kind = binary ? Kind::kSparseBinary : Kind::kSparseFloat;
+  const TensorKind kind = binary ? TensorKind::kSparseBinary : TensorKind::kSparseFloat;
   return newHandle([&] { return newMatrix(kind, height, width); });
 }
 
@@ -75,7 +76,7 @@ paddle_error paddle_matrix_get_value(paddle_matrix matrix, paddle_real* values) 
 
 paddle_error paddle_matrix_get_shape(paddle_matrix matrix, uint64_t* height, uint64_t* width) {
   return guarded([&] {
-    const Column& own = *filled<MatrixHandle>(matrix, "matrix");
+    const HostTensor& own = *filled<MatrixHandle>(matrix, "matrix");
     if (height) *height = own.rows();
     if (width) *width = own.type.width;
   });
@@ -86,18 +87,18 @@ paddle_error paddle_matrix_sparse_copy_from(paddle_matrix matrix, const int* off
                                             uint64_t column_count, const float* values,
                                             uint64_t value_count) {
   return guarded([&] {
-    Column& own = *filled<MatrixHandle>(matrix, "matrix");
+    HostTensor& own = *filled<MatrixHandle>(matrix, "matrix");
     if (!own.type.isSparse()) throw Refusal(kPD_NOT_SUPPORTED, "the matrix is dense");
-    const bool hasValues = own.type.kind == Kind::kSparseFloat;
+    const bool hasValues = own.type.kind == TensorKind::kSparseFloat;
     notNull(offsets, "offsets");
     if (column_count > 0) notNull(columns, "columns");
     if (column_count > 0 && hasValues) notNull(values, "values");
-    if (offset_count != own.rowStarts.size() || (hasValues && value_count != column_count)) {
+    if (offset_count != own.rowOffsets.size() || (hasValues && value_count != column_count)) {
       throw Refusal(kPD_OUT_OF_RANGE,
                     fmt::format("{} offsets, {} columns and {} values do not make {} sparse rows",
                                 offset_count, column_count, value_count, own.rows()));
     }
-    own.rowStarts.assign(offsets, offsets + offset_count);
+    own.rowOffsets.assign(offsets, offsets + offset_count);
     own.ids.assign(columns, columns + column_count);
     if (hasValues) own.values.assign(values, values + value_count);
   });

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "paddle/tensor/Type.h"
+#include "paddle/tensor/TensorType.h"
 
 namespace paddle {
 namespace {
@@ -13,8 +13,8 @@ constexpr uint32_t kManifestVersion = 1;
 constexpr int kMaxMessageDepth = 32;
 
 bool isKnownType(const InputType& type) {
-  return type.kind() >= 0 && type.kind() <= static_cast<int>(Kind::kId) && type.level() >= 0 &&
-         type.level() <= static_cast<int>(Level::kNested);
+  return type.kind() >= 0 && type.kind() <= static_cast<int>(TensorKind::kId) &&
+         type.level() >= 0 && type.level() <= static_cast<int>(SequenceLevel::kNested);
 }
 
 bool staysInside(const PythonFile& file) {

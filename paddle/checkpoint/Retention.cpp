@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <functional>
 
+#include "paddle/base/StagedFiles.h"
 #include "paddle/checkpoint/CheckpointFolders.h"
 #include "paddle/checkpoint/ResumeFile.h"
 

@@ -2,7 +2,7 @@
 
 #include <glog/logging.h>
 
-#include "paddle/base/Leftovers.h"
+#include "paddle/base/StagedFiles.h"
 #include "paddle/checkpoint/ResumeFile.h"
 
 namespace paddle {

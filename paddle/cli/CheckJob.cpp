@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "paddle/base/Outputs.h"
+#include "paddle/base/Files.h"
 #include "paddle/cli/Jobs.h"
 #include "paddle/optimizer/SgdThreadUpdater.h"
 #include "paddle/trainer/BestPass.h"
@@ -83,7 +83,7 @@ void runCheckJob(Session& session) {
     const SgdThreadUpdater updater(config.opt_config(), session.parameters(), session.workers());
   }
 
-  const std::vector<Type> slots = (training ? training : test)->source.slots();
+  const std::vector<TensorType> slots = (training ? training : test)->source.slots();
   for (const std::string& line : modelTable(model, session.parameters(), slots))
     writeToStandardOutput(line + "\n");
   if (training) runThrough(*training, session);

@@ -1,5 +1,6 @@
 #include <fmt/ranges.h>
 
+#include "paddle/base/StagedFiles.h"
 #include "paddle/base/Text.h"
 #include "paddle/cli/GraphMessage.h"
 #include "paddle/cli/Jobs.h"
@@ -9,11 +10,13 @@
 namespace paddle {
 namespace {
 
-using TypesByName = std::map<std::string, Type>;
+using TypesByName = std::map<std::string, TensorType>;
 
-Type typeCalled(std::string_view name, int64_t width) {
-  for (const Kind kind : {Kind::kDense, Kind::kSparseBinary, Kind::kSparseFloat, Kind::kId}) {
-    for (const Level level : {Level::kRow, Level::kSequence, Level::kNested}) {
+TensorType typeCalled(std::string_view name, int64_t width) {
+  for (const TensorKind kind :
+       {TensorKind::kDense, TensorKind::kSparseBinary, TensorKind::kSparseFloat, TensorKind::kId}) {
+    for (const SequenceLevel level :
+         {SequenceLevel::kRow, SequenceLevel::kSequence, SequenceLevel::kNested}) {
       if (describe(kind, level) == name) return {kind, width, level};
     }
   }
@@ -56,7 +59,7 @@ TypesByName sourceTypes(Session& session) {
 }
 
 /// From --input_types, else from the checkpoint, else from the config's source, else assumed.
-std::vector<Type> inputTypes(Session& session, const ModelConfig& model) {
+std::vector<TensorType> inputTypes(Session& session, const ModelConfig& model) {
   TypesByName assumed = assumedTypes(session.config().model_config());
   TypesByName types = givenTypes(session.options(), assumed);
   types.merge(session.knownInputTypes());
@@ -67,7 +70,7 @@ std::vector<Type> inputTypes(Session& session, const ModelConfig& model) {
     fail("{}\nTo export without the data source, give --input_types for {}", error.what(),
          fmt::join(model.input_layer_names(), ", "));
   }
-  std::vector<Type> slots;
+  std::vector<TensorType> slots;
   for (const std::string& name : model.input_layer_names()) {
     LOG_IF(WARNING, !isGiven(name)) << "There is no data source, so '" << name
                                     << "' is taken to be a dense_vector; see --input_types";
@@ -77,7 +80,7 @@ std::vector<Type> inputTypes(Session& session, const ModelConfig& model) {
 }
 
 exported::Graph inferenceGraph(Session& session, const ModelConfig& model) {
-  const std::vector<Type> slots = inputTypes(session, model);
+  const std::vector<TensorType> slots = inputTypes(session, model);
   Lowering lowering(model, session.parameters(), slots, {.mode = Mode::kTest});
   for (const std::string& name : model.output_layer_names()) pin(lowering.layer(name));
   fuseLinear(lowering.graph());

@@ -9,7 +9,7 @@
 #include <limits>
 #include <map>
 
-#include "paddle/base/Outputs.h"
+#include "paddle/base/Files.h"
 #include "paddle/base/Text.h"
 #include "paddle/cli/Help.h"
 #include "paddle/trainer/Version.h"

@@ -31,7 +31,7 @@ struct SettingWriter {
   }
   void operator()(const Window& window) const {
     const auto axes = window.axes();
-    for (const WindowAxis& axis : std::span(axes).subspan(window.isFlat() ? 1 : 0)) {
+    for (const WindowAxis& axis : std::span(axes).subspan(window.is2d() ? 1 : 0)) {
       exported::WindowAxis& message = *setting.mutable_window()->add_items();
       message.set_input(axis.input);
       message.set_output(axis.output);

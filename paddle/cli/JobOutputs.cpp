@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "paddle/base/Outputs.h"
+#include "paddle/base/Files.h"
 #include "paddle/base/Text.h"
 #include "paddle/checkpoint/CheckpointFolders.h"
 #include "paddle/parameter/ParameterFile.h"

@@ -1,3 +1,4 @@
+#include "paddle/base/StagedFiles.h"
 #include "paddle/cli/JobOutputs.h"
 #include "paddle/cli/Jobs.h"
 #include "paddle/machine/InferenceModel.h"

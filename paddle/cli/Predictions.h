@@ -8,6 +8,6 @@
 namespace paddle {
 
 /// A line for each row of the first output, holding that row of every output, each ended by ';'.
-std::string predictionLines(const std::vector<Column>& outputs);
+std::string predictionLines(const std::vector<HostTensor>& outputs);
 
 }  // namespace paddle

@@ -1,5 +1,6 @@
 #include <glog/logging.h>
 
+#include "paddle/base/StagedFiles.h"
 #include "paddle/checkpoint/CheckpointFolders.h"
 #include "paddle/cli/JobOutputs.h"
 #include "paddle/cli/Jobs.h"

@@ -3,8 +3,8 @@
 #include <csignal>
 #include <cstdlib>
 
+#include "paddle/base/Files.h"
 #include "paddle/base/Interrupt.h"
-#include "paddle/base/Outputs.h"
 #include "paddle/cli/ClusterFlags.h"
 #include "paddle/cli/Flags.h"
 #include "paddle/cli/JobOutputs.h"

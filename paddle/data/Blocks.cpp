@@ -4,9 +4,9 @@
 
 namespace paddle {
 
-SampleBlock emptyBlock(std::span<const Type> slots) {
+SampleBlock emptyBlock(std::span<const TensorType> slots) {
   SampleBlock block;
-  for (const Type& type : slots) block.columns.push_back({.type = type});
+  for (const TensorType& type : slots) block.slots.push_back({.type = type});
   return block;
 }
 
@@ -19,8 +19,7 @@ int64_t bytesOf(const SampleBlock& block) {
 int64_t footprintOf(const SampleBlock& block) {
   constexpr int64_t kBytesPerSample = 32;  // Its entry, its number and its Sample in the buffer.
   constexpr int64_t kBytesPerSlot = 384;   // The vectors and the allocator's overhead.
-  return bytesOf(block) + kBytesPerSample * block.size() +
-         kBytesPerSlot * std::ssize(block.columns);
+  return bytesOf(block) + kBytesPerSample * block.size() + kBytesPerSlot * std::ssize(block.slots);
 }
 
 uint64_t hashOf(const SampleBlock& block, uint64_t seed) {

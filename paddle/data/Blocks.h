@@ -19,19 +19,19 @@ inline const std::string& keyOf(const Sample& sample) {
 }
 
 /// A block with no samples and an empty Column for each slot.
-SampleBlock emptyBlock(std::span<const Type> slots);
+SampleBlock emptyBlock(std::span<const TensorType> slots);
 
 /// Calls `visit` on each array that training reads, always in the same order. It skips `entries`
 /// and `numbers`, which serve only for error messages.
 template <class Block, class Visit>
 void forEachArray(Block& block, const Visit& visit) {
-  for (auto& column : block.columns) {
+  for (auto& column : block.slots) {
     visit(column.values);
     visit(column.ids);
-    visit(column.rowStarts);
+    visit(column.rowOffsets);
     visit(column.sequences.starts);
     visit(column.sequences.subStarts);
-    visit(column.sequences.firstSubs);
+    visit(column.sequences.firstSubSequences);
   }
   visit(block.weights);
 }

@@ -30,7 +30,7 @@ class DataLoader {
              std::unique_ptr<DataLoaderPeers> peers = nullptr);
 
   const std::string& name() const { return name_; }
-  std::vector<Type> slots() const { return blocks_.reader().slots(); }
+  std::vector<TensorType> slots() const { return blocks_.reader().slots(); }
   void setIdLimits(std::vector<std::vector<IdLimit>> limits) {
     blocks_.validator().idLimits = std::move(limits);
   }

@@ -38,7 +38,7 @@ class DatasetReader {
   virtual ~DatasetReader() = default;
 
   /// The type of each slot, in the order of the model's inputs.
-  virtual std::vector<Type> slots() const = 0;
+  virtual std::vector<TensorType> slots() const = 0;
   virtual LoaderOptions options() const = 0;
 
   /// Starts a pass. With a seed the entries are interleaved at random, and otherwise read in order.

@@ -14,13 +14,13 @@ constexpr int kBuckets = 128;
 constexpr int64_t kChunkBytes = 64 << 10;
 
 /// Appends sample i of `from` to `to[choices[i]]`.
-void scatter(const Column& from, std::span<const uint8_t> choices,
-             const std::array<Column*, kBuckets>& to) {
-  const Type& type = from.type;
+void scatter(const HostTensor& from, std::span<const uint8_t> choices,
+             const std::array<HostTensor*, kBuckets>& to) {
+  const TensorType& type = from.type;
   const int64_t count = std::ssize(choices);
-  if (type.level == Level::kRow && type.kind == Kind::kId) {
+  if (type.level == SequenceLevel::kRow && type.kind == TensorKind::kId) {
     for (int64_t i = 0; i < count; ++i) to[choices[i]]->ids.push_back(from.ids[i]);
-  } else if (type.level == Level::kRow && type.isDense()) {
+  } else if (type.level == SequenceLevel::kRow && type.isDense()) {
     const float* row = from.values.data();
     for (int64_t i = 0; i < count; ++i, row += type.width) {
       std::vector<float>& values = to[choices[i]]->values;
@@ -58,7 +58,8 @@ int64_t weightOf(const SampleBlock& block) {
 
 }  // namespace
 
-ExternalShuffle::ExternalShuffle(std::vector<Type> slots, RandomKey key, int64_t maxBucketBytes)
+ExternalShuffle::ExternalShuffle(std::vector<TensorType> slots, RandomKey key,
+                                 int64_t maxBucketBytes)
     : slots_(std::move(slots)),
       key_(key),
       maxBucketBytes_(maxBucketBytes),
@@ -73,9 +74,9 @@ void ExternalShuffle::add(const SampleBlock& block) {
     buckets_[choice].tail.weights.push_back(block.weights[i]);
   }
   for (size_t slot = 0; slot < slots_.size(); ++slot) {
-    std::array<Column*, kBuckets> columns{};
-    for (int i = 0; i < kBuckets; ++i) columns[i] = &buckets_[i].tail.columns[slot];
-    scatter(block.columns[slot], choices_, columns);
+    std::array<HostTensor*, kBuckets> columns{};
+    for (int i = 0; i < kBuckets; ++i) columns[i] = &buckets_[i].tail.slots[slot];
+    scatter(block.slots[slot], choices_, columns);
   }
   samples_ += block.size();
   weight_ += weightOf(block);
@@ -95,7 +96,7 @@ void ExternalShuffle::writeFullTails() {
     bucket.samplesInChunks += tail.size();
     bucket.footprintOfChunks += footprintOf(tail);
 
-    for (Column& column : tail.columns) column.clear();
+    for (HostTensor& column : tail.slots) column.clear();
     tail.weights.clear();
     // Otherwise every bucket would keep the capacity that the largest samples needed.
     if (bytes > 2 * kChunkBytes) shrinkToFit(tail);

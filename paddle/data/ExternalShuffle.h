@@ -17,7 +17,7 @@ class ExternalShuffle {
  public:
   /// `key` assigns samples to buckets. A bucket whose footprint exceeds `maxBucketBytes` is split
   /// recursively when it is read.
-  ExternalShuffle(std::vector<Type> slots, RandomKey key, int64_t maxBucketBytes);
+  ExternalShuffle(std::vector<TensorType> slots, RandomKey key, int64_t maxBucketBytes);
 
   void add(const SampleBlock& block);
   int64_t samples() const { return samples_; }
@@ -42,7 +42,7 @@ class ExternalShuffle {
   std::vector<SharedBlock> readBucket();
   void split(const Bucket& bucket);
 
-  std::vector<Type> slots_;
+  std::vector<TensorType> slots_;
   RandomKey key_;
   int64_t maxBucketBytes_;
   std::vector<Bucket> buckets_;

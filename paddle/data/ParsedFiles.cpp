@@ -10,8 +10,8 @@ namespace {
 /// The types are hashed too, since a ProtoData file's contents decide which slots are sequences.
 uint64_t hashWithTypes(const SampleBlock& block) {
   uint64_t types = 0;
-  for (const Column& column : block.columns) {
-    const Type& type = column.type;
+  for (const HostTensor& column : block.slots) {
+    const TensorType& type = column.type;
     types = RandomKey(types)[static_cast<int>(type.kind)][type.width][static_cast<int>(type.level)]
                 .bits();
   }

@@ -65,18 +65,19 @@ bool holdsIds(const SlotDef& slot) {
   return slot.type() == SlotDef::INDEX || slot.type() == SlotDef::VAR_MDIM_INDEX;
 }
 
-Type typeOf(const SlotDef& slot, ProtoRecord record) {
+TensorType typeOf(const SlotDef& slot, ProtoRecord record) {
   const bool isRow = record == ProtoRecord::kRow;
-  const Level level = isRow ? Level::kRow : Level::kSequence;
+  const SequenceLevel level = isRow ? SequenceLevel::kRow : SequenceLevel::kSequence;
   if (slot.dim() == 0 && !holdsIds(slot) && slot.type() <= SlotDef::VECTOR_SPARSE_VALUE)
     fail("its dimension is 0");
-  if (slot.type() == SlotDef::VECTOR_DENSE) return {Kind::kDense, slot.dim(), level};
-  if (slot.type() == SlotDef::INDEX) return {Kind::kId, slot.dim(), level};
+  if (slot.type() == SlotDef::VECTOR_DENSE) return {TensorKind::kDense, slot.dim(), level};
+  if (slot.type() == SlotDef::INDEX) return {TensorKind::kId, slot.dim(), level};
   if (slot.type() == SlotDef::VECTOR_SPARSE_NON_VALUE)
-    return {isRow ? Kind::kSparseBinary : Kind::kId, slot.dim(), level};
-  if (slot.type() == SlotDef::VECTOR_SPARSE_VALUE && isRow) return {Kind::kSparseFloat, slot.dim()};
+    return {isRow ? TensorKind::kSparseBinary : TensorKind::kId, slot.dim(), level};
+  if (slot.type() == SlotDef::VECTOR_SPARSE_VALUE && isRow)
+    return {TensorKind::kSparseFloat, slot.dim()};
   if (slot.type() == SlotDef::VAR_MDIM_INDEX && isRow)
-    return {Kind::kId, slot.dim(), Level::kSequence};
+    return {TensorKind::kId, slot.dim(), SequenceLevel::kSequence};
   fail("{} slots are not supported{}", SlotDef::SlotType_Name(slot.type()),
        isRow ? "" : " in a proto_sequence source");
 }
@@ -86,16 +87,16 @@ int32_t checkedOffset(int64_t count) {
   return static_cast<int32_t>(count);
 }
 
-void appendId(uint32_t id, Column& column) {
+void appendId(uint32_t id, HostTensor& column) {
   const auto value = static_cast<int32_t>(id);
   if (id >= column.type.width && value != -1)
     fail("{} is out of range: the header gives the dimension {}", id, column.type.width);
   column.ids.push_back(value);
 }
 
-void appendVector(const VectorSlot& vector, Column& column) {
-  const Type& type = column.type;
-  if (type.isDense() || type.kind == Kind::kSparseFloat) {
+void appendVector(const VectorSlot& vector, HostTensor& column) {
+  const TensorType& type = column.type;
+  if (type.isDense() || type.kind == TensorKind::kSparseFloat) {
     const int64_t expected = type.isDense() ? type.width : vector.ids_size();
     if (vector.values_size() != expected)
       fail("expected {} numbers, but got {}", expected, vector.values_size());
@@ -103,12 +104,12 @@ void appendVector(const VectorSlot& vector, Column& column) {
   }
   if (type.isDense()) return;
   for (const uint32_t id : vector.ids()) appendId(id, column);
-  if (type.isSparse()) column.rowStarts.push_back(checkedOffset(std::ssize(column.ids)));
-  if (type.kind == Kind::kId && vector.ids().empty()) column.ids.push_back(-1);
+  if (type.isSparse()) column.rowOffsets.push_back(checkedOffset(std::ssize(column.ids)));
+  if (type.kind == TensorKind::kId && vector.ids().empty()) column.ids.push_back(-1);
 }
 
 /// Ends the slot's current sample. `subSequences` gives its sub-sequences; without it there is one.
-void endSample(const SubseqSlot* subSequences, Column& column) {
+void endSample(const SubseqSlot* subSequences, HostTensor& column) {
   SequenceOffsets& sequences = column.sequences;
   const int32_t end = checkedOffset(column.rows());
   if (subSequences && !subSequences->lens().empty()) {
@@ -121,12 +122,12 @@ void endSample(const SubseqSlot* subSequences, Column& column) {
     for (const uint32_t count : subSequences->lens())
       sequences.subStarts.push_back(sequences.subStarts.back() + static_cast<int32_t>(count));
     sequences.subStarts.back() = end;
-    column.type.level = Level::kNested;
+    column.type.level = SequenceLevel::kNested;
   } else {
     sequences.subStarts.push_back(end);
   }
   sequences.starts.push_back(end);
-  sequences.firstSubs.push_back(checkedOffset(std::ssize(sequences.subStarts) - 1));
+  sequences.firstSubSequences.push_back(checkedOffset(std::ssize(sequences.subStarts) - 1));
 }
 
 class ProtoFileParser : public FileParser {
@@ -191,18 +192,18 @@ class ProtoFileParser : public FileParser {
       ++block_.weights.back();
     }
     for (slot_ = 0; slot_ < header_.slot_defs_size(); ++slot_) {
-      Column& column = block_.columns[slot_];
+      HostTensor& column = block_.slots[slot_];
       appendSlot(sample, column);
       if (sample.is_beginning()) {
         endSample(subSequencesOf(sample), column);
       } else {
-        column.type.level = Level::kSequence;
+        column.type.level = SequenceLevel::kSequence;
         column.sequences.starts.back() = checkedOffset(column.rows());
       }
     }
   }
 
-  void appendSlot(const DataSample& sample, Column& column) const {
+  void appendSlot(const DataSample& sample, HostTensor& column) const {
     const int index = slot_ - vectorSlots_;
     const bool isSingleId = header_.slot_defs(slot_).type() == SlotDef::INDEX;
     if (index < 0) {
@@ -232,7 +233,7 @@ class ProtoFileParser : public FileParser {
   std::vector<std::string> slotNames_;
   std::optional<RecordStream> stream_;
   DataHeader header_;
-  std::vector<Type> slots_;
+  std::vector<TensorType> slots_;
   int vectorSlots_ = 0;
   DataSample sample_;  // Read ahead, and not yet in a block.
   bool hasRecord_ = false;
@@ -249,12 +250,12 @@ std::unique_ptr<FileParser> parseProtoFile(const std::string& path, ProtoRecord 
   return std::make_unique<ProtoFileParser>(path, record, slotNames);
 }
 
-void raiseLevels(SampleBlock& block, const std::vector<Type>& slots) {
+void raiseLevels(SampleBlock& block, const std::vector<TensorType>& slots) {
   for (size_t slot = 0; slot < slots.size(); ++slot) {
-    Column& column = block.columns[slot];
+    HostTensor& column = block.slots[slot];
     column.type.level = slots[slot].level;
-    if (column.type.level == Level::kRow) column.sequences = {};
-    if (column.type.level == Level::kSequence)
+    if (column.type.level == SequenceLevel::kRow) column.sequences = {};
+    if (column.type.level == SequenceLevel::kSequence)
       column.sequences = {.starts = std::move(column.sequences.starts)};
   }
 }

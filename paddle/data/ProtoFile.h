@@ -18,6 +18,6 @@ std::unique_ptr<FileParser> parseProtoFile(const std::string& path, ProtoRecord 
                                            const std::vector<std::string>& slotNames);
 
 /// Sets each slot's sequence level to that in `slots`, and drops the offsets that it does not need.
-void raiseLevels(SampleBlock& block, const std::vector<Type>& slots);
+void raiseLevels(SampleBlock& block, const std::vector<TensorType>& slots);
 
 }  // namespace paddle

@@ -33,17 +33,18 @@ size_t filesInGroup(const DataConfig& config, size_t files) {
 
 /// Also infers `slots`, each with the highest sequence level that any file needs.
 ParsedFiles parseProtoFiles(const DataConfig& config, const std::vector<std::string>& files,
-                            const std::vector<std::string>& slotNames, std::vector<Type>& slots) {
+                            const std::vector<std::string>& slotNames,
+                            std::vector<TensorType>& slots) {
   const ProtoRecord record =
       config.type().starts_with("proto_sequence") ? ProtoRecord::kSample : ProtoRecord::kRow;
   const auto open = [record, slotNames](const std::string& path) {
     return parseProtoFile(path, record, slotNames);
   };
   const auto widenSlots = [&](const SampleBlock& block, int32_t entry) {
-    for (size_t slot = 0; slot < block.columns.size(); ++slot) {
-      const Type& found = block.columns[slot].type;
+    for (size_t slot = 0; slot < block.slots.size(); ++slot) {
+      const TensorType& found = block.slots[slot].type;
       if (slot == slots.size()) slots.push_back(found);
-      Type& type = slots[slot];
+      TensorType& type = slots[slot];
       if (found.kind != type.kind || found.width != type.width) {
         fail("{}, slot '{}': it is {}({}), but {}({}) in {}", files[entry], slotNames[slot],
              describe(found.kind), found.width, describe(type.kind), type.width, files[0]);

@@ -17,7 +17,7 @@ class ProtoReader : public DatasetReader {
   ProtoReader(const DataConfig& config, const std::vector<std::string>& files,
               const std::vector<std::string>& slotNames);
 
-  std::vector<Type> slots() const override { return slots_; }
+  std::vector<TensorType> slots() const override { return slots_; }
   LoaderOptions options() const override { return options_; }
   void start(std::optional<uint64_t> interleaveSeed, const std::string& state) override;
   SharedBlock read() override;
@@ -26,7 +26,7 @@ class ProtoReader : public DatasetReader {
  private:
   LoaderOptions options_;
   size_t filesInGroup_;
-  std::vector<Type> slots_;
+  std::vector<TensorType> slots_;
   ParsedFiles files_;
 
   // The pass in progress.

@@ -18,18 +18,18 @@ std::vector<T> arrayFrom(const std::string& bytes) {
   return items;
 }
 
-SampleBlock unpack(const host::Block& packed, const std::vector<Type>& slots) {
+SampleBlock unpack(const host::Block& packed, const std::vector<TensorType>& slots) {
   SampleBlock block{.entries = arrayFrom<int32_t>(packed.entries()),
                     .numbers = arrayFrom<int32_t>(packed.numbers()),
                     .weights = arrayFrom<int32_t>(packed.weights())};
   for (const host::Block::Column& column : packed.columns()) {
-    block.columns.push_back({.type = slots.at(block.columns.size()),
-                             .values = arrayFrom<float>(column.values()),
-                             .ids = arrayFrom<int32_t>(column.ids()),
-                             .rowStarts = arrayFrom<int32_t>(column.row_starts()),
-                             .sequences = {arrayFrom<int32_t>(column.sequence_starts()),
-                                           arrayFrom<int32_t>(column.sub_sequence_starts()),
-                                           arrayFrom<int32_t>(column.first_sub_sequences())}});
+    block.slots.push_back({.type = slots.at(block.slots.size()),
+                           .values = arrayFrom<float>(column.values()),
+                           .ids = arrayFrom<int32_t>(column.ids()),
+                           .rowOffsets = arrayFrom<int32_t>(column.row_starts()),
+                           .sequences = {arrayFrom<int32_t>(column.sequence_starts()),
+                                         arrayFrom<int32_t>(column.sub_sequence_starts()),
+                                         arrayFrom<int32_t>(column.first_sub_sequences())}});
   }
   return block;
 }
@@ -44,10 +44,11 @@ ProviderReader::ProviderReader(PythonHost& host, const host::OpenProvider& provi
   info_ = host.call(request).provider();
 }
 
-std::vector<Type> ProviderReader::slots() const {
-  std::vector<Type> types;
+std::vector<TensorType> ProviderReader::slots() const {
+  std::vector<TensorType> types;
   for (const host::ProviderInfo::Slot& slot : info_.slots()) {
-    types.push_back({static_cast<Kind>(slot.kind()), slot.dim(), static_cast<Level>(slot.level())});
+    types.push_back({static_cast<TensorKind>(slot.kind()), slot.dim(),
+                     static_cast<SequenceLevel>(slot.level())});
   }
   return types;
 }

@@ -13,7 +13,7 @@ class ProviderReader : public DatasetReader {
   /// Runs the provider's init_hook.
   ProviderReader(PythonHost& host, const host::OpenProvider& provider, int32_t batchSize);
 
-  std::vector<Type> slots() const override;
+  std::vector<TensorType> slots() const override;
   LoaderOptions options() const override;
   void start(std::optional<uint64_t> interleaveSeed, const std::string& state) override;
   SharedBlock read() override;

@@ -25,7 +25,7 @@ PythonHost::PythonHost(uint32_t seed)
   ask(request);
 }
 
-PythonHost::~PythonHost() { child_.hangUp(); }
+PythonHost::~PythonHost() { child_.shutDown(); }
 
 std::future<host::Reply> PythonHost::ask(const host::Request& request) {
   std::promise<host::Reply> promise;
@@ -46,7 +46,7 @@ host::Reply PythonHost::await(std::future<host::Reply> answer) {
     if (reply.has_error()) throw Error(reply.error());
     return reply;
   } catch (const std::future_error&) {
-    const std::string ending = child_.hangUp();
+    const std::string ending = child_.shutDown();
     const std::scoped_lock lock(mutex_);
     fail("Python ended ({}) while {}", ending, activity_);
   }

@@ -11,7 +11,7 @@ class ReaderWrapper : public DatasetReader {
  public:
   explicit ReaderWrapper(std::unique_ptr<DatasetReader> reader) : reader_(std::move(reader)) {}
 
-  std::vector<Type> slots() const override { return reader_->slots(); }
+  std::vector<TensorType> slots() const override { return reader_->slots(); }
   LoaderOptions options() const override { return reader_->options(); }
   void start(std::optional<uint64_t> interleaveSeed, const std::string& state) override {
     reader_->start(interleaveSeed, state);
@@ -39,11 +39,11 @@ class ShardedReader : public ReaderWrapper {
     const SharedBlock all = reader_->read();
     if (!all) return nullptr;
     auto own = std::make_shared<SampleBlock>();
-    for (const Column& column : all->columns) own->columns.push_back({.type = column.type});
+    for (const HostTensor& column : all->slots) own->slots.push_back({.type = column.type});
     for (int32_t sample = 0; sample < all->size(); ++sample) {
       if (samplesSeen_++ / runLength_ % shard_.count != shard_.index) continue;
-      for (size_t slot = 0; slot < own->columns.size(); ++slot)
-        own->columns[slot].append(all->columns[slot], sample);
+      for (size_t slot = 0; slot < own->slots.size(); ++slot)
+        own->slots[slot].append(all->slots[slot], sample);
       own->entries.push_back(all->entries[sample]);
       own->numbers.push_back(all->numbers[sample]);
       own->weights.push_back(all->weights[sample]);
@@ -77,8 +77,8 @@ class ConstantSlotsReader : public ReaderWrapper {
   ConstantSlotsReader(std::unique_ptr<DatasetReader> reader, std::vector<double> constants)
       : ReaderWrapper(std::move(reader)), constants_(std::move(constants)) {}
 
-  std::vector<Type> slots() const override {
-    std::vector<Type> types = reader_->slots();
+  std::vector<TensorType> slots() const override {
+    std::vector<TensorType> types = reader_->slots();
     types.resize(types.size() + constants_.size(), types.front().dense(1));
     return types;
   }
@@ -86,12 +86,12 @@ class ConstantSlotsReader : public ReaderWrapper {
   SharedBlock read() override {
     const SharedBlock own = reader_->read();
     if (!own) return nullptr;
-    const Column& first = own->columns.front();
+    const HostTensor& first = own->slots.front();
     auto block = std::make_shared<SampleBlock>(*own);
     for (const double constant : constants_) {
-      block->columns.push_back({.type = first.type.dense(1),
-                                .values = std::vector(first.rows(), static_cast<float>(constant)),
-                                .sequences = first.sequences});
+      block->slots.push_back({.type = first.type.dense(1),
+                              .values = std::vector(first.rows(), static_cast<float>(constant)),
+                              .sequences = first.sequences});
     }
     return block;
   }

@@ -6,15 +6,15 @@
 #include <optional>
 
 #include "paddle/base/Error.h"
-#include "paddle/tensor/UnseenClass.h"
+#include "paddle/tensor/TensorType.h"
 
 namespace paddle {
 namespace {
 
-std::optional<std::string> findProblem(const Column& column, int32_t sample,
+std::optional<std::string> findProblem(const HostTensor& column, int32_t sample,
                                        std::span<const IdLimit> limits, bool allowsUnseenClass) {
   const Range entries = column.entriesOf(sample);
-  const Type& type = column.type;
+  const TensorType& type = column.type;
   for (int64_t i = entries.begin; i < entries.end && !column.values.empty(); ++i) {
     if (std::isfinite(column.values[i])) continue;
     return fmt::format("the value at position {} is not finite in float32 ({})", i - entries.begin,
@@ -37,7 +37,7 @@ std::optional<std::string> findProblem(const Column& column, int32_t sample,
 }
 
 /// The fast path: the same checks on all of a slot's data at once, without a branch per value.
-bool isValid(const Column& column, std::span<const IdLimit> limits) {
+bool isValid(const HostTensor& column, std::span<const IdLimit> limits) {
   constexpr size_t kLanes = 8;  // A loop of a fixed length is vectorized at -O2 too.
   const std::vector<float>& values = column.values;
   std::array<float, kLanes> zeros{};  // Any finite number times 0 is 0, and any other NaN.
@@ -68,14 +68,14 @@ void SampleValidator::operator()(const SampleBlock& block) const {
     return idLimits.empty() ? std::span<const IdLimit>() : idLimits[slot];
   };
   bool allValid = true;
-  for (size_t slot = 0; slot < block.columns.size(); ++slot)
-    allValid = allValid && isValid(block.columns[slot], limitsOf(slot));
+  for (size_t slot = 0; slot < block.slots.size(); ++slot)
+    allValid = allValid && isValid(block.slots[slot], limitsOf(slot));
   if (allValid) return;
 
   for (int32_t sample = 0; sample < block.size(); ++sample) {
-    for (size_t slot = 0; slot < block.columns.size(); ++slot) {
+    for (size_t slot = 0; slot < block.slots.size(); ++slot) {
       if (const auto problem =
-              findProblem(block.columns[slot], sample, limitsOf(slot), allowsUnseenClass)) {
+              findProblem(block.slots[slot], sample, limitsOf(slot), allowsUnseenClass)) {
         fail("{}, sample {}, slot '{}': {}", entries[block.entries[sample]], block.numbers[sample],
              slotNames[slot], *problem);
       }

@@ -70,12 +70,12 @@ void ShuffleBuffer::compact() {
 
   for (auto next = byBlock.begin(); next != byBlock.end();) {
     const auto copy = std::make_shared<SampleBlock>();
-    for (const Column& column : next->first->columns)
-      copy->columns.push_back({.type = column.type});
+    for (const HostTensor& column : next->first->slots)
+      copy->slots.push_back({.type = column.type});
     for (; next != byBlock.end() && (copy->size() == 0 || bytesOf(*copy) < kTargetBytes); ++next) {
       Sample& sample = *next->second;
-      for (size_t slot = 0; slot < copy->columns.size(); ++slot)
-        copy->columns[slot].append(sample.block->columns[slot], sample.index);
+      for (size_t slot = 0; slot < copy->slots.size(); ++slot)
+        copy->slots[slot].append(sample.block->slots[slot], sample.index);
       sample.block = copy;
       sample.index = copy->size();
       copy->weights.push_back(sample.weight);

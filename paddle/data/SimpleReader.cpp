@@ -27,7 +27,7 @@ double parseWord(std::string_view word) {
   return parsePlainNumber(word, Decimal::kPoint);
 }
 
-std::optional<Problem> appendSample(std::string_view line, std::vector<Column>& columns) {
+std::optional<Problem> appendSample(std::string_view line, std::vector<HostTensor>& columns) {
   const std::string_view first = takeFirstWord(line);
   const double label = parseWord(first);
   if (label != std::trunc(label) || std::abs(label) > std::numeric_limits<int32_t>::max())
@@ -53,7 +53,7 @@ std::optional<Problem> appendSample(std::string_view line, std::vector<Column>& 
 
 class SimpleFileParser : public FileParser {
  public:
-  SimpleFileParser(const std::string& path, std::vector<Type> slots,
+  SimpleFileParser(const std::string& path, std::vector<TensorType> slots,
                    std::vector<std::string> slotNames)
       : path_(path),
         lines_(path),
@@ -69,7 +69,7 @@ class SimpleFileParser : public FileParser {
       const std::string_view line = trimBlanks(*text);
       if (line.empty()) continue;
       ++samples_;
-      if (const auto problem = appendSample(line, block->columns)) {
+      if (const auto problem = appendSample(line, block->slots)) {
         fail("{}, line {} (sample {}), slot '{}': {}", path_, lines_.number(), samples_,
              slotNames_[problem->slot], problem->text);
       }
@@ -82,13 +82,14 @@ class SimpleFileParser : public FileParser {
  private:
   std::string path_;
   LineReader lines_;
-  std::vector<Type> slots_;
+  std::vector<TensorType> slots_;
   std::vector<std::string> slotNames_;
   int64_t samplesInBlock_;
   int64_t samples_ = 0;
 };
 
-std::vector<Type> simpleSlots(const DataConfig& config, const std::vector<std::string>& slotNames) {
+std::vector<TensorType> simpleSlots(const DataConfig& config,
+                                    const std::vector<std::string>& slotNames) {
   if (config.feat_dim() < 1 || config.context_len() < 0) {
     fail("SimpleData needs a feat_dim of 1 or more and a context_len of 0 or more, not {} and {}",
          config.feat_dim(), config.context_len());
@@ -99,7 +100,7 @@ std::vector<Type> simpleSlots(const DataConfig& config, const std::vector<std::s
         slotNames);
   }
   const int64_t width = config.feat_dim() * (2 * int64_t{config.context_len()} + 1);
-  return {{Kind::kDense, width}, {Kind::kId, 1}};
+  return {{TensorKind::kDense, width}, {TensorKind::kId, 1}};
 }
 
 }  // namespace

@@ -14,13 +14,13 @@ class SimpleReader : public DatasetReader {
   SimpleReader(const DataConfig& config, const std::vector<std::string>& files,
                const std::vector<std::string>& slotNames);
 
-  std::vector<Type> slots() const override { return slots_; }
+  std::vector<TensorType> slots() const override { return slots_; }
   LoaderOptions options() const override { return options_; }
   void start(std::optional<uint64_t> interleaveSeed, const std::string& state) override;
   SharedBlock read() override { return files_.next(); }
 
  private:
-  std::vector<Type> slots_;
+  std::vector<TensorType> slots_;
   ParsedFiles files_;
   LoaderOptions options_{.shuffle = true,
                          .refillsWhenLow = true,

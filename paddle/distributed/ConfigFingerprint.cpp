@@ -38,7 +38,8 @@ std::vector<std::string> fingerprintOf(const TrainerConfig& config) {
   return lines;
 }
 
-std::vector<std::string> fingerprintOf(const ModelConfig& model, std::span<const Type> slots) {
+std::vector<std::string> fingerprintOf(const ModelConfig& model,
+                                       std::span<const TensorType> slots) {
   std::vector<std::string> lines;
   lines.reserve(slots.size());
   for (int i = 0; i < std::ssize(slots); ++i) {

@@ -42,10 +42,10 @@ void MpiAllReduce::sumReplicas(const Bucket& bucket, Partition partition, CpuDev
       for (const Contribution& contribution : contributions_) {
         const float* part = contribution.parts[member.parameter];
         if (!part) continue;
-        host.run(kernel::Map{.x = {part + chunk.begin, 1, chunk.size()}, .y = sum});
-        sum.adds = true;
+        host.run(kernel::Unary{.x = {part + chunk.begin, 1, chunk.size()}, .y = sum});
+        sum.accumulates = true;
       }
-      if (!sum.adds) host.run(kernel::Fill{.value = 0, .y = sum});
+      if (!sum.accumulates) host.run(kernel::Fill{.value = 0, .y = sum});
     });
   }
 }

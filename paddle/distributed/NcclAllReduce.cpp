@@ -19,7 +19,7 @@ void NcclAllReduce::markReady(int /*replica*/, const Gradients& gradients) {
   for (const Member& member : bucket.members) {
     const OutputView own = storeIn({sums + member.range.begin, 1, member.range.size()});
     const float* part = gradients[member.parameter].dense();
-    part ? gpu_.run(kernel::Map{.x = {part, 1, own.cols}, .y = own})
+    part ? gpu_.run(kernel::Unary{.x = {part, 1, own.cols}, .y = own})
          : gpu_.run(kernel::Fill{.value = 0, .y = own});
   }
   gpu_.allReduceAsync(sums + bucket.range.begin, bucket.range.size());

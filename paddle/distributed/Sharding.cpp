@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 #include <glog/logging.h>
 
-#include "paddle/kernels/Products.h"
+#include "paddle/kernels/SparseOps.h"
 
 namespace paddle {
 namespace {
@@ -90,7 +90,7 @@ void ShardedRowFetch::listRows(const Shard& shard, const Batch& batch) {
   const auto forEachIdList = [&](const auto& visit) {
     for (const int slot : shard.slots) {
       for (const Sample& sample : batch.samples) {
-        const Column& column = sample.block->columns[slot];
+        const HostTensor& column = sample.block->slots[slot];
         const Range entries = column.entriesOf(sample.index);
         visit(std::span(column.ids).subspan(entries.begin, entries.size()));
       }
@@ -126,8 +126,8 @@ void ShardedRowFetch::serve(Shard& shard, std::span<const int32_t> rows, Message
   Device& device = parameter.device();
   float* picked =
       device.isHost() ? values.data() : shard.requestedValues.reserve(std::ssize(values));
-  device.run(kernel::SparseMatMul{
-      .a = {.rows = count, .entries = count, .columns = shard.requestedRows.mirror(rows)},
+  device.run(kernel::CsrMatmul{
+      .a = {.rows = count, .nnz = count, .columnIndices = shard.requestedRows.mirror(rows)},
       .b = parameter.matrix(),
       .c = storeIn({picked, count, parameter.width()})});
   if (!device.isHost()) device.download(picked, values.data(), values.size_bytes());

@@ -111,7 +111,7 @@ void SparseGradExchange::receive(Gradients& gradients) const {
       const int64_t count = std::ssize(rows);
       const auto* ids = static_cast<const int32_t*>(device.stage(rows.data(), rows.size_bytes()));
       const auto* values = static_cast<const float*>(device.stage(sums.data(), sums.size_bytes()));
-      gradients[index].addRows({.rows = count, .entries = count, .columns = ids},
+      gradients[index].addRows({.rows = count, .nnz = count, .columnIndices = ids},
                                {values, count, parameters_[index].width()});
     });
   }

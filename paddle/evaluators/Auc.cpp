@@ -4,8 +4,8 @@
 #include "paddle/evaluators/PairCounter.h"
 #include "paddle/layers/loss/Labels.h"
 #include "paddle/ops/dense/Checks.h"
-#include "paddle/tensor/ColumnViews.h"
-#include "paddle/tensor/UnseenClass.h"
+#include "paddle/tensor/HostOps.h"
+#include "paddle/tensor/TensorType.h"
 
 namespace paddle {
 namespace {
@@ -109,7 +109,7 @@ class Auc : public Evaluator {
 class RankAuc : public Evaluator {
  public:
   explicit RankAuc(const EvaluatorContext& evaluator) : name_(evaluator.config().name()) {
-    evaluator.requireLevel(0, Level::kSequence);
+    evaluator.requireLevel(0, SequenceLevel::kSequence);
     const Value scores = evaluator.dense(0, 1);
     const Value clicks = evaluator.dense(1, 1);
     requireSameRows({scores, clicks});
@@ -119,7 +119,7 @@ class RankAuc : public Evaluator {
   }
 
   void update(MetricAccumulator& accumulator) const override {
-    const Column scores = accumulator.onHost(scores_);
+    const HostTensor scores = accumulator.onHost(scores_);
     const std::vector<float> clicks = accumulator.onHost(clicks_).values;
     const std::vector<float> views = accumulator.weightsOnHost(views_, scores.rows());
     for (int64_t list = 0; list < samplesIn(scores); ++list) {

@@ -2,7 +2,7 @@
 
 #include "paddle/evaluators/Evaluator.h"
 #include "paddle/layers/loss/Labels.h"
-#include "paddle/tensor/ColumnViews.h"
+#include "paddle/tensor/HostOps.h"
 
 namespace paddle {
 namespace {
@@ -39,7 +39,7 @@ class ChunkF1 : public Evaluator {
         labels_(pin(evaluator.ids(1))) {
     if (outside_ <= 0) evaluator.fail("num_chunk_types must be 1 or more");
     for (const int i : {0, 1}) {
-      evaluator.requireLevel(i, Level::kSequence);
+      evaluator.requireLevel(i, SequenceLevel::kSequence);
       // So the data loader rejects a bad id in a data layer, and can name its sample.
       evaluator.ids(i).info().idLimits.push_back(
           {.count = outside_ + 1,
@@ -48,8 +48,8 @@ class ChunkF1 : public Evaluator {
   }
 
   void update(MetricAccumulator& accumulator) const override {
-    const Column predictions = accumulator.onHost(predictions_);
-    const Column labels = accumulator.onHost(labels_);
+    const HostTensor predictions = accumulator.onHost(predictions_);
+    const HostTensor labels = accumulator.onHost(labels_);
     try {
       requireSameLengths(predictions, labels);
       for (int64_t i = 0; i < samplesIn(labels); ++i)

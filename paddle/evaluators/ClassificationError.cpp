@@ -7,13 +7,13 @@
 #include "paddle/ops/dense/Reductions.h"
 #include "paddle/ops/dense/Shape.h"
 #include "paddle/ops/dense/TopK.h"
-#include "paddle/tensor/ColumnViews.h"
+#include "paddle/tensor/HostOps.h"
 
 namespace paddle {
 
 Value rowErrors(const EvaluatorContext& evaluator) {
-  const Type label = evaluator.any(1).type();
-  if (label.kind == Kind::kId) {
+  const TensorType label = evaluator.any(1).type();
+  if (label.kind == TensorKind::kId) {
     const Value scores = evaluator.dense(0);
     const int topK = evaluator.config().top_k();
     if (topK < 1 || topK > declaredWidth(scores)) {
@@ -41,14 +41,14 @@ class SequenceError : public Evaluator {
  public:
   explicit SequenceError(const EvaluatorContext& evaluator)
       : label_(errorLabel(evaluator.config())) {
-    evaluator.requireLevel(0, Level::kSequence);
+    evaluator.requireLevel(0, SequenceLevel::kSequence);
     const Value errors = rowErrors(evaluator);
     const std::optional<Value> weights = evaluator.weights(2);
     errors_ = pin(weights ? errors * *weights : errors);
   }
 
   void update(MetricAccumulator& accumulator) const override {
-    const Column errors = accumulator.onHost(errors_);
+    const HostTensor errors = accumulator.onHost(errors_);
     for (int64_t i = 0; i < samplesIn(errors); ++i) {
       const std::span<const float> steps = valuesOf(errors, i);
       accumulator.state().add(kWrong, std::accumulate(steps.begin(), steps.end(), 0.0) > 0 ? 1 : 0);

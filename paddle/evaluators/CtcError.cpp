@@ -1,7 +1,7 @@
 #include "paddle/evaluators/Evaluator.h"
 #include "paddle/layers/loss/Labels.h"
 #include "paddle/ops/dense/Ids.h"
-#include "paddle/tensor/ColumnViews.h"
+#include "paddle/tensor/HostOps.h"
 
 namespace paddle {
 namespace {
@@ -37,14 +37,14 @@ class CtcError : public Evaluator {
         blank_(evaluator.sized(0).width() - 1),
         predictions_(pin(argmax(evaluator.sized(0)))),
         labels_(pin(evaluator.ids(1))) {
-    evaluator.requireLevel(0, Level::kSequence);
-    evaluator.requireLevel(1, Level::kSequence);
+    evaluator.requireLevel(0, SequenceLevel::kSequence);
+    evaluator.requireLevel(1, SequenceLevel::kSequence);
   }
 
   /// As in v1, the kinds of edit follow from the lengths and not from an alignment.
   void update(MetricAccumulator& accumulator) const override {
-    const Column paths = accumulator.onHost(predictions_);
-    const Column labels = accumulator.onHost(labels_);
+    const HostTensor paths = accumulator.onHost(predictions_);
+    const HostTensor labels = accumulator.onHost(labels_);
     if (samplesIn(paths) != samplesIn(labels)) {
       fail("{}: it has {} input sequences, but {} labels", location_.describe(), samplesIn(paths),
            samplesIn(labels));

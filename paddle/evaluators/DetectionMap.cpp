@@ -2,7 +2,7 @@
 
 #include "paddle/evaluators/Evaluator.h"
 #include "paddle/ops/detection/Boxes.h"
-#include "paddle/tensor/ColumnViews.h"
+#include "paddle/tensor/HostOps.h"
 
 namespace paddle {
 namespace {
@@ -119,7 +119,7 @@ class DetectionMap : public Evaluator {
   }
 
   void update(MetricAccumulator& accumulator) const override {
-    const Column label = accumulator.onHost(label_);
+    const HostTensor label = accumulator.onHost(label_);
     std::vector<std::vector<Detection>> byImage(samplesIn(label));
     for (const Detection& found :
          parseDetections(accumulator.onHost(detections_), samplesIn(label)))

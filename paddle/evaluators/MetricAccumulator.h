@@ -19,7 +19,7 @@ class MetricAccumulator {
 
   const Tensor& value(ValueId id) const { return executor_.value(id); }
   /// Copies a value to the host, which waits for the device.
-  Column onHost(ValueId id) const { return toHost(device_, value(id)); }
+  HostTensor onHost(ValueId id) const { return toHost(device_, value(id)); }
   /// The weight of each row: 1, if there are none.
   std::vector<float> weightsOnHost(std::optional<ValueId> weights, int64_t rows) const {
     return weights ? onHost(*weights).values : std::vector<float>(rows, 1);

@@ -3,8 +3,8 @@
 #include "paddle/ops/dense/Checks.h"
 #include "paddle/ops/dense/Elementwise.h"
 #include "paddle/ops/dense/Reductions.h"
-#include "paddle/tensor/ColumnViews.h"
-#include "paddle/tensor/UnseenClass.h"
+#include "paddle/tensor/HostOps.h"
+#include "paddle/tensor/TensorType.h"
 
 namespace paddle {
 namespace {
@@ -58,8 +58,8 @@ class PrecisionRecall : public Evaluator {
   }
 
   void update(MetricAccumulator& accumulator) const override {
-    const Column predictions = accumulator.onHost(predictions_);
-    const Column labels = accumulator.onHost(labels_);
+    const HostTensor predictions = accumulator.onHost(predictions_);
+    const HostTensor labels = accumulator.onHost(labels_);
     const std::vector<float> weights = accumulator.weightsOnHost(weights_, predictions.rows());
     for (int64_t row = 0; row < predictions.rows(); ++row) {
       const auto count = [&](int64_t column, bool isPredicted, bool isTrue) {

@@ -5,8 +5,8 @@
 #include "paddle/ops/dense/Elementwise.h"
 #include "paddle/ops/dense/Ids.h"
 #include "paddle/ops/dense/SparseOps.h"
-#include "paddle/tensor/ColumnText.h"
-#include "paddle/tensor/ColumnViews.h"
+#include "paddle/tensor/HostOps.h"
+#include "paddle/tensor/TensorText.h"
 
 namespace paddle {
 namespace {
@@ -14,7 +14,7 @@ namespace {
 /// Logs some values after each batch, each in a block under its own header.
 class Printer : public Evaluator {
  public:
-  using Format = std::function<std::string(const Column&)>;
+  using Format = std::function<std::string(const HostTensor&)>;
 
   explicit Printer(const EvaluatorContext& evaluator) : name_(evaluator.config().name()) {}
 
@@ -41,14 +41,14 @@ class Printer : public Evaluator {
   std::vector<Block> blocks_;
 };
 
-std::string values(const Column& x) { return matrixText(x.values, x.type.width); }
-std::string ids(const Column& x) { return listText(x.ids); }
-std::string starts(const Column& x) { return listText(x.sequences.starts); }
-std::string subStarts(const Column& x) { return listText(x.sequences.subStarts); }
+std::string values(const HostTensor& x) { return matrixText(x.values, x.type.width); }
+std::string ids(const HostTensor& x) { return listText(x.ids); }
+std::string starts(const HostTensor& x) { return listText(x.sequences.starts); }
+std::string subStarts(const HostTensor& x) { return listText(x.sequences.subStarts); }
 
 /// Formats the top `count` elements, each as "index : value, ".
 std::string largestEntries(std::span<const float> x, int64_t count) {
-  const std::vector<int32_t> order = ranking(x);
+  const std::vector<int32_t> order = argsortDescending(x);
   std::string text;
   for (int64_t i = 0; i < std::min(count, std::ssize(x)); ++i)
     text += fmt::format("{} : {:g}, ", order[i], x[order[i]]);
@@ -63,14 +63,16 @@ std::unique_ptr<Evaluator> valuePrinter(EvaluatorContext& evaluator) {
   auto printer = std::make_unique<Printer>(evaluator);
   for (int i = 0; i < evaluator.inputCount(); ++i) {
     const Value x = evaluator.any(i);
-    const Type type = x.type();
-    if (type.kind != Kind::kId) {
+    const TensorType type = x.type();
+    if (type.kind != TensorKind::kId) {
       printer->add(header(evaluator, i, "value"), type.isDense() ? x : toDense(x, type.width),
                    values);
     }
-    if (idsOf(x).type().kind == Kind::kId) printer->add(header(evaluator, i, "ids"), idsOf(x), ids);
-    if (type.level != Level::kRow) printer->add(header(evaluator, i, "sequence pos"), x, starts);
-    if (type.level == Level::kNested)
+    if (idsOf(x).type().kind == TensorKind::kId)
+      printer->add(header(evaluator, i, "ids"), idsOf(x), ids);
+    if (type.level != SequenceLevel::kRow)
+      printer->add(header(evaluator, i, "sequence pos"), x, starts);
+    if (type.level == SequenceLevel::kNested)
       printer->add(header(evaluator, i, "sub-sequence pos"), x, subStarts);
   }
   return printer;
@@ -92,7 +94,7 @@ std::unique_ptr<Evaluator> maxIdPrinter(EvaluatorContext& evaluator) {
       evaluator.fail("num_results is {}; it must be from 1 to the input's size, {}", count,
                      scores.width());
     }
-    printer->add(header(evaluator, i, "row max id vector"), scores, [count](const Column& x) {
+    printer->add(header(evaluator, i, "row max id vector"), scores, [count](const HostTensor& x) {
       std::string text;
       for (int64_t row = 0; row < x.rows(); ++row)
         text += largestEntries(rowOf(x, row), count) + "\n";
@@ -106,7 +108,7 @@ std::unique_ptr<Evaluator> maxFramePrinter(EvaluatorContext& evaluator) {
   auto printer = std::make_unique<Printer>(evaluator);
   const int count = evaluator.config().num_results();
   if (count < 1) evaluator.fail("num_results is {}; it must be 1 or more", count);
-  const auto frames = [count](const Column& x) {
+  const auto frames = [count](const HostTensor& x) {
     std::string text;
     for (int64_t i = 0; i < samplesIn(x); ++i) {
       text += fmt::format("{}total {} frames\n", largestEntries(valuesOf(x, i), count),
@@ -115,7 +117,7 @@ std::unique_ptr<Evaluator> maxFramePrinter(EvaluatorContext& evaluator) {
     return text;
   };
   for (int i = 0; i < evaluator.inputCount(); ++i) {
-    evaluator.requireLevel(i, Level::kSequence);
+    evaluator.requireLevel(i, SequenceLevel::kSequence);
     printer->add(header(evaluator, i, "sequence max frames"), evaluator.dense(i, 1), frames);
   }
   return printer;
@@ -126,7 +128,7 @@ std::unique_ptr<Evaluator> errorPrinter(EvaluatorContext& evaluator) {
   const Value errors = rowErrors(evaluator);
   const std::string prefix = "Printer=" + evaluator.config().name();
   printer->add(prefix + " Classification Error", errors, values);
-  if (errors.type().level != Level::kRow)
+  if (errors.type().level != SequenceLevel::kRow)
     printer->add(prefix + " sequence pos vector", errors, starts);
   return printer;
 }

@@ -5,7 +5,7 @@
 #include "paddle/base/Files.h"
 #include "paddle/evaluators/Evaluator.h"
 #include "paddle/ops/recurrent/BeamSearch.h"
-#include "paddle/tensor/ColumnViews.h"
+#include "paddle/tensor/HostOps.h"
 
 namespace paddle {
 namespace {
@@ -49,9 +49,9 @@ class SeqTextPrinter : public Evaluator {
   void update(MetricAccumulator& /*accumulator*/) const override {}
 
   void write(const MetricAccumulator& accumulator, int64_t firstSample) const override {
-    const Column ids = accumulator.onHost(ids_);
-    const Column scores = scores_ ? accumulator.onHost(*scores_) : Column{};
-    const Column sampleIds = sampleIds_ ? accumulator.onHost(*sampleIds_) : Column{};
+    const HostTensor ids = accumulator.onHost(ids_);
+    const HostTensor scores = scores_ ? accumulator.onHost(*scores_) : HostTensor{};
+    const HostTensor sampleIds = sampleIds_ ? accumulator.onHost(*sampleIds_) : HostTensor{};
     if (sampleIds_ && sampleIds.rows() != samplesIn(ids)) {
       fail("evaluator '{}': id_input has {} ids for {} samples", name_, sampleIds.rows(),
            samplesIn(ids));
@@ -59,9 +59,9 @@ class SeqTextPrinter : public Evaluator {
     std::ostringstream text;
     for (int64_t i = 0; i < samplesIn(ids); ++i) {
       text << (sampleIds_ ? sampleIds.ids[i] : firstSample + i)
-           << (scores_                            ? resultLines(idsOf(ids, i), valuesOf(scores, i))
-               : ids.type.level == Level::kNested ? subSequenceLines(ids, i)
-                                                  : textOf(idsOf(ids, i)))
+           << (scores_ ? resultLines(idsOf(ids, i), valuesOf(scores, i))
+               : ids.type.level == SequenceLevel::kNested ? subSequenceLines(ids, i)
+                                                          : textOf(idsOf(ids, i)))
            << '\n';
     }
     File file = openResults(resultFile_);
@@ -85,10 +85,11 @@ class SeqTextPrinter : public Evaluator {
     return text;
   }
 
-  std::string subSequenceLines(const Column& x, int64_t sample) const {
+  std::string subSequenceLines(const HostTensor& x, int64_t sample) const {
     const std::vector<int32_t>& starts = x.sequences.subStarts;
     std::string text;
-    for (int32_t i = x.sequences.firstSubs[sample]; i < x.sequences.firstSubs[sample + 1]; ++i)
+    for (int32_t i = x.sequences.firstSubSequences[sample];
+         i < x.sequences.firstSubSequences[sample + 1]; ++i)
       text += textOf(std::span(x.ids).subspan(starts[i], starts[i + 1] - starts[i])) + '\n';
     return text;
   }

@@ -34,7 +34,7 @@ Executor::Executor(const Plan& plan, const Parameters& parameters, Device& devic
       if (buffer != Plan::kNoBuffer) buffers_[buffer] = DeviceArray<float>(own);
     }
     if (info.slot != ValueInfo::kNone)
-      slots_.push_back({info.slot, static_cast<ValueId>(id), DeviceColumn(own)});
+      slots_.push_back({info.slot, static_cast<ValueId>(id), DeviceTensor(own)});
     if (info.parameter != ValueInfo::kNone) {
       const Parameter& parameter = parameters[info.parameter].on(own);
       values_[id].rows = parameter.rows();
@@ -43,8 +43,8 @@ Executor::Executor(const Plan& plan, const Parameters& parameters, Device& devic
   }
 }
 
-void Executor::setSlots(std::span<const Column> slots) {
-  for (Slot& slot : slots_) values_[slot.value] = slot.column.show(slots[slot.index]);
+void Executor::setSlots(std::span<const HostTensor> slots) {
+  for (Slot& slot : slots_) values_[slot.value] = slot.column.upload(slots[slot.index]);
 }
 
 void Executor::forward(Randomness randomness) {
@@ -89,7 +89,7 @@ void Executor::feed(ValueId id, Tensor tensor) {
 SequenceOffsets& Executor::newSequences(ValueId id) {
   if (!sequences_[id]) sequences_[id] = std::make_unique<SequenceOffsets>();
   SequenceOffsets& sequences = *sequences_[id];
-  for (auto* list : {&sequences.starts, &sequences.subStarts, &sequences.firstSubs})
+  for (auto* list : {&sequences.starts, &sequences.subStarts, &sequences.firstSubSequences})
     list->assign(1, 0);
   return sequences;
 }

@@ -58,7 +58,7 @@ class Executor {
   Executor(const Plan& plan, const Executor& outer);
 
   /// Binds the inputs, which must not change until the step is over.
-  void setSlots(std::span<const Column> slots);
+  void setSlots(std::span<const HostTensor> slots);
   void forward(Randomness randomness);
   /// Adds the gradients of the last forward pass's costs to `gradients`.
   void backward(Gradients& gradients, const GradReadyHooks& hooks = {});
@@ -95,7 +95,7 @@ class Executor {
   struct Slot {
     int index;
     ValueId value;
-    DeviceColumn column;
+    DeviceTensor column;
   };
 
   /// Shared by all ops of this executor and of its loops.

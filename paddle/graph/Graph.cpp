@@ -17,21 +17,21 @@ Value Graph::addValue(ValueInfo info) {
   return {this, static_cast<ValueId>(values.size() - 1)};
 }
 
-Value Graph::addSlot(int slot, Type type) { return addValue({.type = type, .slot = slot}); }
+Value Graph::addSlot(int slot, TensorType type) { return addValue({.type = type, .slot = slot}); }
 
 Value Graph::addParameter(int index, const Parameter& parameter) {
-  return addValue({.type = {Kind::kDense, parameter.width()},
+  return addValue({.type = {TensorKind::kDense, parameter.width()},
                    .parameter = index,
                    .onHost = parameter.device().isHost(),
                    .isTrained = !parameter.config().is_static()});
 }
 
 std::vector<Value> Graph::addNode(std::shared_ptr<const Op> op, const std::vector<Value>& inputs,
-                                  const std::vector<Type>& outputs) {
+                                  const std::vector<TensorType>& outputs) {
   Node node{.op = std::move(op), .location = location};
   for (const Value& input : inputs) node.inputs.push_back(input.id);
   std::vector<Value> results;
-  for (const Type& type : outputs) {
+  for (const TensorType& type : outputs) {
     if (type.isDense())
       location.withMemoryErrorContext(
           [&] { requireMemory(sizeof(float) * static_cast<double>(type.width)); });

@@ -6,7 +6,7 @@
 
 #include "paddle/graph/Op.h"
 #include "paddle/tensor/Device.h"
-#include "paddle/tensor/Type.h"
+#include "paddle/tensor/TensorType.h"
 
 namespace paddle {
 
@@ -57,7 +57,7 @@ struct Node {
 struct ValueInfo {
   static constexpr int kNone = -1;
 
-  Type type;
+  TensorType type;
   int slot = kNone;       // The slot's index, for an input of the network.
   int parameter = kNone;  // The parameter's index. Values with neither are outputs of nodes.
   bool onHost = false;
@@ -75,7 +75,7 @@ struct Value {
   ValueId id = 0;
 
   ValueInfo& info() const;
-  Type type() const { return info().type; }
+  TensorType type() const { return info().type; }
   int64_t width() const { return info().type.width; }
 };
 
@@ -87,18 +87,18 @@ struct Graph {
 
   /// Adds a value that has no producer yet.
   Value addValue(ValueInfo info);
-  Value addSlot(int slot, Type type);
+  Value addSlot(int slot, TensorType type);
   Value addParameter(int index, const Parameter& parameter);
   /// Refuses outputs of which not even one row would fit in memory.
   std::vector<Value> addNode(std::shared_ptr<const Op> op, const std::vector<Value>& inputs,
-                             const std::vector<Type>& outputs);
+                             const std::vector<TensorType>& outputs);
 };
 
 inline ValueInfo& Value::info() const { return graph->values[id]; }
 
 /// Adds a node with one output.
 template <class T>
-Value emit(T op, const std::vector<Value>& inputs, Type output) {
+Value emit(T op, const std::vector<Value>& inputs, TensorType output) {
   return inputs[0].graph->addNode(std::make_shared<T>(std::move(op)), inputs, {output})[0];
 }
 

@@ -8,9 +8,10 @@ void MovingAverages::add(int parameter, const ConstMatrix& x, float decay, Devic
   Update& update = updates_.try_emplace(parameter, device).first->second;
   const Matrix increment{update.increment.reserve(x.cols), 1, x.cols};
   if (update.isPending)
-    device.run(kernel::Map{.function = fn::Linear{decay}, .x = increment, .y = storeIn(increment)});
+    device.run(
+        kernel::Unary{.function = fn::Linear{decay}, .x = increment, .y = storeIn(increment)});
   device.run(
-      kernel::Map{.function = fn::Linear{1 - decay}, .x = x, .y = {increment, update.isPending}});
+      kernel::Unary{.function = fn::Linear{1 - decay}, .x = x, .y = {increment, update.isPending}});
   update.decay = update.isPending ? update.decay * decay : decay;
   update.isPending = true;
 }
@@ -34,8 +35,8 @@ void MovingAverages::applyTo(const Parameters& parameters,
       }
       const Matrix value{parameter.on(*device).buffer(PARAMETER_VALUE), 1, parameter.size()};
       device->run(
-          kernel::Map{.function = fn::Linear{update.decay}, .x = value, .y = storeIn(value)});
-      device->run(kernel::Map{.x = {increment, 1, value.cols}, .y = addTo(value)});
+          kernel::Unary{.function = fn::Linear{update.decay}, .x = value, .y = storeIn(value)});
+      device->run(kernel::Unary{.x = {increment, 1, value.cols}, .y = addTo(value)});
     }
   }
 }

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "paddle/kernels/Function.h"
-#include "paddle/kernels/Window.h"
+#include "paddle/kernels/ImageShapes.h"
 
 namespace paddle {
 

@@ -27,7 +27,7 @@ Matrix OpContext::scratch(int64_t rows, int64_t cols) {
 
 void OpContext::writeFromHost(const std::vector<float>& values, const OutputView& output) {
   CHECK_EQ(std::ssize(values), output.size());
-  run(kernel::Map{.x = {onDevice(values), output.rows, output.cols}, .y = output});
+  run(kernel::Unary{.x = {onDevice(values), output.rows, output.cols}, .y = output});
 }
 
 const RandomKey* OpContext::rowKeys(const Tensor& tensor, RandomKey op) {
@@ -70,7 +70,7 @@ int32_t* OpContext::newIdOutput(int i) {
 
 int32_t* OpContext::newIdOutput(int i, int64_t rows, const SequenceOffsets* sequences) {
   Tensor& tensor = outputTensor(i);
-  const Type type = tensor.type;
+  const TensorType type = tensor.type;
   auto* ids = reinterpret_cast<int32_t*>(newOutput(i, rows, 1, sequences).data);
   tensor = {.type = type, .rows = rows, .ids = ids, .sequences = sequences};
   return ids;

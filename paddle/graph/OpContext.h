@@ -27,7 +27,7 @@ class OpContext {
   ConstMatrix matrix(int i) const { return input(i).matrix(); }
   bool isParameter(int i) const { return info(node_.inputs[i]).parameter != ValueInfo::kNone; }
   /// A copy on the host. Waits for the device.
-  Column inputOnHost(int i) const { return toHost(device(), input(i)); }
+  HostTensor inputOnHost(int i) const { return toHost(device(), input(i)); }
 
   /// Where kernels can read a host array, until the op returns.
   template <class T>

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "paddle/kernels/Flops.h"
+#include "paddle/tensor/Device.h"
 
 namespace paddle {
 

@@ -1,14 +1,15 @@
 #pragma once
 
-#include "paddle/kernels/Kinds.h"
+#include "paddle/kernels/KernelTraits.h"
 
-// Each matrix has a row for every cell of every image, and a column for each channel. A GPU adds up
-// its columns in two stages, and keeps the first stage's sums in the rows of `partialSums`.
+// Batch normalization (Ioffe and Szegedy, 2015) on NHWC data: a matrix has a row for each pixel of
+// each image, and a column for each channel. A GPU sums columns in two stages, and keeps the
+// results of the first in `partialSums`.
 
 namespace paddle::kernel {
 
 /// x̂ = (x − mean) / √(max(variance, 0) + epsilon), for each channel.
-struct Standardization {
+struct BatchNormStatistics {
   const float* mean = nullptr;
   const float* variance = nullptr;
   float epsilon = 0;
@@ -22,23 +23,23 @@ struct ColumnMoments {
   float* variance = nullptr;
 };
 
-/// y = scale · x̂ + shift + residual, and then ReLU if it `rectifies`.
+/// y = scale · x̂ + shift + residual, and then ReLU if `fusesRelu`.
 struct BatchNorm {
   ConstMatrix x;
-  Standardization by;
+  BatchNormStatistics statistics;
   const float* scale = nullptr;
-  const float* shift = nullptr;  // Optional,
-  ConstMatrix residual;          // and so is this.
-  bool rectifies = false;
+  const float* shift = nullptr;  // Optional.
+  ConstMatrix residual;          // Optional.
+  bool fusesRelu = false;
   Matrix y;
 };
 
-/// The first half of BatchNorm's backward pass. It takes dy back through the ReLU in place, hands
-/// it to `dResidual` if that is given, and finds the gradients of the scale and the shift.
-struct BatchNormSums {
+/// The first half of the backward pass. It applies the ReLU's gradient to dy in place, writes that
+/// to `dResidual` if it is given, and computes the gradients of the scale and the shift.
+struct BatchNormGradientSums {
   ConstMatrix x;
-  Standardization by;
-  bool rectifies = false;
+  BatchNormStatistics statistics;
+  bool fusesRelu = false;
   ConstMatrix y;
   Matrix dy;
   OutputView dResidual;
@@ -47,10 +48,10 @@ struct BatchNormSums {
   float* dShift = nullptr;
 };
 
-/// The second half, given that the moments were those of x.
+/// The second half, for when the mean and the variance were those of x.
 struct BatchNormGradient {
   ConstMatrix x;
-  Standardization by;
+  BatchNormStatistics statistics;
   const float* scale = nullptr;
   const float* dScale = nullptr;
   const float* dShift = nullptr;
@@ -58,6 +59,6 @@ struct BatchNormGradient {
   OutputView dx;
 };
 
-using BatchNormKernels = List<ColumnMoments, BatchNorm, BatchNormSums, BatchNormGradient>;
+using BatchNormKernels = List<ColumnMoments, BatchNorm, BatchNormGradientSums, BatchNormGradient>;
 
 }  // namespace paddle::kernel

@@ -4,7 +4,8 @@
 
 namespace paddle {
 
-/// Functions of one number. Their formulas are in formulas/Functions-inl.h.
+/// Elementwise functions of one argument, such as activations. Their formulas are in
+/// formulas/Functions-inl.h.
 namespace fn {
 
 struct Identity {};
@@ -20,7 +21,7 @@ struct Exp {};
 struct Sqrt {};
 struct Reciprocal {};
 
-// These two clamp their argument, and their gradient takes no notice of that.
+// These two clamp their argument. Their gradient ignores the clamp.
 struct Sigmoid {
   static constexpr float kLow = -40;
   static constexpr float kHigh = 13;
@@ -30,13 +31,13 @@ struct SoftRelu {
   static constexpr float kHigh = 40;
 };
 
-/// Marks a function whose derivative cannot be told from its value.
-struct KeepsArgument {};
-struct SoftSign : KeepsArgument {};
-struct Abs : KeepsArgument {};
-struct Square : KeepsArgument {};
-struct Log : KeepsArgument {};
-struct Clamp : KeepsArgument {
+/// Marks a function whose derivative cannot be computed from its output alone.
+struct GradientNeedsInput {};
+struct SoftSign : GradientNeedsInput {};
+struct Abs : GradientNeedsInput {};
+struct Square : GradientNeedsInput {};
+struct Log : GradientNeedsInput {};
+struct Clamp : GradientNeedsInput {
   float low = 0;
   float high = 0;
 };
@@ -52,8 +53,9 @@ inline bool isIdentity(const Function& function) {
   return std::holds_alternative<fn::Identity>(function);
 }
 
-inline bool keepsArgument(const Function& function) {
-  return std::visit([]<class F>(F) { return std::is_base_of_v<fn::KeepsArgument, F>; }, function);
+inline bool gradientNeedsInput(const Function& function) {
+  return std::visit([]<class F>(F) { return std::is_base_of_v<fn::GradientNeedsInput, F>; },
+                    function);
 }
 
 }  // namespace paddle

@@ -8,7 +8,8 @@
 
 namespace paddle {
 
-/// Learning methods. Their formulas are in formulas/Update-inl.h.
+/// The optimizers, which v1 calls learning methods. Their formulas are in
+/// formulas/FusedUpdate-inl.h.
 namespace method {
 
 struct Momentum {};
@@ -41,7 +42,8 @@ struct Adamax {
 using Method = std::variant<method::Momentum, method::AdaGrad, method::DecayedAdaGrad,
                             method::RmsProp, method::AdaDelta, method::Adam, method::Adamax>;
 
-/// A parameter's arrays, all of one size. Those that its update does not need are null.
+/// A parameter's values and optimizer state, all of one size. Arrays that its update does not need
+/// are null.
 struct UpdateState {
   float* value = nullptr;       // w
   float* momentum = nullptr;    // v, or Adam's m
@@ -52,23 +54,24 @@ struct UpdateState {
   const float* mask = nullptr;  // 0 for a pruned element, else 1
 };
 
-/// When a row of a sparse table was last brought up to date, in batches. 0 is never.
-struct RowClock {
-  uint32_t touched = 0;
-  uint32_t settled = 0;  // Its decay is applied, and its value is in the sum, up to here.
+/// For lazy updates: the batches in which a row of a sparse parameter was last written. 0 is never.
+struct RowTimestamps {
+  uint32_t updated = 0;   // Its last gradient.
+  uint32_t caughtUp = 0;  // Its decay is applied, and its value is in the sum, up to here.
 };
 
-/// The factors of an update that depend on how long its elements were left alone.
+/// The coefficients of an update that depend on the gap, the number of batches since the elements
+/// last had a gradient.
 struct LazyDecay {
   float velocityKept;  // μ, or μ^gap under sparse momentum
-  float drift;         // How many times the old velocity the value is owed.
+  float drift;         // The multiple of the old velocity that the skipped steps would have added.
   float historyKept;   // ρ^gap
   float newWeight;     // c
-  float shrinkRate;    // k · η
+  float decayRate;     // k · η
   float summed;        // Batches for which the new value enters the sum.
 };
 
-/// What one batch does to one parameter.
+/// The hyperparameters of one optimizer step of one parameter.
 struct UpdateStep {
   Method method;
   uint32_t batch = 0;  // t
@@ -78,31 +81,31 @@ struct UpdateStep {
   float rho = 0;
   float clip = 0;      // 0: none.
   float l2InStep = 0;  // λ2, if it is part of the step.
-  float l1 = 0;        // λ1 and λ2 of the shrink.
+  float l1 = 0;        // λ1 and λ2 of the decay that follows the step.
   float l2 = 0;
-  int32_t shrinkBatches = 0;   // The batches that the shrink makes up for,
-  bool shrinksLazily = false;  // or else each row's since it was settled.
-  /// Sparse momentum forgets the drift that is owed after every so many batches. 0: not in use.
+  int32_t decayBatches = 0;   // The number of batches whose decay is applied now.
+  bool decaysLazily = false;  // Instead, all batches since each row last caught up.
+  /// Sparse momentum drops the pending drift every so many batches. 0: sparse momentum is off.
   uint32_t driftPeriod = 0;
 
-  PADDLE_PORTABLE bool shrinks() const { return shrinksLazily || shrinkBatches > 0; }
+  PADDLE_HOST_DEVICE bool decays() const { return decaysLazily || decayBatches > 0; }
 
-  /// The clock of something that takes part in every batch.
-  PADDLE_PORTABLE RowClock denseClock() const { return {batch - 1, batch - 1}; }
+  /// The timestamps of elements that are updated in every batch.
+  PADDLE_HOST_DEVICE RowTimestamps denseTimestamps() const { return {batch - 1, batch - 1}; }
 
-  PADDLE_PORTABLE LazyDecay decaySince(RowClock clock) const {
-    const auto gap = static_cast<float>(batch - clock.touched);
-    const auto unsettled = static_cast<float>(batch - clock.settled);
+  PADDLE_HOST_DEVICE LazyDecay decaySince(RowTimestamps timestamps) const {
+    const auto gap = static_cast<float>(batch - timestamps.updated);
+    const auto pending = static_cast<float>(batch - timestamps.caughtUp);
     LazyDecay decay{.velocityKept = momentum,
                     .drift = 0,
                     .historyKept = rho > 0 && gap > 1 ? std::pow(rho, gap) : rho,
-                    .newWeight = clock.touched == 0 ? 1 : 1 - rho,
-                    .shrinkRate = rate * (shrinksLazily ? unsettled : shrinkBatches),
-                    .summed = unsettled};
+                    .newWeight = timestamps.updated == 0 ? 1 : 1 - rho,
+                    .decayRate = rate * (decaysLazily ? pending : decayBatches),
+                    .summed = pending};
     if (driftPeriod > 0) {
       // μ^(1 + forgotten) + ... + μ^(gap − 1)
       const uint32_t restart = (batch - 1) / driftPeriod * driftPeriod;
-      const double forgotten = restart > clock.touched ? restart - clock.touched : 0;
+      const double forgotten = restart > timestamps.updated ? restart - timestamps.updated : 0;
       const double mu = momentum;
       const double kept = std::pow(mu, static_cast<double>(gap));
       decay.velocityKept = static_cast<float>(kept);
@@ -112,54 +115,57 @@ struct UpdateStep {
   }
 };
 
-/// One dense parameter's part in an UpdateDense.
+/// One parameter of an UpdateDense.
 struct DenseUpdate {
   UpdateStep step;
   UpdateState state;
-  Range gradients;  // Its own among the kernel's.
+  Range gradients;  // Its range in `UpdateDense::gradients`.
   Range elements;
   uint32_t* diverged = nullptr;  // If 0, set to the batch when a value or state is not finite.
 };
 
 namespace kernel {
 
-/// The sweep: for each element it adds up the gradients in order, masks, clips, steps, shrinks and
-/// adds to the average. All the parameters have one method.
+/// A fused multi-tensor optimizer step. For each element it sums the gradients in order, masks,
+/// clips, steps, applies L1 and L2 decay, and adds to the average. All the parameters have one
+/// method.
 struct UpdateDense {
   static constexpr bool kHasHostLists = true;
   std::span<const DenseUpdate> parameters;
   std::span<const float* const> gradients;
-  bool hasOtherReaders = false;  // Of the values, in other threads.
+  bool nonTemporal = false;  // A hint: other threads will read the values.
 };
 
-/// The same sweep over the touched rows of a table.
+/// The same step for the rows of a sparse parameter that have a gradient.
 struct UpdateRows {
   UpdateStep step;
   UpdateState state;
   CoalescedRows gradient;
-  RowClock* clocks = nullptr;  // Null if the step depends on no lapse.
+  RowTimestamps* timestamps = nullptr;  // Null if the step does not depend on the gap.
   uint32_t* diverged = nullptr;
-  bool hasOtherReaders = false;
+  bool nonTemporal = false;
 };
 
-/// Pays rows what they are owed up to `step.batch`: the shrink, then their share of the sum.
+/// Applies what lazy updates have skipped, up to `step.batch`: the decay, and then the additions to
+/// the sum for averaging.
 struct CatchUpRows {
   UpdateStep step;
   UpdateState state;
   int64_t width = 0;
   Range rows;
-  RowClock* clocks = nullptr;  // Null: they owe the sum nothing.
-  /// Only shrink, and only the rows that this batch's UpdateRows did not reach.
-  bool completesSweep = false;
+  RowTimestamps* timestamps = nullptr;  // Null: the sum is up to date.
+  /// Apply only the decay, and only to the rows that this batch's UpdateRows did not update.
+  bool untouchedRowsOnly = false;
 
-  PADDLE_PORTABLE bool movesClocks() const { return clocks && !completesSweep; }
-  PADDLE_PORTABLE bool isOwed(int64_t row) const {
-    if (completesSweep) return clocks[row].touched != step.batch;
-    return step.shrinkBatches > 0 || (clocks && clocks[row].settled != step.batch);
+  PADDLE_HOST_DEVICE bool advancesTimestamps() const { return timestamps && !untouchedRowsOnly; }
+  PADDLE_HOST_DEVICE bool isBehind(int64_t row) const {
+    if (untouchedRowsOnly) return timestamps[row].updated != step.batch;
+    return step.decayBatches > 0 || (timestamps && timestamps[row].caughtUp != step.batch);
   }
-  PADDLE_PORTABLE LazyDecay decayOf(int64_t row) const {
+  PADDLE_HOST_DEVICE LazyDecay decayOf(int64_t row) const {
     return step.decaySince(
-        {.touched = step.batch - 1, .settled = movesClocks() ? clocks[row].settled : step.batch});
+        {.updated = step.batch - 1,
+         .caughtUp = advancesTimestamps() ? timestamps[row].caughtUp : step.batch});
   }
 };
 

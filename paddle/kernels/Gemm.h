@@ -26,7 +26,7 @@ struct Gemm {
 
   bool hasEpilogue() const { return bias || !isIdentity(function); }
   /// The epilogue as a pass over the finished c.
-  Map epilogue() const { return {.function = function, .x = c, .bias = bias, .y = storeIn(c)}; }
+  Unary epilogue() const { return {.function = function, .x = c, .bias = bias, .y = storeIn(c)}; }
 };
 
 using GemmKernels = List<Gemm>;

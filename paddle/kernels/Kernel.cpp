@@ -2,7 +2,6 @@
 
 #include <tuple>
 
-#include "paddle/kernels/Flops.h"
 #include "paddle/tensor/Device.h"
 
 namespace paddle {
@@ -13,7 +12,7 @@ thread_local double flops = 0;
 int64_t multiplyAdds(const auto& /*kernel*/) { return 0; }
 int64_t multiplyAdds(const kernel::Gemm& k) { return k.a.size() * k.c.cols; }
 int64_t multiplyAdds(const ConvolutionShape& shape) {
-  return shape.weightCount() * shape.window.places();
+  return shape.weightCount() * shape.window.outputPixels();
 }
 int64_t multiplyAdds(const kernel::Convolve& k) { return k.x.rows * multiplyAdds(k.shape); }
 int64_t multiplyAdds(const kernel::ConvolutionWeightGradient& k) {

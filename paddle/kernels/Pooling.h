@@ -2,23 +2,23 @@
 
 #include <cmath>
 
-#include "paddle/kernels/Kinds.h"
+#include "paddle/kernels/ImageShapes.h"
+#include "paddle/kernels/KernelTraits.h"
 #include "paddle/kernels/LongSums.h"
-#include "paddle/kernels/Window.h"
 
-// Each row of a matrix is an image, channels-last. A GPU has a thread call `computeOne` for each
-// number of the result, and the CPU takes a vector of channels at a time.
+// Max and average pooling on NHWC images. Each row of a matrix is one image. A GPU thread calls
+// `computeOne` for one element of the result, and the CPU has vector code.
 
 namespace paddle::kernel {
 
-/// The first of the cells at which a channel is largest, or one at which it is NaN; −1 if there
-/// are none. `channel` points to its value in cell 0.
-PADDLE_PORTABLE inline int64_t firstLargest(const CellBox& cells, const float* channel,
-                                            int64_t channels) {
+/// The first pixel at which a channel is largest, or one at which it is NaN; −1 if the box is
+/// empty. `channel` points to its value in pixel 0.
+PADDLE_HOST_DEVICE inline int64_t argmaxIn(const PixelBox& pixels, const float* channel,
+                                           int64_t channels) {
   int64_t best = -1;
-  cells.forEach([&](int64_t cell) {
-    const float x = channel[cell * channels];
-    if (best < 0 || x > channel[best * channels] || std::isnan(x)) best = cell;
+  pixels.forEach([&](int64_t pixel) {
+    const float x = channel[pixel * channels];
+    if (best < 0 || x > channel[best * channels] || std::isnan(x)) best = pixel;
   });
   return best;
 }
@@ -29,20 +29,20 @@ struct Pool {
   ConstMatrix x;
   Matrix y;
 
-  PADDLE_PORTABLE void computeOne(int64_t image, int64_t column) const {
+  PADDLE_HOST_DEVICE void computeOne(int64_t image, int64_t column) const {
     const int64_t channels = shape.channels;
-    const CellBox cells = shape.window.cellsAt(column / channels);
+    const PixelBox pixels = shape.window.inputsOf(column / channels);
     const float* channel = x.row(image) + column % channels;
     float result = 0;
-    if (!shape.takesMax() && cells.size() > kLongSum) {
+    if (!shape.takesMax() && pixels.size() > kLongSum) {
       double sum = 0;
-      cells.forEach([&](int64_t cell) { sum += channel[cell * channels]; });
-      result = static_cast<float>(sum * shape.shareOf(cells));
+      pixels.forEach([&](int64_t pixel) { sum += channel[pixel * channels]; });
+      result = static_cast<float>(sum * shape.weightOf(pixels));
     } else if (!shape.takesMax()) {
-      cells.forEach([&](int64_t cell) { result += channel[cell * channels]; });
-      if (cells.size() > 0) result *= shape.shareOf(cells);
-    } else if (cells.size() > 0) {
-      result = channel[firstLargest(cells, channel, channels) * channels];
+      pixels.forEach([&](int64_t pixel) { result += channel[pixel * channels]; });
+      if (pixels.size() > 0) result *= shape.weightOf(pixels);
+    } else if (pixels.size() > 0) {
+      result = channel[argmaxIn(pixels, channel, channels) * channels];
     }
     y.row(image)[column] = result;
   }
@@ -55,19 +55,19 @@ struct PoolGradient {
   ConstMatrix dy;
   OutputView dx;
 
-  PADDLE_PORTABLE void computeOne(int64_t image, int64_t column) const {
+  PADDLE_HOST_DEVICE void computeOne(int64_t image, int64_t column) const {
     const int64_t channels = shape.channels;
-    const int64_t cell = column / channels;
+    const int64_t pixel = column / channels;
     const int64_t channel = column % channels;
     float sum = 0;
-    shape.window.placesOver(cell).forEach([&](int64_t place) {
-      const int64_t output = place * channels + channel;
+    shape.window.outputsOf(pixel).forEach([&](int64_t out) {
+      const int64_t output = out * channels + channel;
       if (!shape.takesMax()) {
-        sum += dy.row(image)[output] * shape.shareOf(shape.window.cellsAt(place));
+        sum += dy.row(image)[output] * shape.weightOf(shape.window.inputsOf(out));
       } else if (x.row(image)[column] == y.row(image)[output] &&
                  (shape.rule == PoolingShape::Rule::kMax ||
-                  firstLargest(shape.window.cellsAt(place), x.row(image) + channel, channels) ==
-                      cell)) {
+                  argmaxIn(shape.window.inputsOf(out), x.row(image) + channel, channels) ==
+                      pixel)) {
         sum += dy.row(image)[output];
       }
     });
@@ -75,7 +75,7 @@ struct PoolGradient {
   }
 };
 
-/// For each output of Pool, the number of the first cell that has the maximum, or −1.
+/// The argmax of max pooling: for each output, the first pixel that has the maximum, or −1.
 struct PoolMask {
   PoolingShape shape;
   ConstMatrix x;
@@ -83,10 +83,10 @@ struct PoolMask {
 
   int64_t rows() const { return mask.rows; }
   int64_t cols() const { return mask.cols; }
-  PADDLE_PORTABLE void operator()(int64_t image, int64_t column) const {
+  PADDLE_HOST_DEVICE void operator()(int64_t image, int64_t column) const {
     const int64_t channels = shape.channels;
-    mask.row(image)[column] = static_cast<float>(firstLargest(
-        shape.window.cellsAt(column / channels), x.row(image) + column % channels, channels));
+    mask.row(image)[column] = static_cast<float>(argmaxIn(
+        shape.window.inputsOf(column / channels), x.row(image) + column % channels, channels));
   }
 };
 

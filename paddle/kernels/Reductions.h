@@ -1,19 +1,19 @@
 #pragma once
 
 #include "paddle/base/Random.h"
-#include "paddle/kernels/Kinds.h"
+#include "paddle/kernels/KernelTraits.h"
 
 namespace paddle::kernel {
 
 /// The column y holds the sum of each row of x, or of x ∘ factor if that is given.
-struct SumEachRow {
+struct RowSums {
   ConstMatrix x;
   ConstMatrix factor;
   OutputView y;
 };
 
 /// The row y holds the sum of each column of x.
-struct SumEachColumn {
+struct ColumnSums {
   ConstMatrix x;
   OutputView y;
 };
@@ -24,14 +24,14 @@ struct AddToTotal {
   double* total = nullptr;
 };
 
-/// The column of each row's largest value; the first one on a tie.
+/// The argmax of each row: the column of its largest value, the first one on a tie.
 struct Argmax {
   ConstMatrix x;
   int32_t* ids = nullptr;
 
   int64_t rows() const { return x.rows; }
   static int64_t cols() { return 1; }
-  PADDLE_PORTABLE void operator()(int64_t row, int64_t /*column*/) const {
+  PADDLE_HOST_DEVICE void operator()(int64_t row, int64_t /*column*/) const {
     const float* values = x.row(row);
     int32_t best = 0;
     for (int32_t j = 1; j < x.cols; ++j) best = values[j] > values[best] ? j : best;
@@ -39,7 +39,8 @@ struct Argmax {
   }
 };
 
-/// The first column at which a row's running sum exceeds a uniform draw, or else the last.
+/// Samples a column from the probabilities in each row: the first at which the cumulative sum
+/// exceeds a uniform draw, or else the last.
 struct Multinomial {
   const RandomKey* rowKeys = nullptr;
   ConstMatrix x;
@@ -47,7 +48,7 @@ struct Multinomial {
 
   int64_t rows() const { return x.rows; }
   static int64_t cols() { return 1; }
-  PADDLE_PORTABLE void operator()(int64_t row, int64_t /*column*/) const {
+  PADDLE_HOST_DEVICE void operator()(int64_t row, int64_t /*column*/) const {
     const float draw = rowKeys[row].uniform(0);
     double total = 0;
     int32_t j = 0;
@@ -59,6 +60,6 @@ struct Multinomial {
   }
 };
 
-using ReductionsKernels = List<SumEachRow, SumEachColumn, AddToTotal, Argmax, Multinomial>;
+using ReductionsKernels = List<RowSums, ColumnSums, AddToTotal, Argmax, Multinomial>;
 
 }  // namespace paddle::kernel

@@ -1,13 +1,14 @@
 #pragma once
 
-#include "paddle/kernels/Kinds.h"
+#include "paddle/kernels/KernelTraits.h"
 
-// Each row of a matrix is an image, channels-last.
+// Kernels that move or scale the pixels of NHWC images. Each row of a matrix is one image.
 
 namespace paddle::kernel {
 
-/// Cell i of each image of y is the sum of the cells of x that row i of `taps` lists, each times
-/// its value there. Channel c of y comes from channel c + `shift` of x, and is 0 if there is none.
+/// A linear map of pixels, such as interpolation, padding or cropping. Pixel i of y is the sum of
+/// the pixels of x that row i of `taps` lists, weighted by its values. Channel c of y comes from
+/// channel c + `shift` of x, and is 0 if there is none.
 struct Resample {
   CsrView taps;
   int64_t xChannels = 1;
@@ -16,14 +17,14 @@ struct Resample {
   ConstMatrix x;
   OutputView y;
 
-  /// What a thread of a GPU does. The CPU takes a vector of channels at a time.
-  PADDLE_PORTABLE void computeOne(int64_t image, int64_t column) const {
-    const int64_t cell = column / yChannels;
+  /// One element of the result, for a GPU thread. The CPU has vector code.
+  PADDLE_HOST_DEVICE void computeOne(int64_t image, int64_t column) const {
+    const int64_t pixel = column / yChannels;
     const int64_t channel = column % yChannels + shift;
     float sum = 0;
     if (channel >= 0 && channel < xChannels) {
-      for (int64_t tap = taps.start(cell); tap < taps.start(cell + 1); ++tap)
-        sum += taps.value(tap) * x.row(image)[taps.columns[tap] * xChannels + channel];
+      for (int64_t tap = taps.rowOffset(pixel); tap < taps.rowOffset(pixel + 1); ++tap)
+        sum += taps.value(tap) * x.row(image)[taps.columnIndices[tap] * xChannels + channel];
     }
     y.write(image, column, sum);
   }
@@ -42,19 +43,19 @@ struct ScaleBox {
 
   int64_t rows() const { return y.rows * height * width; }
   int64_t cols() const { return channels; }
-  PADDLE_PORTABLE void operator()(int64_t line, int64_t channel) const {
+  PADDLE_HOST_DEVICE void operator()(int64_t line, int64_t channel) const {
     const int64_t image = line / (height * width);
-    const int64_t cell = line % (height * width);
+    const int64_t pixel = line % (height * width);
     const float* box = boxes.row(image);
     const bool isInside =
-        covers(box, channel) && covers(box + 2, cell / width) && covers(box + 4, cell % width);
-    const int64_t column = cell * channels + channel;
+        covers(box, channel) && covers(box + 2, pixel / width) && covers(box + 4, pixel % width);
+    const int64_t column = pixel * channels + channel;
     y.write(image, column, (isInside ? factor : 1) * x.row(image)[column]);
   }
 
-  PADDLE_PORTABLE static bool covers(const float* ends, int64_t index) {
-    const auto place = static_cast<float>(index + 1);
-    return ends[0] <= place && place <= ends[1];
+  PADDLE_HOST_DEVICE static bool covers(const float* ends, int64_t index) {
+    const auto position = static_cast<float>(index + 1);
+    return ends[0] <= position && position <= ends[1];
   }
 };
 

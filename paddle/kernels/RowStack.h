@@ -5,17 +5,16 @@
 
 namespace paddle {
 
-/// Copies of equally wide matrices, one below the other.
+/// Concatenates copies of matrices of one width along their rows.
 class RowStack {
  public:
   explicit RowStack(Device& device) : device_(&device), array_(device) {}
 
-  void append(const ConstMatrix& rows, bool isForOthers = false) {
+  void append(const ConstMatrix& rows, bool nonTemporal = false) {
     const int64_t used = all_.size();
     float* start = array_.reserve(used + rows.size(), used);
-    device_->run(kernel::Map{.x = rows,
-                             .y = storeIn({start + used, rows.rows, rows.cols}),
-                             .isCopyForOthers = isForOthers});
+    device_->run(kernel::Unary{
+        .x = rows, .y = storeIn({start + used, rows.rows, rows.cols}), .nonTemporal = nonTemporal});
     all_ = {start, all_.rows + rows.rows, rows.cols};
   }
   /// Keeps the memory.

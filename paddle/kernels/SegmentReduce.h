@@ -1,109 +1,72 @@
 #pragma once
 
-#include "paddle/kernels/Kinds.h"
-#include "paddle/kernels/LongSums.h"
+#include "paddle/kernels/KernelTraits.h"
 
-// Kernels over runs of neighbouring rows.
+// Max pooling over segments of consecutive rows. Sums and averages of segments are a CsrMatmul.
 
 namespace paddle::kernel {
 
-/// The largest value in each column of each span of rows, and the first row that has it. An empty
-/// span gives 0 and the row −1.
+/// The max and the argmax of each column over each segment. The argmax is the first row that has
+/// the max. An empty segment gives 0 and the row −1.
 struct SegmentMax {
   static constexpr int64_t kColumnsAtOnce = 16;  // A cache line, which a compiler can vectorize.
 
   ConstMatrix x;
-  const int32_t* bounds = nullptr;
+  const int32_t* offsets = nullptr;
   Matrix y;
-  MatrixView<int32_t> winners;
+  MatrixView<int32_t> argmax;
 
   int64_t rows() const { return y.rows; }
   int64_t cols() const { return (y.cols + kColumnsAtOnce - 1) / kColumnsAtOnce; }
-  PADDLE_PORTABLE void operator()(int64_t span, int64_t part) const {
+  PADDLE_HOST_DEVICE void operator()(int64_t segment, int64_t part) const {
     const int64_t first = part * kColumnsAtOnce;
     const int64_t count = y.cols - first < kColumnsAtOnce ? y.cols - first : kColumnsAtOnce;
-    float* best = y.row(span) + first;
-    int32_t* winner = winners.row(span) + first;
-    const int32_t begin = bounds[span];
-    const int32_t end = bounds[span + 1];
+    float* best = y.row(segment) + first;
+    int32_t* bestRow = argmax.row(segment) + first;
+    const int32_t begin = offsets[segment];
+    const int32_t end = offsets[segment + 1];
     for (int64_t j = 0; j < count; ++j) {
       best[j] = begin < end ? x.row(begin)[first + j] : 0;
-      winner[j] = begin < end ? begin : -1;
+      bestRow[j] = begin < end ? begin : -1;
     }
     for (int32_t row = begin + 1; row < end; ++row) {
       const float* values = x.row(row) + first;
       for (int64_t j = 0; j < count; ++j) {
-        const bool wins = values[j] > best[j];
-        winner[j] += wins * (row - winner[j]);
-        best[j] = wins ? values[j] : best[j];
+        const bool isLarger = values[j] > best[j];
+        bestRow[j] += isLarger * (row - bestRow[j]);
+        best[j] = isLarger ? values[j] : best[j];
       }
     }
   }
 };
 
-/// Adds each element of dy to the row of dx that won it.
+/// Adds each element of dy to the row of dx that is its argmax.
 struct SegmentMaxGradient {
   ConstMatrix dy;
-  MatrixView<const int32_t> winners;
+  MatrixView<const int32_t> argmax;
   Matrix dx;
 
   int64_t rows() const { return dy.rows; }
   int64_t cols() const { return dy.cols; }
-  PADDLE_PORTABLE void operator()(int64_t span, int64_t column) const {
-    const int32_t row = winners.row(span)[column];
-    if (row >= 0) dx.row(row)[column] += dy.row(span)[column];
+  PADDLE_HOST_DEVICE void operator()(int64_t segment, int64_t column) const {
+    const int32_t row = argmax.row(segment)[column];
+    if (row >= 0) dx.row(row)[column] += dy.row(segment)[column];
   }
 };
 
-/// The winners' rows as floats, with 0 for none.
+/// The argmax as floats, with 0 for an empty segment.
 struct SegmentArgmax {
-  MatrixView<const int32_t> winners;
+  MatrixView<const int32_t> argmax;
   Matrix y;
 
   int64_t rows() const { return y.rows; }
   int64_t cols() const { return y.cols; }
-  PADDLE_PORTABLE void operator()(int64_t span, int64_t column) const {
-    const int32_t row = winners.row(span)[column];
-    y.row(span)[column] = row < 0 ? 0 : static_cast<float>(row);
+  PADDLE_HOST_DEVICE void operator()(int64_t segment, int64_t column) const {
+    const int32_t row = argmax.row(segment)[column];
+    y.row(segment)[column] = row < 0 ? 0 : static_cast<float>(row);
   }
 };
 
-/// y[t] = Σ filters[j] ∘ x[t + step · j], over the first `reach[t]` filters.
-struct RowConvolution {
-  ConstMatrix x;
-  ConstMatrix filters;
-  const int32_t* reach = nullptr;
-  int64_t step = 1;
-  OutputView y;
-
-  int64_t rows() const { return y.rows; }
-  int64_t cols() const { return y.cols; }
-  PADDLE_PORTABLE void operator()(int64_t t, int64_t column) const {
-    const float total = sumOf({0, reach[t]}, [&](int64_t j) {
-      return filters.row(j)[column] * x.row(t + step * j)[column];
-    });
-    y.write(t, column, total);
-  }
-};
-
-/// The gradient of its filters, for a step of 1.
-struct RowConvolutionFilterGradient {
-  ConstMatrix x;
-  ConstMatrix dy;
-  const int32_t* reach = nullptr;
-  OutputView dFilters;
-
-  int64_t rows() const { return dFilters.rows; }
-  int64_t cols() const { return dFilters.cols; }
-  PADDLE_PORTABLE void operator()(int64_t j, int64_t column) const {
-    const float total = sumOf({0, x.rows}, [&](int64_t t) {
-      return j < reach[t] ? dy.row(t)[column] * x.row(t + j)[column] : 0;
-    });
-    dFilters.write(j, column, total);
-  }
-};
-
-using SegmentReduceKernels = List<SegmentMax, SegmentMaxGradient, SegmentArgmax, RowConvolution,
-                                  RowConvolutionFilterGradient>;
+using SegmentReduceKernels = List<SegmentMax, SegmentMaxGradient, SegmentArgmax>;
 
 }  // namespace paddle::kernel

@@ -2,14 +2,16 @@
 
 #include <span>
 
-#include "paddle/kernels/Kinds.h"
+#include "paddle/kernels/KernelTraits.h"
 
-// The gradient of a table touches few of its rows, and travels as SparseRowGrad. These kernels cost
-// what the terms cost, whatever the table's size, and add in the order given.
+// Kernels on SparseRowGrad, the gradient of an embedding table of which a batch touches few rows.
+// Their cost is proportional to the entries, whatever the number of rows, and they add the entries
+// in order.
 
 namespace paddle::kernel {
 
-/// Writes a term for each entry of x, whose source is `firstSource` plus the entry's row.
+/// Writes an entry of the gradient for each entry of x. Its source is `firstSource` plus its row in
+/// x.
 struct BuildSparseGrad {
   CsrView x;
   int32_t firstSource = 0;
@@ -18,41 +20,42 @@ struct BuildSparseGrad {
   float* scales = nullptr;
 };
 
-/// Distinct rows of a table, with a gradient for each.
+/// A coalesced sparse gradient: distinct rows, with a sum for each.
 struct CoalescedRows {
   int32_t* count = nullptr;
   int32_t* rows = nullptr;
-  Matrix sums;  // With room for every term.
+  Matrix sums;  // With room for every entry.
 };
 
-/// By a hash, since the frequent ids of a vocabulary are often the low ones. Padding is no one's.
-PADDLE_PORTABLE inline bool belongsTo(Partition share, int32_t row) {
+/// Whether a partition owns a row. Rows are hashed, since the frequent ids of a vocabulary are
+/// often the low ones. No partition owns padding.
+PADDLE_HOST_DEVICE inline bool belongsTo(Partition partition, int32_t row) {
   const uint64_t hash = static_cast<uint32_t>(row) * 0x9E3779B9U;
-  return (row >= 0) & (static_cast<int>(hash * share.count >> 32) == share.index);
+  return (row >= 0) & (static_cast<int>(hash * partition.count >> 32) == partition.index);
 }
 
-/// Sums the terms of each row. Every row belongs to one `share`, and the others skip it.
+/// Sums the entries of each row that `partition` owns, and skips the others.
 struct CoalesceRows {
   static constexpr bool kHasHostLists = true;
-  std::span<const SparseRowGrad> terms;
-  Partition share;
-  CoalescedRows merged;
+  std::span<const SparseRowGrad> grads;
+  Partition partition;
+  CoalescedRows coalesced;
 };
 
-/// Adds those terms that lie within `rows` to a gradient as large as the table.
+/// Adds the entries that lie within `rows` to a dense gradient.
 struct ScatterAddRows {
   static constexpr bool kHasHostLists = true;
-  std::span<const SparseRowGrad> terms;
+  std::span<const SparseRowGrad> grads;
   Range rows;
-  Matrix table;
+  Matrix dense;
 };
 
 /// Zeroes the rows that ScatterAddRows wrote to.
 struct ClearRows {
   static constexpr bool kHasHostLists = true;
-  std::span<const SparseRowGrad> terms;
+  std::span<const SparseRowGrad> grads;
   Range rows;
-  Matrix table;
+  Matrix dense;
 };
 
 using SparseRowGradKernels = List<BuildSparseGrad, CoalesceRows, ScatterAddRows, ClearRows>;

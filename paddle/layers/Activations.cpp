@@ -23,7 +23,7 @@ Value activate(const LayerContext& layer, const std::string& name, Value z) {
   if (name == "softmax") return softmax(z);
   if (name != "sequence_softmax") layer.fail("unknown activation '{}'", name);
 
-  if (z.width() != 1 || z.type().level == Level::kRow) {
+  if (z.width() != 1 || z.type().level == SequenceLevel::kRow) {
     layer.fail("sequence_softmax needs a sequence of size 1, but the layer gives {}({})",
                describe(z.type().kind, z.type().level), z.width());
   }

@@ -27,12 +27,12 @@ Value InputReader::any(int i) const {
 }
 
 void InputReader::failKind(int i, std::string_view wanted) const {
-  const Type type = any(i).type();
+  const TensorType type = any(i).type();
   fail("it needs {}, but {} gives {}", wanted, describeInput(i), describe(type.kind, type.level));
 }
 
 Value InputReader::dense(int i) const {
-  if (!any(i).type().isDense()) failKind(i, describe(Kind::kDense));
+  if (!any(i).type().isDense()) failKind(i, describe(TensorKind::kDense));
   return any(i);
 }
 
@@ -54,28 +54,29 @@ Value InputReader::sized(int i) const { return dense(i, declaredWidth(dense(i)))
 Value InputReader::sequence(int i) const { return sequence(i, declaredWidth(dense(i))); }
 
 Value InputReader::sequence(int i, int64_t width) const {
-  requireLevel(i, Level::kSequence);
+  requireLevel(i, SequenceLevel::kSequence);
   return dense(i, width);
 }
 
-void InputReader::requireLevel(int i, Level level) const {
-  const Type type = any(i).type();
+void InputReader::requireLevel(int i, SequenceLevel level) const {
+  const TensorType type = any(i).type();
   if (type.level >= level) return;
-  const char* wanted = level == Level::kNested ? "a nested sequence (_sub_sequence)" : "a sequence";
+  const char* wanted =
+      level == SequenceLevel::kNested ? "a nested sequence (_sub_sequence)" : "a sequence";
 
   // Most layers inherit the level of their first input, so the cause is often a slot's type.
   const LayerConfig* source = &lowering_.config(names_[i]);
   while (source->inputs_size() > 0)
     source = &lowering_.config(source->inputs(0).input_layer_name());
   if (source->type() != "data" || source->name() == names_[i]) failKind(i, wanted);
-  const Type slot = lowering_.layer(source->name()).type();
+  const TensorType slot = lowering_.layer(source->name()).type();
   fail("it needs {}, but {} gives {}, made from the {} of data layer '{}'", wanted,
        describeInput(i), describe(type.kind, type.level), describe(slot.kind, slot.level),
        source->name());
 }
 
 Value InputReader::denseOrSparse(int i) const {
-  if (any(i).type().kind == Kind::kId) {
+  if (any(i).type().kind == TensorKind::kId) {
     failKind(i, "a dense_vector or a sparse vector (ids go into an embedding_layer)");
   }
   return any(i).type().isDense() ? sized(i) : any(i);
@@ -95,7 +96,7 @@ Value InputReader::sparse(int i, int64_t width) const {
 
 Value InputReader::ids(int i) const {
   const Value value = idsOf(any(i));
-  if (value.type().kind != Kind::kId) failKind(i, describe(Kind::kId));
+  if (value.type().kind != TensorKind::kId) failKind(i, describe(TensorKind::kId));
   return value;
 }
 

@@ -32,7 +32,7 @@ class InputReader {
   Value sequence(int i) const;
   Value sequence(int i, int64_t width) const;
   /// Checks that the input is at `level` or deeper.
-  void requireLevel(int i, Level level) const;
+  void requireLevel(int i, SequenceLevel level) const;
   /// A sparse input, or a `sized` dense one.
   Value denseOrSparse(int i) const;
   /// All inputs, each `sized`.

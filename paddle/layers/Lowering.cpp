@@ -6,7 +6,6 @@
 
 #include "paddle/layers/Activations.h"
 #include "paddle/layers/LayerContext.h"
-#include "paddle/layers/Lowering.h"
 #include "paddle/layers/recurrent/Group.h"
 #include "paddle/ops/dense/Dropout.h"
 #include "paddle/ops/dense/Elementwise.h"
@@ -40,7 +39,7 @@ bool hasGradientPrinter(const LayerConfig& layer, const ModelConfig& model) {
 }  // namespace
 
 Lowering::Lowering(const ModelConfig& model, const Parameters& parameters,
-                   std::span<const Type> slots, LoweringOptions options)
+                   std::span<const TensorType> slots, LoweringOptions options)
     : model_(model), slots_(slots), parameters_(parameters), options_(std::move(options)) {
   CHECK_EQ(std::ssize(slots), model.input_layer_names_size());
   if (model.type() != "nn" && model.type() != "recurrent_nn")
@@ -88,9 +87,9 @@ void Lowering::addDataLayer(const LayerConfig& config) {
   const auto slot = static_cast<int>(std::ranges::find(names, config.name()) - names.begin());
   if (slot == names.size() || isInGroup()) return;  // An error only if something reads it.
 
-  Type type = slots_[slot];
+  TensorType type = slots_[slot];
   const auto size = static_cast<int64_t>(config.size());
-  if (type.kind != Kind::kId && type.width != size) {
+  if (type.kind != TensorKind::kId && type.width != size) {
     fail("data {} has size {}, but the data source declares it as {}({})",
          graph_->location.describe(), size, describe(type.kind, type.level), type.width);
   }

@@ -31,8 +31,8 @@ inline bool runsOnHost(const LayerConfig& layer) {
 class Lowering {
  public:
   /// `slots` are in the order of the model's inputs.
-  Lowering(const ModelConfig& model, const Parameters& parameters, std::span<const Type> slots,
-           LoweringOptions options);
+  Lowering(const ModelConfig& model, const Parameters& parameters,
+           std::span<const TensorType> slots, LoweringOptions options);
   Lowering(const Lowering&) = delete;
   Lowering& operator=(const Lowering&) = delete;
 
@@ -63,7 +63,7 @@ class Lowering {
   void addLayer(const LayerConfig& config);
 
   const ModelConfig& model_;
-  std::span<const Type> slots_;
+  std::span<const TensorType> slots_;
   const Parameters& parameters_;
   LoweringOptions options_;
   Graph root_;

@@ -42,13 +42,13 @@ Parameters makeParameters(const ModelConfig& model, const Workers& workers,
     }
     Parameter& parameter = parameters.back();
     if (parameter.device().isHost()) continue;
-    for (Device* other : std::span(workers.memories()).subspan(1)) parameter.addCopy(*other);
+    for (Device* other : std::span(workers.distinctDevices()).subspan(1)) parameter.addCopy(*other);
   }
   return parameters;
 }
 
 GradientMachine::GradientMachine(const ModelConfig& model, const Parameters& parameters,
-                                 std::span<const Type> slots, Workers& workers,
+                                 std::span<const TensorType> slots, Workers& workers,
                                  const MachineOptions& options)
     : model_(model),
       parameters_(parameters),
@@ -131,7 +131,7 @@ void GradientMachine::runDeferredGemms() {
 void GradientMachine::applySideEffects() const {
   for (const auto& replica : replicas_) {
     replica->write();
-    replica->movingAverages().applyTo(parameters_, workers_.memories());
+    replica->movingAverages().applyTo(parameters_, workers_.distinctDevices());
   }
 }
 
@@ -142,18 +142,18 @@ double GradientMachine::takeCost() {
   return cost;
 }
 
-std::vector<std::vector<Column>> GradientMachine::outputs() const {
-  std::vector<std::vector<Column>> outputs;
+std::vector<std::vector<HostTensor>> GradientMachine::outputs() const {
+  std::vector<std::vector<HostTensor>> outputs;
   for (const auto& replica : replicas_) {
     if (replica->isEmpty()) continue;
-    std::vector<Column>& columns = outputs.emplace_back();
+    std::vector<HostTensor>& columns = outputs.emplace_back();
     for (const ValueId output : program_.outputs) columns.push_back(replica->download(output));
   }
   return outputs;
 }
 
-std::vector<Column> GradientMachine::download(ValueId value) const {
-  std::vector<Column> parts;
+std::vector<HostTensor> GradientMachine::download(ValueId value) const {
+  std::vector<HostTensor> parts;
   for (const auto& replica : replicas_) {
     if (!replica->isEmpty()) parts.push_back(replica->download(value));
   }

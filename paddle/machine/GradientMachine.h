@@ -34,7 +34,8 @@ class GradientMachine {
  public:
   /// The model, the parameters and the workers must outlive the machine.
   GradientMachine(const ModelConfig& model, const Parameters& parameters,
-                  std::span<const Type> slots, Workers& workers, const MachineOptions& options);
+                  std::span<const TensorType> slots, Workers& workers,
+                  const MachineOptions& options);
   GradientMachine(const GradientMachine&) = delete;
   GradientMachine& operator=(const GradientMachine&) = delete;
 
@@ -58,10 +59,10 @@ class GradientMachine {
   std::span<const Gradients> gradients() const { return gradients_; }
 
   /// The outputs of the last batch: for each replica that had samples, one Column per output.
-  std::vector<std::vector<Column>> outputs() const;
+  std::vector<std::vector<HostTensor>> outputs() const;
 
   /// A pinned value of the last batch, from each replica that had samples.
-  std::vector<Column> download(ValueId value) const;
+  std::vector<HostTensor> download(ValueId value) const;
 
   /// The cost and the evaluators' states since the last call.
   EvalResults takeResults();

@@ -35,7 +35,7 @@ std::vector<ShardLookup> redirectShardLookups(Graph& graph, const Parameters& pa
 }  // namespace
 
 Program Program::compile(const ModelConfig& model, const Parameters& parameters,
-                         std::span<const Type> slots, const MachineOptions& options) {
+                         std::span<const TensorType> slots, const MachineOptions& options) {
   Lowering lowering(model, parameters, slots, options.lowering);
   std::vector<ValueId> outputs;
   for (const std::string& name : model.output_layer_names()) {

@@ -34,7 +34,7 @@ struct ShardLookup {
 /// A model compiled for one mode and one list of slot types.
 struct Program {
   static Program compile(const ModelConfig& model, const Parameters& parameters,
-                         std::span<const Type> slots, const MachineOptions& options);
+                         std::span<const TensorType> slots, const MachineOptions& options);
 
   /// Logs the lines that some evaluators have for the end of a period.
   void logSummaries(const EvalResults& results, Period period) const;
@@ -45,7 +45,7 @@ struct Program {
   /// For each slot, the range of ids that each of its consumers accepts.
   std::vector<std::vector<IdLimit>> idLimits() const;
 
-  std::vector<Type> slots;
+  std::vector<TensorType> slots;
   std::vector<ValueId> outputs;
   std::map<std::string, PinnedLayer> pinnedLayers;
   std::vector<std::unique_ptr<Evaluator>> evaluators;

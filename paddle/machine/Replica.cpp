@@ -10,7 +10,7 @@ Replica::Replica(const Program& program, const Parameters& parameters, Device& d
       device_(device),
       executor_(program.plan, parameters, device, &host),
       cost_(device, 1) {
-  for (const Type& type : program.slots) columns_.push_back({.type = type});
+  for (const TensorType& type : program.slots) columns_.push_back({.type = type});
   for (const ShardLookup& lookup : program.lookups) {
     columns_.emplace_back();
     fetchedValues_.emplace_back(program.plan.graph.values[lookup.weight].onHost ? host : device);
@@ -55,7 +55,7 @@ void Replica::bindFetchedRows() {
   for (size_t i = 0; i < program_.lookups.size(); ++i) {
     const ShardLookup& lookup = program_.lookups[i];
     const FetchedRows& fetched = parameters_[lookup.parameter].fetched();
-    Column& indices = columns_[program_.slots.size() + i] = columns_[lookup.slot];
+    HostTensor& indices = columns_[program_.slots.size() + i] = columns_[lookup.slot];
     for (int32_t& id : indices.ids) id = id < 0 ? id : fetched.indices.find(id);
     executor_.feed(lookup.weight, {.rows = std::ssize(fetched.rows),
                                    .values = fetchedValues_[i].mirror(fetched.values)});

@@ -29,7 +29,7 @@ class alignas(64) Replica {
   /// The sum of every element of every output, since the last call.
   double takeCost();
   MetricState takeMetricState(size_t evaluator) { return accumulators_[evaluator].take(); }
-  Column download(ValueId value) const { return toHost(device_, executor_.value(value)); }
+  HostTensor download(ValueId value) const { return toHost(device_, executor_.value(value)); }
   std::vector<const Node*> inexactNodes() { return executor_.inexactNodes(); }
   void setProfile(Profile* profile) { executor_.setProfile(profile_ = profile); }
 
@@ -40,7 +40,7 @@ class alignas(64) Replica {
   const Program& program_;
   const Parameters& parameters_;
   Device& device_;
-  std::vector<Column> columns_;  // The slots, and then one for each lookup.
+  std::vector<HostTensor> columns_;  // The slots, and then one for each lookup.
   std::vector<DeviceArray<float>> fetchedValues_;
   Executor executor_;
   std::vector<MetricAccumulator> accumulators_;

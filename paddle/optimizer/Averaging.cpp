@@ -17,10 +17,10 @@ struct BufferChunk {
 
   void copy(ParameterType from, ParameterType to) const {
     // Not Device::copy: CUDA does not promise to queue one between two buffers on the host.
-    device.run(kernel::Map{.x = of(from), .y = storeIn(of(to))});
+    device.run(kernel::Unary{.x = of(from), .y = storeIn(of(to))});
   }
   void add(ParameterType from, ParameterType to) const {
-    if (parameter.buffer(from)) device.run(kernel::Map{.x = of(from), .y = addTo(of(to))});
+    if (parameter.buffer(from)) device.run(kernel::Unary{.x = of(from), .y = addTo(of(to))});
   }
   void zero(ParameterType type) const {
     if (parameter.buffer(type)) device.run(kernel::Fill{.value = 0, .y = storeIn(of(type))});
@@ -61,7 +61,7 @@ void apply(const Parameter& parameter, int64_t length, Device& device, Partition
     chunk.add(PARAMETER_SUM3, PARAMETER_VALUE);
     const Matrix value = chunk.of(PARAMETER_VALUE);
     const fn::Linear divide{.slope = 1 / static_cast<float>(length)};
-    device.run(kernel::Map{.function = divide, .x = value, .y = storeIn(value)});
+    device.run(kernel::Unary{.function = divide, .x = value, .y = storeIn(value)});
   });
 }
 

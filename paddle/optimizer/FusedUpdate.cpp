@@ -40,7 +40,7 @@ void FusedUpdate::addDense(const ParameterOptimizer& optimizer, uint32_t* diverg
     // Partition by whole rows, so that this thread reads only what it has scattered itself.
     const Range rows = partition_.of(parameter.rows());
     const Matrix dense = parameter.matrix(PARAMETER_GRADIENT);
-    device_->run(kernel::ScatterAddRows{.terms = gradient.sparse, .rows = rows, .table = dense});
+    device_->run(kernel::ScatterAddRows{.grads = gradient.sparse, .rows = rows, .dense = dense});
     scattered_.push_back({append(gradient.sparse, sparseParts_), rows, dense});
     denseParts_.push_back(dense.data);
     ++update.gradients.end;
@@ -57,19 +57,19 @@ void FusedUpdate::updateRows(const ParameterOptimizer& optimizer, uint32_t* dive
   device_->run(kernel::UpdateRows{.step = optimizer.step(),
                                   .state = optimizer.state(),
                                   .gradient = coalesced,
-                                  .clocks = optimizer.clocks(),
+                                  .timestamps = optimizer.clocks(),
                                   .diverged = diverged,
-                                  .hasOtherReaders = partition_.count > 1});
+                                  .nonTemporal = partition_.count > 1});
 }
 
 void FusedUpdate::finish() {
   device_->run(kernel::UpdateDense{
-      .parameters = dense_, .gradients = denseParts_, .hasOtherReaders = partition_.count > 1});
+      .parameters = dense_, .gradients = denseParts_, .nonTemporal = partition_.count > 1});
   for (const auto& [parts, rows, dense] : scattered_) {
     device_->run(
-        kernel::ClearRows{.terms = std::span(sparseParts_).subspan(parts.begin, parts.size()),
+        kernel::ClearRows{.grads = std::span(sparseParts_).subspan(parts.begin, parts.size()),
                           .rows = rows,
-                          .table = dense});
+                          .dense = dense});
   }
   dense_.clear();
   denseParts_.clear();

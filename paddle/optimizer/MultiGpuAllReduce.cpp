@@ -14,7 +14,7 @@ constexpr int kArraysPerSparseGrad = 4;
 MultiGpuAllReduce::MultiGpuAllReduce(const Parameter& parameter, size_t index,
                                      const Workers& workers)
     : parameter_(&parameter), index_(index), workers_(&workers) {
-  for (Device* device : workers.memories()) {
+  for (Device* device : workers.distinctDevices()) {
     Gpu& gpu = gpus_.emplace_back(Gpu{device, DeviceArray<float>(*device)});
     for (int i = 0; i < kArraysPerSparseGrad * workers.size(); ++i)
       gpu.received.emplace_back(*device);
@@ -47,14 +47,14 @@ void MultiGpuAllReduce::sumDenseParts(std::span<const Gradients> gradients) {
     for (int worker = 0; worker < std::ssize(gradients); ++worker) {
       const float* part = gradients[worker][index_].dense();
       if (!part || &gpus_[gpuOf(worker)] != &gpu) continue;
-      gpu.device->run(kernel::Map{.x = {part, 1, size}, .y = sum});
-      sum.adds = true;
+      gpu.device->run(kernel::Unary{.x = {part, 1, size}, .y = sum});
+      sum.accumulates = true;
     }
-    if (!sum.adds) gpu.device->run(kernel::Fill{.value = 0, .y = sum});
+    if (!sum.accumulates) gpu.device->run(kernel::Fill{.value = 0, .y = sum});
     sums_.push_back(sum.data);
     gpu.parts.dense.push_back(sum.data);
   }
-  workers_->interconnect().sum(sums_, size);
+  workers_->interconnect().allReduce(sums_, size);
 }
 
 void MultiGpuAllReduce::broadcastSparse(const SparseRowGrad& sparse, int worker) {

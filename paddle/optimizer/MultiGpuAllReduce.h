@@ -13,7 +13,7 @@ class MultiGpuAllReduce {
   MultiGpuAllReduce(const Parameter& parameter, size_t index, const Workers& workers);
 
   void run(std::span<const Gradients> gradients);
-  /// For the copy in `workers.memories()[copy]`.
+  /// For the copy in `workers.distinctDevices()[copy]`.
   const GradientParts& parts(size_t copy) const { return gpus_[copy].parts; }
 
  private:

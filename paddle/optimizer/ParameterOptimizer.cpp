@@ -63,11 +63,11 @@ void ParameterOptimizer::chooseWeightDecay() {
     cause = "num_batches_regularization";
   } else if (isSparse_) {
     decay_ = WeightDecay::kLazily;
-    step_.shrinksLazily = true;
+    step_.decaysLazily = true;
     cause = "sparse_update";
   } else if (l1 > 0) {
     decay_ = WeightDecay::kEveryBatch;
-    step_.shrinkBatches = 1;
+    step_.decayBatches = 1;
     cause = "l1_rate";
   } else {
     step_.l2InStep = l2;
@@ -113,7 +113,7 @@ std::vector<ParameterOptimizer::Array> ParameterOptimizer::arrays() const {
                                {"sum2", parameter_->buffer(PARAMETER_SUM2), bytes},
                                {"sum3", parameter_->buffer(PARAMETER_SUM3), bytes},
                                {"mask", mask_.data(), bytes},
-                               {"clocks", clocks_.data(), clocks_.size() * sizeof(RowClock)}};
+                               {"clocks", clocks_.data(), clocks_.size() * sizeof(RowTimestamps)}};
   std::erase_if(arrays, [](const Array& array) { return !array.data; });
   return arrays;
 }
@@ -129,7 +129,7 @@ void ParameterOptimizer::startBatch(const Batch& batch) {
   if (decay_ == WeightDecay::kPeriodically) {
     ++pendingDecayBatches_;
     const bool isDue = batch.numberInPass % own.num_batches_regularization() == 0;
-    step_.shrinkBatches = isDue ? std::exchange(pendingDecayBatches_, 0) : 0;
+    step_.decayBatches = isDue ? std::exchange(pendingDecayBatches_, 0) : 0;
   }
 }
 
@@ -138,20 +138,20 @@ kernel::CatchUpRows ParameterOptimizer::catchUpKernel(Partition partition) const
           .state = state_,
           .width = parameter_->width(),
           .rows = partition.of(parameter_->rows()),
-          .clocks = clocks_.data()};
+          .timestamps = clocks_.data()};
 }
 
 void ParameterOptimizer::decayUntouchedRows(Device& device, Partition partition) const {
   kernel::CatchUpRows untouched = catchUpKernel(partition);
-  untouched.completesSweep = true;
+  untouched.untouchedRowsOnly = true;
   device.run(untouched);
 }
 
 bool ParameterOptimizer::startCatchUp() {
   if (decay_ == WeightDecay::kPeriodically)
-    step_.shrinkBatches = std::exchange(pendingDecayBatches_, 0);
+    step_.decayBatches = std::exchange(pendingDecayBatches_, 0);
   return (isSparse_ && state_.sum) || decay_ == WeightDecay::kLazily ||
-         (decay_ == WeightDecay::kPeriodically && step_.shrinkBatches > 0);
+         (decay_ == WeightDecay::kPeriodically && step_.decayBatches > 0);
 }
 
 void ParameterOptimizer::catchUp(Device& device, Partition partition) const {

@@ -42,14 +42,14 @@ class ParameterOptimizer {
   void startBatch(const Batch& batch);
   const UpdateStep& step() const { return step_; }
   const UpdateState& state() const { return state_; }
-  RowClock* clocks() const { return clocks_.data(); }
+  RowTimestamps* clocks() const { return clocks_.data(); }
 
   /// Whether the sum for averaging is on the host, so that `Device::addAsync` adds to it in place
   /// of the fused update.
   bool sumsAsync() const { return sumsAsync_; }
 
   /// Whether this batch must also apply weight decay to the rows that it did not touch.
-  bool mustDecayUntouchedRows() const { return isSparse_ && step_.shrinkBatches > 0; }
+  bool mustDecayUntouchedRows() const { return isSparse_ && step_.decayBatches > 0; }
   void decayUntouchedRows(Device& device, Partition partition) const;
 
   /// Returns whether any weight decay or averaging may be pending, which `catchUp` then applies.
@@ -77,7 +77,7 @@ class ParameterOptimizer {
   UpdateStep step_;
   UpdateState state_;
   DeviceArray<float> mask_;
-  DeviceArray<RowClock> clocks_;
+  DeviceArray<RowTimestamps> clocks_;
 };
 
 }  // namespace paddle

@@ -41,7 +41,7 @@ SgdThreadUpdater::SgdThreadUpdater(const OptimizationConfig& config, Parameters&
       addEntry(index, parameters[index], config, storesRates);
   }
   for (const Workers::WorkerSlot& slot : workers.workerSlots())
-    fusedUpdates_.emplace_back(*slot.device, slot.share, entries_.size());
+    fusedUpdates_.emplace_back(*slot.device, slot.partition, entries_.size());
 }
 
 void SgdThreadUpdater::addEntry(size_t index, Parameter& parameter,
@@ -105,7 +105,7 @@ void SgdThreadUpdater::finishUpdate() {
   for (const ParameterOptimizer* optimizer : optimizers_) {
     const Parameter& parameter = optimizer->parameter();
     if (optimizer->mustDecayUntouchedRows()) {
-      workers_.runAt(parameter.device(), [&](Device& device, Partition partition) {
+      workers_.runOn(parameter.device(), [&](Device& device, Partition partition) {
         optimizer->decayUntouchedRows(device, partition);
       });
     }
@@ -118,7 +118,7 @@ void SgdThreadUpdater::finishUpdate() {
 
 void SgdThreadUpdater::waitForSums() const {
   if (!averages()) return;
-  for (Device* device : workers_.memories()) device->waitForAsync();
+  for (Device* device : workers_.distinctDevices()) device->waitForAsync();
 }
 
 template <class Job>
@@ -129,7 +129,7 @@ void SgdThreadUpdater::withBuffer(ParameterType type, const Job& job) {
     const Workers::WorkerSlot& slot = workers_.workerSlots()[index];
     for (const ParameterOptimizer* optimizer : optimizers_) {
       if (optimizer->parameter().isOn(*slot.device))
-        job(optimizer->parameter(), *slot.device, slot.share);
+        job(optimizer->parameter(), *slot.device, slot.partition);
     }
   });
 }
@@ -181,7 +181,7 @@ void SgdThreadUpdater::catchUp() {
 
 void SgdThreadUpdater::catchUp(ParameterOptimizer& optimizer) {
   if (!optimizer.startCatchUp()) return;
-  workers_.runAt(optimizer.parameter().device(), [&](Device& device, Partition partition) {
+  workers_.runOn(optimizer.parameter().device(), [&](Device& device, Partition partition) {
     optimizer.catchUp(device, partition);
   });
 }

@@ -12,13 +12,15 @@ void weightGradientGemm(std::span<const GradientFactors> parts, Range rows, cons
     for (const auto& [x, dy] : parts) workspace->append({x.columnRange(rows), dy});
     factors = workspace->factors();
   }
-  device.run(kernel::Gemm{
-      .a = factors.x, .transposeA = true, .b = factors.dy, .c = {dw.rowRange(rows), dw.adds}});
+  device.run(kernel::Gemm{.a = factors.x,
+                          .transposeA = true,
+                          .b = factors.dy,
+                          .c = {dw.rowRange(rows), dw.accumulates}});
 }
 
 void blockGradientGemms(std::span<const GradientFactors> blocks, OutputView dw, Device& device) {
   for (const GradientFactors& block : blocks) {
-    const OutputView blockDw{{dw.data, block.x.cols, block.dy.cols}, dw.adds};
+    const OutputView blockDw{{dw.data, block.x.cols, block.dy.cols}, dw.accumulates};
     weightGradientGemm({&block, 1}, {0, blockDw.rows}, blockDw, device);
     dw.data += block.gradientSize();
   }

@@ -39,11 +39,11 @@ void Gradient::addRows(const CsrView& x, const ConstMatrix& dy) {
   };
   device_->run(kernel::BuildSparseGrad{.x = x,
                                        .firstSource = static_cast<int32_t>(vectors_.matrix().rows),
-                                       .rows = extend(rows_, sparseCount_, x.entries),
-                                       .sources = extend(sources_, sparseCount_, x.entries),
-                                       .scales = extend(scales_, sparseCount_, x.entries)});
+                                       .rows = extend(rows_, sparseCount_, x.nnz),
+                                       .sources = extend(sources_, sparseCount_, x.nnz),
+                                       .scales = extend(scales_, sparseCount_, x.nnz)});
   vectors_.append(dy, gemmReplicas_ > 1);
-  sparseCount_ += x.entries;
+  sparseCount_ += x.nnz;
 }
 
 void Gradient::addGemm(std::span<const GradientFactors> blocks, LoopUse use) {
@@ -95,7 +95,7 @@ void Gradient::finish() {
     std::iota(ids.begin(), ids.end(), 0);
     allRows_.upload(ids);
   }
-  addRows({.rows = rows, .entries = rows, .columns = allRows_.data()},
+  addRows({.rows = rows, .nnz = rows, .columnIndices = allRows_.data()},
           {denseBuffer_.data(), rows, parameter_->width()});
 }
 

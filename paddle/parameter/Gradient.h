@@ -101,7 +101,7 @@ void Gradient::flush(const ScopeOf& scopeOf) {
     }
     [[maybe_unused]] const auto scope = scopeOf(*gemm.use().node);
     if (gemm.offset() == 0) dw = denseOutput();  // The blocks of one use follow each other.
-    blockGradientGemms({&factors, 1}, {{dw.data + gemm.offset()}, dw.adds}, *device_);
+    blockGradientGemms({&factors, 1}, {{dw.data + gemm.offset()}, dw.accumulates}, *device_);
     gemm.clear();
   }
 }

@@ -80,7 +80,7 @@ void assignBuffers(Plan& plan, bool reuse) {
 
   // Only values of the same type and device share a buffer, so that none grows larger than its
   // users need. For each of those, the buffers are ordered by the time of their last use.
-  std::map<std::pair<Type, bool>, std::multimap<int, int>> buffers;
+  std::map<std::pair<TensorType, bool>, std::multimap<int, int>> buffers;
   for (const Lifetime& lifetime : lifetimes) {
     std::multimap<int, int>& byLastUse = buffers[{lifetime.value->type, lifetime.value->onHost}];
     const auto firstBusy = byLastUse.lower_bound(lifetime.first);

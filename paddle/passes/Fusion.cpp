@@ -81,7 +81,7 @@ class LinearFuser {
   void fuseActivation(Node& node) {
     const Function function = node.as<MapOp>()->function;
     Node* inner = fusibleLinear(node.inputs[0]);
-    if (!inner || keepsArgument(function)) return;
+    if (!inner || gradientNeedsInput(function)) return;
     FusedLinearParts parts = FusedLinearParts::of(*inner);
     parts.activation = function;
     parts.writeTo(node);
@@ -139,7 +139,7 @@ class ImageFuser {
     const Function function = node.as<MapOp>()->function;
     if (Node* convolution = producers_.fusibleProducer<ConvolutionOp>(node.inputs[0])) {
       ConvolutionOp op = *convolution->as<ConvolutionOp>();
-      if (!isIdentity(op.activation) || keepsArgument(function)) return;
+      if (!isIdentity(op.activation) || gradientNeedsInput(function)) return;
       op.activation = function;
       merge(*convolution, node, op);
     } else if (Node* norm = producers_.fusibleProducer<BatchNormOp>(node.inputs[0]);
@@ -163,7 +163,7 @@ class ImageFuser {
     }
     for (const int own : {1, 0}) {
       // A sum has the sequence offsets of its first summand, and a batch norm those of its input.
-      if (own == 1 && graph_.values[node.outputs[0]].type.level != Level::kRow) continue;
+      if (own == 1 && graph_.values[node.outputs[0]].type.level != SequenceLevel::kRow) continue;
       Node* norm = producers_.fusibleProducer<BatchNormOp>(sum.terms[own].x);
       if (!norm) continue;
       BatchNormOp op = *norm->as<BatchNormOp>();

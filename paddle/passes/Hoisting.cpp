@@ -56,9 +56,9 @@ class Hoister {
   }
 
   /// Whether the node's rows are independent, and all its values except parameters have this level.
-  bool isRowWise(const Node& node, Level level) const {
+  bool isRowWise(const Node& node, SequenceLevel level) const {
     const auto fits = [&](ValueId value) {
-      const Type& type = info(value).type;
+      const TensorType& type = info(value).type;
       if (computedWeights_.contains(value)) return false;
       return isParameter(value) || (type.level == level && type.width != kVariableWidth);
     };
@@ -72,7 +72,7 @@ class Hoister {
       return std::ranges::all_of(node.inputs,
                                  [&](ValueId x) { return isParameter(x) || isFed(x, feed); });
     };
-    if (readsOnly(Feed::kStepped) && isRowWise(node, Level::kRow)) return Feed::kStepped;
+    if (readsOnly(Feed::kStepped) && isRowWise(node, SequenceLevel::kRow)) return Feed::kStepped;
     if (readsOnly(Feed::kStatic) && node.op->hoisting() == Hoisting::kFree &&
         isRowWise(node, info(node.inputs[0]).type.level))
       return Feed::kStatic;
@@ -82,7 +82,7 @@ class Hoister {
   void hoistBefore(Node node, Feed feed) {
     for (ValueId& input : node.inputs) input = outerValues_.at(input).outside;
     for (ValueId& output : node.outputs) {
-      const Type type = info(output).type;
+      const TensorType type = info(output).type;
       const Value outside =
           outer_.addValue({.type = feed == Feed::kStepped ? acrossSteps(type) : type});
       outerValues_[output] = {feed, outside.id};
@@ -102,7 +102,8 @@ class Hoister {
       return isFed(value, Feed::kStepped) ||
              (!isFed(value, Feed::kStatic) && !info(value).type.isSparse());
     };
-    return isRowWise(node, Level::kRow) && std::ranges::none_of(node.outputs, staysNeeded) &&
+    return isRowWise(node, SequenceLevel::kRow) &&
+           std::ranges::none_of(node.outputs, staysNeeded) &&
            std::ranges::any_of(node.outputs, [&](ValueId value) { return step_.reads(value); }) &&
            std::ranges::all_of(node.inputs, isAvailable);
   }

@@ -7,8 +7,8 @@
 namespace paddle {
 namespace {
 
-/// Appends the runs `range` of the offset list `from` to the offset list `to`.
-void appendRuns(const std::vector<int32_t>& from, Range range, std::vector<int32_t>& to) {
+/// Appends the segments `range` of the offset list `from` to the offset list `to`.
+void appendOffsets(const std::vector<int32_t>& from, Range range, std::vector<int32_t>& to) {
   const int64_t shift = to.back() - from[range.begin];
   if (from[range.end] + shift > std::numeric_limits<int32_t>::max()) {
     fail("a batch holds more than 2^31 rows or sparse entries; lower batch_size");
@@ -23,60 +23,60 @@ void appendItems(const std::vector<T>& from, Range range, std::vector<T>& to) {
   if (!from.empty()) to.insert(to.end(), from.begin() + range.begin, from.begin() + range.end);
 }
 
-/// Shuffled samples lie all over memory, where the processor cannot guess them.
-void prefetch(const Column& column, int64_t sample) {
-  const int64_t first = column.entriesOf(sample).begin;
-  if (!column.values.empty()) __builtin_prefetch(column.values.data() + first);
-  if (!column.ids.empty()) __builtin_prefetch(column.ids.data() + first);
+/// Shuffled samples are scattered over memory, which defeats the hardware prefetcher.
+void prefetch(const HostTensor& tensor, int64_t sample) {
+  const int64_t first = tensor.entriesOf(sample).begin;
+  if (!tensor.values.empty()) __builtin_prefetch(tensor.values.data() + first);
+  if (!tensor.ids.empty()) __builtin_prefetch(tensor.ids.data() + first);
 }
 
 }  // namespace
 
-int64_t Column::rows() const {
-  if (type.isSparse()) return std::ssize(rowStarts) - 1;
+int64_t HostTensor::rows() const {
+  if (type.isSparse()) return std::ssize(rowOffsets) - 1;
   return type.isDense() ? std::ssize(values) / type.width : std::ssize(ids);
 }
 
-Range Column::rowsOf(int64_t sample) const {
-  if (type.level == Level::kRow) return {sample, sample + 1};
+Range HostTensor::rowsOf(int64_t sample) const {
+  if (type.level == SequenceLevel::kRow) return {sample, sample + 1};
   return {sequences.starts[sample], sequences.starts[sample + 1]};
 }
 
-Range Column::entriesOf(int64_t sample) const {
+Range HostTensor::entriesOf(int64_t sample) const {
   const Range own = rowsOf(sample);
-  if (type.isSparse()) return {rowStarts[own.begin], rowStarts[own.end]};
+  if (type.isSparse()) return {rowOffsets[own.begin], rowOffsets[own.end]};
   return type.isDense() ? Range{own.begin * type.width, own.end * type.width} : own;
 }
 
-void Column::clear() {
+void HostTensor::clear() {
   values.clear();
   ids.clear();
   for (auto* offsets :
-       {&rowStarts, &sequences.starts, &sequences.subStarts, &sequences.firstSubs}) {
+       {&rowOffsets, &sequences.starts, &sequences.subStarts, &sequences.firstSubSequences}) {
     offsets->resize(1);
   }
 }
 
-void Column::append(const Column& from, int64_t sample) {
+void HostTensor::append(const HostTensor& from, int64_t sample) {
   const Range entries = from.entriesOf(sample);
   appendItems(from.values, entries, values);
   appendItems(from.ids, entries, ids);
-  if (type.isSparse()) appendRuns(from.rowStarts, from.rowsOf(sample), rowStarts);
-  if (type.level == Level::kRow) return;
+  if (type.isSparse()) appendOffsets(from.rowOffsets, from.rowsOf(sample), rowOffsets);
+  if (type.level == SequenceLevel::kRow) return;
 
-  appendRuns(from.sequences.starts, {sample, sample + 1}, sequences.starts);
-  if (type.level == Level::kNested) {
-    const std::vector<int32_t>& firstSubs = from.sequences.firstSubs;
-    appendRuns(firstSubs, {sample, sample + 1}, sequences.firstSubs);
-    appendRuns(from.sequences.subStarts, {firstSubs[sample], firstSubs[sample + 1]},
-               sequences.subStarts);
+  appendOffsets(from.sequences.starts, {sample, sample + 1}, sequences.starts);
+  if (type.level == SequenceLevel::kNested) {
+    const std::vector<int32_t>& firstSubSequences = from.sequences.firstSubSequences;
+    appendOffsets(firstSubSequences, {sample, sample + 1}, sequences.firstSubSequences);
+    appendOffsets(from.sequences.subStarts,
+                  {firstSubSequences[sample], firstSubSequences[sample + 1]}, sequences.subStarts);
   }
 }
 
-void gather(std::span<const Sample> samples, int slot, Column& column) {
-  column.clear();
-  for (const Sample& sample : samples) prefetch(sample.block->columns[slot], sample.index);
-  for (const Sample& sample : samples) column.append(sample.block->columns[slot], sample.index);
+void gather(std::span<const Sample> samples, int slot, HostTensor& tensor) {
+  tensor.clear();
+  for (const Sample& sample : samples) prefetch(sample.block->slots[slot], sample.index);
+  for (const Sample& sample : samples) tensor.append(sample.block->slots[slot], sample.index);
 }
 
 }  // namespace paddle

@@ -5,46 +5,47 @@
 #include <vector>
 
 #include "paddle/base/Range.h"
-#include "paddle/tensor/Type.h"
+#include "paddle/tensor/TensorType.h"
 
 namespace paddle {
 
-/// One slot of a run of samples, in host memory.
-struct Column {
-  Type type;
-  std::vector<float> values;          // Dense rows, or the values of the sparse entries.
-  std::vector<int32_t> ids;           // One for each row, or for each sparse entry.
-  std::vector<int32_t> rowStarts{0};  // Sparse rows only.
+/// A tensor that owns its data, in host memory: one slot of some samples, or a downloaded result.
+struct HostTensor {
+  TensorType type;
+  std::vector<float> values;           // Dense rows, or the values of the sparse entries.
+  std::vector<int32_t> ids;            // One for each row, or for each sparse entry.
+  std::vector<int32_t> rowOffsets{0};  // CSR offsets, for sparse rows only.
   SequenceOffsets sequences;
 
   int64_t rows() const;
   Range rowsOf(int64_t sample) const;
-  /// Where a sample lies in `values` and in `ids`.
+  /// The range of a sample in `values` and in `ids`.
   Range entriesOf(int64_t sample) const;
 
-  /// Empties the column and keeps its memory.
+  /// Removes all samples and keeps the memory.
   void clear();
-  void append(const Column& from, int64_t sample);
+  void append(const HostTensor& from, int64_t sample);
 };
 
-/// Samples as a source read them, a column for each slot. It does not change once it is made.
+/// A block of samples as a data loader read them. It is immutable once it is made.
 struct SampleBlock {
-  std::vector<Column> columns;
+  std::vector<HostTensor> slots;
   // For each sample:
-  std::vector<int32_t> entries;  // Its entry in the source's list.
-  std::vector<int32_t> numbers;  // Its number within that entry, from 1.
+  std::vector<int32_t> entries;  // The line of the file list that it came from.
+  std::vector<int32_t> numbers;  // Its position in that file, from 1.
   std::vector<int32_t> weights;  // What it counts for in batch_size.
 
   int32_t size() const { return static_cast<int32_t>(weights.size()); }
 };
 
+/// A reference to one sample of a block.
 struct Sample {
   std::shared_ptr<const SampleBlock> block;
   int32_t index = 0;
   int32_t weight = 1;
 };
 
-/// A batch only points at its samples. Each trainer thread gathers its own slice, so the data is
+/// A mini-batch. It only points at its samples: each replica gathers its own part, so the data is
 /// copied once, in parallel, and into the cache that is about to use it.
 struct Batch {
   std::vector<Sample> samples;
@@ -56,7 +57,7 @@ struct Batch {
   int64_t wholeSize() const { return size + sizeElsewhere; }
 };
 
-/// Replaces the contents of `column` with that slot of the samples.
-void gather(std::span<const Sample> samples, int slot, Column& column);
+/// Replaces the contents of `tensor` with that slot of the samples.
+void gather(std::span<const Sample> samples, int slot, HostTensor& tensor);
 
 }  // namespace paddle

@@ -16,22 +16,23 @@ class OutOfMemory : public Error {
   using Error::Error;
 };
 
-/// Where an allocation lies. A GPU's kernels can reach the host's memory too, but slowly.
+/// The memory that an allocation is in. A GPU's kernels can read pinned host memory too, but
+/// slowly.
 enum class Memory { kDevice, kHost };
 
-/// One thread's access to a processor and its memory. Work is done in the order it is asked for,
-/// and is certain to be finished only when `download` returns.
+/// A CPU or a GPU, as one thread uses it. Like a CUDA stream it runs work in order and
+/// asynchronously: only `download` waits for the work to finish.
 class Device {
  public:
   static constexpr int kHost = -1;
 
   virtual ~Device() = default;
 
-  /// The GPU's number, or kHost. Devices with the same one share their memory and order of work.
+  /// The GPU's number, or kHost. Devices with the same ordinal share their memory and their stream.
   virtual int ordinal() const = 0;
   bool isHost() const { return ordinal() == kHost; }
 
-  /// Readies the calling thread for a job.
+  /// Sets up the calling thread. Call it at the start of each job.
   virtual void enter() = 0;
 
   /// Zeroed memory, aligned for any kernel. Throws OutOfMemory.
@@ -42,38 +43,43 @@ class Device {
   virtual void upload(const void* host, void* device, size_t bytes) = 0;
   virtual void download(const void* device, void* host, size_t bytes) = 0;
   virtual void copy(const void* from, void* to, size_t bytes) = 0;
-  /// Where kernels can read host memory, for as long as it is unchanged and the job lasts.
+  /// An address at which kernels can read `host`: itself on the CPU, a temporary copy on a GPU. It
+  /// is valid while `host` is unchanged, until the job ends.
   virtual const void* stage(const void* host, size_t bytes) = 0;
 
-  /// Defined for the kernels that Kernel.h lists. Only back ends include that list, so a new kernel
-  /// rebuilds little.
+  /// Runs one of the kernels that Kernel.h lists. Only back ends include that list, so adding a
+  /// kernel rebuilds little.
   template <class K>
   void run(const K& kernel);
   virtual void launch(const Kernel& kernel) = 0;
 
-  /// Between these two a GPU holds kernels back, so that a series it has seen before can be
-  /// launched as one. Such kernels must not point to the host's own memory.
+  /// Graph capture: between these two a GPU defers kernels, so that a sequence which repeats can be
+  /// launched as one CUDA graph. The kernels must not point to pageable host memory.
   virtual void beginCapture() {}
   virtual void endCapture() {}
 
-  /// to += from, after the work so far but beside what follows. Until `waitForAsync`, nothing may
-  /// change `from` or use `to`.
+  /// to += from, on a side stream: after the work so far, and overlapping what follows. Until
+  /// `waitForAsync`, nothing may change `from` or use `to`.
   virtual void addAsync(const float* from, float* to, int64_t count) = 0;
   virtual void waitForAsync() {}
 };
 
-/// Carries data between GPUs, in each one's order of work. Lists have an item for each GPU.
+/// The floating-point operations of all GEMMs and convolutions that this thread has run.
+double flopsOfThisThread();
+
+/// Collective operations among the GPUs of one process, queued on each one's stream. The lists have
+/// an item for each GPU.
 class Interconnect {
  public:
   virtual ~Interconnect() = default;
 
   /// Replaces each array by the sum of them all.
-  virtual void sum(std::span<float* const> arrays, int64_t count) = 0;
+  virtual void allReduce(std::span<float* const> arrays, int64_t count) = 0;
   /// Copies `arrays[source]` over the others.
   virtual void broadcast(int source, std::span<void* const> arrays, size_t bytes) = 0;
 };
 
-/// Waits for the device, and reads from its memory.
+/// Waits for the device, and copies from its memory.
 template <class T>
 std::vector<T> toHost(Device& device, const T* items, int64_t count) {
   std::vector<T> copy(count);

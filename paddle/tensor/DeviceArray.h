@@ -46,7 +46,8 @@ class DeviceArray {
 
   std::vector<T> download() const { return toHost(*device_, data_, size_); }
 
-  /// Where kernels can read `items`: in place if they are able to, else in a copy held here.
+  /// An address at which kernels can read `items`: their own on the CPU, else that of a copy in
+  /// this array.
   const T* mirror(std::span<const T> items) {
     if (device_->isHost()) return items.data();
     upload(items);

@@ -53,8 +53,8 @@ size_t memoryLimit() {
 }
 
 void requireMemory(double bytes) {
-  constexpr double kNotWorthAsking = 16 << 20;
-  if (bytes < kNotWorthAsking) return;
+  constexpr double kMinBytesToCheck = 16 << 20;
+  if (bytes < kMinBytesToCheck) return;
   if (const size_t limit = memoryLimit(); bytes > static_cast<double>(limit)) {
     throw OutOfMemory(
         fmt::format("it needs {:.0f} bytes of memory, and this process may have {}", bytes, limit));
@@ -63,8 +63,8 @@ void requireMemory(double bytes) {
 
 void requireRoomFor(double items, double bytesEach) {
   requireMemory(items * bytesEach);
-  if (constexpr int32_t kMost = std::numeric_limits<int32_t>::max(); items > kMost)
-    throw OutOfMemory(fmt::format("it needs {:.0f} rows at once; the limit is {}", items, kMost));
+  if (constexpr int32_t kMax = std::numeric_limits<int32_t>::max(); items > kMax)
+    throw OutOfMemory(fmt::format("it needs {:.0f} rows at once; the limit is {}", items, kMax));
 }
 
 }  // namespace paddle

@@ -10,11 +10,11 @@ namespace paddle {
 /// cgroups (each with the swap space), RLIMIT_AS and RLIMIT_DATA.
 size_t memoryLimit();
 
-/// Throws OutOfMemory if so many bytes exceed that. Linux promises more memory than it has, and
-/// kills the process that comes to use it, so ask before filling anything that a config sizes.
+/// Throws OutOfMemory if `bytes` exceeds the limit. Linux overcommits, and then kills the process
+/// that uses the memory, so call this before filling anything whose size a config sets.
 void requireMemory(double bytes);
 
-/// The same for items that a batch numbers with int32, of which there can be no more than that.
+/// The same for items that are indexed by int32, whose number must fit one too.
 void requireRoomFor(double items, double bytesEach);
 
 /// The lowest memory limit of this process's cgroups and their ancestors, in version 1 or 2.

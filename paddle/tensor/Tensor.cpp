@@ -2,29 +2,29 @@
 
 namespace paddle {
 
-Column toHost(Device& device, const Tensor& tensor) {
-  Column column{.type = tensor.type};
-  if (tensor.sequences) column.sequences = *tensor.sequences;
+HostTensor toHost(Device& device, const Tensor& tensor) {
+  HostTensor copy{.type = tensor.type};
+  if (tensor.sequences) copy.sequences = *tensor.sequences;
   if (tensor.type.isDense()) {
-    column.values = toHost(device, tensor.values, tensor.matrix().size());
-    return column;
+    copy.values = toHost(device, tensor.values, tensor.matrix().size());
+    return copy;
   }
-  const CsrView sparse = tensor.sparse();
-  column.ids = toHost(device, sparse.columns, sparse.entries);
-  if (sparse.values) column.values = toHost(device, sparse.values, sparse.entries);
-  if (sparse.starts) column.rowStarts = toHost(device, sparse.starts, sparse.rows + 1);
-  return column;
+  const CsrView csr = tensor.sparse();
+  copy.ids = toHost(device, csr.columnIndices, csr.nnz);
+  if (csr.values) copy.values = toHost(device, csr.values, csr.nnz);
+  if (csr.rowOffsets) copy.rowOffsets = toHost(device, csr.rowOffsets, csr.rows + 1);
+  return copy;
 }
 
-Tensor DeviceColumn::show(const Column& column) {
-  const Type& type = column.type;
+Tensor DeviceTensor::upload(const HostTensor& tensor) {
+  const TensorType& type = tensor.type;
   return {.type = type,
-          .rows = column.rows(),
-          .values = column.values.empty() ? nullptr : values_.mirror(column.values),
-          .ids = ids_.mirror(column.ids),
-          .rowStarts = type.isSparse() ? rowStarts_.mirror(column.rowStarts) : nullptr,
-          .entries = std::ssize(column.ids),
-          .sequences = type.level == Level::kRow ? nullptr : &column.sequences};
+          .rows = tensor.rows(),
+          .values = tensor.values.empty() ? nullptr : values_.mirror(tensor.values),
+          .ids = ids_.mirror(tensor.ids),
+          .rowOffsets = type.isSparse() ? rowOffsets_.mirror(tensor.rowOffsets) : nullptr,
+          .nnz = std::ssize(tensor.ids),
+          .sequences = type.level == SequenceLevel::kRow ? nullptr : &tensor.sequences};
 }
 
 }  // namespace paddle

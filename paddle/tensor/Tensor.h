@@ -5,40 +5,40 @@
 
 namespace paddle {
 
-/// A value in one step: a view of its rows on the device, and of their grouping on the host.
+/// A view of a value in one step: its rows on the device, and their sequence offsets on the host.
 struct Tensor {
-  Type type;
+  TensorType type;
   int64_t rows = 0;
-  const float* values = nullptr;       // Dense rows, packed; or those of the sparse entries.
-  const int32_t* ids = nullptr;        // One for each row, or for each sparse entry.
-  const int32_t* rowStarts = nullptr;  // Sparse rows only.
-  int64_t entries = 0;                 // Sparse rows only.
-  const SequenceOffsets* sequences = nullptr;  // Null at the level of rows.
+  const float* values = nullptr;               // Contiguous rows, or the sparse entries' values.
+  const int32_t* ids = nullptr;                // One for each row, or for each sparse entry.
+  const int32_t* rowOffsets = nullptr;         // Sparse rows only.
+  int64_t nnz = 0;                             // Sparse rows only.
+  const SequenceOffsets* sequences = nullptr;  // Null if it is no sequence.
 
   ConstMatrix matrix() const { return {values, rows, type.width}; }
 
   CsrView sparse() const {
-    if (type.kind == Kind::kId) return {.rows = rows, .entries = rows, .columns = ids};
+    if (type.kind == TensorKind::kId) return {.rows = rows, .nnz = rows, .columnIndices = ids};
     return {
-        .rows = rows, .entries = entries, .starts = rowStarts, .columns = ids, .values = values};
+        .rows = rows, .nnz = nnz, .rowOffsets = rowOffsets, .columnIndices = ids, .values = values};
   }
 };
 
 /// Waits for the device, and copies the tensor from it.
-Column toHost(Device& device, const Tensor& tensor);
+HostTensor toHost(Device& device, const Tensor& tensor);
 
-/// Lets kernels read a column.
-class DeviceColumn {
+/// Device memory for a HostTensor. On the CPU nothing is copied.
+class DeviceTensor {
  public:
-  explicit DeviceColumn(Device& device) : values_(device), ids_(device), rowStarts_(device) {}
+  explicit DeviceTensor(Device& device) : values_(device), ids_(device), rowOffsets_(device) {}
 
-  /// Valid until the next call, or until the column changes.
-  Tensor show(const Column& column);
+  /// The result is valid until the next call, or until `tensor` changes.
+  Tensor upload(const HostTensor& tensor);
 
  private:
   DeviceArray<float> values_;
   DeviceArray<int32_t> ids_;
-  DeviceArray<int32_t> rowStarts_;
+  DeviceArray<int32_t> rowOffsets_;
 };
 
 }  // namespace paddle

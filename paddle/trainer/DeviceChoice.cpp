@@ -11,7 +11,7 @@ std::unique_ptr<Workers> onGpus(const Options& options) {
   Gpus gpus = openGpus({.threads = options.trainerCount,
                         .firstGpu = options.gpuId,
                         .threadsMayShare = !options.allowOnlyOneModelOnOneGpu,
-                        .replays = options.replaySteps,
+                        .usesGraphs = options.replaySteps,
                         .convolutionWorkspace = size_t{options.convolutionWorkspaceMb} << 20});
   LOG(INFO) << "Using " << gpus.description;
   return std::make_unique<Workers>(

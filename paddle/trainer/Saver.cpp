@@ -5,6 +5,7 @@
 #include <mutex>
 #include <set>
 
+#include "paddle/base/StagedFiles.h"
 #include "paddle/checkpoint/ManifestFile.h"
 #include "paddle/checkpoint/ResumeFile.h"
 #include "paddle/checkpoint/Retention.h"

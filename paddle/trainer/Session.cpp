@@ -203,7 +203,7 @@ DataLoader Session::openDataLoader(LoaderMode purpose) {
   if (!isTraining) return source;
 
   manifest_.clear_inputs();
-  for (const Type& type : source.slots()) {
+  for (const TensorType& type : source.slots()) {
     InputType& input = *manifest_.add_inputs();
     input.set_layer(config_.model_config().input_layer_names(manifest_.inputs_size() - 1));
     input.set_kind(static_cast<int>(type.kind));
@@ -213,10 +213,10 @@ DataLoader Session::openDataLoader(LoaderMode purpose) {
   return source;
 }
 
-std::map<std::string, Type> Session::knownInputTypes() const {
-  std::map<std::string, Type> types;
+std::map<std::string, TensorType> Session::knownInputTypes() const {
+  std::map<std::string, TensorType> types;
   for (const InputType& input : manifest_.inputs())
-    types[input.layer()] = {Kind(input.kind()), input.width(), Level(input.level())};
+    types[input.layer()] = {TensorKind(input.kind()), input.width(), SequenceLevel(input.level())};
   return types;
 }
 

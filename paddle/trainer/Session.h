@@ -50,7 +50,7 @@ class Session {
   /// Refuses if the config has no such source.
   DataLoader openDataLoader(LoaderMode purpose);
   /// By data layer: those of the training source, or else those that the checkpoint was saved with.
-  std::map<std::string, Type> knownInputTypes() const;
+  std::map<std::string, TensorType> knownInputTypes() const;
 
   MachineOptions machineOptions(Mode mode) const;
   /// Compiles the model for the source's slots, and has the source check its ids against it.

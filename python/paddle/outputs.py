@@ -1,4 +1,4 @@
-"""Writes commands' output files atomically. paddle/base/Files.h does so for the trainer."""
+"""Writes commands' output files atomically. paddle/base/StagedFiles.h does so for the trainer."""
 
 import errno
 import os

@@ -8,11 +8,11 @@ namespace paddle {
 /// Reads one pass, and gathers every batch as a replica would.
 inline void readPass(const TrainerConfig& config, LoaderMode mode = LoaderMode::kTraining) {
   DataLoader loader = openDataLoader(config, mode, nullptr);
-  const std::vector<Type> slots = loader.slots();
+  const std::vector<TensorType> slots = loader.slots();
   loader.startPass({});
   for (Batch batch; loader.next(batch);) {
     for (int slot = 0; slot < std::ssize(slots); ++slot) {
-      Column column{.type = slots[slot]};
+      HostTensor column{.type = slots[slot]};
       gather(batch.samples, slot, column);
     }
   }

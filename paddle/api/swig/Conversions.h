@@ -32,20 +32,20 @@ struct Buffer {
 
 /// Those that return false or null have set a Python exception.
 inline bool fromPython(PyObject* tuple, InputSlot& slot) {
-  Column& column = slot.column;
+  HostTensor& column = slot.column;
   int kind = 0;
   int level = 0;
-  Buffer values, ids, rowStarts, starts, subStarts;
+  Buffer values, ids, rowOffsets, starts, subStarts;
   if (!PyArg_ParseTuple(tuple, "iliy*y*y*y*y*ll", &kind, &column.type.width, &level, &values.view,
-                        &ids.view, &rowStarts.view, &starts.view, &subStarts.view,
+                        &ids.view, &rowOffsets.view, &starts.view, &subStarts.view,
                         &slot.frameHeight, &slot.frameWidth)) {
     return false;
   }
-  column.type.kind = Kind(kind);
-  column.type.level = Level(level);
+  column.type.kind = TensorKind(kind);
+  column.type.level = SequenceLevel(level);
   values.copyTo(column.values);
   ids.copyTo(column.ids);
-  rowStarts.copyTo(column.rowStarts);
+  rowOffsets.copyTo(column.rowOffsets);
   starts.copyTo(column.sequences.starts);
   subStarts.copyTo(column.sequences.subStarts);
   return true;
@@ -74,12 +74,12 @@ PyObject* toPython(const std::vector<T>& items) {
                                        items.size() * sizeof(T));
 }
 
-inline PyObject* toPython(const std::optional<Column>& column) {
+inline PyObject* toPython(const std::optional<HostTensor>& column) {
   if (!column) Py_RETURN_NONE;
-  const Type& type = column->type;
+  const TensorType& type = column->type;
   return Py_BuildValue("iliNNNNN", static_cast<int>(type.kind), type.width,
                        static_cast<int>(type.level), toPython(column->values),
-                       toPython(column->ids), toPython(column->rowStarts),
+                       toPython(column->ids), toPython(column->rowOffsets),
                        toPython(column->sequences.starts), toPython(column->sequences.subStarts));
 }
 

@@ -66,7 +66,7 @@ void GradientSums::moveInto(Gradient& gradient, Sum& sum, const Parameter& param
   DeviceArray<int32_t> rowsThere(device);
   DeviceArray<float> vectorsThere(device);
   const int64_t count = std::ssize(rows);
-  gradient.addRows({.rows = count, .entries = count, .columns = rowsThere.mirror(rows)},
+  gradient.addRows({.rows = count, .nnz = count, .columnIndices = rowsThere.mirror(rows)},
                    {vectorsThere.mirror(vectors), count, width});
 }
 

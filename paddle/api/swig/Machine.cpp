@@ -2,6 +2,7 @@
 
 #include "paddle/api/swig/CallInitializer.h"
 #include "paddle/api/swig/Settings.h"
+#include "paddle/base/StagedFiles.h"
 #include "paddle/parameter/ParameterFile.h"
 #include "paddle/parameter/ValuesBackup.h"
 

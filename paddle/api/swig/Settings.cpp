@@ -4,7 +4,7 @@
 
 #include <cstdlib>
 
-#include "paddle/base/Outputs.h"
+#include "paddle/base/Files.h"
 #include "paddle/base/Text.h"
 #include "paddle/checkpoint/Checkpoint.h"
 #include "paddle/cli/Flags.h"

@@ -97,7 +97,7 @@ std::optional<Feed> SteppedTrainer::next(Mode mode) {
   if (!source_) fail("the config has no training data; give define_py_data_sources2 a train_list");
   Feed feed{.slots = source_->slots()};
   // An id slot's width is only its declared range, which a caller's batch does not have.
-  for (Type& type : feed.slots) type.width = type.kind == Kind::kId ? 0 : type.width;
+  for (TensorType& type : feed.slots) type.width = type.kind == TensorKind::kId ? 0 : type.width;
   source_->setIdLimits(machine_.network().machineFor(feed.slots, mode).program().idLimits());
   if (!std::exchange(isReading_, true)) source_->startPass(session().random()["order"][pass_]);
   if (!source_->next(feed.batch)) return std::nullopt;

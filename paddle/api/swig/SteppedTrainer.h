@@ -51,7 +51,7 @@ class SteppedTrainer {
   std::optional<Saver> saver_;  // From the first batch on.
   bool hasUnsavedPass_ = false;
   std::optional<Progress> progress_;       // From the first batch on,
-  std::vector<Type> slots_;                // whose types these are.
+  std::vector<TensorType> slots_;          // whose types these are.
   int64_t batchesDone_ = 0;                // In this pass.
   bool isReading_ = false;                 // The source has started this pass.
   std::optional<EvalResults> testScores_;  // During a test period.

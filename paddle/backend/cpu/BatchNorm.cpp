@@ -11,35 +11,36 @@ namespace paddle::cpu::HWY_NAMESPACE {
 
 #include "paddle/kernels/formulas/BatchNorm-inl.h"
 
-/// Calls `body(rows, at)` for each vector of channels in each band of rows. A channel's constants
-/// then stay in registers, and a band in cache.
+/// Calls `body(rows, at)` for each vector of channels in each block of rows. A channel's constants
+/// then stay in registers, and the block in cache.
 template <class Body>
-HWY_INLINE void forEachBand(const ConstMatrix& x, const Body& body) {
-  constexpr int64_t kBandFloats = 1024;
-  const int64_t height = std::max<int64_t>(8, kBandFloats / x.cols);
+HWY_INLINE void forEachRowBlock(const ConstMatrix& x, const Body& body) {
+  constexpr int64_t kBlockFloats = 1024;
+  const int64_t height = std::max<int64_t>(8, kBlockFloats / x.cols);
   for (int64_t top = 0; top < x.rows; top += height) {
     const Range rows{top, std::min(top + height, x.rows)};
     forEachVec(x.cols, [&](auto at) { body(rows, at); });
   }
 }
 
-// One pass. Each band is measured from the mean so far, so that no large numbers cancel.
+// One pass, as in Welford's algorithm: each block is centered on the running mean, so that no large
+// numbers cancel.
 void momentsOfShortColumns(kernel::ColumnMoments k) {
   std::copy_n(k.x.data, k.x.cols, k.mean);
   std::fill_n(k.variance, k.x.cols, 0);
-  const float share = 1.F / static_cast<float>(k.x.rows);
-  forEachBand(k.x, [&](Range rows, auto at) {
+  const float inverseCount = 1.F / static_cast<float>(k.x.rows);
+  forEachRowBlock(k.x, [&](Range rows, auto at) {
     const Vec mean = at.load(k.mean);
     Vec sum = 0;
     Vec squares = 0;
     for (int64_t row = rows.begin; row < rows.end; ++row) {
-      const Vec apart = at.load(k.x.row(row)) - mean;
-      sum = sum + apart;
-      squares = squares + apart * apart;
+      const Vec delta = at.load(k.x.row(row)) - mean;
+      sum = sum + delta;
+      squares = squares + delta * delta;
     }
     const Vec step = sum / static_cast<float>(rows.end);
     at.store(k.mean, mean + step);
-    at.store(k.variance, at.load(k.variance) + (squares - sum * step) * share);
+    at.store(k.variance, at.load(k.variance) + (squares - sum * step) * inverseCount);
   });
 }
 
@@ -50,11 +51,12 @@ void columnMoments(const kernel::ColumnMoments& k) {
   std::vector<double> variances(k.x.cols);
   forEachBlock(k.x.rows, kRowsPerBlock, [&](Range rows) {
     momentsOfShortColumns({.x = k.x.rowRange(rows), .mean = k.mean, .variance = k.variance});
-    const double share = static_cast<double>(rows.size()) / static_cast<double>(rows.end);
+    const double weight = static_cast<double>(rows.size()) / static_cast<double>(rows.end);
     for (int64_t c = 0; c < k.x.cols; ++c) {
-      const double apart = k.mean[c] - means[c];
-      means[c] += share * apart;
-      variances[c] = (1 - share) * (variances[c] + share * apart * apart) + share * k.variance[c];
+      const double delta = k.mean[c] - means[c];
+      means[c] += weight * delta;
+      variances[c] =
+          (1 - weight) * (variances[c] + weight * delta * delta) + weight * k.variance[c];
     }
   });
   std::ranges::copy(means, k.mean);
@@ -62,31 +64,31 @@ void columnMoments(const kernel::ColumnMoments& k) {
 }
 
 void batchNorm(kernel::BatchNorm k) {
-  forEachBand(k.x, [&](Range rows, auto at) {
+  forEachRowBlock(k.x, [&](Range rows, auto at) {
     const Normalizer<Vec> normalize = normalizerOf<Vec>(k, at);
     for (int64_t row = rows.begin; row < rows.end; ++row) {
       Vec y = normalize(at.load(k.x.row(row)));
       if (k.residual.data) y = y + at.load(k.residual.row(row));
-      at.store(k.y.row(row), k.rectifies ? value(fn::Relu{}, y) : y);
+      at.store(k.y.row(row), k.fusesRelu ? value(fn::Relu{}, y) : y);
     }
   });
 }
 
 template <class At>
-HWY_INLINE void writeAt(const OutputView& sink, int64_t row, At at, Vec x) {
-  at.store(sink.row(row), sink.adds ? at.load(sink.row(row)) + x : x);
+HWY_INLINE void writeAt(const OutputView& out, int64_t row, At at, Vec x) {
+  at.store(out.row(row), out.accumulates ? at.load(out.row(row)) + x : x);
 }
 
-void sumsOfShortColumns(kernel::BatchNormSums k) {
+void sumsOfShortColumns(kernel::BatchNormGradientSums k) {
   std::fill_n(k.dScale, k.x.cols, 0);
   std::fill_n(k.dShift, k.x.cols, 0);
-  forEachBand(k.x, [&](Range rows, auto at) {
-    const Vec mean = at.load(k.by.mean);
+  forEachRowBlock(k.x, [&](Range rows, auto at) {
+    const Vec mean = at.load(k.statistics.mean);
     Vec sum = 0;
     Vec moment = 0;
     for (int64_t row = rows.begin; row < rows.end; ++row) {
       Vec dy = at.load(k.dy.row(row));
-      if (k.rectifies) {
+      if (k.fusesRelu) {
         dy = select(at.load(k.y.row(row)) > 0, dy, 0);
         at.store(k.dy.row(row), dy);
       }
@@ -98,19 +100,19 @@ void sumsOfShortColumns(kernel::BatchNormSums k) {
     at.store(k.dScale, at.load(k.dScale) + moment);
   });
   write(k.dScale, k.x.cols, false,
-        [&](auto at) { return at.load(k.dScale) * inverseDeviation<Vec>(k.by, at); });
+        [&](auto at) { return at.load(k.dScale) * inverseStd<Vec>(k.statistics, at); });
 }
 
-void batchNormSums(const kernel::BatchNormSums& k) {
+void batchNormSums(const kernel::BatchNormGradientSums& k) {
   if (k.x.rows <= kLongColumn) return sumsOfShortColumns(k);
   std::vector<float> both(2 * k.x.cols);
   const Matrix sums{both.data(), 2, k.x.cols};
   sumByBlocks(k.x.rows, storeIn(sums), [&](Range rows, const Matrix& part) {
-    kernel::BatchNormSums block = k;
+    kernel::BatchNormGradientSums block = k;
     block.x = k.x.rowRange(rows);
     block.dy = k.dy.rowRange(rows);
-    if (k.rectifies) block.y = k.y.rowRange(rows);
-    if (k.dResidual.data) block.dResidual = {k.dResidual.rowRange(rows), k.dResidual.adds};
+    if (k.fusesRelu) block.y = k.y.rowRange(rows);
+    if (k.dResidual.data) block.dResidual = {k.dResidual.rowRange(rows), k.dResidual.accumulates};
     block.dScale = part.row(0);
     block.dShift = part.row(1);
     sumsOfShortColumns(block);
@@ -120,7 +122,7 @@ void batchNormSums(const kernel::BatchNormSums& k) {
 }
 
 void batchNormGradient(kernel::BatchNormGradient k) {
-  forEachBand(k.x, [&](Range rows, auto at) {
+  forEachRowBlock(k.x, [&](Range rows, auto at) {
     const NormalizerGradient<Vec> gradient = normalizerGradientOf<Vec>(k, at);
     for (int64_t row = rows.begin; row < rows.end; ++row)
       writeAt(k.dx, row, at, gradient(at.load(k.x.row(row)), at.load(k.dy.row(row))));
@@ -134,7 +136,7 @@ HWY_AFTER_NAMESPACE();
 namespace paddle::cpu {
 PADDLE_CPU_KERNEL(ColumnMoments, columnMoments)
 PADDLE_CPU_KERNEL(BatchNorm, batchNorm)
-PADDLE_CPU_KERNEL(BatchNormSums, batchNormSums)
+PADDLE_CPU_KERNEL(BatchNormGradientSums, batchNormSums)
 PADDLE_CPU_KERNEL(BatchNormGradient, batchNormGradient)
 }  // namespace paddle::cpu
 #endif

@@ -23,13 +23,13 @@ namespace {
 
 constexpr std::align_val_t kCacheLine{64};
 
-// From here on memory is mapped: pages that are never written then cost nothing, and huge pages
-// spare a sparse step a TLB miss for each row.
+// Allocations of this size and above use mmap: pages that are never written then cost nothing, and
+// huge pages spare a sparse update a TLB miss for each row.
 constexpr size_t kHugePage = size_t{2} << 20;
 
 std::atomic<size_t> mappedBytes = 0;
 
-/// Whole cache lines, so that two threads' arrays never share one.
+/// Rounds up to whole cache lines, to avoid false sharing between threads.
 size_t wholeLines(size_t bytes) { return (bytes + 63) / 64 * 64; }
 
 }  // namespace
@@ -91,7 +91,7 @@ void CpuDevice::launch(const Kernel& kernel) {
 }
 
 void CpuDevice::addAsync(const float* from, float* to, int64_t count) {
-  run(kernel::Map{.x = {from, 1, count}, .y = addTo({to, 1, count})});
+  run(kernel::Unary{.x = {from, 1, count}, .y = addTo({to, 1, count})});
 }
 
 std::vector<std::unique_ptr<Device>> cpuDevices(int count, Blas blas) {

@@ -7,7 +7,7 @@
 
 namespace paddle {
 
-/// The library that multiplies dense matrices.
+/// The BLAS that runs GEMMs.
 enum class Blas { kOneDnn, kOpenBlas };
 
 class CpuDevice : public Device {

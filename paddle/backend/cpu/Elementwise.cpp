@@ -8,22 +8,23 @@
 HWY_BEFORE_NAMESPACE();
 namespace paddle::cpu::HWY_NAMESPACE {
 
-/// Turns matrices of one shape into single rows if none has gaps, so that narrow ones fill vectors.
+/// Views matrices of one shape as single rows if all are contiguous, so that narrow ones fill
+/// vectors.
 template <class... Matrices>
-void joinRows(Matrices&... matrices) {
-  if (!(matrices.isPacked() && ...)) return;
+void flatten(Matrices&... matrices) {
+  if (!(matrices.isContiguous() && ...)) return;
   ((matrices.stride = matrices.cols = matrices.size(), matrices.rows = 1), ...);
 }
 
 void fill(kernel::Fill k) {
-  joinRows(k.y);
+  flatten(k.y);
   for (int64_t row = 0; row < k.y.rows; ++row)
     writeRow(k.y, row, [&](auto) { return Vec(k.value); });
 }
 
 template <class F>
-void mapWith(F function, kernel::Map k) {
-  if (!k.bias) joinRows(k.x, k.y);
+void unaryWith(F function, kernel::Unary k) {
+  if (!k.bias) flatten(k.x, k.y);
   for (int64_t row = 0; row < k.y.rows; ++row) {
     const float* x = k.x.row(row);
     writeRow(k.y, row, [&](auto at) {
@@ -32,32 +33,32 @@ void mapWith(F function, kernel::Map k) {
   }
 }
 
-void publish(kernel::Map k) {
-  const NonTemporalWriter publisher(true);
-  joinRows(k.x, k.y);
-  for (int64_t row = 0; row < k.y.rows; ++row) publisher.copy(k.x.row(row), k.y.row(row), k.y.cols);
+void copyNonTemporal(kernel::Unary k) {
+  const NonTemporalWriter writer(true);
+  flatten(k.x, k.y);
+  for (int64_t row = 0; row < k.y.rows; ++row) writer.copy(k.x.row(row), k.y.row(row), k.y.cols);
 }
 
-void map(const kernel::Map& k) {
-  if (k.isCopyForOthers) return publish(k);
-  std::visit([&](auto function) { mapWith(function, k); }, k.function);
+void unary(const kernel::Unary& k) {
+  if (k.nonTemporal) return copyNonTemporal(k);
+  std::visit([&](auto function) { unaryWith(function, k); }, k.function);
 }
 
 template <class F>
-void mapGradientWith(F function, kernel::MapGradient k) {
-  if constexpr (!std::is_base_of_v<fn::KeepsArgument, F>) k.x = k.y;
-  joinRows(k.x, k.y, k.dy, k.dx);
+void unaryGradientWith(F function, kernel::UnaryGradient k) {
+  if constexpr (!std::is_base_of_v<fn::GradientNeedsInput, F>) k.x = k.y;
+  flatten(k.x, k.y, k.dy, k.dx);
   for (int64_t row = 0; row < k.dx.rows; ++row) {
     const float* x = k.x.row(row);
     const float* y = k.y.row(row);
     const float* dy = k.dy.row(row);
     writeRow(k.dx, row,
-             [&](auto at) { return at.load(dy) * slope(function, at.load(x), at.load(y)); });
+             [&](auto at) { return at.load(dy) * derivative(function, at.load(x), at.load(y)); });
   }
 }
 
-void mapGradient(const kernel::MapGradient& k) {
-  std::visit([&](auto function) { mapGradientWith(function, k); }, k.function);
+void unaryGradient(const kernel::UnaryGradient& k) {
+  std::visit([&](auto function) { unaryGradientWith(function, k); }, k.function);
 }
 
 void multiply(kernel::Multiply k) {
@@ -69,7 +70,7 @@ void multiply(kernel::Multiply k) {
   }
 }
 
-void repeatColumn(kernel::RepeatColumn k) {
+void broadcastColumn(kernel::BroadcastColumn k) {
   for (int64_t row = 0; row < k.y.rows; ++row) {
     const Vec x = *k.x.row(row);
     writeRow(k.y, row, [&](auto) { return x; });
@@ -95,10 +96,10 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace paddle::cpu {
 PADDLE_CPU_KERNEL(Fill, fill)
-PADDLE_CPU_KERNEL(Map, map)
-PADDLE_CPU_KERNEL(MapGradient, mapGradient)
+PADDLE_CPU_KERNEL(Unary, unary)
+PADDLE_CPU_KERNEL(UnaryGradient, unaryGradient)
 PADDLE_CPU_KERNEL(Multiply, multiply)
-PADDLE_CPU_KERNEL(RepeatColumn, repeatColumn)
+PADDLE_CPU_KERNEL(BroadcastColumn, broadcastColumn)
 PADDLE_CPU_KERNEL(Dropout, dropout)
 }  // namespace paddle::cpu
 #endif

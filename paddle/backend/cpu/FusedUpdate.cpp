@@ -12,12 +12,12 @@ namespace paddle::cpu::HWY_NAMESPACE {
 
 #include "paddle/kernels/formulas/FusedUpdate-inl.h"
 
-/// Notices numbers that are not finite: 0 times one of those is NaN, which sticks to a sum.
-struct Watch {
-  HWY_INLINE Watch() : sum(0.F) {}
+/// Detects numbers that are not finite: 0 times one of those is NaN, which stays in a sum.
+struct DivergenceCheck {
+  HWY_INLINE DivergenceCheck() : sum(0.F) {}
 
   template <class At>
-  HWY_INLINE void see(At at, Vec x) {
+  HWY_INLINE void add(At at, Vec x) {
     sum = sum + 0 * at.pad(x, 0);
   }
   HWY_INLINE void report(uint32_t batch, uint32_t* diverged) const {
@@ -28,7 +28,7 @@ struct Watch {
 };
 
 /// The same arrays, from element `offset` on.
-HWY_INLINE UpdateState from(const UpdateState& s, int64_t offset) {
+HWY_INLINE UpdateState offsetBy(const UpdateState& s, int64_t offset) {
   const auto moved = [offset](auto* array) { return array ? array + offset : nullptr; };
   return {moved(s.value), moved(s.momentum), moved(s.history), moved(s.history2),
           moved(s.rate),  moved(s.sum),      moved(s.mask)};
@@ -37,9 +37,9 @@ HWY_INLINE UpdateState from(const UpdateState& s, int64_t offset) {
 /// Calls `body(state, at, offset)` for the elements. `state` starts at the one of that offset.
 template <class Body>
 HWY_INLINE void forEachValue(const UpdateState& whole, Range elements,
-                             const NonTemporalWriter& publisher, const Body& body) {
-  publisher.rewrite(whole.value + elements.begin, elements.size(), [&](Range part, float* values) {
-    UpdateState state = from(whole, elements.begin + part.begin);
+                             const NonTemporalWriter& writer, const Body& body) {
+  writer.rewrite(whole.value + elements.begin, elements.size(), [&](Range part, float* values) {
+    UpdateState state = offsetBy(whole, elements.begin + part.begin);
     state.value = values;
     forEachVec(part.size(), [&](auto at) { body(state, at, part.begin); });
   });
@@ -47,25 +47,22 @@ HWY_INLINE void forEachValue(const UpdateState& whole, Range elements,
 
 template <class M>
 void updateDenseWith(M method, const DenseUpdate k, std::span<const float* const> gradients,
-                     const NonTemporalWriter& publisher) {
-  const LazyDecay decay = k.step.decaySince(k.step.denseClock());
-  Watch watch;
-  forEachValue(k.state, k.elements, publisher,
-               [&](const UpdateState& state, auto at, int64_t offset) {
-                 Vec g = 0;
-                 for (const float* gradient : gradients)
-                   g = g + at.load(gradient + k.elements.begin + offset);
-                 watch.see(at, update(method, k.step, state, decay, at, g));
-               });
-  watch.report(k.step.batch, k.diverged);
+                     const NonTemporalWriter& writer) {
+  const LazyDecay decay = k.step.decaySince(k.step.denseTimestamps());
+  DivergenceCheck divergence;
+  forEachValue(k.state, k.elements, writer, [&](const UpdateState& state, auto at, int64_t offset) {
+    Vec g = 0;
+    for (const float* gradient : gradients) g = g + at.load(gradient + k.elements.begin + offset);
+    divergence.add(at, update(method, k.step, state, decay, at, g));
+  });
+  divergence.report(k.step.batch, k.diverged);
 }
 
 void updateDense(const kernel::UpdateDense& k) {
-  const NonTemporalWriter publisher(k.hasOtherReaders);
+  const NonTemporalWriter writer(k.nonTemporal);
   for (const DenseUpdate& own : k.parameters) {
     const auto gradients = k.gradients.subspan(own.gradients.begin, own.gradients.size());
-    withMethodOf(own.step,
-                 [&](auto method) { updateDenseWith(method, own, gradients, publisher); });
+    withMethodOf(own.step, [&](auto method) { updateDenseWith(method, own, gradients, writer); });
   }
 }
 
@@ -75,7 +72,7 @@ HWY_INLINE void prefetchState(const kernel::UpdateRows& k, int64_t row) {
   for (const float* array : {s.value, s.momentum, s.history, s.history2, s.rate, s.sum}) {
     if (array) prefetchRow(array + row * width, width);
   }
-  if (k.clocks) __builtin_prefetch(k.clocks + row);
+  if (k.timestamps) __builtin_prefetch(k.timestamps + row);
 }
 
 template <class M>
@@ -83,30 +80,30 @@ void updateRowsWith(M method, const kernel::UpdateRows k) {
   const int64_t width = k.gradient.sums.cols;
   const int64_t count = *k.gradient.count;
   const int64_t lookAhead = std::clamp<int64_t>(256 / width, 2, 16);
-  // A short row that was streamed costs its readers more in latency than it saves here.
-  const NonTemporalWriter publisher(k.hasOtherReaders && width >= 64);
+  // Non-temporal stores of a short row cost its readers more latency than they save here.
+  const NonTemporalWriter writer(k.nonTemporal && width >= 64);
   int64_t fetched = 0;
-  LazyDecay decay = k.step.decaySince(k.step.denseClock());
-  Watch watch;
+  LazyDecay decay = k.step.decaySince(k.step.denseTimestamps());
+  DivergenceCheck divergence;
   for (int64_t i = 0; i < count; ++i) {
     for (; fetched < std::min(i + 1 + lookAhead, count); ++fetched) {
       prefetchState(k, k.gradient.rows[fetched]);
     }
     const int64_t row = k.gradient.rows[i];
-    if (k.clocks)
-      decay = k.step.decaySince(std::exchange(k.clocks[row], {k.step.batch, k.step.batch}));
+    if (k.timestamps)
+      decay = k.step.decaySince(std::exchange(k.timestamps[row], {k.step.batch, k.step.batch}));
     const float* g = k.gradient.sums.row(i);
     const Range elements{row * width, (row + 1) * width};
-    forEachValue(k.state, elements, publisher,
-                 [&](const UpdateState& state, auto at, int64_t offset) {
-                   watch.see(at, update(method, k.step, state, decay, at, at.load(g + offset)));
-                 });
+    forEachValue(k.state, elements, writer, [&](const UpdateState& state, auto at, int64_t offset) {
+      divergence.add(at, update(method, k.step, state, decay, at, at.load(g + offset)));
+    });
   }
-  watch.report(k.step.batch, k.diverged);
+  divergence.report(k.step.batch, k.diverged);
 }
 
-/// Whether GCC inlines the end of a row decides which products it fuses, and so the last bit.
-/// AdaGrad's is at the limit of size, and saved runs go on exactly only if it stays inlined.
+/// Whether GCC inlines the tail of a row decides which multiplications it fuses into FMAs, and so
+/// the last bit. AdaGrad's is at the size limit, and saved runs resume exactly only if it stays
+/// inlined.
 HWY_FLATTEN void updateRowsWith(method::AdaGrad method, const kernel::UpdateRows& k) {
   updateRowsWith<method::AdaGrad>(method, k);
 }
@@ -115,13 +112,13 @@ void updateRows(const kernel::UpdateRows& k) {
   withMethodOf(k.step, [&](auto method) { updateRowsWith(method, k); });
 }
 
-void settleRows(const kernel::CatchUpRows k) {
+void catchUpRows(const kernel::CatchUpRows k) {
   for (int64_t row = k.rows.begin; row < k.rows.end; ++row) {
-    if (!k.isOwed(row)) continue;
+    if (!k.isBehind(row)) continue;
     const LazyDecay decay = k.decayOf(row);
-    if (k.movesClocks()) k.clocks[row].settled = k.step.batch;
-    const UpdateState state = from(k.state, row * k.width);
-    forEachVec(k.width, [&](auto at) { settle<Vec>(k.step, state, decay, at); });
+    if (k.advancesTimestamps()) k.timestamps[row].caughtUp = k.step.batch;
+    const UpdateState state = offsetBy(k.state, row * k.width);
+    forEachVec(k.width, [&](auto at) { catchUp<Vec>(k.step, state, decay, at); });
   }
 }
 
@@ -132,6 +129,6 @@ HWY_AFTER_NAMESPACE();
 namespace paddle::cpu {
 PADDLE_CPU_KERNEL(UpdateDense, updateDense)
 PADDLE_CPU_KERNEL(UpdateRows, updateRows)
-PADDLE_CPU_KERNEL(CatchUpRows, settleRows)
+PADDLE_CPU_KERNEL(CatchUpRows, catchUpRows)
 }  // namespace paddle::cpu
 #endif

@@ -72,7 +72,8 @@ void blockedGemm(const kernel::Gemm& p) {
     forEachBlock(p.k(), kBlockK, [&](Range inner) {
       packPanels(p.b.rowRange(inner).columnRange(columns), false, blockOfB.get());
       forEachBlock(p.m(), kBlockM, [&](Range rows) {
-        const OutputView c{p.c.rowRange(rows).columnRange(columns), p.c.adds || inner.begin > 0};
+        const OutputView c{p.c.rowRange(rows).columnRange(columns),
+                           p.c.accumulates || inner.begin > 0};
         if (!p.transposeA) {
           const StridedMatrix a{p.a.row(rows.begin) + inner.begin, p.a.stride};
           return multiplyPanels(a, blockOfB.get(), inner.size(), c);
@@ -98,7 +99,7 @@ HWY_EXPORT(prepackedGemm);
 HWY_EXPORT(blockedGemm);
 
 void oneDnnGemm(const kernel::Gemm& p) {
-  const float beta = p.c.adds ? 1 : 0;
+  const float beta = p.c.accumulates ? 1 : 0;
   CHECK_EQ(dnnl_sgemm(p.transposeA ? 'T' : 'N', p.transposeB ? 'T' : 'N', p.m(), p.n(), p.k(), 1,
                       p.a.data, p.a.stride, p.b.data, p.b.stride, beta, p.c.data, p.c.stride),
            dnnl_success);
@@ -107,7 +108,7 @@ void oneDnnGemm(const kernel::Gemm& p) {
 void openBlasGemm(const kernel::Gemm& p) {
   const auto op = [](bool transpose) { return transpose ? CblasTrans : CblasNoTrans; };
   const auto narrow = [](int64_t size) { return static_cast<blasint>(size); };
-  const float beta = p.c.adds ? 1 : 0;
+  const float beta = p.c.accumulates ? 1 : 0;
   cblas_sgemm(CblasRowMajor, op(p.transposeA), op(p.transposeB), narrow(p.m()), narrow(p.n()),
               narrow(p.k()), 1, p.a.data, narrow(p.a.stride), p.b.data, narrow(p.b.stride), beta,
               p.c.data, narrow(p.c.stride));

@@ -41,7 +41,7 @@ HWY_INLINE void storeTile(const hn::Vec<Floats> (&sums)[kRows][kVecs], const Out
   for (int i = 0; i < kRows * kVecs; ++i) {
     const AllLanes at{i % kVecs * kLanes};
     const Vec sum = sums[i / kVecs][i % kVecs];
-    at.store(out.row(i / kVecs), out.adds ? at.load(out.row(i / kVecs)) + sum : sum);
+    at.store(out.row(i / kVecs), out.accumulates ? at.load(out.row(i / kVecs)) + sum : sum);
   }
 }
 
@@ -74,7 +74,7 @@ void microkernel(const GemmOperands& p, int64_t row, int64_t rows, int64_t colum
   }
 
   const int64_t width = kIsPacked ? std::min(kWidth, p.c.cols - column) : kWidth;
-  const OutputView tile{{p.c.row(row) + column, kRows, width, p.c.stride}, p.c.adds};
+  const OutputView tile{{p.c.row(row) + column, kRows, width, p.c.stride}, p.c.accumulates};
   if (width == kWidth) return storeTile(sums, tile);
   float buffer[kRows][kWidth];
   storeTile(sums, storeIn({buffer[0], kRows, kWidth}));

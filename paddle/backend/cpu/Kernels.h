@@ -10,7 +10,8 @@ void run(const K& kernel);
 
 }  // namespace paddle::cpu
 
-/// Defines `run` for a kernel as a call of `function`, in the best instruction set at hand.
+/// Defines `run` for a kernel as a call of `function`, dispatched to the best instruction set that
+/// the processor has.
 #define PADDLE_CPU_KERNEL(Name, function) \
   HWY_EXPORT(function);                   \
   template <>                             \

@@ -1,4 +1,4 @@
-// Writing numbers that other threads will read, over old ones that they have read.
+// Non-temporal (streaming) stores, for data that other threads have cached and will read again.
 //
 // On AMD's processors an ordinary store to a line that another core has cached waits for that copy
 // to be dropped: 13 ns a line on one die and 70 ns across dies, prefetched or not. A streaming
@@ -17,11 +17,10 @@
 HWY_BEFORE_NAMESPACE();
 namespace paddle::cpu::HWY_NAMESPACE {
 
-/// What it has written is in order with other stores once it is gone.
+/// Uses non-temporal stores where they help. Its destructor is the store fence.
 class NonTemporalWriter {
  public:
-  explicit NonTemporalWriter(bool hasOtherReaders)
-      : streams_(hasOtherReaders && gainsByStreaming()) {}
+  explicit NonTemporalWriter(bool enabled) : streams_(enabled && gainsByStreaming()) {}
   ~NonTemporalWriter() {
     if (streams_) hwy::FlushStream();
   }
@@ -34,8 +33,7 @@ class NonTemporalWriter {
       hn::Stream(hn::LoadU(Floats(), from + i), Floats(), to + i);
   }
 
-  /// Calls `change(part, numbers)` for the parts of `count` numbers, which it is to change in
-  /// place.
+  /// Calls `change(range, numbers)` for each chunk of an array, to change that chunk in place.
   template <class Change>
   HWY_INLINE void rewrite(float* numbers, int64_t count, const Change& change) const {
     constexpr int64_t kPart = 256;

@@ -1,13 +1,13 @@
-// Convolution by oneDNN, 2.6 or 3.x. A batch goes through in pieces that fit the cache, so that the
-// bias and the activation cost no further trip to memory. Their sizes are powers of two, so that
-// batches of any size need only a few primitives.
+// Direct convolution by oneDNN, 2.6 or 3.x. A batch is split into chunks that fit the cache, so
+// that the epilogue costs no further trip to memory. Their sizes are powers of two, so that batches
+// of any size need only a few primitives.
 
 #include <bit>
 #include <dnnl.hpp>
 #include <functional>
 #include <map>
 
-#include "paddle/backend/cpu/Convolvers.h"
+#include "paddle/backend/cpu/Convolution.h"
 #include "paddle/backend/cpu/Kernels.h"
 #include "paddle/kernels/Elementwise.h"
 #include "paddle/tensor/DeviceArray.h"
@@ -15,42 +15,42 @@
 namespace paddle::cpu {
 namespace {
 
-using Description = dnnl::memory::desc;
+using MemoryDesc = dnnl::memory::desc;
 using Dims = dnnl::memory::dims;
 using Tag = dnnl::memory::format_tag;
 
 constexpr auto kFloat = dnnl::memory::data_type::f32;
 
-/// Each computes one of a convolution's input, output and weights from the other two.
-enum class Unknown { kOutput, kInput, kWeights };
+/// The three passes of a convolution.
+enum class Pass { kForward, kBackwardData, kBackwardWeights };
 
 /// `leading`, and then `of(axis)` for each axis that the window has.
 template <class Of>
 Dims alongAxes(Dims leading, const Window& window, const Of& of) {
-  if (!window.isFlat()) leading.push_back(std::invoke(of, window.z));
+  if (!window.is2d()) leading.push_back(std::invoke(of, window.z));
   leading.insert(leading.end(), {std::invoke(of, window.y), std::invoke(of, window.x)});
   return leading;
 }
 
-Description storedWeights(const ConvolutionShape& shape) {
+MemoryDesc storedWeights(const ConvolutionShape& shape) {
   Dims leading{shape.filters / shape.groups, shape.channels / shape.groups};
   if (shape.groups > 1) leading.insert(leading.begin(), shape.groups);
   const Dims dims = alongAxes(leading, shape.window, &WindowAxis::size);
   return {dims, kFloat, dims.size() == 4 ? Tag::abcd : dims.size() == 5 ? Tag::abcde : Tag::abcdef};
 }
 
-dnnl::primitive_desc describe(const ConvolutionShape& shape, int64_t images, Unknown unknown,
+dnnl::primitive_desc describe(const ConvolutionShape& shape, int64_t images, Pass pass,
                               const dnnl::engine& engine) {
   const Window& window = shape.window;
-  const Tag channelsLast = window.isFlat() ? Tag::nhwc : Tag::ndhwc;
-  const Description x(alongAxes({images, shape.channels}, window, &WindowAxis::input), kFloat,
-                      channelsLast);
-  const Description y(alongAxes({images, shape.filters}, window, &WindowAxis::output), kFloat,
-                      channelsLast);
+  const Tag channelsLast = window.is2d() ? Tag::nhwc : Tag::ndhwc;
+  const MemoryDesc x(alongAxes({images, shape.channels}, window, &WindowAxis::input), kFloat,
+                     channelsLast);
+  const MemoryDesc y(alongAxes({images, shape.filters}, window, &WindowAxis::output), kFloat,
+                     channelsLast);
 #if DNNL_VERSION_MAJOR >= 3
-  const Description w(storedWeights(shape).get_dims(), kFloat, Tag::any);
+  const MemoryDesc w(storedWeights(shape).get_dims(), kFloat, Tag::any);
 #else
-  const Description w(storedWeights(shape).dims(), kFloat, Tag::any);
+  const MemoryDesc w(storedWeights(shape).dims(), kFloat, Tag::any);
 #endif
   const Dims strides = alongAxes({}, window, &WindowAxis::stride);
   const Dims gaps = alongAxes({}, window, [](const WindowAxis& axis) { return axis.dilation - 1; });
@@ -63,28 +63,28 @@ dnnl::primitive_desc describe(const ConvolutionShape& shape, int64_t images, Unk
 #if DNNL_VERSION_MAJOR >= 3
   dnnl::convolution_forward::primitive_desc forward(engine, kTraining, kDirect, x, w, y, strides,
                                                     gaps, padding, padding, attributes);
-  const auto backward = [&]<class Primitive>() {
-    return typename Primitive::primitive_desc(engine, kDirect, x, w, y, strides, gaps, padding,
-                                              padding, forward, attributes);
+  const auto backward = [&]<class Backward>() {
+    return typename Backward::primitive_desc(engine, kDirect, x, w, y, strides, gaps, padding,
+                                             padding, forward, attributes);
   };
 #else
   dnnl::convolution_forward::primitive_desc forward(
       {kTraining, kDirect, x, w, y, strides, gaps, padding, padding}, attributes, engine);
-  const auto backward = [&]<class Primitive>() {
-    return typename Primitive::primitive_desc({kDirect, x, w, y, strides, gaps, padding, padding},
-                                              attributes, engine, forward);
+  const auto backward = [&]<class Backward>() {
+    return typename Backward::primitive_desc({kDirect, x, w, y, strides, gaps, padding, padding},
+                                             attributes, engine, forward);
   };
 #endif
-  if (unknown == Unknown::kOutput) return forward;
-  if (unknown == Unknown::kInput) return backward.operator()<dnnl::convolution_backward_data>();
+  if (pass == Pass::kForward) return forward;
+  if (pass == Pass::kBackwardData) return backward.operator()<dnnl::convolution_backward_data>();
   return backward.operator()<dnnl::convolution_backward_weights>();
 }
 
 /// A primitive that is ready to run on any memory.
-class Call {
+class Primitive {
  public:
   /// `names` are oneDNN's for the arguments that `operator()` takes.
-  Call(const dnnl::primitive_desc& description, std::vector<int> names)
+  Primitive(const dnnl::primitive_desc& description, std::vector<int> names)
       : primitive_(description), names_(std::move(names)) {
     for (const int name : names_) {
       arguments_[name] = {description.query_md(dnnl::query::exec_arg_md, name),
@@ -93,7 +93,7 @@ class Call {
   }
 
   size_t bytesOf(int argument) const { return descriptionOf(argument).get_size(); }
-  Description descriptionOf(int argument) const {
+  MemoryDesc descriptionOf(int argument) const {
     return arguments_.at(names_[argument]).get_desc();
   }
 
@@ -114,95 +114,97 @@ class Call {
 class Convolver {
  public:
   void convolve(const kernel::Convolve& k) {
-    const Unknown unknown = k.isTransposed ? Unknown::kInput : Unknown::kOutput;
-    inRuns(k.shape, k.x.rows, unknown, [&](const Piece& piece, Range images) {
-      float* weights = packed_.reserve(piece.packedCount);
-      piece.reorder.execute(stream_, piece.bind(k.weights, weights));
-      for (int64_t first = images.begin; first < images.end; first += piece.images) {
-        const Matrix y = k.y.rowRange({first, first + piece.images});
-        float* result = k.y.adds ? term_.reserve(y.size()) : y.data;
-        piece.call(stream_, {k.x.row(first), weights, result, scratchFor(piece)});
-        if (!k.y.adds && !k.hasEpilogue()) continue;
+    const Pass pass = k.isTransposed ? Pass::kBackwardData : Pass::kForward;
+    forEachChunkSize(k.shape, k.x.rows, pass, [&](const Chunk& chunk, Range images) {
+      float* weights = packed_.reserve(chunk.packedCount);
+      chunk.reorder.execute(stream_, chunk.bind(k.weights, weights));
+      for (int64_t first = images.begin; first < images.end; first += chunk.images) {
+        const Matrix y = k.y.rowRange({first, first + chunk.images});
+        float* result = k.y.accumulates ? partial_.reserve(y.size()) : y.data;
+        chunk.primitive(stream_, {k.x.row(first), weights, result, scratchFor(chunk)});
+        if (!k.y.accumulates && !k.hasEpilogue()) continue;
         const int64_t channels = k.outputChannels();
-        run(kernel::Map{.function = k.function,
-                        .x = {result, y.size() / channels, channels},
-                        .bias = k.bias,
-                        .y = {{y.data, y.size() / channels, channels}, k.y.adds}});
+        run(kernel::Unary{.function = k.function,
+                          .x = {result, y.size() / channels, channels},
+                          .bias = k.bias,
+                          .y = {{y.data, y.size() / channels, channels}, k.y.accumulates}});
       }
     });
   }
 
-  void findWeightGradient(const kernel::ConvolutionWeightGradient& k) {
-    if (!k.dw.adds) run(kernel::Fill{0, k.dw});
-    inRuns(k.shape, k.x.rows, Unknown::kWeights, [&](const Piece& piece, Range images) {
-      float* sum = packed_.reserve(piece.packedCount);
-      float* term = term_.reserve(piece.packedCount);
-      for (int64_t first = images.begin; first < images.end; first += piece.images) {
-        const bool isFirst = first == images.begin;
-        piece.call(stream_,
-                   {k.x.row(first), isFirst ? sum : term, k.dy.row(first), scratchFor(piece)});
-        if (isFirst) continue;
-        run(kernel::Map{.x = {term, 1, piece.packedCount},
-                        .y = addTo({sum, 1, piece.packedCount})});
-      }
-      piece.reorder.execute(stream_, piece.bind(sum, term));
-      run(kernel::Map{.x = {term, 1, k.dw.cols}, .y = addTo(k.dw)});
-    });
+  void weightGradient(const kernel::ConvolutionWeightGradient& k) {
+    if (!k.dw.accumulates) run(kernel::Fill{0, k.dw});
+    forEachChunkSize(
+        k.shape, k.x.rows, Pass::kBackwardWeights, [&](const Chunk& chunk, Range images) {
+          float* sum = packed_.reserve(chunk.packedCount);
+          float* partial = partial_.reserve(chunk.packedCount);
+          for (int64_t first = images.begin; first < images.end; first += chunk.images) {
+            const bool isFirst = first == images.begin;
+            chunk.primitive(stream_, {k.x.row(first), isFirst ? sum : partial, k.dy.row(first),
+                                      scratchFor(chunk)});
+            if (isFirst) continue;
+            run(kernel::Unary{.x = {partial, 1, chunk.packedCount},
+                              .y = addTo({sum, 1, chunk.packedCount})});
+          }
+          chunk.reorder.execute(stream_, chunk.bind(sum, partial));
+          run(kernel::Unary{.x = {partial, 1, k.dw.cols}, .y = addTo(k.dw)});
+        });
   }
 
  private:
   enum Argument { kKnownImages, kWeights, kOtherImages, kScratch };
 
-  /// What it takes to compute a fixed number of images.
-  struct Piece {
-    Piece(const ConvolutionShape& shape, int64_t count, Unknown unknown, const dnnl::engine& engine)
+  /// The primitives for a chunk of a fixed number of images.
+  struct Chunk {
+    Chunk(const ConvolutionShape& shape, int64_t count, Pass pass, const dnnl::engine& engine)
         : images(count),
-          call(describe(shape, count, unknown, engine), argumentsFor(unknown)),
-          packedCount(static_cast<int64_t>(call.bytesOf(kWeights) / sizeof(float))),
-          scratchBytes(static_cast<int64_t>(call.bytesOf(kScratch))) {
+          primitive(describe(shape, count, pass, engine), argumentsFor(pass)),
+          packedCount(static_cast<int64_t>(primitive.bytesOf(kWeights) / sizeof(float))),
+          scratchBytes(static_cast<int64_t>(primitive.bytesOf(kScratch))) {
       dnnl::memory from(storedWeights(shape), engine, DNNL_MEMORY_NONE);
-      dnnl::memory to(call.descriptionOf(kWeights), engine, DNNL_MEMORY_NONE);
-      if (unknown == Unknown::kWeights) std::swap(from, to);
+      dnnl::memory to(primitive.descriptionOf(kWeights), engine, DNNL_MEMORY_NONE);
+      if (pass == Pass::kBackwardWeights) std::swap(from, to);
       reorder = {from, to};
-      ends = {{DNNL_ARG_FROM, from}, {DNNL_ARG_TO, to}};
+      reorderArguments = {{DNNL_ARG_FROM, from}, {DNNL_ARG_TO, to}};
     }
 
     const std::unordered_map<int, dnnl::memory>& bind(const float* from, float* to) const {
-      ends.at(DNNL_ARG_FROM).set_data_handle(const_cast<float*>(from));
-      ends.at(DNNL_ARG_TO).set_data_handle(to);
-      return ends;
+      reorderArguments.at(DNNL_ARG_FROM).set_data_handle(const_cast<float*>(from));
+      reorderArguments.at(DNNL_ARG_TO).set_data_handle(to);
+      return reorderArguments;
     }
 
     int64_t images;
-    Call call;
+    Primitive primitive;
     int64_t packedCount;  // Of the weights, in the layout that the primitive has chosen.
     int64_t scratchBytes;
     dnnl::reorder reorder;  // To that layout, or for a gradient from it.
-    std::unordered_map<int, dnnl::memory> ends;
+    std::unordered_map<int, dnnl::memory> reorderArguments;
   };
 
-  static std::vector<int> argumentsFor(Unknown unknown) {
-    if (unknown == Unknown::kOutput)
+  static std::vector<int> argumentsFor(Pass pass) {
+    if (pass == Pass::kForward)
       return {DNNL_ARG_SRC, DNNL_ARG_WEIGHTS, DNNL_ARG_DST, DNNL_ARG_SCRATCHPAD};
-    if (unknown == Unknown::kInput)
+    if (pass == Pass::kBackwardData)
       return {DNNL_ARG_DIFF_DST, DNNL_ARG_WEIGHTS, DNNL_ARG_DIFF_SRC, DNNL_ARG_SCRATCHPAD};
     return {DNNL_ARG_SRC, DNNL_ARG_DIFF_WEIGHTS, DNNL_ARG_DIFF_DST, DNNL_ARG_SCRATCHPAD};
   }
 
-  /// Calls `body(piece, images)` for runs of equal pieces that together make `count` images.
+  /// Calls `body(chunk, images)` for ranges of equal chunks that together make `count` images.
   template <class Body>
-  void inRuns(const ConvolutionShape& shape, int64_t count, Unknown unknown, const Body& body) {
-    // Every piece reads or writes all the weights, so it should be a good deal larger than they.
+  void forEachChunkSize(const ConvolutionShape& shape, int64_t count, Pass pass, const Body& body) {
+    // Every chunk reads or writes all the weights, so it should be a good deal larger than they
+    // are.
     constexpr int64_t kCacheFloats = 64 << 10;
     const int64_t floats = std::max(kCacheFloats, 8 * shape.weightCount());
-    const int64_t most = std::max<int64_t>(1, floats / (shape.inputSize() + shape.outputSize()));
+    const int64_t maxImages =
+        std::max<int64_t>(1, floats / (shape.inputSize() + shape.outputSize()));
     try {
       for (int64_t done = 0; done < count;) {
         const auto size =
-            static_cast<int64_t>(std::bit_floor<uint64_t>(std::min(most, count - done)));
+            static_cast<int64_t>(std::bit_floor<uint64_t>(std::min(maxImages, count - done)));
         const Range images{done, done + (count - done) / size * size};
-        body(pieces_.try_emplace({shape, size, unknown}, shape, size, unknown, engine_)
-                 .first->second,
+        body(chunks_.try_emplace({shape, size, pass}, shape, size, pass, engine_).first->second,
              images);
         done = images.end;
       }
@@ -211,14 +213,14 @@ class Convolver {
     }
   }
 
-  void* scratchFor(const Piece& piece) { return scratch_.reserve(piece.scratchBytes); }
+  void* scratchFor(const Chunk& chunk) { return scratch_.reserve(chunk.scratchBytes); }
 
   dnnl::engine engine_{dnnl::engine::kind::cpu, 0};
   dnnl::stream stream_{engine_};
-  std::map<std::tuple<ConvolutionShape, int64_t, Unknown>, Piece> pieces_;
+  std::map<std::tuple<ConvolutionShape, int64_t, Pass>, Chunk> chunks_;
   CpuDevice memory_;
   DeviceArray<float> packed_{memory_};
-  DeviceArray<float> term_{memory_};
+  DeviceArray<float> partial_{memory_};
   DeviceArray<std::byte> scratch_{memory_};
 };
 
@@ -232,7 +234,7 @@ Convolver& threadConvolver() {
 void onednn::run(const kernel::Convolve& kernel) { threadConvolver().convolve(kernel); }
 
 void onednn::run(const kernel::ConvolutionWeightGradient& kernel) {
-  threadConvolver().findWeightGradient(kernel);
+  threadConvolver().weightGradient(kernel);
 }
 
 }  // namespace paddle::cpu

@@ -8,17 +8,17 @@
 HWY_BEFORE_NAMESPACE();
 namespace paddle::cpu::HWY_NAMESPACE {
 
-/// Calls `body(place, cells)` for each place of the window. Unlike `cellsAt`, it never divides.
+/// Calls `body(output pixel, input pixels)` for each window. Unlike `inputsOf`, it never divides.
 template <class Body>
-HWY_INLINE HWY_FLATTEN void forEachPlace(const Window& window, const Body& body) {
-  CellBox cells{.gridHeight = window.y.input, .gridWidth = window.x.input};
-  for (int64_t z = 0, place = 0; z < window.z.output; ++z) {
-    cells.z = window.z.cellsAt(z);
+HWY_INLINE HWY_FLATTEN void forEachWindow(const Window& window, const Body& body) {
+  PixelBox pixels{.gridHeight = window.y.input, .gridWidth = window.x.input};
+  for (int64_t z = 0, output = 0; z < window.z.output; ++z) {
+    pixels.z = window.z.inputsOf(z);
     for (int64_t y = 0; y < window.y.output; ++y) {
-      cells.y = window.y.cellsAt(y);
+      pixels.y = window.y.inputsOf(y);
       for (int64_t x = 0; x < window.x.output; ++x) {
-        cells.x = window.x.cellsAt(x);
-        body(place++, cells);
+        pixels.x = window.x.inputsOf(x);
+        body(output++, pixels);
       }
     }
   }
@@ -29,28 +29,28 @@ HWY_INLINE Vec larger(Vec a, Vec b) { return select(b > a || Mask{hn::IsNaN(b.ra
 
 HWY_FLATTEN void poolImage(PoolingShape shape, const float* x, float* y) {
   const int64_t channels = shape.channels;
-  forEachPlace(shape.window, [&](int64_t place, const CellBox& cells) {
-    float* out = y + place * channels;
-    if (cells.size() == 0) {
+  forEachWindow(shape.window, [&](int64_t output, const PixelBox& pixels) {
+    float* out = y + output * channels;
+    if (pixels.size() == 0) {
       std::fill_n(out, channels, 0);
     } else if (shape.takesMax()) {
       forEachVec(channels, [&](auto at) {
         Vec peak = -kInfinity;
-        cells.forEach([&](int64_t cell) { peak = larger(peak, at.load(x + cell * channels)); });
+        pixels.forEach([&](int64_t pixel) { peak = larger(peak, at.load(x + pixel * channels)); });
         at.store(out, peak);
       });
-    } else if (cells.size() > kLongSum) {
+    } else if (pixels.size() > kLongSum) {
       forEachVec(channels, [&](auto at) {
         CompensatedSum sum;
-        cells.forEach([&](int64_t cell) { sum.add(at.load(x + cell * channels)); });
-        at.store(out, sum.total * shape.shareOf(cells));
+        pixels.forEach([&](int64_t pixel) { sum.add(at.load(x + pixel * channels)); });
+        at.store(out, sum.total * shape.weightOf(pixels));
       });
     } else {
-      const float share = shape.shareOf(cells);
+      const float weight = shape.weightOf(pixels);
       forEachVec(channels, [&](auto at) {
         Vec sum = 0;
-        cells.forEach([&](int64_t cell) { sum = sum + at.load(x + cell * channels); });
-        at.store(out, sum * share);
+        pixels.forEach([&](int64_t pixel) { sum = sum + at.load(x + pixel * channels); });
+        at.store(out, sum * weight);
       });
     }
   });
@@ -64,21 +64,21 @@ void pool(const kernel::Pool& k) {
 HWY_FLATTEN void addImageGradient(PoolingShape shape, const float* x, const float* y,
                                   const float* dy, float* dx) {
   const int64_t channels = shape.channels;
-  forEachPlace(shape.window, [&](int64_t place, const CellBox& cells) {
-    if (cells.size() == 0) return;
-    const float share = shape.takesMax() ? 1 : shape.shareOf(cells);
+  forEachWindow(shape.window, [&](int64_t output, const PixelBox& pixels) {
+    if (pixels.size() == 0) return;
+    const float weight = shape.takesMax() ? 1 : shape.weightOf(pixels);
     forEachVec(channels, [&](auto at) {
-      const auto add = [&](int64_t cell, Vec term) {
-        at.store(dx + cell * channels, at.load(dx + cell * channels) + term);
+      const auto add = [&](int64_t pixel, Vec term) {
+        at.store(dx + pixel * channels, at.load(dx + pixel * channels) + term);
       };
-      Vec due = at.load(dy + place * channels) * share;
-      if (!shape.takesMax()) return cells.forEach([&](int64_t cell) { add(cell, due); });
+      Vec gradient = at.load(dy + output * channels) * weight;
+      if (!shape.takesMax()) return pixels.forEach([&](int64_t pixel) { add(pixel, gradient); });
 
-      const Vec peak = at.load(y + place * channels);
-      cells.forEach([&](int64_t cell) {
-        const Mask wins = at.load(x + cell * channels) == peak;
-        add(cell, select(wins, due, 0));
-        if (shape.rule == PoolingShape::Rule::kFirstMax) due = select(wins, 0, due);
+      const Vec peak = at.load(y + output * channels);
+      pixels.forEach([&](int64_t pixel) {
+        const Mask isMax = at.load(x + pixel * channels) == peak;
+        add(pixel, select(isMax, gradient, 0));
+        if (shape.rule == PoolingShape::Rule::kFirstMax) gradient = select(isMax, 0, gradient);
       });
     });
   });
@@ -86,7 +86,7 @@ HWY_FLATTEN void addImageGradient(PoolingShape shape, const float* x, const floa
 
 void poolGradient(const kernel::PoolGradient& k) {
   for (int64_t image = 0; image < k.x.rows; ++image) {
-    if (!k.dx.adds) std::fill_n(k.dx.row(image), k.dx.cols, 0);
+    if (!k.dx.accumulates) std::fill_n(k.dx.row(image), k.dx.cols, 0);
     addImageGradient(k.shape, k.x.row(image), k.y.row(image), k.dy.row(image), k.dx.row(image));
   }
 }

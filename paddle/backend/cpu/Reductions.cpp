@@ -9,22 +9,22 @@
 HWY_BEFORE_NAMESPACE();
 namespace paddle::cpu::HWY_NAMESPACE {
 
-void sumEachRow(kernel::SumEachRow k) {
+void rowSums(kernel::RowSums k) {
   for (int64_t row = 0; row < k.x.rows; ++row) {
     const float sum = sumOver(k.x.cols, [&](auto at) {
       const Vec x = at.load(k.x.row(row));
       return k.factor.data ? x * at.load(k.factor.row(row)) : x;
     });
     float& y = *k.y.row(row);
-    y = k.y.adds ? y + sum : sum;
+    y = k.y.accumulates ? y + sum : sum;
   }
 }
 
-void sumShortColumns(kernel::SumEachColumn k) {
+void sumShortColumns(kernel::ColumnSums k) {
   // A few rows at a time, so that the walk down a column stays in cache.
-  constexpr int64_t kBand = 8;
-  for (int64_t top = 0; top == 0 || top < k.x.rows; top += kBand, k.y.adds = true) {
-    const int64_t bottom = std::min(top + kBand, k.x.rows);
+  constexpr int64_t kBlockRows = 8;
+  for (int64_t top = 0; top == 0 || top < k.x.rows; top += kBlockRows, k.y.accumulates = true) {
+    const int64_t bottom = std::min(top + kBlockRows, k.x.rows);
     writeRow(k.y, 0, [&](auto at) {
       Vec sum = 0;
       for (int64_t row = top; row < bottom; ++row) sum = sum + at.load(k.x.row(row));
@@ -33,7 +33,7 @@ void sumShortColumns(kernel::SumEachColumn k) {
   }
 }
 
-void sumEachColumn(const kernel::SumEachColumn& k) {
+void columnSums(const kernel::ColumnSums& k) {
   if (k.x.rows <= kLongColumn) return sumShortColumns(k);
   sumByBlocks(k.x.rows, k.y, [&](Range rows, const Matrix& part) {
     sumShortColumns({k.x.rowRange(rows), storeIn(part)});
@@ -54,8 +54,8 @@ HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
 namespace paddle::cpu {
-PADDLE_CPU_KERNEL(SumEachRow, sumEachRow)
-PADDLE_CPU_KERNEL(SumEachColumn, sumEachColumn)
+PADDLE_CPU_KERNEL(RowSums, rowSums)
+PADDLE_CPU_KERNEL(ColumnSums, columnSums)
 PADDLE_CPU_KERNEL(AddToTotal, addToTotal)
 }  // namespace paddle::cpu
 #endif

@@ -9,17 +9,17 @@ HWY_BEFORE_NAMESPACE();
 namespace paddle::cpu::HWY_NAMESPACE {
 
 void resample(kernel::Resample k) {
-  const Range shared{std::max<int64_t>(0, -k.shift), std::min(k.yChannels, k.xChannels - k.shift)};
+  const Range common{std::max<int64_t>(0, -k.shift), std::min(k.yChannels, k.xChannels - k.shift)};
   for (int64_t image = 0; image < k.y.rows; ++image) {
-    const float* x = k.x.row(image) + shared.begin + k.shift;
-    if (!k.y.adds && shared.size() < k.yChannels) std::fill_n(k.y.row(image), k.y.cols, 0);
-    for (int64_t cell = 0; cell < k.taps.rows; ++cell) {
-      const Range taps{k.taps.start(cell), k.taps.start(cell + 1)};
-      float* y = k.y.row(image) + cell * k.yChannels + shared.begin;
-      write(y, shared.size(), k.y.adds, [&](auto at) {
+    const float* x = k.x.row(image) + common.begin + k.shift;
+    if (!k.y.accumulates && common.size() < k.yChannels) std::fill_n(k.y.row(image), k.y.cols, 0);
+    for (int64_t pixel = 0; pixel < k.taps.rows; ++pixel) {
+      const Range taps{k.taps.rowOffset(pixel), k.taps.rowOffset(pixel + 1)};
+      float* y = k.y.row(image) + pixel * k.yChannels + common.begin;
+      write(y, common.size(), k.y.accumulates, [&](auto at) {
         Vec sum = 0;
         for (int64_t tap = taps.begin; tap < taps.end; ++tap)
-          sum = sum + k.taps.value(tap) * at.load(x + k.taps.columns[tap] * k.xChannels);
+          sum = sum + k.taps.value(tap) * at.load(x + k.taps.columnIndices[tap] * k.xChannels);
         return sum;
       });
     }

@@ -12,94 +12,95 @@
 HWY_BEFORE_NAMESPACE();
 namespace paddle::cpu::HWY_NAMESPACE {
 
-HWY_INLINE void writeTerm(const SparseRowGrad& terms, int64_t i, float* out, bool adds) {
-  const float* source = terms.vectors.row(terms.sources[i]);
-  const float scale = terms.scales[i];
-  write(out, terms.vectors.cols, adds, [&](auto at) { return scale * at.load(source); });
+HWY_INLINE void writeEntry(const SparseRowGrad& grad, int64_t i, float* out, bool accumulates) {
+  const float* source = grad.vectors.row(grad.sources[i]);
+  const float scale = grad.scales[i];
+  write(out, grad.vectors.cols, accumulates, [&](auto at) { return scale * at.load(source); });
 }
 
-/// Adds terms to the sums of their rows. In a long list, those of a frequent row are compensated.
+/// Adds entries to the sums of their rows. In a long list, frequent rows get Kahan summation.
 class RowAdder {
  public:
-  RowAdder(std::span<const SparseRowGrad> lists, const Matrix& sums) : sums_(sums) {
+  RowAdder(std::span<const SparseRowGrad> grads, const Matrix& sums) : sums_(sums) {
     int64_t count = 0;
-    for (const SparseRowGrad& terms : lists) count += terms.count;
-    if (count > kLongColumn) termsSoFar_.resize(sums.rows);
+    for (const SparseRowGrad& grad : grads) count += grad.count;
+    if (count > kLongColumn) entriesSoFar_.resize(sums.rows);
   }
 
-  HWY_INLINE void add(const SparseRowGrad& terms, int64_t i, int32_t row) {
-    if (HWY_LIKELY(termsSoFar_.empty() || ++termsSoFar_[row] < kLongSum))
-      return writeTerm(terms, i, sums_.row(row), true);
-    addCompensated(terms, i, row);
+  HWY_INLINE void add(const SparseRowGrad& grad, int64_t i, int32_t row) {
+    if (HWY_LIKELY(entriesSoFar_.empty() || ++entriesSoFar_[row] < kLongSum))
+      return writeEntry(grad, i, sums_.row(row), true);
+    addCompensated(grad, i, row);
   }
 
  private:
-  void addCompensated(const SparseRowGrad& terms, int64_t i, int32_t row) {
+  void addCompensated(const SparseRowGrad& grad, int64_t i, int32_t row) {
     float* total = sums_.row(row);
-    float* lost = lost_.try_emplace(row, sums_.cols).first->second.data();
+    float* compensation = compensations_.try_emplace(row, sums_.cols).first->second.data();
     forEachVec(sums_.cols, [&](auto at) {
-      CompensatedSum sum(at.load(total), at.load(lost));
-      sum.add(terms.scales[i] * at.load(terms.vectors.row(terms.sources[i])));
+      CompensatedSum sum(at.load(total), at.load(compensation));
+      sum.add(grad.scales[i] * at.load(grad.vectors.row(grad.sources[i])));
       at.store(total, sum.total);
-      at.store(lost, sum.lost);
+      at.store(compensation, sum.compensation);
     });
   }
 
   Matrix sums_;
-  std::vector<int32_t> termsSoFar_;  // For each row, if the list is long.
-  std::unordered_map<int32_t, std::vector<float>> lost_;
+  std::vector<int32_t> entriesSoFar_;  // For each row, if the list is long.
+  std::unordered_map<int32_t, std::vector<float>> compensations_;
 };
 
-void listTerms(kernel::BuildSparseGrad k) {
-  std::copy_n(k.x.columns, k.x.entries, k.rows);
-  for (int64_t entry = 0; entry < k.x.entries; ++entry) k.scales[entry] = k.x.value(entry);
+void buildSparseGrad(kernel::BuildSparseGrad k) {
+  std::copy_n(k.x.columnIndices, k.x.nnz, k.rows);
+  for (int64_t entry = 0; entry < k.x.nnz; ++entry) k.scales[entry] = k.x.value(entry);
   for (int32_t row = 0; row < k.x.rows; ++row) {
-    std::fill(k.sources + k.x.start(row), k.sources + k.x.start(row + 1), k.firstSource + row);
+    std::fill(k.sources + k.x.rowOffset(row), k.sources + k.x.rowOffset(row + 1),
+              k.firstSource + row);
   }
 }
 
-void mergeTerms(kernel::CoalesceRows k) {
+void coalesceRows(kernel::CoalesceRows k) {
   thread_local RowNumbering threadsNumbering;
-  thread_local std::vector<int32_t> threadsOwnTerms;
+  thread_local std::vector<int32_t> threadsOwnEntries;
   RowNumbering& numbering = threadsNumbering;
-  std::vector<int32_t>& own = threadsOwnTerms;
+  std::vector<int32_t>& own = threadsOwnEntries;
 
-  numbering.restart(k.merged.sums.rows, k.merged.rows);
-  RowAdder adder(k.terms, k.merged.sums);
-  for (const SparseRowGrad terms : k.terms) {
-    // Sifted without a branch, which would be mispredicted every other time.
-    own.resize(terms.count);
+  numbering.restart(k.coalesced.sums.rows, k.coalesced.rows);
+  RowAdder adder(k.grads, k.coalesced.sums);
+  for (const SparseRowGrad grad : k.grads) {
+    // A branchless filter, since a branch would be mispredicted every other time.
+    own.resize(grad.count);
     int32_t ownCount = 0;
-    for (int32_t i = 0; i < terms.count; ++i) {
+    for (int32_t i = 0; i < grad.count; ++i) {
       own[ownCount] = i;
-      ownCount += kernel::belongsTo(k.share, terms.rows[i]);
+      ownCount += kernel::belongsTo(k.partition, grad.rows[i]);
     }
     for (const int32_t i : std::span(own).first(ownCount)) {
       const int32_t known = numbering.count();
-      const int32_t number = numbering.numberOf(terms.rows[i]);
+      const int32_t number = numbering.numberOf(grad.rows[i]);
       if (number < known) {
-        adder.add(terms, i, number);
+        adder.add(grad, i, number);
       } else {
-        writeTerm(terms, i, k.merged.sums.row(number), false);
+        writeEntry(grad, i, k.coalesced.sums.row(number), false);
       }
     }
   }
-  *k.merged.count = numbering.count();
+  *k.coalesced.count = numbering.count();
 }
 
-void addTerms(kernel::ScatterAddRows k) {
-  RowAdder adder(k.terms, k.table);
-  for (const SparseRowGrad terms : k.terms) {
-    for (int64_t i = 0; i < terms.count; ++i) {
-      if (k.rows.contains(terms.rows[i])) adder.add(terms, i, terms.rows[i]);
+void scatterAddRows(kernel::ScatterAddRows k) {
+  RowAdder adder(k.grads, k.dense);
+  for (const SparseRowGrad grad : k.grads) {
+    for (int64_t i = 0; i < grad.count; ++i) {
+      if (k.rows.contains(grad.rows[i])) adder.add(grad, i, grad.rows[i]);
     }
   }
 }
 
-void clearTerms(kernel::ClearRows k) {
-  for (const SparseRowGrad terms : k.terms) {
-    for (const int32_t row : std::span(terms.rows, terms.count)) {
-      if (k.rows.contains(row)) std::fill_n(k.table.row(row), k.table.cols, 0);
+void clearRows(kernel::ClearRows k) {
+  for (const SparseRowGrad grad : k.grads) {
+    for (const int32_t row : std::span(grad.rows, grad.count)) {
+      if (k.rows.contains(row)) std::fill_n(k.dense.row(row), k.dense.cols, 0);
     }
   }
 }
@@ -109,9 +110,9 @@ HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
 namespace paddle::cpu {
-PADDLE_CPU_KERNEL(BuildSparseGrad, listTerms)
-PADDLE_CPU_KERNEL(CoalesceRows, mergeTerms)
-PADDLE_CPU_KERNEL(ScatterAddRows, addTerms)
-PADDLE_CPU_KERNEL(ClearRows, clearTerms)
+PADDLE_CPU_KERNEL(BuildSparseGrad, buildSparseGrad)
+PADDLE_CPU_KERNEL(CoalesceRows, coalesceRows)
+PADDLE_CPU_KERNEL(ScatterAddRows, scatterAddRows)
+PADDLE_CPU_KERNEL(ClearRows, clearRows)
 }  // namespace paddle::cpu
 #endif

@@ -15,9 +15,10 @@ constexpr auto transposed(const std::array<std::array<float, kCols>, kRows>& mat
   return result;
 }
 
-/// A filter g of `kTaps` slides over inputs d and gives `kOutputs` numbers y, with only as many
-/// multiplications as there are inputs: y = Aᵀ · (G g ⊙ Bᵀ d). A and G evaluate a polynomial at
-/// `kPoints` points, the last of them ∞, and B interpolates one.
+/// The transform matrices of Winograd's F(kOutputs, kTaps), by the Toom-Cook construction. A filter
+/// g slides over inputs d and gives outputs y, with only as many multiplications as there are
+/// inputs: y = Aᵀ · (G g ⊙ Bᵀ d). A and G evaluate a polynomial at `kPoints` points, the last of
+/// them ∞, and B interpolates one.
 template <int kOutputs, int kTaps>
 class ToomCook {
  public:
@@ -30,7 +31,8 @@ class ToomCook {
     auto rows = powers<kTaps>();
     for (int i = 0; i < kFinite; ++i) {
       float denominator = 1;
-      for (int j = 0; j < kFinite; ++j) denominator *= j == i ? 1 : kPlaces[i] - kPlaces[j];
+      for (int j = 0; j < kFinite; ++j)
+        denominator *= j == i ? 1 : kFinitePoints[i] - kFinitePoints[j];
       for (float& x : rows[i]) x /= denominator;
     }
     return rows;
@@ -44,7 +46,7 @@ class ToomCook {
       row[0] = 1;
       for (int j = 0; j < kFinite; ++j) {
         for (int power = kFinite; power >= 0 && j != i; --power)
-          row[power] = (power > 0 ? row[power - 1] : 0) - kPlaces[j] * row[power];
+          row[power] = (power > 0 ? row[power - 1] : 0) - kFinitePoints[j] * row[power];
       }
     }
     return rows;
@@ -52,13 +54,13 @@ class ToomCook {
 
  private:
   static constexpr int kFinite = kPoints - 1;
-  static constexpr std::array<float, 7> kPlaces = {0, 1, -1, 2, -2, 0.5, -0.5};
+  static constexpr std::array<float, 7> kFinitePoints = {0, 1, -1, 2, -2, 0.5, -0.5};
 
   template <int kCount>
   static constexpr Coefficients<kPoints, kCount> powers() {
     Coefficients<kPoints, kCount> rows{};
     for (int i = 0; i < kFinite; ++i) {
-      for (int j = 0; j < kCount; ++j) rows[i][j] = j == 0 ? 1 : rows[i][j - 1] * kPlaces[i];
+      for (int j = 0; j < kCount; ++j) rows[i][j] = j == 0 ? 1 : rows[i][j - 1] * kFinitePoints[i];
     }
     rows.back().back() = 1;
     return rows;

@@ -1,4 +1,4 @@
-// A vector of floats that reads like a float, and loops over arrays of them. Highway compiles the
+// A SIMD vector with the operators of a float, and loops over arrays of them. Highway compiles the
 // file that includes this once for each instruction set, hence the unusual guard.
 #if defined(PADDLE_VEC_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef PADDLE_VEC_INL_H
@@ -79,7 +79,7 @@ HWY_INLINE Vec guardLogarithm(Vec x, Vec logarithm) {
 HWY_INLINE Vec log(Vec x) { return guardLogarithm(x, hn::Log(Floats(), x.raw)); }
 HWY_INLINE Vec log1p(Vec x) { return guardLogarithm(x + 1, hn::Log1p(Floats(), x.raw)); }
 
-/// A whole vector's worth of elements, from `index` on.
+/// Addresses a whole vector of elements, from `index` on.
 struct AllLanes {
   int64_t index;
 
@@ -88,7 +88,7 @@ struct AllLanes {
   HWY_INLINE static Vec pad(Vec x, float /*padding*/) { return x; }
 };
 
-/// The `count` elements that are left at the end. The other lanes load as 0 and are not stored.
+/// Addresses the tail of `count` elements. The other lanes load as 0 and are not stored.
 struct SomeLanes {
   int64_t index;
   int64_t count;
@@ -132,25 +132,25 @@ HWY_INLINE HWY_FLATTEN void forEachVec(int64_t count, const Body& body) {
   forEachVec(Range{0, count}, body);
 }
 
-/// Kahan's summation: what one addition rounds away goes into the next.
+/// Kahan summation: the rounding error of one addition goes into the next.
 struct CompensatedSum {
-  HWY_INLINE CompensatedSum(Vec start = 0, Vec owed = 0) : total(start), lost(owed) {}
+  HWY_INLINE CompensatedSum(Vec start = 0, Vec error = 0) : total(start), compensation(error) {}
 
   HWY_INLINE void add(Vec term) {
-    const Vec due = term + lost;
-    const Vec next = total + due;
-    lost = select(abs(next) < kInfinity, due - (next - total), 0);
+    const Vec corrected = term + compensation;
+    const Vec next = total + corrected;
+    compensation = select(abs(next) < kInfinity, corrected - (next - total), 0);
     total = next;
   }
 
   Vec total;
-  Vec lost;
+  Vec compensation;
 };
 
-/// `plainSum(terms)`, or if there are more than `most`, the compensated sum of that of each block.
+/// `plainSum(terms)`, or if there are more than `limit`, the Kahan sum of `plainSum` of each block.
 template <class PlainSum>
-HWY_INLINE HWY_FLATTEN Vec sumPrecisely(Range terms, int64_t most, const PlainSum& plainSum) {
-  if (HWY_LIKELY(terms.size() <= most)) return plainSum(terms);
+HWY_INLINE HWY_FLATTEN Vec sumPrecisely(Range terms, int64_t limit, const PlainSum& plainSum) {
+  if (HWY_LIKELY(terms.size() <= limit)) return plainSum(terms);
   constexpr int64_t kBlock = 128;
   CompensatedSum sum;
   for (int64_t first = terms.begin; first < terms.end; first += kBlock)
@@ -170,19 +170,19 @@ HWY_INLINE float sumOver(int64_t count, const Term& term) {
 
 /// Stores `result(at)` in `count` elements of `out`, or adds it to them.
 template <class Result>
-HWY_INLINE void write(float* out, int64_t count, bool adds, const Result& result) {
+HWY_INLINE void write(float* out, int64_t count, bool accumulates, const Result& result) {
   forEachVec(count, [&](auto at) {
     const Vec x = result(at);
-    at.store(out, adds ? at.load(out) + x : x);
+    at.store(out, accumulates ? at.load(out) + x : x);
   });
 }
 
 template <class Result>
-HWY_INLINE void writeRow(const OutputView& sink, int64_t row, const Result& result) {
-  write(sink.row(row), sink.cols, sink.adds, result);
+HWY_INLINE void writeRow(const OutputView& out, int64_t row, const Result& result) {
+  write(out.row(row), out.cols, out.accumulates, result);
 }
 
-/// Starts to fetch the first lines of a table's row. The processor follows on by itself.
+/// Prefetches the first cache lines of a row. The hardware prefetcher takes over from there.
 HWY_INLINE void prefetchRow(const float* row, int64_t width) {
   constexpr int64_t kFloatsPerLine = 16;
   const int64_t count = std::min(width, 8 * kFloatsPerLine);

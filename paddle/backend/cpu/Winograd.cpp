@@ -1,13 +1,13 @@
 // Convolution by Winograd's minimal filtering (Lavin and Gray, 2015). The output is cut into tiles
-// of 4 × 4 cells. Once a tile's inputs and the filters are transformed, each of the 6 × 6 or 8 × 8
-// points needs one product over the channels: 4 times fewer than a 3 × 3 filter takes directly, and
-// 6¼ times fewer than a 5 × 5 one.
+// of 4 × 4 pixels. Once a tile's inputs and the filters are transformed, each of the 6 × 6 or 8 × 8
+// points needs one GEMM over the channels. That is 4 times fewer multiplications than a direct
+// 3 × 3 convolution takes, and 6¼ times fewer than a 5 × 5 one.
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "paddle/backend/cpu/Winograd.cpp"
 #include <hwy/foreach_target.h>
 
-#include "paddle/backend/cpu/Convolvers.h"
+#include "paddle/backend/cpu/Convolution.h"
 #include "paddle/backend/cpu/GemmMicrokernel-inl.h"
 #include "paddle/backend/cpu/ToomCook.h"
 #include "paddle/kernels/Elementwise.h"
@@ -94,7 +94,7 @@ HWY_INLINE void fromPoints(const PointMatrices& in, int64_t row, int64_t channel
       write);
 }
 
-/// The images at one end of the convolution. A tile begins `margin` cells before its place.
+/// The images at one end of the convolution. A tile begins `margin` pixels before its output.
 struct TiledImages {
   int64_t height;
   int64_t width;
@@ -130,32 +130,32 @@ struct Tiling {
   int64_t across;
 };
 
-/// Starts to fetch a vector from each cell of a tile. The processor does not foresee a walk over so
-/// many lines at once. Below an image lies the next one.
+/// Prefetches a vector from each pixel of a tile, since the hardware prefetcher cannot follow so
+/// many streams. Below an image lies the next one.
 HWY_INLINE void prefetchTile(const float* image, const TiledImages& images, int64_t top,
                              int64_t left, int64_t channel) {
-  constexpr int kIntoSecondCache = 2;
+  constexpr int kIntoL2 = 2;
   const float* corner = image + (top * images.width + left) * images.channels + channel;
   for (int i = 0; i < kSide; ++i) {
     for (int j = 0; j < kSide; ++j)
-      __builtin_prefetch(corner + (i * images.width + j) * images.channels, 0, kIntoSecondCache);
+      __builtin_prefetch(corner + (i * images.width + j) * images.channels, 0, kIntoL2);
   }
 }
 
-/// Transforms the cells of each tile into a row of `out`. Those outside the image count as 0.
+/// Transforms the pixels of each tile into a row of `out`. Those outside the image count as 0.
 template <const auto& kM>
 HWY_FLATTEN void gatherTiles(ConstMatrix x, TiledImages images, Tiling tiling, Range tiles,
                              const float* zeros, PointMatrices out) {
-  constexpr int kCells = kM[0].size();
+  constexpr int kPixels = kM[0].size();
   tiling.forEach(tiles, [&](int64_t tile, int64_t image, int64_t top, int64_t left) {
-    const float* lines[kCells];
-    for (int i = 0; i < kCells; ++i) {
+    const float* lines[kPixels];
+    for (int i = 0; i < kPixels; ++i) {
       const int64_t y = top - images.marginY + i;
       const bool isInside = y >= 0 && y < images.height;
       lines[i] = isInside ? x.row(image) + y * images.width * images.channels : zeros;
     }
     forEachVec(images.channels, [&](auto at) {
-      prefetchTile(x.row(image), images, top - images.marginY + kCells, left, at.index);
+      prefetchTile(x.row(image), images, top - images.marginY + kPixels, left, at.index);
       const auto read = [&](int i, int j) {
         const int64_t column = left - images.marginX + j;
         const bool isInside = column >= 0 && column < images.width;
@@ -166,7 +166,7 @@ HWY_FLATTEN void gatherTiles(ConstMatrix x, TiledImages images, Tiling tiling, R
   });
 }
 
-/// Transforms each row of `in` into the cells of a tile, as far as they lie within the image.
+/// Transforms each row of `in` into the pixels of a tile, as far as they lie within the image.
 template <const auto& kM>
 HWY_FLATTEN void scatterTiles(PointMatrices in, TiledImages images, Tiling tiling, Range tiles,
                               OutputView y) {
@@ -176,8 +176,8 @@ HWY_FLATTEN void scatterTiles(PointMatrices in, TiledImages images, Tiling tilin
       prefetchTile(y.row(image), images, top + kSide, left, at.index);
       fromPoints<kM>(in, tile, at.index, [&](int i, int j, Vec x) {
         if (top + i >= images.height || left + j >= images.width) return;
-        float* cell = corner + (i * images.width + j) * images.channels;
-        at.store(cell, y.adds ? at.load(cell) + x : x);
+        float* pixel = corner + (i * images.width + j) * images.channels;
+        at.store(pixel, y.accumulates ? at.load(pixel) + x : x);
       });
     });
   });
@@ -187,14 +187,14 @@ HWY_FLATTEN void scatterTiles(PointMatrices in, TiledImages images, Tiling tilin
 void runEpilogue(const kernel::Convolve& k, Range images) {
   if (!k.hasEpilogue()) return;
   const int64_t channels = k.outputChannels();
-  const Matrix cells{k.y.row(images.begin), images.size() * k.y.cols / channels, channels};
-  run(kernel::Map{k.function, cells, k.bias, storeIn(cells)});
+  const Matrix pixels{k.y.row(images.begin), images.size() * k.y.cols / channels, channels};
+  run(kernel::Unary{k.function, pixels, k.bias, storeIn(pixels)});
 }
 
-/// It keeps nothing from one kernel to the next.
-struct WorkingMemory {
-  static WorkingMemory& ofThread() {
-    thread_local WorkingMemory memory;
+/// Scratch memory, which keeps nothing from one kernel to the next.
+struct Workspace {
+  static Workspace& ofThread() {
+    thread_local Workspace memory;
     return memory;
   }
 
@@ -209,7 +209,7 @@ struct WorkingMemory {
 template <int kTaps>
 class Winograd {
  public:
-  /// The transposed form is a plain one too, with the filters turned round and the other padding.
+  /// A transposed convolution is a plain one with flipped filters and the complementary padding.
   Winograd(const ConvolutionShape& shape, bool isTransposed) : isTransposed_(isTransposed) {
     const WindowAxis& y = shape.window.y;
     const WindowAxis& x = shape.window.x;
@@ -239,7 +239,7 @@ class Winograd {
   }
 
   /// dg = Gᵀ · Σ (A dy ⊙ Bᵀ d), over all tiles.
-  void findWeightGradient(const kernel::ConvolutionWeightGradient& k) const {
+  void weightGradient(const kernel::ConvolutionWeightGradient& k) const {
     const Scratch s = scratch();
     const Tiling tiling(out_);
     forEachBlock(k.x.rows, [&](Range tiles) {
@@ -266,14 +266,14 @@ class Winograd {
 
   struct Scratch {
     PointMatrices filters;  // Input channels × output channels.
-    PointMatrices inputs;   // Tiles × channels,
-    PointMatrices outputs;  // and the same.
+    PointMatrices inputs;   // Tiles × input channels.
+    PointMatrices outputs;  // Tiles × output channels.
     const float* zeros;     // A line of either image.
     Matrix taps;            // Those of one input channel, with a column for each output channel.
   };
 
   Scratch scratch() const {
-    WorkingMemory& memory = WorkingMemory::ofThread();
+    Workspace& memory = Workspace::ofThread();
     const int64_t line = std::max(in_.width * in_.channels, out_.width * out_.channels);
     return {{memory.filters, kPoints, in_.channels, out_.channels},
             {memory.inputs, kPoints, kBlockTiles, in_.channels},
@@ -328,8 +328,8 @@ void winogradConvolve(const kernel::Convolve& k) {
 }
 
 void winogradWeightGradient(const kernel::ConvolutionWeightGradient& k) {
-  if (k.shape.window.x.size == 3) return Winograd<3>(k.shape, false).findWeightGradient(k);
-  Winograd<5>(k.shape, false).findWeightGradient(k);
+  if (k.shape.window.x.size == 3) return Winograd<3>(k.shape, false).weightGradient(k);
+  Winograd<5>(k.shape, false).weightGradient(k);
 }
 
 }  // namespace paddle::cpu::HWY_NAMESPACE

@@ -9,9 +9,9 @@
 namespace paddle::cuda {
 namespace {
 
-class GraphRecording : public Gpu::Recording {
+class CudaGraph : public Gpu::CapturedGraph {
  public:
-  GraphRecording(const CudaGpu& gpu, cudaGraph_t graph) : gpu_(gpu) {
+  CudaGraph(const CudaGpu& gpu, cudaGraph_t graph) : gpu_(gpu) {
     cudaGraphExec_t executable = nullptr;
     PADDLE_CUDA(cudaGraphInstantiateWithFlags(&executable, graph, 0));
     executable_.reset(executable);
@@ -28,7 +28,7 @@ class GraphRecording : public Gpu::Recording {
 };
 
 /// What is queued on `waiting` from now on starts after what is on `awaited` so far.
-void order(cudaStream_t awaited, cudaStream_t waiting, cudaEvent_t event) {
+void streamWait(cudaStream_t awaited, cudaStream_t waiting, cudaEvent_t event) {
   PADDLE_CUDA(cudaEventRecord(event, awaited));
   PADDLE_CUDA(cudaStreamWaitEvent(waiting, event, cudaEventWaitDefault));
 }
@@ -43,7 +43,7 @@ CudaGpu::~CudaGpu() { waitUntilIdle(); }
 void CudaGpu::waitUntilIdle() const noexcept {
   logFailure(cudaSetDevice(ordinal_), "cudaSetDevice");
   logFailure(cudaStreamSynchronize(stream()), "cudaStreamSynchronize");
-  logFailure(cudaStreamSynchronize(beside_.get()), "cudaStreamSynchronize");
+  logFailure(cudaStreamSynchronize(sideStream_.get()), "cudaStreamSynchronize");
 }
 
 std::string CudaGpu::name() const {
@@ -83,7 +83,7 @@ void CudaGpu::release(void* memory, size_t /*bytes*/, Memory where) {
 
 void CudaGpu::upload(const void* host, void* device, size_t bytes) {
   makeCurrent();
-  queue_.upload(host, device, bytes);
+  context_.upload(host, device, bytes);
 }
 
 void CudaGpu::download(const void* device, void* host, size_t bytes) {
@@ -104,19 +104,19 @@ void CudaGpu::launch(const Kernel& kernel) {
   std::visit(
       [&]<class K>(const K& work) {
         if constexpr (std::is_same_v<K, kernel::Gemm>) {
-          blas_.gemm(work);
+          cublas_.gemm(work);
         } else if constexpr (Convolves<K>) {
-          if (!convolver_) convolver_ = convolveWithCudnn(queue_, convolutionWorkspace_);
+          if (!convolver_) convolver_ = convolveWithCudnn(context_, convolutionWorkspace_);
           convolver_->run(work);
         } else {
-          cuda::launch(kernel, queue_);
+          cuda::launch(kernel, context_);
         }
       },
       kernel.work);
 }
 
 // Thread-local mode lets other threads go on using their own GPUs meanwhile.
-std::unique_ptr<Gpu::Recording> CudaGpu::record(std::span<const Kernel> kernels) {
+std::unique_ptr<Gpu::CapturedGraph> CudaGpu::capture(std::span<const Kernel> kernels) {
   makeCurrent();
   PADDLE_CUDA(cudaStreamBeginCapture(stream(), cudaStreamCaptureModeThreadLocal));
   std::exception_ptr failure;
@@ -130,29 +130,29 @@ std::unique_ptr<Gpu::Recording> CudaGpu::record(std::span<const Kernel> kernels)
   const Owned<cudaGraph_t, cudaGraphDestroy> graph(captured);
   if (failure) std::rethrow_exception(failure);
   check(status, "cudaStreamEndCapture");
-  return std::make_unique<GraphRecording>(*this, graph.get());
+  return std::make_unique<CudaGraph>(*this, graph.get());
 }
 
 void CudaGpu::addAsync(const float* from, float* to, int64_t count) {
   makeCurrent();
-  order(stream(), beside_.get(), reached_.get());
-  addQuietly(from, to, count, beside_.get());
+  streamWait(stream(), sideStream_.get(), reached_.get());
+  addInBackground(from, to, count, sideStream_.get());
 }
 
 void CudaGpu::joinRanks(const GpuRanks& ranks) {
   makeCurrent();
-  rankSum_ = connectRanksWithNccl(ranks);
+  allReduce_ = connectRanksWithNccl(ranks);
 }
 
 void CudaGpu::allReduceAsync(float* array, int64_t count) {
   makeCurrent();
-  order(stream(), beside_.get(), reached_.get());
-  rankSum_(array, count, beside_.get());
+  streamWait(stream(), sideStream_.get(), reached_.get());
+  allReduce_(array, count, sideStream_.get());
 }
 
 void CudaGpu::waitForAsync() {
   makeCurrent();
-  order(beside_.get(), stream(), reached_.get());
+  streamWait(sideStream_.get(), stream(), reached_.get());
 }
 
 }  // namespace paddle::cuda

@@ -1,13 +1,13 @@
 #pragma once
 
-#include "paddle/backend/cuda/Blas.h"
-#include "paddle/backend/cuda/Convolver.h"
+#include "paddle/backend/cuda/Convolution.h"
+#include "paddle/backend/cuda/Gemm.h"
 #include "paddle/backend/gpu/Gpu.h"
 
 namespace paddle::cuda {
 
-/// Queues the sum of an array over all ranks.
-using RankSum = std::function<void(float* array, int64_t count, cudaStream_t stream)>;
+/// Queues an all-reduce of an array over all ranks.
+using AllReduce = std::function<void(float* array, int64_t count, cudaStream_t stream)>;
 
 class CudaGpu : public Gpu {
  public:
@@ -15,7 +15,7 @@ class CudaGpu : public Gpu {
   CudaGpu(int ordinal, size_t convolutionWorkspace);
   ~CudaGpu() override;
 
-  cudaStream_t stream() const { return queue_.stream(); }
+  cudaStream_t stream() const { return context_.stream(); }
 
   std::string name() const override;
   void* allocate(size_t bytes, Memory where) override;
@@ -24,7 +24,7 @@ class CudaGpu : public Gpu {
   void download(const void* device, void* host, size_t bytes) override;
   void copy(const void* from, void* to, size_t bytes) override;
   void launch(const Kernel& kernel) override;
-  std::unique_ptr<Recording> record(std::span<const Kernel> kernels) override;
+  std::unique_ptr<CapturedGraph> capture(std::span<const Kernel> kernels) override;
   void addAsync(const float* from, float* to, int64_t count) override;
   void waitForAsync() override;
   void joinRanks(const GpuRanks& ranks) override;
@@ -38,13 +38,13 @@ class CudaGpu : public Gpu {
   void waitUntilIdle() const noexcept;
 
   int ordinal_;
-  Queue queue_;
-  Blas blas_{queue_};
+  StreamContext context_;
+  Cublas cublas_{context_};
   size_t convolutionWorkspace_;
   std::unique_ptr<Convolver> convolver_;  // Null until the first convolution.
-  Stream beside_ = newStream();
+  Stream sideStream_ = newStream();
   Event reached_ = newEvent();
-  RankSum rankSum_;
+  AllReduce allReduce_;
 };
 
 }  // namespace paddle::cuda

@@ -2,7 +2,7 @@
 #include "paddle/kernels/FusedUpdate.h"
 
 namespace paddle::cuda {
-namespace sweep {
+namespace optimizer {
 
 #include "paddle/kernels/formulas/FusedUpdate-inl.h"
 
@@ -14,7 +14,7 @@ struct Element {
 };
 
 /// Threads may race here, but only to write the same number.
-__device__ void watch(float probe, uint32_t batch, uint32_t* diverged) {
+__device__ void flagDivergence(float probe, uint32_t batch, uint32_t* diverged) {
   if (!isfinite(probe) && *diverged == 0) *diverged = batch;
 }
 
@@ -24,84 +24,87 @@ __global__ void denseKernel(M method, const DenseUpdate* parameters, int count,
                             const float* const* gradients) {
   for (int which = blockIdx.y; which < count; which += gridDim.y) {
     const DenseUpdate& own = parameters[which];
-    const LazyDecay decay = own.step.decaySince(own.step.denseClock());
-    for (int64_t i = own.elements.begin + threadNumber(); i < own.elements.end;
+    const LazyDecay decay = own.step.decaySince(own.step.denseTimestamps());
+    for (int64_t i = own.elements.begin + globalThreadIndex(); i < own.elements.end;
          i += threadCount()) {
       float g = 0;
       for (int64_t part = own.gradients.begin; part < own.gradients.end; ++part)
         g += gradients[part][i];
-      watch(update(method, own.step, own.state, decay, Element{i}, g), own.step.batch,
-            own.diverged);
+      flagDivergence(update(method, own.step, own.state, decay, Element{i}, g), own.step.batch,
+                     own.diverged);
     }
   }
 }
 
 template <class M>
-void updateDense(M method, const kernel::UpdateDense& k, Queue& queue) {
+void updateDense(M method, const kernel::UpdateDense& k, StreamContext& context) {
   int64_t longest = 1;
   for (const DenseUpdate& own : k.parameters) longest = std::max(longest, own.elements.size());
 
   ScratchLayout layout;
   const size_t parametersAt = layout.add<DenseUpdate>(k.parameters.size());
   const size_t gradientsAt = layout.add<const float*>(k.gradients.size());
-  layout.place(queue);
+  layout.allocate(context);
   auto* parameters = layout.at<DenseUpdate>(parametersAt);
   auto* gradients = layout.at<const float*>(gradientsAt);
-  queue.upload(k.parameters.data(), parameters, k.parameters.size_bytes());
-  queue.upload(k.gradients.data(), gradients, k.gradients.size_bytes());
+  context.upload(k.parameters.data(), parameters, k.parameters.size_bytes());
+  context.upload(k.gradients.data(), gradients, k.gradients.size_bytes());
 
   // Most parameters are far shorter than the longest, and their spare blocks are wasted.
-  constexpr unsigned kMostPerSide = 1024;
+  constexpr unsigned kMaxPerSide = 1024;
   const auto count = static_cast<unsigned>(k.parameters.size());
-  const dim3 grid(std::min(blocksFor(longest), kMostPerSide), std::min(count, kMostPerSide));
-  denseKernel<<<grid, kBlock, 0, queue.stream()>>>(method, parameters, static_cast<int>(count),
-                                                   gradients);
+  const dim3 grid(std::min(blocksFor(longest), kMaxPerSide), std::min(count, kMaxPerSide));
+  denseKernel<<<grid, kBlock, 0, context.stream()>>>(method, parameters, static_cast<int>(count),
+                                                     gradients);
   PADDLE_CUDA(cudaGetLastError());
 }
 
 template <class M>
-void updateRows(M method, const kernel::UpdateRows& k, Queue& queue) {
+void updateRows(M method, const kernel::UpdateRows& k, StreamContext& context) {
   const int64_t width = k.gradient.sums.cols;
-  forEachCell(k.gradient.sums.rows, width, queue, [=] __device__(int64_t i, int64_t c) {
+  forEachElement(k.gradient.sums.rows, width, context, [=] __device__(int64_t i, int64_t c) {
     if (i >= *k.gradient.count) return;
     const int64_t row = k.gradient.rows[i];
-    const LazyDecay decay = k.step.decaySince(k.clocks ? k.clocks[row] : k.step.denseClock());
+    const LazyDecay decay =
+        k.step.decaySince(k.timestamps ? k.timestamps[row] : k.step.denseTimestamps());
     const float g = k.gradient.sums.row(i)[c];
-    watch(update(method, k.step, k.state, decay, Element{row * width + c}, g), k.step.batch,
-          k.diverged);
+    flagDivergence(update(method, k.step, k.state, decay, Element{row * width + c}, g),
+                   k.step.batch, k.diverged);
   });
 }
 
-}  // namespace sweep
+}  // namespace optimizer
 
 template <>
-void run(const kernel::UpdateDense& k, Queue& queue) {
+void run(const kernel::UpdateDense& k, StreamContext& context) {
   if (k.parameters.empty()) return;
-  sweep::withMethodOf(k.parameters[0].step,
-                      [&](auto method) { sweep::updateDense(method, k, queue); });
+  optimizer::withMethodOf(k.parameters[0].step,
+                          [&](auto method) { optimizer::updateDense(method, k, context); });
 }
 
-// In these two the clocks move in a launch of their own, since each is read by a whole row.
+// In these two the timestamps advance in a launch of their own, since all threads of a row read
+// them.
 
 template <>
-void run(const kernel::UpdateRows& k, Queue& queue) {
-  sweep::withMethodOf(k.step, [&](auto method) { sweep::updateRows(method, k, queue); });
-  if (!k.clocks) return;
-  forEachCell(k.gradient.sums.rows, 1, queue, [=] __device__(int64_t i, int64_t) {
-    if (i < *k.gradient.count) k.clocks[k.gradient.rows[i]] = {k.step.batch, k.step.batch};
+void run(const kernel::UpdateRows& k, StreamContext& context) {
+  optimizer::withMethodOf(k.step, [&](auto method) { optimizer::updateRows(method, k, context); });
+  if (!k.timestamps) return;
+  forEachElement(k.gradient.sums.rows, 1, context, [=] __device__(int64_t i, int64_t) {
+    if (i < *k.gradient.count) k.timestamps[k.gradient.rows[i]] = {k.step.batch, k.step.batch};
   });
 }
 
 template <>
-void run(const kernel::CatchUpRows& k, Queue& queue) {
-  forEachCell(k.rows.size(), k.width, queue, [=] __device__(int64_t i, int64_t c) {
+void run(const kernel::CatchUpRows& k, StreamContext& context) {
+  forEachElement(k.rows.size(), k.width, context, [=] __device__(int64_t i, int64_t c) {
     const int64_t row = k.rows.begin + i;
-    if (k.isOwed(row))
-      sweep::settle<float>(k.step, k.state, k.decayOf(row), sweep::Element{row * k.width + c});
+    if (k.isBehind(row))
+      optimizer::catchUp<float>(k.step, k.state, k.decayOf(row),
+                                optimizer::Element{row * k.width + c});
   });
-  if (!k.movesClocks()) return;
-  forEachCell(k.rows.size(), 1, queue, [=] __device__(int64_t i, int64_t) {
-    k.clocks[k.rows.begin + i].settled = k.step.batch;
+  if (!k.advancesTimestamps()) return;
+  forEachElement(k.rows.size(), 1, context, [=] __device__(int64_t i, int64_t) {
+    k.timestamps[k.rows.begin + i].caughtUp = k.step.batch;
   });
 }
 

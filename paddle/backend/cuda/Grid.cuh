@@ -1,6 +1,7 @@
 #pragma once
 
-// The two ways in which kernels spread over a GPU, and the shared formulas for plain floats.
+// The two launch patterns, a thread for each element and a warp for each item, and the shared
+// formulas for plain floats.
 
 #include <algorithm>
 
@@ -17,28 +18,31 @@ inline constexpr int kBlock = 256;
 inline constexpr int kWarp = 32;
 
 inline unsigned blocksFor(int64_t threads) {
-  constexpr int64_t kMostBlocks = 8192;  // Beyond that, each thread loops.
-  return static_cast<unsigned>(std::min((threads + kBlock - 1) / kBlock, kMostBlocks));
+  constexpr int64_t kMaxBlocks = 8192;  // Beyond that, each thread loops.
+  return static_cast<unsigned>(std::min((threads + kBlock - 1) / kBlock, kMaxBlocks));
 }
 
-__device__ inline int64_t threadNumber() { return int64_t{blockIdx.x} * blockDim.x + threadIdx.x; }
+__device__ inline int64_t globalThreadIndex() {
+  return int64_t{blockIdx.x} * blockDim.x + threadIdx.x;
+}
 __device__ inline int64_t threadCount() { return int64_t{gridDim.x} * blockDim.x; }
 
 template <class Body>
-__global__ void cellsKernel(int64_t rows, int64_t cols, Body body) {
-  for (int64_t i = threadNumber(); i < rows * cols; i += threadCount()) body(i / cols, i % cols);
+__global__ void elementsKernel(int64_t rows, int64_t cols, Body body) {
+  for (int64_t i = globalThreadIndex(); i < rows * cols; i += threadCount())
+    body(i / cols, i % cols);
 }
 
-/// Calls `body(row, column)` for each cell, a thread for each.
+/// Calls `body(row, column)` for each element, in a grid-stride loop.
 template <class Body>
-void forEachCell(int64_t rows, int64_t cols, Queue& queue, const Body& body) {
+void forEachElement(int64_t rows, int64_t cols, StreamContext& context, const Body& body) {
   if (rows * cols == 0) return;
-  cellsKernel<<<blocksFor(rows * cols), kBlock, 0, queue.stream()>>>(rows, cols, body);
+  elementsKernel<<<blocksFor(rows * cols), kBlock, 0, context.stream()>>>(rows, cols, body);
   PADDLE_CUDA(cudaGetLastError());
 }
 
-/// One of the 32 threads that share an item. They must all make the same calls of `sum` and `max`,
-/// whose order of operations is fixed.
+/// One thread of a warp. All 32 must make the same calls of `sum` and `max`, whose order of
+/// operations is fixed.
 struct Lane {
   int index;
 
@@ -52,30 +56,32 @@ struct Lane {
   template <class Term>
   __device__ auto sum(int64_t count, const Term& term) const {
     auto total = stridedSumOf(index, kWarp, count, term);
-    for (int apart = kWarp / 2; apart > 0; apart /= 2) total += __shfl_xor_sync(~0U, total, apart);
+    for (int laneMask = kWarp / 2; laneMask > 0; laneMask /= 2)
+      total += __shfl_xor_sync(~0U, total, laneMask);
     return total;
   }
 
   __device__ float max(int64_t count, const float* x) const {
     float peak = -INFINITY;
     forEach(count, [&](int64_t i) { peak = fmaxf(peak, x[i]); });
-    for (int apart = kWarp / 2; apart > 0; apart /= 2)
-      peak = fmaxf(peak, __shfl_xor_sync(~0U, peak, apart));
+    for (int laneMask = kWarp / 2; laneMask > 0; laneMask /= 2)
+      peak = fmaxf(peak, __shfl_xor_sync(~0U, peak, laneMask));
     return peak;
   }
 };
 
 template <class Body>
-__global__ void warpsKernel(int64_t items, Body body) {
+__global__ void warpPerItemKernel(int64_t items, Body body) {
   const Lane lane{static_cast<int>(threadIdx.x % kWarp)};
-  for (int64_t i = threadNumber() / kWarp; i < items; i += threadCount() / kWarp) body(i, lane);
+  for (int64_t i = globalThreadIndex() / kWarp; i < items; i += threadCount() / kWarp)
+    body(i, lane);
 }
 
 /// Calls `body(item, Lane)` for each item, a warp for each.
 template <class Body>
-void forEachByWarp(int64_t items, Queue& queue, const Body& body) {
+void forEachByWarp(int64_t items, StreamContext& context, const Body& body) {
   if (items == 0) return;
-  warpsKernel<<<blocksFor(items * kWarp), kBlock, 0, queue.stream()>>>(items, body);
+  warpPerItemKernel<<<blocksFor(items * kWarp), kBlock, 0, context.stream()>>>(items, body);
   PADDLE_CUDA(cudaGetLastError());
 }
 

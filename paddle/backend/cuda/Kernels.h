@@ -1,6 +1,6 @@
 #pragma once
 
-#include "paddle/backend/cuda/Queue.h"
+#include "paddle/backend/cuda/StreamContext.h"
 
 namespace paddle {
 struct Kernel;
@@ -9,14 +9,14 @@ struct Kernel;
 namespace paddle::cuda {
 
 /// Launches any kernel but those of cuBLAS and cuDNN.
-void launch(const Kernel& kernel, Queue& queue);
+void launch(const Kernel& kernel, StreamContext& context);
 
 /// Specialized for each kernel that is not Portable, in the file that is named like its header.
 template <class K>
-void run(const K& kernel, Queue& queue);
+void run(const K& kernel, StreamContext& context);
 
 /// to += from, in few enough blocks to leave the GPU to other streams.
-void addQuietly(const float* from, float* to, int64_t count, cudaStream_t stream);
+void addInBackground(const float* from, float* to, int64_t count, cudaStream_t stream);
 
 /// Fails if the build has no code for the current GPU.
 cudaError_t probeKernels();

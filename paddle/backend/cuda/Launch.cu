@@ -1,4 +1,4 @@
-#include "paddle/backend/cuda/Convolver.h"
+#include "paddle/backend/cuda/Convolution.h"
 #include "paddle/backend/cuda/Grid.cuh"
 #include "paddle/kernels/Kernel.h"
 
@@ -6,27 +6,29 @@ namespace paddle::cuda {
 namespace {
 
 __global__ void addKernel(const float* from, float* to, int64_t count) {
-  for (int64_t i = threadNumber(); i < count; i += threadCount()) to[i] += from[i];
+  for (int64_t i = globalThreadIndex(); i < count; i += threadCount()) to[i] += from[i];
 }
 
 struct Launcher {
   template <class K>
   void operator()(const K& work) const {
     if constexpr (kernel::Portable<K>) {
-      forEachCell(work.rows(), work.cols(), queue, work);
+      forEachElement(work.rows(), work.cols(), context, work);
     } else if constexpr (!std::is_same_v<K, kernel::Gemm> && !Convolves<K>) {
-      run(work, queue);
+      run(work, context);
     }
   }
 
-  Queue& queue;
+  StreamContext& context;
 };
 
 }  // namespace
 
-void launch(const Kernel& kernel, Queue& queue) { std::visit(Launcher{queue}, kernel.work); }
+void launch(const Kernel& kernel, StreamContext& context) {
+  std::visit(Launcher{context}, kernel.work);
+}
 
-void addQuietly(const float* from, float* to, int64_t count, cudaStream_t stream) {
+void addInBackground(const float* from, float* to, int64_t count, cudaStream_t stream) {
   constexpr unsigned kFewBlocks = 16;
   addKernel<<<kFewBlocks, kBlock, 0, stream>>>(from, to, count);
   PADDLE_CUDA(cudaGetLastError());

@@ -51,7 +51,7 @@ class Nccl : public Interconnect, NcclLibrary {
     for (ncclComm_t rank : ranks_) destroy(rank);
   }
 
-  void sum(std::span<float* const> arrays, int64_t count) override {
+  void allReduce(std::span<float* const> arrays, int64_t count) override {
     asGroup([&](size_t i) {
       return ncclAllReduce(arrays[i], arrays[i], count, ncclFloat32, ncclSum, ranks_[i],
                            gpus_[i]->stream());
@@ -86,7 +86,7 @@ std::unique_ptr<Interconnect> connectWithNccl(std::vector<std::shared_ptr<CudaGp
   return std::make_unique<Nccl>(std::move(gpus));
 }
 
-RankSum connectRanksWithNccl(const GpuRanks& ranks) {
+AllReduce connectRanksWithNccl(const GpuRanks& ranks) {
   const NcclLibrary nccl;
   ncclUniqueId id{};
   if (ranks.rank.index == 0) nccl.check(nccl.ncclGetUniqueId(&id));
@@ -103,7 +103,7 @@ RankSum connectRanksWithNccl(const GpuRanks& ranks) {
 
 #else
 
-paddle::cuda::RankSum paddle::cuda::connectRanksWithNccl(const GpuRanks& ranks) {
+paddle::cuda::AllReduce paddle::cuda::connectRanksWithNccl(const GpuRanks& ranks) {
   fail("training on {} ranks' GPUs needs NCCL, whose header was not found when this was built",
        ranks.rank.count);
 }

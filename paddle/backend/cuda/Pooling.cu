@@ -4,15 +4,15 @@
 namespace paddle::cuda {
 
 template <>
-void run(const kernel::Pool& k, Queue& queue) {
-  forEachCell(k.y.rows, k.y.cols, queue,
-              [=] __device__(int64_t r, int64_t c) { k.computeOne(r, c); });
+void run(const kernel::Pool& k, StreamContext& context) {
+  forEachElement(k.y.rows, k.y.cols, context,
+                 [=] __device__(int64_t r, int64_t c) { k.computeOne(r, c); });
 }
 
 template <>
-void run(const kernel::PoolGradient& k, Queue& queue) {
-  forEachCell(k.dx.rows, k.dx.cols, queue,
-              [=] __device__(int64_t r, int64_t c) { k.computeOne(r, c); });
+void run(const kernel::PoolGradient& k, StreamContext& context) {
+  forEachElement(k.dx.rows, k.dx.cols, context,
+                 [=] __device__(int64_t r, int64_t c) { k.computeOne(r, c); });
 }
 
 }  // namespace paddle::cuda

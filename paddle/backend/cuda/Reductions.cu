@@ -7,7 +7,7 @@ namespace paddle::cuda {
 namespace {
 
 /// A block takes 32 neighbouring columns, and each of its warps every 32nd row of them.
-__global__ void __launch_bounds__(kWarp* kWarp) sumEachColumnKernel(kernel::SumEachColumn k) {
+__global__ void __launch_bounds__(kWarp* kWarp) columnSumsKernel(kernel::ColumnSums k) {
   __shared__ float parts[kWarp][kWarp];
   const int64_t column = int64_t{blockIdx.x} * kWarp + threadIdx.x;
   float sum = stridedSumOf(threadIdx.y, kWarp, column < k.x.cols ? k.x.rows : 0,
@@ -33,8 +33,8 @@ __global__ void addToTotalKernel(kernel::AddToTotal k) {
 }  // namespace
 
 template <>
-void run(const kernel::SumEachRow& k, Queue& queue) {
-  forEachByWarp(k.x.rows, queue, [=] __device__(int64_t r, Lane lane) {
+void run(const kernel::RowSums& k, StreamContext& context) {
+  forEachByWarp(k.x.rows, context, [=] __device__(int64_t r, Lane lane) {
     const float sum = lane.sum(k.x.cols, [&](int64_t c) {
       return k.factor.data ? k.x.row(r)[c] * k.factor.row(r)[c] : k.x.row(r)[c];
     });
@@ -43,16 +43,16 @@ void run(const kernel::SumEachRow& k, Queue& queue) {
 }
 
 template <>
-void run(const kernel::SumEachColumn& k, Queue& queue) {
+void run(const kernel::ColumnSums& k, StreamContext& context) {
   if (k.x.cols == 0) return;
   const auto blocks = static_cast<unsigned>((k.x.cols + kWarp - 1) / kWarp);
-  sumEachColumnKernel<<<blocks, dim3(kWarp, kWarp), 0, queue.stream()>>>(k);
+  columnSumsKernel<<<blocks, dim3(kWarp, kWarp), 0, context.stream()>>>(k);
   PADDLE_CUDA(cudaGetLastError());
 }
 
 template <>
-void run(const kernel::AddToTotal& k, Queue& queue) {
-  addToTotalKernel<<<1, kBlock, 0, queue.stream()>>>(k);
+void run(const kernel::AddToTotal& k, StreamContext& context) {
+  addToTotalKernel<<<1, kBlock, 0, context.stream()>>>(k);
   PADDLE_CUDA(cudaGetLastError());
 }
 

@@ -4,9 +4,9 @@
 namespace paddle::cuda {
 
 template <>
-void run(const kernel::Resample& k, Queue& queue) {
-  forEachCell(k.y.rows, k.y.cols, queue,
-              [=] __device__(int64_t r, int64_t c) { k.computeOne(r, c); });
+void run(const kernel::Resample& k, StreamContext& context) {
+  forEachElement(k.y.rows, k.y.cols, context,
+                 [=] __device__(int64_t r, int64_t c) { k.computeOne(r, c); });
 }
 
 }  // namespace paddle::cuda

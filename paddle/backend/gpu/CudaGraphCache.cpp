@@ -8,14 +8,14 @@
 namespace paddle {
 namespace {
 
-constexpr size_t kShortestToRecord = 3;
-constexpr size_t kLongestSeries = 4096;
-constexpr size_t kMostKnown = 32;
+constexpr size_t kMinKernels = 3;
+constexpr size_t kMaxKernels = 4096;
+constexpr size_t kMaxEntries = 32;
 
 template <class T>
 void appendBytes(T value, std::string& bytes) {
   if constexpr (!std::is_empty_v<T>) {
-#if __has_builtin(__builtin_clear_padding)  // Without it, equal series may merely seem to differ.
+#if __has_builtin(__builtin_clear_padding)  // Without it, equal keys may differ: a cache miss.
     __builtin_clear_padding(&value);
 #endif
     bytes.append(reinterpret_cast<const char*>(&value), sizeof(T));
@@ -27,7 +27,7 @@ void appendArguments(const K& kernel, std::string& bytes) {
   const size_t start = bytes.size();
   appendBytes(kernel, bytes);
   if constexpr (requires { Function{kernel.function}; }) {
-    // The bytes that a variant's present alternative does not use hold anything.
+    // The bytes that a variant's current alternative does not use are indeterminate.
     const auto offset =
         reinterpret_cast<const char*>(&kernel.function) - reinterpret_cast<const char*>(&kernel);
     std::memset(&bytes[start + offset], 0, sizeof(kernel.function));
@@ -42,36 +42,36 @@ CudaGraphCache::CudaGraphCache() = default;
 CudaGraphCache::~CudaGraphCache() = default;
 
 bool CudaGraphCache::add(const Kernel& kernel) {
-  const bool canWait =
+  const bool canCapture =
       std::visit([]<class K>(const K&) { return !kernel::HasHostLists<K>; }, kernel.work);
-  if (!canWait || kernels_.size() == kLongestSeries) return false;
+  if (!canCapture || kernels_.size() == kMaxKernels) return false;
   kernels_.push_back(kernel);
-  appendBytes(kernel.work.index(), fingerprint_);
-  std::visit([&](const auto& work) { appendArguments(work, fingerprint_); }, kernel.work);
+  appendBytes(kernel.work.index(), key_);
+  std::visit([&](const auto& work) { appendArguments(work, key_); }, kernel.work);
   return true;
 }
 
 void CudaGraphCache::launchOn(Gpu& gpu) {
-  // Also if a launch throws: the destructors that then run must find nothing left to do.
-  const auto forget = [](CudaGraphCache* cache) {
+  // Clears the deferred kernels even if a launch throws, since destructors would launch them again.
+  const auto clear = [](CudaGraphCache* cache) {
     cache->kernels_.clear();
-    cache->fingerprint_.clear();
+    cache->key_.clear();
   };
-  const std::unique_ptr<CudaGraphCache, decltype(forget)> atTheEnd(this);
+  const std::unique_ptr<CudaGraphCache, decltype(clear)> guard(this);
 
-  if (const auto seen = std::ranges::find(known_, fingerprint_, &Known::fingerprint);
-      seen != known_.end()) {
-    known_.splice(known_.begin(), known_, seen);
-    if (!seen->recording) seen->recording = gpu.record(kernels_);
+  if (const auto seen = std::ranges::find(entries_, key_, &Entry::key); seen != entries_.end()) {
+    entries_.splice(entries_.begin(), entries_, seen);
+    if (!seen->graph) seen->graph = gpu.capture(kernels_);
     ++replays_;
-    return seen->recording->replay();
+    return seen->graph->replay();
   }
   for (const Kernel& kernel : kernels_) gpu.launch(kernel);
 
-  // Only now, since a first run may allocate, and a recording must not.
-  if (kernels_.size() < kShortestToRecord) return;
-  if (known_.size() == kMostKnown) known_.pop_back();
-  known_.push_front({.fingerprint = fingerprint_});
+  // Only a sequence that has run to its end is cached, since a first run may allocate, and a
+  // capture must not.
+  if (kernels_.size() < kMinKernels) return;
+  if (entries_.size() == kMaxEntries) entries_.pop_back();
+  entries_.push_front({.key = key_});
 }
 
 }  // namespace paddle

@@ -6,30 +6,31 @@
 
 namespace paddle {
 
-/// Collects a series of kernels. The second time that the very same series is launched it is
-/// recorded, and from then on replayed. The ops still run on the host at every step, and the series
-/// are compared argument by argument, so a replay cannot differ from the plain run.
+/// A cache of CUDA graphs, keyed by a sequence of kernels and all their arguments. The second time
+/// that a sequence is launched it is captured as a graph, and from then on replayed. The ops still
+/// run on the host at every step and produce the key, so a replay cannot differ from eager
+/// launches.
 class CudaGraphCache {
  public:
   CudaGraphCache();
   ~CudaGraphCache();
 
-  /// False if the series is full, or the kernel cannot be held back.
+  /// Defers a kernel. False if too many are deferred, or this one cannot be captured.
   bool add(const Kernel& kernel);
-  /// Launches the series, and starts another.
+  /// Launches the deferred kernels.
   void launchOn(Gpu& gpu);
 
   int64_t replays() const { return replays_; }
 
  private:
-  struct Known {
-    std::string fingerprint;
-    std::unique_ptr<Gpu::Recording> recording;
+  struct Entry {
+    std::string key;
+    std::unique_ptr<Gpu::CapturedGraph> graph;
   };
 
   std::vector<Kernel> kernels_;
-  std::string fingerprint_;
-  std::list<Known> known_;  // The most recent first.
+  std::string key_;
+  std::list<Entry> entries_;  // The most recent first.
   int64_t replays_ = 0;
 };
 

@@ -12,21 +12,21 @@
 
 namespace paddle {
 
-/// Processes that each have a GPU, and a way for them to talk.
+/// The ranks of a distributed run, each with a GPU.
 struct GpuRanks {
   Partition rank;
-  /// Every rank's bytes.
+  /// Gathers every rank's bytes.
   std::function<std::vector<std::vector<char>>(std::span<const char>)> allGather;
 };
 
-/// One GPU and its single queue of work. Functions that Device has too mean the same here. Only
-/// the thread that holds `mutex` may call them.
+/// One GPU and its main stream. Functions that Device has too mean the same here. Only the thread
+/// that holds `mutex` may call them.
 class Gpu {
  public:
-  /// Kernels that can be launched again as one.
-  class Recording {
+  /// An instantiated CUDA graph: kernels that can be launched again as one.
+  class CapturedGraph {
    public:
-    virtual ~Recording() = default;
+    virtual ~CapturedGraph() = default;
     virtual void replay() = 0;
   };
 
@@ -41,15 +41,15 @@ class Gpu {
   virtual void copy(const void* from, void* to, size_t bytes) = 0;
 
   virtual void launch(const Kernel& kernel) = 0;
-  /// Does not run them.
-  virtual std::unique_ptr<Recording> record(std::span<const Kernel> kernels) = 0;
+  /// Captures the kernels without running them.
+  virtual std::unique_ptr<CapturedGraph> capture(std::span<const Kernel> kernels) = 0;
 
   virtual void addAsync(const float* from, float* to, int64_t count) = 0;
   virtual void waitForAsync() = 0;
 
   /// All ranks must call these two, in the same order.
   virtual void joinRanks(const GpuRanks& ranks) = 0;
-  /// Replaces the array by its sum over the ranks, with the timing of `addAsync`.
+  /// Replaces the array by its sum over the ranks, on the side stream like `addAsync`.
   virtual void allReduceAsync(float* array, int64_t count) = 0;
 
   std::mutex mutex;
@@ -59,7 +59,7 @@ class GpuBackend {
  public:
   virtual ~GpuBackend() = default;
 
-  /// Throws an Error that says why, if there is none.
+  /// If there is no GPU, throws an Error that says why.
   virtual int gpuCount() = 0;
   /// No convolution will take more than `convolutionWorkspace` bytes of working memory.
   virtual std::shared_ptr<Gpu> open(int ordinal, size_t convolutionWorkspace) = 0;

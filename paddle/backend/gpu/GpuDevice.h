@@ -6,10 +6,10 @@
 
 namespace paddle {
 
-/// One thread's use of a GPU, which other threads may share.
+/// The Device of one thread on a GPU, which other threads may use too.
 class GpuDevice : public Device {
  public:
-  GpuDevice(std::shared_ptr<Gpu> gpu, int ordinal, bool replays = true);
+  GpuDevice(std::shared_ptr<Gpu> gpu, int ordinal, bool usesGraphs = true);
   ~GpuDevice() override;
 
   int ordinal() const override { return ordinal_; }
@@ -23,7 +23,7 @@ class GpuDevice : public Device {
   const void* stage(const void* host, size_t bytes) override;
 
   void launch(const Kernel& kernel) override;
-  void beginCapture() override { holdsBack_ = replays_; }
+  void beginCapture() override { isCapturing_ = usesGraphs_; }
   void endCapture() override;
 
   void addAsync(const float* from, float* to, int64_t count) override;
@@ -33,24 +33,24 @@ class GpuDevice : public Device {
   void joinRanks(const GpuRanks& ranks);
   void allReduceAsync(float* array, int64_t count);
 
-  /// How often the host has waited for the GPU, and how often a series was replayed.
+  /// How often the host has waited for the GPU, and how often a CUDA graph was replayed.
   int64_t downloads() const { return downloads_; }
   int64_t replays() const { return graphs_.replays(); }
 
  private:
-  /// Takes the GPU, and first launches whatever has been held back.
-  [[nodiscard]] std::unique_lock<std::mutex> inTurn();
+  /// Locks the GPU, and launches the deferred kernels.
+  [[nodiscard]] std::unique_lock<std::mutex> lockAndFlush();
 
   std::shared_ptr<Gpu> gpu_;
   int ordinal_;
-  bool replays_;
-  bool holdsBack_ = false;
+  bool usesGraphs_;
+  bool isCapturing_ = false;
   CudaGraphCache graphs_;
   int64_t downloads_ = 0;
-  std::exception_ptr failure_;  // From `release`, which destructors call. The next turn throws it.
+  std::exception_ptr failure_;  // From `release`, which destructors call. The next call throws it.
 
-  // Staged data fills these from the front, afresh in each job. The last is the largest.
-  std::vector<DeviceArray<std::byte>> stages_;
+  // Arenas for `stage`, which start empty in each job. The last is the largest.
+  std::vector<DeviceArray<std::byte>> arenas_;
   int64_t staged_ = 0;
 };
 

@@ -45,7 +45,7 @@ Gpus openGpus(const GpuRequest& request) {
       names.push_back(fmt::format("GPU {} ({})", ordinal, gpus.back()->name()));
     }
     result.devices.push_back(
-        std::make_unique<GpuDevice>(gpus[thread % count], ordinal, request.replays));
+        std::make_unique<GpuDevice>(gpus[thread % count], ordinal, request.usesGraphs));
   }
   if (gpus.size() > 1) result.interconnect = backend.connect(gpus);
   result.description = fmt::format("{}", fmt::join(names, ", "));

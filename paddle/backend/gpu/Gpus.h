@@ -11,8 +11,8 @@ struct GpuRequest {
   int threads = 1;
   int firstGpu = 0;
   bool threadsMayShare = false;
-  bool replays = true;
-  size_t convolutionWorkspace = size_t{1} << 32;  // The most bytes, on each GPU.
+  bool usesGraphs = true;
+  size_t convolutionWorkspace = size_t{1} << 32;  // The limit in bytes, on each GPU.
 };
 
 /// Thread i takes GPU `firstGpu` + i, or if threads may share, that modulo the number of GPUs.

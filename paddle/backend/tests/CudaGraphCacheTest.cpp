@@ -11,7 +11,9 @@ struct CrowdedGpu : Gpu {
   void launch(const Kernel&) override {
     if (launches++ == 0) throw OutOfMemory("no room for a workspace");
   }
-  std::unique_ptr<Recording> record(std::span<const Kernel>) override { fail("it is recorded"); }
+  std::unique_ptr<CapturedGraph> capture(std::span<const Kernel>) override {
+    fail("it is recorded");
+  }
 
   std::string name() const override { return {}; }
   void* allocate(size_t, Memory) override { return nullptr; }
@@ -27,12 +29,12 @@ struct CrowdedGpu : Gpu {
   int launches = 0;
 };
 
-TEST(CudaGraphCache, RecordsNoSeriesThatHasNotRunToItsEnd) {
+TEST(CudaGraphCache, CapturesOnlyKernelsThatHaveRunToTheEnd) {
   CrowdedGpu gpu;
-  CudaGraphCache series;
+  CudaGraphCache cache;
   const auto launchThree = [&] {
-    for (int i = 0; i < 3; ++i) series.add({kernel::Fill{}});
-    series.launchOn(gpu);
+    for (int i = 0; i < 3; ++i) cache.add({kernel::Fill{}});
+    cache.launchOn(gpu);
   };
   EXPECT_THROW(launchThree(), OutOfMemory);
   launchThree();

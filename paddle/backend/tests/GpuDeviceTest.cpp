@@ -4,8 +4,8 @@
 
 #include "paddle/backend/tests/TestDevices.h"
 #include "paddle/base/tests/TestSupport.h"
-#include "paddle/kernels/Cells.h"
 #include "paddle/kernels/Elementwise.h"
+#include "paddle/kernels/RnnCells.h"
 #include "paddle/kernels/SparseRowGrad.h"
 
 namespace paddle {
@@ -21,15 +21,15 @@ class OnAGpu : public testing::Test {
   Device& device = *own;
 };
 
-TEST_F(OnAGpu, ASeriesIsReplayedOnlyIfAllItsArgumentsRepeat) {
+TEST_F(OnAGpu, AGraphIsReplayedOnlyIfAllItsArgumentsRepeat) {
   DeviceArray<float> total(device, 1);
   const auto addThrice = [&](float slope, const std::vector<float>& x) {
     device.enter();
     device.beginCapture();
     for (int i = 0; i < 3; ++i) {
-      device.run(kernel::Map{.function = fn::Linear{slope},
-                             .x = {staged(device, x), 1, 1},
-                             .y = addTo({total.data(), 1, 1})});
+      device.run(kernel::Unary{.function = fn::Linear{slope},
+                               .x = {staged(device, x), 1, 1},
+                               .y = addTo({total.data(), 1, 1})});
     }
     device.endCapture();
     return dynamic_cast<GpuDevice&>(device).replays();
@@ -41,7 +41,7 @@ TEST_F(OnAGpu, ASeriesIsReplayedOnlyIfAllItsArgumentsRepeat) {
   EXPECT_THAT(total.download(), ElementsAre(3633));
 }
 
-TEST_F(OnAGpu, ACopyWaitsForKernelsThatAreHeldBack) {
+TEST_F(OnAGpu, ACopyWaitsForDeferredKernels) {
   DeviceArray<float> x(device, 1);
   device.beginCapture();
   device.run(kernel::Fill{7, storeIn({x.data(), 1, 1})});
@@ -70,13 +70,13 @@ TEST_F(OnAGpu, TheTestDeviceCatchesMemoryOnTheWrongSide) {
   EXPECT_DEATH(device.run(kernel::Fill{1, storeIn({onHost.data(), 1, 1})}), "outside the GPU");
   EXPECT_DEATH(device.run(kernel::LstmCell{.peepholes = onHost.data()}), "outside the GPU");
   const SparseRowGrad terms{.scales = onHost.data()};
-  EXPECT_DEATH(device.run(kernel::ScatterAddRows{.terms = {&terms, 1}}), "outside the GPU");
+  EXPECT_DEATH(device.run(kernel::ScatterAddRows{.grads = {&terms, 1}}), "outside the GPU");
 }
 
 TEST_F(OnAGpu, TheTestDeviceCatchesShapesThatOnlyTheCpuForgives) {
   if (!std::getenv("PADDLE_GPU_BACKEND")) GTEST_SKIP() << "this is a real GPU";
   const DeviceArray<float> x(device, 4);
-  EXPECT_DEATH(device.run(kernel::Map{.x = {x.data(), 1, 4}, .y = storeIn({x.data(), 2, 2})}),
+  EXPECT_DEATH(device.run(kernel::Unary{.x = {x.data(), 1, 4}, .y = storeIn({x.data(), 2, 2})}),
                "differs in shape");
 }
 

@@ -28,23 +28,23 @@ class Images : public KernelTest {
   static void forEachProduct(const ConvolutionShape& shape, const Body& body) {
     const Window& window = shape.window;
     const int64_t channels = shape.channels / shape.groups;
-    const int64_t taps = window.taps();
-    for (int64_t i = 0; i < window.places() * taps; ++i) {
-      int64_t cell = 0;
+    const int64_t taps = window.volume();
+    for (int64_t i = 0; i < window.outputPixels() * taps; ++i) {
+      int64_t pixel = 0;
       int64_t place = i / taps;
       int64_t tap = i % taps;
-      int64_t cells = 1;
+      int64_t pixels = 1;
       bool isInside = true;
       for (const WindowAxis& axis : {window.x, window.y, window.z}) {
         const int64_t at =
             place % axis.output * axis.stride - axis.padding + tap % axis.size * axis.dilation;
         isInside = isInside && at >= 0 && at < axis.input;
-        cell += at * std::exchange(cells, cells * axis.input);
+        pixel += at * std::exchange(pixels, pixels * axis.input);
         place /= axis.output;
         tap /= axis.size;
       }
       for (int64_t f = 0; f < shape.filters && isInside; ++f) {
-        const int64_t first = cell * shape.channels + f * shape.groups / shape.filters * channels;
+        const int64_t first = pixel * shape.channels + f * shape.groups / shape.filters * channels;
         for (int64_t c = 0; c < channels; ++c)
           body(first + c, (f * channels + c) * taps + i % taps, i / taps * shape.filters + f);
       }
@@ -53,14 +53,14 @@ class Images : public KernelTest {
 
   /// Holds the convolution and its two gradients to their definitions.
   void checkConvolution(const ConvolutionShape& shape, int64_t images) {
-    const bool adds = dice.roll(0, 1) == 1;
+    const bool accumulates = dice.roll(0, 1) == 1;
     const std::vector<float> x = dice.floats(images * shape.inputSize());
     const std::vector<float> w = dice.floats(shape.weightCount());
     const std::vector<float> dy = dice.floats(images * shape.outputSize());
     const std::vector<float> bias = dice.floats(shape.filters);
     std::vector<float> y(dy.size());
-    std::vector<float> dx = adds ? x : std::vector<float>(x.size());
-    std::vector<float> dw = adds ? w : std::vector<float>(w.size());
+    std::vector<float> dx = accumulates ? x : std::vector<float>(x.size());
+    std::vector<float> dw = accumulates ? w : std::vector<float>(w.size());
     for (int64_t image = 0; image < images; ++image) {
       const int64_t in = image * shape.inputSize();
       const int64_t out = image * shape.outputSize();
@@ -73,17 +73,17 @@ class Images : public KernelTest {
     }
     for (size_t i = 0; i < y.size(); ++i) {
       y[i] += bias[i % bias.size()];
-      y[i] = adds ? std::max(y[i], 0.F) : 2 * y[i];
+      y[i] = accumulates ? std::max(y[i], 0.F) : 2 * y[i];
     }
 
     const OutputView foundY = storeIn(matrix(dy, images));
-    const OutputView foundDx{matrix(x, images), adds};
-    const OutputView foundDw{matrix(w), adds};
+    const OutputView foundDx{matrix(x, images), accumulates};
+    const OutputView foundDw{matrix(w), accumulates};
     device.run(kernel::Convolve{.shape = shape,
                                 .x = matrix(x, images),
                                 .weights = upload(w),
                                 .bias = upload(bias),
-                                .function = adds ? Function(fn::Relu{}) : fn::Linear{2},
+                                .function = accumulates ? Function(fn::Relu{}) : fn::Linear{2},
                                 .y = foundY});
     device.run(kernel::Convolve{.shape = shape,
                                 .isTransposed = true,
@@ -141,28 +141,29 @@ TEST_P(Images, AConvolutionWithManyFiltersMeetsItsDefinition) {
 }
 
 // `computeOne` is what a GPU runs.
-TEST_P(Images, PoolingAgreesWithItsFormulaForOneNumber) {
+TEST_P(Images, PoolingAgreesWithComputeOne) {
   for (int round = 0; round < 40; ++round) {
     const PoolingShape shape{anyWindow(1), dice.roll(1, 20),
                              static_cast<PoolingShape::Rule>(round % 4)};
-    const int64_t in = shape.window.cells() * shape.channels;
-    const int64_t out = shape.window.places() * shape.channels;
+    const int64_t in = shape.window.inputPixels() * shape.channels;
+    const int64_t out = shape.window.outputPixels() * shape.channels;
     const std::vector<int32_t> tying = dice.ints(2 * in, -2, 1);
     const std::vector<float> x(tying.begin(), tying.end());
     const std::vector<float> dy = dice.floats(2 * out);
     std::vector<float> y(2 * out);
     std::vector<float> dx = x;
-    const bool adds = round % 3 == 0;
+    const bool accumulates = round % 3 == 0;
     const kernel::Pool pool{shape, {x.data(), 2, in}, {y.data(), 2, out}};
     const kernel::PoolGradient gradient{
-        shape, pool.x, pool.y, {dy.data(), 2, out}, {{dx.data(), 2, in}, adds}};
+        shape, pool.x, pool.y, {dy.data(), 2, out}, {{dx.data(), 2, in}, accumulates}};
     for (int64_t i = 0; i < 2 * out; ++i) pool.computeOne(i / out, i % out);
     for (int64_t i = 0; i < 2 * in; ++i) gradient.computeOne(i / in, i % in);
 
     const Matrix foundY = matrix(dy, 2);
     const Matrix foundDx = matrix(x, 2);
     device.run(kernel::Pool{shape, matrix(x, 2), foundY});
-    device.run(kernel::PoolGradient{shape, matrix(x, 2), foundY, matrix(dy, 2), {foundDx, adds}});
+    device.run(
+        kernel::PoolGradient{shape, matrix(x, 2), foundY, matrix(dy, 2), {foundDx, accumulates}});
     EXPECT_THAT(read(foundY), Pointwise(FloatNear(1e-5), y)) << round;
     EXPECT_THAT(read(foundDx), Pointwise(FloatNear(1e-5), dx)) << round;
   }

@@ -3,10 +3,11 @@
 #include <map>
 
 #include "paddle/backend/tests/KernelTest.h"
-#include "paddle/kernels/Classification.h"
 #include "paddle/kernels/Elementwise.h"
-#include "paddle/kernels/Products.h"
+#include "paddle/kernels/Softmax.h"
+#include "paddle/kernels/SparseOps.h"
 #include "paddle/kernels/SparseRowGrad.h"
+#include "paddle/kernels/TopK.h"
 
 namespace paddle {
 namespace {
@@ -40,7 +41,7 @@ TEST_P(Kernels, FunctionsAgreeWithTheStandardLibraryAlsoWhereTheyAreNotFinite) {
             {0, 1e-6, -0.3, 0.7, 88, 200, -200, 1e30, -1e30, kNan, kInfinity, -kInfinity});
   for (const auto& [function, formula] : kFunctions) {
     const Matrix y = zeros(1, std::ssize(xs));
-    device.run(kernel::Map{.function = function, .x = matrix(xs), .y = storeIn(y)});
+    device.run(kernel::Unary{.function = function, .x = matrix(xs), .y = storeIn(y)});
     const std::vector<float> got = read(y);
     for (size_t i = 0; i < xs.size(); ++i) {
       const auto want = static_cast<float>(formula(xs[i]));
@@ -51,7 +52,7 @@ TEST_P(Kernels, FunctionsAgreeWithTheStandardLibraryAlsoWhereTheyAreNotFinite) {
   }
 }
 
-TEST_P(Kernels, ASinkWritesOnlyItsOwnColumns) {
+TEST_P(Kernels, AnOutputViewWritesOnlyItsOwnColumns) {
   for (int width = 1; width < 35; ++width) {
     const Matrix whole = matrix(std::vector<float>(2 * (width + 2), 5), 2);
     device.run(kernel::Fill{1, addTo(whole.columnRange({1, width + 1}))});
@@ -64,12 +65,12 @@ TEST_P(Kernels, ASinkWritesOnlyItsOwnColumns) {
 
 TEST_P(Kernels, SparseRowsMayBeEmptyRepeatedOrPadding) {
   const CsrView x{.rows = 3,
-                  .entries = 4,
-                  .starts = upload<int32_t>({0, 3, 3, 4}),
-                  .columns = upload<int32_t>({1, 0, 1, -1}),
+                  .nnz = 4,
+                  .rowOffsets = upload<int32_t>({0, 3, 3, 4}),
+                  .columnIndices = upload<int32_t>({1, 0, 1, -1}),
                   .values = upload<float>({1, 2, 3, 4})};
   const Matrix y = matrix(std::vector<float>(6, kNan), 3);
-  device.run(kernel::SparseMatMul{x, matrix({1, 2, 10, 20}, 2), storeIn(y)});
+  device.run(kernel::CsrMatmul{x, matrix({1, 2, 10, 20}, 2), storeIn(y)});
   EXPECT_THAT(read(y), ElementsAre(42, 84, 0, 0, 0, 0));
 }
 
@@ -90,7 +91,7 @@ TEST_P(Kernels, OfEqualScoresTheLowerColumnWins) {
   scores[3] = scores[17] = 1;
   const auto misses = [&](int32_t label, int topK) {
     const Matrix miss = zeros(1, 1);
-    device.run(kernel::MissesTopK{matrix(scores), upload<int32_t>({label}), topK, miss.data});
+    device.run(kernel::TopKError{matrix(scores), upload<int32_t>({label}), topK, miss.data});
     return read(miss)[0];
   };
   EXPECT_THAT((std::vector{misses(3, 1), misses(17, 1), misses(17, 2), misses(0, 3), misses(1, 3)}),
@@ -106,21 +107,22 @@ TEST_P(Kernels, DropoutFollowsItsKeyAndScalesNothing) {
   for (int i = 0; i < 101; ++i) EXPECT_EQ(got[i], key.uniform(i) < 0.3F ? 0 : 2);
 }
 
-TEST_P(Kernels, SharesMergeEachRowOnce) {
+TEST_P(Kernels, PartitionsCoalesceEachRowOnce) {
   const std::vector<int32_t> rows = dice.ints(300, -1, 70);
   const std::vector<float> scales = dice.floats(300);
   std::map<int32_t, float> want;
   for (int i = 0; i < 300; ++i) want[rows[i]] += 2 * scales[i];
   want.erase(-1);
 
-  const SparseRowGrad terms{300, upload(rows), upload(std::vector<int32_t>(300)), upload(scales),
-                            matrix({2})};
-  for (int share = 0; share < 3; ++share) {
-    const kernel::CoalescedRows merged{upload<int32_t>({0}), upload(std::vector<int32_t>(71)),
-                                       zeros(71, 1)};
-    device.run(kernel::CoalesceRows{{&terms, 1}, {share, 3}, merged});
-    const std::vector<int32_t> own = toHost(device, merged.rows, toHost(device, merged.count));
-    const std::vector<float> sums = read(merged.sums);
+  const SparseRowGrad grad{300, upload(rows), upload(std::vector<int32_t>(300)), upload(scales),
+                           matrix({2})};
+  for (int partition = 0; partition < 3; ++partition) {
+    const kernel::CoalescedRows coalesced{upload<int32_t>({0}), upload(std::vector<int32_t>(71)),
+                                          zeros(71, 1)};
+    device.run(kernel::CoalesceRows{{&grad, 1}, {partition, 3}, coalesced});
+    const std::vector<int32_t> own =
+        toHost(device, coalesced.rows, toHost(device, coalesced.count));
+    const std::vector<float> sums = read(coalesced.sums);
     for (size_t i = 0; i < own.size(); ++i) {
       EXPECT_NEAR(sums[i], want.at(own[i]), 1e-5);
       want.erase(own[i]);

@@ -1,11 +1,13 @@
 #include "paddle/backend/tests/KernelTest.h"
 #include "paddle/kernels/BatchNorm.h"
+#include "paddle/kernels/BatchedMatmul.h"
 #include "paddle/kernels/FusedUpdate.h"
 #include "paddle/kernels/Gemm.h"
 #include "paddle/kernels/Pooling.h"
-#include "paddle/kernels/Products.h"
 #include "paddle/kernels/Reductions.h"
 #include "paddle/kernels/SegmentReduce.h"
+#include "paddle/kernels/SequenceConvolution.h"
+#include "paddle/kernels/SparseOps.h"
 #include "paddle/kernels/SparseRowGrad.h"
 
 namespace paddle {
@@ -31,13 +33,13 @@ TEST_P(LongSums, OfARowOrAColumn) {
   const Matrix column{row.data, kTerms, 1};
   const Matrix ones = matrix(equalTerms(1));
   const Matrix y = zeros(1, 1);
-  device.run(kernel::SumEachRow{.x = row, .y = storeIn(y)});
+  device.run(kernel::RowSums{.x = row, .y = storeIn(y)});
   EXPECT_THAT(read(y), kIsTheirSum);
-  device.run(kernel::SumEachColumn{column, addTo(y)});
+  device.run(kernel::ColumnSums{column, addTo(y)});
   EXPECT_THAT(read(y), isOnly(2.0 * kTerm * kTerms));
-  device.run(kernel::DotEachBlock{row, ones, storeIn(y)});
+  device.run(kernel::BatchedMatVec{row, ones, storeIn(y)});
   EXPECT_THAT(read(y), kIsTheirSum);
-  device.run(kernel::CombineBlocks{row, ones, storeIn(y)});
+  device.run(kernel::BatchedVecMat{row, ones, storeIn(y)});
   EXPECT_THAT(read(y), kIsTheirSum);
   device.run(kernel::RowConvolutionFilterGradient{
       column, {ones.data, kTerms, 1}, upload(std::vector<int32_t>(kTerms, 1)), storeIn(y)});
@@ -54,19 +56,19 @@ TEST_P(LongSums, OfSparseRowsAndTheirGradients) {
                   upload(equalTerms())};
   const Matrix one = matrix({1});
   const Matrix y = zeros(1, 1);
-  device.run(kernel::SparseMatMul{x, one, storeIn(y)});
+  device.run(kernel::CsrMatmul{x, one, storeIn(y)});
   EXPECT_THAT(read(y), kIsTheirSum);
-  device.run(kernel::SumEachSparseRow{x, y.data});
+  device.run(kernel::CsrRowSums{x, y.data});
   EXPECT_THAT(read(y), kIsTheirSum);
 
   const SparseRowGrad terms{kTerms, firstRow, firstRow, x.values, one};
   const Matrix table = zeros(1, 1);
   device.run(kernel::ScatterAddRows{{&terms, 1}, {0, 1}, table});
   EXPECT_THAT(read(table), kIsTheirSum);
-  const kernel::CoalescedRows merged{upload(std::vector<int32_t>(1)),
-                                     upload(std::vector<int32_t>(1)), zeros(1, 1)};
-  device.run(kernel::CoalesceRows{{&terms, 1}, {}, merged});
-  EXPECT_THAT(read(merged.sums), kIsTheirSum);
+  const kernel::CoalescedRows coalesced{upload(std::vector<int32_t>(1)),
+                                        upload(std::vector<int32_t>(1)), zeros(1, 1)};
+  device.run(kernel::CoalesceRows{{&terms, 1}, {}, coalesced});
+  EXPECT_THAT(read(coalesced.sums), kIsTheirSum);
 }
 
 TEST_P(LongSums, OfAnImage) {
@@ -89,12 +91,12 @@ TEST_P(LongSums, OfBatchNorm) {
 
   const Matrix dScale = zeros(1, 1);
   const Matrix dShift = zeros(1, 1);
-  device.run(kernel::BatchNormSums{.x = x,
-                                   .by = {matrix({100}).data, matrix({1}).data},
-                                   .dy = matrix(equalTerms(), kTerms),
-                                   .partialSums = partialSums,
-                                   .dScale = dScale.data,
-                                   .dShift = dShift.data});
+  device.run(kernel::BatchNormGradientSums{.x = x,
+                                           .statistics = {matrix({100}).data, matrix({1}).data},
+                                           .dy = matrix(equalTerms(), kTerms),
+                                           .partialSums = partialSums,
+                                           .dScale = dScale.data,
+                                           .dShift = dShift.data});
   EXPECT_THAT(read(dShift), kIsTheirSum);
   EXPECT_THAT(read(dScale), isOnly(double{kTerm} * (kTerms - 1) / 2));
 }

@@ -13,7 +13,7 @@ TEST(ThreadPool, EachJobSeesAllThatTheLastOneWrote) {
     ThreadPool team(size);
     std::vector<int> counts(size);
     for (int round = 0; round < 1000; ++round) {
-      team.run([&](Partition share) { ++counts[(share.index + round) % share.count]; });
+      team.run([&](Partition partition) { ++counts[(partition.index + round) % partition.count]; });
     }
     EXPECT_THAT(counts, testing::Each(1000));
   }
@@ -24,18 +24,18 @@ TEST(ThreadPool, WakesThreadsThatHaveGoneToSleep) {
   std::atomic<int> calls = 0;
   for (int round = 0; round < 3; ++round) {
     std::this_thread::sleep_for(std::chrono::milliseconds(5));
-    team.run([&](Partition share) {
-      if (share.index == round) std::this_thread::sleep_for(std::chrono::milliseconds(5));
+    team.run([&](Partition partition) {
+      if (partition.index == round) std::this_thread::sleep_for(std::chrono::milliseconds(5));
       ++calls;
     });
   }
   EXPECT_EQ(calls, 9);
 }
 
-TEST(ThreadPool, RethrowsTheFirstMembersErrorAndGoesOn) {
+TEST(ThreadPool, RethrowsTheLowestThreadsErrorAndGoesOn) {
   ThreadPool team(4);
-  const auto failing = [](Partition share) {
-    if (share.index >= 2) fail("member {}", share.index);
+  const auto failing = [](Partition partition) {
+    if (partition.index >= 2) fail("member {}", partition.index);
   };
   EXPECT_EQ(refusalOf([&] { team.run(failing); }), "member 2");
   EXPECT_NO_THROW(team.run([](Partition) {}));

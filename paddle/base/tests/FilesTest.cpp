@@ -1,7 +1,7 @@
 #include <sys/stat.h>
 
-#include "paddle/base/Leftovers.h"
-#include "paddle/base/Outputs.h"
+#include "paddle/base/Files.h"
+#include "paddle/base/StagedFiles.h"
 #include "paddle/base/tests/TestSupport.h"
 
 namespace paddle {

@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "paddle/base/Files.h"
+#include "paddle/base/StagedFiles.h"
 
 namespace paddle {
 

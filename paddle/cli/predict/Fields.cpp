@@ -4,11 +4,11 @@
 
 #include <algorithm>
 
-#include "paddle/tensor/ColumnViews.h"
+#include "paddle/tensor/HostOps.h"
 
 namespace paddle {
 
-Units unitsOf(const InputSchema* target, Type type) {
+Units unitsOf(const InputSchema* target, TensorType type) {
   if (!target) return {};
   Units units{.classes = {target->classes().begin(), target->classes().end()}};
   if (target->declared().standardize() && type.isDense() && type.width == target->means_size()) {
@@ -19,13 +19,13 @@ Units unitsOf(const InputSchema* target, Type type) {
   return units;
 }
 
-std::vector<Field::Cell> Field::cellsOf(const Column& column, int64_t row) const {
+std::vector<Field::Cell> Field::cellsOf(const HostTensor& column, int64_t row) const {
   const std::vector<std::string>& classes = units.classes;
   const auto classCell = [&](int32_t id) {
     const bool hasName = id >= 0 && id < std::ssize(classes);
     return Cell{hasName ? classes[id] : std::to_string(id), !classes.empty()};
   };
-  if (type.kind == Kind::kId) return {classCell(column.ids[row])};
+  if (type.kind == TensorKind::kId) return {classCell(column.ids[row])};
 
   const std::span<const float> raw = rowOf(column, row);
   std::vector<float> values(raw.begin(), raw.end());
@@ -36,13 +36,13 @@ std::vector<Field::Cell> Field::cellsOf(const Column& column, int64_t row) const
     for (const float value : values) cells.push_back({fmt::to_string(value)});
     return cells;
   }
-  for (const int32_t id : ranking(values, count))
+  for (const int32_t id : topKIndices(values, count))
     cells.push_back(content == kBestClasses ? classCell(id) : Cell{fmt::to_string(values[id])});
   return cells;
 }
 
-std::vector<Field> fieldsFor(int output, Type type, int64_t topK, const Units& units) {
-  if (type.kind == Kind::kId) return {{"class", Field::kValues, output, type, 1, units}};
+std::vector<Field> fieldsFor(int output, TensorType type, int64_t topK, const Units& units) {
+  if (type.kind == TensorKind::kId) return {{"class", Field::kValues, output, type, 1, units}};
   if (topK == 0 || !type.isDense())
     return {{"value", Field::kValues, output, type, type.width, units}};
   const int64_t count = std::min(topK, type.width);

@@ -17,7 +17,7 @@ struct Units {
 };
 
 /// For an output that predicts this table input, which may be null.
-Units unitsOf(const InputSchema* target, Type type);
+Units unitsOf(const InputSchema* target, TensorType type);
 
 /// One named item of each prediction, such as the best class or its score.
 struct Field {
@@ -30,17 +30,17 @@ struct Field {
   };
 
   /// What it makes of one dense or id row of its output.
-  std::vector<Cell> cellsOf(const Column& column, int64_t row) const;
+  std::vector<Cell> cellsOf(const HostTensor& column, int64_t row) const;
 
   std::string name;
   Content content = kValues;
   int output = 0;
-  Type type;          // The output's.
+  TensorType type;    // The output's.
   int64_t count = 1;  // How many cells a row gives.
   Units units;
 };
 
 /// With a `topK` above 0, a dense output gives its best classes and their scores.
-std::vector<Field> fieldsFor(int output, Type type, int64_t topK, const Units& units);
+std::vector<Field> fieldsFor(int output, TensorType type, int64_t topK, const Units& units);
 
 }  // namespace paddle

@@ -10,7 +10,7 @@
 #include "paddle/data/Blocks.h"
 #include "paddle/data/FileList.h"
 #include "paddle/data/tables/Targets.h"
-#include "paddle/tensor/ColumnViews.h"
+#include "paddle/tensor/HostOps.h"
 
 namespace paddle {
 namespace {
@@ -55,7 +55,7 @@ Records recordsFor(const Session& session, const ModelConfig& wholeModel,
   findTargets(wholeModel, schema);
   Records records{.isJson = wanted.isJson, .keyName = wanted.key};
   for (int i = 0; i < std::ssize(shown); ++i) {
-    const Type type = program.plan.graph.values[program.outputs[i]].type;
+    const TensorType type = program.plan.graph.values[program.outputs[i]].type;
     if (type.width == kVariableWidth)
       fail("layer '{}' cannot be shown, since its width depends on the batch", shown[i].layer);
     Units units = unitsOf(targetOf(schema, shown[i].layer), type);
@@ -77,18 +77,18 @@ Records recordsFor(const Session& session, const ModelConfig& wholeModel,
   return records;
 }
 
-std::string linesFor(const Batch& batch, const std::vector<std::vector<Column>>& slices,
+std::string linesFor(const Batch& batch, const std::vector<std::vector<HostTensor>>& slices,
                      const std::vector<Shown>& shown, const Records& records) {
   for (size_t output = 0; output < shown.size(); ++output) {
     int64_t count = 0;
-    for (const std::vector<Column>& slice : slices) count += samplesIn(slice[output]);
+    for (const std::vector<HostTensor>& slice : slices) count += samplesIn(slice[output]);
     if (count == std::ssize(batch.samples)) continue;
     fail("layer '{}' cannot be shown sample by sample: it gives {} rows for {} samples",
          shown[output].layer, count, batch.samples.size());
   }
   std::string lines;
   auto sample = batch.samples.begin();
-  for (const std::vector<Column>& slice : slices) {
+  for (const std::vector<HostTensor>& slice : slices) {
     for (int64_t i = 0; i < samplesIn(slice.front()); ++i, ++sample)
       lines += records.line(records.keyName.empty() ? "" : keyOf(*sample), slice, i);
   }

@@ -4,7 +4,7 @@
 
 #include "paddle/data/tables/NumberParsing.h"
 #include "paddle/data/tables/TextNormalization.h"
-#include "paddle/tensor/ColumnViews.h"
+#include "paddle/tensor/HostOps.h"
 
 namespace paddle {
 namespace {
@@ -38,10 +38,10 @@ std::string jsonList(Range range, const ItemAt& itemAt) {
 }
 
 /// As a provider would yield it.
-std::string jsonRow(const Field& field, const Column& column, int64_t row) {
+std::string jsonRow(const Field& field, const HostTensor& column, int64_t row) {
   if (field.type.isSparse()) {
-    return jsonList(runOf(column.rowStarts, row), [&](int64_t i) {
-      if (field.type.kind == Kind::kSparseBinary) return std::to_string(column.ids[i]);
+    return jsonList(segmentOf(column.rowOffsets, row), [&](int64_t i) {
+      if (field.type.kind == TensorKind::kSparseBinary) return std::to_string(column.ids[i]);
       return fmt::format("[{},{}]", column.ids[i], column.values[i]);
     });
   }
@@ -52,18 +52,18 @@ std::string jsonRow(const Field& field, const Column& column, int64_t row) {
   return field.count == 1 ? cellAt(0) : jsonList({0, field.count}, cellAt);
 }
 
-std::string jsonSample(const Field& field, const Column& column, int64_t sample) {
+std::string jsonSample(const Field& field, const HostTensor& column, int64_t sample) {
   const auto rowAt = [&](int64_t row) { return jsonRow(field, column, row); };
-  if (field.type.level == Level::kRow) return rowAt(sample);
-  if (field.type.level == Level::kSequence) return jsonList(column.rowsOf(sample), rowAt);
-  return jsonList(runOf(column.sequences.firstSubs, sample), [&](int64_t sub) {
-    return jsonList(runOf(column.sequences.subStarts, sub), rowAt);
+  if (field.type.level == SequenceLevel::kRow) return rowAt(sample);
+  if (field.type.level == SequenceLevel::kSequence) return jsonList(column.rowsOf(sample), rowAt);
+  return jsonList(segmentOf(column.sequences.firstSubSequences, sample), [&](int64_t sub) {
+    return jsonList(segmentOf(column.sequences.subStarts, sub), rowAt);
   });
 }
 
 /// Whether it has the same number of cells in each sample, which can then be columns of a CSV.
 bool hasColumns(const Field& field) {
-  return field.type.level == Level::kRow && !field.type.isSparse();
+  return field.type.level == SequenceLevel::kRow && !field.type.isSparse();
 }
 
 std::string headingOf(const Field& field, int64_t i) {
@@ -87,13 +87,13 @@ std::string Records::header() const {
   return fmt::format("{}\n", fmt::join(cells, ","));
 }
 
-std::string Records::line(std::string_view key, const std::vector<Column>& outputs,
+std::string Records::line(std::string_view key, const std::vector<HostTensor>& outputs,
                           int64_t sample) const {
   std::vector<std::string> items;
   if (!keyName.empty())
     items.push_back(isJson ? jsonText(keyName) + ':' + jsonText(key) : csvText(key));
   for (const Field& field : fields) {
-    const Column& column = outputs[field.output];
+    const HostTensor& column = outputs[field.output];
     if (isJson) {
       items.push_back(jsonText(field.name) + ':' + jsonSample(field, column, sample));
     } else if (hasColumns(field)) {

@@ -9,7 +9,8 @@ struct Records {
   /// Empty for JSON.
   std::string header() const;
   /// `sample` counts within the `outputs`.
-  std::string line(std::string_view key, const std::vector<Column>& outputs, int64_t sample) const;
+  std::string line(std::string_view key, const std::vector<HostTensor>& outputs,
+                   int64_t sample) const;
 
   bool isJson = false;
   std::string keyName;  // Empty if there is no key.

@@ -13,9 +13,9 @@ struct MisscaledOp : Op {
   void forward(OpContext& context) const override { context.aliasInput(); }
   bool aliasesInput() const override { return true; }
   void backward(OpContext& context) const override {
-    context.run(kernel::Map{.function = fn::Linear{slope},
-                            .x = context.outputGradient(),
-                            .y = context.inputGradient(0)});
+    context.run(kernel::Unary{.function = fn::Linear{slope},
+                              .x = context.outputGradient(),
+                              .y = context.inputGradient(0)});
   }
   float slope;
 };

@@ -7,22 +7,22 @@
 #include <cmath>
 
 #include "paddle/data/tables/TextNormalization.h"
-#include "paddle/tensor/UnseenClass.h"
+#include "paddle/tensor/TensorType.h"
 
 namespace paddle {
 namespace {
 
-Type slotTypeOf(TableInput::Kind kind, int64_t size) {
+TensorType slotTypeOf(TableInput::Kind kind, int64_t size) {
   switch (kind) {
     case TableInput::CLASS:
-    case TableInput::CATEGORY: return {Kind::kId, size};
+    case TableInput::CATEGORY: return {TensorKind::kId, size};
     case TableInput::CATEGORIES:
-    case TableInput::WORD_BAG: return {Kind::kSparseBinary, size};
-    case TableInput::WORD_SEQUENCE: return {Kind::kId, size, Level::kSequence};
-    case TableInput::SPARSE: return {Kind::kSparseFloat, size};
+    case TableInput::WORD_BAG: return {TensorKind::kSparseBinary, size};
+    case TableInput::WORD_SEQUENCE: return {TensorKind::kId, size, SequenceLevel::kSequence};
+    case TableInput::SPARSE: return {TensorKind::kSparseFloat, size};
     case TableInput::NUMBERS: break;
   }
-  return {Kind::kDense, size};
+  return {TensorKind::kDense, size};
 }
 
 }  // namespace
@@ -67,7 +67,7 @@ FeatureEncoder::FeatureEncoder(const InputSchema& schema, const DataConfig& data
   }
 }
 
-void FeatureEncoder::append(const TableCursor& cursor, size_t input, Column& column) {
+void FeatureEncoder::append(const TableCursor& cursor, size_t input, HostTensor& column) {
   const Decimal decimal = cursor.decimal();
   cursor.forEachCell(input, [&](size_t index, std::string_view cell) {
     switch (kind_) {
@@ -83,8 +83,8 @@ void FeatureEncoder::append(const TableCursor& cursor, size_t input, Column& col
     }
   });
   const auto end = static_cast<int32_t>(column.ids.size());
-  if (type_.isSparse()) column.rowStarts.push_back(end);
-  if (type_.level == Level::kSequence) column.sequences.starts.push_back(end);
+  if (type_.isSparse()) column.rowOffsets.push_back(end);
+  if (type_.level == SequenceLevel::kSequence) column.sequences.starts.push_back(end);
 }
 
 bool FeatureEncoder::skips(const TableCursor& cursor, size_t input) {
@@ -145,13 +145,14 @@ int32_t FeatureEncoder::encodeCategory(std::string_view cell, size_t index) cons
   return category.empty() ? -1 : hashOf(category, index);
 }
 
-void FeatureEncoder::appendWords(std::string_view cell, Column& column) {
+void FeatureEncoder::appendWords(std::string_view cell, HostTensor& column) {
   const std::string text = normalizeText(cell);
   tokenizeWords(text, words_);
   for (const std::string_view word : words_) column.ids.push_back(hashOf(word, 0));
 }
 
-void FeatureEncoder::appendPairs(const TableCursor& cursor, std::string_view cell, Column& column) {
+void FeatureEncoder::appendPairs(const TableCursor& cursor, std::string_view cell,
+                                 HostTensor& column) {
   while (!cell.empty()) {
     const std::string_view pair = takeFirstWord(cell);
     int64_t index = 0;

@@ -25,9 +25,9 @@ class FeatureEncoder {
  public:
   FeatureEncoder(const InputSchema& schema, const DataConfig& data, bool version1Rules);
 
-  const Type& type() const { return type_; }
+  const TensorType& type() const { return type_; }
   /// Encodes the cursor's row into `column`. `input` is this layer's index in `Table::inputs`.
-  void append(const TableCursor& cursor, size_t input, Column& column);
+  void append(const TableCursor& cursor, size_t input, HostTensor& column);
   /// Whether the row must be skipped, because the model cannot score its unseen class.
   bool skips(const TableCursor& cursor, size_t input);
   void logSkipped() const;
@@ -50,12 +50,12 @@ class FeatureEncoder {
   int32_t hashOf(std::string_view text, uint64_t seed) const;
   /// The category's hash bucket, or −1 for a missing value.
   int32_t encodeCategory(std::string_view cell, size_t index) const;
-  void appendWords(std::string_view cell, Column& column);
-  void appendPairs(const TableCursor& cursor, std::string_view cell, Column& column);
+  void appendWords(std::string_view cell, HostTensor& column);
+  void appendPairs(const TableCursor& cursor, std::string_view cell, HostTensor& column);
 
   std::string layer_;
   TableInput::Kind kind_;
-  Type type_;
+  TensorType type_;
   int64_t firstIndex_;
   std::vector<Scaling> scalings_;
   ClassVocabulary classes_;

@@ -18,13 +18,13 @@ SampleEncoder::SampleEncoder(DataConfig data, TableSchema schema,
   }
 }
 
-std::vector<Type> SampleEncoder::types() const {
-  std::vector<Type> types;
+std::vector<TensorType> SampleEncoder::types() const {
+  std::vector<TensorType> types;
   for (const FeatureEncoder& encoder : encoders_) types.push_back(encoder.type());
   return types;
 }
 
-bool SampleEncoder::append(const TableCursor& cursor, std::vector<Column>& columns) {
+bool SampleEncoder::append(const TableCursor& cursor, std::vector<HostTensor>& columns) {
   if (!data_.has_prediction() && cursor.lacksTarget()) {
     withoutTarget_.add(cursor, "");
     return false;

@@ -10,13 +10,13 @@ class SampleEncoder {
   /// `schema` covers at least `slotNames`.
   SampleEncoder(DataConfig data, TableSchema schema, const std::vector<std::string>& slotNames);
 
-  std::vector<Type> types() const;
+  std::vector<TensorType> types() const;
   /// Opens a file, which needs only the columns that these slots read.
   Table open(const std::string& path) const { return {path, data_, schema_, inputs_}; }
 
   /// Appends the cursor's row to each slot. False if the row is skipped, which never happens in
   /// prediction.
-  bool append(const TableCursor& cursor, std::vector<Column>& columns);
+  bool append(const TableCursor& cursor, std::vector<HostTensor>& columns);
   /// Logs what was skipped, at the end of a pass. Only the first call has an effect.
   void logSkipped();
 

@@ -43,11 +43,11 @@ SharedBlock TableReader::read() {
   }
 
   auto block = std::make_shared<KeyedBlock>();
-  for (const Type& type : slots()) block->columns.push_back({.type = type});
+  for (const TensorType& type : slots()) block->slots.push_back({.type = type});
   const auto chosen = static_cast<int64_t>(key_.below(open_.size(), blocksRead_++));
   if (!fill(*block, open_[chosen])) open_.erase(open_.begin() + chosen);
   // The shuffle buffer or the cache may hold it for long.
-  for (Column& column : block->columns) {
+  for (HostTensor& column : block->slots) {
     column.values.shrink_to_fit();
     column.ids.shrink_to_fit();
   }
@@ -62,9 +62,9 @@ bool TableReader::fill(KeyedBlock& block, OpenFile& file) {
   for (size_t items = 0; block.size() < kTargetSamples && items < kTargetItems;) {
     if (!cursor.next()) return false;
     if (cursor.isHeldOut() != readsHeldOut_) continue;
-    if (!encoder_.append(cursor, block.columns)) continue;
+    if (!encoder_.append(cursor, block.slots)) continue;
     items = 0;
-    for (const Column& column : block.columns) items += column.values.size() + column.ids.size();
+    for (const HostTensor& column : block.slots) items += column.values.size() + column.ids.size();
     if (keyPosition) block.keys.emplace_back(cursor.cell(*keyPosition));
     block.entries.push_back(file.entry);
     block.numbers.push_back(static_cast<int32_t>(cursor.number()));

@@ -17,7 +17,7 @@ class TableReader : public DatasetReader {
   TableReader(const DataConfig& config, const TableSchema& schema,
               const std::vector<std::string>& files, const std::vector<std::string>& slotNames);
 
-  std::vector<Type> slots() const override { return encoder_.types(); }
+  std::vector<TensorType> slots() const override { return encoder_.types(); }
   LoaderOptions options() const override { return options_; }
   void start(std::optional<uint64_t> interleaveSeed, const std::string& state) override;
   SharedBlock read() override;

@@ -11,16 +11,16 @@ using Batches = std::vector<std::vector<int32_t>>;
 
 /// Sample i is the id i.
 struct CountingReader : DatasetReader {
-  std::vector<Type> slots() const override { return {{Kind::kId, 1}}; }
+  std::vector<TensorType> slots() const override { return {{TensorKind::kId, 1}}; }
   LoaderOptions options() const override { return {}; }
   void start(std::optional<uint64_t> /*seed*/, const std::string& /*state*/) override {
     next = 0;
     ++starts;
   }
   std::shared_ptr<const SampleBlock> read() override {
-    SampleBlock block{.columns = {{.type = slots()[0]}}};
+    SampleBlock block{.slots = {{.type = slots()[0]}}};
     for (; next < std::ssize(weights) && block.size() < blockSize; ++next) {
-      block.columns[0].ids.push_back(next == changed ? -1 : next);
+      block.slots[0].ids.push_back(next == changed ? -1 : next);
       block.entries.push_back(0);
       block.numbers.push_back(next + 1);
       block.weights.push_back(weights[next]);
@@ -55,7 +55,7 @@ struct Rig {
   Batches pass(int seed = 0) {
     source->startPass(RandomKey(seed));
     Batches batches;
-    Column column{.type = {Kind::kId, 1}};
+    HostTensor column{.type = {TensorKind::kId, 1}};
     for (Batch batch; source->next(batch);) {
       gather(batch.samples, 0, column);
       batches.push_back(column.ids);

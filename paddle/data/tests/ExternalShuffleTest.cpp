@@ -8,27 +8,28 @@
 namespace paddle {
 namespace {
 
-const std::vector<Type> kShuffledSlots{{Kind::kId, 1},
-                                       {Kind::kDense, 4000},
-                                       {Kind::kSparseFloat, 9, Level::kNested},
-                                       {Kind::kId, 9, Level::kSequence}};
+const std::vector<TensorType> kShuffledSlots{{TensorKind::kId, 1},
+                                             {TensorKind::kDense, 4000},
+                                             {TensorKind::kSparseFloat, 9, SequenceLevel::kNested},
+                                             {TensorKind::kId, 9, SequenceLevel::kSequence}};
 
 /// Everything in it follows from its number, which is also its first slot.
 SampleBlock numberedSample(int32_t number) {
   SampleBlock block = emptyBlock(kShuffledSlots);
   block.weights = {number % 3};
-  block.columns[0].ids = {number};
-  block.columns[1].values.assign(4000, static_cast<float>(number));
-  Column& nested = block.columns[2];
+  block.slots[0].ids = {number};
+  block.slots[1].values.assign(4000, static_cast<float>(number));
+  HostTensor& nested = block.slots[2];
   const int32_t rows = number % 4;
   for (int32_t row = 0; row < rows; ++row) {
     nested.ids.push_back(row);
     nested.values.push_back(static_cast<float>(number + row));
-    nested.rowStarts.push_back(row + 1);
+    nested.rowOffsets.push_back(row + 1);
   }
-  nested.sequences = {.starts = {0, rows}, .subStarts = {0, rows / 2, rows}, .firstSubs = {0, 2}};
-  block.columns[3].ids.assign(number % 5, number);
-  block.columns[3].sequences.starts = {0, number % 5};
+  nested.sequences = {
+      .starts = {0, rows}, .subStarts = {0, rows / 2, rows}, .firstSubSequences = {0, 2}};
+  block.slots[3].ids.assign(number % 5, number);
+  block.slots[3].sequences.starts = {0, number % 5};
   return block;
 }
 
@@ -47,10 +48,10 @@ TEST(ExternalShuffle, EverySampleComesBackWholeInBucketsOfBoundedSize) {
       footprint += footprintOf(*block);
       for (int32_t i = 0; i < block->size(); ++i) {
         SampleBlock alone = emptyBlock(kShuffledSlots);
-        for (size_t slot = 0; slot < alone.columns.size(); ++slot)
-          alone.columns[slot].append(block->columns[slot], i);
+        for (size_t slot = 0; slot < alone.slots.size(); ++slot)
+          alone.slots[slot].append(block->slots[slot], i);
         alone.weights = {block->weights[i]};
-        seen.push_back(alone.columns[0].ids.at(0));
+        seen.push_back(alone.slots[0].ids.at(0));
         ASSERT_EQ(hashOf(alone, 0), hashOf(numberedSample(seen.back()), 0));
       }
     }

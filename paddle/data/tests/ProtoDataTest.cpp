@@ -54,8 +54,8 @@ struct ProtoData : testing::Test {
     return openDataLoader(config, mode, nullptr);
   }
 
-  static std::vector<Column> batches(DataLoader& source, int slot, int seed = 0) {
-    std::vector<Column> columns;
+  static std::vector<HostTensor> batches(DataLoader& source, int slot, int seed = 0) {
+    std::vector<HostTensor> columns;
     source.startPass(RandomKey(seed));
     for (Batch batch; source.next(batch);) {
       columns.push_back({.type = source.slots().at(slot)});
@@ -66,7 +66,7 @@ struct ProtoData : testing::Test {
 
   static std::vector<std::vector<int32_t>> labels(DataLoader& source, int seed = 0) {
     std::vector<std::vector<int32_t>> all;
-    for (const Column& column : batches(source, 1, seed)) all.push_back(column.ids);
+    for (const HostTensor& column : batches(source, 1, seed)) all.push_back(column.ids);
     return all;
   }
 
@@ -82,9 +82,9 @@ TEST_F(ProtoData, OneContinuedRecordMakesSequencesAndBatchesCountRows) {
       open({labelled(0, 2), fileOf(kWordsAndLabel, {first, more, first, more, more, more})});
   EXPECT_THAT(labels(source),
               ElementsAre(ElementsAre(0, 1), ElementsAre(-1, 7), ElementsAre(-1, 7, 7, 7)));
-  const std::vector<Column> words = batches(source, 0);
+  const std::vector<HostTensor> words = batches(source, 0);
   EXPECT_THAT(words[0].sequences.starts, ElementsAre(0, 1, 2));
-  EXPECT_THAT(words[1].rowStarts, ElementsAre(0, 0, 2));
+  EXPECT_THAT(words[1].rowOffsets, ElementsAre(0, 0, 2));
 }
 
 TEST_F(ProtoData, ASequenceRecordIsAWholeSample) {
@@ -93,7 +93,7 @@ TEST_F(ProtoData, ASequenceRecordIsAWholeSample) {
       kWordsAndLabel, {"vector_slots {ids: [1, 2, 3]} id_slots: 5 subseq_slots {slot_id: 0 lens: "
                        "[2, 1]}",
                        "vector_slots {} id_slots: 6"})});
-  const Column words = batches(source, 0).at(0);
+  const HostTensor words = batches(source, 0).at(0);
   EXPECT_THAT(words.ids, ElementsAre(1, 2, 3, -1));
   EXPECT_THAT(words.sequences.starts, ElementsAre(0, 3, 4));
   EXPECT_THAT(words.sequences.subStarts, ElementsAre(0, 2, 3, 4));

@@ -24,12 +24,12 @@ struct SimpleData : testing::Test {
     return openDataLoader(config, mode, nullptr);
   }
 
-  Column firstBatch(const std::string& text, int slot) {
+  HostTensor firstBatch(const std::string& text, int slot) {
     DataLoader source = open(text);
     source.startPass({});
     Batch batch;
     source.next(batch);
-    Column column{.type = source.slots().at(slot)};
+    HostTensor column{.type = source.slots().at(slot)};
     gather(batch.samples, slot, column);
     return column;
   }
@@ -41,7 +41,7 @@ struct SimpleData : testing::Test {
     DataLoader source = open(text, mode);
     source.startPass(RandomKey(seed));
     Batches batches;
-    Column column{.type = source.slots()[1]};
+    HostTensor column{.type = source.slots()[1]};
     for (Batch batch; source.next(batch); batches.push_back(column.ids))
       gather(batch.samples, 1, column);
     return batches;

@@ -53,7 +53,7 @@ TEST_F(Tables, UntidyFilesGiveTheCleanResult) {
            "n,width,height,kind\na,1.5,-2000,oak\nTotal,3,4,elm\n",
        }) {
     SCOPED_TRACE(text);
-    const std::vector<Column> slots = read(text);
+    const std::vector<HostTensor> slots = read(text);
     EXPECT_THAT(slots[0].values, ElementsAre(1.5, -2000, 3, 4));
     EXPECT_THAT(slots[1].ids, ElementsAre(1, 0));
   }
@@ -198,7 +198,7 @@ TEST_F(Tables, RandomCellsSurviveQuotingAndLongFiles) {
       cell += std::array{",", "\"\"", "\r\n", ";", "b"}[letter];
     text += fmt::format("\"{}z\",{}\r\n", cell, row);
   }
-  const std::vector<Column> slots = read(text);
+  const std::vector<HostTensor> slots = read(text);
   ASSERT_EQ(slots[1].rows(), std::ssize(cells));
   std::map<std::string, int32_t> ids;
   std::set<int32_t> different;

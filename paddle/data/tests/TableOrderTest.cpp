@@ -41,7 +41,7 @@ struct TableOrder : Tables {
 
   static std::vector<float> pass(DataLoader& source, int seed) {
     std::vector<float> rows;
-    Column column{.type = source.slots()[0]};
+    HostTensor column{.type = source.slots()[0]};
     source.startPass(RandomKey(seed));
     for (Batch batch; source.next(batch);) {
       gather(batch.samples, 0, column);

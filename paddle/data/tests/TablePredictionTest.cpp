@@ -21,8 +21,8 @@ TEST_F(Tables, InASingleColumnABlankLineIsARow) {
 TEST_F(Tables, ALibsvmLineWithoutLabelOrFeaturesIsARow) {
   declareLibsvm();
   read("1 1:1\n");
-  EXPECT_THAT(predictFor("1:1\n\n2:1 9:1\n").rowStarts, ElementsAre(0, 1, 1, 2));
-  EXPECT_THAT(predictFor("1 1:1\n\n1 2:1\n").rowStarts, ElementsAre(0, 1, 2));
+  EXPECT_THAT(predictFor("1:1\n\n2:1 9:1\n").rowOffsets, ElementsAre(0, 1, 1, 2));
+  EXPECT_THAT(predictFor("1 1:1\n\n1 2:1\n").rowOffsets, ElementsAre(0, 1, 2));
 }
 
 TEST_F(Tables, TheDecimalMarkIsTrainingsUnlessTheFileShowsAnother) {
@@ -92,12 +92,12 @@ TEST_F(Tables, ALineOfTextIsNotCutAtItsCommas) {
   for (const char* training : {"u\ta b\nv\tc\n", "u,a b\nv,c\n"}) {
     SCOPED_TRACE(training);
     read(training);
-    EXPECT_THAT(predictFor("a b, c\n").rowStarts, ElementsAre(0, 3));
-    EXPECT_THAT(predictFor("# a\n\n\"b, c\nd; e\"\n").rowStarts, ElementsAre(0, 1, 1, 3, 5));
-    EXPECT_THAT(predictFor("u,a b\nv,c\n").rowStarts, ElementsAre(0, 2, 3));
-    EXPECT_THAT(predictFor("u\ta, b\nv\tc, d\n").rowStarts, ElementsAre(0, 2, 4));
+    EXPECT_THAT(predictFor("a b, c\n").rowOffsets, ElementsAre(0, 3));
+    EXPECT_THAT(predictFor("# a\n\n\"b, c\nd; e\"\n").rowOffsets, ElementsAre(0, 1, 1, 3, 5));
+    EXPECT_THAT(predictFor("u,a b\nv,c\n").rowOffsets, ElementsAre(0, 2, 3));
+    EXPECT_THAT(predictFor("u\ta, b\nv\tc, d\n").rowOffsets, ElementsAre(0, 2, 4));
   }
-  EXPECT_THAT(predictFor("new,a b\nnew,c\n").rowStarts, ElementsAre(0, 2, 3));
+  EXPECT_THAT(predictFor("new,a b\nnew,c\n").rowOffsets, ElementsAre(0, 2, 3));
   EXPECT_THAT(refusalOf([&] { predictFor("a,b\n"); }), HasSubstr("where training had the label"));
 }
 

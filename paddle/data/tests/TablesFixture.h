@@ -48,7 +48,7 @@ struct Tables : testing::Test {
   }
 
   /// A column for each slot, with all the samples of a pass.
-  std::vector<Column> readPass(LoaderMode mode = LoaderMode::kTestJob) {
+  std::vector<HostTensor> readPass(LoaderMode mode = LoaderMode::kTestJob) {
     *config.mutable_data_config() = *config.mutable_test_data_config() = data;
     config.mutable_test_data_config()->set_for_test(true);
     inferSchema(config);
@@ -56,7 +56,7 @@ struct Tables : testing::Test {
   }
 
   /// The data layer `x`, as `paddle predict` reads it after the last training file.
-  Column predictFor(const std::string& text) const {
+  HostTensor predictFor(const std::string& text) const {
     writeFile(folder / "new.csv", text);
     TrainerConfig cut = config;
     cut.mutable_model_config()->clear_input_layer_names();
@@ -66,27 +66,28 @@ struct Tables : testing::Test {
     return readSource(cut, LoaderMode::kTestJob)[0];
   }
 
-  static std::vector<Column> readSource(const TrainerConfig& config, LoaderMode mode) {
+  static std::vector<HostTensor> readSource(const TrainerConfig& config, LoaderMode mode) {
     DataLoader source = openDataLoader(config, mode, nullptr);
     source.startPass(RandomKey(1));
     std::vector<Sample> samples;
     for (Batch batch; source.next(batch);)
       samples.insert(samples.end(), batch.samples.begin(), batch.samples.end());
-    std::vector<Column> columns;
-    for (const Type& type : source.slots()) {
+    std::vector<HostTensor> columns;
+    for (const TensorType& type : source.slots()) {
       const auto slot = static_cast<int>(columns.size());
-      gather(samples, slot, columns.emplace_back(Column{.type = type}));
+      gather(samples, slot, columns.emplace_back(HostTensor{.type = type}));
     }
     return columns;
   }
 
   /// With what the earlier files showed.
-  std::vector<Column> readNext(const std::string& text, LoaderMode mode = LoaderMode::kTestJob) {
+  std::vector<HostTensor> readNext(const std::string& text,
+                                   LoaderMode mode = LoaderMode::kTestJob) {
     writeFile(path, text);
     return readPass(mode);
   }
 
-  std::vector<Column> read(const std::string& text) {
+  std::vector<HostTensor> read(const std::string& text) {
     config.clear_table_schema();
     return readNext(text);
   }

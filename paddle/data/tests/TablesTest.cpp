@@ -4,7 +4,7 @@
 
 #include "paddle/data/tables/SchemaFile.h"
 #include "paddle/data/tests/TablesFixture.h"
-#include "paddle/tensor/UnseenClass.h"
+#include "paddle/tensor/TensorType.h"
 
 namespace paddle {
 namespace {
@@ -12,13 +12,13 @@ namespace {
 TEST_F(Tables, LaterFilesKeepTheTrainingScalesAndClasses) {
   declare("x", 2, "columns { name: 'a' } columns { name: 'b' } standardize: 1 missing_is_mean: 1");
   declare("y", 3, "kind: CLASS columns { name: 'y' }");
-  const std::vector<Column> slots = read("a,b,y\n1,7,10\nNA,7,9\n5,7,-1\n");
+  const std::vector<HostTensor> slots = read("a,b,y\n1,7,10\nNA,7,9\n5,7,-1\n");
   EXPECT_THAT(slots[0].values, ElementsAre(-1, 0, 0, 0, 1, 0));
   EXPECT_THAT(slots[1].ids, ElementsAre(2, 1, 0));
 
   writeSchema(folder / "columns.json", config.table_schema());
   *config.mutable_table_schema() = readSchema(folder / "columns.json");
-  const std::vector<Column> later = readNext("y,b,a\n10.0,8,9\n");
+  const std::vector<HostTensor> later = readNext("y,b,a\n10.0,8,9\n");
   EXPECT_THAT(later[0].values, ElementsAre(3, 1));
   EXPECT_THAT(later[1].ids, ElementsAre(2));
   EXPECT_THAT(refusalOf([&] { readNext("a,b,y\n1,2,3\n", LoaderMode::kTraining); }),
@@ -43,19 +43,19 @@ TEST_F(Tables, PositionsAndRangesNeedNoHeader) {
 TEST_F(Tables, WordsAreNormalizedAndSplitAtPunctuation) {
   declare("words", 1 << 30, "kind: WORD_SEQUENCE columns { name: 'text' }");
   declare("bag", 1 << 30, "kind: WORD_BAG columns { name: 'text' }");
-  const std::vector<Column> slots =
+  const std::vector<HostTensor> slots =
       read("n,text\n1,Caf\u00E9! cafe\u0301-bar\n2,\n3,\u732B\u732B\n");
   const std::vector<int32_t>& ids = slots[0].ids;
   EXPECT_THAT(slots[0].sequences.starts, ElementsAre(0, 3, 3, 5));
   EXPECT_THAT(ids, ElementsAre(ids[1], ids[0], testing::Ne(ids[0]), ids[4], ids[3]));
   EXPECT_EQ(slots[1].ids, ids);
-  EXPECT_EQ(slots[1].rowStarts, slots[0].sequences.starts);
+  EXPECT_EQ(slots[1].rowOffsets, slots[0].sequences.starts);
 }
 
 TEST_F(Tables, CategoriesDifferByColumn) {
   declare("x", 1 << 30, "kind: CATEGORIES columns { name: 'a' } columns { name: 'b' }");
-  const Column column = read("a,b\n12,12\n12.0,\n")[0];
-  EXPECT_THAT(column.rowStarts, ElementsAre(0, 2, 3));
+  const HostTensor column = read("a,b\n12,12\n12.0,\n")[0];
+  EXPECT_THAT(column.rowOffsets, ElementsAre(0, 2, 3));
   EXPECT_THAT(column.ids, ElementsAre(column.ids[2], testing::Ne(column.ids[0]), column.ids[0]));
 
   EXPECT_THAT(readNext("a,b\nNA,?\n")[0].ids, ElementsAre());
@@ -65,9 +65,9 @@ TEST_F(Tables, CategoriesDifferByColumn) {
 
 TEST_F(Tables, Libsvm) {
   declareLibsvm();
-  const std::vector<Column> slots =
+  const std::vector<HostTensor> slots =
       read("# Made up\n+1 qid:3 1:0.5\t5:-2 # one\r\n-1\n\n1  2:1e1 \n");
-  EXPECT_THAT(slots[0].rowStarts, ElementsAre(0, 2, 2, 3));
+  EXPECT_THAT(slots[0].rowOffsets, ElementsAre(0, 2, 2, 3));
   EXPECT_THAT(slots[0].ids, ElementsAre(0, 4, 1));
   EXPECT_THAT(slots[0].values, ElementsAre(0.5, -2, 10));
   EXPECT_THAT(slots[1].ids, ElementsAre(1, 0, 1));
@@ -149,7 +149,7 @@ TEST_F(Tables, AnUnseenClassIsAnErrorWhereItCanBeScored) {
   declare("y", 2, "kind: CLASS columns { name: 'y' }");
   addCost();
   read("x,y\na,u\nb,v\n");
-  const std::vector<Column> slots = readNext("x,y\nc,V\nb,w\nNA,u\n");
+  const std::vector<HostTensor> slots = readNext("x,y\nc,V\nb,w\nNA,u\n");
   EXPECT_THAT(slots[0].ids, ElementsAre(-1, 1, -1));
   EXPECT_THAT(slots[1].ids, ElementsAre(1, kUnseenClass, 0));
   addCost("huber_classification");

@@ -86,8 +86,8 @@ TEST(ConfigFingerprint, QuotesTheFirstDifference) {
             HasSubstr("size: 4 in layer 'embedding'")));
 
   const ModelConfig model = embeddingModel(4);
-  std::vector<Type> slots = kEmbeddingSlots;
-  slots[0].level = Level::kSequence;
+  std::vector<TensorType> slots = kEmbeddingSlots;
+  slots[0].level = SequenceLevel::kSequence;
   EXPECT_THAT(disagreement(fingerprintOf(model, kEmbeddingSlots), fingerprintOf(model, slots)),
               HasSubstr("integer_value_sequence for data layer 'word'"));
 }

@@ -38,7 +38,7 @@ struct Rank : TestMachine {
 /// The last batch leaves ranks without a sample. Returns the number of its all-reduces.
 int expectRanksMatchOneMachine(const ModelConfig& model, int worldSize, int replicas) {
   struct Step {
-    std::vector<Column> inputs;
+    std::vector<HostTensor> inputs;
     EvalResults results;
     std::vector<std::vector<float>> gradients;
   };

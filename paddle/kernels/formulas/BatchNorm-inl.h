@@ -1,11 +1,13 @@
-// Batch normalisation of one channel, or of a vector of them. It is included as Functions-inl.h is.
-// `at.load(array)` reads the channel's own entry.
+// Batch normalization of one channel, or of a vector of them. It is included as Functions-inl.h is.
+// `at.load(array)` reads the channel's element of an array.
 
-/// A variance that has overflowed gives NaN, which stops the run. 0 would silence the channel.
+/// 1 / √(variance + ε). A variance that has overflowed gives NaN, which stops the run, where 0
+/// would silently zero the channel.
 template <class V, class At>
-PADDLE_FORMULA V inverseDeviation(const kernel::Standardization& by, At at) {
-  const V variance = at.load(by.variance);
-  return select(variance < INFINITY, 1 / sqrt(atLeast(variance, V(0)) + by.epsilon), V(NAN));
+PADDLE_FORMULA V inverseStd(const kernel::BatchNormStatistics& statistics, At at) {
+  const V variance = at.load(statistics.variance);
+  return select(variance < INFINITY, 1 / sqrt(atLeast(variance, V(0)) + statistics.epsilon),
+                V(NAN));
 }
 
 template <class V>
@@ -19,7 +21,7 @@ struct Normalizer {
 
 template <class V, class At>
 PADDLE_FORMULA Normalizer<V> normalizerOf(const kernel::BatchNorm& k, At at) {
-  return {at.load(k.by.mean), at.load(k.scale) * inverseDeviation<V>(k.by, at),
+  return {at.load(k.statistics.mean), at.load(k.scale) * inverseStd<V>(k.statistics, at),
           k.shift ? at.load(k.shift) : V(0)};
 }
 
@@ -29,16 +31,16 @@ struct NormalizerGradient {
   V mean;
   V gain;
   V offset;
-  V tilt;
+  V slope;
 
-  PADDLE_FORMULA V operator()(V x, V dy) const { return gain * (dy - offset - (x - mean) * tilt); }
+  PADDLE_FORMULA V operator()(V x, V dy) const { return gain * (dy - offset - (x - mean) * slope); }
 };
 
 template <class V, class At>
 PADDLE_FORMULA NormalizerGradient<V> normalizerGradientOf(const kernel::BatchNormGradient& k,
                                                           At at) {
-  const V inverse = inverseDeviation<V>(k.by, at);
-  const float share = 1.F / static_cast<float>(k.x.rows);
-  return {at.load(k.by.mean), at.load(k.scale) * inverse, at.load(k.dShift) * share,
-          at.load(k.dScale) * inverse * share};
+  const V inverse = inverseStd<V>(k.statistics, at);
+  const float inverseCount = 1.F / static_cast<float>(k.x.rows);
+  return {at.load(k.statistics.mean), at.load(k.scale) * inverse, at.load(k.dShift) * inverseCount,
+          at.load(k.dScale) * inverse * inverseCount};
 }

@@ -1,10 +1,10 @@
-// Each elementwise function as `value(f, x)` and its derivative as `slope(f, x, y)`.
+// Each elementwise function as `value(f, x)` and its derivative as `derivative(f, x, y)`.
 //
 // A formula is a template over its number type V: a vector on the CPU, a float on a GPU. A back end
 // includes this file inside its own namespace, once for each instruction set, after defining
 // PADDLE_FORMULA and, for its V: select, abs, sqrt, exp, expm1, log, log1p and tanh.
 
-// These pass a NaN on, where the processor's min and max would hide it.
+// These propagate a NaN, where the processor's min and max would hide it.
 template <class V>
 PADDLE_FORMULA V atLeast(V x, V low) {
   return select(x < low, low, x);
@@ -23,7 +23,7 @@ PADDLE_FORMULA V value(fn::Identity, V x) {
   return x;
 }
 template <class V>
-PADDLE_FORMULA V slope(fn::Identity, V, V) {
+PADDLE_FORMULA V derivative(fn::Identity, V, V) {
   return 1;
 }
 
@@ -32,7 +32,7 @@ PADDLE_FORMULA V value(fn::Linear f, V x) {
   return f.slope * x + f.intercept;
 }
 template <class V>
-PADDLE_FORMULA V slope(fn::Linear f, V, V) {
+PADDLE_FORMULA V derivative(fn::Linear f, V, V) {
   return f.slope;
 }
 
@@ -42,7 +42,7 @@ PADDLE_FORMULA V value(fn::Sigmoid, V x) {
   return 1 / (1 + exp(-clamped(x, fn::Sigmoid::kLow, fn::Sigmoid::kHigh)));
 }
 template <class V>
-PADDLE_FORMULA V slope(fn::Sigmoid, V, V y) {
+PADDLE_FORMULA V derivative(fn::Sigmoid, V, V y) {
   return y * (1 - y);
 }
 
@@ -51,7 +51,7 @@ PADDLE_FORMULA V value(fn::Tanh, V x) {
   return tanh(x);
 }
 template <class V>
-PADDLE_FORMULA V slope(fn::Tanh, V, V y) {
+PADDLE_FORMULA V derivative(fn::Tanh, V, V y) {
   return 1 - y * y;
 }
 
@@ -61,7 +61,7 @@ PADDLE_FORMULA V value(fn::ScaledTanh, V x) {
   return kTanhScale * tanh(2.F / 3 * x);
 }
 template <class V>
-PADDLE_FORMULA V slope(fn::ScaledTanh, V, V y) {
+PADDLE_FORMULA V derivative(fn::ScaledTanh, V, V y) {
   return 2 / (3 * kTanhScale) * (kTanhScale * kTanhScale - y * y);
 }
 
@@ -70,7 +70,7 @@ PADDLE_FORMULA V value(fn::Relu, V x) {
   return atLeast(x, V(0));
 }
 template <class V>
-PADDLE_FORMULA V slope(fn::Relu, V, V y) {
+PADDLE_FORMULA V derivative(fn::Relu, V, V y) {
   return select(y > 0, V(1), V(0));
 }
 
@@ -79,7 +79,7 @@ PADDLE_FORMULA V value(fn::BoundedRelu, V x) {
   return clamped(x, 0, 24);
 }
 template <class V>
-PADDLE_FORMULA V slope(fn::BoundedRelu, V, V y) {
+PADDLE_FORMULA V derivative(fn::BoundedRelu, V, V y) {
   return select(y > 0 && y < 24, V(1), V(0));
 }
 
@@ -88,7 +88,7 @@ PADDLE_FORMULA V value(fn::SoftRelu, V x) {
   return log1p(exp(clamped(x, fn::SoftRelu::kLow, fn::SoftRelu::kHigh)));
 }
 template <class V>
-PADDLE_FORMULA V slope(fn::SoftRelu, V, V y) {
+PADDLE_FORMULA V derivative(fn::SoftRelu, V, V y) {
   return -expm1(-y);
 }
 
@@ -97,17 +97,17 @@ PADDLE_FORMULA V value(fn::Exp, V x) {
   return exp(x);
 }
 template <class V>
-PADDLE_FORMULA V slope(fn::Exp, V, V y) {
+PADDLE_FORMULA V derivative(fn::Exp, V, V y) {
   return y;
 }
 
-// The slope at 0 is taken as 0, so that a square root can follow a ReLU.
+// The derivative at 0 is taken as 0, so that a square root can follow a ReLU.
 template <class V>
 PADDLE_FORMULA V value(fn::Sqrt, V x) {
   return sqrt(x);
 }
 template <class V>
-PADDLE_FORMULA V slope(fn::Sqrt, V, V y) {
+PADDLE_FORMULA V derivative(fn::Sqrt, V, V y) {
   return select(y == 0, V(0), 0.5F / y);
 }
 
@@ -116,7 +116,7 @@ PADDLE_FORMULA V value(fn::Reciprocal, V x) {
   return 1 / x;
 }
 template <class V>
-PADDLE_FORMULA V slope(fn::Reciprocal, V, V y) {
+PADDLE_FORMULA V derivative(fn::Reciprocal, V, V y) {
   return -y * y;
 }
 
@@ -125,7 +125,7 @@ PADDLE_FORMULA V value(fn::SoftSign, V x) {
   return x / (1 + abs(x));
 }
 template <class V>
-PADDLE_FORMULA V slope(fn::SoftSign, V x, V) {
+PADDLE_FORMULA V derivative(fn::SoftSign, V x, V) {
   return 1 / ((1 + abs(x)) * (1 + abs(x)));
 }
 
@@ -134,7 +134,7 @@ PADDLE_FORMULA V value(fn::Abs, V x) {
   return abs(x);
 }
 template <class V>
-PADDLE_FORMULA V slope(fn::Abs, V x, V) {
+PADDLE_FORMULA V derivative(fn::Abs, V x, V) {
   return select(x > 0, V(1), select(x < 0, V(-1), V(0)));
 }
 
@@ -143,7 +143,7 @@ PADDLE_FORMULA V value(fn::Square, V x) {
   return x * x;
 }
 template <class V>
-PADDLE_FORMULA V slope(fn::Square, V x, V) {
+PADDLE_FORMULA V derivative(fn::Square, V x, V) {
   return 2 * x;
 }
 
@@ -152,7 +152,7 @@ PADDLE_FORMULA V value(fn::Log, V x) {
   return log(x);
 }
 template <class V>
-PADDLE_FORMULA V slope(fn::Log, V x, V) {
+PADDLE_FORMULA V derivative(fn::Log, V x, V) {
   return 1 / x;
 }
 
@@ -161,6 +161,6 @@ PADDLE_FORMULA V value(fn::Clamp f, V x) {
   return clamped(x, f.low, f.high);
 }
 template <class V>
-PADDLE_FORMULA V slope(fn::Clamp f, V x, V) {
+PADDLE_FORMULA V derivative(fn::Clamp f, V x, V) {
   return select(x < f.low || x > f.high, V(0), V(1));
 }

@@ -1,6 +1,6 @@
 // The update of a parameter's elements. Included like Functions-inl.h, and after it.
 //
-// `at` stands for the elements in hand: `at.load(array)` reads them from one of the parameter's
+// `at` addresses the current elements: `at.load(array)` reads them from one of the parameter's
 // arrays, and `at.store(array, x)` writes them.
 
 /// Stores kept · old + added in a running sum, and returns it.
@@ -11,11 +11,11 @@ PADDLE_FORMULA V accumulate(At at, float* array, float kept, V added) {
   return total;
 }
 
-/// AdaGrad in a long run. A float32 sum of 2²⁴ like terms grows no more, so this one is rounded
-/// stochastically.
+/// AdaGrad for a long run. A float32 sum of 2²⁴ similar summands stops growing, so this one is
+/// rounded stochastically.
 struct DitheredAdaGrad {
   float epsilon;
-  float dither;  // From −½ to ½ of the sum's last place.
+  float dither;  // From −½ to ½ of the sum's ulp.
 };
 
 /// Calls `body(method)`, on the host, with the formula that the step follows.
@@ -29,30 +29,32 @@ void withMethodOf(const UpdateStep& step, const Body& body) {
   body(DitheredAdaGrad{adaGrad->epsilon, static_cast<float>(spread) * 0x1p-32F});
 }
 
-// The element's own rate r, given its gradient g.
+// The adaptive learning rate r of an element, given its gradient g.
 
 template <class At, class V>
-PADDLE_FORMULA V ownRate(method::AdaGrad m, const UpdateState& s, const LazyDecay&, At at, V g) {
+PADDLE_FORMULA V adaptiveRate(method::AdaGrad m, const UpdateState& s, const LazyDecay&, At at,
+                              V g) {
   return 1 / sqrt(accumulate(at, s.history, 1, g * g) + m.epsilon);
 }
 
 template <class At, class V>
-PADDLE_FORMULA V ownRate(DitheredAdaGrad m, const UpdateState& s, const LazyDecay&, At at, V g) {
+PADDLE_FORMULA V adaptiveRate(DitheredAdaGrad m, const UpdateState& s, const LazyDecay&, At at,
+                              V g) {
   const V sum = at.load(s.history);
-  const V lastPlace = (sum + 0x1.4p-24F * sum) - sum;
-  return 1 / sqrt(accumulate(at, s.history, 1, g * g + m.dither * lastPlace) + m.epsilon);
+  const V ulp = (sum + 0x1.4p-24F * sum) - sum;
+  return 1 / sqrt(accumulate(at, s.history, 1, g * g + m.dither * ulp) + m.epsilon);
 }
 
 template <class At, class V>
-PADDLE_FORMULA V ownRate(method::DecayedAdaGrad m, const UpdateState& s, const LazyDecay& decay,
-                         At at, V g) {
+PADDLE_FORMULA V adaptiveRate(method::DecayedAdaGrad m, const UpdateState& s,
+                              const LazyDecay& decay, At at, V g) {
   return 1 /
          sqrt(accumulate(at, s.history, decay.historyKept, decay.newWeight * g * g) + m.epsilon);
 }
 
 template <class At, class V>
-PADDLE_FORMULA V ownRate(method::RmsProp m, const UpdateState& s, const LazyDecay& decay, At at,
-                         V g) {
+PADDLE_FORMULA V adaptiveRate(method::RmsProp m, const UpdateState& s, const LazyDecay& decay,
+                              At at, V g) {
   const V square = accumulate(at, s.history, decay.historyKept, decay.newWeight * g * g);
   const V mean = accumulate(at, s.history2, decay.historyKept, (1 - m.rho) * g);
   // Under a steady gradient, rounding can take the variance below 0.
@@ -60,7 +62,8 @@ PADDLE_FORMULA V ownRate(method::RmsProp m, const UpdateState& s, const LazyDeca
 }
 
 template <class At, class V>
-PADDLE_FORMULA V ownRate(method::AdaDelta m, const UpdateState& s, const LazyDecay&, At at, V g) {
+PADDLE_FORMULA V adaptiveRate(method::AdaDelta m, const UpdateState& s, const LazyDecay&, At at,
+                              V g) {
   const V square = accumulate(at, s.history, m.rho, (1 - m.rho) * g * g);
   const V r = sqrt((at.load(s.history2) + m.epsilon) / (square + m.epsilon));
   accumulate(at, s.history2, m.rho, (1 - m.rho) * (r * g) * (r * g));
@@ -68,7 +71,7 @@ PADDLE_FORMULA V ownRate(method::AdaDelta m, const UpdateState& s, const LazyDec
 }
 
 template <class At, class V>
-PADDLE_FORMULA V ownRate(method::Momentum, const UpdateState&, const LazyDecay&, At, V) {
+PADDLE_FORMULA V adaptiveRate(method::Momentum, const UpdateState&, const LazyDecay&, At, V) {
   return 1;
 }
 
@@ -78,7 +81,7 @@ PADDLE_FORMULA V ownRate(method::Momentum, const UpdateState&, const LazyDecay&,
 template <class M, class At, class V>
 PADDLE_FORMULA V takeStep(M m, const UpdateStep& step, const UpdateState& s, const LazyDecay& decay,
                           At at, V g, V& w) {
-  const V r = ownRate(m, s, decay, at, g);
+  const V r = adaptiveRate(m, s, decay, at, g);
   V v = -step.stepRate * r * (g + step.l2InStep * w);
   if (s.momentum) {
     w = w + decay.drift * at.load(s.momentum);
@@ -107,16 +110,15 @@ PADDLE_FORMULA V takeStep(method::Adamax m, const UpdateStep& step, const Update
   return 1;
 }
 
-/// L1 moves w towards 0 and stops there; L2 divides.
+/// Weight decay. L1 is a soft threshold, which moves w towards 0 and stops there. L2 divides.
 template <class V>
-PADDLE_FORMULA V shrunk(const UpdateStep& step, const LazyDecay& decay, V r, V w) {
-  const V rate = decay.shrinkRate * r;
-  const V reach = step.l1 * rate;
-  return (w - atMost(atLeast(w, -reach), reach)) / (1 + step.l2 * rate);
+PADDLE_FORMULA V decayed(const UpdateStep& step, const LazyDecay& decay, V r, V w) {
+  const V rate = decay.decayRate * r;
+  const V threshold = step.l1 * rate;
+  return (w - atMost(atLeast(w, -threshold), threshold)) / (1 + step.l2 * rate);
 }
 
-/// All that one batch does to the elements. The result is finite only if their values and state
-/// are.
+/// The whole update of the elements. The result is finite only if their values and state are.
 template <class M, class At, class V>
 PADDLE_FORMULA V update(M m, const UpdateStep& step, const UpdateState& s, const LazyDecay& decay,
                         At at, V g) {
@@ -128,20 +130,20 @@ PADDLE_FORMULA V update(M m, const UpdateStep& step, const UpdateState& s, const
   V zeroOrNan = 0;
   if constexpr (!std::is_same_v<M, method::Momentum>) zeroOrNan = 0 * at.load(s.history);
   if constexpr (std::is_same_v<M, method::AdaDelta>) zeroOrNan = zeroOrNan * at.load(s.history2);
-  if (step.shrinks()) w = shrunk(step, decay, r, w);
+  if (step.decays()) w = decayed(step, decay, r, w);
   const V valueOrSum = s.sum ? accumulate(at, s.sum, 1, decay.summed * w) : w;
   if (s.rate) at.store(s.rate, r);
   at.store(s.value, w);
   return std::is_same_v<M, method::Momentum> ? valueOrSum : valueOrSum + zeroOrNan;
 }
 
-/// What batches that did not touch the elements still do to them.
+/// The part of the update that also applies in batches in which the elements had no gradient.
 template <class V, class At>
-PADDLE_FORMULA void settle(const UpdateStep& step, const UpdateState& s, const LazyDecay& decay,
-                           At at) {
+PADDLE_FORMULA void catchUp(const UpdateStep& step, const UpdateState& s, const LazyDecay& decay,
+                            At at) {
   V w = at.load(s.value);
-  if (step.shrinks()) {
-    w = shrunk(step, decay, s.rate ? at.load(s.rate) : V(1), w);
+  if (step.decays()) {
+    w = decayed(step, decay, s.rate ? at.load(s.rate) : V(1), w);
     at.store(s.value, w);
   }
   if (decay.summed > 0 && s.sum) accumulate(at, s.sum, 1, decay.summed * w);

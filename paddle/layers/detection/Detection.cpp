@@ -45,7 +45,7 @@ Value priorBoxLayer(LayerContext& layer) {
   const int64_t pixels = layer.size() / Prior::kWidth / std::ssize(priors.shapes);
   const ImageShape map =
       inputImageShape(layer, layer.sized(0).width() / std::max<int64_t>(pixels, 1));
-  if (map.cells() != pixels)
+  if (map.pixels() != pixels)
     layer.fail("its size is that of {} cells, which do not make {} rows of {}", pixels, map.height,
                map.width);
   priors.rows = map.height;

@@ -1,8 +1,7 @@
 #pragma once
 
-#include "paddle/kernels/Window.h"
+#include "paddle/kernels/ImageShapes.h"
 #include "paddle/layers/LayerContext.h"
-#include "paddle/tensor/ImageShape.h"
 
 // Reads image shapes and sliding windows from a layer's config, and checks them.
 

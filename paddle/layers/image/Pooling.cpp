@@ -26,7 +26,7 @@ Value poolLayer(LayerContext& layer) {
   const PoolConfig& config = layer.config().inputs(0).pool_conf();
   const PoolingShape shape{windowOf(layer, config, kHasDepth), config.channels(),
                            poolingRuleOf(layer, config, kHasDepth)};
-  return pool(layer.dense(0, shape.window.cells() * shape.channels), shape);
+  return pool(layer.dense(0, shape.window.inputPixels() * shape.channels), shape);
 }
 
 /// Spatial pyramid pooling (He et al., 2014): level l pools each axis into 2^l bins, and the levels

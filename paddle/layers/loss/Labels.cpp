@@ -15,7 +15,7 @@ Value targetFor(const InputReader& reader, int i, Value prediction) {
 }
 
 Value multiHotLabel(const InputReader& reader, int i, Value prediction, float threshold) {
-  const Type type = reader.any(i).type();
+  const TensorType type = reader.any(i).type();
   const int64_t width = prediction.width();
   if (type.isSparse()) return toDense(reader.sparse(i, width), width, /*onesOnly=*/true);
   if (type.isDense()) return greaterThan(targetFor(reader, i, prediction), threshold);
@@ -23,7 +23,7 @@ Value multiHotLabel(const InputReader& reader, int i, Value prediction, float th
 }
 
 Value numericLabel(const InputReader& reader, int i) {
-  if (reader.any(i).type().kind == Kind::kId) return toFloat(reader.any(i));
+  if (reader.any(i).type().kind == TensorKind::kId) return toFloat(reader.any(i));
   return stopGradient(reader.dense(i, 1));
 }
 
@@ -48,8 +48,8 @@ Value prediction(LayerContext& layer) {
 }
 
 Value sequencePrediction(LayerContext& layer) {
-  layer.requireLevel(kPrediction, Level::kSequence);
-  if (layer.inputCount() > kLabel) layer.requireLevel(kLabel, Level::kSequence);
+  layer.requireLevel(kPrediction, SequenceLevel::kSequence);
+  if (layer.inputCount() > kLabel) layer.requireLevel(kLabel, SequenceLevel::kSequence);
   return layer.sized(kPrediction);
 }
 

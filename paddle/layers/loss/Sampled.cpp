@@ -35,7 +35,7 @@ Value nceLayer(LayerContext& layer) {
 
   const ClassScorer scorer = classScorer(layer, classes);
   const int label = static_cast<int>(scorer.features.size());
-  const Type type = layer.any(label).type();
+  const TensorType type = layer.any(label).type();
   if (type.isSparse() && type.width > classes)
     layer.fail("its label has size {}, but num_classes is {}", type.width, classes);
   const Value labels = type.isSparse() ? layer.any(label) : classIds(layer, label, classes);

@@ -51,8 +51,8 @@ Value crossEntropyOverBeamLayer(LayerContext& layer) {
   std::vector<Value> choices;
   for (int i = 0; i < layer.inputCount(); i += 3) {
     const Value scores = layer.dense(i, 1);
-    const Level level = i == 0 ? Level::kSequence : Level::kNested;
-    if (scores.type().level != level) layer.failKind(i, describe(Kind::kDense, level));
+    const SequenceLevel level = i == 0 ? SequenceLevel::kSequence : SequenceLevel::kNested;
+    if (scores.type().level != level) layer.failKind(i, describe(TensorKind::kDense, level));
     choices.insert(choices.end(), {scores, layer.dense(i + 1), layer.ids(i + 2)});
   }
   return objective(crossEntropyOverBeam(choices), 1);

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "paddle/kernels/Cells.h"
+#include "paddle/kernels/RnnCells.h"
 #include "paddle/layers/LayerContext.h"
 
 // Reads the settings that LSTM and GRU layers share with their single steps.

@@ -72,7 +72,7 @@ class GroupLowering {
   // ---- Into the step
 
   Value addInput(Feed feed, Value outside, std::string name) {
-    const Type type = feed == Feed::kStepped ? withinStep(outside.type()) : outside.type();
+    const TensorType type = feed == Feed::kStepped ? withinStep(outside.type()) : outside.type();
     // Marked as a slot, it collects the limits on its ids, which `propagateIdLimits` moves outside.
     const Value inside =
         feed == Feed::kMemory ? step_.graph.addValue({.type = type}) : step_.graph.addSlot(0, type);
@@ -92,7 +92,7 @@ class GroupLowering {
   void addInLinks() {
     for (const Feed feed : {Feed::kStepped, Feed::kStatic}) {
       for (const LinkConfig& link : group_.in_links()) {
-        const bool isRow = lowering_.layer(link.layer_name()).type().level == Level::kRow;
+        const bool isRow = lowering_.layer(link.layer_name()).type().level == SequenceLevel::kRow;
         if (isRow != (feed == Feed::kStatic)) continue;
         addAgent(link.link_name(), feed, outerLayer(link.layer_name()), nameOf(link.layer_name()));
       }
@@ -113,7 +113,7 @@ class GroupLowering {
   Value bootOf(const MemoryConfig& memory) {
     if (memory.has_boot_layer_name()) {
       const Value boot = outerLayer(memory.boot_layer_name());
-      if (boot.type().level == Level::kNested) {
+      if (boot.type().level == SequenceLevel::kNested) {
         fail("{} is a nested sequence, which cannot be a StaticInput or a boot_layer",
              nameOf(memory.boot_layer_name()));
       }
@@ -143,12 +143,12 @@ class GroupLowering {
   void connectMemory(const MemoryConfig& memory) {
     if (isStatic(memory)) return;
     const Value agent = lowering_.layer(memory.link_name());
-    const Type first = agent.type();
+    const TensorType first = agent.type();
     Value source =
         withFixedWidth(lowering_.layer(memory.layer_name()), nameOf(memory.layer_name()));
-    if (first.kind == Kind::kId) source = idsOf(source);
+    if (first.kind == TensorKind::kId) source = idsOf(source);
     if (source.type().isSparse()) source = toDense(source, source.width());
-    const Type later = source.type();
+    const TensorType later = source.type();
     if (later.kind != first.kind || later.level != first.level ||
         (first.isDense() && later.width != first.width)) {
       fail(
@@ -196,9 +196,9 @@ class GroupLowering {
   }
 
   Value addOutput(Value x, const std::string& name) {
-    const Type type = withFixedWidth(x, name).type();
-    if (type.isSparse() || type.level == Level::kNested ||
-        (group_.has_generator() && type.level != Level::kRow))
+    const TensorType type = withFixedWidth(x, name).type();
+    if (type.isSparse() || type.level == SequenceLevel::kNested ||
+        (group_.has_generator() && type.level != SequenceLevel::kRow))
       fail("{} gives {} at each step, which cannot be gathered", name,
            describe(type.kind, type.level));
     step_.outputs.push_back({x.id, name});
@@ -286,7 +286,7 @@ class GroupLowering {
     const LinkConfig& link = group_.out_links(0);
     const LayerConfig& idLayer = lowering_.config(link.layer_name());
     const Value choice = idsOf(lowering_.layer(idLayer.name()));
-    if (choice.type().kind != Kind::kId ||
+    if (choice.type().kind != TensorKind::kId ||
         (search->settings.width > 1 && idLayer.type() != "maxid")) {
       fail("its first output, {}, must give ids, and for a beam wider than 1 be a maxid layer",
            nameOf(idLayer.name()));
@@ -297,7 +297,8 @@ class GroupLowering {
       const std::string& probabilities = idLayer.inputs(0).input_layer_name();
       step_.outputs.push_back({lowering_.layer(probabilities).id, nameOf(probabilities)});
     }
-    outputs_.push_back(outer_.addValue({.type = {Kind::kDense, 1, Level::kSequence}}));
+    outputs_.push_back(
+        outer_.addValue({.type = {TensorKind::kDense, 1, SequenceLevel::kSequence}}));
     exports_.push_back(
         {link.link_name(), search->settings.resultCount > 1 ? outputs_.back() : ids, ids});
     addNode(search);

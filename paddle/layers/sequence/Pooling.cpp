@@ -36,8 +36,8 @@ SegmentSpec segmentSpec(const LayerContext& layer) {
   const SegmentSpec segments{.areSubSequences = worksOnSubSequences(layer),
                              .window = layer.config().seq_pool_stride(),
                              .alignToEnd = alignsWindowsToEnd(layer)};
-  if (segments.areSubSequences) layer.requireLevel(0, Level::kNested);
-  if (segments.window > 0 && layer.any(0).type().level == Level::kNested)
+  if (segments.areSubSequences) layer.requireLevel(0, SequenceLevel::kNested);
+  if (segments.window > 0 && layer.any(0).type().level == SequenceLevel::kNested)
     layer.failKind(0, "a sequence that is not nested, since it has a stride");
   return segments;
 }
@@ -67,7 +67,7 @@ Value seqLastInsLayer(LayerContext& layer) {
 
 Value expandLayer(LayerContext& layer) {
   const bool overSubSequences = worksOnSubSequences(layer);
-  layer.requireLevel(1, overSubSequences ? Level::kNested : Level::kSequence);
+  layer.requireLevel(1, overSubSequences ? SequenceLevel::kNested : SequenceLevel::kSequence);
   return layer.withBias(expandRows(layer.sized(0), layer.any(1), overSubSequences));
 }
 

@@ -28,7 +28,7 @@ Value seqSliceLayer(LayerContext& layer) {
 }
 
 Value subNestedSeqLayer(LayerContext& layer) {
-  layer.requireLevel(0, Level::kNested);
+  layer.requireLevel(0, SequenceLevel::kNested);
   return selectSubSequences(layer.sized(0), layer.dense(1));
 }
 

@@ -15,8 +15,8 @@ TEST_F(DenseLayers, FcIsAMatmulABiasAndAnActivation) {
                               bias_parameter_name: "b"
                               inputs { input_layer_name: "x" input_parameter_name: "w" })pb";
   EXPECT_THAT(opsOf(fc), ElementsAre("fused_linear", "fused_linear", "elementwise"));
-  const Column y = forward(fc);
-  EXPECT_EQ(y.type, (Type{Kind::kDense, 3}));
+  const HostTensor y = forward(fc);
+  EXPECT_EQ(y.type, (TensorType{TensorKind::kDense, 3}));
   EXPECT_THAT(y.values, ElementsAre(5, 3, 3, 0, 0, 1));
 }
 
@@ -86,8 +86,8 @@ TEST_F(DenseLayers, MaxIdIsAnArgmax) {
   const std::string maxId = R"pb(type: "maxid"
                                  inputs { input_layer_name: "x" })pb";
   EXPECT_THAT(opsOf(maxId), ElementsAre("argmax"));
-  const Column y = forward(maxId);
-  EXPECT_EQ(y.type, (Type{Kind::kId, 3}));
+  const HostTensor y = forward(maxId);
+  EXPECT_EQ(y.type, (TensorType{TensorKind::kId, 3}));
   EXPECT_THAT(y.ids, ElementsAre(1, 0));
 }
 

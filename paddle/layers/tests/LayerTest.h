@@ -18,22 +18,22 @@ namespace paddle {
 ///     EXPECT_THAT(forward("type: 'maxid' inputs { input_layer_name: 'x' }").ids, ElementsAre(1));
 class LayerTest : public testing::Test {
  protected:
-  static Column dense(int64_t width, std::vector<float> values) {
-    return {.type = {Kind::kDense, width}, .values = std::move(values)};
+  static HostTensor dense(int64_t width, std::vector<float> values) {
+    return {.type = {TensorKind::kDense, width}, .values = std::move(values)};
   }
 
-  static Column ids(int64_t range, std::vector<int32_t> values) {
-    return {.type = {Kind::kId, range}, .ids = std::move(values)};
+  static HostTensor ids(int64_t range, std::vector<int32_t> values) {
+    return {.type = {TensorKind::kId, range}, .ids = std::move(values)};
   }
 
-  static Column sequences(Column rows, std::vector<int32_t> starts) {
-    rows.type.level = Level::kSequence;
+  static HostTensor sequences(HostTensor rows, std::vector<int32_t> starts) {
+    rows.type.level = SequenceLevel::kSequence;
     rows.sequences.starts = std::move(starts);
     return rows;
   }
 
   /// Adds a data layer and its batch.
-  LayerConfig& data(const std::string& name, Column batch) {
+  LayerConfig& data(const std::string& name, HostTensor batch) {
     model_.add_input_layer_names(name);
     LayerConfig& layer = *model_.add_layers();
     layer.set_name(name);
@@ -69,7 +69,7 @@ class LayerTest : public testing::Test {
     return lowering.graph();
   }
 
-  Column forward(const std::string& fields) {
+  HostTensor forward(const std::string& fields) {
     const Plan plan = makePlan(lower(fields), options.mode, /*optimize=*/true);
     Executor executor(plan, parameters_, *device_);
     device_->enter();
@@ -111,8 +111,8 @@ class LayerTest : public testing::Test {
   std::unique_ptr<Device> device_ = deviceUnderTest();
   ModelConfig model_;
   Parameters parameters_;
-  std::vector<Type> slotTypes_;
-  std::vector<Column> slots_;
+  std::vector<TensorType> slotTypes_;
+  std::vector<HostTensor> slots_;
   ValueId out_ = 0;
 };
 

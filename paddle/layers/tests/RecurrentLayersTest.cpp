@@ -78,7 +78,7 @@ TEST_F(RecurrentLayers, AGroupIsOneLoopWhoseMemoryStartsAtZero) {
   data("x", sequences(dense(1, {4, 1, 2, 3}), {0, 1, 4}));
   merge(kRunningSumGroup);
   EXPECT_THAT(opsOf("type: 'gather_agent'"), ElementsAre("full_per_sample", "recurrent_group"));
-  const Column y = forward("type: 'gather_agent'");
+  const HostTensor y = forward("type: 'gather_agent'");
   EXPECT_THAT(y.values, ElementsAre(4, 1, 3, 6));
   EXPECT_THAT(y.sequences.starts, ElementsAre(0, 1, 4));
 }

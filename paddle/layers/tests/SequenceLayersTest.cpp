@@ -12,15 +12,15 @@ TEST_F(SequenceLayers, PoolingGivesARowForEachSequence) {
   EXPECT_THAT(valuesOf(x + " type: 'max'"), ElementsAre(6, 0, 4));
   EXPECT_THAT(valuesOf(x + " type: 'seqlastins'"), ElementsAre(2, 0, 4));
   EXPECT_THAT(valuesOf(x + " type: 'average' average_strategy: 'average'"), near({3, 0, 4}));
-  EXPECT_EQ(forward(x + " type: 'max'").type.level, Level::kRow);
+  EXPECT_EQ(forward(x + " type: 'max'").type.level, SequenceLevel::kRow);
   EXPECT_THAT(opsOf(x + " type: 'max'"), ElementsAre("segment_reduce"));
 }
 
 TEST_F(SequenceLayers, PoolingWithAStrideGivesShorterSequences) {
   data("x", sequences(dense(1, {1, 6, 2, 4}), {0, 3, 4}));
-  const Column y = forward(R"pb(type: "max"
-                                seq_pool_stride: 2
-                                inputs { input_layer_name: "x" })pb");
+  const HostTensor y = forward(R"pb(type: "max"
+                                    seq_pool_stride: 2
+                                    inputs { input_layer_name: "x" })pb");
   EXPECT_THAT(y.values, ElementsAre(6, 2, 4));
   EXPECT_THAT(y.sequences.starts, ElementsAre(0, 2, 3));
 }
@@ -61,9 +61,9 @@ TEST_F(SequenceLayers, AContextWindowIsPaddedAtTheEndsOfEachSequence) {
 TEST_F(SequenceLayers, SeqConcatJoinsTheSequencesOfEachSample) {
   data("a", sequences(dense(1, {1, 2, 3}), {0, 2, 3}));
   data("b", sequences(dense(1, {7, 8, 9}), {0, 1, 3}));
-  const Column y = forward(R"pb(type: "seqconcat"
-                                inputs { input_layer_name: "a" }
-                                inputs { input_layer_name: "b" })pb");
+  const HostTensor y = forward(R"pb(type: "seqconcat"
+                                    inputs { input_layer_name: "a" }
+                                    inputs { input_layer_name: "b" })pb");
   EXPECT_THAT(y.values, ElementsAre(1, 2, 7, 3, 8, 9));
   EXPECT_THAT(y.sequences.starts, ElementsAre(0, 3, 6));
 }

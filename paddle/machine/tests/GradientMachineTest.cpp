@@ -11,8 +11,9 @@ class LinearRegression : public testing::TestWithParam<int> {
     test.parameters[1].setValues(std::vector<float>{0.5});
   }
 
-  const std::vector<Column> inputs{{.type = {Kind::kDense, 2}, .values = {1, 2, 3, -1, 0, 1}},
-                                   {.type = {Kind::kDense, 1}, .values = {0, 5, -2}}};
+  const std::vector<HostTensor> inputs{
+      {.type = {TensorKind::kDense, 2}, .values = {1, 2, 3, -1, 0, 1}},
+      {.type = {TensorKind::kDense, 1}, .values = {0, 5, -2}}};
   TestMachine test{parseModel(R"(
     layers { name: 'x' type: 'data' size: 2 }
     layers { name: 'label' type: 'data' size: 1 }
@@ -49,7 +50,7 @@ TEST_P(LinearRegression, CanRunBackwardSeparately) {
 TEST_P(LinearRegression, ReturnsOutputsInSampleOrder) {
   machine.forward(batchOf(inputs), {});
   std::vector<float> y;
-  for (const Column& part : machine.download(machine.program().pinnedLayers.at("y").value))
+  for (const HostTensor& part : machine.download(machine.program().pinnedLayers.at("y").value))
     y.insert(y.end(), part.values.begin(), part.values.end());
   EXPECT_THAT(y, ElementsAre(-2.5, 5.5, -1.5));
   EXPECT_EQ(machine.outputs().size(), std::min(GetParam(), 3));

@@ -27,7 +27,7 @@ TEST(InferenceModel, KeepsOnlyWhatTheNamedLayersNeed) {
 
 TEST(InferenceModel, PredictsWhatTheTrainingModelDoes) {
   Dice dice;
-  const std::vector<Column> inputs = embeddingInputs(3, dice);
+  const std::vector<HostTensor> inputs = embeddingInputs(3, dice);
   TestMachine training(embeddingModel(4), kEmbeddingSlots, 1, {.pinnedLayers = {"y"}});
   training.machine.forward(batchOf(inputs), {});
   const ValueId y = training.machine.program().pinnedLayers.at("y").value;

@@ -17,7 +17,7 @@ inline ModelConfig parseModel(const std::string& text) {
 }
 
 /// The samples in `range` of `columns`, as part of a batch that has them all.
-inline Batch batchOf(const std::vector<Column>& columns, Range range) {
+inline Batch batchOf(const std::vector<HostTensor>& columns, Range range) {
   const auto block = std::make_shared<const SampleBlock>(SampleBlock{.columns = columns});
   Batch batch{.size = range.size(), .firstSample = range.begin};
   for (int64_t i = range.begin; i < range.end; ++i)
@@ -25,7 +25,7 @@ inline Batch batchOf(const std::vector<Column>& columns, Range range) {
   return batch;
 }
 
-inline Batch batchOf(const std::vector<Column>& columns) {
+inline Batch batchOf(const std::vector<HostTensor>& columns) {
   return batchOf(columns, {0, columns[0].rows()});
 }
 
@@ -62,16 +62,17 @@ inline ModelConfig embeddingModel(int width, const std::string& embeddingFields 
 }
 
 /// Random inputs for `embeddingModel`.
-inline std::vector<Column> embeddingInputs(int samples, Dice& dice) {
-  return {{.type = {Kind::kId, kVocabulary}, .ids = dice.ints(samples, 0, kVocabulary - 1)},
-          {.type = {Kind::kDense, 1}, .values = dice.floats(samples)}};
+inline std::vector<HostTensor> embeddingInputs(int samples, Dice& dice) {
+  return {{.type = {TensorKind::kId, kVocabulary}, .ids = dice.ints(samples, 0, kVocabulary - 1)},
+          {.type = {TensorKind::kDense, 1}, .values = dice.floats(samples)}};
 }
 
-inline const std::vector<Type> kEmbeddingSlots = {{Kind::kId, kVocabulary}, {Kind::kDense, 1}};
+inline const std::vector<TensorType> kEmbeddingSlots = {{TensorKind::kId, kVocabulary},
+                                                        {TensorKind::kDense, 1}};
 
 /// A machine on CPU threads, with all that it needs. Its initial values depend only on the model.
 struct TestMachine {
-  TestMachine(ModelConfig config, const std::vector<Type>& slots, int replicas,
+  TestMachine(ModelConfig config, const std::vector<TensorType>& slots, int replicas,
               const MachineOptions& options = {},
               const std::map<std::string, Partition>& shards = {})
       : model(std::move(config)),

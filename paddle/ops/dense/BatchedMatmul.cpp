@@ -3,7 +3,7 @@
 #include <array>
 
 #include "paddle/graph/OpContext.h"
-#include "paddle/kernels/Products.h"
+#include "paddle/kernels/BatchedMatmul.h"
 
 namespace paddle {
 namespace {
@@ -38,9 +38,9 @@ struct BatchedMatmulOp : Op {
                       OpContext& context) {
     const auto& [perBlock, vector, blocks] = operands;
     switch (role) {
-      case kPerBlock: return context.run(kernel::DotEachBlock{vector, blocks, result});
-      case kVector: return context.run(kernel::CombineBlocks{perBlock, blocks, result});
-      case kBlocks: return context.run(kernel::ScaleIntoBlocks{perBlock, vector, result});
+      case kPerBlock: return context.run(kernel::BatchedMatVec{vector, blocks, result});
+      case kVector: return context.run(kernel::BatchedVecMat{perBlock, blocks, result});
+      case kBlocks: return context.run(kernel::BatchedOuter{perBlock, vector, result});
     }
   }
 

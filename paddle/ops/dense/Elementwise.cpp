@@ -1,9 +1,7 @@
 #include "paddle/ops/dense/Elementwise.h"
 
 #include "paddle/graph/OpContext.h"
-#include "paddle/kernels/Classification.h"
 #include "paddle/kernels/Elementwise.h"
-#include "paddle/kernels/Products.h"
 #include "paddle/kernels/Reductions.h"
 
 namespace paddle {
@@ -41,9 +39,9 @@ struct MultiplyOp : RowWiseOp {
     if (db.cols == dy.cols) {
       context.run(kernel::Multiply{dy, a, eachRow});
     } else {
-      context.run(kernel::SumEachRow{dy, a, eachRow});
+      context.run(kernel::RowSums{dy, a, eachRow});
     }
-    if (db.rows != dy.rows) context.run(kernel::SumEachColumn{eachRow, db});
+    if (db.rows != dy.rows) context.run(kernel::ColumnSums{eachRow, db});
   }
 
   OpAttributes attributes() const override { return {"multiply"}; }
@@ -65,13 +63,12 @@ struct PowRowsOp : RowWiseOp {
     const ConstMatrix dy = context.outputGradient();
     const auto derivativeBy = [&](Input input) {
       const Matrix derivative = context.scratch(dy.rows, dy.cols);
-      context.run(kernel::PowerSlope{context.input(kExponents).values, context.matrix(kX),
-                                     input == kExponents, derivative});
+      context.run(kernel::PowerDerivative{context.input(kExponents).values, context.matrix(kX),
+                                          input == kExponents, derivative});
       return derivative;
     };
     if (context.wantsGradient(kExponents))
-      context.run(
-          kernel::SumEachRow{dy, derivativeBy(kExponents), context.inputGradient(kExponents)});
+      context.run(kernel::RowSums{dy, derivativeBy(kExponents), context.inputGradient(kExponents)});
     if (context.wantsGradient(kX))
       context.run(kernel::Multiply{dy, derivativeBy(kX), context.inputGradient(kX)});
   }
@@ -95,7 +92,7 @@ struct GreaterThanOp : Op {
   GreaterThanOp(float limit, bool inclusive) : threshold(limit), orEqual(inclusive) {}
 
   void forward(OpContext& context) const override {
-    context.run(kernel::Exceeds{context.matrix(0), threshold, orEqual, context.newOutput()});
+    context.run(kernel::Threshold{context.matrix(0), threshold, orEqual, context.newOutput()});
   }
   bool passesGradientTo(int /*input*/) const override { return false; }
 
@@ -110,16 +107,16 @@ Value map(const Function& function, Value x) {
 }
 
 void MapOp::forward(OpContext& context) const {
-  context.run(
-      kernel::Map{.function = function, .x = context.matrix(0), .y = storeIn(context.newOutput())});
+  context.run(kernel::Unary{
+      .function = function, .x = context.matrix(0), .y = storeIn(context.newOutput())});
 }
 
 void MapOp::backward(OpContext& context) const {
-  context.run(kernel::MapGradient{.function = function,
-                                  .x = context.matrix(0),
-                                  .y = context.output(),
-                                  .dy = context.outputGradient(),
-                                  .dx = context.inputGradient(0)});
+  context.run(kernel::UnaryGradient{.function = function,
+                                    .x = context.matrix(0),
+                                    .y = context.output(),
+                                    .dy = context.outputGradient(),
+                                    .dx = context.inputGradient(0)});
 }
 
 bool MapOp::hasInexactGradient(OpContext& context) const {

@@ -2,8 +2,9 @@
 
 #include "paddle/graph/OpContext.h"
 #include "paddle/kernels/Elementwise.h"
-#include "paddle/kernels/Products.h"
+#include "paddle/kernels/Gemm.h"
 #include "paddle/kernels/Reductions.h"
+#include "paddle/kernels/SparseOps.h"
 #include "paddle/ops/dense/PackedWeight.h"
 
 namespace paddle {
@@ -48,22 +49,22 @@ void addTransposedTermGradients(const FusedLinearOp::Term& term, const ConstMatr
   if (x.type.isDense()) return context.addWeightGradient(*term.weight, {{dz, x.matrix()}});
 
   const OutputView stored = context.inputGradient(*term.weight);
-  const OutputView dw{{stored.data, weight.rows, weight.cols}, stored.adds};
-  if (!dw.adds) context.run(kernel::Fill{0, dw});
-  context.run(kernel::AddToNamedColumns{x.sparse(), dz, dw});
+  const OutputView dw{{stored.data, weight.rows, weight.cols}, stored.accumulates};
+  if (!dw.accumulates) context.run(kernel::Fill{0, dw});
+  context.run(kernel::CsrMatmulTransposedGradient{x.sparse(), dz, dw});
 }
 
 void addTerm(const FusedLinearOp::Term& term, const OutputView& z, OpContext& context) {
   const Tensor& x = context.input(term.x);
   if (!term.weight) {
     checkSameWidth(x.type.width, z.cols);
-    context.run(kernel::Map{.function = fn::Linear{term.scale}, .x = x.matrix(), .y = z});
+    context.run(kernel::Unary{.function = fn::Linear{term.scale}, .x = x.matrix(), .y = z});
   } else if (x.type.isDense()) {
     context.run(gemmOf(term, z, context));
   } else if (term.isTransposed) {
-    context.run(kernel::SparseMatMulTransposed{x.sparse(), weightOf(term, z.cols, context), z});
+    context.run(kernel::CsrMatmulTransposed{x.sparse(), weightOf(term, z.cols, context), z});
   } else {
-    context.run(kernel::SparseMatMul{.a = x.sparse(), .b = context.matrix(*term.weight), .c = z});
+    context.run(kernel::CsrMatmul{.a = x.sparse(), .b = context.matrix(*term.weight), .c = z});
   }
 }
 
@@ -71,7 +72,7 @@ void addTermGradients(const FusedLinearOp::Term& term, const ConstMatrix& dz, Op
   if (term.isTransposed) return addTransposedTermGradients(term, dz, context);
   if (!term.weight) {
     if (!context.wantsGradient(term.x)) return;
-    context.run(kernel::Map{
+    context.run(kernel::Unary{
         .function = fn::Linear{term.scale}, .x = dz, .y = context.inputGradient(term.x)});
     return;
   }
@@ -136,22 +137,22 @@ void FusedLinearOp::forward(OpContext& context) const {
     addTerm(terms.back(), z, context);
   }
   if (isPlainCopy || bias || !isIdentity(activation)) {
-    context.run(kernel::Map{.function = activation,
-                            .x = isPlainCopy ? context.matrix(0) : y,
-                            .bias = biasRow,
-                            .y = storeIn(y)});
+    context.run(kernel::Unary{.function = activation,
+                              .x = isPlainCopy ? context.matrix(0) : y,
+                              .bias = biasRow,
+                              .y = storeIn(y)});
   }
 }
 
 void FusedLinearOp::backward(OpContext& context) const {
   const Matrix dz = context.outputGradient();
   if (!isIdentity(activation)) {
-    context.run(kernel::MapGradient{
+    context.run(kernel::UnaryGradient{
         .function = activation, .y = context.output(), .dy = dz, .dx = storeIn(dz)});
   }
   if (bias && context.wantsGradient(*bias)) {
     const OutputView dBias = context.inputGradient(*bias);
-    context.run(kernel::SumEachColumn{.x = dz, .y = {{dBias.data, 1, dz.cols}, dBias.adds}});
+    context.run(kernel::ColumnSums{.x = dz, .y = {{dBias.data, 1, dz.cols}, dBias.accumulates}});
   }
   for (const Term& term : terms) addTermGradients(term, dz, context);
 }

@@ -43,9 +43,9 @@ struct ClipGradientOp : PassThroughOp {
           << " layer=" << context.location().name << " need clipping, max error=" << error.largest
           << " avg error=" << error.mean();
     }
-    context.run(kernel::Map{.function = fn::Clamp{.low = -threshold, .high = threshold},
-                            .x = dy,
-                            .y = context.inputGradient(0)});
+    context.run(kernel::Unary{.function = fn::Clamp{.low = -threshold, .high = threshold},
+                              .x = dy,
+                              .y = context.inputGradient(0)});
   }
 
   float threshold;

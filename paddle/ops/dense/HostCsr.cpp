@@ -28,9 +28,9 @@ void HostCsr::transposeInto(HostCsr& result, int64_t width) const {
 
 CsrView HostCsr::onDevice(OpContext& context) const {
   return {.rows = rows(),
-          .entries = std::ssize(columns),
-          .starts = context.onDevice(starts),
-          .columns = context.onDevice(columns),
+          .nnz = std::ssize(columns),
+          .rowOffsets = context.onDevice(starts),
+          .columnIndices = context.onDevice(columns),
           .values = context.onDevice(values)};
 }
 

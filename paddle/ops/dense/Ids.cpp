@@ -1,7 +1,6 @@
 #include "paddle/ops/dense/Ids.h"
 
 #include "paddle/graph/OpContext.h"
-#include "paddle/kernels/Classification.h"
 #include "paddle/kernels/Elementwise.h"
 #include "paddle/kernels/Reductions.h"
 #include "paddle/ops/dense/View.h"
@@ -14,7 +13,7 @@ struct EqualsIdOp : RowWiseOp {
 
   void forward(OpContext& context) const override {
     const Tensor& x = context.input(0);
-    context.run(kernel::MatchId{x.ids, x.rows, wanted, context.newIdOutput()});
+    context.run(kernel::EqualIds{x.ids, x.rows, wanted, context.newIdOutput()});
   }
 
   OpAttributes attributes() const override { return {"equals_id", {{"wanted", wanted}}}; }
@@ -35,7 +34,7 @@ struct MaskRowsByIdOp : RowWiseOp {
   }
 
   void mask(const ConstMatrix& x, const OutputView& y, OpContext& context) const {
-    context.run(kernel::RowsWithId{context.input(kIds).ids, wanted, x, y});
+    context.run(kernel::MaskRowsById{context.input(kIds).ids, wanted, x, y});
   }
 
   OpAttributes attributes() const override { return {"mask_rows_by_id", {{"wanted", wanted}}}; }
@@ -50,7 +49,7 @@ struct WithIdsOp : PassThroughOp {
 
 struct ToFloatOp : Op {
   void forward(OpContext& context) const override {
-    context.run(kernel::IdsAsNumbers{context.input(0).ids, context.newOutput()});
+    context.run(kernel::CastIdsToFloat{context.input(0).ids, context.newOutput()});
   }
   bool passesGradientTo(int /*input*/) const override { return false; }
 };
@@ -58,7 +57,7 @@ struct ToFloatOp : Op {
 }  // namespace
 
 Value equalsId(Value ids, int64_t wanted) {
-  return emit(EqualsIdOp(wanted), {ids}, {Kind::kId, 2, ids.type().level});
+  return emit(EqualsIdOp(wanted), {ids}, {TensorKind::kId, 2, ids.type().level});
 }
 
 Value maskRowsById(Value ids, int32_t wanted, Value x) {

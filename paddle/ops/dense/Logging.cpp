@@ -7,7 +7,7 @@
 
 #include "paddle/kernels/Elementwise.h"
 #include "paddle/ops/dense/View.h"
-#include "paddle/tensor/ColumnText.h"
+#include "paddle/tensor/TensorText.h"
 
 namespace paddle {
 namespace {
@@ -34,14 +34,14 @@ struct LogGradientOp : PassThroughOp {
     const ConstMatrix dy = context.outputGradient();
     LOG(INFO) << "layer=" << context.location().name << " grad matrix:\n"
               << matrixText(toHost(context.device(), dy.data, dy.size()), dy.cols);
-    context.run(kernel::Map{.x = dy, .y = context.inputGradient(0)});
+    context.run(kernel::Unary{.x = dy, .y = context.inputGradient(0)});
   }
 };
 
-std::string sparseText(const Column& column) {
+std::string sparseText(const HostTensor& column) {
   std::string text;
   for (int64_t row = 0; row < column.rows(); ++row) {
-    for (int32_t i = column.rowStarts[row]; i < column.rowStarts[row + 1]; ++i) {
+    for (int32_t i = column.rowOffsets[row]; i < column.rowOffsets[row + 1]; ++i) {
       text += fmt::format("{}:{:g} ", column.ids[i], column.values.empty() ? 1 : column.values[i]);
     }
     text += '\n';
@@ -49,20 +49,20 @@ std::string sparseText(const Column& column) {
   return text;
 }
 
-std::string textOf(const Column& column) {
-  const Type& type = column.type;
+std::string textOf(const HostTensor& column) {
+  const TensorType& type = column.type;
   std::string text;
   const auto addList = [&](const char* heading, std::span<const int32_t> numbers) {
     text += fmt::format("{}:\n{}\n", heading, listText(numbers));
   };
-  if (type.kind == Kind::kId) {
+  if (type.kind == TensorKind::kId) {
     addList("ids", column.ids);
   } else {
     text =
         "value:\n" + (type.isDense() ? matrixText(column.values, type.width) : sparseText(column));
   }
-  if (type.level != Level::kRow) addList("sequence pos", column.sequences.starts);
-  if (type.level == Level::kNested) addList("sub-sequence pos", column.sequences.subStarts);
+  if (type.level != SequenceLevel::kRow) addList("sequence pos", column.sequences.starts);
+  if (type.level == SequenceLevel::kNested) addList("sub-sequence pos", column.sequences.subStarts);
   return text;
 }
 

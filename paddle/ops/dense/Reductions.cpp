@@ -10,11 +10,12 @@ namespace {
 
 struct RowSumOp : RowWiseOp {
   void forward(OpContext& context) const override {
-    context.run(kernel::SumEachRow{.x = context.matrix(0), .y = storeIn(context.newOutput())});
+    context.run(kernel::RowSums{.x = context.matrix(0), .y = storeIn(context.newOutput())});
   }
 
   void backward(OpContext& context) const override {
-    context.run(kernel::RepeatColumn{.x = context.outputGradient(), .y = context.inputGradient(0)});
+    context.run(
+        kernel::BroadcastColumn{.x = context.outputGradient(), .y = context.inputGradient(0)});
   }
 
   OpAttributes attributes() const override { return {"row_sum"}; }
@@ -39,7 +40,7 @@ struct MultinomialOp : Op {
   RandomKey key;
 };
 
-Type indexTypeOf(Value x) { return {Kind::kId, declaredWidth(x), x.type().level}; }
+TensorType indexTypeOf(Value x) { return {TensorKind::kId, declaredWidth(x), x.type().level}; }
 
 }  // namespace
 

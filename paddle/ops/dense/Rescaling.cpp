@@ -23,7 +23,7 @@ struct NormScalesOp : RowWiseOp {
   void forward(OpContext& context) const override {
     const Matrix y = context.newOutput();
     const ConstMatrix x = asVectorRows(context.matrix(0), vectorsPerRow);
-    context.run(kernel::SumEachRow{x, x, storeIn(asVectorRows(y, vectorsPerRow))});
+    context.run(kernel::RowSums{x, x, storeIn(asVectorRows(y, vectorsPerRow))});
     const std::vector<float> squares = toHost(context.device(), y.data, y.size());
     if (std::ranges::all_of(squares, [&](float sum) { return isSafe(sum); }))
       return context.run(kernel::Fill{1, storeIn(y)});

@@ -20,7 +20,7 @@ struct ReshapeOp : ViewOp {
            x.cols, width);
     }
     context.outputTensor() = {
-        .type = {Kind::kDense, width}, .rows = x.size() / width, .values = x.data};
+        .type = {TensorKind::kDense, width}, .rows = x.size() / width, .values = x.data};
   }
 
   OpAttributes attributes() const override { return {"reshape"}; }
@@ -64,13 +64,13 @@ struct BroadcastRowsOp : Op {
     if (x.rows == 1) x = {x.data, like.rows, x.cols, /*stride=*/0};
     const Matrix y = context.newOutput(0, x.rows, x.cols, like.sequences);
     context.outputTensor().type.level = like.type.level;
-    context.run(kernel::Map{.x = x, .y = storeIn(y)});
+    context.run(kernel::Unary{.x = x, .y = storeIn(y)});
   }
 
   void backward(OpContext& context) const override {
     const OutputView dx = context.inputGradient(kX);
-    if (dx.rows == 1) return context.run(kernel::SumEachColumn{context.outputGradient(), dx});
-    context.run(kernel::Map{.x = context.outputGradient(), .y = dx});
+    if (dx.rows == 1) return context.run(kernel::ColumnSums{context.outputGradient(), dx});
+    context.run(kernel::Unary{.x = context.outputGradient(), .y = dx});
   }
   bool passesGradientTo(int input) const override { return input == kX; }
   OpAttributes attributes() const override { return {"broadcast_rows"}; }
@@ -80,7 +80,7 @@ struct ConcatOp : RowWiseOp {
   void forward(OpContext& context) const override {
     const Matrix y = context.newOutput();
     for (int i = 0; i < context.inputCount(); ++i) {
-      context.run(kernel::Map{.x = context.matrix(i), .y = storeIn(y.columnRange(columns[i]))});
+      context.run(kernel::Unary{.x = context.matrix(i), .y = storeIn(y.columnRange(columns[i]))});
     }
   }
 
@@ -88,7 +88,7 @@ struct ConcatOp : RowWiseOp {
     const Matrix dy = context.outputGradient();
     for (int i = 0; i < context.inputCount(); ++i) {
       if (!context.wantsGradient(i)) continue;
-      context.run(kernel::Map{.x = dy.columnRange(columns[i]), .y = context.inputGradient(i)});
+      context.run(kernel::Unary{.x = dy.columnRange(columns[i]), .y = context.inputGradient(i)});
     }
   }
 
@@ -101,14 +101,14 @@ struct SliceColumnsOp : RowWiseOp {
   explicit SliceColumnsOp(Range chosen) : range(chosen) {}
 
   void forward(OpContext& context) const override {
-    context.run(
-        kernel::Map{.x = context.matrix(0).columnRange(range), .y = storeIn(context.newOutput())});
+    context.run(kernel::Unary{.x = context.matrix(0).columnRange(range),
+                              .y = storeIn(context.newOutput())});
   }
 
   void backward(OpContext& context) const override {
     const OutputView dx = context.inputGradient(0);
-    if (!dx.adds) context.run(kernel::Fill{0, dx});
-    context.run(kernel::Map{.x = context.outputGradient(), .y = dx.columnRange(range)});
+    if (!dx.accumulates) context.run(kernel::Fill{0, dx});
+    context.run(kernel::Unary{.x = context.outputGradient(), .y = dx.columnRange(range)});
   }
 
   OpAttributes attributes() const override {
@@ -142,12 +142,14 @@ Value repeatInterleave(Value x, int64_t times) {
   return times == 1 ? x : outerProduct(x, fullLike(x, times, 1));
 }
 
-Value reshape(Value x, int64_t width) { return emit(ReshapeOp(width), {x}, {Kind::kDense, width}); }
+Value reshape(Value x, int64_t width) {
+  return emit(ReshapeOp(width), {x}, {TensorKind::kDense, width});
+}
 
 Value reshapeAs(Value x, Value like) { return emit(ReshapeAsOp{}, {x, like}, like.type()); }
 
 Value transpose(Value x, int64_t declaredWidth) {
-  return emit(TransposeOp(declaredWidth), {x}, {Kind::kDense, kVariableWidth});
+  return emit(TransposeOp(declaredWidth), {x}, {TensorKind::kDense, kVariableWidth});
 }
 
 Value broadcastRows(Value x, Value like) { return emit(BroadcastRowsOp{}, {x, like}, x.type()); }

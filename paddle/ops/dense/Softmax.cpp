@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "paddle/graph/OpContext.h"
-#include "paddle/kernels/Classification.h"
+#include "paddle/kernels/Softmax.h"
 
 namespace paddle {
 namespace {

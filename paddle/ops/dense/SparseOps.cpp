@@ -1,9 +1,9 @@
 #include "paddle/ops/dense/SparseOps.h"
 
 #include "paddle/graph/OpContext.h"
-#include "paddle/kernels/Classification.h"
 #include "paddle/kernels/Elementwise.h"
-#include "paddle/kernels/Products.h"
+#include "paddle/kernels/Softmax.h"
+#include "paddle/kernels/SparseOps.h"
 #include "paddle/ops/dense/Shape.h"
 #include "paddle/ops/dense/View.h"
 
@@ -12,7 +12,7 @@ namespace {
 
 enum EntriesInput { kPerEntry, kPattern };
 
-constexpr Type kPerEntryType{Kind::kDense, 1};
+constexpr TensorType kPerEntryType{TensorKind::kDense, 1};
 
 CsrView withValues(const Tensor& pattern, const float* values) {
   CsrView rows = pattern.sparse();
@@ -24,9 +24,9 @@ struct EntriesAsRowsOp : ViewOp {
   void forward(OpContext& context) const override {
     const Tensor& x = context.input(0);
     Tensor& y = context.outputTensor();
-    y.rows = y.entries = x.entries;
+    y.rows = y.nnz = x.nnz;
     y.ids = x.ids;
-    y.values = y.type.kind == Kind::kSparseFloat ? x.values : nullptr;
+    y.values = y.type.kind == TensorKind::kSparseFloat ? x.values : nullptr;
   }
 
   OpAttributes attributes() const override { return {"entries_as_rows"}; }
@@ -40,18 +40,18 @@ struct SampledMatmulOp : Op {
     const Tensor& x = context.input(kX);
     checkSameRows(x, pattern);
     const ConstMatrix weight = context.matrix(kWeight);
-    float* y = context.newOutput(0, pattern.entries, 1, nullptr).data;
+    float* y = context.newOutput(0, pattern.nnz, 1, nullptr).data;
     if (x.type.isDense()) {
-      context.run(kernel::MatMulAtEntries{pattern.sparse(), x.matrix(), weight, y});
+      context.run(kernel::Sddmm{pattern.sparse(), x.matrix(), weight, y});
     } else {
-      context.run(kernel::SparseMatMulAtEntries{pattern.sparse(), x.sparse(), weight, y});
+      context.run(kernel::CsrSddmm{pattern.sparse(), x.sparse(), weight, y});
     }
   }
 
   void backward(OpContext& context) const override {
     const CsrView dy = withValues(context.input(kSelection), context.outputGradient().data);
     if (context.wantsGradient(kX))
-      context.run(kernel::SparseMatMul{dy, context.matrix(kWeight), context.inputGradient(kX)});
+      context.run(kernel::CsrMatmul{dy, context.matrix(kWeight), context.inputGradient(kX)});
     if (context.wantsGradient(kWeight))
       context.parameterGradient(kWeight).addRows(dy, densify(context.input(kX), context));
   }
@@ -61,7 +61,7 @@ struct SampledMatmulOp : Op {
     if (x.type.isDense()) return x.matrix();
     const Matrix rows = context.scratch(x.rows, x.type.width);
     context.run(kernel::Fill{0, storeIn(rows)});
-    context.run(kernel::ToDense{.x = x.sparse(), .y = rows});
+    context.run(kernel::CsrToDense{.x = x.sparse(), .y = rows});
     return rows;
   }
 };
@@ -70,8 +70,8 @@ struct SparseSoftmaxOp : Op {
   void forward(OpContext& context) const override {
     const Tensor& pattern = context.input(kPattern);
     context.run(kernel::Softmax{.x = context.matrix(kPerEntry),
-                                .segments = {pattern.rows, pattern.rowStarts},
-                                .y = context.newOutput(0, pattern.entries, 1, nullptr)});
+                                .segments = {pattern.rows, pattern.rowOffsets},
+                                .y = context.newOutput(0, pattern.nnz, 1, nullptr)});
   }
   bool passesGradientTo(int /*input*/) const override { return false; }
 };
@@ -79,15 +79,14 @@ struct SparseSoftmaxOp : Op {
 struct SparseRowSumOp : Op {
   void forward(OpContext& context) const override {
     const Tensor& pattern = context.input(kPattern);
-    context.run(
-        kernel::SumEachSparseRow{withValues(pattern, context.input(kPerEntry).values),
-                                 context.newOutput(0, pattern.rows, 1, pattern.sequences).data});
+    context.run(kernel::CsrRowSums{withValues(pattern, context.input(kPerEntry).values),
+                                   context.newOutput(0, pattern.rows, 1, pattern.sequences).data});
   }
 
   void backward(OpContext& context) const override {
-    context.run(kernel::SpreadOverEntries{context.input(kPattern).sparse(),
-                                          context.outputGradient().data,
-                                          context.inputGradient(kPerEntry)});
+    context.run(kernel::CsrBroadcastRows{context.input(kPattern).sparse(),
+                                         context.outputGradient().data,
+                                         context.inputGradient(kPerEntry)});
   }
 
   OpAttributes attributes() const override { return {"sparse_row_sum"}; }
@@ -99,7 +98,7 @@ struct EntriesAsDenseOp : ViewOp, StartsVariableWidth {
   void forward(OpContext& context) const override {
     const Tensor& pattern = context.input(kPattern);
     const std::vector<int32_t> starts =
-        toHost(context.device(), pattern.rowStarts, pattern.rows + 1);
+        toHost(context.device(), pattern.rowOffsets, pattern.rows + 1);
     const int32_t width = pattern.rows > 0 ? starts[1] : 1;
     for (int64_t row = 1; row < pattern.rows; ++row) {
       if (const int32_t count = starts[row + 1] - starts[row]; count != width) {
@@ -118,7 +117,7 @@ struct EntriesAsDenseOp : ViewOp, StartsVariableWidth {
 struct ToSparseOp : ViewOp {
   void forward(OpContext& context) const override {
     Tensor& y = context.outputTensor() = context.input(kPattern);
-    y.type.kind = Kind::kSparseFloat;
+    y.type.kind = TensorKind::kSparseFloat;
     y.values = context.input(kPerEntry).values;
   }
 };
@@ -129,7 +128,7 @@ struct ToDenseOp : RowWiseOp {
   void forward(OpContext& context) const override {
     const Matrix y = context.newOutput();
     context.run(kernel::Fill{0, storeIn(y)});
-    context.run(kernel::ToDense{context.input(0).sparse(), onesOnly, y});
+    context.run(kernel::CsrToDense{context.input(0).sparse(), onesOnly, y});
   }
 
   OpAttributes attributes() const override {
@@ -142,7 +141,8 @@ struct ToDenseOp : RowWiseOp {
 }  // namespace
 
 Value entriesAsRows(Value x, bool onesOnly) {
-  return emit(EntriesAsRowsOp{}, {x}, {onesOnly ? Kind::kSparseBinary : x.type().kind, x.width()});
+  return emit(EntriesAsRowsOp{}, {x},
+              {onesOnly ? TensorKind::kSparseBinary : x.type().kind, x.width()});
 }
 
 Value sampledMatmul(Value x, Value weight, Value pattern) {
@@ -164,7 +164,7 @@ Value entriesAsDense(Value perEntry, Value pattern) {
 
 Value toSparse(Value perEntry, Value pattern) {
   return emit(ToSparseOp{}, {perEntry, pattern},
-              {Kind::kSparseFloat, pattern.width(), pattern.type().level});
+              {TensorKind::kSparseFloat, pattern.width(), pattern.type().level});
 }
 
 Value toDense(Value x, int64_t width, bool onesOnly) {

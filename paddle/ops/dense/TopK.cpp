@@ -4,8 +4,8 @@
 #include <limits>
 
 #include "paddle/graph/OpContext.h"
-#include "paddle/kernels/Classification.h"
-#include "paddle/tensor/ColumnViews.h"
+#include "paddle/kernels/TopK.h"
+#include "paddle/tensor/HostOps.h"
 
 namespace paddle {
 namespace {
@@ -24,8 +24,8 @@ struct TopKOp : Op {
     const Matrix y = context.newOutput(0, std::ssize(bounds) - 1, count, nullptr);
     std::vector<float> best(y.size(), -1);
     for (int64_t run = 0; run < y.rows; ++run) {
-      const auto own = std::span(scores).subspan(bounds[run], runOf(bounds, run).size());
-      std::ranges::copy(ranking(own, count), best.begin() + run * count);
+      const auto own = std::span(scores).subspan(bounds[run], segmentOf(bounds, run).size());
+      std::ranges::copy(topKIndices(own, count), best.begin() + run * count);
     }
     context.writeFromHost(best, storeIn(y));
   }
@@ -38,8 +38,8 @@ struct TopKErrorOp : Op {
   explicit TopKErrorOp(int k) : topK(k) {}
 
   void forward(OpContext& context) const override {
-    context.run(kernel::MissesTopK{context.matrix(0), context.input(1).ids, topK,
-                                   context.newOutput().data});
+    context.run(
+        kernel::TopKError{context.matrix(0), context.input(1).ids, topK, context.newOutput().data});
   }
   bool passesGradientTo(int /*input*/) const override { return false; }
 
@@ -49,7 +49,7 @@ struct TopKErrorOp : Op {
 }  // namespace
 
 Value topK(Value scores, int64_t count) {
-  return emit(TopKOp(count), {scores}, {Kind::kDense, count});
+  return emit(TopKOp(count), {scores}, {TensorKind::kDense, count});
 }
 
 Value topKError(Value scores, Value labels, int topK) {

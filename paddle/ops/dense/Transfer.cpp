@@ -30,8 +30,8 @@ void TransferOp::backward(OpContext& context) const {
   const ConstMatrix dy = context.outputGradient();
   const std::vector<float> values = toHost(context.device(), dy.data, dy.size());
   Device& source = context.otherDevice();
-  source.run(
-      kernel::Map{.x = {staged(source, values), dy.rows, dy.cols}, .y = context.inputGradient(0)});
+  source.run(kernel::Unary{.x = {staged(source, values), dy.rows, dy.cols},
+                           .y = context.inputGradient(0)});
 }
 
 }  // namespace paddle

@@ -6,7 +6,7 @@ namespace paddle {
 
 void ViewOp::backward(OpContext& context) const {
   const OutputView dx = context.inputGradient(0);
-  context.run(kernel::Map{.x = {context.outputGradient().data, dx.rows, dx.cols}, .y = dx});
+  context.run(kernel::Unary{.x = {context.outputGradient().data, dx.rows, dx.cols}, .y = dx});
 }
 
 }  // namespace paddle

@@ -4,7 +4,7 @@
 
 #include <cmath>
 
-#include "paddle/tensor/ColumnViews.h"
+#include "paddle/tensor/HostOps.h"
 
 namespace paddle {
 namespace {
@@ -41,7 +41,7 @@ std::array<float, Prior::kOffsets> Prior::encode(const Box& target) const {
           std::log(target.height() / box.height()) / variances[3]};
 }
 
-std::vector<Prior> parsePriors(const Column& column) {
+std::vector<Prior> parsePriors(const HostTensor& column) {
   if (column.rows() == 0) fail("this batch has no row of priors");
   std::vector<Prior> priors(column.type.width / Prior::kWidth);
   const float* x = column.values.data();
@@ -52,7 +52,7 @@ std::vector<Prior> parsePriors(const Column& column) {
   return priors;
 }
 
-std::vector<Object> parseObjects(const Column& label, int64_t image) {
+std::vector<Object> parseObjects(const HostTensor& label, int64_t image) {
   std::vector<Object> objects;
   const Range rows = label.rowsOf(image);
   for (int64_t row = rows.begin; row < rows.end; ++row) {
@@ -74,7 +74,7 @@ void Detection::appendTo(std::vector<float>& rows) const {
                            box.top, box.right, box.bottom});
 }
 
-std::vector<Detection> parseDetections(const Column& column, int64_t imageCount) {
+std::vector<Detection> parseDetections(const HostTensor& column, int64_t imageCount) {
   std::vector<Detection> detections;
   for (int64_t row = 0; row < column.rows(); ++row) {
     const std::span<const float> x = rowOf(column, row);

@@ -43,7 +43,7 @@ struct Prior {
 };
 
 /// Reads the first row, whose priors apply to the whole batch.
-std::vector<Prior> parsePriors(const Column& column);
+std::vector<Prior> parsePriors(const HostTensor& column);
 
 /// A ground-truth object. Its row is [class, xmin, ymin, xmax, ymax, difficult].
 struct Object {
@@ -55,7 +55,7 @@ struct Object {
 };
 
 /// Reads the objects of one image, and fails on a malformed row.
-std::vector<Object> parseObjects(const Column& label, int64_t image);
+std::vector<Object> parseObjects(const HostTensor& label, int64_t image);
 
 /// A detected object. Its row is [image, class, score, xmin, ymin, xmax, ymax].
 struct Detection {
@@ -70,7 +70,7 @@ struct Detection {
 };
 
 /// Reads the detections, and skips rows with an invalid image, class or score.
-std::vector<Detection> parseDetections(const Column& column, int64_t imageCount);
+std::vector<Detection> parseDetections(const HostTensor& column, int64_t imageCount);
 
 /// Whether x is one of 0, 1, …, count − 1.
 bool isIndexBelow(float x, int64_t count);

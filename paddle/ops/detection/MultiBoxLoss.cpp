@@ -8,7 +8,7 @@
 #include "paddle/ops/dense/Softmax.h"
 #include "paddle/ops/detection/Boxes.h"
 #include "paddle/ops/detection/Ssd.h"
-#include "paddle/tensor/ColumnViews.h"
+#include "paddle/tensor/HostOps.h"
 
 namespace paddle {
 namespace {
@@ -78,9 +78,9 @@ struct MultiBoxLossOp : Op {
 
   struct HostInputs {
     std::vector<Prior> priors;
-    Column label;
-    Column offsets;
-    Column probabilities;  // A row for each prior of each image.
+    HostTensor label;
+    HostTensor offsets;
+    HostTensor probabilities;  // A row for each prior of each image.
   };
 
   void forward(OpContext& context) const override {
@@ -169,7 +169,7 @@ struct MultiBoxLossOp : Op {
     return best;
   }
 
-  static float boxLoss(const Column& offsets, int64_t row,
+  static float boxLoss(const HostTensor& offsets, int64_t row,
                        const std::array<float, Prior::kOffsets>& targets,
                        LossGradients& gradients) {
     float loss = 0;
@@ -182,7 +182,7 @@ struct MultiBoxLossOp : Op {
     return loss;
   }
 
-  float classLoss(const Column& probabilities, int64_t row, int32_t wanted,
+  float classLoss(const HostTensor& probabilities, int64_t row, int32_t wanted,
                   LossGradients& gradients) const {
     const std::span<const float> p = rowOf(probabilities, row);
     for (int32_t i = 0; i < classCount; ++i)
@@ -200,7 +200,7 @@ struct MultiBoxLossOp : Op {
 MultiBoxLoss multiBoxLoss(const BoxPredictions& predictions, Value objects,
                           const MatchSettings& settings) {
   const Value probabilities = softmax(reshape(predictions.logits, predictions.classCount));
-  const Type column = predictions.offsets.type().dense(1);
+  const TensorType column = predictions.offsets.type().dense(1);
   const std::vector<Value> outputs = objects.graph->addNode(
       std::make_shared<MultiBoxLossOp>(predictions, settings),
       {predictions.priors, objects, predictions.offsets, predictions.logits, probabilities},

@@ -3,7 +3,7 @@
 #include "paddle/ops/dense/Softmax.h"
 #include "paddle/ops/detection/Boxes.h"
 #include "paddle/ops/detection/Ssd.h"
-#include "paddle/tensor/ColumnViews.h"
+#include "paddle/tensor/HostOps.h"
 
 namespace paddle {
 namespace {
@@ -29,8 +29,8 @@ struct NmsOp : Op {
   void forward(OpContext& context) const override {
     checkSameRows(context.input(kOffsets), context.input(kLogits));
     const std::vector<Prior> priors = parsePriors(context.inputOnHost(kPriors));
-    const Column offsets = context.inputOnHost(kOffsets);
-    const Column probabilities = context.inputOnHost(kProbabilities);
+    const HostTensor offsets = context.inputOnHost(kOffsets);
+    const HostTensor probabilities = context.inputOnHost(kProbabilities);
 
     std::vector<float> rows;
     for (int32_t image = 0; image < offsets.rows(); ++image) {
@@ -86,7 +86,7 @@ Value nms(const BoxPredictions& predictions, const NmsSettings& settings) {
   const Value probabilities = softmax(reshape(predictions.logits, predictions.classCount));
   return emit(NmsOp(predictions, settings),
               {predictions.priors, predictions.offsets, predictions.logits, probabilities},
-              {Kind::kDense, Detection::kWidth});
+              {TensorKind::kDense, Detection::kWidth});
 }
 
 }  // namespace paddle

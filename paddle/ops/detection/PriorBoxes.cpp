@@ -34,7 +34,7 @@ Value priorBoxes(Graph& graph, const PriorGrid& grid) {
       row.insert(row.end(), grid.variances.begin(), grid.variances.end());
     }
   }
-  return graph.addNode(op, {}, {{Kind::kDense, std::ssize(row)}})[0];
+  return graph.addNode(op, {}, {{TensorKind::kDense, std::ssize(row)}})[0];
 }
 
 }  // namespace paddle

@@ -7,7 +7,7 @@
 #include "paddle/graph/OpContext.h"
 #include "paddle/kernels/Elementwise.h"
 #include "paddle/ops/detection/Boxes.h"
-#include "paddle/tensor/ColumnViews.h"
+#include "paddle/tensor/HostOps.h"
 
 namespace paddle {
 namespace {
@@ -24,7 +24,7 @@ struct RoiPoolOp : Op {
 
   void forward(OpContext& context) const override {
     const ConstMatrix x = context.matrix(kImages);
-    const Column corners = context.inputOnHost(kRegions);
+    const HostTensor corners = context.inputOnHost(kRegions);
     std::vector<kernel::Region>& regions = context.state<Regions>().list;
     regions.clear();
     for (int64_t row = 0; row < corners.rows(); ++row)
@@ -40,7 +40,7 @@ struct RoiPoolOp : Op {
     const ConstMatrix dy = context.outputGradient(kY);
     const int32_t* argmaxPixels = context.outputTensor(kArgmax).ids;
     const OutputView dx = context.inputGradient(kImages);
-    if (!dx.adds) context.run(kernel::Fill{0, dx});
+    if (!dx.accumulates) context.run(kernel::Fill{0, dx});
     context.run(kernel::RoiPoolGradient{shapes,
                                         context.onDevice(context.state<Regions>().list),
                                         dy,
@@ -76,9 +76,9 @@ struct RoiPoolOp : Op {
 }  // namespace
 
 Value roiPool(Value images, Value regions, const kernel::RegionShapes& shapes, float scale) {
-  const Type pooled{Kind::kDense, shapes.pooledSize()};
+  const TensorType pooled{TensorKind::kDense, shapes.pooledSize()};
   return images.graph->addNode(std::make_shared<RoiPoolOp>(shapes, scale), {images, regions},
-                               {pooled, {Kind::kId, images.width()}})[0];
+                               {pooled, {TensorKind::kId, images.width()}})[0];
 }
 
 }  // namespace paddle

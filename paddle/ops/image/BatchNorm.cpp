@@ -25,7 +25,8 @@ BatchMoments& momentsOf(const BatchNormSettings& settings, OpContext& context) {
   return context.state<BatchMoments>(context.device(), settings.channels);
 }
 
-kernel::Standardization standardizationOf(const BatchNormSettings& settings, OpContext& context) {
+kernel::BatchNormStatistics standardizationOf(const BatchNormSettings& settings,
+                                              OpContext& context) {
   if (settings.statistics == Statistics::kMoving) {
     return {context.input(BatchNormOp::kMovingMean).values,
             context.input(BatchNormOp::kMovingVariance).values, settings.epsilon};
@@ -61,7 +62,7 @@ void BatchNormOp::forward(OpContext& context) const {
   const Matrix y = asPixelRows(context.newOutput(), channels);
   if (x.rows == 0) return;
 
-  const kernel::Standardization by = standardizationOf(settings, context);
+  const kernel::BatchNormStatistics by = standardizationOf(settings, context);
   if (settings.statistics != Statistics::kMoving) {
     const BatchMoments& moments = momentsOf(settings, context);
     context.run(kernel::ColumnMoments{x, partialSumsFor(x, context), moments.mean.data(),
@@ -73,11 +74,11 @@ void BatchNormOp::forward(OpContext& context) const {
   }
   context.run(kernel::BatchNorm{
       .x = x,
-      .by = by,
+      .statistics = by,
       .scale = context.input(kScale).values,
       .shift = shift ? context.input(*shift).values : nullptr,
       .residual = residual ? asPixelRows(context.matrix(*residual), channels) : ConstMatrix{},
-      .rectifies = rectifies,
+      .fusesRelu = rectifies,
       .y = y});
 }
 
@@ -86,7 +87,7 @@ void BatchNormOp::backward(OpContext& context) const {
   const int64_t channels = settings.channels;
   const ConstMatrix x = asPixelRows(context.matrix(kX), channels);
   const Matrix dy = asPixelRows(context.outputGradient(), channels);
-  const kernel::Standardization by = standardizationOf(settings, context);
+  const kernel::BatchNormStatistics by = standardizationOf(settings, context);
   const auto wants = [&](std::optional<int> input) {
     return input && context.wantsGradient(*input);
   };
@@ -96,18 +97,18 @@ void BatchNormOp::backward(OpContext& context) const {
 
   const Matrix dScale = context.scratch(1, channels);
   const Matrix dShift = context.scratch(1, channels);
-  context.run(
-      kernel::BatchNormSums{.x = x,
-                            .by = by,
-                            .rectifies = rectifies,
-                            .y = asPixelRows(context.output(), channels),
-                            .dy = dy,
-                            .dResidual = wants(residual) ? gradientOf(*residual) : OutputView{},
-                            .partialSums = partialSumsFor(x, context),
-                            .dScale = dScale.data,
-                            .dShift = dShift.data});
-  if (wants(kScale)) context.run(kernel::Map{.x = dScale, .y = gradientOf(kScale)});
-  if (wants(shift)) context.run(kernel::Map{.x = dShift, .y = gradientOf(*shift)});
+  context.run(kernel::BatchNormGradientSums{
+      .x = x,
+      .statistics = by,
+      .fusesRelu = rectifies,
+      .y = asPixelRows(context.output(), channels),
+      .dy = dy,
+      .dResidual = wants(residual) ? gradientOf(*residual) : OutputView{},
+      .partialSums = partialSumsFor(x, context),
+      .dScale = dScale.data,
+      .dShift = dShift.data});
+  if (wants(kScale)) context.run(kernel::Unary{.x = dScale, .y = gradientOf(kScale)});
+  if (wants(shift)) context.run(kernel::Unary{.x = dShift, .y = gradientOf(*shift)});
   if (!wants(kX)) return;
   context.run(kernel::BatchNormGradient{x, by, context.input(kScale).values, dScale.data,
                                         dShift.data, dy, gradientOf(kX)});

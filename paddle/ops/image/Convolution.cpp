@@ -34,7 +34,7 @@ void ConvolutionOp::forward(OpContext& context) const {
   forEachWeightSet(settings, x.rows, [&](Range images, int64_t offset) {
     context.run(kernel::Convolve{.shape = settings.shape,
                                  .isTransposed = settings.isTransposed,
-                                 .keepsTies = keepsTies,
+                                 .requiresDirect = keepsTies,
                                  .x = x.matrix().rowRange(images),
                                  .weights = context.input(kWeights).values + offset,
                                  .bias = hasBias ? context.input(kBias).values : nullptr,
@@ -46,7 +46,7 @@ void ConvolutionOp::forward(OpContext& context) const {
 void ConvolutionOp::backward(OpContext& context) const {
   const Matrix dz = context.outputGradient();
   if (!isIdentity(activation)) {
-    context.run(kernel::MapGradient{
+    context.run(kernel::UnaryGradient{
         .function = activation, .y = context.output(), .dy = dz, .dx = storeIn(dz)});
   }
   if (hasBias && context.wantsGradient(kBias)) writeChannelBiasGradient(dz, kBias, context);
@@ -59,7 +59,7 @@ void ConvolutionOp::backward(OpContext& context) const {
           .shape = settings.shape,
           .x = x.rowRange(images),
           .dy = dz.rowRange(images),
-          .dw = {{dw.data + offset, 1, settings.shape.weightCount()}, dw.adds}};
+          .dw = {{dw.data + offset, 1, settings.shape.weightCount()}, dw.accumulates}};
       if (settings.isTransposed) std::swap(work.x, work.dy);
       context.run(work);
     });
@@ -71,7 +71,7 @@ void ConvolutionOp::backward(OpContext& context) const {
                                    .isTransposed = !settings.isTransposed,
                                    .x = dz.rowRange(images),
                                    .weights = context.input(kWeights).values + offset,
-                                   .y = {dx.rowRange(images), dx.adds}});
+                                   .y = {dx.rowRange(images), dx.accumulates}});
     });
   }
 }

@@ -2,7 +2,7 @@
 
 #include "paddle/graph/Graph.h"
 #include "paddle/kernels/Function.h"
-#include "paddle/kernels/Window.h"
+#include "paddle/kernels/ImageShapes.h"
 
 namespace paddle {
 

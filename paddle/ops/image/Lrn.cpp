@@ -1,7 +1,7 @@
 #include "paddle/ops/image/Lrn.h"
 
 #include "paddle/graph/OpContext.h"
-#include "paddle/kernels/AcrossChannels.h"
+#include "paddle/kernels/Lrn.h"
 #include "paddle/ops/dense/Elementwise.h"
 #include "paddle/ops/dense/Reductions.h"
 #include "paddle/ops/dense/Rescaling.h"

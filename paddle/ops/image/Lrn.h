@@ -1,7 +1,7 @@
 #pragma once
 
 #include "paddle/graph/Graph.h"
-#include "paddle/kernels/ResponseNorm.h"
+#include "paddle/kernels/Lrn.h"
 
 // Normalizations across the channels of each pixel. They take and return NCHW.
 

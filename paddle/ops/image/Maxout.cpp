@@ -1,7 +1,7 @@
 #include "paddle/ops/image/Maxout.h"
 
 #include "paddle/graph/OpContext.h"
-#include "paddle/kernels/AcrossChannels.h"
+#include "paddle/kernels/Maxout.h"
 #include "paddle/ops/image/Nhwc.h"
 
 namespace paddle {
@@ -27,7 +27,7 @@ struct MaxoutOp : RowWiseOp {
 }  // namespace
 
 Value maxout(Value x, int64_t channels, int64_t groups) {
-  const Type type = x.type().dense(x.width() / groups);
+  const TensorType type = x.type().dense(x.width() / groups);
   return toNchw(emit(MaxoutOp(groups), {toNhwc(x, channels)}, type), channels / groups);
 }
 

@@ -3,6 +3,7 @@
 #include "paddle/graph/OpContext.h"
 #include "paddle/kernels/Convolution.h"
 #include "paddle/kernels/Elementwise.h"
+#include "paddle/kernels/Nhwc.h"
 #include "paddle/kernels/Reductions.h"
 
 namespace paddle {
@@ -21,13 +22,13 @@ Value toNchw(Value x, int64_t channels) { return convertLayout(x, channels, fals
 
 void ConvertLayoutOp::forward(OpContext& context) const {
   const ConstMatrix x = context.matrix(0);
-  context.run(kernel::TransposeEachRow{x, isToNhwc ? channels : x.cols / channels,
+  context.run(kernel::BatchedTranspose{x, isToNhwc ? channels : x.cols / channels,
                                        storeIn(context.newOutput())});
 }
 
 void ConvertLayoutOp::backward(OpContext& context) const {
   const ConstMatrix dy = context.outputGradient();
-  context.run(kernel::TransposeEachRow{dy, isToNhwc ? dy.cols / channels : channels,
+  context.run(kernel::BatchedTranspose{dy, isToNhwc ? dy.cols / channels : channels,
                                        context.inputGradient(0)});
 }
 
@@ -37,14 +38,15 @@ Value addChannelBias(Value x, Value bias, int64_t channels) {
 }
 
 void ChannelBiasOp::forward(OpContext& context) const {
-  context.run(kernel::Map{.x = asPixelRows(context.matrix(kX), channels),
-                          .bias = context.input(kBias).values,
-                          .y = storeIn(asPixelRows(context.newOutput(), channels))});
+  context.run(kernel::Unary{.x = asPixelRows(context.matrix(kX), channels),
+                            .bias = context.input(kBias).values,
+                            .y = storeIn(asPixelRows(context.newOutput(), channels))});
 }
 
 void ChannelBiasOp::backward(OpContext& context) const {
   const ConstMatrix dy = context.outputGradient();
-  if (context.wantsGradient(kX)) context.run(kernel::Map{.x = dy, .y = context.inputGradient(kX)});
+  if (context.wantsGradient(kX))
+    context.run(kernel::Unary{.x = dy, .y = context.inputGradient(kX)});
   if (context.wantsGradient(kBias)) writeChannelBiasGradient(dy, kBias, context);
 }
 
@@ -53,9 +55,9 @@ void ChannelBiasOp::backward(OpContext& context) const {
 void writeChannelBiasGradient(const ConstMatrix& dy, int bias, OpContext& context) {
   const OutputView dBias = context.inputGradient(bias);
   const Matrix image = context.scratch(1, dy.cols);
-  context.run(kernel::SumEachColumn{dy, storeIn(image)});
-  context.run(kernel::SumEachColumn{asPixelRows(image, dBias.size()),
-                                    {{dBias.data, 1, dBias.size()}, dBias.adds}});
+  context.run(kernel::ColumnSums{dy, storeIn(image)});
+  context.run(kernel::ColumnSums{asPixelRows(image, dBias.size()),
+                                 {{dBias.data, 1, dBias.size()}, dBias.accumulates}});
 }
 
 }  // namespace paddle

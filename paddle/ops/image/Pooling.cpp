@@ -21,7 +21,7 @@ struct MaxPoolIndicesOp : RowWiseOp {
 /// Takes NHWC and returns NCHW.
 template <class PoolingOp>
 Value emitPooling(Value x, const PoolingShape& shape) {
-  const Type type = x.type().dense(shape.window.places() * shape.channels);
+  const TensorType type = x.type().dense(shape.window.outputPixels() * shape.channels);
   return toNchw(emit(PoolingOp(shape), {x}, type), shape.channels);
 }
 

@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "paddle/graph/Graph.h"
-#include "paddle/kernels/Window.h"
+#include "paddle/kernels/ImageShapes.h"
 
 namespace paddle {
 

@@ -51,18 +51,18 @@ struct ResampleOp : RowWiseOp {
 template <class AddTaps>
 Value resample(Value images, const ImageShape& from, const ImageShape& to, int64_t firstChannel,
                const AddTaps& addTaps) {
-  if (const int64_t pixels = std::max(from.cells(), to.cells()); pixels > kMaxResampledPixels) {
+  if (const int64_t pixels = std::max(from.pixels(), to.pixels()); pixels > kMaxResampledPixels) {
     fail("{}: it would have {} pixels in each channel; the limit is {}",
          images.graph->location.describe(), pixels, kMaxResampledPixels);
   }
   constexpr double kBytesPerPixel = 72;  // Up to four taps, and their transpose.
-  requireMemory(kBytesPerPixel * static_cast<double>(to.cells()));
+  requireMemory(kBytesPerPixel * static_cast<double>(to.pixels()));
   ResampleOp op;
-  for (int64_t pixel = 0; pixel < to.cells(); ++pixel) {
+  for (int64_t pixel = 0; pixel < to.pixels(); ++pixel) {
     addTaps(op.taps, pixel / to.width, pixel % to.width);
     op.taps.endRow();
   }
-  op.taps.transposeInto(op.transposedTaps, from.cells());
+  op.taps.transposeInto(op.transposedTaps, from.pixels());
   op.xChannels = from.channels;
   op.yChannels = to.channels;
   op.shift = firstChannel;
@@ -171,8 +171,9 @@ Value unfold(Value x, int64_t channels, const Window& window) {
     const int64_t left = position % window.x.output * window.x.stride - window.x.padding;
     addTap(taps, image, top + tap / window.x.size, left + tap % window.x.size);
   };
-  const Value all = resample(x, image, {channels, window.places(), window.taps()}, 0, addTaps);
-  const Type patch{Kind::kDense, window.taps() * channels, Level::kSequence};
+  const Value all =
+      resample(x, image, {channels, window.outputPixels(), window.volume()}, 0, addTaps);
+  const TensorType patch{TensorKind::kDense, window.volume() * channels, SequenceLevel::kSequence};
   return toNchw(emit(RowsAsGridsOp(window.y.output, window.x.output), {all}, patch), channels);
 }
 

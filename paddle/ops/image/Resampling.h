@@ -1,8 +1,7 @@
 #pragma once
 
 #include "paddle/graph/Graph.h"
-#include "paddle/kernels/Window.h"
-#include "paddle/tensor/ImageShape.h"
+#include "paddle/kernels/ImageShapes.h"
 
 // Ops that pad, crop, resize, rotate, unfold or scale images. They take and return NCHW.
 

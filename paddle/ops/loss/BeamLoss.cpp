@@ -3,23 +3,24 @@
 
 #include "paddle/graph/OpContext.h"
 #include "paddle/ops/loss/SequenceLosses.h"
-#include "paddle/tensor/ColumnViews.h"
+#include "paddle/tensor/HostOps.h"
 
 namespace paddle {
 namespace {
 
 /// The three inputs of one expansion of the beam, on the host.
 struct Expansion {
-  Column scores;
-  Column selected;
-  Column gold;
+  HostTensor scores;
+  HostTensor selected;
+  HostTensor gold;
 
   const std::vector<int32_t>& listStarts() const {
     return scores.sequences.innermost(scores.type.level);
   }
   Range listsOf(int64_t sample) const {
-    if (scores.type.level != Level::kNested) return {sample, sample + 1};
-    return {scores.sequences.firstSubs[sample], scores.sequences.firstSubs[sample + 1]};
+    if (scores.type.level != SequenceLevel::kNested) return {sample, sample + 1};
+    return {scores.sequences.firstSubSequences[sample],
+            scores.sequences.firstSubSequences[sample + 1]};
   }
 };
 
@@ -148,7 +149,7 @@ struct CrossEntropyOverBeamOp : Op {
 }  // namespace
 
 Value crossEntropyOverBeam(const std::vector<Value>& expansions) {
-  return emit(CrossEntropyOverBeamOp{}, expansions, {Kind::kDense, 1});
+  return emit(CrossEntropyOverBeamOp{}, expansions, {TensorKind::kDense, 1});
 }
 
 }  // namespace paddle

@@ -2,7 +2,7 @@
 
 #include "paddle/graph/OpContext.h"
 #include "paddle/ops/loss/SequenceLosses.h"
-#include "paddle/tensor/ColumnViews.h"
+#include "paddle/tensor/HostOps.h"
 
 namespace paddle {
 namespace {
@@ -29,7 +29,7 @@ double appendFactors(std::span<const float> x, std::vector<double>& factors) {
 /// which keeps logarithms out of the loops over pairs of tags.
 class CrfForwardBackward : CrfWeightLayout {
  public:
-  explicit CrfForwardBackward(Column weights)
+  explicit CrfForwardBackward(HostTensor weights)
       : CrfWeightLayout{weights.type.width}, weights_(std::move(weights.values)) {
     const std::span<const float> all = weights_;
     endsShift_ = appendFactors(all.first(tags), factors_);
@@ -127,8 +127,8 @@ class CrfForwardBackward : CrfWeightLayout {
 
 struct CrfLossOp : Op {
   void forward(OpContext& context) const override {
-    const Column x = context.inputOnHost(kEmissions);
-    const Column labels = context.inputOnHost(kLabels);
+    const HostTensor x = context.inputOnHost(kEmissions);
+    const HostTensor labels = context.inputOnHost(kLabels);
     requireSameLengths(x, labels);
     CrfForwardBackward chain(context.inputOnHost(kWeights));
     std::vector<float> losses(samplesIn(x));
@@ -138,8 +138,8 @@ struct CrfLossOp : Op {
   }
 
   void backward(OpContext& context) const override {
-    const Column x = context.inputOnHost(kEmissions);
-    const Column labels = context.inputOnHost(kLabels);
+    const HostTensor x = context.inputOnHost(kEmissions);
+    const HostTensor labels = context.inputOnHost(kLabels);
     const std::vector<float> dLoss =
         toHost(context.device(), context.outputGradient().data, samplesIn(x));
     CrfForwardBackward chain(context.inputOnHost(kWeights));
@@ -159,7 +159,7 @@ struct CrfLossOp : Op {
   bool passesGradientTo(int input) const override { return input != kLabels; }
 };
 
-void viterbi(std::span<const float> x, const Column& weights, std::span<int32_t> path) {
+void viterbi(std::span<const float> x, const HostTensor& weights, std::span<int32_t> path) {
   if (path.empty()) return;
   const CrfWeightLayout layout{weights.type.width};
   const int64_t tags = layout.tags;
@@ -172,20 +172,20 @@ void viterbi(std::span<const float> x, const Column& weights, std::span<int32_t>
   for (int64_t t = 1; t < std::ssize(path); ++t) {
     for (int64_t j = 0; j < tags; ++j) {
       for (int64_t i = 0; i < tags; ++i) options[i] = best[i] + w[layout.transition(i, j)];
-      backPointers[t * tags + j] = largestIn(options);
+      backPointers[t * tags + j] = argmax(options);
       next[j] = options[backPointers[t * tags + j]] + x[t * tags + j];
     }
     best.swap(next);
   }
   for (int64_t j = 0; j < tags; ++j) best[j] += w[layout.end(j)];
-  path.back() = largestIn(best);
+  path.back() = argmax(best);
   for (int64_t t = std::ssize(path) - 1; t > 0; --t) path[t - 1] = backPointers[t * tags + path[t]];
 }
 
 struct ViterbiDecodeOp : Op {
   void forward(OpContext& context) const override {
-    const Column x = context.inputOnHost(kEmissions);
-    const Column weights = context.inputOnHost(kWeights);
+    const HostTensor x = context.inputOnHost(kEmissions);
+    const HostTensor weights = context.inputOnHost(kWeights);
     std::vector<int32_t> paths(x.rows());
     for (int64_t i = 0; i < samplesIn(x); ++i) {
       const Range rows = x.rowsOf(i);
@@ -202,11 +202,11 @@ struct ViterbiDecodeOp : Op {
 }  // namespace
 
 Value crfLoss(Value x, Value labels, Value weights) {
-  return emit(CrfLossOp{}, {x, weights, labels}, {Kind::kDense, 1});
+  return emit(CrfLossOp{}, {x, weights, labels}, {TensorKind::kDense, 1});
 }
 
 Value viterbiDecode(Value x, Value weights) {
-  return emit(ViterbiDecodeOp{}, {x, weights}, {Kind::kId, x.width(), x.type().level});
+  return emit(ViterbiDecodeOp{}, {x, weights}, {TensorKind::kId, x.width(), x.type().level});
 }
 
 }  // namespace paddle

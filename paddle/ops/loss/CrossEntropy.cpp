@@ -1,7 +1,7 @@
 #include "paddle/ops/loss/CrossEntropy.h"
 
 #include "paddle/graph/OpContext.h"
-#include "paddle/kernels/Classification.h"
+#include "paddle/kernels/Softmax.h"
 
 namespace paddle {
 

@@ -3,8 +3,8 @@
 
 #include "paddle/graph/OpContext.h"
 #include "paddle/ops/loss/SequenceLosses.h"
-#include "paddle/tensor/ColumnViews.h"
 #include "paddle/tensor/HostMemory.h"
+#include "paddle/tensor/HostOps.h"
 
 namespace paddle {
 namespace {
@@ -94,8 +94,8 @@ struct CtcLossOp : Op {
   CtcLossOp(int32_t blankId, bool dividesByLength) : blank(blankId), normByTimes(dividesByLength) {}
 
   void forward(OpContext& context) const override {
-    const Column p = context.inputOnHost(kP);
-    const Column labels = context.inputOnHost(kLabels);
+    const HostTensor p = context.inputOnHost(kP);
+    const HostTensor labels = context.inputOnHost(kLabels);
     if (samplesIn(p) != samplesIn(labels))
       fail("it has {} input sequences, but {} labels", samplesIn(p), samplesIn(labels));
     std::vector<float> losses(samplesIn(p));
@@ -105,8 +105,8 @@ struct CtcLossOp : Op {
   }
 
   void backward(OpContext& context) const override {
-    const Column p = context.inputOnHost(kP);
-    const Column labels = context.inputOnHost(kLabels);
+    const HostTensor p = context.inputOnHost(kP);
+    const HostTensor labels = context.inputOnHost(kLabels);
     const std::vector<float> dLoss =
         toHost(context.device(), context.outputGradient().data, samplesIn(p));
     std::vector<float> dp(p.values.size());
@@ -121,7 +121,7 @@ struct CtcLossOp : Op {
   bool passesGradientTo(int input) const override { return input == kP; }
   bool hasInexactGradient(OpContext& /*context*/) const override { return normByTimes; }
 
-  CtcLattice lattice(const Column& p, const Column& labels, int64_t sample) const {
+  CtcLattice lattice(const HostTensor& p, const HostTensor& labels, int64_t sample) const {
     return {valuesOf(p, sample), p.type.width, idsOf(labels, sample), blank};
   }
 
@@ -132,7 +132,7 @@ struct CtcLossOp : Op {
 }  // namespace
 
 Value ctcLoss(Value p, Value labels, int32_t blank, bool normByTimes) {
-  return emit(CtcLossOp(blank, normByTimes), {p, labels}, {Kind::kDense, 1});
+  return emit(CtcLossOp(blank, normByTimes), {p, labels}, {TensorKind::kDense, 1});
 }
 
 }  // namespace paddle

@@ -13,11 +13,11 @@ struct ClampLogitOp : Op {
   static constexpr fn::Clamp kClamp{.low = fn::SoftRelu::kLow, .high = fn::SoftRelu::kHigh};
 
   void forward(OpContext& context) const override {
-    context.run(
-        kernel::Map{.function = kClamp, .x = context.matrix(0), .y = storeIn(context.newOutput())});
+    context.run(kernel::Unary{
+        .function = kClamp, .x = context.matrix(0), .y = storeIn(context.newOutput())});
   }
   void backward(OpContext& context) const override {
-    context.run(kernel::Map{.x = context.outputGradient(), .y = context.inputGradient(0)});
+    context.run(kernel::Unary{.x = context.outputGradient(), .y = context.inputGradient(0)});
   }
   bool hasInexactGradient(OpContext& context) const override {
     return std::ranges::any_of(context.inputOnHost(0).values,

@@ -2,7 +2,7 @@
 
 #include "paddle/graph/OpContext.h"
 #include "paddle/ops/loss/SequenceLosses.h"
-#include "paddle/tensor/ColumnViews.h"
+#include "paddle/tensor/HostOps.h"
 
 namespace paddle {
 namespace {
@@ -16,24 +16,24 @@ struct LambdaRankOp : Op {
   LambdaRankOp(int k, int sorted) : topK(k), sortSize(sorted) {}
 
   void forward(OpContext& context) const override {
-    const Column scores = context.inputOnHost(kScores);
-    const Column relevance = context.inputOnHost(kRelevance);
+    const HostTensor scores = context.inputOnHost(kScores);
+    const HostTensor relevance = context.inputOnHost(kRelevance);
     requireSameLengths(scores, relevance);
     std::vector<float> rows;
     for (int64_t list = 0; list < samplesIn(scores); ++list) {
       const std::span<const float> g = valuesOf(relevance, list);
       if (std::ssize(g) < topK) fail("a list has {} items, but NDCG_num is {}", g.size(), topK);
-      const double ideal = dcg(ranking(g), g);
+      const double ideal = dcg(argsortDescending(g), g);
       if (ideal <= 0) fail("a list has no item with a positive grade, so its NDCG is undefined");
       rows.insert(rows.end(), g.size(),
-                  static_cast<float>(dcg(ranking(valuesOf(scores, list)), g) / ideal));
+                  static_cast<float>(dcg(argsortDescending(valuesOf(scores, list)), g) / ideal));
     }
     context.writeFromHost(rows, storeIn(context.newOutput()));
   }
 
   void backward(OpContext& context) const override {
-    const Column scores = context.inputOnHost(kScores);
-    const Column relevance = context.inputOnHost(kRelevance);
+    const HostTensor scores = context.inputOnHost(kScores);
+    const HostTensor relevance = context.inputOnHost(kRelevance);
     std::vector<float> lambdas(scores.rows());
     for (int64_t list = 0; list < samplesIn(scores); ++list) {
       addLambdas(valuesOf(scores, list), valuesOf(relevance, list),
@@ -54,7 +54,7 @@ struct LambdaRankOp : Op {
   /// As in v1, items are ranked by relevance. The paper ranks them by score.
   void addLambdas(std::span<const float> scores, std::span<const float> relevance,
                   std::span<float> lambdas) const {
-    const std::vector<int32_t> order = ranking(relevance);
+    const std::vector<int32_t> order = argsortDescending(relevance);
     const double ideal = dcg(order, relevance);
     const int64_t items = std::ssize(order);
     const int64_t sorted = sortSize < 0 ? items : std::min<int64_t>(sortSize, items);

@@ -6,7 +6,7 @@
 
 #include "paddle/graph/OpContext.h"
 #include "paddle/kernels/Elementwise.h"
-#include "paddle/kernels/Products.h"
+#include "paddle/kernels/SparseOps.h"
 #include "paddle/kernels/SparseRowGrad.h"
 #include "paddle/tensor/HostMemory.h"
 
@@ -31,9 +31,9 @@ struct Candidates {
 
   CsrView onDevice(OpContext& context) const {
     return {.rows = std::ssize(starts) - 1,
-            .entries = size(),
-            .starts = context.onDevice(starts),
-            .columns = context.onDevice(weightRows)};
+            .nnz = size(),
+            .rowOffsets = context.onDevice(starts),
+            .columnIndices = context.onDevice(weightRows)};
   }
 };
 
@@ -84,7 +84,7 @@ class SampledLossOp : public Op {
       const ConstMatrix x = context.matrix(k);
       const Matrix rows = context.scratch(x.rows, x.cols);
       if (context.wantsGradient(k)) {
-        context.run(kernel::SparseMatMul{dScores, context.matrix(weight(k)), storeIn(rows)});
+        context.run(kernel::CsrMatmul{dScores, context.matrix(weight(k)), storeIn(rows)});
         context.run(kernel::Multiply{rows, dLoss, context.inputGradient(k)});
       }
       if (context.wantsGradient(weight(k))) {
@@ -96,9 +96,9 @@ class SampledLossOp : public Op {
     if (context.matrix(bias()).cols == 1)
       return context.parameterGradient(bias()).addRows(dScores, dLoss);
     const OutputView dBias = context.inputGradient(bias());
-    if (!dBias.adds) context.run(kernel::Fill{0, dBias});
+    if (!dBias.accumulates) context.run(kernel::Fill{0, dBias});
     const SparseRowGrad rowGrad{.count = candidates.size(),
-                                .rows = dScores.columns,
+                                .rows = dScores.columnIndices,
                                 .sources = context.onDevice(candidates.batchRows),
                                 .scales = dScores.values,
                                 .vectors = dLoss};
@@ -130,7 +130,7 @@ class SampledLossOp : public Op {
     float* part = context.scratch(candidates.size(), 1).data;
     std::vector<float> scores(candidates.size());
     const auto addScores = [&](const ConstMatrix& x, const ConstMatrix& rows) {
-      context.run(kernel::MatMulAtEntries{pattern, x, rows, part});
+      context.run(kernel::Sddmm{pattern, x, rows, part});
       std::ranges::transform(toHost(context.device(), part, candidates.size()), scores,
                              scores.begin(), std::plus{});
     };
@@ -194,7 +194,7 @@ class NceLossOp : public SampledLossOp {
   Candidates selectCandidates(OpContext& context) const override {
     // Two indices, and the score and its gradient on both host and device.
     constexpr double kBytesPerCandidate = 32;
-    const Column truth = context.inputOnHost(labels());
+    const HostTensor truth = context.inputOnHost(labels());
     requireRoomFor(static_cast<double>(truth.rows()) * (noise_.sampleCount + 1.0),
                    kBytesPerCandidate);
     const std::vector<RandomKey> keys =
@@ -202,7 +202,7 @@ class NceLossOp : public SampledLossOp {
     Candidates candidates;
     for (int64_t row = 0; row < truth.rows(); ++row) {
       const Range own = truth.type.isSparse()
-                            ? Range{truth.rowStarts[row], truth.rowStarts[row + 1]}
+                            ? Range{truth.rowOffsets[row], truth.rowOffsets[row + 1]}
                             : Range{row, row + 1};
       for (int64_t i = own.begin; i < own.end; ++i) candidates.add(truth.ids[i], true);
       for (int i = 0; i < noise_.sampleCount; ++i) candidates.add(draw(keys[row], i), false);
@@ -237,7 +237,7 @@ Value emitLoss(std::shared_ptr<const Op> op, const ClassScorer& scorer, Value la
   inputs.push_back(labels);
   if (scorer.bias) inputs.push_back(*scorer.bias);
   return labels.graph->addNode(std::move(op), inputs,
-                               {inputs[0].type().dense(1), {Kind::kDense, 1}})[0];
+                               {inputs[0].type().dense(1), {TensorKind::kDense, 1}})[0];
 }
 
 }  // namespace

@@ -4,17 +4,17 @@
 #include <numeric>
 
 #include "paddle/graph/OpContext.h"
-#include "paddle/kernels/Products.h"
+#include "paddle/kernels/Elementwise.h"
 #include "paddle/ops/recurrent/PackedTensor.h"
-#include "paddle/tensor/ColumnViews.h"
 #include "paddle/tensor/HostMemory.h"
+#include "paddle/tensor/HostOps.h"
 
 namespace paddle {
 namespace {
 
 using Feed = Step::Feed;
 
-void uploadOutput(int i, const Column& column, OpContext& context) {
+void uploadOutput(int i, const HostTensor& column, OpContext& context) {
   SequenceOffsets& sequences = context.newSequences(i);
   sequences = column.sequences;
   const int64_t rows = column.rows();
@@ -22,11 +22,11 @@ void uploadOutput(int i, const Column& column, OpContext& context) {
     const Matrix y = context.newOutput(i, rows, column.type.width, &sequences);
     return context.writeFromHost(column.values, storeIn(y));
   }
-  context.run(kernel::PickIds{context.onDevice(column.ids), nullptr, rows,
-                              context.newIdOutput(i, rows, &sequences)});
+  context.run(kernel::GatherIds{context.onDevice(column.ids), nullptr, rows,
+                                context.newIdOutput(i, rows, &sequences)});
 }
 
-void endSequence(Column& column) {
+void endSequence(HostTensor& column) {
   column.sequences.starts.push_back(static_cast<int32_t>(column.rows()));
 }
 
@@ -75,7 +75,7 @@ class BeamSearchState : public OpState {
     const double words = settings_.width == 1 ? 1 : vocabulary_;
     const double live = std::min<double>(settings_.width, std::pow(words, settings_.maxLength - 1));
     const double extensions = std::min<double>(settings_.width, words);
-    const auto stepBytes = static_cast<double>(step_.outputs.size() * sizeof(Column));
+    const auto stepBytes = static_cast<double>(step_.outputs.size() * sizeof(HostTensor));
     try {
       requireRoomFor(static_cast<double>(samples) * live, sizeof(float) * words);
       requireRoomFor(live * extensions, kBytesPerToken);
@@ -127,7 +127,7 @@ class BeamSearchState : public OpState {
 
   /// Extends the hypotheses with the outputs of the last step, and lists those that stay live.
   void selectHypotheses() {
-    std::vector<Column>& outputs = history_.emplace_back();
+    std::vector<HostTensor>& outputs = history_.emplace_back();
     for (const Step::Output& output : step_.outputs) {
       requireSamples(frame_.value(output.value), std::ssize(samples_), output.name);
       outputs.push_back(toHost(device_, frame_.value(output.value)));
@@ -153,7 +153,7 @@ class BeamSearchState : public OpState {
   }
 
   void writeResults(OpContext& context) const {
-    std::vector<Column> columns(step_.outputs.size() + (settings_.width > 1 ? 0 : 1));
+    std::vector<HostTensor> columns(step_.outputs.size() + (settings_.width > 1 ? 0 : 1));
     for (int i = 0; i < std::ssize(columns); ++i) columns[i].type = context.outputTensor(i).type;
     for (const Beam& beam : beams_) {
       std::vector<std::vector<Beam::Token>> results = beam.results();
@@ -165,7 +165,7 @@ class BeamSearchState : public OpState {
     for (int i = 0; i < std::ssize(columns); ++i) uploadOutput(i, columns[i], context);
   }
 
-  void appendResult(const std::vector<Beam::Token>& words, std::vector<Column>& columns) const {
+  void appendResult(const std::vector<Beam::Token>& words, std::vector<HostTensor>& columns) const {
     std::vector<int32_t>& ids = columns.front().ids;
     std::vector<float>& scores = columns.back().values;
     const bool isListed = settings_.resultCount > 1;
@@ -179,9 +179,9 @@ class BeamSearchState : public OpState {
       scores.push_back(-1);
     }
     for (size_t i = 1; i + 1 < columns.size(); ++i) {
-      Column& column = columns[i];
+      HostTensor& column = columns[i];
       for (const Beam::Token& token : words) {
-        const Column& from = history_[token.step][i];
+        const HostTensor& from = history_[token.step][i];
         if (from.type.isDense()) {
           std::ranges::copy(rowOf(from, token.row), std::back_inserter(column.values));
         } else {
@@ -199,8 +199,8 @@ class BeamSearchState : public OpState {
   Executor frame_;
   std::vector<int> read_;  // The inputs that the step needs to be fed.
   std::deque<PackedTensor> copies_;
-  std::vector<Beam> beams_;                   // For each sample.
-  std::vector<std::vector<Column>> history_;  // The outputs of each step.
+  std::vector<Beam> beams_;                       // For each sample.
+  std::vector<std::vector<HostTensor>> history_;  // The outputs of each step.
 
   // For each live hypothesis: its sample, its row in the previous step, and its last token.
   std::vector<int32_t> samples_;

@@ -4,13 +4,13 @@
 
 #include "paddle/kernels/Gemm.h"
 
-#include "paddle/kernels/Products.h"
 #include "paddle/kernels/Reductions.h"
+#include "paddle/kernels/RnnCells.h"
 #include "paddle/ops/OptionalInput.h"
 #include "paddle/ops/dense/PackedWeight.h"
 #include "paddle/ops/recurrent/Recurrence.h"
 #include "paddle/ops/sequence/WeightedGather.h"
-#include "paddle/tensor/ColumnViews.h"
+#include "paddle/tensor/HostOps.h"
 
 namespace paddle {
 namespace {
@@ -26,7 +26,7 @@ struct Wavefronts {
     later.resize(earlier.size());
     std::vector<int32_t> ranks;
     for (int64_t i = 0; i < x.count(); ++i) {
-      const Range rows = runOf(x.starts, i);
+      const Range rows = segmentOf(x.starts, i);
       for (int64_t row = rows.begin; row < rows.end; ++row) {
         int64_t distance = 0;
         for (int64_t axis = axes - 1, stride = 1; axis >= 0; --axis) {
@@ -93,13 +93,13 @@ struct GridLstmOp : Op {
       walk.sumEarlier(context, front, y, before.rowRange(rows));
       weight.multiply(before.rowRange(rows), storeIn(recurrent.rowRange(rows)));
       context.run(
-          kernel::GridCell{.step = {functions, rows.end, y.cols},
-                           .sums = {{x, stepRows}, optionalInput(context, kBias), recurrent},
-                           .peepholes = optionalInput(context, kBias, x.cols),
-                           .earlier = earlier,
-                           .gates = {gates, stepRows},
-                           .cell = {cell, stepRows},
-                           .y = {y, stepRows}});
+          kernel::GridLstmCell{.step = {functions, rows.end, y.cols},
+                               .sums = {{x, stepRows}, optionalInput(context, kBias), recurrent},
+                               .peepholes = optionalInput(context, kBias, x.cols),
+                               .earlier = earlier,
+                               .gates = {gates, stepRows},
+                               .cell = {cell, stepRows},
+                               .y = {y, stepRows}});
     }
   }
 
@@ -120,18 +120,18 @@ struct GridLstmOp : Op {
     for (auto front = walk.fronts.rbegin(); front != walk.fronts.rend(); ++front) {
       const Range rows{0, std::ssize(*front)};
       const int32_t* stepRows = context.onDevice(*front);
-      context.run(kernel::GridCellGradient{.step = {functions, rows.end, y.cols},
-                                           .peepholes = optionalInput(context, kBias, x.cols),
-                                           .earlier = earlier,
-                                           .later = later,
-                                           .laterInFront = laterInFront,
-                                           .gates = {context.output(kGates), stepRows},
-                                           .cell = {context.output(kCell), stepRows},
-                                           .dy = {context.outputGradient(kY), stepRows},
-                                           .dyFromLater = dBefore,
-                                           .dSums = {{dx.matrix(), stepRows}, dRecurrent},
-                                           .dEarlierCells = {dEarlierCells, stepRows},
-                                           .dPeepholes = {dPeepholes, stepRows}});
+      context.run(kernel::GridLstmCellGradient{.step = {functions, rows.end, y.cols},
+                                               .peepholes = optionalInput(context, kBias, x.cols),
+                                               .earlier = earlier,
+                                               .later = later,
+                                               .laterInStep = laterInFront,
+                                               .gates = {context.output(kGates), stepRows},
+                                               .cell = {context.output(kCell), stepRows},
+                                               .dy = {context.outputGradient(kY), stepRows},
+                                               .dyFromLater = dBefore,
+                                               .dSums = {{dx.matrix(), stepRows}, dRecurrent},
+                                               .dEarlierCells = {dEarlierCells, stepRows},
+                                               .dPeepholes = {dPeepholes, stepRows}});
       weight.multiply(dRecurrent.rowRange(rows), storeIn(dBefore.rowRange(rows)));
     }
     dx.commit();
@@ -148,8 +148,8 @@ struct GridLstmOp : Op {
     }
     if (wantsOptionalGradient(context, kBias)) {
       const OutputView dBias = context.inputGradient(kBias);
-      context.run(kernel::SumEachColumn{dx.matrix(), subMatrix(dBias, 0, 1, x.cols)});
-      context.run(kernel::SumEachColumn{dPeepholes, subMatrix(dBias, x.cols, 1, dPeepholes.cols)});
+      context.run(kernel::ColumnSums{dx.matrix(), subMatrix(dBias, 0, 1, x.cols)});
+      context.run(kernel::ColumnSums{dPeepholes, subMatrix(dBias, x.cols, 1, dPeepholes.cols)});
     }
   }
 
@@ -161,7 +161,7 @@ struct GridLstmOp : Op {
 
 Value gridLstm(Value x, Value weight, std::optional<Value> bias,
                const kernel::CellFunctions& functions, std::vector<bool> upwards) {
-  const Type y = x.type().dense(x.width() / (3 + std::ssize(upwards)));
+  const TensorType y = x.type().dense(x.width() / (3 + std::ssize(upwards)));
   return x.graph->addNode(std::make_shared<GridLstmOp>(functions, std::move(upwards)),
                           withOptional({x, weight}, bias), {y, y, x.type()})[0];
 }

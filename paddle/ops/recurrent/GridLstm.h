@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "paddle/graph/Graph.h"
-#include "paddle/kernels/Cells.h"
+#include "paddle/kernels/RnnCells.h"
 
 namespace paddle {
 

@@ -58,7 +58,7 @@ class ForwardPass : GruPass {
     const kernel::CellStep step{gru.functions, before.rows, gru.size};
     const Matrix recurrent = recurrents.rowRange({0, step.rows});
     const Matrix reset = resets.rowRange({0, step.rows});
-    const kernel::GateSums sums{
+    const kernel::PreActivations sums{
         {context.matrix(kProjected), rowIndices}, optionalInput(context, gru.bias()), recurrent};
     gateWeight.multiply(before, storeIn(recurrent.columnRange(gru.gateColumns())));
     context.run(kernel::GruGates{step, sums, before, {gates_, rowIndices}, reset});
@@ -83,10 +83,10 @@ class BackwardPass : GruPass {
     const kernel::CellStep step{gru.functions, dBefore.rows, gru.size};
     const Matrix dRecurrent = recurrents.rowRange({0, step.rows});
     const Matrix dReset = resets.rowRange({0, step.rows});
-    const kernel::ConstPicked before{before_, rowIndices};
-    const kernel::ConstPicked gates{context.output(kGateValues), rowIndices};
-    const kernel::ConstPicked dy{context.outputGradient(kHidden), rowIndices};
-    const kernel::GateSumsGradient dSums{{dx_.matrix(), rowIndices}, dRecurrent};
+    const kernel::ConstIndexedMatrix before{before_, rowIndices};
+    const kernel::ConstIndexedMatrix gates{context.output(kGateValues), rowIndices};
+    const kernel::ConstIndexedMatrix dy{context.outputGradient(kHidden), rowIndices};
+    const kernel::PreActivationsGradient dSums{{dx_.matrix(), rowIndices}, dRecurrent};
     context.run(kernel::GruOutputGradient{step, before, gates, dy, dyFromNext, dSums, dBefore});
     candidateWeight.multiply(dRecurrent.columnRange(gru.candidateColumns()), storeIn(dReset));
     context.run(kernel::GruGatesGradient{step, before, gates, dReset, dSums, dBefore});
@@ -99,7 +99,7 @@ class BackwardPass : GruPass {
     dx_.commit();
     if (wantsOptionalGradient(context, gru.bias()))
       context.run(
-          kernel::SumEachColumn{dx, subMatrix(context.inputGradient(gru.bias()), 0, 1, dx.cols)});
+          kernel::ColumnSums{dx, subMatrix(context.inputGradient(gru.bias()), 0, 1, dx.cols)});
     if (!context.wantsGradient(gru.weight)) return;
 
     const Matrix reset = context.scratch(dx.rows, gru.size);
@@ -174,7 +174,7 @@ struct GruStepOp : Op {
 
 template <class T>
 Value emitGru(T op, const std::vector<Value>& inputs) {
-  const Type gates = inputs[kProjected].type();
+  const TensorType gates = inputs[kProjected].type();
   return inputs[kProjected].graph->addNode(std::make_shared<T>(op), inputs,
                                            {gates.dense(op.gru.size), gates})[kHidden];
 }

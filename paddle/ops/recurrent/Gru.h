@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "paddle/graph/Graph.h"
-#include "paddle/kernels/Cells.h"
+#include "paddle/kernels/RnnCells.h"
 
 // The GRU (Cho et al., 2014). x is the projected input, and h′ is the previous step's h. As in the
 // paper, and unlike cuDNN, the reset gate is applied before the matmul.

@@ -2,7 +2,6 @@
 
 #include "paddle/graph/OpContext.h"
 #include "paddle/kernels/Elementwise.h"
-#include "paddle/kernels/Products.h"
 #include "paddle/ops/dense/View.h"
 
 namespace paddle {
@@ -23,9 +22,9 @@ struct ConstantIdsOp : Op {
 
   void forward(OpContext& context) const override {
     const std::vector<int32_t> ids(samplesIn(context.input(0)), id);
-    context.run(kernel::PickIds{.ids = context.onDevice(ids),
-                                .count = std::ssize(ids),
-                                .y = context.newIdOutput(0, std::ssize(ids), nullptr)});
+    context.run(kernel::GatherIds{.ids = context.onDevice(ids),
+                                  .count = std::ssize(ids),
+                                  .y = context.newIdOutput(0, std::ssize(ids), nullptr)});
   }
 
   OpAttributes attributes() const override { return {"full_per_sample", {{"number", id}}}; }
@@ -39,7 +38,7 @@ struct StepsAsSamplesOp : ViewOp {
     Tensor& y = context.outputTensor();
     y.type = withinStep(y.type);
     y.sequences = nullptr;
-    if (y.type.level == Level::kRow) return;
+    if (y.type.level == SequenceLevel::kRow) return;
     SequenceOffsets& sequences = context.newSequences();
     sequences.starts = context.input(0).sequences->subStarts;
     y.sequences = &sequences;
@@ -62,37 +61,39 @@ bool Step::reads(ValueId value) const {
   return needs(value) || std::ranges::count(outputs, value, &Output::value) > 0;
 }
 
-Type acrossSteps(Type type) {
-  type.level = type.level == Level::kRow ? Level::kSequence : Level::kNested;
+TensorType acrossSteps(TensorType type) {
+  type.level =
+      type.level == SequenceLevel::kRow ? SequenceLevel::kSequence : SequenceLevel::kNested;
   return type;
 }
 
-Type withinStep(Type type) {
-  type.level = type.level == Level::kNested ? Level::kSequence : Level::kRow;
+TensorType withinStep(TensorType type) {
+  type.level =
+      type.level == SequenceLevel::kNested ? SequenceLevel::kSequence : SequenceLevel::kRow;
   return type;
 }
 
 int64_t samplesIn(const Tensor& tensor) {
-  return tensor.type.level == Level::kRow ? tensor.rows : tensor.sequences->count();
+  return tensor.type.level == SequenceLevel::kRow ? tensor.rows : tensor.sequences->count();
 }
 
 Range rowsOf(const Tensor& tensor, int64_t sample) {
-  if (tensor.type.level == Level::kRow) return {sample, sample + 1};
+  if (tensor.type.level == SequenceLevel::kRow) return {sample, sample + 1};
   return {tensor.sequences->starts[sample], tensor.sequences->starts[sample + 1]};
 }
 
 void requireSamples(const Tensor& tensor, int64_t count, const std::string& name) {
   if (samplesIn(tensor) == count) return;
   fail("it is working on {} samples, but {} has {} {}", count, name, samplesIn(tensor),
-       tensor.type.level == Level::kRow ? "rows" : "sequences");
+       tensor.type.level == SequenceLevel::kRow ? "rows" : "sequences");
 }
 
 Value zerosPerSample(Value like, int64_t width) {
-  return emit(ZeroRowsOp{}, {like}, {Kind::kDense, width});
+  return emit(ZeroRowsOp{}, {like}, {TensorKind::kDense, width});
 }
 
 Value idPerSample(Value like, int32_t id, int64_t range) {
-  return emit(ConstantIdsOp(id), {like}, {Kind::kId, range});
+  return emit(ConstantIdsOp(id), {like}, {TensorKind::kId, range});
 }
 
 Value flattenSteps(Value x) { return emit(StepsAsSamplesOp{}, {x}, withinStep(x.type())); }

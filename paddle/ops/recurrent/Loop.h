@@ -45,8 +45,8 @@ struct LoopOp : Op {
 };
 
 /// The type one sequence level up, which holds all steps, and the type one level down.
-Type acrossSteps(Type type);
-Type withinStep(Type type);
+TensorType acrossSteps(TensorType type);
+TensorType withinStep(TensorType type);
 
 /// The number of sequences, or of rows if the tensor is not a sequence.
 int64_t samplesIn(const Tensor& tensor);

@@ -2,8 +2,8 @@
 
 #include "paddle/kernels/Elementwise.h"
 #include "paddle/kernels/Gemm.h"
-#include "paddle/kernels/Products.h"
 #include "paddle/kernels/Reductions.h"
+#include "paddle/kernels/RnnCells.h"
 #include "paddle/ops/OptionalInput.h"
 #include "paddle/ops/dense/PackedWeight.h"
 #include "paddle/ops/recurrent/PackedSequenceOrder.h"
@@ -76,8 +76,9 @@ struct LstmOp : Op, CarriedState {
       context.run(kernel::LstmCellGradient{
           .step = {settings.functions, running.end, size},
           .peepholes = optionalInput(context, kBias, 4 * size),
-          .cellBefore = t > 0 ? kernel::ConstPicked{cell, packIndices + order.step(t - 1).begin}
-                              : kernel::ConstPicked{cOf(start)},
+          .cellBefore =
+              t > 0 ? kernel::ConstIndexedMatrix{cell, packIndices + order.step(t - 1).begin}
+                    : kernel::ConstIndexedMatrix{cOf(start)},
           .gates = {context.output(kGates), stepRows},
           .cell = {cell, stepRows},
           .dy = {context.outputGradient(kY), stepRows},
@@ -101,8 +102,8 @@ struct LstmOp : Op, CarriedState {
     }
     if (wantsOptionalGradient(context, kBias)) {
       const OutputView dBias = context.inputGradient(kBias);
-      context.run(kernel::SumEachColumn{dx.matrix(), subMatrix(dBias, 0, 1, 4 * size)});
-      context.run(kernel::SumEachColumn{dPeepholes, subMatrix(dBias, 4 * size, 1, 3 * size)});
+      context.run(kernel::ColumnSums{dx.matrix(), subMatrix(dBias, 0, 1, 4 * size)});
+      context.run(kernel::ColumnSums{dPeepholes, subMatrix(dBias, 4 * size, 1, 3 * size)});
     }
   }
 
@@ -165,7 +166,7 @@ struct LstmStepOp : Op {
                                          .dPeepholes = storeIn(dPeepholes)});
     dSums.commit();
     if (trainsPeepholes) {
-      context.run(kernel::SumEachColumn{
+      context.run(kernel::ColumnSums{
           dPeepholes, subMatrix(context.inputGradient(kPeepholes), 0, 1, dPeepholes.cols)});
     }
   }
@@ -178,15 +179,15 @@ struct LstmStepOp : Op {
 }  // namespace
 
 Value lstm(Value x, Value weight, std::optional<Value> bias, const LstmSettings& settings) {
-  const Type y = x.type().dense(x.width() / 4);
+  const TensorType y = x.type().dense(x.width() / 4);
   return x.graph->addNode(std::make_shared<LstmOp>(y.width, settings),
                           withOptional({x, weight}, bias),
-                          {y, y, x.type(), {Kind::kDense, 2 * y.width}})[kY];
+                          {y, y, x.type(), {TensorKind::kDense, 2 * y.width}})[kY];
 }
 
 Value lstmStep(Value sums, Value cellBefore, std::optional<Value> peepholes,
                const kernel::CellFunctions& functions) {
-  const Type y = sums.type().dense(cellBefore.width());
+  const TensorType y = sums.type().dense(cellBefore.width());
   return sums.graph->addNode(std::make_shared<LstmStepOp>(functions),
                              withOptional({sums, cellBefore}, peepholes), {y, y, sums.type()})[kY];
 }

@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "paddle/graph/Graph.h"
-#include "paddle/kernels/Cells.h"
+#include "paddle/kernels/RnnCells.h"
 
 // The LSTM (Hochreiter and Schmidhuber, 1997) with peephole connections (Gers and Schmidhuber,
 // 2000). x is the projected input, and h′ and c′ are the previous step's h and c.

@@ -1,7 +1,7 @@
 #include "paddle/ops/recurrent/PackedTensor.h"
 
 #include "paddle/kernels/Elementwise.h"
-#include "paddle/kernels/Products.h"
+#include "paddle/kernels/SparseOps.h"
 #include "paddle/ops/recurrent/PackedSequenceOrder.h"
 
 namespace paddle {
@@ -18,39 +18,39 @@ void PackedTensor::add(Range original) {
   starts_.push_back(static_cast<int32_t>(rows()));
 }
 
-void PackedTensor::reserve(const Type& type) {
+void PackedTensor::reserve(const TensorType& type) {
   type_ = type;
   if (type.isDense()) values_.reserve(rows() * type.width);
-  if (type.kind == Kind::kId) ids_.reserve(rows());
+  if (type.kind == TensorKind::kId) ids_.reserve(rows());
 }
 
 void PackedTensor::gather(const Tensor& original) {
   reserve(original.type);
   if (type_.isDense()) return gatherDense(sources_, original.matrix(), storeIn(matrixIn(values_)));
   if (type_.isSparse()) return gatherSparse(original);
-  device_.run(kernel::PickIds{original.ids, staged(device_, sources_), rows(), ids_.data()});
+  device_.run(kernel::GatherIds{original.ids, staged(device_, sources_), rows(), ids_.data()});
 }
 
 void PackedTensor::gatherSparse(const Tensor& original) {
-  Column column = toHost(device_, original);
-  column.type.level = Level::kRow;
+  HostTensor column = toHost(device_, original);
+  column.type.level = SequenceLevel::kRow;
   sparse_.type = column.type;
   sparse_.clear();
   for (const int32_t row : sources_) sparse_.append(column, row);
-  allSparseRows_ = sparseOnDevice_.show(sparse_);
+  allSparseRows_ = sparseOnDevice_.upload(sparse_);
   fedRowStarts_.clear();
 }
 
 Tensor PackedTensor::sparseRows(Range rows) {
-  const int32_t first = sparse_.rowStarts[rows.begin];
+  const int32_t first = sparse_.rowOffsets[rows.begin];
   std::vector<int32_t>& starts = fedRowStarts_.emplace_back();
   for (int64_t row = rows.begin; row <= rows.end; ++row)
-    starts.push_back(sparse_.rowStarts[row] - first);
+    starts.push_back(sparse_.rowOffsets[row] - first);
   return {.rows = rows.size(),
           .values = allSparseRows_.values ? allSparseRows_.values + first : nullptr,
           .ids = allSparseRows_.ids + first,
-          .rowStarts = staged(device_, starts),
-          .entries = starts.back()};
+          .rowOffsets = staged(device_, starts),
+          .nnz = starts.back()};
 }
 
 void PackedTensor::feed(Range items, Executor& step, ValueId input) {
@@ -58,8 +58,8 @@ void PackedTensor::feed(Range items, Executor& step, ValueId input) {
   Tensor tensor{.rows = own.size()};
   if (type_.isSparse()) tensor = sparseRows(own);
   if (type_.isDense()) tensor.values = matrixIn(values_).row(own.begin);
-  if (type_.kind == Kind::kId) tensor.ids = ids_.data() + own.begin;
-  if (step.value(input).type.level != Level::kRow) {
+  if (type_.kind == TensorKind::kId) tensor.ids = ids_.data() + own.begin;
+  if (step.value(input).type.level != SequenceLevel::kRow) {
     SequenceOffsets& sequences = step.newSequences(input);
     for (int64_t item = items.begin; item < items.end; ++item)
       sequences.starts.push_back(starts_[item + 1] - starts_[items.begin]);
@@ -71,9 +71,10 @@ void PackedTensor::feed(Range items, Executor& step, ValueId input) {
 void PackedTensor::store(Range items, const Tensor& computed) {
   const Range own = rowsOf(items);
   if (type_.isDense()) {
-    device_.run(kernel::Map{.x = computed.matrix(), .y = storeIn(matrixIn(values_).rowRange(own))});
+    device_.run(
+        kernel::Unary{.x = computed.matrix(), .y = storeIn(matrixIn(values_).rowRange(own))});
   } else {
-    device_.run(kernel::PickIds{computed.ids, nullptr, own.size(), ids_.data() + own.begin});
+    device_.run(kernel::GatherIds{computed.ids, nullptr, own.size(), ids_.data() + own.begin});
   }
 }
 
@@ -82,7 +83,7 @@ void PackedTensor::scatter(const Matrix& original) {
 }
 
 void PackedTensor::scatter(int32_t* original) {
-  device_.run(kernel::PickIds{ids_.data(), staged(device_, inverseRows()), rows(), original});
+  device_.run(kernel::GatherIds{ids_.data(), staged(device_, inverseRows()), rows(), original});
 }
 
 void PackedTensor::zeroGradient() {
@@ -105,8 +106,8 @@ const std::vector<int32_t>& PackedTensor::inverseRows() {
 
 void PackedTensor::gatherDense(const std::vector<int32_t>& rows, const ConstMatrix& from,
                                const OutputView& to) {
-  const CsrView ids{.rows = to.rows, .entries = to.rows, .columns = staged(device_, rows)};
-  device_.run(kernel::SparseMatMul{ids, from, to});
+  const CsrView ids{.rows = to.rows, .nnz = to.rows, .columnIndices = staged(device_, rows)};
+  device_.run(kernel::CsrMatmul{ids, from, to});
 }
 
 }  // namespace paddle

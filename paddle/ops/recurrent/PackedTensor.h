@@ -30,7 +30,7 @@ class PackedTensor {
   // The methods below require that the items cover each row of the original exactly once.
 
   /// Allocates the items, for `store` to fill with the outputs of steps.
-  void reserve(const Type& type);
+  void reserve(const TensorType& type);
   void store(Range items, const Tensor& computed);
   /// Copies the items back to their rows in the original tensor.
   void scatter(const Matrix& original);
@@ -53,7 +53,7 @@ class PackedTensor {
   Tensor sparseRows(Range rows);
 
   Device& device_;
-  Type type_;
+  TensorType type_;
   std::vector<int32_t> starts_{0};    // The first row of each item.
   std::vector<int32_t> sources_;      // For each packed row, its row in the original.
   std::vector<int32_t> inverseRows_;  // The inverse, computed at its first use.
@@ -62,8 +62,8 @@ class PackedTensor {
   DeviceArray<float> gradient_;
 
   // Sparse rows are gathered on the host.
-  Column sparse_;
-  DeviceColumn sparseOnDevice_;
+  HostTensor sparse_;
+  DeviceTensor sparseOnDevice_;
   Tensor allSparseRows_;
   std::deque<std::vector<int32_t>> fedRowStarts_;
 };

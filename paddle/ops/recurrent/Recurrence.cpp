@@ -1,24 +1,25 @@
 #include "paddle/ops/recurrent/Recurrence.h"
 
 #include "paddle/kernels/Elementwise.h"
-#include "paddle/kernels/Products.h"
+#include "paddle/kernels/RnnCells.h"
+#include "paddle/kernels/SparseOps.h"
 
 namespace paddle {
 
 GradientBuffer::GradientBuffer(OpContext& context, int input) : context_(context) {
   if (context.wantsGradient(input)) target_ = context.inputGradient(input);
   const ConstMatrix x = context.matrix(input);
-  matrix_ = target_ && !target_->adds ? Matrix(*target_) : context.scratch(x.rows, x.cols);
+  matrix_ = target_ && !target_->accumulates ? Matrix(*target_) : context.scratch(x.rows, x.cols);
 }
 
 void GradientBuffer::commit() const {
-  if (target_ && target_->adds) context_.run(kernel::Map{.x = matrix_, .y = *target_});
+  if (target_ && target_->accumulates) context_.run(kernel::Unary{.x = matrix_, .y = *target_});
 }
 
 void gatherRows(OpContext& context, const ConstMatrix& x, const std::vector<int32_t>& rows,
                 const OutputView& y) {
-  context.run(kernel::SparseMatMul{
-      {.rows = y.rows, .entries = y.rows, .columns = context.onDevice(rows)}, x, y});
+  context.run(kernel::CsrMatmul{
+      {.rows = y.rows, .nnz = y.rows, .columnIndices = context.onDevice(rows)}, x, y});
 }
 
 Matrix gatheredRows(OpContext& context, const ConstMatrix& x, const std::vector<int32_t>& rows) {

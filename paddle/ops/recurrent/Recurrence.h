@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "paddle/graph/OpContext.h"
-#include "paddle/kernels/Cells.h"
+#include "paddle/kernels/RnnCells.h"
 
 // Helpers of the built-in RNN ops: SimpleRnn, Lstm, Gru and GridLstm.
 
@@ -40,7 +40,7 @@ inline ConstMatrix subMatrix(const Tensor& weight, int64_t offset, int64_t rows,
 
 inline OutputView subMatrix(const OutputView& gradient, int64_t offset, int64_t rows,
                             int64_t cols) {
-  return {{gradient.data + offset, rows, cols}, gradient.adds};
+  return {{gradient.data + offset, rows, cols}, gradient.accumulates};
 }
 
 /// The export attributes of an LSTM or GRU op. A single step has no `reversed`.

@@ -14,12 +14,13 @@ using Feed = Step::Feed;
 
 /// The offsets of each sample's steps, counted in rows or in sub-sequences.
 const std::vector<int32_t>& firstStepsOf(const Tensor& x) {
-  return x.type.level == Level::kNested ? x.sequences->firstSubs : x.sequences->starts;
+  return x.type.level == SequenceLevel::kNested ? x.sequences->firstSubSequences
+                                                : x.sequences->starts;
 }
 
 Range rowsAtStep(const Tensor& x, int32_t sample, int32_t position) {
   const int32_t index = firstStepsOf(x)[sample] + position;
-  if (x.type.level != Level::kNested) return {index, index + 1};
+  if (x.type.level != SequenceLevel::kNested) return {index, index + 1};
   return {x.sequences->subStarts[index], x.sequences->subStarts[index + 1]};
 }
 
@@ -146,7 +147,7 @@ class ScanState : public OpState {
     requireSamples(x, order_.batchSize(t - 1), memory.name);
     const int64_t live = order_.batchSize(t);
     x.rows = rowsOf(x, live - 1).end;
-    if (x.type.level != Level::kRow) {
+    if (x.type.level != SequenceLevel::kRow) {
       SequenceOffsets& sequences = frames_[t]->newSequences(memory.value);
       sequences.starts.assign(x.sequences->starts.begin(), x.sequences->starts.begin() + live + 1);
       x.sequences = &sequences;
@@ -159,9 +160,9 @@ class ScanState : public OpState {
     const std::vector<int32_t>& firsts = firstStepsOf(context.input(0));
     SequenceOffsets& sequences = context.newSequences(output);
     sequences.starts = firsts;
-    if (context.outputTensor(output).type.level != Level::kNested) return sequences;
+    if (context.outputTensor(output).type.level != SequenceLevel::kNested) return sequences;
 
-    sequences.firstSubs = firsts;
+    sequences.firstSubSequences = firsts;
     std::vector<int32_t>& subStarts = sequences.subStarts;
     subStarts.resize(firsts.back() + 1);
     order_.forEachRow([&](int32_t t, int32_t rank, int32_t sample, int32_t position) {
@@ -217,15 +218,15 @@ class ScanState : public OpState {
     for (int i = 0; i < std::ssize(outputs_); ++i) {
       const ValueId value = step_.outputs[i].value;
       if (!context.hasOutputGradient(i) || !wantsGradient(value)) continue;
-      device_.run(
-          kernel::Map{.x = outputs_[i].gradient(order_.step(t)), .y = frame.gradientOutput(value)});
+      device_.run(kernel::Unary{.x = outputs_[i].gradient(order_.step(t)),
+                                .y = frame.gradientOutput(value)});
     }
     for (Input& input : inputs_) {
       if (input.link.feed != Feed::kMemory || !wantsGradient(input.link.source)) continue;
       const OutputView gradient = frame.gradientOutput(input.link.source);
       if (t + 1 < order_.stepCount() && wantsGradient(input.link.value)) {
-        device_.run(kernel::Map{.x = carryTo(t, input), .y = gradient});
-      } else if (!gradient.adds) {
+        device_.run(kernel::Unary{.x = carryTo(t, input), .y = gradient});
+      } else if (!gradient.accumulates) {
         device_.run(kernel::Fill{0, gradient});
       }
     }

@@ -1,9 +1,8 @@
 #include "paddle/ops/recurrent/SimpleRnn.h"
 
-#include "paddle/kernels/Classification.h"
 #include "paddle/kernels/Elementwise.h"
 #include "paddle/kernels/Gemm.h"
-#include "paddle/kernels/Products.h"
+#include "paddle/kernels/Softmax.h"
 #include "paddle/ops/dense/PackedWeight.h"
 #include "paddle/ops/recurrent/PackedSequenceOrder.h"
 #include "paddle/ops/recurrent/Recurrence.h"
@@ -40,10 +39,10 @@ struct SimpleRnnOp : Op, CarriedState {
       previous = h.rowRange(order.step(t));
       activate(context, preactivations, previous);
     }
-    if (carries()) context.run(kernel::Map{.x = previous, .y = storeIn(carriedRow)});
+    if (carries()) context.run(kernel::Unary{.x = previous, .y = storeIn(carriedRow)});
     gatherRows(context, h, order.unpackIndices(), storeIn(context.newOutput(kY)));
     const Matrix preactivations = context.newOutput(kPreactivations);
-    if (keepsArgument(settings.function))
+    if (gradientNeedsInput(settings.function))
       gatherRows(context, z, order.unpackIndices(), storeIn(preactivations));
   }
 
@@ -52,7 +51,7 @@ struct SimpleRnnOp : Op, CarriedState {
         PackedSequenceOrder::threadLocal(context.input(kX).sequences->starts, settings.reversed);
     const Matrix h = gatheredRows(context, context.output(kY), order.packIndices());
     const Matrix z =
-        keepsArgument(settings.function)
+        gradientNeedsInput(settings.function)
             ? gatheredRows(context, context.output(kPreactivations), order.packIndices())
             : h;
     const Matrix dh = gatheredRows(context, context.outputGradient(kY), order.packIndices());
@@ -79,14 +78,14 @@ struct SimpleRnnOp : Op, CarriedState {
 
   void activate(OpContext& context, const ConstMatrix& z, const Matrix& h) const {
     if (settings.isSoftmax) return context.run(kernel::Softmax{.x = z, .y = h});
-    context.run(kernel::Map{.function = settings.function, .x = z, .y = storeIn(h)});
+    context.run(kernel::Unary{.function = settings.function, .x = z, .y = storeIn(h)});
   }
 
   void activationGradient(OpContext& context, const ConstMatrix& z, const ConstMatrix& h,
                           const ConstMatrix& dh, const Matrix& dz) const {
     if (settings.isSoftmax)
       return context.run(kernel::SoftmaxGradient{.y = h, .dy = dh, .dx = storeIn(dz)});
-    context.run(kernel::MapGradient{settings.function, z, h, dh, storeIn(dz)});
+    context.run(kernel::UnaryGradient{settings.function, z, h, dh, storeIn(dz)});
   }
 
   OpAttributes attributes() const override {

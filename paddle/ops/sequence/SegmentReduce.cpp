@@ -5,7 +5,7 @@
 #include "paddle/kernels/Elementwise.h"
 #include "paddle/kernels/SegmentReduce.h"
 #include "paddle/ops/sequence/WeightedGather.h"
-#include "paddle/tensor/ColumnViews.h"
+#include "paddle/tensor/HostOps.h"
 
 namespace paddle {
 namespace {
@@ -15,7 +15,7 @@ namespace {
 const std::vector<int32_t>& segmentBounds(const SequenceOffsets& x, const SegmentSpec& segments,
                                           SequenceOffsets& pooled) {
   if (segments.areSubSequences) {
-    pooled.starts = x.firstSubs;
+    pooled.starts = x.firstSubSequences;
     return x.subStarts;
   }
   if (segments.window <= 0) return x.starts;
@@ -23,7 +23,7 @@ const std::vector<int32_t>& segmentBounds(const SequenceOffsets& x, const Segmen
   thread_local std::vector<int32_t> bounds;
   bounds.assign(1, 0);
   for (int64_t i = 0; i < x.count(); ++i) {
-    const Range rows = runOf(x.starts, i);
+    const Range rows = segmentOf(x.starts, i);
     const int64_t remainder = segments.alignToEnd ? rows.size() % segments.window : 0;
     if (remainder > 0) bounds.push_back(static_cast<int32_t>(rows.begin + remainder));
     while (bounds.back() < rows.end)
@@ -33,9 +33,10 @@ const std::vector<int32_t>& segmentBounds(const SequenceOffsets& x, const Segmen
   return bounds;
 }
 
-Type pooledType(Value x, const SegmentSpec& segments) {
+TensorType pooledType(Value x, const SegmentSpec& segments) {
   const bool isSequence = segments.areSubSequences || segments.window > 0;
-  return {Kind::kDense, x.width(), isSequence ? Level::kSequence : Level::kRow};
+  return {TensorKind::kDense, x.width(),
+          isSequence ? SequenceLevel::kSequence : SequenceLevel::kRow};
 }
 
 struct SegmentReduceOp : WeightedGatherOp {
@@ -44,7 +45,7 @@ struct SegmentReduceOp : WeightedGatherOp {
   void build(OpContext& context, WeightedGather& gather) const override {
     const auto& bounds = segmentBounds(*context.input(0).sequences, segments, gather.sequences());
     for (int64_t i = 0; i + 1 < std::ssize(bounds); ++i) {
-      if (const Range segment = runOf(bounds, i); segment.size() > 0) reduce(segment, gather);
+      if (const Range segment = segmentOf(bounds, i); segment.size() > 0) reduce(segment, gather);
       gather.endRow();
     }
   }
@@ -95,7 +96,7 @@ struct SegmentMaxOp : Op {
     const ConstMatrix dy = context.outputGradient(kY);
     const auto* argmaxRows = reinterpret_cast<const int32_t*>(context.output(kArgmax).data);
     const OutputView dx = context.inputGradient(0);
-    if (!dx.adds) context.run(kernel::Fill{0, dx});
+    if (!dx.accumulates) context.run(kernel::Fill{0, dx});
     context.run(kernel::SegmentMaxGradient{dy, {argmaxRows, dy.rows, dy.cols}, dx});
   }
 
@@ -134,7 +135,7 @@ struct ExpandOp : WeightedGatherOp {
 
 Value emitSegmentMax(Value x, const SegmentSpec& segments, bool outputsIndices) {
   return x.graph->addNode(std::make_shared<SegmentMaxOp>(segments, outputsIndices), {x},
-                          {pooledType(x, segments), {Kind::kDense, x.width()}})[0];
+                          {pooledType(x, segments), {TensorKind::kDense, x.width()}})[0];
 }
 
 }  // namespace

@@ -2,11 +2,12 @@
 
 #include "paddle/kernels/Elementwise.h"
 #include "paddle/kernels/SegmentReduce.h"
+#include "paddle/kernels/SequenceConvolution.h"
 #include "paddle/ops/OptionalInput.h"
 #include "paddle/ops/sequence/CarriedState.h"
 #include "paddle/ops/sequence/WeightedGather.h"
-#include "paddle/tensor/ColumnViews.h"
 #include "paddle/tensor/HostMemory.h"
+#include "paddle/tensor/HostOps.h"
 
 namespace paddle {
 namespace {
@@ -22,7 +23,7 @@ struct ContextWindowOp : WeightedGatherOp {
                    WeightedGather::kBytesPerRow + sizeof(float) * static_cast<double>(rows.cols));
     const SequenceOffsets& x = *context.input(kX).sequences;
     for (int64_t i = 0; i < x.count(); ++i) {
-      const Range sequence = runOf(x.starts, i);
+      const Range sequence = segmentOf(x.starts, i);
       for (int64_t t = sequence.begin; t < sequence.end; ++t) {
         for (int64_t row = t + window.begin; row < t + window.end; ++row)
           read(row, sequence, gather);
@@ -60,7 +61,7 @@ struct CarriedContextOp : Op, CarriedState {
            sequences);
     }
     const auto copy = [&](const ConstMatrix& from, const Matrix& to) {
-      context.run(kernel::Map{.x = from, .y = storeIn(to)});
+      context.run(kernel::Unary{.x = from, .y = storeIn(to)});
     };
     const ConstMatrix x = context.matrix(kX);
     const Matrix stream = carried(context, count, x.cols);
@@ -73,9 +74,9 @@ struct CarriedContextOp : Op, CarriedState {
   }
 
   void backward(OpContext& context) const override {
-    context.run(kernel::Map{.function = fn::Linear{isFirstBatch() ? 1.F : 0.F},
-                            .x = context.outputGradient(),
-                            .y = context.inputGradient(kPadding)});
+    context.run(kernel::Unary{.function = fn::Linear{isFirstBatch() ? 1.F : 0.F},
+                              .x = context.outputGradient(),
+                              .y = context.inputGradient(kPadding)});
   }
   bool passesGradientTo(int input) const override { return input == kPadding; }
 
@@ -90,7 +91,7 @@ struct RowConvolutionOp : Op {
     counts.clear();
     const SequenceOffsets& x = *context.input(kX).sequences;
     for (int64_t i = 0; i < x.count(); ++i) {
-      const Range rows = runOf(x.starts, i);
+      const Range rows = segmentOf(x.starts, i);
       for (int64_t t = rows.begin; t < rows.end; ++t) {
         const int64_t available = ahead ? rows.end - t : t - rows.begin + 1;
         counts.push_back(static_cast<int32_t>(std::min(available, context.input(kFilters).rows)));
@@ -127,7 +128,7 @@ Value contextWindow(Value x, Range window, std::optional<Value> padding) {
 }
 
 Value carriedContext(Value x, int64_t count, std::optional<Value> padding) {
-  return emit(CarriedContextOp(count), withOptional({x}, padding), {Kind::kDense, x.width()});
+  return emit(CarriedContextOp(count), withOptional({x}, padding), {TensorKind::kDense, x.width()});
 }
 
 Value rowConvolution(Value x, Value filters) {

@@ -3,7 +3,7 @@
 #include "paddle/ops/OptionalInput.h"
 #include "paddle/ops/dense/View.h"
 #include "paddle/ops/sequence/WeightedGather.h"
-#include "paddle/tensor/ColumnViews.h"
+#include "paddle/tensor/HostOps.h"
 
 namespace paddle {
 namespace {
@@ -11,7 +11,7 @@ namespace {
 constexpr float kEndOfList = -1;
 
 /// Copies an input to the host, and checks that it has `rows` rows: one for each sequence.
-Column positionsOnHost(OpContext& context, int input, int64_t rows, const char* argument) {
+HostTensor positionsOnHost(OpContext& context, int input, int64_t rows, const char* argument) {
   if (const int64_t found = context.input(input).rows; found != rows) {
     fail("'{}' needs a row for each of the {} sequences that it cuts in this batch, but has {}",
          argument, rows, found);
@@ -34,8 +34,8 @@ struct ConcatSequencesOp : WeightedGatherOp {
            a.count(), b.count());
     }
     for (int64_t i = 0; i < a.count(); ++i) {
-      gather.copy(runOf(a.starts, i), 0);
-      gather.copy(runOf(b.starts, i), 1);
+      gather.copy(segmentOf(a.starts, i), 0);
+      gather.copy(segmentOf(b.starts, i), 1);
       gather.endSequence();
     }
   }
@@ -50,7 +50,7 @@ struct ReshapeSequencesOp : ViewOp {
     const Tensor& x = context.input(0);
     SequenceOffsets& reshaped = context.newSequences();
     for (int64_t i = 0; i < (x.sequences ? x.sequences->count() : x.rows); ++i) {
-      const int64_t length = x.sequences ? runOf(x.sequences->starts, i).size() : 1;
+      const int64_t length = x.sequences ? segmentOf(x.sequences->starts, i).size() : 1;
       if (length * x.type.width % width != 0) {
         fail("a sequence of {} rows of size {} does not make whole rows of size {}", length,
              x.type.width, width);
@@ -58,7 +58,7 @@ struct ReshapeSequencesOp : ViewOp {
       reshaped.starts.push_back(
           static_cast<int32_t>(reshaped.starts.back() + length * x.type.width / width));
     }
-    context.outputTensor() = {.type = {Kind::kDense, width, Level::kSequence},
+    context.outputTensor() = {.type = {TensorKind::kDense, width, SequenceLevel::kSequence},
                               .rows = reshaped.starts.back(),
                               .values = x.values,
                               .sequences = &reshaped};
@@ -78,7 +78,7 @@ struct NarrowSequencesOp : WeightedGatherOp {
         positionsOnHost(context, kOffsets, x.count(), "offsets").ids;
     const std::vector<int32_t> sizes = positionsOnHost(context, kSizes, x.count(), "sizes").ids;
     for (int64_t i = 0; i < x.count(); ++i) {
-      const Range whole = runOf(x.starts, i);
+      const Range whole = segmentOf(x.starts, i);
       const Range part{whole.begin + offsets[i], whole.begin + offsets[i] + sizes[i]};
       if (offsets[i] < 0 || sizes[i] < 0 || part.end > whole.end) {
         fail("it cannot take {} rows from offset {} of a sequence that has {}", sizes[i],
@@ -103,9 +103,9 @@ struct SliceSequencesOp : WeightedGatherOp {
     if (hasFirsts) firsts = positionsOnHost(context, 1, count, "starts").values;
     if (hasLasts) lasts = positionsOnHost(context, context.inputCount() - 1, count, "ends").values;
 
-    const bool isNested = x.type.level == Level::kNested;
+    const bool isNested = x.type.level == SequenceLevel::kNested;
     const auto slice = [&](int64_t run) {
-      const Range rows = runOf(bounds, run);
+      const Range rows = segmentOf(bounds, run);
       for (int64_t k = run * width; k < (run + 1) * width; ++k) {
         if ((hasFirsts && firsts[k] == kEndOfList) || (hasLasts && lasts[k] == kEndOfList)) return;
         const int64_t first =
@@ -118,7 +118,7 @@ struct SliceSequencesOp : WeightedGatherOp {
       }
     };
     for (int64_t i = 0; i < x.sequences->count(); ++i) {
-      const Range runs = isNested ? runOf(x.sequences->firstSubs, i) : Range{i, i + 1};
+      const Range runs = isNested ? segmentOf(x.sequences->firstSubSequences, i) : Range{i, i + 1};
       for (int64_t run = runs.begin; run < runs.end; ++run) slice(run);
       if (isNested) gather.endSequence();
     }
@@ -135,11 +135,11 @@ struct SelectSubSequencesOp : WeightedGatherOp {
     const std::vector<float> positions = positionsOnHost(context, 1, x.count(), kArgument).values;
     const int64_t width = context.input(1).type.width;
     for (int64_t i = 0; i < x.count(); ++i) {
-      const Range subs = runOf(x.firstSubs, i);
+      const Range subs = segmentOf(x.firstSubSequences, i);
       for (int64_t k = i * width; k < (i + 1) * width && positions[k] != kEndOfList; ++k) {
         const int64_t position =
             checkedPosition(positions[k], subs.size(), kArgument, "sub-sequences");
-        gather.copy(runOf(x.subStarts, subs.begin + position));
+        gather.copy(segmentOf(x.subStarts, subs.begin + position));
         gather.endSubSequence();
       }
       gather.endSequence();
@@ -147,7 +147,9 @@ struct SelectSubSequencesOp : WeightedGatherOp {
   }
 };
 
-Type plainSequenceOf(int64_t width) { return {Kind::kDense, width, Level::kSequence}; }
+TensorType plainSequenceOf(int64_t width) {
+  return {TensorKind::kDense, width, SequenceLevel::kSequence};
+}
 
 }  // namespace
 

@@ -1,6 +1,6 @@
 #include "paddle/ops/sequence/WeightedGather.h"
 
-#include "paddle/kernels/Products.h"
+#include "paddle/kernels/SparseOps.h"
 
 namespace paddle {
 
@@ -33,28 +33,28 @@ void WeightedGather::endSubSequence() {
 
 void WeightedGather::endSequence() {
   sequences_.starts.push_back(static_cast<int32_t>(rows()));
-  sequences_.firstSubs.push_back(static_cast<int32_t>(sequences_.subStarts.size()) - 1);
+  sequences_.firstSubSequences.push_back(static_cast<int32_t>(sequences_.subStarts.size()) - 1);
 }
 
 void WeightedGather::apply(OpContext& context, int source, const ConstMatrix& x,
                            const OutputView& y) const {
-  context.run(kernel::SparseMatMul{sources_[source].onDevice(context), x, y});
+  context.run(kernel::CsrMatmul{sources_[source].onDevice(context), x, y});
 }
 
 void WeightedGather::applyTransposed(OpContext& context, int source, const ConstMatrix& dy,
                                      const OutputView& dx) {
   sources_[source].transposeInto(transposed_[source], dx.rows);
-  context.run(kernel::SparseMatMul{transposed_[source].onDevice(context), dy, dx});
+  context.run(kernel::CsrMatmul{transposed_[source].onDevice(context), dy, dx});
 }
 
 const SequenceOffsets* setOutputOffsets(const SequenceOffsets& sequences, OpContext& context) {
-  const Level level = context.outputTensor().type.level;
-  if (level == Level::kRow) return nullptr;
+  const SequenceLevel level = context.outputTensor().type.level;
+  if (level == SequenceLevel::kRow) return nullptr;
   SequenceOffsets& own = context.newSequences();
   own.starts = sequences.starts;
-  if (level == Level::kNested) {
+  if (level == SequenceLevel::kNested) {
     own.subStarts = sequences.subStarts;
-    own.firstSubs = sequences.firstSubs;
+    own.firstSubSequences = sequences.firstSubSequences;
   }
   return &own;
 }

@@ -19,10 +19,10 @@ TEST_F(DenseOps, MatmulWithBias) {
 }
 
 TEST_F(DenseOps, SparseMatmul) {
-  const Value x = data({.type = {Kind::kSparseFloat, 5},
+  const Value x = data({.type = {TensorKind::kSparseFloat, 5},
                         .values = {0.5, -1, 2, 1},
                         .ids = {3, 0, 3, 1},
-                        .rowStarts = {0, 3, 3, 4}});
+                        .rowOffsets = {0, 3, 3, 4}});
   checkGradients(matmul(x, parameter(5, 3)));
 }
 
@@ -47,7 +47,7 @@ TEST_F(DenseOps, MultiplyByAMatrixAColumnARowAndANumber) {
 
 TEST_F(DenseOps, ToDense) {
   const Value x =
-      data({.type = {Kind::kSparseBinary, 3}, .ids = {2, 0, 2}, .rowStarts = {0, 0, 3}});
+      data({.type = {TensorKind::kSparseBinary, 3}, .ids = {2, 0, 2}, .rowOffsets = {0, 0, 3}});
   EXPECT_THAT(run(toDense(x, 3)).value.values, ElementsAre(0, 0, 0, 1, 0, 2));
   EXPECT_THAT(run(toDense(x, 3, true)).value.values, ElementsAre(0, 0, 0, 1, 0, 1));
 }
@@ -59,8 +59,8 @@ TEST_F(DenseOps, Dropout) { checkGradients(dropout(sequences({.starts = {0, 2, 2
 TEST_F(DenseOps, Softmax) { checkGradients(softmax(input(3, 5))); }
 
 TEST_F(DenseOps, SequenceSoftmax) {
-  const Value y =
-      sequenceSoftmax(sequences({{0, 3, 6}, {0, 1, 3, 3, 6}, {0, 2, 4}}, 1, Level::kNested));
+  const Value y = sequenceSoftmax(
+      sequences({{0, 3, 6}, {0, 1, 3, 3, 6}, {0, 2, 4}}, 1, SequenceLevel::kNested));
   const std::vector<float> p = run(y).value.values;
   EXPECT_THAT((std::vector{p[0], p[1] + p[2], p[3] + p[4] + p[5]}),
               testing::Each(FloatNear(1, 1e-6)));
@@ -120,15 +120,16 @@ class EveryOp : public OpTest, public testing::WithParamInterface<OpCase> {
 
   /// Three rows of width 5: one with a repeated column, an empty one and a short one.
   Value sparse() {
-    return data({.type = {Kind::kSparseFloat, 5},
+    return data({.type = {TensorKind::kSparseFloat, 5},
                  .values = {0.5, -1, 2, 1},
                  .ids = {3, 0, 3, 1},
-                 .rowStarts = {0, 3, 3, 4}});
+                 .rowOffsets = {0, 3, 3, 4}});
   }
   /// Three rows that each name two of five columns.
   Value selection() {
-    return data(
-        {.type = {Kind::kSparseBinary, 5}, .ids = {4, 0, 2, 2, 0, 1}, .rowStarts = {0, 2, 4, 6}});
+    return data({.type = {TensorKind::kSparseBinary, 5},
+                 .ids = {4, 0, 2, 2, 0, 1},
+                 .rowOffsets = {0, 2, 4, 6}});
   }
 };
 
@@ -187,12 +188,12 @@ TEST_F(DenseOps, APowerOfZeroHasAFiniteGradient) {
 }
 
 TEST_F(DenseOps, ArgmaxTakesTheFirstMaximum) {
-  const Value x = data({.type = {Kind::kDense, 3}, .values = {1, 2, 2, -3, -3, -4}});
+  const Value x = data({.type = {TensorKind::kDense, 3}, .values = {1, 2, 2, -3, -3, -4}});
   EXPECT_THAT(run(argmax(x)).value.ids, ElementsAre(1, 0));
 }
 
 TEST_F(DenseOps, MultinomialFollowsItsProbabilitiesAndTheLastTakesTheRest) {
-  Column rows{.type = {Kind::kDense, 4}};
+  HostTensor rows{.type = {TensorKind::kDense, 4}};
   for (int i = 0; i < 4000; ++i) rows.values.insert(rows.values.end(), {0.2, 0, 0.5, 0});
   std::vector<float> frequencies(4);
   for (const int32_t id : run(multinomial(data(rows))).value.ids) frequencies.at(id) += 1.F / 4000;
@@ -227,7 +228,7 @@ Value unitVectors(Value x) {
 }
 
 TEST_F(DenseOps, RescalingKeepsTheGradientOfHugeAndTinyVectors) {
-  const Value sizes = data({.type = {Kind::kDense, 1}, .values = {1e30, 1, 1e-30}});
+  const Value sizes = data({.type = {TensorKind::kDense, 1}, .values = {1e30, 1, 1e-30}});
   checkGradients(unitVectors(rescale(input(3, 4, 0.5, 1) * sizes)));
 }
 

@@ -2,17 +2,17 @@
 #include "paddle/ops/detection/RoiPool.h"
 #include "paddle/ops/detection/Ssd.h"
 #include "paddle/ops/tests/OpTest.h"
-#include "paddle/tensor/ColumnViews.h"
+#include "paddle/tensor/HostOps.h"
 
 namespace paddle {
 namespace {
 
 struct DetectionOps : OpTest {
   Value rows(std::vector<float> values, int64_t width) {
-    return data({.type = {Kind::kDense, width}, .values = std::move(values)});
+    return data({.type = {TensorKind::kDense, width}, .values = std::move(values)});
   }
   Value objects(std::vector<float> values, std::vector<int32_t> starts) {
-    return data({.type = {Kind::kDense, Object::kWidth, Level::kSequence},
+    return data({.type = {TensorKind::kDense, Object::kWidth, SequenceLevel::kSequence},
                  .values = std::move(values),
                  .sequences = {.starts = std::move(starts)}});
   }
@@ -85,7 +85,7 @@ TEST_F(DetectionOps, RoiPool) {
 }
 
 TEST_F(DetectionOps, RegionsAreCutToTheImage) {
-  const Value image = trained({.type = {Kind::kDense, 4}, .values = {9, -2, 3, 4}});
+  const Value image = trained({.type = {TensorKind::kDense, 4}, .values = {9, -2, 3, 4}});
   const Value regions = rows({0, -2, 0, 1, 0, 0, 1, 0, 0, 0, 0, 5, 5, 6, 6}, kRegionWidth);
   const Value pooled = roiPool(image, regions, {1, 2, 2, 1, 2}, 1);
   objective(rowSum(pooled), 1);

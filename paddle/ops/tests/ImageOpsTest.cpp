@@ -40,7 +40,7 @@ class ImageOps : public OpTest {
   Value distinctInput(int64_t rows, int64_t width) {
     std::vector<float> values(rows * width);
     for (size_t i = 0; i < values.size(); ++i) values[i] = 0.03F * (i * 37 % values.size()) - 1;
-    return trained({.type = {Kind::kDense, width}, .values = values});
+    return trained({.type = {TensorKind::kDense, width}, .values = values});
   }
 
   template <class T>
@@ -82,8 +82,9 @@ TEST_F(ImageOps, Pooling) {
 TEST_F(ImageOps, ATieGivesItsGradientToAllPixelsOrToTheFirst) {
   const Window window{.x = {.input = 3, .size = 3}};
   for (const Rule rule : {Rule::kMax, Rule::kFirstMax})
-    objective(pool(trained({.type = {Kind::kDense, 3}, .values = {1, 2, 2}}), {window, 1, rule}),
-              1);
+    objective(
+        pool(trained({.type = {TensorKind::kDense, 3}, .values = {1, 2, 2}}), {window, 1, rule}),
+        1);
   const Value mask = *maxPoolIndices(graph, "");
   const RunResult outcome = run(mask);
   EXPECT_THAT(outcome.gradients, ElementsAre(ElementsAre(0, 1, 1), ElementsAre(0, 1, 0)));
@@ -96,7 +97,7 @@ TEST_F(ImageOps, TiesOverAPlainBackgroundSurviveTheConvolutionsBeforeAMaxPooling
     const WindowAxis axis{.input = input, .output = input - size + 1, .size = size};
     return Window{.y = axis, .x = axis};
   };
-  const Value plain = data({.type = {Kind::kDense, 2048}, .values = std::vector(2048, 0.3F)});
+  const Value plain = data({.type = {TensorKind::kDense, 2048}, .values = std::vector(2048, 0.3F)});
   const Value x =
       randomConvolution(randomConvolution(plain, {{square(16, 3), 8, 8}}), {{square(14, 3), 8, 8}});
   const Value bias = parameter(1, 8);
@@ -112,7 +113,7 @@ TEST_F(ImageOps, BatchNormWithItsOwnInputAsResidual) {
 }
 
 TEST_F(ImageOps, AResidualBlockIsFusedAndItsImageGetsNoGradient) {
-  const Value image = data({.type = {Kind::kDense, 8}, .values = dice.floats(8)});
+  const Value image = data({.type = {TensorKind::kDense, 8}, .values = dice.floats(8)});
   const Value z = addChannelBias(randomConvolution(image, {{kSame, 2, 2}}), parameter(1, 2), 2);
   const Value x = map(fn::Relu{}, z);
   objective(map(fn::Relu{}, normalized(randomConvolution(x, {{kSame, 2, 2}}), 2) + x), 1);
@@ -197,7 +198,7 @@ TEST_F(ImageTransformOps, OverlappingPatchesFormGrids) {
 
 TEST_F(ImageTransformOps, ScaledBoxes) {
   const Value boxes =
-      data({.type = {Kind::kDense, 6}, .values = {1, 2, 2, 2, 1, 3, 3, 3, 1, 2, 2, 2}});
+      data({.type = {TensorKind::kDense, 6}, .values = {1, 2, 2, 2, 1, 3, 3, 3, 1, 2, 2, 2}});
   checkGradients(scaleSubRegion(images(), kImage, boxes, -2));
 }
 
@@ -213,7 +214,8 @@ TEST_F(ImageTransformOps, ChannelL2NormWithUnequalScalesAndAZeroOne) {
 }
 
 TEST_F(ImageTransformOps, Maxout) {
-  const Value x = trained({.type = {Kind::kDense, 8}, .values = {1, 4, 2, 3, -1, -4, -2, -3}});
+  const Value x =
+      trained({.type = {TensorKind::kDense, 8}, .values = {1, 4, 2, 3, -1, -4, -2, -3}});
   checkGradients(maxout(x, 4, 2));
 }
 

@@ -11,13 +11,13 @@ namespace {
 
 struct LossOps : OpTest {
   Value idSequences(std::vector<int32_t> values, std::vector<int32_t> starts) {
-    return data({.type = {Kind::kId, 3, Level::kSequence},
+    return data({.type = {TensorKind::kId, 3, SequenceLevel::kSequence},
                  .ids = std::move(values),
                  .sequences = {.starts = std::move(starts)}});
   }
   Value oneSequence(std::vector<float> values, int64_t width) {
     const auto steps = static_cast<int32_t>(std::ssize(values) / width);
-    return trained({.type = {Kind::kDense, width, Level::kSequence},
+    return trained({.type = {TensorKind::kDense, width, SequenceLevel::kSequence},
                     .values = std::move(values),
                     .sequences = {.starts = {0, steps}}});
   }
@@ -32,7 +32,7 @@ TEST_F(LossOps, Huber) { checkGradients(huberLoss(input(4, 3, -2, 2), 0.7), 1e-3
 TEST_F(LossOps, LogisticLoss) { checkGradients(logisticLoss(input(4, 1), input(4, 1, 0, 1))); }
 
 TEST_F(LossOps, AClampedLogisticLossKeepsItsGradient) {
-  const Value z = trained({.type = {Kind::kDense, 1}, .values = {100, -100}});
+  const Value z = trained({.type = {TensorKind::kDense, 1}, .values = {100, -100}});
   const RunResult outcome = run(objective(logisticLoss(z, toFloat(ids({0, 1}, 2))), 1));
   EXPECT_THAT(outcome.value.values, Pointwise(FloatNear(1e-4), {40, 40}));
   EXPECT_THAT(outcome.gradients[0], Pointwise(FloatNear(1e-6), {1, -1}));
@@ -46,7 +46,7 @@ TEST_F(LossOps, HierarchicalSoftmax) {
 
 TEST_F(LossOps, NceWithSeveralLabels) {
   const Value labels =
-      data({.type = {Kind::kSparseBinary, 4}, .ids = {3, 0, 1}, .rowStarts = {0, 2, 2, 3}});
+      data({.type = {TensorKind::kSparseBinary, 4}, .ids = {3, 0, 1}, .rowOffsets = {0, 2, 2, 3}});
   checkGradients(nceLoss(scorer(4), labels, {4, 2, {0.5, 0, 0.2, 0.3}}));
 }
 

@@ -21,7 +21,7 @@ namespace paddle {
 class OpTest : public testing::Test {
  protected:
   struct RunResult {
-    Column value;
+    HostTensor value;
     std::vector<std::vector<float>> gradients;  // For each parameter.
   };
 
@@ -34,24 +34,26 @@ class OpTest : public testing::Test {
   }
 
   /// A slot, which gets no gradient.
-  Value data(Column column) {
+  Value data(HostTensor column) {
     columns.push_back(std::move(column));
     return graph.addSlot(static_cast<int>(columns.size()) - 1, columns.back().type);
   }
   Value ids(std::vector<int32_t> values, int64_t range) {
-    return data({.type = {Kind::kId, range}, .ids = std::move(values)});
+    return data({.type = {TensorKind::kId, range}, .ids = std::move(values)});
   }
 
   /// Dense rows that are computed from a parameter of their own, and so want a gradient.
   Value input(int64_t rows, int64_t width, float low = -1, float high = 1) {
-    return trained({.type = {Kind::kDense, width}, .values = dice.floats(rows * width, low, high)});
+    return trained(
+        {.type = {TensorKind::kDense, width}, .values = dice.floats(rows * width, low, high)});
   }
-  Value sequences(const SequenceOffsets& layout, int64_t width, Level level = Level::kSequence) {
-    return trained({.type = {Kind::kDense, width, level},
+  Value sequences(const SequenceOffsets& layout, int64_t width,
+                  SequenceLevel level = SequenceLevel::kSequence) {
+    return trained({.type = {TensorKind::kDense, width, level},
                     .values = dice.floats(layout.starts.back() * width),
                     .sequences = layout});
   }
-  Value trained(Column column) {
+  Value trained(HostTensor column) {
     const Value values = parameter(column.rows(), column.type.width, column.values);
     std::ranges::fill(column.values, 0);
     return data(std::move(column)) + values;
@@ -83,7 +85,7 @@ class OpTest : public testing::Test {
   /// Compares the gradient of Σ (y − a random target)² with central differences, for every element
   /// of every parameter, with and without the graph passes.
   void checkGradients(Value y, float step = 1e-2) {
-    Column target = run(y, false, false).value;
+    HostTensor target = run(y, false, false).value;
     target.values = dice.floats(std::ssize(target.values));
     checkGradientsOfCost(objective(rowSum(map(fn::Square{}, y - data(target))), 1), step);
   }
@@ -109,7 +111,7 @@ class OpTest : public testing::Test {
   Dice dice;
   Graph graph;
   Parameters parameters;
-  std::vector<Column> columns;
+  std::vector<HostTensor> columns;
 
  private:
   std::vector<float> numericalGradient(Value cost, Parameter& parameter, float step) {

@@ -86,8 +86,8 @@ TEST_F(RecurrentOps, AGridOfOneAxisIsAnLstm) {
 }
 
 TEST_F(RecurrentOps, BatchWithoutRows) {
-  const Value x =
-      data({.type = {Kind::kDense, 1, Level::kSequence}, .sequences = {.starts = {0, 0, 0}}});
+  const Value x = data({.type = {TensorKind::kDense, 1, SequenceLevel::kSequence},
+                        .sequences = {.starts = {0, 0, 0}}});
   Value h = lstm(matmul(x, parameter(1, 48)), parameter(12, 48), parameter(1, 84), {});
   h = simpleRnn(gru(h, parameter(4, 12), parameter(1, 12), {}, true), parameter(4, 4), {});
   h = rowConvolution(contextWindow(h, {-1, 1}, parameter(1, 4)), parameter(2, 8));

@@ -11,16 +11,16 @@ struct SequenceOps : OpTest {
   Value ragged(int64_t width) { return sequences({.starts = {0, 2, 2, 11, 14}}, width); }
   Value nested(int64_t width) {
     return sequences(
-        {.starts = {0, 3, 3, 7}, .subStarts = {0, 2, 3, 3, 7}, .firstSubs = {0, 2, 2, 4}}, width,
-        Level::kNested);
+        {.starts = {0, 3, 3, 7}, .subStarts = {0, 2, 3, 3, 7}, .firstSubSequences = {0, 2, 2, 4}},
+        width, SequenceLevel::kNested);
   }
   Value column(std::vector<float> values, std::vector<int32_t> starts) {
-    return trained({.type = {Kind::kDense, 1, Level::kSequence},
+    return trained({.type = {TensorKind::kDense, 1, SequenceLevel::kSequence},
                     .values = std::move(values),
                     .sequences = {.starts = std::move(starts)}});
   }
   Value positions(std::vector<float> values, int64_t width) {
-    return data({.type = {Kind::kDense, width}, .values = std::move(values)});
+    return data({.type = {TensorKind::kDense, width}, .values = std::move(values)});
   }
 };
 

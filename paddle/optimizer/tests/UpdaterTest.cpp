@@ -33,7 +33,8 @@ struct TestUpdater {
               const std::vector<float>& start)
       : ownWorkers(workersUnderTest(threads)) {
     parameters.emplace_back(own, workers.device());
-    for (Device* other : std::span(workers.memories()).subspan(1)) parameter().addCopy(*other);
+    for (Device* other : std::span(workers.distinctDevices()).subspan(1))
+      parameter().addCopy(*other);
     parameter().setValues(start);
     for (int i = 0; i < threads; ++i)
       gradients.push_back(gradientsFor(parameters, workers.device(i)));
@@ -60,9 +61,10 @@ struct TestUpdater {
       }
       touched.insert(ids.begin(), ids.end());
       if (dense) {
-        device.run(kernel::Map{.x = {staged(device, dy), count, width}, .y = own[0].denseOutput()});
+        device.run(
+            kernel::Unary{.x = {staged(device, dy), count, width}, .y = own[0].denseOutput()});
       } else {
-        own[0].addRows({.rows = count, .entries = count, .columns = staged(device, ids)},
+        own[0].addRows({.rows = count, .nnz = count, .columnIndices = staged(device, ids)},
                        {staged(device, dy), count, width});
       }
       own[0].finish();
@@ -264,7 +266,7 @@ TEST(Updater, NoticesStateThatOverflowsWhileTheValuesStayFinite) {
     dy[isSparse ? 0 : 18] = method == std::string("adam") ? 1e21F : 5e19F;
     const std::vector<int32_t> ids{0};
     Device& device = test.workers.device();
-    test.gradients[0][0].addRows({.rows = 1, .entries = 1, .columns = staged(device, ids)},
+    test.gradients[0][0].addRows({.rows = 1, .nnz = 1, .columnIndices = staged(device, ids)},
                                  {staged(device, dy), 1, 19});
     test.gradients[0][0].finish();
     test.updater->update(test.gradients, 1, 0);

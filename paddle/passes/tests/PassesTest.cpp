@@ -12,7 +12,7 @@ namespace {
 using Passes = OpTest;
 
 TEST_F(Passes, AFullyConnectedLayerBecomesOneNode) {
-  const Value x = data({.type = {Kind::kDense, 2}, .values = {1, 2}});
+  const Value x = data({.type = {TensorKind::kDense, 2}, .values = {1, 2}});
   const Value z = addBias(matmul(x, parameter(2, 3)) + matmul(x, parameter(2, 3)), parameter(1, 3));
   map(fn::Relu{}, z);
   EXPECT_EQ(makePlan(graph, Mode::kTest, false).graph.nodes.size(), 5);

@@ -7,24 +7,24 @@ namespace {
 
 TEST(Gather, KeepsEmptyRowsSubSequencesAndSequencesWithTheirSamples) {
   // Three samples: [[{5}, {}], []], [], and [[], [{6, 7}]].
-  const Column nested{
-      .type = {Kind::kSparseFloat, 9, Level::kNested},
+  const HostTensor nested{
+      .type = {TensorKind::kSparseFloat, 9, SequenceLevel::kNested},
       .values = {0.5, 0.6, 0.7},
       .ids = {5, 6, 7},
-      .rowStarts = {0, 1, 1, 3},
+      .rowOffsets = {0, 1, 1, 3},
       .sequences = {
-          .starts = {0, 2, 2, 3}, .subStarts = {0, 2, 2, 2, 3}, .firstSubs = {0, 2, 2, 4}}};
-  const auto block = std::make_shared<SampleBlock>(SampleBlock{.columns = {nested}});
+          .starts = {0, 2, 2, 3}, .subStarts = {0, 2, 2, 2, 3}, .firstSubSequences = {0, 2, 2, 4}}};
+  const auto block = std::make_shared<SampleBlock>(SampleBlock{.slots = {nested}});
   const std::vector<Sample> reversed = {{block, 2}, {block, 1}, {block, 0}};
 
-  Column column = nested;
-  gather(reversed, 0, column);
-  EXPECT_THAT(column.ids, ElementsAre(6, 7, 5));
-  EXPECT_THAT(column.values, ElementsAre(0.6F, 0.7F, 0.5F));
-  EXPECT_THAT(column.rowStarts, ElementsAre(0, 2, 3, 3));
-  EXPECT_THAT(column.sequences.starts, ElementsAre(0, 1, 1, 3));
-  EXPECT_THAT(column.sequences.subStarts, ElementsAre(0, 0, 1, 3, 3));
-  EXPECT_THAT(column.sequences.firstSubs, ElementsAre(0, 2, 2, 4));
+  HostTensor tensor = nested;
+  gather(reversed, 0, tensor);
+  EXPECT_THAT(tensor.ids, ElementsAre(6, 7, 5));
+  EXPECT_THAT(tensor.values, ElementsAre(0.6F, 0.7F, 0.5F));
+  EXPECT_THAT(tensor.rowOffsets, ElementsAre(0, 2, 3, 3));
+  EXPECT_THAT(tensor.sequences.starts, ElementsAre(0, 1, 1, 3));
+  EXPECT_THAT(tensor.sequences.subStarts, ElementsAre(0, 0, 1, 3, 3));
+  EXPECT_THAT(tensor.sequences.firstSubSequences, ElementsAre(0, 2, 2, 4));
 }
 
 }  // namespace

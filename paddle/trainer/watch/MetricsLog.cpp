@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "paddle/base/Error.h"
+#include "paddle/base/StagedFiles.h"
 #include "paddle/base/Text.h"
 #include "paddle/checkpoint/CheckpointFolders.h"
 

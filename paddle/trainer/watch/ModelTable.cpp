@@ -38,7 +38,7 @@ bool isPlumbing(const LayerConfig& layer) {
 }
 
 std::string typeOf(const LayerConfig& layer, const ModelConfig& model,
-                   std::span<const Type> slots) {
+                   std::span<const TensorType> slots) {
   for (size_t i = 0; i < slots.size(); ++i) {
     if (model.input_layer_names(static_cast<int>(i)) == layer.name())
       return describe(slots[i].kind, slots[i].level);
@@ -77,7 +77,7 @@ std::vector<std::string> aligned(const std::vector<Row>& rows) {
 }  // namespace
 
 std::vector<std::string> modelTable(const ModelConfig& model, const Parameters& parameters,
-                                    std::span<const Type> slots, size_t mostLayers) {
+                                    std::span<const TensorType> slots, size_t mostLayers) {
   Footprint total;
   std::map<std::string, const Parameter*> uncounted;  // A shared one counts where it is first used.
   for (const Parameter& parameter : parameters) {

@@ -4,7 +4,7 @@
 
 #include "paddle/parameter/Parameter.h"
 #include "paddle/proto/ModelConfig.pb.h"
-#include "paddle/tensor/Type.h"
+#include "paddle/tensor/TensorType.h"
 
 namespace paddle {
 
@@ -12,6 +12,7 @@ namespace paddle {
 /// is that of the buffers which the parameters have by now. Layers beyond `mostLayers` are left out
 /// of the middle.
 std::vector<std::string> modelTable(const ModelConfig& model, const Parameters& parameters,
-                                    std::span<const Type> slots, size_t mostLayers = SIZE_MAX);
+                                    std::span<const TensorType> slots,
+                                    size_t mostLayers = SIZE_MAX);
 
 }  // namespace paddle

@@ -1,5 +1,5 @@
 // A GPU back end for tests, which computes on the CPU. It is as strict as a GPU: its memory faults
-// when anything but its own kernels and copies touches it, and work beside the queue is done as
+// when anything but its own kernels and copies touches it, and work on the side stream is done as
 // late as possible. It says nothing about speed. $PADDLE_TEST_GPUS sets how many there are (4).
 
 #include <glog/logging.h>
@@ -28,16 +28,16 @@ void runBackwards(const kernel::Portable auto& work) {
   }
 }
 
-// In these kernels the CPU joins the rows of packed matrices, and so needs only equal sizes.
+// In these kernels the CPU joins the rows of contiguous matrices, and so needs only equal sizes.
 
 void requireShapeOf(const Matrix& result, const ConstMatrix& operand) {
   CHECK(result.size() == 0 || (operand.rows == result.rows && operand.cols == result.cols))
       << "an operand differs in shape from the result";
 }
 void requireEqualShapes(const auto& /*work*/) {}
-void requireEqualShapes(const kernel::Map& work) { requireShapeOf(work.y, work.x); }
-void requireEqualShapes(const kernel::MapGradient& work) {
-  if (keepsArgument(work.function)) requireShapeOf(work.dx, work.x);
+void requireEqualShapes(const kernel::Unary& work) { requireShapeOf(work.y, work.x); }
+void requireEqualShapes(const kernel::UnaryGradient& work) {
+  if (gradientNeedsInput(work.function)) requireShapeOf(work.dx, work.x);
   requireShapeOf(work.dx, work.y);
   requireShapeOf(work.dx, work.dy);
 }
@@ -64,7 +64,7 @@ class TestGpu : public Gpu {
   }
 
   void release(void* memory, size_t bytes, Memory where) override {
-    for (const Kernel& kernel : std::exchange(beside_, {})) launch(kernel);
+    for (const Kernel& kernel : std::exchange(sideStream_, {})) launch(kernel);
     requireOwn(memory);
     if (where == Memory::kDevice) inUse_ -= bytes;
     if (bytes < kHugePage) return;
@@ -100,10 +100,10 @@ class TestGpu : public Gpu {
         kernel.work);
   }
 
-  std::unique_ptr<Recording> record(std::span<const Kernel> kernels) override {
-    struct List : Recording {
-      List(TestGpu& owner, std::span<const Kernel> series)
-          : gpu(owner), kernels(series.begin(), series.end()) {}
+  std::unique_ptr<CapturedGraph> capture(std::span<const Kernel> kernels) override {
+    struct List : CapturedGraph {
+      List(TestGpu& owner, std::span<const Kernel> captured)
+          : gpu(owner), kernels(captured.begin(), captured.end()) {}
       void replay() override {
         for (const Kernel& kernel : kernels) gpu.launch(kernel);
       }
@@ -114,10 +114,10 @@ class TestGpu : public Gpu {
   }
 
   void addAsync(const float* from, float* to, int64_t count) override {
-    beside_.push_back({kernel::Map{.x = {from, 1, count}, .y = addTo({to, 1, count})}});
+    sideStream_.push_back({kernel::Unary{.x = {from, 1, count}, .y = addTo({to, 1, count})}});
   }
   void waitForAsync() override {
-    for (const Kernel& kernel : std::exchange(beside_, {})) launch(kernel);
+    for (const Kernel& kernel : std::exchange(sideStream_, {})) launch(kernel);
     for (const std::span<float> array : std::exchange(unsummed_, {})) sumOverRanks(array);
   }
 
@@ -160,9 +160,9 @@ class TestGpu : public Gpu {
       for (const DenseUpdate& parameter : work.parameters) requireNoHostPointer(parameter);
       for (const float* gradient : work.gradients) requireOwn(gradient);
     } else if constexpr (kernel::HasHostLists<K>) {
-      for (const SparseRowGrad& terms : work.terms) requireNoHostPointer(terms);
+      for (const SparseRowGrad& grad : work.grads) requireNoHostPointer(grad);
       K rest = work;
-      rest.terms = {};
+      rest.grads = {};
       requireNoHostPointer(rest);
     } else {
       requireNoHostPointer(work);
@@ -176,7 +176,7 @@ class TestGpu : public Gpu {
     const auto clear = [](auto& part) { std::memset(static_cast<void*>(&part), 0, sizeof(part)); };
     if constexpr (requires { item.function; }) clear(item.function);
     if constexpr (requires { item.step; }) clear(item.step);
-    if constexpr (requires { item.share; }) clear(item.share);
+    if constexpr (requires { item.partition; }) clear(item.partition);
     __builtin_clear_padding(&item);
     for (size_t at = 0; at + sizeof(char*) <= sizeof(T); at += sizeof(char*)) {
       char* word = nullptr;
@@ -196,7 +196,7 @@ class TestGpu : public Gpu {
   char* base_;
   size_t end_ = 0;
   size_t inUse_ = 0;
-  std::vector<Kernel> beside_;
+  std::vector<Kernel> sideStream_;
   GpuRanks ranks_;
   std::vector<std::span<float>> unsummed_;
 };
@@ -205,7 +205,7 @@ class TestInterconnect : public Interconnect {
  public:
   explicit TestInterconnect(std::vector<std::shared_ptr<Gpu>> gpus) : gpus_(std::move(gpus)) {}
 
-  void sum(std::span<float* const> arrays, int64_t count) override {
+  void allReduce(std::span<float* const> arrays, int64_t count) override {
     std::vector<float> total(count);
     std::vector<float> part(count);
     for (size_t i = 0; i < gpus_.size(); ++i) {

@@ -1,0 +1,18 @@
+#include "paddle/backend/cuda/Grid.cuh"
+#include "paddle/kernels/Lrn.h"
+
+namespace paddle::cuda {
+
+template <>
+void run(const kernel::Lrn& k, StreamContext& context) {
+  forEachElement(k.y.rows, k.y.cols, context,
+                 [=] __device__(int64_t r, int64_t c) { k.computeOne(r, c); });
+}
+
+template <>
+void run(const kernel::LrnGradient& k, StreamContext& context) {
+  forEachElement(k.dx.rows, k.dx.cols, context,
+                 [=] __device__(int64_t r, int64_t c) { k.computeOne(r, c); });
+}
+
+}  // namespace paddle::cuda

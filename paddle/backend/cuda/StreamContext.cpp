@@ -1,0 +1,53 @@
+#include "paddle/backend/cuda/StreamContext.h"
+
+#include <algorithm>
+#include <cstring>
+
+namespace paddle::cuda {
+namespace {
+
+constexpr size_t kPinnedBytes = size_t{16} << 20;
+
+}  // namespace
+
+StreamContext::StreamContext() : stream_(newStream()) {
+  for (Pinned& half : pinned_) {
+    void* memory = nullptr;
+    PADDLE_CUDA(cudaMallocHost(&memory, kPinnedBytes));
+    half.memory.reset(memory);
+    half.emptied = newEvent();
+  }
+}
+
+void StreamContext::upload(const void* host, void* device, size_t bytes) {
+  for (size_t done = 0; done < bytes;) {
+    if (filled_ == kPinnedBytes) {
+      PADDLE_CUDA(cudaEventRecord(pinned_[0].emptied.get(), stream()));
+      std::swap(pinned_[0], pinned_[1]);
+      PADDLE_CUDA(cudaEventSynchronize(pinned_[0].emptied.get()));
+      filled_ = 0;
+    }
+    const size_t chunk = std::min(bytes - done, kPinnedBytes - filled_);
+    char* staging = static_cast<char*>(pinned_[0].memory.get()) + filled_;
+    std::memcpy(staging, static_cast<const char*>(host) + done, chunk);
+    PADDLE_CUDA(cudaMemcpyAsync(static_cast<char*>(device) + done, staging, chunk,
+                                cudaMemcpyDefault, stream()));
+    done += chunk;
+    filled_ += (chunk + 255) / 256 * 256;
+  }
+}
+
+std::byte* StreamContext::scratch(size_t bytes) {
+  if (bytes > scratchBytes_) {
+    PADDLE_CUDA(cudaStreamSynchronize(stream()));
+    scratch_.reset();
+    scratchBytes_ = 0;
+    void* memory = nullptr;
+    PADDLE_CUDA(cudaMalloc(&memory, 2 * bytes));
+    scratch_.reset(memory);
+    scratchBytes_ = 2 * bytes;
+  }
+  return static_cast<std::byte*>(scratch_.get());
+}
+
+}  // namespace paddle::cuda
