@@ -48,13 +48,15 @@ function(paddle_join_sources target)
   endforeach()
 endfunction()
 
-# paddle_module(<folder> [ONE_UNIT] [ON_GPUS filter] [TESTS_LINK libraries...] [LINK libraries...])
+# paddle_module(<folder> [ONE_UNIT] [ON_GPUS filter] [TESTS_IN folder]
+#               [TESTS_LINK libraries...] [LINK libraries...])
 #
 # Makes the sources under paddle/<folder> the library paddle_<folder>, and those in its tests/ the
 # program <folder>_test. Every object is linked, since layers and evaluators register themselves
-# and nothing else refers to them. The tests that match the filter also run on GPUs.
+# and nothing else refers to them. The tests that match the filter also run on GPUs. They run in
+# their own folder, unless TESTS_IN names another.
 function(paddle_module folder)
-  cmake_parse_arguments(PARSE_ARGV 1 arg ONE_UNIT ON_GPUS "LINK;TESTS_LINK")
+  cmake_parse_arguments(PARSE_ARGV 1 arg ONE_UNIT "ON_GPUS;TESTS_IN" "LINK;TESTS_LINK")
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} ${folder}/*.cpp)
   list(FILTER sources EXCLUDE REGEX "/tests/|/cuda/|/mpi/|/swig/|/main.cpp")
   add_library(paddle_${folder} OBJECT ${sources})
@@ -75,7 +77,10 @@ function(paddle_module folder)
   target_link_libraries(${folder}_test
                         PRIVATE paddle_${folder} ${arg_TESTS_LINK} GTest::gmock GTest::gtest_main)
   paddle_join_sources(${folder}_test ${tests})
-  set(run FOLDER ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/tests
+  if(NOT arg_TESTS_IN)
+    set(arg_TESTS_IN ${folder}/tests)
+  endif()
+  set(run FOLDER ${CMAKE_CURRENT_SOURCE_DIR}/${arg_TESTS_IN}
           COMMAND $<TARGET_FILE:${folder}_test> --gtest_brief=1)
   paddle_test(${folder} LABEL unit ${run})
   if(arg_ON_GPUS)

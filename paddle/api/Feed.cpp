@@ -31,8 +31,8 @@ std::vector<int32_t> firstSubsOf(const SequenceOffsets& sequences) {
   return firstSubSequences;
 }
 
-/// Returns the number of samples.
-int64_t completeColumn(HostTensor& column) {
+/// Validates the offsets, and fills in `firstSubSequences`. Returns the number of samples.
+int64_t validateSlot(HostTensor& column) {
   const TensorType& type = column.type;
   if (type.kind != TensorKind::kId && type.width < 1) fail("its matrix has no columns");
   if (type.isSparse()) requireOffsets(column.rowOffsets, std::ssize(column.ids), "row offsets");
@@ -50,7 +50,7 @@ int64_t completeColumn(HostTensor& column) {
   return sequences.count();
 }
 
-/// Image layers are compiled for the sides in the config.
+/// Fails for an image size other than the config's, which image layers are compiled for.
 void requireFrame(const ModelConfig& model, const std::string& name, const InputSlot& slot) {
   const auto require = [&](const auto& window, const LayerConfig& reader) {
     const int64_t height = window.has_img_size_y() ? window.img_size_y() : window.img_size();
@@ -87,7 +87,7 @@ Feed makeFeed(const ModelConfig& model, std::vector<InputSlot> slots) {
   for (int i = 0; i < names.size(); ++i) {
     try {
       requireFrame(model, names[i], slots[i]);
-      const int64_t own = completeColumn(slots[i].column);
+      const int64_t own = validateSlot(slots[i].column);
       if (i > 0 && own != count) fail("it has {} samples, but '{}' has {}", own, names[0], count);
       count = own;
     } catch (const Error& error) {

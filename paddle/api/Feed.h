@@ -5,7 +5,7 @@
 
 namespace paddle {
 
-/// One input of a batch, as a caller gave it. None of its offsets is to be trusted, and its
+/// One input of a batch, as a caller gave it. Its offsets have not been validated, and its
 /// `firstSubSequences` are not filled in.
 struct InputSlot {
   HostTensor column;
@@ -13,15 +13,16 @@ struct InputSlot {
   int64_t frameWidth = 0;
 };
 
-/// A batch, with the types that a model has to be compiled for.
+/// A batch, with the slot types that the model must be compiled for.
 struct Feed {
   std::vector<TensorType> slots;
   Batch batch;
-  /// The samples, if no source has checked their numbers.
+  /// The samples, unless a data loader has validated them already.
   std::shared_ptr<const SampleBlock> unchecked;
 };
 
-/// Refuses slots that are not one for each input of the model, or that do not fit together.
+/// Fails unless there is a slot for each input of the model, with valid offsets and the same number
+/// of samples.
 Feed makeFeed(const ModelConfig& model, std::vector<InputSlot> slots);
 
 }  // namespace paddle

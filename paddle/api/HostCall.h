@@ -8,9 +8,9 @@
 
 namespace paddle {
 
-/// Spans a call from the program that hosts the library. The calling thread is the first of the
-/// workers, which flush denormals to zero and limit OpenMP to one thread. This gives it back its
-/// own settings, and keeps other threads from forking meanwhile.
+/// A guard around each call from the program that embeds the library. The calling thread serves as
+/// the first worker, and workers flush denormals to zero and limit OpenMP to one thread. This
+/// restores the caller's settings afterwards, and blocks forks in other threads meanwhile.
 class HostCall {
  public:
   HostCall() { std::fegetenv(&arithmetic_); }

@@ -10,29 +10,29 @@
 namespace paddle {
 namespace {
 
-void continueOffsets(std::vector<int32_t>& offsets, const std::vector<int32_t>& more) {
+void appendOffsets(std::vector<int32_t>& offsets, const std::vector<int32_t>& more) {
   const int32_t shift = offsets.back();
   for (size_t i = 1; i < more.size(); ++i) offsets.push_back(more[i] + shift);
 }
 
 }  // namespace
 
-HostTensor joined(std::vector<HostTensor> parts) {
+HostTensor concatenate(std::vector<HostTensor> parts) {
   HostTensor whole = std::move(parts.front());
   for (const HostTensor& part : std::span(parts).subspan(1)) {
     if (part.type.width != whole.type.width)
       fail("the width of this output depends on the batch, so it needs --trainer_count=1");
     whole.values.insert(whole.values.end(), part.values.begin(), part.values.end());
     whole.ids.insert(whole.ids.end(), part.ids.begin(), part.ids.end());
-    continueOffsets(whole.rowOffsets, part.rowOffsets);
-    continueOffsets(whole.sequences.starts, part.sequences.starts);
-    continueOffsets(whole.sequences.subStarts, part.sequences.subStarts);
-    continueOffsets(whole.sequences.firstSubSequences, part.sequences.firstSubSequences);
+    appendOffsets(whole.rowOffsets, part.rowOffsets);
+    appendOffsets(whole.sequences.starts, part.sequences.starts);
+    appendOffsets(whole.sequences.subStarts, part.sequences.subStarts);
+    appendOffsets(whole.sequences.firstSubSequences, part.sequences.firstSubSequences);
   }
   return whole;
 }
 
-LayerOutput bestColumns(const HostTensor& rows, int64_t count) {
+LayerOutput topColumns(const HostTensor& rows, int64_t count) {
   const int64_t width = rows.type.width;
   count = std::min(count, width);
   HostTensor ids{.type = {TensorKind::kId, width, rows.type.level}, .sequences = rows.sequences};
@@ -47,7 +47,7 @@ LayerOutput bestColumns(const HostTensor& rows, int64_t count) {
   return {.ids = std::move(ids), .scores = std::move(scores)};
 }
 
-// A result is its length, its ids and −1 in the one column, and its scores and −1 in the other.
+// In `ids` a result is its length, its ids and −1. In `wordScores` it is its scores and −1.
 HostTensor resultScores(const HostTensor& ids, const HostTensor& wordScores) {
   std::vector<std::vector<float>> totals(ids.sequences.count());
   size_t most = 0;

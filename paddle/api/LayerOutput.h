@@ -13,14 +13,15 @@ struct LayerOutput {
   std::optional<HostTensor> scores;  // Those that go with chosen or generated ids.
 };
 
-/// The threads' parts of a value, one after the other.
-HostTensor joined(std::vector<HostTensor> parts);
+/// Concatenates the replicas' parts of a value.
+HostTensor concatenate(std::vector<HostTensor> parts);
 
-/// The `count` best columns of each row, best first, and their values as the scores.
-LayerOutput bestColumns(const HostTensor& rows, int64_t count);
+/// Top-k: the `count` largest columns of each row as ids, largest first, and their values as
+/// scores.
+LayerOutput topColumns(const HostTensor& rows, int64_t count);
 
-/// The total score of each result of a search that lists several, as a row for each sample. A row
-/// with fewer results than another ends with −∞.
+/// For a beam search that returns several results: a row for each sample with the total score of
+/// each result, padded with −∞.
 HostTensor resultScores(const HostTensor& ids, const HostTensor& wordScores);
 
 }  // namespace paddle

@@ -4,53 +4,106 @@
 #include "paddle/ops/sequence/CarriedState.h"
 
 namespace paddle {
+namespace {
 
+/// Each further layer costs a compilation and another machine's memory, so beyond this many all
+/// layers are pinned at once.
+constexpr size_t kMaxPinnedLayers = 4;
+
+/// While this exists, parameters in host memory have the values in `other`, unless that is empty.
+class SwappedValues {
+ public:
+  SwappedValues(const Parameters& parameters, std::vector<std::vector<float>>& other)
+      : parameters_(parameters), other_(other) {
+    swap();
+  }
+  ~SwappedValues() { swap(); }
+  SwappedValues(const SwappedValues&) = delete;
+  SwappedValues& operator=(const SwappedValues&) = delete;
+
+ private:
+  void swap() {
+    for (size_t i = 0; i < other_.size(); ++i)
+      std::swap_ranges(other_[i].begin(), other_[i].end(), parameters_[i].buffer(PARAMETER_VALUE));
+  }
+
+  const Parameters& parameters_;
+  std::vector<std::vector<float>>& other_;
+};
+
+/// Counts one row for each sample, so it underestimates the outputs of sequences.
+bool parametersAreSmallerThanOutputs(const ModelConfig& model, const Batch& batch) {
+  uint64_t parameters = 0;
+  uint64_t outputs = 0;
+  for (const ParameterConfig& parameter : model.parameters()) parameters += parameter.size();
+  for (const LayerConfig& layer : model.layers())
+    outputs += layer.type() == "data" ? 0 : layer.size() * batch.samples.size();
+  return parameters <= outputs;
+}
+
+}  // namespace
+
+// A batch that has advanced the carried state cannot be recomputed.
 Network::Network(ModelConfig model, const Parameters& parameters, Workers& workers,
-                 MachineOptions options, Extras extras)
+                 MachineOptions options)
     : model_(std::move(model)),
       withoutEvaluators_(model_),
       parameters_(parameters),
       workers_(workers),
       options_(std::move(options)),
-      extras_(extras) {
+      features_{.pinsAllLayers = options_.lowering.carriesState} {
   withoutEvaluators_.clear_evaluators();
 }
 
 Network::Compiled& Network::compiledFor(const std::vector<TensorType>& slots, Mode mode) {
-  const std::tuple key(slots, mode, extras_);
+  const std::tuple key(slots, mode, features_);
   if (const auto found = compiled_.find(key); found != compiled_.end()) return found->second;
 
   MachineOptions options = options_;
   options.lowering.mode = mode;
   for (const LayerConfig& layer : model_.layers()) {
-    if (!extras_.everyLayer && std::ranges::count(model_.output_layer_names(), layer.name()) == 0)
-      continue;
+    if (!isPinned(layer.name())) continue;
     options.pinnedLayers.push_back(layer.name());
     if (layer.type() == "maxid" && layer.inputs_size() > 0)
       options.pinnedLayers.push_back(layer.inputs(0).input_layer_name());
   }
-  auto machine = std::make_unique<GradientMachine>(extras_.evaluators ? model_ : withoutEvaluators_,
-                                                   parameters_, slots, workers_, options);
+  auto machine = std::make_unique<GradientMachine>(
+      features_.evaluators ? model_ : withoutEvaluators_, parameters_, slots, workers_, options);
   const auto& names = model_.input_layer_names();
-  SampleValidator check{.entries = {"the batch"},
-                        .slotNames = {names.begin(), names.end()},
-                        .idLimits = machine->program().idLimits()};
-  return compiled_[key] = {std::move(machine), std::move(check)};
+  SampleValidator validator{.entries = {"the batch"},
+                            .slotNames = {names.begin(), names.end()},
+                            .idLimits = machine->program().idLimits()};
+  return compiled_[key] = {std::move(machine), std::move(validator)};
 }
 
 GradientMachine& Network::machineFor(const std::vector<TensorType>& slots, Mode mode) {
   return *compiledFor(slots, mode).machine;
 }
 
-double Network::forward(Feed feed, Mode mode, RandomKey key) {
+void Network::run(Feed feed, Mode mode, RandomKey key,
+                  const std::function<void(GradientMachine&)>& step) {
   if (fork_.hasForked() && !workers_.device().isHost())
     fail("a GPU cannot be used after a fork; make the first machine in the child");
   last_.reset();
+  if (expectsChanges_) prepareForParameterChanges(feed.batch);
   const Compiled& compiled = compiledFor(feed.slots, mode);
-  if (feed.unchecked) compiled.check(*feed.unchecked);
-  const double cost = compiled.machine->forward(feed.batch, key);
+  if (feed.unchecked) compiled.validator(*feed.unchecked);
+  step(*compiled.machine);
   last_ = Run{std::move(feed), mode, key, compiled.machine.get()};
-  return cost;
+}
+
+void Network::forward(Feed feed, Mode mode, RandomKey key) {
+  const Batch batch = feed.batch;
+  run(std::move(feed), mode, key, [&](GradientMachine& machine) { machine.forward(batch, key); });
+  last_->results = last_->machine->takeResults();
+}
+
+std::span<const Gradients> Network::backward() {
+  if (lastRun().mode != Mode::kTrain) fail("backward needs a forward with PASS_TRAIN before it");
+  if (last_->hasRunBackward) recompute();  // A backward pass overwrites the forward pass's values.
+  last_->hasRunBackward = true;
+  last_->machine->backward();
+  return last_->machine->gradients();
 }
 
 Network::Run& Network::lastRun() {
@@ -60,30 +113,46 @@ Network::Run& Network::lastRun() {
 
 GradientMachine& Network::lastMachine() { return *lastRun().machine; }
 
-void Network::repeat() {
-  Run& run = lastRun();
-  run.machine->takeResults();
-  run.machine = &machineFor(run.feed.slots, run.mode);
-  run.machine->recompute(run.feed.batch, run.key);
-  run.wentBackward = false;
+const EvalResults& Network::lastResults() {
+  recomputeIfOutdated();
+  return last_->results;
 }
 
-bool Network::refresh() {
-  const Run& run = lastRun();
-  if (run.machine == &machineFor(run.feed.slots, run.mode)) return false;
-  repeat();
-  return true;
+void Network::recompute() {
+  Run& last = lastRun();
+  last.machine = &machineFor(last.feed.slots, last.mode);
+  last.machine->recompute(last.feed.batch, last.key);
+  last.results = last.machine->takeResults();
+  last.hasRunBackward = false;
 }
 
-std::span<const Gradients> Network::backward() {
-  if (lastRun().mode != Mode::kTrain) fail("backward needs a forward with PASS_TRAIN before it");
-  if (last_->wentBackward) repeat();  // A backward pass uses up the values of the forward pass.
-  last_->wentBackward = true;
-  last_->machine->backward();
-  return last_->machine->gradients();
+/// Recomputes the last batch if its machine lacks a feature that has been asked for since.
+void Network::recomputeIfOutdated() {
+  const Run& last = lastRun();
+  if (last.machine == &machineFor(last.feed.slots, last.mode)) return;
+  const SwappedValues asInLastBatch(parameters_, savedValues_);
+  recompute();
 }
 
-const LayerConfig& Network::layerCalled(const std::string& name) const {
+void Network::expectParameterChanges() {
+  if (std::exchange(expectsChanges_, true) || !last_) return;
+  prepareForParameterChanges(last_->feed.batch);
+  recomputeIfOutdated();
+}
+
+// The first batch decides. On a GPU, a copy would make each batch wait for the device.
+void Network::prepareForParameterChanges(const Batch& batch) {
+  if (savedValues_.empty() &&
+      !(workers_.device().isHost() && parametersAreSmallerThanOutputs(model_, batch)))
+    features_.pinsAllLayers = true;
+  savedValues_.resize(features_.pinsAllLayers ? 0 : parameters_.size());
+  for (size_t i = 0; i < savedValues_.size(); ++i) {
+    const float* values = parameters_[i].buffer(PARAMETER_VALUE);
+    savedValues_[i].assign(values, values + parameters_[i].size());
+  }
+}
+
+const LayerConfig& Network::findLayer(const std::string& name) const {
   const auto found = std::ranges::find(model_.layers(), name, &LayerConfig::name);
   if (found != model_.layers().end()) return *found;
   std::vector<std::string> names;
@@ -93,31 +162,37 @@ const LayerConfig& Network::layerCalled(const std::string& name) const {
        nearest.empty() ? "" : fmt::format("; did you mean '{}'?", nearest));
 }
 
-const PinnedLayer& Network::pinnedLayer(const std::string& name) {
-  if (!lastMachine().program().pinnedLayers.contains(name) && !extras_.everyLayer) {
-    extras_.everyLayer = true;
-    repeat();
+bool Network::isPinned(const std::string& name) const {
+  return features_.pinsAllLayers || features_.pinnedLayers.contains(name) ||
+         std::ranges::count(model_.output_layer_names(), name) > 0;
+}
+
+PinnedLayer Network::pinnedLayer(const std::string& name) {
+  if (!lastMachine().program().pinnedLayers.contains(name)) {
+    if (!isPinned(name)) features_.pinnedLayers.insert(name);
+    features_.pinsAllLayers |= features_.pinnedLayers.size() > kMaxPinnedLayers;
+    recomputeIfOutdated();
   }
-  const auto& kept = lastMachine().program().pinnedLayers;
-  const auto found = kept.find(name);
-  if (found == kept.end())
+  const auto& pinned = lastMachine().program().pinnedLayers;
+  const auto found = pinned.find(name);
+  if (found == pinned.end())
     fail("layer '{}' has no value: it is inside a recurrent group, or gets no data", name);
   return found->second;
 }
 
-LayerOutput Network::output(const std::string& layer, int best) {
-  const LayerConfig& config = layerCalled(layer);
-  const PinnedLayer kept = pinnedLayer(layer);
-  const auto read = [&](ValueId value) { return joined(lastMachine().download(value)); };
+LayerOutput Network::output(const std::string& layer, int topK) {
+  const LayerConfig& config = findLayer(layer);
+  const PinnedLayer pinned = pinnedLayer(layer);
+  const auto read = [&](ValueId value) { return concatenate(lastMachine().download(value)); };
   if (config.type() == "maxid") {
-    return bestColumns(read(pinnedLayer(config.inputs(0).input_layer_name()).value),
-                       best > 0 ? best : std::max<int64_t>(config.beam_size(), 1));
+    return topColumns(read(pinnedLayer(config.inputs(0).input_layer_name()).value),
+                      topK > 0 ? topK : std::max<int64_t>(config.beam_size(), 1));
   }
   LayerOutput output;
-  HostTensor value = read(kept.value);
+  HostTensor value = read(pinned.value);
   (value.type.kind == TensorKind::kId ? output.ids : output.value) = std::move(value);
-  if (kept.ids != kept.value) output.ids = read(kept.ids);
-  if (kept.isNBestList) output.scores = resultScores(*output.ids, *output.value);
+  if (pinned.ids != pinned.value) output.ids = read(pinned.ids);
+  if (pinned.isNBestList) output.scores = resultScores(*output.ids, *output.value);
   return output;
 }
 

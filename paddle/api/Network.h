@@ -1,5 +1,8 @@
 #pragma once
 
+#include <functional>
+#include <set>
+
 #include "paddle/api/Feed.h"
 #include "paddle/api/LayerOutput.h"
 #include "paddle/data/SampleValidator.h"
@@ -7,71 +10,90 @@
 
 namespace paddle {
 
-/// A model for a caller that hands in one batch at a time. Only a batch tells the types of the
-/// slots, so the model is compiled when one of new types arrives. It remembers the last batch.
+/// A model for a caller that supplies one batch at a time, and then reads layers by name. It is
+/// compiled just in time, for each mode and each list of slot types that the batches have.
+///
+/// Pinning a layer keeps its output readable, but prevents fusion and buffer reuse. So only the
+/// model's outputs are pinned at first. When another layer is first read, the model is compiled
+/// again with that layer pinned, and the last batch is recomputed with the same random key.
 class Network {
  public:
-  /// What costs time in every batch, and so is compiled in only once it is wanted.
-  struct Extras {
-    bool everyLayer = false;  // Not only the outputs can be read.
-    bool evaluators = false;
-
-    auto operator<=>(const Extras&) const = default;
-  };
-
   /// The parameters and the workers must outlive it. The mode in `options` is not used.
-  Network(ModelConfig model, const Parameters& parameters, Workers& workers, MachineOptions options,
-          Extras extras);
+  Network(ModelConfig model, const Parameters& parameters, Workers& workers,
+          MachineOptions options);
 
   const ModelConfig& model() const { return model_; }
-  /// Stays for as long as the network does.
+  /// The machine lives as long as the network.
   GradientMachine& machineFor(const std::vector<TensorType>& slots, Mode mode);
 
-  /// Returns the cost. `key` seeds the random layers.
-  double forward(Feed feed, Mode mode, RandomKey key);
-  /// Of the last batch. Returns each thread's gradients, which last until the next call.
+  /// `key` seeds the random layers.
+  void forward(Feed feed, Mode mode, RandomKey key);
+  /// For the last batch. Returns each thread's gradients, which are valid until the next call.
   std::span<const Gradients> backward();
-  /// The one that ran the last batch.
+  /// Like `forward`, but `step` runs the machine on the feed's batch with `key`, and the metrics
+  /// stay in the machine.
+  void run(Feed feed, Mode mode, RandomKey key, const std::function<void(GradientMachine&)>& step);
+
+  bool hasBatch() const { return last_.has_value(); }
+  void releaseBatch() { last_.reset(); }
+  /// The machine that ran the last batch.
   GradientMachine& lastMachine();
+  /// The cost and metrics of the last `forward`.
+  const EvalResults& lastResults();
+  /// A layer's output in the last batch. A maxid layer gives `topK` ids for each row, and by
+  /// default its `beam_size`.
+  LayerOutput output(const std::string& layer, int topK = 0);
 
-  /// From the next batch on.
-  void wantEvaluators() { extras_.evaluators = true; }
-  /// Runs the last batch again, if it ran without something that is wanted now. Returns whether so.
-  bool refresh();
+  /// Evaluators take time in every batch, and are left out until this is called.
+  void enableEvaluators() { features_.evaluators = true; }
+  /// Call it before the parameters change under a batch whose layers may still be read. From then
+  /// on each batch keeps whichever is smaller: a copy of the parameters, or every layer's output.
+  void expectParameterChanges();
 
-  /// Of the last batch. A maxid layer gives `best` ids for each row; by default its `beam_size`.
-  LayerOutput output(const std::string& layer, int best = 0);
-
-  /// Returns whether any layer carries state from batch to batch.
+  /// Resets the recurrent state that layers carry between batches. Returns whether there is any.
   bool forgetState();
 
  private:
+  /// What a machine is compiled with, beyond the model's outputs.
+  struct Features {
+    std::set<std::string> pinnedLayers;
+    bool pinsAllLayers = false;
+    bool evaluators = false;
+
+    auto operator<=>(const Features&) const = default;
+  };
   struct Compiled {
     std::unique_ptr<GradientMachine> machine;
-    SampleValidator check;
+    SampleValidator validator;
   };
   struct Run {
     Feed feed;
     Mode mode;
     RandomKey key;
     GradientMachine* machine;
-    bool wentBackward = false;
+    EvalResults results;
+    bool hasRunBackward = false;
   };
 
   Compiled& compiledFor(const std::vector<TensorType>& slots, Mode mode);
-  const LayerConfig& layerCalled(const std::string& name) const;
-  const PinnedLayer& pinnedLayer(const std::string& name);
+  const LayerConfig& findLayer(const std::string& name) const;
+  bool isPinned(const std::string& name) const;
+  PinnedLayer pinnedLayer(const std::string& name);
+  void prepareForParameterChanges(const Batch& batch);
   Run& lastRun();
-  void repeat();
+  void recompute();
+  void recomputeIfOutdated();
 
   ModelConfig model_;
   ModelConfig withoutEvaluators_;
   const Parameters& parameters_;
   Workers& workers_;
   MachineOptions options_;
-  Extras extras_;
-  std::map<std::tuple<std::vector<TensorType>, Mode, Extras>, Compiled> compiled_;
+  Features features_;
+  std::map<std::tuple<std::vector<TensorType>, Mode, Features>, Compiled> compiled_;
   std::optional<Run> last_;
+  bool expectsChanges_ = false;
+  std::vector<std::vector<float>> savedValues_;  // The parameters in the last batch, or empty.
   ForkDetector fork_;
 };
 

@@ -1,4 +1,4 @@
-#include "paddle/capi/Holders.h"
+#include "paddle/capi/Handles.h"
 
 using namespace paddle;
 using namespace paddle::capi;
@@ -17,7 +17,7 @@ SlotHandles SlotHandles::of(LayerOutput output) {
 
 InputSlot SlotHandles::input(size_t position) const {
   if (!value && !ids)
-    throw Refusal(kPD_NULLPTR, fmt::format("slot {} has neither a value nor ids", position));
+    throw CodedError(kPD_NULLPTR, fmt::format("slot {} has neither a value nor ids", position));
   if (starts[1] && !starts[0])
     fail("slot {} has sub-sequence start positions, but none for its sequences", position);
   const auto copyOf = [](const VectorHandle& vector) {
@@ -36,7 +36,7 @@ InputSlot SlotHandles::input(size_t position) const {
 namespace {
 
 SlotHandles& slotIn(paddle_arguments arguments, uint64_t slot) {
-  auto& slots = behind<Arguments>(arguments, "arguments");
+  auto& slots = deref<Arguments>(arguments, "arguments");
   requireBelow(slot, slots.size(), "slot");
   return slots[slot];
 }
@@ -58,45 +58,45 @@ paddle_error paddle_arguments_destroy(paddle_arguments arguments) {
 }
 
 paddle_error paddle_arguments_resize(paddle_arguments arguments, uint64_t size) {
-  return guarded([&] { behind<Arguments>(arguments, "arguments").resize(size); });
+  return guarded([&] { deref<Arguments>(arguments, "arguments").resize(size); });
 }
 
 paddle_error paddle_arguments_get_size(paddle_arguments arguments, uint64_t* size) {
-  return guarded(
-      [&] { *notNull(size, "size") = behind<Arguments>(arguments, "arguments").size(); });
+  return guarded([&] { *notNull(size, "size") = deref<Arguments>(arguments, "arguments").size(); });
 }
 
 paddle_error paddle_arguments_set_value(paddle_arguments arguments, uint64_t slot,
                                         paddle_matrix matrix) {
-  return guarded([&] { slotIn(arguments, slot).value = filled<MatrixHandle>(matrix, "matrix"); });
+  return guarded(
+      [&] { slotIn(arguments, slot).value = derefNonEmpty<MatrixHandle>(matrix, "matrix"); });
 }
 
-// A slot that has no value, or below no ids, empties the handle, and that is no error.
+// A slot without a value empties the handle, which is no error. The same holds for ids.
 paddle_error paddle_arguments_get_value(paddle_arguments arguments, uint64_t slot,
                                         paddle_matrix matrix) {
-  return guarded([&] { behind<MatrixHandle>(matrix, "matrix") = slotIn(arguments, slot).value; });
+  return guarded([&] { deref<MatrixHandle>(matrix, "matrix") = slotIn(arguments, slot).value; });
 }
 
 paddle_error paddle_arguments_set_ids(paddle_arguments arguments, uint64_t slot,
                                       paddle_ivector ids) {
-  return guarded([&] { slotIn(arguments, slot).ids = filled<VectorHandle>(ids, "ids"); });
+  return guarded([&] { slotIn(arguments, slot).ids = derefNonEmpty<VectorHandle>(ids, "ids"); });
 }
 
 paddle_error paddle_arguments_get_ids(paddle_arguments arguments, uint64_t slot,
                                       paddle_ivector ids) {
-  return guarded([&] { behind<VectorHandle>(ids, "ids") = slotIn(arguments, slot).ids; });
+  return guarded([&] { deref<VectorHandle>(ids, "ids") = slotIn(arguments, slot).ids; });
 }
 
 paddle_error paddle_arguments_set_sequence_start_pos(paddle_arguments arguments, uint64_t slot,
                                                      uint32_t level, paddle_ivector starts) {
   return guarded(
-      [&] { startsIn(arguments, slot, level) = filled<VectorHandle>(starts, "starts"); });
+      [&] { startsIn(arguments, slot, level) = derefNonEmpty<VectorHandle>(starts, "starts"); });
 }
 
 paddle_error paddle_arguments_get_sequence_start_pos(paddle_arguments arguments, uint64_t slot,
                                                      uint32_t level, paddle_ivector starts) {
   return guarded([&] {
-    behind<VectorHandle>(starts, "starts") =
+    deref<VectorHandle>(starts, "starts") =
         notEmpty(startsIn(arguments, slot, level), "the slot's start positions");
   });
 }

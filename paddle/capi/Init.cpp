@@ -1,4 +1,4 @@
-// The flags are not read by gflags: it has one table for the whole process, and aborts a program
+// The flags are not read by gflags: it has one registry for the whole process, and aborts a program
 // that has a flag of the same name as one of ours.
 
 #include "paddle/capi/Init.h"
@@ -13,12 +13,12 @@
 #include "paddle/backend/cpu/CpuDevice.h"
 #include "paddle/backend/gpu/Gpus.h"
 #include "paddle/base/Text.h"
-#include "paddle/capi/Calls.h"
+#include "paddle/capi/Errors.h"
 
 namespace paddle::capi {
 namespace {
 
-constexpr int kMostThreads = 4096;
+constexpr int kMaxThreads = 4096;
 
 struct Devices {
   bool useGpu = false;
@@ -29,17 +29,17 @@ struct Devices {
 std::mutex devicesMutex;
 std::optional<Devices> chosenDevices;
 
-bool isTrue(std::string_view flag, std::string value) {
+bool parseBool(std::string_view flag, std::string value) {
   std::ranges::transform(value, value.begin(), [](unsigned char c) { return std::tolower(c); });
   if (std::set<std::string>{"1", "t", "true", "y", "yes"}.contains(value)) return true;
   if (std::set<std::string>{"0", "f", "false", "n", "no"}.contains(value)) return false;
   fail("--{}={} is not allowed; it must be true or false", flag, value);
 }
 
-int numberFrom(int least, std::string_view flag, std::string_view value) {
+int parseInt(int least, std::string_view flag, std::string_view value) {
   const std::optional<int> number = parsed<int>(value);
-  if (!number || *number < least || *number > kMostThreads)
-    fail("--{}={} is not allowed; it must be from {} to {}", flag, value, least, kMostThreads);
+  if (!number || *number < least || *number > kMaxThreads)
+    fail("--{}={} is not allowed; it must be from {} to {}", flag, value, least, kMaxThreads);
   return *number;
 }
 
@@ -54,10 +54,10 @@ Devices readFlags(std::span<char*> words) {
       if (hasValue) return word.substr(name.size() + 1);
       return ++i < words.size() ? notNull(words[i], "argv") : "";
     };
-    if (name == "use_gpu") devices.useGpu = !hasValue || isTrue(name, std::string(value()));
+    if (name == "use_gpu") devices.useGpu = !hasValue || parseBool(name, std::string(value()));
     if (name == "nouse_gpu") devices.useGpu = false;
-    if (name == "gpu_id") devices.gpuId = numberFrom(0, name, value());
-    if (name == "trainer_count") devices.trainerCount = numberFrom(1, name, value());
+    if (name == "gpu_id") devices.gpuId = parseInt(0, name, value());
+    if (name == "trainer_count") devices.trainerCount = parseInt(1, name, value());
   }
   return devices;
 }

@@ -2,7 +2,7 @@
 
 #include "paddle/api/HostCall.h"
 #include "paddle/api/Network.h"
-#include "paddle/capi/Holders.h"
+#include "paddle/capi/Handles.h"
 #include "paddle/capi/Init.h"
 #include "paddle/checkpoint/Checkpoint.h"
 #include "paddle/parameter/Initialization.h"
@@ -19,8 +19,9 @@ constexpr RandomKey kSeed(1);
 
 /// The parameters that machines share. They have devices of their own, since any of the machines
 /// may be destroyed first.
-struct Weights {
-  explicit Weights(const ModelConfig& model) : parameters(makeParameters(model, *workers)) {}
+struct SharedParameters {
+  explicit SharedParameters(const ModelConfig& model)
+      : parameters(makeParameters(model, *workers)) {}
 
   /// Returns once every machine would see the values that have been set.
   void waitForDevices() {
@@ -35,24 +36,23 @@ struct Weights {
 };
 
 struct Predictor {
-  Predictor(ModelConfig model, std::shared_ptr<Weights> shared)
-      : weights(std::move(shared)),
-        network(std::move(model), weights->parameters, *workers, {}, {}) {}
+  Predictor(ModelConfig model, std::shared_ptr<SharedParameters> shared)
+      : weights(std::move(shared)), network(std::move(model), weights->parameters, *workers, {}) {}
 
-  std::shared_ptr<Weights> weights;
+  std::shared_ptr<SharedParameters> weights;
   std::unique_ptr<Workers> workers = newWorkers();
   Network network;
   uint64_t batches = 0;
 };
 
-/// Takes a TrainerConfig too.
+/// Accepts a serialized ModelConfig or TrainerConfig.
 ModelConfig parseModel(const void* bytes, int size) {
   const std::span config(static_cast<const char*>(notNull(bytes, "config")), std::max(size, 0));
   if (const auto model = parseModelConfig(config)) return *model;
-  throw Refusal(kPD_PROTOBUF_ERROR, "the config is no serialized ModelConfig or TrainerConfig");
+  throw CodedError(kPD_PROTOBUF_ERROR, "the config is no serialized ModelConfig or TrainerConfig");
 }
 
-/// The model, reading the parameters at the same positions in `shared`.
+/// Renames the model's parameters to those at the same positions in `shared`.
 ModelConfig renamedFor(ModelConfig model, const Parameters& shared) {
   if (model.parameters_size() > std::ssize(shared)) {
     fail("the config has {} parameters, but the machine to share with has {}",
@@ -97,7 +97,7 @@ paddle_error createMachine(paddle_gradient_machine* machine, const Make& make) {
 template <class Body>
 paddle_error withMachine(paddle_gradient_machine machine, const Body& body) {
   const HostCall call;
-  return guarded([&] { body(behind<Predictor>(machine, "machine")); });
+  return guarded([&] { body(deref<Predictor>(machine, "machine")); });
 }
 
 }  // namespace
@@ -106,7 +106,7 @@ paddle_error paddle_gradient_machine_create_for_inference(paddle_gradient_machin
                                                           const void* config, int size) {
   return createMachine(machine, [&] {
     const ModelConfig model = parseModel(config, size);
-    return new Predictor(model, std::make_shared<Weights>(model));
+    return new Predictor(model, std::make_shared<SharedParameters>(model));
   });
 }
 
@@ -116,9 +116,10 @@ paddle_error paddle_gradient_machine_create_for_inference_with_parameters(
     const std::span bytes(static_cast<const char*>(notNull(merged, "merged")), size);
     std::optional<MergedModel> file = openMergedModel(bytes);
     if (!file)
-      throw Refusal(kPD_PROTOBUF_ERROR, "this is no merged model; `paddle merge_model` makes one");
+      throw CodedError(kPD_PROTOBUF_ERROR,
+                       "this is no merged model; `paddle merge_model` makes one");
 
-    const auto weights = std::make_shared<Weights>(file->model);
+    const auto weights = std::make_shared<SharedParameters>(file->model);
     for (Parameter& parameter : weights->parameters) readValues(file->values, parameter);
     weights->waitForDevices();
     return new Predictor(file->model, weights);
@@ -129,7 +130,7 @@ paddle_error paddle_gradient_machine_create_shared_param(paddle_gradient_machine
                                                          const void* config, int size,
                                                          paddle_gradient_machine* machine) {
   return createMachine(machine, [&] {
-    const auto& first = behind<Predictor>(origin, "origin");
+    const auto& first = deref<Predictor>(origin, "origin");
     return new Predictor(config ? renamedFor(parseModel(config, size), first.weights->parameters)
                                 : first.network.model(),
                          first.weights);
@@ -166,15 +167,14 @@ paddle_error paddle_gradient_machine_forward(paddle_gradient_machine machine,
                                              paddle_arguments inputs, paddle_arguments outputs,
                                              bool is_train) {
   return withMachine(machine, [&](Predictor& own) {
-    auto& results = behind<Arguments>(outputs, "outputs");
+    auto& results = deref<Arguments>(outputs, "outputs");
     std::vector<InputSlot> slots;
-    for (const SlotHandles& slot : behind<Arguments>(inputs, "inputs"))
+    for (const SlotHandles& slot : deref<Arguments>(inputs, "inputs"))
       slots.push_back(slot.input(slots.size()));
 
     Network& network = own.network;
     network.forward(makeFeed(network.model(), std::move(slots)),
                     is_train ? Mode::kTrain : Mode::kTest, kSeed[own.batches++]);
-    network.lastMachine().takeResults();  // Or those of a validation layer would pile up.
     results.clear();
     for (const std::string& name : network.model().output_layer_names())
       results.push_back(SlotHandles::of(network.output(name)));
@@ -185,7 +185,7 @@ paddle_error paddle_gradient_machine_get_layer_output(paddle_gradient_machine ma
                                                       const char* layer,
                                                       paddle_arguments arguments) {
   return withMachine(machine, [&](Predictor& own) {
-    behind<Arguments>(arguments, "arguments")
+    deref<Arguments>(arguments, "arguments")
         .push_back(SlotHandles::of(own.network.output(notNull(layer, "layer"))));
   });
 }

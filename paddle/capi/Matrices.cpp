@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <limits>
 
-#include "paddle/capi/Holders.h"
+#include "paddle/capi/Handles.h"
 
 using namespace paddle;
 using namespace paddle::capi;
@@ -21,8 +21,8 @@ MatrixHandle newMatrix(TensorKind kind, uint64_t height, uint64_t width) {
 }
 
 HostTensor& denseMatrix(paddle_matrix handle) {
-  HostTensor& matrix = *filled<MatrixHandle>(handle, "matrix");
-  if (!matrix.type.isDense()) throw Refusal(kPD_NOT_SUPPORTED, "the matrix is sparse");
+  HostTensor& matrix = *derefNonEmpty<MatrixHandle>(handle, "matrix");
+  if (!matrix.type.isDense()) throw CodedError(kPD_NOT_SUPPORTED, "the matrix is sparse");
   return matrix;
 }
 
@@ -76,7 +76,7 @@ paddle_error paddle_matrix_get_value(paddle_matrix matrix, paddle_real* values) 
 
 paddle_error paddle_matrix_get_shape(paddle_matrix matrix, uint64_t* height, uint64_t* width) {
   return guarded([&] {
-    const HostTensor& own = *filled<MatrixHandle>(matrix, "matrix");
+    const HostTensor& own = *derefNonEmpty<MatrixHandle>(matrix, "matrix");
     if (height) *height = own.rows();
     if (width) *width = own.type.width;
   });
@@ -87,16 +87,17 @@ paddle_error paddle_matrix_sparse_copy_from(paddle_matrix matrix, const int* off
                                             uint64_t column_count, const float* values,
                                             uint64_t value_count) {
   return guarded([&] {
-    HostTensor& own = *filled<MatrixHandle>(matrix, "matrix");
-    if (!own.type.isSparse()) throw Refusal(kPD_NOT_SUPPORTED, "the matrix is dense");
+    HostTensor& own = *derefNonEmpty<MatrixHandle>(matrix, "matrix");
+    if (!own.type.isSparse()) throw CodedError(kPD_NOT_SUPPORTED, "the matrix is dense");
     const bool hasValues = own.type.kind == TensorKind::kSparseFloat;
     notNull(offsets, "offsets");
     if (column_count > 0) notNull(columns, "columns");
     if (column_count > 0 && hasValues) notNull(values, "values");
     if (offset_count != own.rowOffsets.size() || (hasValues && value_count != column_count)) {
-      throw Refusal(kPD_OUT_OF_RANGE,
-                    fmt::format("{} offsets, {} columns and {} values do not make {} sparse rows",
-                                offset_count, column_count, value_count, own.rows()));
+      throw CodedError(
+          kPD_OUT_OF_RANGE,
+          fmt::format("{} offsets, {} columns and {} values do not make {} sparse rows",
+                      offset_count, column_count, value_count, own.rows()));
     }
     own.rowOffsets.assign(offsets, offsets + offset_count);
     own.ids.assign(columns, columns + column_count);

@@ -1,4 +1,4 @@
-#include "paddle/capi/Holders.h"
+#include "paddle/capi/Handles.h"
 
 using namespace paddle::capi;
 
@@ -25,18 +25,20 @@ paddle_error paddle_ivector_destroy(paddle_ivector vector) {
 }
 
 paddle_error paddle_ivector_get(paddle_ivector vector, int** items) {
-  return guarded(
-      [&] { *notNull(items, "items") = filled<VectorHandle>(vector, "vector")->items.data(); });
+  return guarded([&] {
+    *notNull(items, "items") = derefNonEmpty<VectorHandle>(vector, "vector")->items.data();
+  });
 }
 
 paddle_error paddle_ivector_get_size(paddle_ivector vector, uint64_t* size) {
-  return guarded(
-      [&] { *notNull(size, "size") = filled<VectorHandle>(vector, "vector")->items.size(); });
+  return guarded([&] {
+    *notNull(size, "size") = derefNonEmpty<VectorHandle>(vector, "vector")->items.size();
+  });
 }
 
 paddle_error paddle_ivector_resize(paddle_ivector vector, uint64_t size) {
   return guarded([&] {
-    Integers& own = *filled<VectorHandle>(vector, "vector");
+    Integers& own = *derefNonEmpty<VectorHandle>(vector, "vector");
     if (size > own.items.size()) {
       std::vector<int32_t> larger(own.items.begin(), own.items.end());
       larger.resize(size);

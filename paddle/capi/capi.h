@@ -46,7 +46,7 @@ paddle_error paddle_init_thread(void);
  * The functions that return a handle return null if there is no room. */
 
 paddle_matrix paddle_matrix_create(uint64_t height, uint64_t width, bool gpu);
-/* Compressed rows, to be filled by paddle_matrix_sparse_copy_from. */
+/* Compressed rows, to be derefNonEmpty by paddle_matrix_sparse_copy_from. */
 paddle_matrix paddle_matrix_create_sparse(uint64_t height, uint64_t width, uint64_t nnz,
                                           bool binary, bool gpu);
 /* An empty handle, to receive an output. */

@@ -1,10 +1,11 @@
 #include <fmt/ranges.h>
 #include <glog/logging.h>
 
+#include <cmath>
 #include <numeric>
 
 #include "paddle/cli/Jobs.h"
-#include "paddle/trainer/Tester.h"
+#include "paddle/trainer/Divergence.h"
 
 namespace paddle {
 namespace {
@@ -12,11 +13,11 @@ namespace {
 constexpr double kTolerance = 0.01;
 /// How far float32 rounding may move the cost, relative to it.
 constexpr double kRounding = 3e-7;
-/// Relative changes of the cost to try. Too small a step drowns in rounding and too large a one
-/// meets curves and kinks, so a gradient is right if any step that can be measured agrees with it.
-constexpr double kOtherChanges[] = {1e-3, 1e-4, 1e-2, 4e-5};
+/// Relative changes of the cost to try. A small step is lost in rounding, and a large one meets
+/// curvature and kinks, so a gradient passes if any step above the rounding noise agrees with it.
+constexpr double kFallbackChanges[] = {1e-3, 1e-4, 1e-2, 4e-5};
 /// No step is longer than this, relative to the parameter's own length (or to 1).
-constexpr double kLongestStep = 0.03;
+constexpr double kMaxStep = 0.03;
 
 using Vector = std::vector<float>;
 
@@ -26,38 +27,39 @@ double dot(const Vector& a, const Vector& b) {
 
 double length(const Vector& a) { return std::sqrt(dot(a, a)); }
 
-struct Probe {
+/// A central difference along one direction. `analytic` is the change of cost by the gradient.
+struct FiniteDifference {
   double step = 0;
-  double costAhead = 0;
-  double costBehind = 0;
-  double predicted = 0;
+  double costPlus = 0;
+  double costMinus = 0;
+  double analytic = 0;
 
-  double measured() const { return (costAhead - costBehind) / 2; }
-  double miss() const { return std::abs(measured() - predicted); }
-  double difference() const { return miss() == 0 ? 0 : measured() / predicted - 1; }
+  double numeric() const { return (costPlus - costMinus) / 2; }
+  double error() const { return std::abs(numeric() - analytic); }
+  double relativeError() const { return error() == 0 ? 0 : numeric() / analytic - 1; }
 };
 
 class GradientChecker {
  public:
   explicit GradientChecker(Session& session)
       : session_(session),
-        source_(session.openDataLoader(LoaderMode::kTraining)),
+        loader_(session.openDataLoader(LoaderMode::kTraining)),
         key_(session.random()["checkgrad"]) {
     MachineOptions options = session.machineOptions(Mode::kTrain);
     options.outputsObjective = true;
-    machine_ = session.machineFor(source_, options);
+    machine_ = session.machineFor(loader_, options);
     if (machine_->program().outputs.empty())
       fail("{} has no cost layer, so there is no gradient to check", session.options().config);
-    session.setStartingValues();
-    source_.startPass(key_);
-    if (!source_.next(batch_)) fail("there are no training samples in {}", source_.name());
+    session.initializeParameters();
+    loader_.startPass(key_);
+    if (!loader_.next(batch_)) fail("there are no training samples in {}", loader_.name());
     machine_->forwardBackward(batch_, key_);
     cost_ = machine_->takeCost();
     if (!std::isfinite(cost_)) failDiverged("in the first batch", *machine_, batch_, key_);
     LOG(INFO) << "original cost=" << cost_;
   }
 
-  /// The names of the parameters whose gradient is wrong.
+  /// Logs a line for each trained parameter. Returns the names of those whose gradient is wrong.
   std::vector<std::string> run() {
     const std::vector<std::string> inexact = machine_->inexactGradients(batch_, key_);
     std::vector<std::string> wrong;
@@ -65,9 +67,9 @@ class GradientChecker {
     for (size_t i = 0; i < inexact.size(); ++i) {
       const Parameter& parameter = session_.parameters()[i];
       if (parameter.config().is_static()) continue;
-      const Probe best = bestProbe(i);
+      const FiniteDifference best = bestDifference(i);
       const bool agrees =
-          best.miss() <= kTolerance * std::abs(best.predicted) + (isMeasurable(best) ? 0 : noise());
+          best.error() <= kTolerance * std::abs(best.analytic) + (isAboveNoise(best) ? 0 : noise());
       filler = filler == ' ' ? '.' : ' ';
       LOG(INFO) << line(parameter.name(), best, filler)
                 << (agrees || !inexact[i].empty() ? "" : " ***");
@@ -81,11 +83,12 @@ class GradientChecker {
 
  private:
   double noise() const { return kRounding * std::abs(cost_); }
-  bool isMeasurable(const Probe& probe) const {
-    return kTolerance * std::abs(probe.predicted) > noise();
+  bool isAboveNoise(const FiniteDifference& difference) const {
+    return kTolerance * std::abs(difference.analytic) > noise();
   }
 
-  static std::string line(const std::string& name, const Probe& probe, char filler) {
+  static std::string line(const std::string& name, const FiniteDifference& difference,
+                          char filler) {
     const auto padded = [&](std::string text, size_t width) {
       text.resize(std::max(width, text.size()), filler);
       return text;
@@ -94,9 +97,10 @@ class GradientChecker {
       return padded(fmt::format("{:g}", x), width);
     };
     return fmt::format("{}step={}cost1={}cost2={}true_delta={}analytic_delta={}diff={:g}",
-                       padded(name, 20), number(probe.step, 15), number(probe.costAhead, 10),
-                       number(probe.costBehind, 10), number(probe.measured(), 15),
-                       number(probe.predicted, 15), probe.difference());
+                       padded(name, 20), number(difference.step, 15),
+                       number(difference.costPlus, 10), number(difference.costMinus, 10),
+                       number(difference.numeric(), 15), number(difference.analytic, 15),
+                       difference.relativeError());
   }
 
   /// The gradient, plus a random vector of half its length.
@@ -109,13 +113,13 @@ class GradientChecker {
     return direction;
   }
 
-  Probe bestProbe(size_t index) {
+  FiniteDifference bestDifference(size_t index) {
     Parameter& parameter = session_.parameters()[index];
     const Vector values = parameter.values();
     const Vector gradient = denseSumOnHost(machine_->gradients(), index, parameter);
     const Vector direction = directionFor(gradient, key_[parameter.name()]);
     const double slope = dot(gradient, direction);
-    const double longest = kLongestStep * std::max(1.0, length(values)) / length(direction);
+    const double longest = kMaxStep * std::max(1.0, length(values)) / length(direction);
 
     const auto costAt = [&](double step) {
       Vector moved = values;
@@ -123,19 +127,19 @@ class GradientChecker {
       parameter.setValues(moved);
       return machine_->forward(batch_, key_);
     };
-    const auto probe = [&](double change) {
+    const auto evaluate = [&](double change) {
       const double step = std::min(longest, slope == 0 ? change : change * std::abs(cost_) / slope);
-      return Probe{step, costAt(step), costAt(-step), step * slope};
+      return FiniteDifference{step, costAt(step), costAt(-step), step * slope};
     };
 
-    Probe best = probe(session_.options().checkgradEps);
-    for (const double change : kOtherChanges) {
-      if (isMeasurable(best) && std::abs(best.difference()) <= kTolerance) break;
-      const Probe next = probe(change);
-      const bool isBetter =
-          isMeasurable(best)
-              ? isMeasurable(next) && std::abs(next.difference()) < std::abs(best.difference())
-              : isMeasurable(next) || (change <= 1e-3 && next.step > best.step);
+    FiniteDifference best = evaluate(session_.options().diagnostics.checkgradEps);
+    for (const double change : kFallbackChanges) {
+      if (isAboveNoise(best) && std::abs(best.relativeError()) <= kTolerance) break;
+      const FiniteDifference next = evaluate(change);
+      const bool isBetter = isAboveNoise(best)
+                                ? isAboveNoise(next) && std::abs(next.relativeError()) <
+                                                            std::abs(best.relativeError())
+                                : isAboveNoise(next) || (change <= 1e-3 && next.step > best.step);
       if (isBetter) best = next;
     }
     parameter.setValues(values);
@@ -143,7 +147,7 @@ class GradientChecker {
   }
 
   Session& session_;
-  DataLoader source_;
+  DataLoader loader_;
   RandomKey key_;  // The same for every run, so that dropout keeps its mask.
   std::unique_ptr<GradientMachine> machine_;
   Batch batch_;

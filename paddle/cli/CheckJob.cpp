@@ -3,13 +3,13 @@
 #include <cmath>
 
 #include "paddle/base/Files.h"
+#include "paddle/cli/HumanReadable.h"
 #include "paddle/cli/Jobs.h"
+#include "paddle/cli/ModelSummary.h"
+#include "paddle/cli/ProgressBar.h"
 #include "paddle/optimizer/SgdThreadUpdater.h"
-#include "paddle/trainer/BestPass.h"
-#include "paddle/trainer/Tester.h"
-#include "paddle/trainer/watch/ModelTable.h"
-#include "paddle/trainer/watch/ProgressBar.h"
-#include "paddle/trainer/watch/Readable.h"
+#include "paddle/trainer/Divergence.h"
+#include "paddle/trainer/callbacks/EarlyStopping.h"
 
 namespace paddle {
 namespace {
@@ -22,45 +22,45 @@ ModelConfig withoutPrinters(ModelConfig model) {
   return model;
 }
 
-/// A source, and the model as it is compiled for it.
-struct Trial {
-  Trial(Session& session, const ModelConfig& model, LoaderMode purpose)
-      : isTraining(purpose == LoaderMode::kTraining),
-        source(session.openDataLoader(purpose)),
-        machine(model, session.parameters(), source.slots(), session.workers(),
+/// A data loader, and the model compiled for it.
+struct CheckedData {
+  CheckedData(Session& session, const ModelConfig& model, LoaderMode mode)
+      : isTraining(mode == LoaderMode::kTraining),
+        loader(session.openDataLoader(mode)),
+        machine(model, session.parameters(), loader.slots(), session.workers(),
                 session.machineOptions(isTraining ? Mode::kTrain : Mode::kTest)) {
-    source.setIdLimits(machine.program().idLimits());
+    loader.setIdLimits(machine.program().idLimits());
   }
 
   bool isTraining;
-  DataLoader source;
+  DataLoader loader;
   GradientMachine machine;
 };
 
-/// Reading checks each sample by itself. Only the layers know whether its slots fit together.
-void runThrough(Trial& trial, const Session& session) {
-  const int64_t limit = session.options().checkBatches;
+/// The loader validates each slot of a sample, but only the layers can tell whether they match.
+void checkAllBatches(CheckedData& data, const Session& session) {
+  const int64_t limit = session.options().diagnostics.checkBatches;
   const RandomKey key = session.random()["check"];
-  const std::string& name = trial.source.name();
-  ProgressBar bar(session.options().progressBar);
+  const std::string& name = data.loader.name();
+  ProgressBar bar(session.options().logging.progressBar);
   bar.startPass(name, 0);
-  trial.source.startPass(key);
+  data.loader.startPass(key);
 
   int64_t batches = 0;
   int64_t samples = 0;
-  for (Batch batch; (limit == 0 || batches < limit) && trial.source.next(batch);) {
+  for (Batch batch; (limit == 0 || batches < limit) && data.loader.next(batch);) {
     ++batches;
     samples += std::ssize(batch.samples);
     // In a test, an untrained batch norm may well overflow.
-    if (!std::isfinite(trial.machine.forward(batch, key)) && trial.isTraining)
-      failDiverged(fmt::format("in batch {} of {}", batches, name), trial.machine, batch, key);
-    trial.machine.takeResults();
-    bar.addBatch(batch.size, trial.source.samplesLeft());
+    if (!std::isfinite(data.machine.forward(batch, key)) && data.isTraining)
+      failDiverged(fmt::format("in batch {} of {}", batches, name), data.machine, batch, key);
+    data.machine.takeResults();
+    bar.addBatch(batch.size, data.loader.samplesLeft());
   }
-  bar.say("");
+  bar.showActivity("");
   if (samples == 0) fail("there are no samples in {}", name);
   writeToStandardOutput(
-      fmt::format("{} data: {}{} samples of {} are fine\n", trial.isTraining ? "Training" : "Test",
+      fmt::format("{} data: {}{} samples of {} are fine\n", data.isTraining ? "Training" : "Test",
                   batches == limit ? "the first " : "all ", readableCount(samples), name));
 }
 
@@ -69,25 +69,26 @@ void runThrough(Trial& trial, const Session& session) {
 void runCheckJob(Session& session) {
   const TrainerConfig& config = session.config();
   const ModelConfig model = withoutPrinters(config.model_config());
-  std::optional<Trial> training;
-  std::optional<Trial> test;
+  std::optional<CheckedData> training;
+  std::optional<CheckedData> test;
   // A config that only generates or tests has no training data.
   if (config.has_data_config() || !config.has_test_data_config())
     training.emplace(session, model, LoaderMode::kTraining);
   if (config.has_test_data_config()) test.emplace(session, model, LoaderMode::kTestWhileTraining);
 
-  // These refuse what training would refuse as it starts.
-  session.setStartingValues();
-  bestPassFor(session.options(), test ? &test->machine : nullptr);
+  // These fail wherever the start of training would.
+  session.initializeParameters();
+  if (session.options().stopping.tracksBestPass())
+    MonitoredMetric::find(session.options(), test ? &test->machine : nullptr);
   if (training) {
     const SgdThreadUpdater updater(config.opt_config(), session.parameters(), session.workers());
   }
 
-  const std::vector<TensorType> slots = (training ? training : test)->source.slots();
-  for (const std::string& line : modelTable(model, session.parameters(), slots))
+  const std::vector<TensorType> slots = (training ? training : test)->loader.slots();
+  for (const std::string& line : modelSummary(model, session.parameters(), slots))
     writeToStandardOutput(line + "\n");
-  if (training) runThrough(*training, session);
-  if (test) runThrough(*test, session);
+  if (training) checkAllBatches(*training, session);
+  if (test) checkAllBatches(*test, session);
 }
 
 }  // namespace paddle

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "paddle/base/ThreadPool.h"
+#include "paddle/cli/Flags.h"
 
 DECLARE_bool(local);
 DECLARE_bool(loadsave_parameters_in_pserver);
@@ -13,8 +14,6 @@ DECLARE_int32(num_gradient_servers);
 
 namespace paddle {
 namespace {
-
-bool isGiven(const char* flag) { return !gflags::GetCommandLineFlagInfoOrDie(flag).is_default; }
 
 void checkWithoutLauncher() {
   if (!FLAGS_local) {
@@ -29,16 +28,16 @@ void checkWithoutLauncher() {
 }
 
 void checkAgainstMpi(const Options& options, Communicator communicator) {
-  if (isGiven("num_gradient_servers") && FLAGS_num_gradient_servers != communicator.worldSize()) {
+  if (isFlagSet("num_gradient_servers") && FLAGS_num_gradient_servers != communicator.worldSize()) {
     fail("--num_gradient_servers={} disagrees with MPI, which has {} ranks; leave the flag out",
          FLAGS_num_gradient_servers, communicator.worldSize());
   }
-  if (isGiven("trainer_id") && options.trainerId != communicator.rank()) {
+  if (isFlagSet("trainer_id") && options.trainerId != communicator.rank()) {
     fail("--trainer_id={} disagrees with MPI, by which this is rank {}; leave the flag out",
          options.trainerId, communicator.rank());
   }
   if (communicator.isSingleRank()) return;
-  if (isGiven("local") && FLAGS_local) {
+  if (isFlagSet("local") && FLAGS_local) {
     fail("--local=true disagrees with MPI, which has {} ranks; leave the flag out",
          communicator.worldSize());
   }
@@ -47,24 +46,24 @@ void checkAgainstMpi(const Options& options, Communicator communicator) {
          communicator.worldSize());
 }
 
-/// All of Flags.cpp, but for those that describe one machine.
+/// The flags that must be equal on all ranks: those of Flags.cpp that do not describe one machine.
 std::vector<std::string> commonFlags() {
-  const std::set<std::string> ownBusiness = {"trainer_id",
-                                             "local",
-                                             "trainer_count",
-                                             "gpu_id",
-                                             "allow_only_one_model_on_one_gpu",
-                                             "blas",
-                                             "config",
-                                             "config_args",
-                                             "save_dir",
-                                             "init_model_path",
-                                             "predict_output_dir"};
+  const std::set<std::string> perMachine = {"trainer_id",
+                                            "local",
+                                            "trainer_count",
+                                            "gpu_id",
+                                            "allow_only_one_model_on_one_gpu",
+                                            "blas",
+                                            "config",
+                                            "config_args",
+                                            "save_dir",
+                                            "init_model_path",
+                                            "predict_output_dir"};
   std::vector<gflags::CommandLineFlagInfo> flags;
   gflags::GetAllFlags(&flags);
   std::vector<std::string> facts;
   for (const gflags::CommandLineFlagInfo& flag : flags) {
-    if (flag.filename.ends_with("/Flags.cpp") && !ownBusiness.contains(flag.name))
+    if (flag.filename.ends_with("/Flags.cpp") && !perMachine.contains(flag.name))
       facts.push_back(fmt::format("--{}={}", flag.name, flag.current_value));
   }
   return facts;
@@ -72,22 +71,23 @@ std::vector<std::string> commonFlags() {
 
 }  // namespace
 
-void fitToCluster(Options& options, Communicator communicator) {
+void configureForCluster(Options& options, Communicator communicator) {
   if (!communicator.isLaunched()) return checkWithoutLauncher();
   communicator.runOnAllRanks([&] { checkAgainstMpi(options, communicator); });
   communicator.requireSame(commonFlags());
 
   options.communicator = communicator;
   options.trainerId = communicator.rank();
-  if (!isGiven("gpu_id")) options.gpuId = communicator.localRank() * options.trainerCount;
+  if (!isFlagSet("gpu_id"))
+    options.compute.gpuId = communicator.localRank() * options.compute.trainerCount;
   if (!communicator.isRoot()) {
     FLAGS_minloglevel = google::GLOG_ERROR;
-    options.dotPeriod = 0;
+    options.logging.dotPeriod = 0;
   }
   LOG(INFO) << "MPI has " << communicator.worldSize() << " ranks, and this is the log of rank 0";
-  LOG_IF(WARNING, usableCores() < options.trainerCount)
+  LOG_IF(WARNING, usableCores() < options.compute.trainerCount)
       << "This rank may use " << usableCores() << " of the machine's cores, and --trainer_count is "
-      << options.trainerCount << "; give mpirun --bind-to none";
+      << options.compute.trainerCount << "; give mpirun --bind-to none";
 }
 
 }  // namespace paddle

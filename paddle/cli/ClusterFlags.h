@@ -7,6 +7,6 @@ namespace paddle {
 
 /// Checks the flags against the cluster and against those of the other ranks, and fills in what
 /// follows from this process's rank.
-void fitToCluster(Options& options, Communicator communicator);
+void configureForCluster(Options& options, Communicator communicator);
 
 }  // namespace paddle

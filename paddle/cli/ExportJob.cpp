@@ -12,8 +12,8 @@ namespace {
 
 using TypesByName = std::map<std::string, TensorType>;
 
-TensorType typeCalled(std::string_view name, int64_t width) {
-  for (const TensorKind kind :
+TensorType parseType(std::string_view name, int64_t width) {
+  for (const Kind kind :
        {TensorKind::kDense, TensorKind::kSparseBinary, TensorKind::kSparseFloat, TensorKind::kId}) {
     for (const SequenceLevel level :
          {SequenceLevel::kRow, SequenceLevel::kSequence, SequenceLevel::kNested}) {
@@ -37,12 +37,12 @@ TypesByName assumedTypes(const ModelConfig& model) {
 
 TypesByName givenTypes(const Options& options, const TypesByName& assumed) {
   TypesByName types;
-  for (const std::string_view item : options.inputTypes) {
+  for (const std::string_view item : options.exporting.inputTypes) {
     const size_t mark = item.rfind('=');
     const std::string name(trimmed(item.substr(0, mark)));
     if (mark == std::string::npos || !assumed.contains(name))
       fail("--input_types: '{}' must be the name of a data layer, '=' and a type", item);
-    types[name] = typeCalled(trimmed(item.substr(mark + 1)), assumed.at(name).width);
+    types[name] = parseType(trimmed(item.substr(mark + 1)), assumed.at(name).width);
   }
   return types;
 }
@@ -50,11 +50,11 @@ TypesByName givenTypes(const Options& options, const TypesByName& assumed) {
 TypesByName sourceTypes(Session& session) {
   const TrainerConfig& config = session.config();
   if (!config.has_test_data_config() && !config.has_data_config()) return {};
-  const DataLoader source = session.openDataLoader(
+  const DataLoader loader = session.openDataLoader(
       config.has_test_data_config() ? LoaderMode::kTestJob : LoaderMode::kTraining);
   TypesByName types;
-  for (int i = 0; i < std::ssize(source.slots()); ++i)
-    types[config.model_config().input_layer_names(i)] = source.slots()[i];
+  for (int i = 0; i < std::ssize(loader.slots()); ++i)
+    types[config.model_config().input_layer_names(i)] = loader.slots()[i];
   return types;
 }
 
@@ -96,7 +96,7 @@ exported::Graph inferenceGraph(Session& session, const ModelConfig& model) {
 }
 
 /// Whether the model reads these columns, or predicts them.
-bool isAtAnEndOf(const ModelConfig& model, const InputSchema& input) {
+bool isInputOrTarget(const ModelConfig& model, const InputSchema& input) {
   return std::ranges::count(model.input_layer_names(), input.declared().layer()) > 0 ||
          std::ranges::find_first_of(input.predicted_by(), model.output_layer_names()) !=
              input.predicted_by().end();
@@ -117,16 +117,16 @@ void runExportJob(const Options& options) {
   exported::Model model;
   if (needed && hasGraph) *model.mutable_graph() = inferenceGraph(session, *needed);
   for (const InputSchema& input : session.config().table_schema().inputs()) {
-    if (!needed || isAtAnEndOf(*needed, input)) *model.add_columns() = input;
+    if (!needed || isInputOrTarget(*needed, input)) *model.add_columns() = input;
   }
   for (const Path& path : session.inputFiles()) model.add_input_files(path.string());
-  session.setStartingValues();
+  session.initializeParameters();
   for (const Parameter& parameter : session.parameters())
     *model.add_parameters() = parameter.config();
   const std::string message = model.SerializeAsString();
   const int64_t messageBytes = std::ssize(message);
 
-  StagedFile staged(options.modelFile);
+  StagedFile staged(options.exporting.modelFile);
   staged.file().write(std::span(&messageBytes, 1));
   staged.file().write(message);
   for (const Parameter& parameter : session.parameters()) {

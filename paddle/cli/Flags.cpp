@@ -6,7 +6,6 @@
 
 #include <cmath>
 #include <cstdlib>
-#include <limits>
 #include <map>
 
 #include "paddle/base/Files.h"
@@ -30,30 +29,31 @@ DEFINE_bool(resume, false, "Go on from the newest checkpoint in save_dir, if the
 DEFINE_string(init_model_path, "", "A folder, or a v2 tar file, to load the parameters from");
 DEFINE_string(load_missing_parameter_strategy, "fail",
               "If a parameter has no file: fail, rand or zero");
-DEFINE_int32(seed, paddle::Options::kUsualSeed,
+DEFINE_int32(seed, paddle::Options::kDefaultSeed,
              "Seeds starting values, shuffling and dropout; 0 takes the clock");
 
 DEFINE_bool(use_gpu, false, "Train on GPUs; without this flag, if there are any");
 DEFINE_int32(gpu_id, 0, "The first GPU to use");
 DEFINE_bool(allow_only_one_model_on_one_gpu, true, "If false, threads may share a GPU");
-DEFINE_uint32(cudnn_conv_workspace_limit_in_mb, kDefault.convolutionWorkspaceMb,
+DEFINE_uint32(cudnn_conv_workspace_limit_in_mb, kDefault.compute.convolutionWorkspaceMb,
               "The most working memory that a convolution may take on a GPU");
-DEFINE_bool(replay_steps, kDefault.replaySteps,
+DEFINE_bool(replay_steps, kDefault.compute.replaySteps,
             "On a GPU, launch a step that repeats as one graph");
 DEFINE_bool(parallel_nn, false, "Keep layers with ExtraAttr(device=-1) on the CPU");
 DEFINE_bool(use_mkldnn, false, "Passed to the config");
-DEFINE_int32(trainer_count, kDefault.trainerCount, "Threads, or GPUs, that share each batch");
+DEFINE_int32(trainer_count, kDefault.compute.trainerCount,
+             "Threads, or GPUs, that share each batch");
 DEFINE_int32(trainer_id, 0, "The MPI rank; on one machine, it names the file of a test's outputs");
 DEFINE_bool(local, true, "If false, refuse to run without mpirun");
 DEFINE_string(blas, "onednn", "The library for matrix products: onednn or openblas");
-DEFINE_bool(optimize, kDefault.optimize, "Fuse ops and reuse buffers");
+DEFINE_bool(optimize, kDefault.compute.optimize, "Fuse ops and reuse buffers");
 
 DEFINE_int32(test_period, 0,
              "Also test after every so many batches; for --job=time, the batches to time");
 DEFINE_int32(average_test_period, 0,
              "Score the averaged values on training data every so many batches");
 DEFINE_string(save_dir, "", "Where checkpoints go; by default the config's, or ./output/model");
-DEFINE_int32(saving_period, kDefault.savingPeriod,
+DEFINE_int32(saving_period, kDefault.saving.period,
              "Save the passes whose number is a multiple of this");
 DEFINE_int32(saving_period_by_batches, 0, "Also test and save after every so many batches");
 DEFINE_bool(save_only_one, false, "Delete each pass's checkpoint once the next is saved");
@@ -66,11 +66,11 @@ DEFINE_string(
 DEFINE_int32(patience, 0, "Stop after so many passes without a new best; 0 never");
 DEFINE_double(min_delta, 0, "What a pass must gain to be the new best");
 DEFINE_int32(check_batches, 0, "check: stop after so many batches of each source; 0 reads all");
-DEFINE_int32(test_pass, kDefault.testPass, "--job=test: the first saved pass to test");
+DEFINE_int32(test_pass, kDefault.testing.firstPass, "--job=test: the first saved pass to test");
 DEFINE_int32(test_wait, 0, "--job=test: if not 0, wait for passes that are not saved yet");
 DEFINE_string(model_list, "", "--job=test: a file with a model folder on each line");
 DEFINE_string(predict_output_dir, "", "--job=test: write the outputs to this folder");
-DEFINE_double(checkgrad_eps, kDefault.checkgradEps,
+DEFINE_double(checkgrad_eps, kDefault.diagnostics.checkgradEps,
               "--job=checkgrad: the relative change of cost to try first");
 DEFINE_bool(prev_batch_state, false, "Carry recurrent state from each batch to the next");
 DEFINE_string(diy_beam_search_prob_so, "", "A shared library that rescores beam search");
@@ -78,8 +78,8 @@ DEFINE_bool(feed_data, false, "--job=time: read a new batch for each step");
 
 DEFINE_bool(progress_bar, true, "On a terminal, show a bar in place of v1's lines");
 DEFINE_bool(tensorboard, false, "Also write event files for TensorBoard in save_dir");
-DEFINE_int32(log_period, kDefault.logPeriod, "Batches between progress lines");
-DEFINE_int32(dot_period, kDefault.dotPeriod, "Batches between dots; 0 for none");
+DEFINE_int32(log_period, kDefault.logging.period, "Batches between progress lines");
+DEFINE_int32(dot_period, kDefault.logging.dotPeriod, "Batches between dots; 0 for none");
 DEFINE_int32(show_parameter_stats_period, 0, "Batches between parameter statistics");
 DEFINE_bool(show_layer_stat, false, "Log statistics of each layer's output");
 DEFINE_bool(log_clipping, false, "Log each gradient that is clipped");
@@ -111,8 +111,8 @@ DECLARE_string(predict_file);
 namespace paddle {
 namespace {
 
-constexpr int kMostThreads = 4096;
-constexpr int kDeepestFlagFile = 8;
+constexpr int kMaxThreads = 4096;
+constexpr int kMaxFlagFileDepth = 8;
 
 std::vector<gflags::CommandLineFlagInfo> allFlags() {
   std::vector<gflags::CommandLineFlagInfo> flags;
@@ -121,7 +121,7 @@ std::vector<gflags::CommandLineFlagInfo> allFlags() {
 }
 
 /// The flag that `--name` or `--noname` sets.
-gflags::CommandLineFlagInfo flagCalled(std::string name) {
+gflags::CommandLineFlagInfo findFlag(std::string name) {
   std::ranges::replace(name, '-', '_');
   for (const gflags::CommandLineFlagInfo& flag : allFlags()) {
     if (flag.name == name || (flag.type == "bool" && "no" + flag.name == name)) return flag;
@@ -129,7 +129,7 @@ gflags::CommandLineFlagInfo flagCalled(std::string name) {
   fail("unknown command line flag '{}'{}", name, hintForFlag(name));
 }
 
-/// gflags would end the process, which may be the user's own.
+/// Fails for a value that does not parse. gflags would exit, which py_paddle's host must not do.
 void checkValue(const gflags::CommandLineFlagInfo& flag, const std::string& value) {
   const gflags::FlagSaver unchanged;
   if (gflags::SetCommandLineOption(flag.name.c_str(), value.c_str()).empty())
@@ -137,7 +137,7 @@ void checkValue(const gflags::CommandLineFlagInfo& flag, const std::string& valu
 }
 
 /// Appends each flag as one word, and the lines of each --flagfile in its place. gflags would
-/// suggest nothing for a misspelt flag, and would pass over one in a file in silence.
+/// suggest nothing for a misspelt flag, and would silently ignore one in a file.
 void appendChecked(const std::vector<std::string>& words, int depth,
                    std::vector<std::string>& flags) {
   for (size_t i = 0; i < words.size(); ++i) {
@@ -146,8 +146,7 @@ void appendChecked(const std::vector<std::string>& words, int depth,
     const size_t dashes = word.find_first_not_of('-');
     if (dashes == 0 || dashes == std::string::npos)
       fail("'{}' is not a flag; flags look like --name=value", word);
-    const gflags::CommandLineFlagInfo flag =
-        flagCalled(word.substr(dashes, word.find('=') - dashes));
+    const gflags::CommandLineFlagInfo flag = findFlag(word.substr(dashes, word.find('=') - dashes));
     if (flag.type != "bool" && word.find('=') == std::string::npos) {
       if (++i == words.size()) fail("--{} needs a value", flag.name);
       word += "=" + words[i];
@@ -158,8 +157,8 @@ void appendChecked(const std::vector<std::string>& words, int depth,
       flags.push_back(word);
       continue;
     }
-    if (depth == kDeepestFlagFile)
-      fail("{}: flag files may nest only {} deep", word, kDeepestFlagFile);
+    if (depth == kMaxFlagFileDepth)
+      fail("{}: flag files may nest only {} deep", word, kMaxFlagFileDepth);
     appendChecked(readList(word.substr(word.find('=') + 1)), depth + 1, flags);
   }
 }
@@ -179,7 +178,7 @@ int atLeast(int least, const char* flag, int value) {
 }
 
 Options::Prediction readPredictionFlags() {
-  const bool hasTopK = !gflags::GetCommandLineFlagInfoOrDie("top_k").is_default;
+  const bool hasTopK = isFlagSet("top_k");
   return {.input = FLAGS_input,
           .output = FLAGS_output,
           .isJson = FLAGS_format.empty()
@@ -200,17 +199,56 @@ std::vector<std::string> itemsOf(std::string_view list) {
 }
 
 Options::Stopping readStoppingFlags() {
-  const auto isSet = [](const char* flag) {
-    return !gflags::GetCommandLineFlagInfoOrDie(flag).is_default;
-  };
   if (!std::isfinite(FLAGS_min_delta) || FLAGS_min_delta < 0)
     fail("--min_delta={} is not allowed; it must be finite, and 0 or more", FLAGS_min_delta);
   return {.monitor = FLAGS_monitor,
           .patience = atLeast(0, "patience", FLAGS_patience),
           .minDelta = FLAGS_min_delta,
-          .keepBest = isSet("keep_best")
+          .keepBest = isFlagSet("keep_best")
                           ? FLAGS_keep_best
-                          : FLAGS_patience > 0 || isSet("monitor") || isSet("min_delta")};
+                          : FLAGS_patience > 0 || isFlagSet("monitor") || isFlagSet("min_delta")};
+}
+
+Options::Compute readComputeFlags() {
+  return {.useGpu = isFlagSet("use_gpu") ? std::optional(FLAGS_use_gpu) : std::nullopt,
+          .gpuId = atLeast(0, "gpu_id", FLAGS_gpu_id),
+          .trainerCount = atLeast(1, "trainer_count", FLAGS_trainer_count),
+          .allowOnlyOneModelOnOneGpu = FLAGS_allow_only_one_model_on_one_gpu,
+          .convolutionWorkspaceMb = FLAGS_cudnn_conv_workspace_limit_in_mb,
+          .replaySteps = FLAGS_replay_steps,
+          .parallelNn = FLAGS_parallel_nn,
+          .useMkldnn = FLAGS_use_mkldnn,
+          .blas = oneOf<Blas>("blas", FLAGS_blas,
+                              {{"onednn", Blas::kOneDnn}, {"openblas", Blas::kOpenBlas}}),
+          .optimize = FLAGS_optimize};
+}
+
+Options::Testing readTestingFlags() {
+  return {.period = atLeast(0, "test_period", FLAGS_test_period),
+          .averagePeriod = atLeast(0, "average_test_period", FLAGS_average_test_period),
+          .firstPass = FLAGS_test_pass,
+          .wait = FLAGS_test_wait,
+          .modelList = FLAGS_model_list,
+          .predictOutputDir = FLAGS_predict_output_dir};
+}
+
+Options::Saving readSavingFlags() {
+  return {.dir = FLAGS_save_dir,
+          .period = atLeast(1, "saving_period", FLAGS_saving_period),
+          .periodByBatches = atLeast(0, "saving_period_by_batches", FLAGS_saving_period_by_batches),
+          .onlyOne = FLAGS_save_only_one,
+          .keepLast = atLeast(0, "keep_last", FLAGS_keep_last)};
+}
+
+Options::Logging readLoggingFlags() {
+  return {.period = atLeast(1, "log_period", FLAGS_log_period),
+          .dotPeriod = atLeast(0, "dot_period", FLAGS_dot_period),
+          .parameterStatsPeriod =
+              atLeast(0, "show_parameter_stats_period", FLAGS_show_parameter_stats_period),
+          .layerStats = FLAGS_show_layer_stat,
+          .clipping = FLAGS_log_clipping,
+          .errorClipping = FLAGS_log_error_clipping,
+          .tensorboard = FLAGS_tensorboard};
 }
 
 Options readFlags() {
@@ -228,6 +266,9 @@ Options readFlags() {
       .config = FLAGS_config_file.empty() ? FLAGS_config : FLAGS_config_file,
       .configArgs = FLAGS_config_args,
       .withCost = FLAGS_with_cost,
+      .prevBatchState = FLAGS_prev_batch_state,
+      .scoringLibrary = FLAGS_diy_beam_search_prob_so,
+      .layers = itemsOf(FLAGS_layer),
       .numPasses = FLAGS_num_passes,
       .startPass = atLeast(0, "start_pass", FLAGS_start_pass),
       .resume = FLAGS_resume,
@@ -237,62 +278,27 @@ Options readFlags() {
                            {{"fail", IfMissing::kFail},
                             {"rand", IfMissing::kRandomize},
                             {"zero", IfMissing::kZero}}),
-      .seed = gflags::GetCommandLineFlagInfoOrDie("seed").is_default
-                  ? std::nullopt
-                  : std::optional(static_cast<uint32_t>(FLAGS_seed)),
-      .useGpu = gflags::GetCommandLineFlagInfoOrDie("use_gpu").is_default
-                    ? std::nullopt
-                    : std::optional(FLAGS_use_gpu),
-      .gpuId = atLeast(0, "gpu_id", FLAGS_gpu_id),
-      .allowOnlyOneModelOnOneGpu = FLAGS_allow_only_one_model_on_one_gpu,
-      .convolutionWorkspaceMb = FLAGS_cudnn_conv_workspace_limit_in_mb,
-      .replaySteps = FLAGS_replay_steps,
-      .parallelNn = FLAGS_parallel_nn,
-      .useMkldnn = FLAGS_use_mkldnn,
-      .trainerCount = atLeast(1, "trainer_count", FLAGS_trainer_count),
+      .seed = isFlagSet("seed") ? std::optional(static_cast<uint32_t>(FLAGS_seed)) : std::nullopt,
       .trainerId = atLeast(0, "trainer_id", FLAGS_trainer_id),
-      .blas = oneOf<Blas>("blas", FLAGS_blas,
-                          {{"onednn", Blas::kOneDnn}, {"openblas", Blas::kOpenBlas}}),
-      .optimize = FLAGS_optimize,
-      .testPeriod = atLeast(0, "test_period", FLAGS_test_period),
-      .averageTestPeriod = atLeast(0, "average_test_period", FLAGS_average_test_period),
-      .saveDir = FLAGS_save_dir,
-      .savingPeriod = atLeast(1, "saving_period", FLAGS_saving_period),
-      .savingPeriodByBatches =
-          atLeast(0, "saving_period_by_batches", FLAGS_saving_period_by_batches),
-      .saveOnlyOne = FLAGS_save_only_one,
-      .keepLast = atLeast(0, "keep_last", FLAGS_keep_last),
+      .compute = readComputeFlags(),
+      .testing = readTestingFlags(),
+      .saving = readSavingFlags(),
       .stopping = readStoppingFlags(),
-      .checkBatches = atLeast(0, "check_batches", FLAGS_check_batches),
-      .testPass = FLAGS_test_pass,
-      .testWait = FLAGS_test_wait,
-      .modelList = FLAGS_model_list,
-      .predictOutputDir = FLAGS_predict_output_dir,
-      .checkgradEps = FLAGS_checkgrad_eps,
-      .prevBatchState = FLAGS_prev_batch_state,
-      .scoringLibrary = FLAGS_diy_beam_search_prob_so,
-      .feedData = FLAGS_feed_data,
+      .logging = readLoggingFlags(),
+      .diagnostics = {.checkBatches = atLeast(0, "check_batches", FLAGS_check_batches),
+                      .checkgradEps = FLAGS_checkgrad_eps,
+                      .feedData = FLAGS_feed_data},
       .prediction = readPredictionFlags(),
-      .modelFile = FLAGS_model_file,
-      .layers = itemsOf(FLAGS_layer),
-      .inputTypes = itemsOf(FLAGS_input_types),
-      .logPeriod = atLeast(1, "log_period", FLAGS_log_period),
-      .dotPeriod = atLeast(0, "dot_period", FLAGS_dot_period),
-      .showParameterStatsPeriod =
-          atLeast(0, "show_parameter_stats_period", FLAGS_show_parameter_stats_period),
-      .showLayerStat = FLAGS_show_layer_stat,
-      .logClipping = FLAGS_log_clipping,
-      .logErrorClipping = FLAGS_log_error_clipping,
-      .tensorboard = FLAGS_tensorboard,
+      .exporting = {.modelFile = FLAGS_model_file, .inputTypes = itemsOf(FLAGS_input_types)},
   };
 }
 
-/// Any other job would succeed without having read or written the file.
+/// Fails for a file flag that this job ignores, since it would succeed without touching the file.
 void checkFileFlags(Job job) {
   struct Use {
     const char* flag;
     std::vector<Job> jobs;
-    const char* cure;
+    const char* hint;
   };
   const std::vector<Use> uses = {
       {"input", {Job::kPredict, Job::kTest}, "it is for predict and --job=test"},
@@ -306,10 +312,10 @@ void checkFileFlags(Job job) {
       {"predict_output_dir",
        {Job::kTest, Job::kTrain, Job::kTime, Job::kCheckGrad, Job::kCheck},
        "it is for --job=test; predict takes --output"}};
-  for (const auto& [flag, jobs, cure] : uses) {
+  for (const auto& [flag, jobs, hint] : uses) {
     const std::string value = gflags::GetCommandLineFlagInfoOrDie(flag).current_value;
     if (!value.empty() && std::ranges::count(jobs, job) == 0)
-      fail("--{}={} would do nothing in this job: {}", flag, value, cure);
+      fail("--{}={} would do nothing in this job: {}", flag, value, hint);
   }
   if (!FLAGS_predict_file.empty())
     fail("--predict_file is not built; `paddle predict --output=FILE` writes each sample's scores");
@@ -317,27 +323,28 @@ void checkFileFlags(Job job) {
 
 void checkCombination(const Options& options) {
   checkFileFlags(options.job);
-  if (options.trainerCount > kMostThreads) {
-    fail("--trainer_count={} is not allowed; it must be from 1 to {}", options.trainerCount,
-         kMostThreads);
+  if (options.compute.trainerCount > kMaxThreads) {
+    fail("--trainer_count={} is not allowed; it must be from 1 to {}", options.compute.trainerCount,
+         kMaxThreads);
   }
-  if (options.averageTestPeriod % options.logPeriod != 0) {
+  if (options.testing.averagePeriod % options.logging.period != 0) {
     fail("--average_test_period={} must be a multiple of --log_period={}",
-         options.averageTestPeriod, options.logPeriod);
+         options.testing.averagePeriod, options.logging.period);
   }
-  if (!std::isfinite(options.checkgradEps) || options.checkgradEps <= 0)
-    fail("--checkgrad_eps={} is not allowed; it must be finite, and above 0", options.checkgradEps);
-  if (options.keepLast > 0 && options.saveOnlyOne)
+  if (!std::isfinite(options.diagnostics.checkgradEps) || options.diagnostics.checkgradEps <= 0)
+    fail("--checkgrad_eps={} is not allowed; it must be finite, and above 0",
+         options.diagnostics.checkgradEps);
+  if (options.saving.keepLast > 0 && options.saving.onlyOne)
     fail("give either --keep_last or --save_only_one");
   if (options.resume && options.job != Job::kTrain) fail("--resume works only with --job=train");
   if (options.job == Job::kPredict && options.initModelPath.empty())
     fail("usage: paddle predict --model_dir=FOLDER [--input=FILE] [--output=FILE]");
   if (options.job == Job::kMergeModel &&
-      (options.initModelPath.empty() || options.modelFile.empty())) {
+      (options.initModelPath.empty() || options.exporting.modelFile.empty())) {
     fail("usage: paddle merge_model --model_dir=FOLDER [--config_file=FILE] --model_file=FILE");
   }
 
-  LOG_IF(WARNING, options.prevBatchState && options.trainerCount > 1)
+  LOG_IF(WARNING, options.prevBatchState && options.compute.trainerCount > 1)
       << "--prev_batch_state has no effect unless --trainer_count=1";
   LOG_IF(WARNING, FLAGS_test_all_data_in_one_period)
       << "--test_all_data_in_one_period has no effect: a test always reads all test data";
@@ -346,6 +353,8 @@ void checkCombination(const Options& options) {
 }
 
 }  // namespace
+
+bool isFlagSet(const char* name) { return !gflags::GetCommandLineFlagInfoOrDie(name).is_default; }
 
 Options parseFlags(int argc, char** argv) {
   std::vector<std::string> words{argv[0]};
@@ -363,27 +372,8 @@ Options parseFlags(int argc, char** argv) {
   Options options = readFlags();
   checkCombination(options);
   // Only the Python child, which inherits this, has a use for it.
-  if (!gflags::GetCommandLineFlagInfoOrDie("python").is_default)
-    setenv("PADDLE_PYTHON_DIALECT", FLAGS_python.c_str(), /*overwrite=*/1);
+  if (isFlagSet("python")) setenv("PADDLE_PYTHON_DIALECT", FLAGS_python.c_str(), /*overwrite=*/1);
   return options;
-}
-
-void requireTrainingToSave(const Options& options) {
-  if (options.communicator.isSingleRank() && options.trainerId != 0) {
-    fail(
-        "--trainer_id={} names one of several trainers, but this one is alone. Leave the flag out, "
-        "and to have several, start them with mpirun",
-        options.trainerId);
-  }
-  if (options.numPasses == 0)
-    fail("--num_passes=0 would train and save nothing; `paddle check` tries a config out");
-  constexpr int kPassLimit = std::numeric_limits<int>::max();
-  if (int64_t{options.startPass} + std::max(options.numPasses, 1) > kPassLimit) {
-    fail(
-        "--start_pass={} and --num_passes={} go past pass {}, the last that can be numbered. "
-        "--num_passes=-1 trains until it is stopped",
-        options.startPass, options.numPasses, kPassLimit - 1);
-  }
 }
 
 }  // namespace paddle

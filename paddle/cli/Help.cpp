@@ -49,8 +49,8 @@ const std::map<std::string, HelpPage> kHelpPages = {
         {"model_dir", "model_file", "config_file", "config_args", "layer"}}}}},
 };
 
-/// Names from other trainers, and what they are here.
-const std::map<std::string, std::string> kForeignFlags = {
+/// Flags of other frameworks, and their equivalents here.
+const std::map<std::string, std::string> kOtherTrainersFlags = {
     {"epochs", "num_passes"},     {"num_epochs", "num_passes"},  {"max_epochs", "num_passes"},
     {"threads", "trainer_count"}, {"gpus", "trainer_count"},     {"gpu", "use_gpu"},
     {"output_dir", "save_dir"},   {"early_stopping", "patience"}};
@@ -60,12 +60,11 @@ const std::set<std::string> kConfigSettings = {"batch_size", "learning_rate", "l
 std::vector<gflags::CommandLineFlagInfo> ownFlags() {
   std::vector<gflags::CommandLineFlagInfo> flags;
   gflags::GetAllFlags(&flags);
-  std::erase_if(flags,
-                [](const auto& flag) { return !flag.filename.ends_with("trainer/Flags.cpp"); });
+  std::erase_if(flags, [](const auto& flag) { return !flag.filename.ends_with("/Flags.cpp"); });
   return flags;
 }
 
-/// With the default, and with the description in a column of its own, folded to fit a terminal.
+/// The flag with its default, and its description in a second column, wrapped to fit a terminal.
 std::string helpLines(const gflags::CommandLineFlagInfo& flag) {
   constexpr size_t kIndent = 25;
   constexpr size_t kWidth = 80;
@@ -119,7 +118,7 @@ std::string hintForFlag(const std::string& name) {
     if (flag.type == "bool") names.push_back("no" + flag.name);
   }
   const std::string meant =
-      kForeignFlags.contains(name) ? kForeignFlags.at(name) : nearestWord(name, names);
+      kOtherTrainersFlags.contains(name) ? kOtherTrainersFlags.at(name) : nearestWord(name, names);
   return meant.empty() ? "; --help lists the flags" : fmt::format("; did you mean --{}?", meant);
 }
 

@@ -10,7 +10,7 @@ std::string helpText(const std::string& job);
 /// Every flag of Flags.cpp.
 std::string fullHelpText();
 
-/// What follows the refusal of an unknown flag, such as "; did you mean --seed?".
+/// A hint to append to the error for an unknown flag, such as "; did you mean --seed?".
 std::string hintForFlag(const std::string& name);
 
 }  // namespace paddle

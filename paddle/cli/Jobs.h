@@ -2,23 +2,26 @@
 
 #include "paddle/trainer/Session.h"
 
-// The jobs other than training, each in a file of its own.
+// The jobs of the command, each in a file of its own. Those that take options make their own
+// session, because they change the config or load several checkpoints.
 
 namespace paddle {
 
-/// Scores saved models on the test data, and writes their outputs if asked to.
+void runTrainJob(Session& session);
+
+/// Evaluates saved models on the test data, and writes their outputs if asked to.
 void runTestJob(const Options& flags);
 
-/// Writes a record for each sample of an input. It needs an experiment of its own making.
+/// Writes a CSV or JSON record for each sample of an input.
 void runPredictJob(const Options& options);
 
-/// Runs all data through the model, and refuses what training would refuse. It writes no file.
+/// Runs all data through the model, and fails wherever training would. It writes no file.
 void runCheckJob(Session& session);
 
-/// Times training steps.
+/// Times and profiles training steps.
 void runTimeJob(Session& session);
 
-/// Compares each parameter's gradient with finite differences, and refuses a wrong one.
+/// Compares each parameter's gradient with finite differences, and fails if one is wrong.
 void runCheckGradJob(Session& session);
 
 /// The first half of `paddle export`: writes a file that proto/ExportedGraph.proto describes.
@@ -26,5 +29,9 @@ void runExportJob(const Options& options);
 
 /// Packs the config and a checkpoint's parameters into one file.
 void runMergeModelJob(const Options& options);
+
+/// For the jobs that run a Trainer, which writes no predictions: warns of --predict_output_dir, or
+/// fails if the user may expect the predictions of the tests during training.
+void checkPredictOutputDir(const Session& session);
 
 }  // namespace paddle

@@ -1,6 +1,5 @@
-#include "paddle/base/StagedFiles.h"
-#include "paddle/cli/JobOutputs.h"
 #include "paddle/cli/Jobs.h"
+#include "paddle/cli/OutputChecks.h"
 #include "paddle/machine/InferenceModel.h"
 #include "paddle/parameter/MergedModel.h"
 
@@ -12,8 +11,8 @@ void runMergeModelJob(const Options& options) {
       *config.mutable_model_config() = inferenceModel(config.model_config(), options.layers);
   });
   requireReplaceableOutputs(session);
-  session.setStartingValues();
-  StagedFile merged(options.modelFile);
+  session.initializeParameters();
+  StagedFile merged(options.exporting.modelFile);
   writeMergedModel(merged.file(), session.config(), session.parameters());
   merged.publish();
 }

@@ -7,7 +7,8 @@
 
 namespace paddle {
 
-/// A line for each row of the first output, holding that row of every output, each ended by ';'.
+/// The format of --predict_output_dir: a line for each row of the first output, holding that row of
+/// every output, each ended by ';'.
 std::string predictionLines(const std::vector<HostTensor>& outputs);
 
 }  // namespace paddle

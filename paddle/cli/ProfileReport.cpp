@@ -5,7 +5,7 @@
 namespace paddle {
 namespace {
 
-constexpr size_t kMostLayersShown = 25;
+constexpr size_t kMaxLayersShown = 25;
 
 struct LayerTime {
   double forward = 0;
@@ -27,11 +27,11 @@ std::vector<std::pair<std::string, LayerTime>> ranked(
   std::vector<std::pair<std::string, LayerTime>> lines(layers.begin(), layers.end());
   std::ranges::stable_sort(lines, std::greater(),
                            [](const auto& line) { return line.second.seconds(); });
-  if (lines.size() > kMostLayersShown) {
-    auto& [name, rest] = lines[kMostLayersShown - 1];
-    name = fmt::format("({} more)", lines.size() - kMostLayersShown + 1);
-    for (size_t i = kMostLayersShown; i < lines.size(); ++i) rest += lines[i].second;
-    lines.resize(kMostLayersShown);
+  if (lines.size() > kMaxLayersShown) {
+    auto& [name, rest] = lines[kMaxLayersShown - 1];
+    name = fmt::format("({} more)", lines.size() - kMaxLayersShown + 1);
+    for (size_t i = kMaxLayersShown; i < lines.size(); ++i) rest += lines[i].second;
+    lines.resize(kMaxLayersShown);
   }
   return lines;
 }
@@ -51,22 +51,22 @@ std::string reportProfile(const BatchTimes& times, std::span<const Profile> thre
   double busy = 0;
   double flops = 0;
   for (const Profile& thread : threads) {
-    for (const auto& [key, account] : thread.entries()) {
+    for (const auto& [key, entry] : thread.entries()) {
       const auto [phase, location] = key;
-      const double seconds = account.seconds / static_cast<double>(threads.size());
+      const double seconds = entry.seconds / static_cast<double>(threads.size());
       phases[phase] += seconds;
       busy += seconds;
-      flops += account.flops;
+      flops += entry.flops;
       if (!location) continue;
       layers[location->name] += {.forward = phase == kForward ? seconds : 0,
                                  .backward = phase == kBackward ? seconds : 0,
-                                 .flops = account.flops};
+                                 .flops = entry.flops};
     }
   }
 
   const double total = times.reading + times.computing + times.updating;
   const auto ms = [&](double seconds) { return 1e3 * seconds / times.batches; };
-  const auto share = [&](double seconds) { return 100 * seconds / total; };
+  const auto percent = [&](double seconds) { return 100 * seconds / total; };
   std::string text = fmt::format("{:>10} {:>7}  Phase\n", "ms a batch", "share");
   const std::pair<const char*, double> lines[] = {
       {"data", times.reading + phases[kData]},
@@ -77,15 +77,16 @@ std::string reportProfile(const BatchTimes& times, std::span<const Profile> thre
       {"waiting for other threads", times.computing - busy},
       {"total", total}};
   for (const auto& [name, seconds] : lines)
-    text += fmt::format("{:>10.3f} {:>6.1f}%  {}\n", ms(seconds), share(seconds), name);
+    text += fmt::format("{:>10.3f} {:>6.1f}%  {}\n", ms(seconds), percent(seconds), name);
 
   text += fmt::format("\n{:>10} {:>7} {:>9} {:>9} {:>8}  Layer\n", "ms a batch", "share", "forward",
                       "backward", "GFLOP/s");
   for (const auto& [name, layer] : ranked(layers)) {
     const std::string rate =
         layer.flops > 0 ? fmt::format("{:.1f}", layer.flops / layer.seconds() / 1e9) : "";
-    text += fmt::format("{:>10.3f} {:>6.1f}% {:>9.3f} {:>9.3f} {:>8}  {}\n", ms(layer.seconds()),
-                        share(layer.seconds()), ms(layer.forward), ms(layer.backward), rate, name);
+    text +=
+        fmt::format("{:>10.3f} {:>6.1f}% {:>9.3f} {:>9.3f} {:>8}  {}\n", ms(layer.seconds()),
+                    percent(layer.seconds()), ms(layer.forward), ms(layer.backward), rate, name);
   }
   return text + fmt::format(
                     "\nProducts and convolutions: {:.4g} GFLOP a batch, {:.1f} GFLOP/s overall"

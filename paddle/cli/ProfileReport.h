@@ -4,7 +4,7 @@
 
 namespace paddle {
 
-/// Seconds on the clock, summed over the profiled batches.
+/// Wall-clock seconds, summed over the profiled batches.
 struct BatchTimes {
   int batches = 0;
   double reading = 0;

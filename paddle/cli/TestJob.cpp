@@ -2,8 +2,8 @@
 
 #include "paddle/base/StagedFiles.h"
 #include "paddle/checkpoint/CheckpointFolders.h"
-#include "paddle/cli/JobOutputs.h"
 #include "paddle/cli/Jobs.h"
+#include "paddle/cli/OutputChecks.h"
 #include "paddle/cli/Predictions.h"
 #include "paddle/data/FileList.h"
 #include "paddle/trainer/Tester.h"
@@ -21,28 +21,28 @@ void waitForPass(const Path& folder, int pass) {
 /// Calls `visit(folder, number)` for each model that the options name.
 void forEachModel(const Options& options, const StartingPoint& first,
                   const std::function<void(const Path&, int)>& visit) {
-  if (!options.modelList.empty() || !options.initModelPath.empty()) {
-    if (options.testWait != 0)
+  if (!options.testing.modelList.empty() || !options.initModelPath.empty()) {
+    if (options.testing.wait != 0)
       fail("--test_wait cannot be used with --model_list or --init_model_path");
-    if (options.modelList.empty()) return visit(options.initModelPath, 0);
+    if (options.testing.modelList.empty()) return visit(options.initModelPath, 0);
     int number = 0;
-    for (const std::string& folder : readList(options.modelList)) visit(folder, number++);
-    if (number == 0) fail("{} names no model", options.modelList);
+    for (const std::string& folder : readList(options.testing.modelList)) visit(folder, number++);
+    if (number == 0) fail("{} names no model", options.testing.modelList);
     return;
   }
 
-  if (options.testPass < 0) {
+  if (options.testing.firstPass < 0) {
     if (first.path) return visit(*first.path, 0);
     fail(
         "--job=test needs a model: give --init_model_path, --model_list, or --test_pass for a pass "
         "saved in {}",
-        options.saveDir);
+        options.saving.dir);
   }
   bool foundOne = false;
-  for (int pass = options.testPass; pass < options.numPasses; ++pass) {
-    if (!isDue(pass, options.savingPeriod)) continue;
-    const Path folder = passFolder(options.saveDir, pass);
-    if (options.testWait != 0) waitForPass(folder, pass);
+  for (int pass = options.testing.firstPass; pass < options.numPasses; ++pass) {
+    if (!isDue(pass, options.saving.period)) continue;
+    const Path folder = passFolder(options.saving.dir, pass);
+    if (options.testing.wait != 0) waitForPass(folder, pass);
     if (foundOne && !isComplete(folder)) {
       fail("there is no saved pass in {}; --num_passes={} would stop before it", folder.string(),
            pass);
@@ -52,7 +52,7 @@ void forEachModel(const Options& options, const StartingPoint& first,
   }
   if (!foundOne) {
     fail("no pass from --test_pass={} to below --num_passes={} is a multiple of --saving_period={}",
-         options.testPass, options.numPasses, options.savingPeriod);
+         options.testing.firstPass, options.numPasses, options.saving.period);
   }
 }
 
@@ -75,8 +75,8 @@ std::string descriptionOf(const Checkpoint* checkpoint) {
 }
 
 /// The network and the test data, as one checkpoint describes them.
-struct TestBench {
-  explicit TestBench(const Options& options)
+struct TestSetup {
+  explicit TestSetup(const Options& options)
       : session(options,
                 [&](TrainerConfig& config) { readInput(options.prediction.input, config); }),
         tester(session, LoaderMode::kTestJob),
@@ -89,48 +89,50 @@ struct TestBench {
   std::string description;
 };
 
-/// Makes a new bench if the model was trained with another config or other columns than the last.
-void loadModel(const Path& path, Options flags, std::optional<TestBench>& bench) {
+/// Makes a new setup if the model was trained with another config or other columns than the last.
+void loadModel(const Path& path, Options flags, std::optional<TestSetup>& setup) {
   if (exists(path)) {
     const Checkpoint checkpoint = Checkpoint::find(path);
-    if (descriptionOf(&checkpoint) != bench->description) {
-      flags.modelList.clear();
+    if (descriptionOf(&checkpoint) != setup->description) {
+      flags.testing.modelList.clear();
       flags.initModelPath = path;
-      bench.emplace(flags);
+      setup.emplace(flags);
     }
   }
-  bench->session.loadParameters(path);
+  setup->session.loadParameters(path);
 }
 
 }  // namespace
 
 void runTestJob(const Options& flags) {
-  std::optional<TestBench> bench(flags);
-  const Options options = bench->session.options();
-  const StartingPoint first = bench->session.start();
+  std::optional<TestSetup> setup(flags);
+  const Options options = setup->session.options();
+  const StartingPoint first = setup->session.start();
   std::optional<StagedFile> predictions;
-  if (!options.predictOutputDir.empty()) {
-    const Path path = Path(options.predictOutputDir) / fmt::format("rank-{:05}", options.trainerId);
-    requireReplaceable(path, bench->session);
-    createFolder(options.predictOutputDir);
+  if (!options.testing.predictOutputDir.empty()) {
+    const Path path =
+        Path(options.testing.predictOutputDir) / fmt::format("rank-{:05}", options.trainerId);
+    requireReplaceable(path, setup->session);
+    createFolder(options.testing.predictOutputDir);
     predictions.emplace(path);
   }
-  const auto costOf = [&](const EvalResults& scores) {
-    return predictions ? 0 : scores.meanCost();
+  // As in v1, the cost is logged as 0 when predictions are written.
+  const auto costOf = [&](const EvalResults& results) {
+    return predictions ? 0 : results.meanCost();
   };
 
   forEachModel(options, first, [&](const Path& path, int number) {
-    loadModel(path, flags, bench);
-    Tester& tester = bench->tester;
-    const EvalResults total = tester.run([&](int64_t batch, const EvalResults& scores) {
+    loadModel(path, flags, setup);
+    Tester& tester = setup->tester;
+    const EvalResults total = tester.run([&](int64_t batch, const EvalResults& results) {
       if (predictions) {
-        for (const auto& slice : tester.machine().outputs())
-          predictions->file().write(predictionLines(slice));
+        for (const auto& replica : tester.machine().outputs())
+          predictions->file().write(predictionLines(replica));
       }
-      LOG_IF(INFO, isDue(batch, options.logPeriod)) << fmt::format(
-          " Batch={} samples={} AvgCost={:g}", batch, scores.samples, costOf(scores));
+      LOG_IF(INFO, isDue(batch, options.logging.period)) << fmt::format(
+          " Batch={} samples={} AvgCost={:g}", batch, results.samples, costOf(results));
     });
-    if (total.samples == 0) fail("there are no test samples in {}", tester.listName());
+    if (total.samples == 0) fail("there are no test samples in {}", tester.loader().name());
     LOG(INFO) << fmt::format(" Pass={} samples={} AvgCost={:g} Eval: {}", number, total.samples,
                              costOf(total), tester.machine().report(total));
   });

@@ -5,13 +5,14 @@
 #include "paddle/cli/ProfileReport.h"
 #include "paddle/tensor/Magnitudes.h"
 #include "paddle/trainer/Trainer.h"
+#include "paddle/trainer/callbacks/DefaultCallbacks.h"
 
 namespace paddle {
 namespace {
 
 constexpr int kWarmUpBatches = 10;
-constexpr int kUsualTimedBatches = 100;
-constexpr int kMostProfiledBatches = 200;
+constexpr int kDefaultTimedBatches = 100;
+constexpr int kMaxProfiledBatches = 200;
 
 template <class Work>
 double secondsOf(const Work& work) {
@@ -44,7 +45,8 @@ class Stopwatch {
   Magnitudes times_;
 };
 
-/// Trains on further copies of the batch, since profiling slows a GPU down.
+/// Profiles further steps on the batch, apart from the timed ones, since profiling slows a GPU
+/// down.
 void logProfile(Trainer& trainer, Workers& workers, const Batch& batch, BatchTimes times) {
   std::vector<Profile> profiles;
   profiles.reserve(workers.size());
@@ -69,30 +71,32 @@ void runTimeJob(Session& session) {
   const Options& options = session.options();
   const int64_t batchSize =
       int64_t{session.config().opt_config().batch_size()} * session.communicator().worldSize();
-  Trainer trainer(session);
-  DataLoader& source = trainer.source();
-  source.startPass(session.random()["order"][0]);
+  checkPredictOutputDir(session);
+  Trainer trainer(session, loggingCallbacks());
+  DataLoader& loader = *trainer.loader();
+  loader.startPass(session.random()["order"][0]);
   Batch batch;
-  if (!source.next(batch) || batch.wholeSize() < batchSize) {
+  if (!loader.next(batch) || batch.wholeSize() < batchSize) {
     fail("--job=time needs a full batch of {} samples, but the first from {} has {}", batchSize,
-         source.name(), batch.wholeSize());
+         loader.name(), batch.wholeSize());
   }
-  const int timedBatches = options.testPeriod > 0 ? options.testPeriod : kUsualTimedBatches;
+  const int timedBatches =
+      options.testing.period > 0 ? options.testing.period : kDefaultTimedBatches;
 
   LOG(INFO) << "Burning time...";
-  for (int i = 0; i < kWarmUpBatches; ++i) trainer.trainOnBatch(batch);
+  for (int i = 0; i < kWarmUpBatches; ++i) trainer.trainBatch(batch);
   LOG(INFO) << "Burning time end.";
 
-  trainer.restartBatchCount();
+  trainer.resetBatchCount();
   Stopwatch reading("GetData");
   Stopwatch training("FwdBwd");
   const Batch first = batch;
   for (int i = 0; i < timedBatches; ++i) {
-    if (options.feedData) reading.time([&] { source.next(batch); });
+    if (options.diagnostics.feedData) reading.time([&] { loader.next(batch); });
     if (batch.wholeSize() < batchSize) break;
-    training.time([&] { trainer.trainOnBatch(batch); });
+    training.time([&] { trainer.trainBatch(batch); });
   }
-  if (const int batches = std::min(training.count(), kMostProfiledBatches); batches > 0) {
+  if (const int batches = std::min(training.count(), kMaxProfiledBatches); batches > 0) {
     logProfile(trainer, session.workers(), first,
                {.batches = batches, .reading = batches * reading.meanSeconds()});
   }

@@ -7,16 +7,15 @@
 #include "paddle/base/Interrupt.h"
 #include "paddle/cli/ClusterFlags.h"
 #include "paddle/cli/Flags.h"
-#include "paddle/cli/JobOutputs.h"
 #include "paddle/cli/Jobs.h"
-#include "paddle/trainer/Trainer.h"
-#include "paddle/trainer/watch/Terminal.h"
+#include "paddle/cli/OutputChecks.h"
+#include "paddle/cli/Terminal.h"
 
 namespace paddle {
 namespace {
 
 void run(Options options) {
-  fitToTerminal(options);
+  configureForTerminal(options);
   if (options.job == Job::kPredict) return runPredictJob(options);
   if (options.job == Job::kMergeModel) return runMergeModelJob(options);
   if (options.job == Job::kTest) return runTestJob(options);
@@ -25,7 +24,7 @@ void run(Options options) {
   Session session(options);
   requireReplaceableOutputs(session);
   switch (options.job) {
-    case Job::kTrain: requireTrainingToSave(session.options()); return Trainer(session).train();
+    case Job::kTrain: return runTrainJob(session);
     case Job::kTime: return runTimeJob(session);
     case Job::kCheck: return runCheckJob(session);
     case Job::kCheckGrad: return runCheckGradJob(session);
@@ -37,7 +36,7 @@ void run(Options options) {
   }
 }
 
-int refuse(const Error& error, Communicator communicator) {
+int exitWithError(const Error& error, Communicator communicator) {
   communicator.finalizeWithError(error);
   return 1;
 }
@@ -50,7 +49,8 @@ int main(int argc, char** argv) {
   if (!std::getenv("GLOG_logtostderr")) FLAGS_logtostderr = true;
   FLAGS_log_year_in_prefix = false;
   google::InitGoogleLogging(argv[0]);
-  // Such a write then fails. An output's is reported, and the run goes on without its log.
+  // Such writes then return errors. A failed write of an output is reported, and one of the log is
+  // ignored.
   std::signal(SIGXFSZ, SIG_IGN);
   std::signal(SIGPIPE, SIG_IGN);
   paddle::Communicator communicator;
@@ -58,7 +58,7 @@ int main(int argc, char** argv) {
     paddle::Options options = paddle::parseFlags(argc, argv);
     communicator = paddle::Communicator::init();
     paddle::handleStopSignals();  // After MPI, whose libraries may bring handlers of their own.
-    paddle::fitToCluster(options, communicator);
+    paddle::configureForCluster(options, communicator);
     paddle::run(options);
     communicator.runOnAllRanks([] {});  // Another rank may yet fail.
     communicator.finalize();
@@ -67,12 +67,12 @@ int main(int argc, char** argv) {
     communicator.finalize();
     return 128 + interrupted.signal;
   } catch (const paddle::ClosedPipe& error) {
-    return communicator.isLaunched() ? paddle::refuse(error, communicator) : 128 + SIGPIPE;
+    return communicator.isLaunched() ? paddle::exitWithError(error, communicator) : 128 + SIGPIPE;
   } catch (const paddle::Error& error) {
-    return paddle::refuse(error, communicator);
+    return paddle::exitWithError(error, communicator);
   } catch (const std::filesystem::filesystem_error& error) {
-    return paddle::refuse(paddle::Error(error.what()), communicator);
+    return paddle::exitWithError(paddle::Error(error.what()), communicator);
   } catch (const std::bad_alloc&) {
-    return paddle::refuse(paddle::Error("out of memory"), communicator);
+    return paddle::exitWithError(paddle::Error("out of memory"), communicator);
   }
 }

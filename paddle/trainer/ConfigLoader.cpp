@@ -7,7 +7,7 @@
 
 #include "paddle/base/Text.h"
 #include "paddle/checkpoint/CheckpointFolders.h"
-#include "paddle/trainer/NetworkChanges.h"
+#include "paddle/trainer/ModelDiff.h"
 
 namespace paddle {
 namespace {
@@ -16,23 +16,23 @@ std::string flagArgs(const Options& options) {
   return fmt::format(
       "trainer_id={},local={:d},with_cost={:d},use_gpu={:d},parallel_nn={:d},use_mkldnn={:d},"
       "cudnn_version=0",
-      options.trainerId, options.communicator.isSingleRank(), options.withCost, *options.useGpu,
-      options.parallelNn, options.useMkldnn);
+      options.trainerId, options.communicator.isSingleRank(), options.withCost,
+      *options.compute.useGpu, options.compute.parallelNn, options.compute.useMkldnn);
 }
 
-/// The last piece that gives each name.
-std::map<std::string_view, std::string_view> piecesByName(std::string_view arguments) {
-  std::map<std::string_view, std::string_view> pieces;
-  for (const std::string_view piece : split(arguments, ',')) {
-    if (!piece.empty()) pieces[piece.substr(0, piece.find('='))] = piece;
+/// Splits NAME=VALUE,... by name. The last of several with one name wins.
+std::map<std::string_view, std::string_view> argumentsByName(std::string_view arguments) {
+  std::map<std::string_view, std::string_view> byName;
+  for (const std::string_view argument : split(arguments, ',')) {
+    if (!argument.empty()) byName[argument.substr(0, argument.find('='))] = argument;
   }
-  return pieces;
+  return byName;
 }
 
-/// Exactly `saved`, if `given` changes none of them.
-std::string overridden(const std::string& saved, const std::string& given) {
+/// The saved arguments, overridden by the given ones. Exactly `saved` if that changes no value.
+std::string mergeArguments(const std::string& saved, const std::string& given) {
   std::string both = saved.empty() || given.empty() ? saved + given : saved + "," + given;
-  return piecesByName(both) == piecesByName(saved) ? saved : both;
+  return argumentsByName(both) == argumentsByName(saved) ? saved : both;
 }
 
 std::string configNameIn(const Checkpoint* checkpoint) {
@@ -73,11 +73,11 @@ ConfigLoader::ConfigLoader(const Options& options, const Checkpoint* checkpoint,
   }
   const bool isOwnRun = use_ == StartingPoint::kInitialValues;
   const bool takesArguments = saved_ && (runsCopy_ || !isOwnRun);
-  settled_.set_config_args(
-      overridden(takesArguments ? saved_->config_args() : "", options.configArgs));
-  settled_.set_with_cost(options.withCost);
-  settled_.set_insertion_order(isVersion1_ || (saved_ && saved_->insertion_order()));
-  settled_.set_version1_run(!isOwnRun && (isVersion1_ || (saved_ && saved_->version1_run())));
+  manifest_.set_config_args(
+      mergeArguments(takesArguments ? saved_->config_args() : "", options.configArgs));
+  manifest_.set_with_cost(options.withCost);
+  manifest_.set_insertion_order(isVersion1_ || (saved_ && saved_->insertion_order()));
+  manifest_.set_version1_run(!isOwnRun && (isVersion1_ || (saved_ && saved_->version1_run())));
 }
 
 host::SavedCode ConfigLoader::savedCode() const {
@@ -88,7 +88,7 @@ host::SavedCode ConfigLoader::savedCode() const {
   code.set_runs_copies(runsCopy_);
   code.set_keeps_dialects(keepsMeaning);
   code.set_version1_dialects(isVersion1_ && keepsMeaning);
-  code.set_insertion_order(settled_.insertion_order());
+  code.set_insertion_order(manifest_.insertion_order());
   code.set_may_be_from_v1(checkpoint_ && !saved_ && !isVersion1_);
   code.set_uses_compiled_config(canUseCompiled());
   if (!saved_) return code;
@@ -99,11 +99,12 @@ host::SavedCode ConfigLoader::savedCode() const {
 }
 
 bool ConfigLoader::isAsTrained() const {
-  return saved_ && saved_->config_args() == settled_.config_args() &&
-         saved_->with_cost() == settled_.with_cost();
+  return saved_ && saved_->config_args() == manifest_.config_args() &&
+         saved_->with_cost() == manifest_.with_cost();
 }
 
-// Training runs the config again, and so does each rank, whose trainer_id may choose its data.
+/// Whether the parsed config in the checkpoint's manifest can be used without running the file.
+/// Training always runs it, and so does each MPI rank, whose trainer_id may choose its data.
 bool ConfigLoader::canUseCompiled() const {
   const auto isEdited = [](const PythonFile& file) {
     return file.has_copy() && file.checksum() != checksumOf(file.text());
@@ -124,14 +125,15 @@ TrainerConfig ConfigLoader::run(const std::function<PythonHost&()>& python) cons
   host::RunConfig& run = *request.mutable_run_config();
   run.set_path(path_);
   run.set_flag_args(flagArgs(options_));
-  run.set_user_args(settled_.config_args());
+  run.set_user_args(manifest_.config_args());
   run.set_typed_args(options_.configArgs);
   run.set_trains(options_.trains());
-  run.set_lenient(settled_.version1_run());
+  run.set_lenient(manifest_.version1_run());
   return python().call(request).config();
 }
 
-/// A provider may count on what the config did to sys.path, or to a module that both import.
+/// Runs the config for its side effects: a provider may rely on what it does to sys.path, or to a
+/// module that both import.
 void ConfigLoader::prepareProviders(const std::function<PythonHost&()>& python) const {
   try {
     run(python);
@@ -142,25 +144,28 @@ void ConfigLoader::prepareProviders(const std::function<PythonHost&()>& python) 
   }
 }
 
+void requireResumable(const Checkpoint& checkpoint, const ModelConfig& trained,
+                      const ModelConfig& model) {
+  std::optional<std::string> change = diffNetworks(trained, model);
+  if (!change && checkpoint.state() && checkpoint.state()->batches_done() > 0)
+    change = diffEvaluators(trained, model);
+  if (!change) return;
+  fail(
+      "cannot resume from {0}: {1}. To go on from its parameters alone, give "
+      "--init_model_path={0} in place of --resume",
+      checkpoint.path().string(), *change);
+}
+
 void ConfigLoader::requireTrainedNetwork(const ModelConfig& model) const {
   if (!saved_) return;
   const ModelConfig& trained = saved_->config().model_config();
   const std::string folder = checkpoint_->path();
-  if (use_ == StartingPoint::kResume) {
-    std::optional<std::string> change = changeOfNetwork(trained, model);
-    if (!change && checkpoint_->state() && checkpoint_->state()->batches_done() > 0)
-      change = changeOfEvaluators(trained, model);
-    if (!change) return;
-    fail(
-        "cannot resume from {0}: {1}. To go on from its parameters alone, give "
-        "--init_model_path={0} in place of --resume",
-        folder, *change);
-  }
+  if (use_ == StartingPoint::kResume) return requireResumable(*checkpoint_, trained, model);
   // Another file, other arguments or a generator ask for another network on purpose.
   if (use_ != StartingPoint::kInference || runsCopy_ || !isAsTrained() || generates(model) ||
       !checkpoint_->has(kConfigNameFile) || path_.filename() != configNameIn(checkpoint_))
     return;
-  if (const std::optional<std::string> change = changeOfTrainedLayer(trained, model)) {
+  if (const std::optional<std::string> change = diffTrainedLayers(trained, model)) {
     fail(
         "{} is no longer what {} was trained with: {}. Without --config the trained network is "
         "run; to run this one, give its file another name",
@@ -169,7 +174,7 @@ void ConfigLoader::requireTrainedNetwork(const ModelConfig& model) const {
 }
 
 Manifest ConfigLoader::load(const std::function<PythonHost&()>& python) const {
-  Manifest manifest = settled_;
+  Manifest manifest = manifest_;
   TrainerConfig& config = *manifest.mutable_config();
   LOG_IF(INFO, manifest.config_args() != options_.configArgs)
       << "With those saved in the checkpoint, --config_args=" << manifest.config_args();

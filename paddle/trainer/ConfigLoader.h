@@ -8,8 +8,8 @@
 
 namespace paddle {
 
-/// Gets a job's config: from --config, or else from the checkpoint that the job loads. Either way
-/// that checkpoint says which arguments and Python dialects hold.
+/// Loads a job's config from --config, or else from the checkpoint that the job loads. In both
+/// cases that checkpoint supplies the saved --config_args and each file's Python dialect.
 class ConfigLoader {
  public:
   /// `checkpoint` is null if the job loads none.
@@ -21,9 +21,10 @@ class ConfigLoader {
   /// What the Python child must be told before it runs a file of the user's.
   host::SavedCode savedCode() const;
 
-  /// The result lists no files, and no `inputs` unless the config is the compiled one.
+  /// Returns a manifest with the config. It lists no files, and has `inputs` only if the config
+  /// comes from the checkpoint's manifest.
   Manifest load(const std::function<PythonHost&()>& python) const;
-  /// Refuses a model that is not the trained one, where the job counts on that.
+  /// Fails if the job needs the network that the checkpoint was trained with, and `model` differs.
   void requireTrainedNetwork(const ModelConfig& model) const;
 
  private:
@@ -36,11 +37,15 @@ class ConfigLoader {
   const Checkpoint* checkpoint_;
   StartingPoint::Use use_;
   std::optional<Manifest> saved_;
-  bool runsCopy_;  // Of the config, and of each module that the checkpoint holds.
+  bool runsCopy_;  // Runs the checkpoint's copies of the config and its modules.
   bool isVersion1_;
   Path path_;
   std::string text_;
-  Manifest settled_;  // All but the config.
+  Manifest manifest_;  // Without the config.
 };
+
+/// Fails unless a run of the `trained` model can resume from the checkpoint with `model`.
+void requireResumable(const Checkpoint& checkpoint, const ModelConfig& trained,
+                      const ModelConfig& model);
 
 }  // namespace paddle

@@ -8,15 +8,17 @@ namespace paddle {
 namespace {
 
 std::unique_ptr<Workers> onGpus(const Options& options) {
-  Gpus gpus = openGpus({.threads = options.trainerCount,
-                        .firstGpu = options.gpuId,
-                        .threadsMayShare = !options.allowOnlyOneModelOnOneGpu,
-                        .usesGraphs = options.replaySteps,
-                        .convolutionWorkspace = size_t{options.convolutionWorkspaceMb} << 20});
+  Gpus gpus =
+      openGpus({.threads = options.compute.trainerCount,
+                .firstGpu = options.compute.gpuId,
+                .threadsMayShare = !options.compute.allowOnlyOneModelOnOneGpu,
+                .usesGraphs = options.compute.replaySteps,
+                .convolutionWorkspace = size_t{options.compute.convolutionWorkspaceMb} << 20});
   LOG(INFO) << "Using " << gpus.description;
   return std::make_unique<Workers>(
       std::move(gpus.devices),
-      cpuDevices(options.parallelNn ? options.trainerCount : 0, options.blas),
+      cpuDevices(options.compute.parallelNn ? options.compute.trainerCount : 0,
+                 options.compute.blas),
       std::move(gpus.interconnect));
 }
 
@@ -24,17 +26,17 @@ std::unique_ptr<Workers> onGpus(const Options& options) {
 
 std::unique_ptr<Workers> chooseWorkers(const Options& options) {
   std::string whyNoGpu;
-  if (options.useGpu.value_or(options.job != Job::kMergeModel)) {
+  if (options.compute.useGpu.value_or(options.job != Job::kMergeModel)) {
     try {
       return onGpus(options);
     } catch (const Error& error) {
-      if (options.useGpu) fail("--use_gpu=true: {}", error.what());
+      if (options.compute.useGpu) fail("--use_gpu=true: {}", error.what());
       whyNoGpu = fmt::format(", since {}", error.what());
     }
   }
   LOG(INFO) << "Using the CPU (" << instructionSet() << ")" << whyNoGpu;
-  LOG_IF(WARNING, options.parallelNn) << "--parallel_nn has no effect without a GPU";
-  return std::make_unique<Workers>(cpuDevices(options.trainerCount, options.blas));
+  LOG_IF(WARNING, options.compute.parallelNn) << "--parallel_nn has no effect without a GPU";
+  return std::make_unique<Workers>(cpuDevices(options.compute.trainerCount, options.compute.blas));
 }
 
 }  // namespace paddle

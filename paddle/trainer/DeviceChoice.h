@@ -5,8 +5,8 @@
 
 namespace paddle {
 
-/// The threads and devices that the options ask for. Without --use_gpu, those are GPUs if there
-/// are enough that can be used, and the CPU otherwise. The choice is logged.
+/// Opens the threads and devices that the options ask for, and logs which they are. Without
+/// --use_gpu it takes GPUs if enough are usable, and the CPU otherwise.
 std::unique_ptr<Workers> chooseWorkers(const Options& options);
 
 }  // namespace paddle

@@ -21,13 +21,76 @@ enum class Job {
   kExportParameters
 };
 
-/// What to do about a parameter that has no file.
+/// What to do about a parameter that has no file in the checkpoint being loaded.
 enum class IfMissing { kFail, kRandomize, kZero };
 
-/// The command line, with its defaults. Each field has the meaning of the flag it is named after;
-/// see Flags.cpp. Nothing else reads flags.
+/// The settings of a job, with their defaults. cli/Flags.cpp describes each one, and fills them in
+/// from the command line.
 struct Options {
-  static constexpr uint32_t kUsualSeed = 1;
+  static constexpr uint32_t kDefaultSeed = 1;
+
+  /// Devices, threads and math libraries.
+  struct Compute {
+    std::optional<bool> useGpu;  // Unset: use GPUs if there are any.
+    int gpuId = 0;
+    int trainerCount = 1;
+    bool allowOnlyOneModelOnOneGpu = true;
+    uint32_t convolutionWorkspaceMb = 4096;
+    bool replaySteps = true;  // CUDA graphs.
+    bool parallelNn = false;
+    bool useMkldnn = false;
+    Blas blas = Blas::kOneDnn;
+    bool optimize = true;
+  };
+
+  struct Testing {
+    // While training. Both are in batches, and 0 means never.
+    int period = 0;
+    int averagePeriod = 0;
+    // For --job=test.
+    int firstPass = -1;
+    int wait = 0;
+    std::string modelList;
+    std::string predictOutputDir;
+  };
+
+  struct Saving {
+    std::string dir;
+    int period = 1;  // In passes.
+    int periodByBatches = 0;
+    bool onlyOne = false;
+    int keepLast = 0;
+  };
+
+  struct Stopping {
+    std::string monitor = "cost";
+    int patience = 0;
+    double minDelta = 0;
+    bool keepBest = false;
+
+    bool tracksBestPass() const { return keepBest || patience > 0; }
+  };
+
+  /// Periods are in batches.
+  struct Logging {
+    int period = 100;
+    int dotPeriod = 1;
+    int parameterStatsPeriod = 0;
+    bool layerStats = false;
+    bool clipping = false;
+    bool errorClipping = false;
+    bool tensorboard = false;
+    // On a terminal, the bar replaces the Batch= lines.
+    bool progressBar = false;
+    bool batchLines = true;
+  };
+
+  /// For the jobs check, checkgrad and time.
+  struct Diagnostics {
+    int checkBatches = 0;
+    double checkgradEps = 1e-5;
+    bool feedData = false;
+  };
 
   struct Prediction {
     std::string input;
@@ -38,70 +101,41 @@ struct Options {
     std::string classNames;
   };
 
-  struct Stopping {
-    std::string monitor = "cost";
-    int patience = 0;
-    double minDelta = 0;
-    bool keepBest = false;
+  /// For export and merge_model.
+  struct Exporting {
+    std::string modelFile;
+    std::vector<std::string> inputTypes;
   };
 
   Job job = Job::kTrain;
+
+  // The model.
   std::string config;
   std::string configArgs;
   bool withCost = true;
-  int numPasses = 100;
+  bool prevBatchState = false;
+  std::string scoringLibrary;
+  std::vector<std::string> layers;  // To output in place of the config's outputs.
+
+  // Where the run starts and ends.
+  int numPasses = 100;  // Below 0: until it is stopped.
   int startPass = 0;
   bool resume = false;
   std::string initModelPath;
   IfMissing ifMissing = IfMissing::kFail;
-  std::optional<uint32_t> seed;  // Unset: that of the run being resumed, or else the usual one.
+  std::optional<uint32_t> seed;  // Unset: that of the run being resumed, or else kDefaultSeed.
 
-  std::optional<bool> useGpu;
-  int gpuId = 0;
-  bool allowOnlyOneModelOnOneGpu = true;
-  uint32_t convolutionWorkspaceMb = 4096;
-  bool replaySteps = true;
-  bool parallelNn = false;
-  bool useMkldnn = false;
-  int trainerCount = 1;
   int trainerId = 0;
-  Blas blas = Blas::kOneDnn;
-  bool optimize = true;
+  Communicator communicator;  // From the MPI launcher.
 
-  int testPeriod = 0;
-  int averageTestPeriod = 0;
-  std::string saveDir;
-  int savingPeriod = 1;
-  int savingPeriodByBatches = 0;
-  bool saveOnlyOne = false;
-  int keepLast = 0;
+  Compute compute;
+  Testing testing;
+  Saving saving;
   Stopping stopping;
-  int checkBatches = 0;
-  int testPass = -1;
-  int testWait = 0;
-  std::string modelList;
-  std::string predictOutputDir;
-  double checkgradEps = 1e-5;
-  bool prevBatchState = false;
-  std::string scoringLibrary;
-  bool feedData = false;
+  Logging logging;
+  Diagnostics diagnostics;
   Prediction prediction;
-  std::string modelFile;
-  std::vector<std::string> layers;
-  std::vector<std::string> inputTypes;
-
-  int logPeriod = 100;
-  int dotPeriod = 1;
-  int showParameterStatsPeriod = 0;
-  bool showLayerStat = false;
-  bool logClipping = false;
-  bool logErrorClipping = false;
-  bool tensorboard = false;
-  // These two are for fitToTerminal to change.
-  bool progressBar = false;
-  bool logsBatches = true;
-
-  Communicator communicator;  // From the launcher, and not from a flag.
+  Exporting exporting;
 
   /// Whether the job trains, or tries training out, as opposed to using a trained model.
   bool trains() const {
@@ -109,7 +143,7 @@ struct Options {
   }
 };
 
-/// Whether something that happens every `period` times, or never if that is 0, is due at `count`.
+/// Whether `count` is a multiple of `period`. A period of 0 is never due.
 inline bool isDue(int64_t count, int period) { return period > 0 && count % period == 0; }
 
 }  // namespace paddle

@@ -18,24 +18,25 @@
 namespace paddle {
 namespace {
 
-/// The config may name other paths than the flags do, but it may also lie in this checkpoint.
+/// A first guess, made before the config is loaded, since the config may have to come from this
+/// checkpoint. If the config then names other paths, it is loaded again.
 StartingPoint startingPointByFlags(Options options) {
-  if (options.saveDir.empty()) options.saveDir = TrainerConfig().save_dir();
+  if (options.saving.dir.empty()) options.saving.dir = TrainerConfig().save_dir();
   return chooseStartingPoint(options);
 }
 
-uint32_t seedFor(const Options& options, StartingPoint::Use use, const ResumeState* continued) {
+uint32_t seedFor(const Options& options, StartingPoint::Use use, const ResumeState* saved) {
   const bool takesSaved = options.seed ? options.seed == 0 : use == StartingPoint::kResume;
-  if (continued && takesSaved) return continued->seed();
-  if (options.seed != 0) return options.seed.value_or(Options::kUsualSeed);
+  if (saved && takesSaved) return saved->seed();
+  if (options.seed != 0) return options.seed.value_or(Options::kDefaultSeed);
   return static_cast<uint32_t>(std::chrono::system_clock::now().time_since_epoch().count()) | 1;
 }
 
 DistributedDataParallel::Backend allReduceBackend(const Options& options,
                                                   const OptimizationConfig& config) {
   if (usesLocalSgd(config)) return DistributedDataParallel::Backend::kNone;
-  const bool hasOneGpu = *options.useGpu && options.trainerCount == 1 &&
-                         options.allowOnlyOneModelOnOneGpu && !options.parallelNn;
+  const bool hasOneGpu = *options.compute.useGpu && options.compute.trainerCount == 1 &&
+                         options.compute.allowOnlyOneModelOnOneGpu && !options.compute.parallelNn;
   return std::ranges::count(options.communicator.allGather(hasOneGpu ? 1 : 0), 0) == 0
              ? DistributedDataParallel::Backend::kNccl
              : DistributedDataParallel::Backend::kMpi;
@@ -45,12 +46,12 @@ DistributedDataParallel::Backend allReduceBackend(const Options& options,
 
 Session::Session(Options options, const std::function<void(TrainerConfig&)>& adapt)
     : options_(std::move(options)), workers_(chooseWorkers(options_)) {
-  options_.useGpu = !workers_->device().isHost();
+  options_.compute.useGpu = !workers_->device().isHost();
   const std::string givenConfig = options_.config;
   openCheckpoint(startingPointByFlags(options_));
   std::optional<ConfigLoader> loader(std::in_place, options_, checkpoint(), start_);
   loadConfig(*loader);
-  settlePaths();
+  resolvePaths();
   const StartingPoint start = chooseStartingPoint(options_);
   if (std::ranges::count(communicator().allGather(start.path == start_.path ? 0 : 1), 1) > 0) {
     options_.config = givenConfig;
@@ -59,10 +60,10 @@ Session::Session(Options options, const std::function<void(TrainerConfig&)>& ada
   }
   loader->requireTrainedNetwork(config_.model_config());
   start_ = start;
-  continueRun();
+  inheritResumedOptions();
   if (adapt) adapt(config_);
-  if (readsTables(config_)) settleColumns();
-  if (!communicator().isSingleRank()) joinCluster();
+  if (readsTables(config_)) resolveSchema();
+  if (!communicator().isSingleRank()) setUpRanks();
   const ModelConfig& model = config_.model_config();
   parameters_ = std::make_shared<Parameters>(
       makeParameters(model, *workers_, chooseShards(model, communicator().partition())));
@@ -75,16 +76,20 @@ Session::Session(Options options, TrainerConfig config, const Session* origin)
       parameters_(origin ? origin->parameters_
                          : std::make_shared<Parameters>(
                                makeParameters(config_.model_config(), *workers_))) {
-  options_.useGpu = !workers_->device().isHost();
+  options_.compute.useGpu = !workers_->device().isHost();
   options_.config = "trainer_config.pbtxt";  // As a checkpoint will hold it.
   google::protobuf::TextFormat::PrintToString(config_, &configText_);
   *manifest_.mutable_config() = config_;
-  settlePaths();
+  resolvePaths();
   openCheckpoint(chooseStartingPoint(options_));
-  if (origin) seed_ = origin->seed_;
+  if (start_.use == StartingPoint::kResume) {
+    inheritResumedOptions();
+  } else if (origin) {
+    seed_ = origin->seed_;
+  }
   manifest_.set_insertion_order(checkpoint_ && checkpoint_->hasInsertionOrder());
   savedCode_.set_insertion_order(manifest_.insertion_order());
-  if (readsTables(config_)) settleColumns();
+  if (readsTables(config_)) resolveSchema();
 }
 
 PythonHost& Session::python() {
@@ -100,10 +105,10 @@ void Session::openCheckpoint(const StartingPoint& start) {
   start_ = start;
   checkpoint_.reset();
   if (start.path && exists(*start.path)) checkpoint_ = Checkpoint::find(*start.path);
-  seed_ = communicator().allGather(seedFor(options_, start.use, continuedState()))[0];
+  seed_ = communicator().allGather(seedFor(options_, start.use, resumeState()))[0];
 }
 
-const ResumeState* Session::continuedState() const {
+const ResumeState* Session::resumeState() const {
   const bool hasState = start_.continuesRun() && checkpoint_ && checkpoint_->state();
   return hasState ? &*checkpoint_->state() : nullptr;
 }
@@ -120,8 +125,8 @@ void Session::loadConfig(const ConfigLoader& loader) {
   if (config_.has_test_data_config()) config_.mutable_test_data_config()->set_version1_order(true);
 }
 
-void Session::settlePaths() {
-  if (options_.saveDir.empty()) options_.saveDir = config_.save_dir();
+void Session::resolvePaths() {
+  if (options_.saving.dir.empty()) options_.saving.dir = config_.save_dir();
   // In a checkpoint's copy of the config, init_model_path is what that run began with.
   const bool testsSaveDir = options_.job == Job::kTest && savedCode_.runs_copies();
   if (options_.initModelPath.empty() && !testsSaveDir)
@@ -130,18 +135,18 @@ void Session::settlePaths() {
   if (options_.startPass < 0) fail("start_pass is {}; it must be 0 or more", options_.startPass);
 }
 
-/// Keeps up what the run has done so far, though the flags no longer ask for it.
-void Session::continueRun() {
-  const ResumeState* state = continuedState();
+/// A saved run keeps --prev_batch_state and --keep_best, even if the flags are not given again.
+void Session::inheritResumedOptions() {
+  const ResumeState* state = resumeState();
   if (!state) return;
   options_.prevBatchState |= start_.use == StartingPoint::kResume && state->prev_batch_state();
   Options::Stopping& stopping = options_.stopping;
-  if (!stopping.keepBest && stopping.patience == 0 && state->best().has_pass() &&
-      config_.has_test_data_config() && exists(bestFolder(options_.saveDir)))
+  if (!stopping.tracksBestPass() && state->best().has_pass() && config_.has_test_data_config() &&
+      exists(bestFolder(options_.saving.dir)))
     stopping = {.monitor = state->best().monitor(), .keepBest = true};
 }
 
-void Session::settleColumns() {
+void Session::resolveSchema() {
   const std::optional<TableSchema> saved = checkpoint_ ? checkpoint_->schema() : std::nullopt;
   if (saved) *config_.mutable_table_schema() = *saved;
   inferSchema(config_);
@@ -149,8 +154,9 @@ void Session::settleColumns() {
     requireSameColumns(*saved, config_.table_schema(), checkpoint_->path() / kSchemaFile);
 }
 
-void Session::joinCluster() {
-  communicator().requireSame({*options_.useGpu ? "a GPU" : "no GPU"});
+/// Checks that all ranks have the same model, and gives each its own result files.
+void Session::setUpRanks() {
+  communicator().requireSame({*options_.compute.useGpu ? "a GPU" : "no GPU"});
   communicator().requireSame(fingerprintOf(config_));
   for (EvaluatorConfig& evaluator : *config_.mutable_model_config()->mutable_evaluators()) {
     if (!evaluator.result_file().empty())
@@ -168,8 +174,8 @@ Manifest Session::manifest() const {
 }
 
 std::vector<Path> Session::inputFiles() const {
-  std::vector<Path> paths{options_.config, options_.modelList, options_.prediction.classNames,
-                          options_.scoringLibrary};
+  std::vector<Path> paths{options_.config, options_.testing.modelList,
+                          options_.prediction.classNames, options_.scoringLibrary};
   if (checkpoint_) paths.push_back(checkpoint_->path());
   const Manifest now = manifest();
   for (const auto* files : {&now.python_files(), &savedCode_.files()}) {
@@ -179,7 +185,7 @@ std::vector<Path> Session::inputFiles() const {
   for (const TrainerConfig* config : {&config_, &now.config()}) {
     for (const DataConfig* data : {&config->data_config(), &config->test_data_config()}) {
       paths.emplace_back(data->files());
-      // A job that does not read this source may well run without its list.
+      // A job that does not read this data may run without its file list.
       if (data->has_files() && !std::filesystem::is_regular_file(data->files())) continue;
       for (const std::string& entry : listEntries(*data)) paths.emplace_back(entry);
     }
@@ -190,27 +196,27 @@ std::vector<Path> Session::inputFiles() const {
   return paths;
 }
 
-DataLoader Session::openDataLoader(LoaderMode purpose) {
-  const bool isTraining = purpose == LoaderMode::kTraining;
+DataLoader Session::openDataLoader(LoaderMode mode) {
+  const bool isTraining = mode == LoaderMode::kTraining;
   if (!(isTraining ? config_.has_data_config() : config_.has_test_data_config())) {
     fail("{} has no {} data; give define_py_data_sources2 a {}", options_.config,
          isTraining ? "training" : "test", isTraining ? "train_list" : "test_list");
   }
-  DataLoader source = paddle::openDataLoader(
-      config_, purpose, [this]() -> PythonHost& { return python(); },
+  DataLoader loader = paddle::openDataLoader(
+      config_, mode, [this]() -> PythonHost& { return python(); },
       communicator().isSingleRank() ? nullptr
                                     : std::make_unique<DistributedSampler>(communicator()));
-  if (!isTraining) return source;
+  if (!isTraining) return loader;
 
   manifest_.clear_inputs();
-  for (const TensorType& type : source.slots()) {
+  for (const TensorType& type : loader.slots()) {
     InputType& input = *manifest_.add_inputs();
     input.set_layer(config_.model_config().input_layer_names(manifest_.inputs_size() - 1));
     input.set_kind(static_cast<int>(type.kind));
     input.set_level(static_cast<int>(type.level));
     input.set_width(type.width);
   }
-  return source;
+  return loader;
 }
 
 std::map<std::string, TensorType> Session::knownInputTypes() const {
@@ -222,29 +228,34 @@ std::map<std::string, TensorType> Session::knownInputTypes() const {
 
 MachineOptions Session::machineOptions(Mode mode) const {
   // The gradient check runs one batch again and again.
-  const bool carriesState =
-      options_.prevBatchState && options_.trainerCount == 1 && options_.job != Job::kCheckGrad;
+  const bool carriesState = options_.prevBatchState && options_.compute.trainerCount == 1 &&
+                            options_.job != Job::kCheckGrad;
   return {.lowering = {.mode = mode,
-                       .placesLayers = options_.parallelNn && *options_.useGpu,
+                       .placesLayers = options_.compute.parallelNn && *options_.compute.useGpu,
                        .carriesState = carriesState,
-                       .logErrorClipping = options_.logErrorClipping,
-                       .logLayerStatistics = options_.showLayerStat,
+                       .logErrorClipping = options_.logging.errorClipping,
+                       .logLayerStatistics = options_.logging.layerStats,
                        .scoringLibrary = options_.scoringLibrary},
-          .optimize = options_.optimize};
+          .optimize = options_.compute.optimize};
 }
 
-std::unique_ptr<GradientMachine> Session::machineFor(DataLoader& source,
-                                                     const MachineOptions& options) {
+std::unique_ptr<GradientMachine> Session::compile(const std::vector<TensorType>& slots,
+                                                  const MachineOptions& options) {
   const ModelConfig& model = config_.model_config();
-  auto machine =
-      std::make_unique<GradientMachine>(model, parameters(), source.slots(), *workers_, options);
-  source.setIdLimits(machine->program().idLimits());
+  auto machine = std::make_unique<GradientMachine>(model, parameters(), slots, *workers_, options);
   if (communicator().isSingleRank()) return machine;
 
-  communicator().requireSame(fingerprintOf(model, source.slots()));
+  communicator().requireSame(fingerprintOf(model, slots));
   machine->setPeers(std::make_unique<DistributedDataParallel>(
       communicator(), machine->program(), parameters(), *workers_,
       allReduceBackend(options_, config_.opt_config())));
+  return machine;
+}
+
+std::unique_ptr<GradientMachine> Session::machineFor(DataLoader& loader,
+                                                     const MachineOptions& options) {
+  std::unique_ptr<GradientMachine> machine = compile(loader.slots(), options);
+  loader.setIdLimits(machine->program().idLimits());
   return machine;
 }
 

@@ -6,18 +6,18 @@ namespace paddle {
 namespace {
 
 std::optional<Path> firstModel(const Options& options) {
-  if (options.job == Job::kTest && !options.modelList.empty()) {
-    const std::vector<std::string> paths = readList(options.modelList);
+  if (options.job == Job::kTest && !options.testing.modelList.empty()) {
+    const std::vector<std::string> paths = readList(options.testing.modelList);
     return paths.empty() ? std::nullopt : std::optional<Path>(paths.front());
   }
   if (!options.initModelPath.empty()) return options.initModelPath;
-  if (options.testPass < 0) {
-    const Path meant = resolveCheckpoint(options.saveDir);
-    return meant == options.saveDir ? std::nullopt : std::optional(meant);
+  if (options.testing.firstPass < 0) {
+    const Path meant = resolveCheckpoint(options.saving.dir);
+    return meant == options.saving.dir ? std::nullopt : std::optional(meant);
   }
-  for (const PassFolder& folder : passFolders(options.saveDir)) {
-    if (folder.pass >= options.testPass && folder.kind == PassFolder::kEndOfPass &&
-        isDue(folder.pass, options.savingPeriod) && isComplete(folder.path))
+  for (const PassFolder& folder : passFolders(options.saving.dir)) {
+    if (folder.pass >= options.testing.firstPass && folder.kind == PassFolder::kEndOfPass &&
+        isDue(folder.pass, options.saving.period) && isComplete(folder.path))
       return folder.path;
   }
   return std::nullopt;
@@ -28,7 +28,7 @@ std::optional<Path> firstModel(const Options& options) {
 StartingPoint chooseStartingPoint(const Options& options) {
   if (!options.trains()) return {firstModel(options), StartingPoint::kInference};
   if (options.resume) {
-    if (const auto newest = newestCheckpoint(options.saveDir, options.startPass)) {
+    if (const auto newest = newestCheckpoint(options.saving.dir, options.startPass)) {
       const bool endsPass = newest->kind == PassFolder::kEndOfPass;
       return {newest->path, StartingPoint::kResume, newest->pass + (endsPass ? 1 : 0)};
     }
@@ -36,7 +36,7 @@ StartingPoint chooseStartingPoint(const Options& options) {
   if (!options.initModelPath.empty())
     return {options.initModelPath, StartingPoint::kInitialValues, options.startPass};
   if (options.startPass == 0) return {};
-  return {passFolder(options.saveDir, options.startPass - 1), StartingPoint::kStartPass,
+  return {passFolder(options.saving.dir, options.startPass - 1), StartingPoint::kStartPass,
           options.startPass};
 }
 

@@ -25,13 +25,13 @@ std::set<std::string> sparseInputsOf(const Parameter& weights, const TrainerConf
 }
 
 void clearUnseenRows(const std::vector<bool>& seen, Parameter& weights) {
-  forEachChunk({0, weights.size()}, [&](Range piece) {
+  forEachChunk({0, weights.size()}, [&](Range chunk) {
     std::vector<float> values =
-        toHost(weights.device(), weights.buffer(PARAMETER_VALUE) + piece.begin, piece.size());
-    for (int64_t i = 0; i < piece.size(); ++i) {
-      if (!seen[weights.globalIndex(piece.begin + i) / weights.width()]) values[i] = 0;
+        toHost(weights.device(), weights.buffer(PARAMETER_VALUE) + chunk.begin, chunk.size());
+    for (int64_t i = 0; i < chunk.size(); ++i) {
+      if (!seen[weights.globalIndex(chunk.begin + i) / weights.width()]) values[i] = 0;
     }
-    weights.setValues(values, piece.begin);
+    weights.setValues(values, chunk.begin);
   });
 }
 

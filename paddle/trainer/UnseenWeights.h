@@ -5,8 +5,8 @@
 
 namespace paddle {
 
-/// Sets to 0 the random weights of each `as_sparse` index that the training table lacks. They get
-/// no gradient, so the index counts for nothing wherever the model is run.
+/// Zeroes the randomly initialized weights of each `as_sparse` feature that never occurs in the
+/// training table. They get no gradient, and would add noise to predictions on data that has it.
 void clearUnseenWeights(const TrainerConfig& config, Parameters& parameters);
 
 }  // namespace paddle

@@ -1,4 +1,4 @@
-"""The flags of `paddle train`. A machine or trainer takes them as they are when it is made."""
+"""The flags of `paddle train`. A machine or trainer copies them when it is made."""
 
 from py_paddle import _native
 

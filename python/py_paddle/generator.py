@@ -1,4 +1,4 @@
-"""A beam search from outside, over a network that takes one step."""
+"""Beam search in Python, over a network that computes one time step."""
 
 import math
 from collections.abc import Sequence
@@ -90,9 +90,9 @@ class SequenceGenerator:
                 ]
             ended = best(ended + [each for each in longer if each.ids[-1] == self._end_id], width)
             # A score only falls, so what is below a full list of results cannot get onto it.
-            bar = ended[-1].score if len(ended) == width else -math.inf
-            going_on = [each for each in longer if each.ids[-1] != self._end_id]
-            live = best([each for each in going_on if each.score > bar], width)
+            threshold = ended[-1].score if len(ended) == width else -math.inf
+            unfinished = [each for each in longer if each.ids[-1] != self._end_id]
+            live = best([each for each in unfinished if each.score > threshold], width)
             if not live:
                 break
         return SequenceResults(best(ended + live, width), self._words)

@@ -1,4 +1,4 @@
-"""Calls into C++ release the GIL, so those that work on the same parameters take turns."""
+"""Calls into C++ release the GIL, so a lock serializes those that use the same parameters."""
 
 import os
 import threading
@@ -6,7 +6,7 @@ import weakref
 from collections.abc import Callable
 from typing import Any
 
-EVERY_LOCKED: "weakref.WeakSet[Locked]" = weakref.WeakSet()
+ALL_LOCKED: "weakref.WeakSet[Locked]" = weakref.WeakSet()
 
 
 class Locked:
@@ -22,7 +22,7 @@ class Locked:
         self.lock: threading.RLock = sharing_with.lock if sharing_with else threading.RLock()
         self._fork_refusal = fork_refusal
         self._is_usable = True
-        EVERY_LOCKED.add(self)
+        ALL_LOCKED.add(self)
 
     def __getattr__(self, name: str) -> Callable[..., Any]:
         method = getattr(self.native, name)
@@ -36,14 +36,14 @@ class Locked:
         return call
 
 
-def adapt_to_fork() -> None:
+def reset_after_fork() -> None:
     """A fork waits for calls into C++ to end, but a thread that is gone may still hold a lock."""
     fresh_locks: dict[threading.RLock, threading.RLock] = {}
-    for each in EVERY_LOCKED:
+    for each in ALL_LOCKED:
         each.lock = fresh_locks.setdefault(each.lock, threading.RLock())
         if each._fork_refusal:
             each._is_usable = False
             each.native.thisown = False  # Its destructor would end the parent's readers.
 
 
-os.register_at_fork(after_in_child=adapt_to_fork)
+os.register_at_fork(after_in_child=reset_after_fork)

@@ -1,7 +1,6 @@
 """A network with its parameters, and its evaluators."""
 
 import os
-import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from paddle.config.state import Message
@@ -27,7 +26,7 @@ from py_paddle.locking import Locked
 from py_paddle.parameter import Parameter
 from py_paddle.slot import Slot
 
-USUAL_TYPES = (PARAMETER_VALUE, PARAMETER_GRADIENT, PARAMETER_MOMENTUM)
+DEFAULT_TYPES = (PARAMETER_VALUE, PARAMETER_GRADIENT, PARAMETER_MOMENTUM)
 
 Output = dict[str, Array | None]
 
@@ -45,29 +44,29 @@ class Evaluator:
 
     def __init__(self, machine: Locked) -> None:
         self._machine = machine
-        self._scores = _native.Evaluation()
+        self._state = _native.EvaluatorState()
 
     def start(self) -> None:
         with self._machine.lock:
-            self._scores.clear()
+            self._state.clear()
 
     def finish(self) -> None:
-        self._machine.logSummaries(self._scores)
+        self._machine.logSummaries(self._state)
 
     def __str__(self) -> str:
-        return str(self._machine.report(self._scores))
+        return str(self._machine.report(self._state))
 
-    def _figures(self) -> dict[str, str]:
-        return dict(re.findall(r"(\S[^=]*?) ?= ?(\S+)", str(self)))
+    def _metrics(self) -> dict[str, float]:
+        return dict(self._machine.metrics(self._state))
 
     def getNames(self) -> list[str]:
-        """Those that stand before an `=` in the text."""
-        return list(self._figures())
+        """The metrics' names, as in metrics.jsonl and for --monitor."""
+        return list(self._metrics())
 
     def getValue(self, name: str) -> float:
-        if name not in (figures := self._figures()):
-            raise KeyError(f"there is no figure '{name}'; there are {list(figures)}")
-        return float(figures[name])
+        if name not in (metrics := self._metrics()):
+            raise KeyError(f"there is no metric '{name}'; there are {list(metrics)}")
+        return metrics[name]
 
 
 class GradientMachine:
@@ -75,12 +74,12 @@ class GradientMachine:
         self,
         model_config: Message,
         mode: int = CREATE_MODE_NORMAL,
-        types: Iterable[int] = USUAL_TYPES,
+        types: Iterable[int] = DEFAULT_TYPES,
     ) -> None:
         """All parameters start at 0. `types` are the buffers that `getBuf` is sure to give."""
         self._model = ModelConfig(model_config).toProto()
-        self._native = Locked(_native.Machine(serialized_part(model_config=self._model)))
-        self._last_runner = self._native  # Or a trainer's.
+        self._native = Locked(_native.MachineBinding(serialized_part(model_config=self._model)))
+        self._last_runner = self._native  # The machine or trainer that ran the last batch.
         buffers = () if mode == CREATE_MODE_TESTING else tuple(types)
         self._parameters = [
             Parameter(self._native, index, config, buffers)
@@ -90,7 +89,7 @@ class GradientMachine:
 
     @staticmethod
     def createFromConfigProto(
-        model_config: Message, mode: int = CREATE_MODE_NORMAL, types: Iterable[int] = USUAL_TYPES
+        model_config: Message, mode: int = CREATE_MODE_NORMAL, types: Iterable[int] = DEFAULT_TYPES
     ) -> "GradientMachine":
         return GradientMachine(model_config, mode, types)
 
@@ -98,7 +97,7 @@ class GradientMachine:
 
     @staticmethod
     def createByConfigProtoStr(
-        serialized: bytes, mode: int = CREATE_MODE_NORMAL, types: Iterable[int] = USUAL_TYPES
+        serialized: bytes, mode: int = CREATE_MODE_NORMAL, types: Iterable[int] = DEFAULT_TYPES
     ) -> "GradientMachine | None":
         model = ModelConfig.createFromProtoString(serialized)
         return GradientMachine(model, mode, types) if model else None
@@ -155,7 +154,7 @@ class GradientMachine:
         return [slot.as_dict() for slot in outputs._slots]
 
     def backward(self, callback: Callback = None) -> None:
-        """Adds to the gradients."""
+        """Accumulates into the gradients."""
         self._native.backward()
         if callback is not None:
             for parameter in self._trained:
@@ -172,20 +171,20 @@ class GradientMachine:
         return Arguments(slots_of(self._last_runner, [name]))
 
     def getLayerOutputs(self, names: str | Iterable[str]) -> dict[str, Output]:
-        """What any layers gave in the last forward."""
+        """The outputs of any layers in the last forward pass."""
         names = [names] if isinstance(names, str) else list(names)
         slots = slots_of(self._last_runner, names)
         return {name: slot.as_dict() for name, slot in zip(names, slots, strict=True)}
 
     def makeEvaluator(self) -> Evaluator:
-        self._native.wantEvaluators()
+        self._native.enableEvaluators()
         return Evaluator(self._native)
 
     def eval(self, evaluator: Evaluator) -> None:
-        """Adds the last forward."""
+        """Adds the last batch to the evaluator."""
         if evaluator._machine is not self._native:
             raise ValueError("the evaluator was made by another machine")
-        self._native.evaluate(evaluator._scores)
+        self._native.evaluate(evaluator._state)
 
     def asSequenceGenerator(
         self,
@@ -195,11 +194,11 @@ class GradientMachine:
         max_length: int = 100,
         beam_size: int = -1,
     ) -> SequenceGenerator:
-        steps = Locked(self._native.forSteps(), sharing_with=self._native)
+        steps = Locked(self._native.forStepwiseDecoding(), sharing_with=self._native)
         return SequenceGenerator(steps, self._model, dict, begin_id, end_id, max_length, beam_size)
 
     def start(self) -> None:
-        """Has nothing to do; nor have `finish`, `onPassEnd` and `prefetch`."""
+        """Does nothing, like `finish`, `onPassEnd` and `prefetch`."""
 
     finish = onPassEnd = start
 

@@ -29,19 +29,30 @@ class Memory:
 
 
 class CpuValues(Vector):
+    """A view of a parameter's values, which tells the machine of writes."""
+
     def __init__(self, array: Array, parameter: "Parameter") -> None:
         super().__init__(array)
         self._parameter = parameter
 
     def _write(self, values: Array) -> None:
+        self._parameter._machine.beforeWrite()
         super()._write(values)
         self._parameter.setValueUpdated()
+
+    def __setitem__(self, index: int, value: float) -> None:
+        self._parameter._machine.beforeWrite()
+        super().__setitem__(index, value)
+
+    def toNumpyArrayInplace(self) -> Array:
+        self._parameter._machine.expectWrites()
+        return super().toNumpyArrayInplace()
 
 
 class GpuBuffer(Vector):
     def __init__(self, machine: Locked, index: int, type: int, size: int) -> None:
         self._machine = machine
-        self._place = (index, type)
+        self._buffer_id = (index, type)
         self._size = size
         self._is_gpu = True
 
@@ -49,10 +60,10 @@ class GpuBuffer(Vector):
         return self._size
 
     def _read(self) -> Array:
-        return np.frombuffer(self._machine.download(*self._place), np.float32)
+        return np.frombuffer(self._machine.download(*self._buffer_id), np.float32)
 
     def _write(self, values: Array) -> None:
-        self._machine.upload(*self._place, values)
+        self._machine.upload(*self._buffer_id, values)
 
     def toNumpyArrayInplace(self) -> Array:
         raise UnsupportError("the buffer is on a GPU; use copyToNumpyArray and copyFromNumpyArray")
@@ -82,7 +93,7 @@ class Parameter:
         return ParameterConfig(self._config)
 
     def getBuf(self, type: int) -> Vector | None:
-        """Flat and live. None unless the machine was made with the type or an optimizer uses it."""
+        """A flat view. None unless the machine was made with the type or an optimizer uses it."""
         checked(type, NUM_PARAMETER_TYPES, "buffer type")
         if type not in self._types and not self._machine.hasBuffer(self._index, type):
             return None
@@ -95,7 +106,7 @@ class Parameter:
         return [self.getBuf(type) for type in range(NUM_PARAMETER_TYPES)]
 
     def setValueUpdated(self) -> None:
-        """What is written takes effect at once. This only makes a new Trainer keep it, even 0."""
+        """Makes a new Trainer keep the values, even zeros. Writes take effect without it."""
         self._machine.markLoaded(self._index)
 
     def save(self, path: str | os.PathLike[str]) -> bool:

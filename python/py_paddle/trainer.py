@@ -23,7 +23,7 @@ FORK_REFUSAL = (
 
 class Trainer:
     def __init__(self, config: Message, machine: GradientMachine | None = None) -> None:
-        """Trains `machine` in place, from the values that it has. Others are loaded or drawn."""
+        """Trains `machine` in place, from the values that it has. Others are initialized."""
         wrapped = TrainerConfig(config)
         self._batch_size = wrapped.toProto().opt_config.batch_size
         self._machine = machine or GradientMachine(wrapped.getModelConfig())
@@ -33,7 +33,7 @@ class Trainer:
         os.environ.setdefault("PADDLE_PYTHON", sys.executable)  # Runs the config's providers.
         own = self._machine._native
         with own.lock:
-            native = _native.SteppedTrainer(own.native, wrapped.toProtoString())
+            native = _native.TrainerBinding(own.native, wrapped.toProtoString())
         reads = any(map(wrapped.toProto().HasField, ("data_config", "test_data_config")))
         self._native = Locked(native, sharing_with=own, fork_refusal=FORK_REFUSAL if reads else "")
 
@@ -48,17 +48,25 @@ class Trainer:
         return Trainer(parse_config(_native.configPath(), _native.configArguments()))
 
     def startTrain(self) -> None:
-        """Has nothing to do."""
+        """Does nothing: training starts with the first batch."""
 
     def finishTrain(self) -> None:
         """Saves the last pass, if --saving_period has not."""
         self._native.finish()
 
+    def getPassId(self) -> int:
+        """The pass that is trained next, or now. After --resume, a loop should start from it."""
+        return int(self._native.passId())
+
+    def shouldStop(self) -> bool:
+        """Whether --patience passes have gone by without a new best."""
+        return bool(self._native.shouldStop())
+
     def startTrainPass(self) -> None:
         self._native.startPass()
 
     def finishTrainPass(self) -> None:
-        """Logs the pass, tests and saves; unless the pass had no batch."""
+        """Logs the pass, tests and saves. Does nothing if the pass had no batch."""
         self._native.finishPass()
 
     def _runner(self) -> Locked:
@@ -66,7 +74,7 @@ class Trainer:
         return self._native
 
     def _check_cost(self) -> None:
-        """Only once it trains, since a Trainer may be made just to run forward."""
+        """Called only in training, since a Trainer may be made just to run forward."""
         if not self._lacks_cost:
             return
         if self._is_strict:
@@ -75,6 +83,7 @@ class Trainer:
         self._lacks_cost = False
 
     def trainOneDataBatch(self, size: int, inputs: Arguments) -> None:
+        """After --resume inside a pass, the batches that were trained already are skipped."""
         self._check_cost()
         self._runner().train(inputs._as_inputs(), int(size))
 
@@ -83,7 +92,7 @@ class Trainer:
             raise ValueError(f"the source makes batches of {self._batch_size}, and not of {size}")
 
     def trainOneBatch(self, size: int) -> bool:
-        """On the next batch of the config's source. False once the pass has no more."""
+        """Trains on the next batch of the config's data. Returns False at the end of the pass."""
         self._require_batch_size(size)
         self._check_cost()
         return bool(self._runner().trainOnNext())
@@ -94,7 +103,7 @@ class Trainer:
         return bool(self._runner().forwardNext())
 
     def startTestPeriod(self) -> None:
-        """Puts the averaged values in place, until `finishTestPeriod`."""
+        """Swaps the averaged values in, until `finishTestPeriod`."""
         self._native.startTest()
 
     def testOneDataBatch(self, size: int, inputs: Arguments) -> None:

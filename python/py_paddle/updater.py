@@ -30,10 +30,13 @@ class ParameterUpdater:
     getParametersRemote = staticmethod(refuse_remote)
 
     def init(self, machine: GradientMachine) -> None:
-        """A pruning hook picks its weights here, so load or draw the values first."""
+        """A pruning hook picks its weights here, so load or randomize the values first."""
         own = machine._native
         with own.lock:
-            self._natives = own, Locked(_native.Updater(own.native, self._config), sharing_with=own)
+            self._natives = (
+                own,
+                Locked(_native.UpdaterBinding(own.native, self._config), sharing_with=own),
+            )
 
     def _machine_and_updater(self) -> tuple[Locked, Locked]:
         if not self._natives:
@@ -56,10 +59,10 @@ class ParameterUpdater:
         return PASS_TRAIN
 
     def update(self, parameter: Parameter) -> None:
-        """Has nothing to do: `finishBatch` updates all parameters in one sweep."""
+        """Does nothing: `finishBatch` updates all parameters at once."""
 
     def finishBatch(self, cost: float = 0.0) -> None:
-        """Makes the step, and clears the gradients."""
+        """Updates the parameters, and clears the gradients."""
         machine, updater = self._machine_and_updater()
         if self._batch_size is None:
             raise RuntimeError("call startBatch(size) before finishBatch()")
@@ -67,11 +70,11 @@ class ParameterUpdater:
         self._batch_size = None
 
     def catchUpWith(self) -> None:
-        """Pays the regularization that sparse rows still owe."""
+        """Applies the weight decay that lazily updated sparse rows have skipped."""
         self._updater.catchUp()
 
     def apply(self) -> None:
-        """Puts the averaged values in place."""
+        """Swaps the averaged values in, until `restore`."""
         self._updater.apply()
 
     def restore(self) -> None:

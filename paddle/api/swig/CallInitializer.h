@@ -6,7 +6,7 @@
 
 namespace paddle::python {
 
-/// The `Initializer` for a config that this process has run. It takes the GIL.
+/// The Session::Initializer for a config that this process has run. It takes the GIL.
 std::vector<float> callInitializer(const ParameterConfig& config);
 
 }  // namespace paddle::python

@@ -5,6 +5,7 @@
 
 #include "paddle/api/Feed.h"
 #include "paddle/api/LayerOutput.h"
+#include "paddle/evaluators/MetricValue.h"
 
 // For the typemaps of native.i. Arrays cross as buffers of bytes, so that this needs no NumPy.
 // python/py_paddle/slot.py is the other side.
@@ -30,7 +31,7 @@ struct Buffer {
   Py_buffer view{};
 };
 
-/// Those that return false or null have set a Python exception.
+/// A conversion that returns false or null has set a Python exception.
 inline bool fromPython(PyObject* tuple, InputSlot& slot) {
   HostTensor& column = slot.column;
   int kind = 0;
@@ -88,10 +89,25 @@ inline PyObject* toPython(const LayerOutput& output) {
                        toPython(output.scores));
 }
 
+/// A list of (name, value).
+inline PyObject* toPython(const MetricValues& metrics) {
+  PyObject* list = PyList_New(std::ssize(metrics));
+  for (Py_ssize_t i = 0; list && i < std::ssize(metrics); ++i) {
+    PyObject* pair =
+        Py_BuildValue("Nd", PyUnicode_DecodeFSDefault(metrics[i].name.c_str()), metrics[i].value);
+    if (pair) {
+      PyList_SET_ITEM(list, i, pair);
+    } else {
+      Py_CLEAR(list);
+    }
+  }
+  return list;
+}
+
 /// Python code that we called has raised an exception, which is still set.
 struct RaisedInPython : std::exception {};
 
-/// Raises the C++ exception that is being handled.
+/// Turns the C++ exception that is being handled into a Python exception.
 inline void raiseInPython() {
   try {
     throw;
@@ -106,7 +122,7 @@ inline void raiseInPython() {
   }
 }
 
-/// Lets Python's other threads run.
+/// Releases the GIL while it exists.
 class WithoutGil {
  public:
   WithoutGil() = default;

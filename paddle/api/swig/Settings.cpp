@@ -31,8 +31,8 @@ void setFlags(std::vector<std::string> flags) {
 }
 
 bool usesGpu() {
-  if (!options().useGpu) setUseGpu(!chooseWorkers(options())->device().isHost());
-  return *options().useGpu;
+  if (!options().compute.useGpu) setUseGpu(!chooseWorkers(options())->device().isHost());
+  return *options().compute.useGpu;
 }
 
 bool hasInsertionOrder(const std::string& path) {

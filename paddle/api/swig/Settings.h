@@ -6,7 +6,7 @@
 #include "paddle/proto/TrainerConfig.pb.h"
 #include "paddle/trainer/Options.h"
 
-// The flags of the process, which each machine and trainer takes as they are when it is made.
+// The flags of the process. A machine or a trainer copies them when it is made.
 
 namespace paddle::python {
 
@@ -17,15 +17,15 @@ void startLogging();
 void setFlags(std::vector<std::string> flags);
 
 bool usesGpu();
-inline void setUseGpu(bool uses) { options().useGpu = uses; }
-inline int trainerCount() { return options().trainerCount; }
+inline void setUseGpu(bool uses) { options().compute.useGpu = uses; }
+inline int trainerCount() { return options().compute.trainerCount; }
 inline std::string configPath() { return options().config; }
 inline std::string configArguments() { return options().configArgs; }
 
 /// As Checkpoint::hasInsertionOrder. False if there is nothing at `path`.
 bool hasInsertionOrder(const std::string& path);
 
-/// It may lack the parts that its reader does not need.
+/// Parses a TrainerConfig, which may lack required fields that the caller does not need.
 TrainerConfig parseConfig(std::span<const char> serialized);
 
 }  // namespace paddle::python

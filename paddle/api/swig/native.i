@@ -1,13 +1,13 @@
-// What python/py_paddle calls. v1's classes are written there, over these few. Each call releases
-// the GIL, and the headers say what it does.
+// The SWIG interface of py_paddle._native. v1's classes are written in python/py_paddle, on top of
+// these. Each call releases the GIL. The C++ headers have the documentation.
 %module native
 
 %{
 #include "paddle/api/HostCall.h"
 #include "paddle/api/swig/Conversions.h"
 #include "paddle/api/swig/Settings.h"
-#include "paddle/api/swig/SteppedTrainer.h"
-#include "paddle/api/swig/Updater.h"
+#include "paddle/api/swig/TrainerBinding.h"
+#include "paddle/api/swig/UpdaterBinding.h"
 #include "paddle/trainer/Version.h"
 
 using namespace paddle;
@@ -44,11 +44,13 @@ startLogging();
   $1 = buffer.items<decltype($1)::value_type>();
 }
 %typemap(out) std::string { $result = PyUnicode_DecodeFSDefaultAndSize($1.data(), $1.size()); }
-%typemap(out) std::vector<float>, LayerOutput { $result = toPython($1); }
+%typemap(out) std::vector<float>, LayerOutput, MetricValues { $result = toPython($1); }
 
 // These have default constructors, so SWIG need not wrap them.
 %feature("novaluewrapper") LayerOutput;
 struct LayerOutput;
+%feature("novaluewrapper") MetricValues;
+struct MetricValues;
 namespace std {
 %feature("novaluewrapper") string;
 class string;
@@ -70,22 +72,24 @@ std::string configArguments();
 bool hasInsertionOrder(const std::string& path);
 std::string versionText();
 
-class Evaluation {
+class EvaluatorState {
  public:
   void clear();
 };
 
-%newobject Machine::forSteps;
-class Machine {
+%newobject MachineBinding::forStepwiseDecoding;
+class MachineBinding {
  public:
-  Machine(std::span<const char> config);
-  Machine* forSteps() const;
+  MachineBinding(std::span<const char> config);
+  MachineBinding* forStepwiseDecoding() const;
 
   void randomize();
   void loadFolder(const std::string& folder);
   void loadFile(int parameter, const std::string& path);
   void saveFile(int parameter, const std::string& path);
   void markLoaded(int parameter);
+  void beforeWrite();
+  void expectWrites();
 
   bool hasBuffer(int parameter, int type);
   uint64_t addressOf(int parameter, int type);
@@ -93,35 +97,39 @@ class Machine {
   void upload(int parameter, int type, std::span<const float> values);
 
   void startPass(int pass);
-  void forward(std::vector<InputSlot> slots, bool trains);
+  void forward(std::vector<InputSlot> slots, bool isTraining);
   void backward();
-  LayerOutput output(const std::string& layer, int best);
+  LayerOutput output(const std::string& layer, int topK);
   bool forgetState();
 
-  void wantEvaluators();
-  void evaluate(Evaluation& evaluation);
-  std::string report(const Evaluation& evaluation) const;
-  void logSummaries(const Evaluation& evaluation) const;
+  void enableEvaluators();
+  void evaluate(EvaluatorState& state);
+  MetricValues metrics(const EvaluatorState& state) const;
+  std::string report(const EvaluatorState& state) const;
+  void logSummaries(const EvaluatorState& state) const;
 };
 
-class Updater {
+class UpdaterBinding {
  public:
-  Updater(Machine& machine, std::span<const char> config);
+  UpdaterBinding(MachineBinding& machine, std::span<const char> config);
 
-  void update(Machine& machine, int64_t batchSize, int pass);
+  void update(MachineBinding& machine, int64_t batchSize, int pass);
   void finishPass();
   void catchUp();
   void apply();
   void restore();
 };
 
-class SteppedTrainer {
+class TrainerBinding {
  public:
-  SteppedTrainer(Machine& machine, std::span<const char> config);
+  TrainerBinding(MachineBinding& machine, std::span<const char> config);
 
   void startPass();
   void finishPass();
   void finish();
+  int passId() const;
+  bool shouldStop() const;
+
   void train(std::vector<InputSlot> slots, int64_t size);
   bool trainOnNext();
   bool forwardNext();
@@ -130,5 +138,5 @@ class SteppedTrainer {
   void test(std::vector<InputSlot> slots, int64_t size);
   void finishTest();
 
-  LayerOutput output(const std::string& layer, int best);
+  LayerOutput output(const std::string& layer, int topK);
 };

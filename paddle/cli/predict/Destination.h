@@ -9,7 +9,7 @@
 
 namespace paddle {
 
-/// A file that appears only once it is complete, or with an empty path the standard output.
+/// Where predictions go: a file that appears atomically or, for an empty path, the standard output.
 class Destination {
  public:
   /// If it is the standard output, whatever else writes there from now on, such as a provider, goes
@@ -25,7 +25,7 @@ class Destination {
     ::dup2(STDERR_FILENO, STDOUT_FILENO);
   }
 
-  /// Also of a file that the shell has put behind the standard output.
+  /// For the standard output, the file that the shell has redirected it to.
   const Path& path() const { return path_; }
 
   void write(std::string_view text) { (staged_ ? staged_->file() : direct_.value()).write(text); }

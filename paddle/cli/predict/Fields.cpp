@@ -8,9 +8,9 @@
 
 namespace paddle {
 
-Units unitsOf(const InputSchema* target, TensorType type) {
+OutputUnits unitsOf(const InputSchema* target, TensorType type) {
   if (!target) return {};
-  Units units{.classes = {target->classes().begin(), target->classes().end()}};
+  OutputUnits units{.classes = {target->classes().begin(), target->classes().end()}};
   if (target->declared().standardize() && type.isDense() && type.width == target->means_size()) {
     units.means.assign(target->means().begin(), target->means().end());
     for (const double deviation : target->deviations())
@@ -41,7 +41,7 @@ std::vector<Field::Cell> Field::cellsOf(const HostTensor& column, int64_t row) c
   return cells;
 }
 
-std::vector<Field> fieldsFor(int output, TensorType type, int64_t topK, const Units& units) {
+std::vector<Field> fieldsFor(int output, TensorType type, int64_t topK, const OutputUnits& units) {
   if (type.kind == TensorKind::kId) return {{"class", Field::kValues, output, type, 1, units}};
   if (topK == 0 || !type.isDense())
     return {{"value", Field::kValues, output, type, type.width, units}};

@@ -9,15 +9,15 @@
 namespace paddle {
 
 /// What an output's numbers stand for in the user's data.
-struct Units {
+struct OutputUnits {
   std::vector<std::string> classes;  // Those that have names, by id.
-  // Of a standardized target, for each column. An answer is value × scale + mean.
+  // Of a standardized target, for each column. A prediction is value × scale + mean.
   std::vector<double> means;
   std::vector<double> scales;
 };
 
 /// For an output that predicts this table input, which may be null.
-Units unitsOf(const InputSchema* target, TensorType type);
+OutputUnits unitsOf(const InputSchema* target, TensorType type);
 
 /// One named item of each prediction, such as the best class or its score.
 struct Field {
@@ -29,7 +29,7 @@ struct Field {
     bool isText = false;
   };
 
-  /// What it makes of one dense or id row of its output.
+  /// The cells for one dense or id row of its output.
   std::vector<Cell> cellsOf(const HostTensor& column, int64_t row) const;
 
   std::string name;
@@ -37,10 +37,10 @@ struct Field {
   int output = 0;
   TensorType type;    // The output's.
   int64_t count = 1;  // How many cells a row gives.
-  Units units;
+  OutputUnits units;
 };
 
 /// With a `topK` above 0, a dense output gives its best classes and their scores.
-std::vector<Field> fieldsFor(int output, TensorType type, int64_t topK, const Units& units);
+std::vector<Field> fieldsFor(int output, TensorType type, int64_t topK, const OutputUnits& units);
 
 }  // namespace paddle

@@ -28,6 +28,14 @@ float largestDifference(const Values& a, const Values& b) {
   return largest;
 }
 
+struct RecordTestCost : Callback {
+  explicit RecordTestCost(double& destination) : cost(destination) {}
+  void onTestEnd(Trainer& /*trainer*/, const TestEnd& end) override {
+    cost = end.metrics.results.meanCost();
+  }
+  double& cost;
+};
+
 class TrainerOnePass : public TrainerTest {
  protected:
   struct Result {
@@ -41,22 +49,27 @@ class TrainerOnePass : public TrainerTest {
                             int trainerCount = 1, double averageWindow = 0,
                             bool doAverageInCpu = false) {
     Options options = optionsFor(configFile);
-    options.useGpu = useGpu;
-    options.parallelNn = parallel;
-    options.allowOnlyOneModelOnOneGpu = false;
-    options.trainerCount = trainerCount;
+    options.compute.useGpu = useGpu;
+    options.compute.parallelNn = parallel;
+    options.compute.allowOnlyOneModelOnOneGpu = false;
+    options.compute.trainerCount = trainerCount;
     Session session(options);
     session.optimization().set_average_window(averageWindow);
     session.optimization().set_do_average_in_cpu(doAverageInCpu);
 
-    Trainer trainer(session);
+    double testCost = 0;
+    Callbacks callbacks = defaultCallbacks(session);
+    callbacks.push_back(std::make_unique<RecordTestCost>(testCost));
+    Trainer trainer(session, std::move(callbacks));
     Tester tester(session, LoaderMode::kTestJob);
     const double costBefore = tester.run().meanCost();
-    Result result{.testCost = trainer.trainOnePass().test->meanCost()};
+    trainer.start();
+    trainer.trainOnePass();
+    Result result{.testCost = testCost};
     EXPECT_LT(result.testCost, costBefore / 2);
 
     result.raw = valuesOf(session);
-    session.loadParameters(passFolder(options.saveDir, 0));
+    session.loadParameters(passFolder(options.saving.dir, 0));
     result.saved = valuesOf(session);
     EXPECT_EQ(tester.run().meanCost(), result.testCost);
     return result;
@@ -88,7 +101,8 @@ TEST_F(TrainerOnePass, CpuThreadCountsAgreeOnASparseAverage) {
 
 TEST_F(TrainerOnePass, AverageWindow) { expectAveragingToLeaveTrainingAlone(kDense); }
 
-// This crashed v1, which put the raw values aside in a gradient buffer that the table lacked.
+// This crashed v1, which put the raw values aside in a gradient buffer that a sparse parameter
+// does not have.
 TEST_F(TrainerOnePass, AverageWindowOverASparseTableWithOneThread) {
   expectAveragingToLeaveTrainingAlone(kSparse);
 }
@@ -131,14 +145,14 @@ TEST_F(GpuTrainerOnePass, ParallelWithACpuLayerBetweenTwoOnTwoGpus) {
 TEST_F(GpuTrainerOnePass, StepsAreReplayedWithoutWaitingAndChangeNothing) {
   const auto train = [&](bool replays) {
     Options options = optionsFor(kDense);
-    options.useGpu = true;
-    options.replaySteps = replays;
+    options.compute.useGpu = true;
+    options.compute.replaySteps = replays;
     Session session(options);
-    Trainer trainer(session);
+    Trainer trainer(session, loggingCallbacks());
     const auto& device = dynamic_cast<GpuDevice&>(session.workers().device());
     const int64_t downloadsBefore = device.downloads();
-    trainer.source().startPass(RandomKey(1));
-    for (Batch batch; trainer.source().next(batch);) trainer.trainOnBatch(batch);
+    trainer.startPass();
+    for (Batch batch; trainer.nextBatch(batch);) trainer.trainBatch(batch);
     EXPECT_EQ(device.downloads(), downloadsBefore);
     EXPECT_EQ(device.replays(), replays ? 29 : 0);  // Of 30 batches.
     return valuesOf(session);

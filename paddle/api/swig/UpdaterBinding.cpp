@@ -1,0 +1,31 @@
+#include "paddle/api/swig/UpdaterBinding.h"
+
+#include "paddle/api/swig/Settings.h"
+#include "paddle/trainer/Divergence.h"
+
+namespace paddle::python {
+
+UpdaterBinding::UpdaterBinding(MachineBinding& machine, std::span<const char> config)
+    : session_(options(), parseConfig(config), &machine.session()),
+      updater_(session_.config().opt_config(), session_.parameters(), session_.workers()) {
+  machine.expectWrites();
+}
+
+void UpdaterBinding::update(MachineBinding& machine, int64_t batchSize, int pass) {
+  if (isApplied_) fail("the averaged parameters are in place; call restore() before training on");
+  updater_.update(machine.gradients().take(), batchSize, pass);
+  if (const auto found = updater_.divergence())
+    failDiverged(fmt::format("in pass {}", pass), found->what());
+}
+
+void UpdaterBinding::apply() {
+  updater_.apply();
+  isApplied_ = updater_.averages();
+}
+
+void UpdaterBinding::restore() {
+  updater_.restore();
+  isApplied_ = false;
+}
+
+}  // namespace paddle::python
