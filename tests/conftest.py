@@ -98,6 +98,17 @@ class Project:
         assert done.returncode == 1, done.stderr
         return done.stderr.partition("ERROR: ")[2]
 
+    def check_gradients(self, *flags):
+        """Runs --job=checkgrad, and compares the changes of cost that it reports."""
+        log = self.train("--job=checkgrad", *flags)
+        number = r"(-?\d+(?:\.\d+)?(?:e[-+]\d+)?)"
+        found = re.findall(rf"true_delta={number}[. ]*analytic_delta={number}", log)
+        assert found and len(found) == log.count("diff="), log
+        numeric, analytic = np.array(found, float).T
+        assert analytic.all(), log
+        np.testing.assert_allclose(numeric, analytic, rtol=0.01, err_msg=log)
+        return log
+
     def saved(self, folder="out/pass-00001"):
         """Each parameter file's bytes."""
         files = {path.name: path.read_bytes() for path in (self.folder / folder).glob("_*")}

@@ -263,6 +263,7 @@ def test_dump_config_writes_the_binary_model(project):
         (["--help"], 0, "dump_config"),
         (["trian"], 1, "did you mean 'train'"),
         (["train", "--help"], 0, "--num_passes"),
+        (["train", "--helpfull"], 0, "--saving_period_by_batches"),
         (["merge_model"], 1, "--model_dir"),
         (["dump_config"], 1, "usage"),
     ],

@@ -2,7 +2,10 @@
 
 import gc
 import itertools
+import json
 import random
+import re
+import shutil
 import subprocess
 import sys
 
@@ -26,7 +29,11 @@ convert = DataProviderConverter(
 def in_project(project, monkeypatch):
     monkeypatch.chdir(project.folder)
     defaults = "--use_gpu=0 --trainer_count=1 --log_period=100 --dot_period=0 --save_dir=own"
-    api.initPaddle(*defaults.split(), "--keep_last=0")
+    api.initPaddle(*defaults.split())
+    yield
+    counts = ("keep_last", "patience", "saving_period_by_batches", "average_test_period")
+    api.initPaddle(*(f"--{name}=0" for name in counts))
+    api.initPaddle("--noresume", "--notensorboard", "--noprev_batch_state")
 
 
 @pytest.fixture
@@ -392,10 +399,160 @@ def test_a_trainer_logs_and_saves_what_paddle_train_does(project, capfd, brings_
         assert progress_lines(log)[-1].split("Eval:")[1] in tested.stderr
 
 
-def test_a_trainer_refuses_a_flag_that_it_would_ignore():
-    api.initPaddle("--keep_last=2")
-    with pytest.raises(RuntimeError, match="--keep_last is not built"):
+def fit(config, passes, brings_batches=False):
+    trainer = api.Trainer.create(config)
+    while trainer.getPassId() < passes and not trainer.shouldStop():
+        trainer.startTrainPass()
+        for batch in batches("north", "south") if brings_batches else ():
+            trainer.trainOneDataBatch(len(batch), convert(batch))
+        while not brings_batches and trainer.trainOneBatch(4):
+            pass
+        trainer.finishTrainPass()
+    trainer.finishTrain()
+
+
+def checkpoints_in(folder):
+    return sorted(path.name for path in folder.iterdir() if path.is_dir())
+
+
+def metrics_in(folder):
+    records = map(json.loads, (folder / "metrics.jsonl").read_text().splitlines())
+    return [(each["kind"], each["step"], each["metrics"]) for each in records]
+
+
+def test_a_trainer_has_the_callbacks_of_paddle_train(project, capfd):
+    with_everything(project)
+    project.edit("learning_rate=0.05", "learning_rate=1")
+    flags = ["--log_period=2", "--average_test_period=4", "--saving_period_by_batches=3"]
+    flags += ["--keep_last=3", "--patience=1", "--tensorboard"]
+    log = project.train(*flags, "--num_passes=50")
+    api.initPaddle(*flags)
+    fit(parse_config("config.py", ""), 50)
+
+    def events(text):
+        found = re.findall(
+            r"\] +((?:Batch=|Pass=|Test |Averaged|Saving|Stopping|The best).*)", text
+        )
+        return [line.replace("own/", "out/") for line in found]
+
+    assert_mentions(log, "Stopping early", "Averaged parameter", "pass-00000-001")
+    assert events(capfd.readouterr().err) == events(log)
+    own, out = project.folder / "own", project.folder / "out"
+    assert checkpoints_in(own) == checkpoints_in(out) and len(checkpoints_in(own)) == 4
+    assert project.saved("own/best") == project.saved("out/best")
+    assert metrics_in(own) == metrics_in(out)
+    assert list(own.glob("events.out.tfevents.*"))
+
+
+@pytest.mark.parametrize("brings_batches", [False, True])
+def test_a_trainer_resumes_inside_a_pass_bit_for_bit(project, brings_batches):
+    with_everything(project)
+    config = parse_config("config.py", "")
+    if brings_batches:
+        config.ClearField("data_config")
+    api.initPaddle("--saving_period_by_batches=3", "--log_period=3")
+    fit(config, 2, brings_batches)
+    own = project.folder / "own"
+    unbroken = project.saved("own/pass-00001"), metrics_in(own)
+    shutil.rmtree(own / "pass-00001")
+    shutil.rmtree(own / "pass-00000")  # Training from the start would bring it back.
+
+    api.initPaddle("--resume")
+    fit(config, 2, brings_batches)
+    assert (project.saved("own/pass-00001"), metrics_in(own)) == unbroken
+    assert checkpoints_in(own) == ["pass-00000-001", "pass-00001", "pass-00001-001"]
+
+    project.edit("size=6,", "size=6, act=ReluActivation(),")
+    with pytest.raises(RuntimeError, match="cannot resume.*'hidden'"):
         api.Trainer.create(parse_config("config.py", ""))
+
+
+def test_an_evaluator_gives_its_metrics_in_full_precision():
+    machine = machine_for(parse_config("config.py", ""))
+    batch = list(itertools.chain(*batches("west")))[:7]
+    machine.forwardTest(convert(batch))
+    evaluator = machine.makeEvaluator()
+    assert evaluator.getNames() == []
+    machine.eval(evaluator)
+    guesses = machine.getLayerOutputs("scores")["scores"]["value"].argmax(1)
+    wrong = int((guesses != [label for _, _, label in batch]).sum())
+    assert 0 < wrong < 7 and evaluator.getNames() == ["classification_error_evaluator"]
+    assert evaluator.getValue("classification_error_evaluator") == wrong / 7
+
+
+# ---- Layers that are first read after their batch
+
+
+def normalized_network():
+    hidden = h.fc_layer(h.data_layer("x", 3), 4, h.LinearActivation(), "hidden", bias_attr=False)
+    dropped = h.dropout_layer(h.batch_norm_layer(hidden, name="norm"), 0.5, name="dropped")
+    return h.sum_cost(h.fc_layer(dropped, 1, h.LinearActivation(), "top", bias_attr=False))
+
+
+# The larger batch keeps a copy of the parameters, and the smaller one every layer's output.
+@pytest.mark.parametrize("size", [2, 12])
+def test_a_layer_read_after_an_update_is_that_of_its_batch(capfd, size):
+    config = config_of(normalized_network, learning_rate=0.05)
+    samples = list(itertools.chain(*batches("west")))[:size]
+    inputs = DataProviderConverter([data.dense_vector(3)])(samples)
+
+    def train(reads_layers):
+        machine = machine_for(config)
+        trainer = api.Trainer.create(config, machine)
+        for step in range(3):
+            before = buffers(machine)
+            trainer.trainOneDataBatch(size, inputs)
+            if not reads_layers or step == 0:
+                continue
+            layers = machine.getLayerOutputs(["hidden", "dropped"])
+            hidden = [x for x, _, _ in samples] @ before["_hidden.w0"].reshape(3, 4)
+            np.testing.assert_allclose(layers["hidden"]["value"], hidden, atol=1e-5)
+            cost = trainer.getForwardOutput()[0]["value"].ravel()
+            top = layers["dropped"]["value"] @ before["_top.w0"]
+            np.testing.assert_allclose(top, cost, atol=1e-5)
+        trainer.finishTrainPass()
+        return buffers(machine), progress_lines(capfd.readouterr().err)
+
+    (values, log), (unread_values, unread_log) = train(True), train(False)
+    assert log == unread_log != []
+    for name in values:
+        np.testing.assert_allclose(values[name], unread_values[name], atol=1e-6)
+
+
+@pytest.mark.parametrize(
+    "write",
+    [
+        lambda machine, vector: vector.toNumpyArrayInplace().fill(1),
+        lambda machine, vector: vector.copyFromNumpyArray(np.ones(12, np.float32)),
+        lambda machine, vector: vector.__setitem__(0, 9),
+        lambda machine, vector: machine.randParameters(),
+    ],
+)
+@pytest.mark.parametrize("size", [2, 12])
+def test_a_write_to_the_parameters_takes_effect_from_the_next_batch(write, size):
+    machine = machine_for(config_of(normalized_network))
+    vector = machine.getParameter(0).getBuf(api.PARAMETER_VALUE)
+    vector.copyFromNumpyArray(np.arange(12, dtype=np.float32))
+    x = np.random.RandomState(0).rand(size, 3)
+    machine.forwardTest(DataProviderConverter([data.dense_vector(3)])([row] for row in x))
+    write(machine, vector)
+    written = vector.getData()
+    hidden = machine.getLayerOutputs("hidden")["hidden"]["value"]
+    np.testing.assert_allclose(hidden, x @ np.arange(12).reshape(3, 4), rtol=1e-5)
+    assert vector.getData() == written != list(range(12))
+
+
+def test_reading_a_layer_does_not_advance_carried_state():
+    def network():
+        state = h.recurrent_layer(h.data_layer("x", 2), name="rnn", bias_attr=False)
+        return h.slope_intercept_layer(state, slope=2)
+
+    api.initPaddle("--prev_batch_state")
+    machine = machine_for(config_of(network))
+    inputs = DataProviderConverter([data.dense_vector_sequence(2)])([[[[1, -1]]]])
+    first, second = (machine.forwardTest(inputs)[0]["value"] for _ in range(2))
+    assert (first != second).all()
+    np.testing.assert_array_equal(2 * machine.getLayerOutputs("rnn")["rnn"]["value"], second)
 
 
 GAN = """

@@ -248,7 +248,8 @@ Options::Logging readLoggingFlags() {
           .layerStats = FLAGS_show_layer_stat,
           .clipping = FLAGS_log_clipping,
           .errorClipping = FLAGS_log_error_clipping,
-          .tensorboard = FLAGS_tensorboard};
+          .tensorboard = FLAGS_tensorboard,
+          .progressBar = FLAGS_progress_bar};
 }
 
 Options readFlags() {

@@ -1,7 +1,6 @@
 #include "paddle/cli/Terminal.h"
 
 #include <fmt/format.h>
-#include <gflags/gflags.h>
 #include <glog/logging.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
@@ -10,8 +9,6 @@
 #include <mutex>
 
 #include "paddle/cli/Flags.h"
-
-DECLARE_bool(progress_bar);
 
 namespace paddle {
 namespace {
@@ -53,9 +50,8 @@ bool isInteractive() {
 
 void configureForTerminal(Options& options) {
   const bool hasBar = options.job == Job::kTrain || options.job == Job::kCheck;
-  if (!FLAGS_progress_bar || !hasBar || options.communicator.isLaunched() || !isInteractive())
-    return;
-  options.logging.progressBar = true;
+  options.logging.progressBar &= hasBar && !options.communicator.isLaunched() && isInteractive();
+  if (!options.logging.progressBar) return;
   options.logging.dotPeriod = 0;
   options.logging.batchLines = isFlagSet("log_period");
   setenv("PADDLE_SHOWS_BAR", "1", /*overwrite=*/1);  // For the Python child.

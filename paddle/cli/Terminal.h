@@ -6,8 +6,8 @@
 
 namespace paddle {
 
-/// If stderr is a terminal, turns the progress bar on in place of the dots and the Batch= lines.
-/// The log then appears above a status line, without glog's prefix.
+/// Turns the progress bar off unless stderr is a terminal. If it stays on, it replaces the dots and
+/// the Batch= lines, and the log appears above a status line, without glog's prefix.
 void configureForTerminal(Options& options);
 
 /// Replaces the status line. An empty text removes it.

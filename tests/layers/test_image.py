@@ -138,7 +138,7 @@ def test_gradients_are_derivatives_also_straight_from_the_data(project):
         outputs([cost(y) for y in (turned, patches, bins, pixels, cross_channel_norm_layer(x))])
     """
     on_images(project, CHAIN + text)
-    project.train("--job=checkgrad")
+    project.check_gradients()
 
 
 def test_sequences_of_images_train_alike_in_a_group_and_on_any_device(project):

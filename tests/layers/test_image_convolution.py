@@ -27,7 +27,7 @@ def test_the_gradients_of_the_forms_that_v1_could_not_run_on_a_cpu(project):
     """
     script(project, body, x=IMAGES, volume=IMAGES)
     project.edit("name='volume', size=32", "name='volume', size=32, height=2, width=4, depth=2")
-    project.train("--job=checkgrad")
+    project.check_gradients()
 
 
 def test_a_projection_and_an_operator_compute_what_the_layer_does(project):

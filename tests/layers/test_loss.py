@@ -30,7 +30,7 @@ def test_the_gradients_of_the_costs_are_their_derivatives(project):
             nce_layer(input=[of(4), x], label=bit, num_classes=2))"""
     ids = {"id": ("integer_value(3)", [0, 2, 1, 1]), "bit": ("integer_value(1)", [0, 1, 1, 0])}
     model(project, body, x=X, w=column([0.5, 1, 2, 0.25]), **ids)
-    log = project.train("--job=checkgrad")
+    log = project.check_gradients()
     assert_mentions(log, "___hsigmoid_0__.wbias", "___nce_layer_1__.w1")
     assert "***" not in log
     assert "deliberately" not in log

@@ -38,8 +38,8 @@ def test_gradients_are_derivatives_through_every_kind_of_memory(project):
         outputs([sum_cost(input=y) for y in recurrent_group(outer, inputs, reverse=True)])
     """
     script(project, text, x=X, nested=NESTED, row=ROW)
-    project.train("--job=checkgrad")
-    project.train("--job=checkgrad", "--optimize=false")
+    project.check_gradients()
+    project.check_gradients("--optimize=false")
 
 
 @pytest.mark.parametrize("reverse", [False, True])
@@ -275,5 +275,5 @@ def test_the_beam_cost_follows_paths_past_unused_places(project):
     paths = [0.5 + 1 + 0.25, 0.25 + 0.5 - 0.5, 0.25 - 1 + 2, 0.25 - 1 + 1]
     cost = math.log(sum(map(math.exp, paths))) - paths[-1]
     assert numbers(r"Pass=0 .*?AvgCost=#", project.train()) == pytest.approx([cost], rel=1e-4)
-    project.train("--job=checkgrad")
+    project.check_gradients()
     project.train("--job=test", "--init_model_path=out/pass-00001")
