@@ -13,7 +13,8 @@ from paddle.config.parameters import (
 )
 from paddle.config.settings import Settings
 from paddle.config.state import current
-from paddle.errors import ConfigError, user_line
+from paddle.errors import ConfigError
+from paddle.tracebacks import user_line
 
 __all__ = [
     "AdaDeltaOptimizer",

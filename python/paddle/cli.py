@@ -1,10 +1,9 @@
-"""The `paddle` command."""
+"""The `paddle` command. It imports little, since most commands only start the trainer."""
 
 import importlib
 import os
 import sys
 from collections.abc import Callable
-from typing import NoReturn
 
 from paddle.commands import exit_status
 from paddle.errors import UserError, did_you_mean
@@ -25,7 +24,7 @@ def trainer_environment() -> dict[str, str]:
 def in_trainer(*flags: str) -> Command:
     """A command that replaces this process with `paddle_trainer`."""
 
-    def run(arguments: list[str]) -> NoReturn:
+    def run(arguments: list[str]) -> int:
         command = trainer_command([*flags, *arguments])
         try:
             os.execvpe(command[0], command, trainer_environment())
@@ -53,7 +52,7 @@ def in_module(name: str) -> Command:
     return run
 
 
-def python(arguments: list[str]) -> NoReturn:
+def python(arguments: list[str]) -> int:
     """Restarts Python with the trainer's hash seed, so that sets have the same order as there."""
     command = [sys.executable, "-P", "-m", "paddle.python2", *without_dialect_flag(arguments)]
     os.execve(sys.executable, command, {**os.environ, "PYTHONHASHSEED": "0"})
@@ -65,7 +64,7 @@ def check(arguments: list[str]) -> int:
     return in_trainer("--job=check")(arguments)
 
 
-def pserver(arguments: list[str]) -> NoReturn:
+def pserver(arguments: list[str]) -> int:
     raise UserError(
         "there are no parameter servers: the trainers exchange gradients over MPI. Start them all "
         "with one command, without --trainer_id:\n"

@@ -1,7 +1,6 @@
 """Locates the `paddle_trainer` binary."""
 
 import os
-from pathlib import Path
 
 from paddle.errors import UserError
 
@@ -12,7 +11,7 @@ def trainer_program() -> str:
         return program
     from paddle.system_libraries import complaint_about  # Only wheels pay for the import.
 
-    program = str(Path(__file__).with_name("bin") / "paddle_trainer")
+    program = os.path.join(os.path.dirname(__file__), "bin", "paddle_trainer")
     if complaint := complaint_about(program):
         raise UserError(complaint)
     return program

@@ -89,6 +89,7 @@ def test_a_failed_write_leaves_things_as_they_were(project, capsys):
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
 def test_a_signal_leaves_no_file_behind(monkeypatch, number):
     before = contents()
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job ignores it.
     monkeypatch.setattr(os, "fsync", lambda descriptor: signal.raise_signal(number))
     assert command(lambda words: write_output("out", b"data"))([]) == 128 + number
     assert contents() == before

@@ -20,6 +20,12 @@ def test_help_fits_a_screen_and_has_no_library_flags(project, command):
     assert "logtostderr" not in done.stdout
 
 
+def test_help_for_paddle_python_is_no_error(project):
+    done = project.run("python", "--help")
+    assert (done.returncode, done.stderr) == (0, "")
+    assert done.stdout.startswith("usage: paddle python")
+
+
 def test_the_full_help_has_the_rarer_flags(project):
     assert "--show_layer_stat" not in project.run("train", "-h").stdout
     assert "--show_layer_stat" in project.run("train", "--helpfull").stdout

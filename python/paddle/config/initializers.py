@@ -11,7 +11,8 @@ import numpy.typing as npt
 
 from paddle.config.parameters import INITIALIZERS
 from paddle.config.state import Message
-from paddle.errors import ConfigError, user_code
+from paddle.errors import ConfigError
+from paddle.tracebacks import user_code
 
 
 def squeeze(shape: tuple[int, ...]) -> tuple[int, ...]:

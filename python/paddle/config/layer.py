@@ -10,10 +10,11 @@ from paddle.config.inputs import Bias, Input
 from paddle.config.no_effect import no_effect
 from paddle.config.parameters import Dims, use_parameter
 from paddle.config.state import PREDEFINED, Message, current, predefined
-from paddle.errors import ConfigError, about, did_you_mean, user_line
+from paddle.errors import ConfigError, about, did_you_mean
 from paddle.log import logger
 from paddle.proto.ModelConfig_pb2 import LayerConfig
 from paddle.python2.strings import as_unicode
+from paddle.tracebacks import user_line
 
 Inputs = str | Input | Sequence[str | Input]
 Shape = TypeVar("Shape")

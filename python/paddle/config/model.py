@@ -5,7 +5,8 @@ from typing import Any
 from paddle.config.fields import as_list, bind_arguments, set_fields
 from paddle.config.no_effect import no_effect
 from paddle.config.state import ConfigState, current, predefined
-from paddle.errors import ConfigError, about, user_line
+from paddle.errors import ConfigError, about
+from paddle.tracebacks import user_line
 
 ERROR_EVALUATORS = (
     "classification_error",

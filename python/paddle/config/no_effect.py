@@ -8,8 +8,9 @@ line, so problems are collected first and reported at the end.
 from collections.abc import Iterable
 
 from paddle.config.state import ConfigState, current
-from paddle.errors import ConfigError, user_line
+from paddle.errors import ConfigError
 from paddle.log import logger
+from paddle.tracebacks import user_line
 
 MAX_NAMES = 3
 MAX_REPORTED = 10

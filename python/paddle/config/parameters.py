@@ -7,8 +7,9 @@ from typing import Any
 from paddle.config.fields import as_list, bind_arguments, positive_int, set_fields
 from paddle.config.no_effect import no_effect
 from paddle.config.state import PREDEFINED, ConfigState, Message, current, predefined
-from paddle.errors import ConfigError, user_line
+from paddle.errors import ConfigError
 from paddle.proto.ParameterConfig_pb2 import ParameterConfig, ParameterUpdaterHookConfig
+from paddle.tracebacks import user_line
 
 Dims = Sequence[int] | int  # A number is the size of a parameter that has no dims.
 

@@ -5,7 +5,8 @@ from typing import Any
 from paddle.config.fields import as_float, set_fields
 from paddle.config.no_effect import no_effect
 from paddle.config.state import ConfigState, current, predefined
-from paddle.errors import ConfigError, did_you_mean, user_line
+from paddle.errors import ConfigError, did_you_mean
+from paddle.tracebacks import user_line
 
 TRAINER_SETTINGS = ("save_dir", "init_model_path", "start_pass")
 V1_DEFAULTS = {"learning_rate": 1.0, "learning_rate_schedule": "poly"}

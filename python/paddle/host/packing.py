@@ -18,7 +18,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from paddle.config.state import Message
-from paddle.errors import describe
+from paddle.tracebacks import describe
 from paddle.trainer.PyDataProvider2 import DataType, InputType
 
 Array = NDArray[Any]

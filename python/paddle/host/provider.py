@@ -12,11 +12,12 @@ from paddle.config.check_sources import check_labels
 from paddle.config.fields import as_int, positive_int
 from paddle.config.no_effect import no_effect, report
 from paddle.config.state import Message, current
-from paddle.errors import UserError, did_you_mean, user_code
+from paddle.errors import UserError, did_you_mean
 from paddle.proto.Host_pb2 import ProviderInfo
 from paddle.python2 import rerun
 from paddle.python2.arguments import load_arguments
 from paddle.python2.strings import as_unicode
+from paddle.tracebacks import user_code
 from paddle.trainer.PyDataProvider2 import CacheType, DataProvider, DataType, InputType
 
 SampleGenerator = Callable[[Any, str], Iterable[Any]]

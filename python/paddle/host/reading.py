@@ -10,11 +10,12 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from paddle.config.state import Message
-from paddle.errors import UserError, describe, user_code
+from paddle.errors import UserError
 from paddle.host.packing import BadSample, SamplePacker, refuse_lossy_scalars
 from paddle.host.provider import ProviderInstance
 from paddle.host.strict_check import check_strictly
 from paddle.log import logger
+from paddle.tracebacks import describe, user_code
 
 NumberedSample = tuple[int, int, Any]  # The entry's index, the number within it, the sample.
 

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from paddle.errors import describe
 from paddle.host.packing import BadSample, ColumnPacker, SamplePacker
 from paddle.host.provider import ProviderInstance
+from paddle.tracebacks import describe
 from paddle.trainer.PyDataProvider2 import DataType
 
 

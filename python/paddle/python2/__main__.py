@@ -7,8 +7,9 @@ import traceback
 from pathlib import Path
 from types import ModuleType
 
-from paddle.errors import UserError, is_ours, report_errors
+from paddle.errors import UserError, report_errors
 from paddle.python2 import loading, project
+from paddle.tracebacks import is_ours
 
 USAGE = "usage: paddle python [--python=2|3] [--insertion_order] (SCRIPT | -m MODULE) [ARGUMENTS]"
 
@@ -33,6 +34,9 @@ def main(arguments: list[str]) -> int:
         project.keep_insertion_order()
         arguments = arguments[1:]
         sys.argv[1:] = arguments
+    if arguments in (["--help"], ["-h"]):
+        print(USAGE)
+        return 0
     script = ModuleType("__main__")
     if len(arguments) > 1 and arguments[0] == "-m":
         sys.argv = [find_module(arguments[1], script), *arguments[2:]]

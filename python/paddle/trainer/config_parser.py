@@ -9,9 +9,9 @@ from typing import Any
 import paddle.trainer_config_helpers  # noqa: F401  It declares the layer types.
 from paddle.config.runner import Config, parse_config
 from paddle.config.state import PREDEFINED, Message
-from paddle.errors import user_code
 from paddle.log import logger
 from paddle.python2 import loading
+from paddle.tracebacks import user_code
 
 
 def parse_config_and_serialize(config: Config, config_arg_str: str | None = "") -> bytes:

@@ -8,8 +8,9 @@ from paddle.config.fields import as_int, positive_int, set_fields
 from paddle.config.inputs import Input
 from paddle.config.layer import LayerBuilder
 from paddle.config.state import Message, current
-from paddle.errors import ConfigError, user_line
+from paddle.errors import ConfigError
 from paddle.log import logger
+from paddle.tracebacks import user_line
 
 from ...layer_output import LayerOutput, as_layers
 from ..add_layer import add_layer
