@@ -8,7 +8,8 @@ JOBS ?= $(shell nproc)
 
 CONFIGURE = cmake -S . -G Ninja -DPython_EXECUTABLE=$(PYTHON) --log-level=WARNING
 
-.PHONY: all demo mpi test stops bundle reference sanitize lint format clean packages configure
+.PHONY: all demo mpi generated test test-all stops bundle reference \
+        sanitize asan-build asan tsan fuzz lint format clean packages configure
 
 all: configure
 	cmake --build $(BUILD) -j $(JOBS) --target paddle_trainer_main py_paddle paddle_capi_shared
@@ -19,14 +20,21 @@ demo: all
 	    --trainer_count=$$(( $(JOBS) < 4 ? $(JOBS) : 4 ))
 
 # Adds MPI to the build, for training on several machines.
-mpi: packages
-	@tools/install_packages mpi
-	$(CONFIGURE) -B $(BUILD)
+mpi: generated
 	$(MAKE) all
 
-test: mpi
+# Configures with MPI, and writes the sources that protoc generates.
+generated:
+	@tools/install_packages build mpi
+	$(CONFIGURE) -B $(BUILD)
+	cmake --build $(BUILD) --target paddle_generated
+
+# `test` replays only a sample of the recorded cases under each set of flags other than the default.
+test: SKIPPED = slow
+test-all: SKIPPED = sample
+test test-all: generated
 	cmake --build $(BUILD) -j $(JOBS)
-	ctest --test-dir $(BUILD) -j $(JOBS) --output-on-failure
+	ctest --test-dir $(BUILD) -j $(JOBS) --output-on-failure -LE $(SKIPPED)
 
 # Stops training at so many random moments. `make test` does a few.
 STOPS ?= 200
@@ -42,15 +50,29 @@ reference: configure
 	cmake --build $(BUILD) -j $(JOBS) --target paddle_proto
 	PYTHONPATH=$(BUILD)/python $(PYTHON) -P -m paddle.commands.reference doc/reference/helpers
 
-sanitize: packages
-	$(CONFIGURE) -B $(BUILD)/asan -DPADDLE_SANITIZE=address,undefined
-	cmake --build $(BUILD)/asan -j $(JOBS)
-	ctest --test-dir $(BUILD)/asan -j $(JOBS) --output-on-failure -L unit
-	$(CONFIGURE) -B $(BUILD)/tsan -DPADDLE_SANITIZE=thread
-	cmake --build $(BUILD)/tsan -j $(JOBS) --target base_test optimizer_test
-	ctest --test-dir $(BUILD)/tsan -j $(JOBS) --output-on-failure -R '^(base|optimizer)$$'
+# The sanitizers' builds use clang, which compiles them faster than GCC and has libFuzzer.
+sanitize: asan tsan
 
-lint: all
+asan-build: packages
+	@tools/install_packages sanitize
+	CXX=clang++ $(CONFIGURE) -B $(BUILD)/asan -DPADDLE_SANITIZE=address,undefined -DPADDLE_FUZZ=ON
+	cmake --build $(BUILD)/asan -j $(JOBS)
+
+asan: asan-build
+	ctest --test-dir $(BUILD)/asan -j $(JOBS) --output-on-failure -L '^(unit|memory)$$'
+
+tsan: packages
+	@tools/install_packages sanitize
+	CXX=clang++ $(CONFIGURE) -B $(BUILD)/tsan -DPADDLE_SANITIZE=thread
+	cmake --build $(BUILD)/tsan -j $(JOBS) --target threaded_tests
+	ctest --test-dir $(BUILD)/tsan -j $(JOBS) --output-on-failure -L threads
+
+# For each fuzzer.
+FUZZ_SECONDS ?= 60
+fuzz: asan-build
+	tests/fuzz/run $(BUILD)/asan $(FUZZ_SECONDS)
+
+lint: generated
 lint format: packages
 	@tools/install_packages lint
 	tools/$@ $(BUILD)

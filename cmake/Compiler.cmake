@@ -23,10 +23,8 @@ if(PADDLE_SANITIZE)
   add_compile_options(-fsanitize=${PADDLE_SANITIZE} -fno-sanitize-recover=all -g1)
   set(CMAKE_CXX_FLAGS_RELEASE "-O0")  # Builds faster, and the tests are tiny.
   add_link_options(-fsanitize=${PADDLE_SANITIZE})
-  if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
-    # A check of every pointer, and inlined checks, would take a third of the compile time.
-    add_compile_options(-fno-sanitize=null,alignment,vptr,pointer-overflow
-                        --param=asan-instrumentation-with-call-threshold=0)
+  if(PADDLE_SANITIZE STREQUAL thread)
+    add_compile_definitions(PADDLE_TSAN)
   endif()
 endif()
 

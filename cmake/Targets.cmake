@@ -1,9 +1,9 @@
-# paddle_test(<name> [LABEL label] [GPUS n | TEST_GPU] [FOLDER folder] COMMAND command...)
+# paddle_test(<name> [LABELS labels...] [GPUS n | TEST_GPU] [FOLDER folder] COMMAND command...)
 #
 # With GPUS the test runs on so many real GPUs, and is skipped without them. With TEST_GPU it runs
 # on the test device. Otherwise it sees no GPU.
 function(paddle_test name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "TEST_GPU" "LABEL;GPUS;FOLDER" COMMAND)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "TEST_GPU" "GPUS;FOLDER" "LABELS;COMMAND")
   set(environment PADDLE=${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/paddle PADDLE_PYTHON=${Python_EXECUTABLE}
                   PYTHONPATH=${PADDLE_PYTHON_ROOT})
   set(hardware cpu)
@@ -25,7 +25,7 @@ function(paddle_test name)
 
   add_test(NAME ${name} COMMAND ${arg_COMMAND} WORKING_DIRECTORY ${arg_FOLDER})
   set_tests_properties(${name} PROPERTIES
-    LABELS "${hardware};${arg_LABEL}" ENVIRONMENT "${environment}" SKIP_RETURN_CODE 77)
+    LABELS "${hardware};${arg_LABELS}" ENVIRONMENT "${environment}" SKIP_RETURN_CODE 77)
 endfunction()
 
 # paddle_join_sources(<target> [ONE_UNIT] <sources>...)
@@ -82,7 +82,7 @@ function(paddle_module folder)
   endif()
   set(run FOLDER ${CMAKE_CURRENT_SOURCE_DIR}/${arg_TESTS_IN}
           COMMAND $<TARGET_FILE:${folder}_test> --gtest_brief=1)
-  paddle_test(${folder} LABEL unit ${run})
+  paddle_test(${folder} LABELS unit ${run})
   if(arg_ON_GPUS)
     list(APPEND run --gtest_filter=${arg_ON_GPUS})
     paddle_test(${folder}_on_test_gpu TEST_GPU ${run})

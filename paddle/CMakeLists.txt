@@ -59,4 +59,11 @@ if(PADDLE_BUILD_TESTS)
   add_executable(with_gpus backend/tests/test_gpu/WithGpus.cpp)
   target_link_libraries(paddle_test_gpu PRIVATE paddle_backend)
   target_link_libraries(with_gpus PRIVATE paddle_backend)
+
+  # What `make tsan` builds and runs.
+  add_custom_target(threaded_tests DEPENDS paddle_trainer_main)
+  foreach(folder base optimizer data machine distributed trainer)
+    add_dependencies(threaded_tests ${folder}_test)
+    set_property(TEST ${folder} APPEND PROPERTY LABELS threads)
+  endforeach()
 endif()

@@ -16,7 +16,9 @@ foreach(proto ${protos})
   list(APPEND sources ${cpp}.cc)
 endforeach()
 
+add_custom_target(paddle_generated DEPENDS ${sources})
 add_library(paddle_proto STATIC ${sources})
+add_dependencies(paddle_proto paddle_generated)
 target_compile_options(paddle_proto PRIVATE -O1 -w)
 if(PADDLE_SANITIZE)  # Checking generated code would only slow the build.
   target_compile_options(paddle_proto PRIVATE -O0 -g0 -fno-sanitize=all)

@@ -2,22 +2,29 @@
 set(options --paddle ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/paddle)
 set(replay ${Python_EXECUTABLE} tests/conformance/replay.py ${options})
 set(replay_runs ${replay} --only runs)
-# The cases whose numbers do not depend on how a batch is sliced.
-set(sliceable core/* cost/* evaluator/*)
-# Those that the passes change most. Random networks hold the two modes equal for the others.
-set(most_optimized core/* group/* image/*)
-
-paddle_test(recorded COMMAND ${replay})
-paddle_test(recorded_unoptimized COMMAND ${replay_runs} --flags=--optimize=false ${most_optimized})
-paddle_test(recorded_two_threads COMMAND ${replay_runs} --flags=--trainer_count=2 ${sliceable})
-paddle_test(recorded_openblas COMMAND ${replay_runs} --flags=--blas=openblas core/*)
-
+# The cases whose numbers do not depend on how a batch is split among replicas.
+set(splittable core/* cost/* evaluator/*)
 set(on_gpu "--flags=--use_gpu=true --allow_only_one_model_on_one_gpu=false")
 set(on_two_gpus "--flags=--use_gpu=true --trainer_count=2")
-paddle_test(recorded_on_test_gpu TEST_GPU COMMAND ${replay_runs} ${on_gpu})
-paddle_test(recorded_on_two_test_gpus TEST_GPU COMMAND ${replay_runs} ${on_two_gpus} core/* evaluator/*)
+
+paddle_test(recorded_configs COMMAND ${replay} --only config)
+paddle_test(recorded LABELS memory COMMAND ${replay_runs})
 paddle_test(recorded_on_gpu GPUS 1 COMMAND ${replay_runs} ${on_gpu})
-paddle_test(recorded_on_two_gpus GPUS 2 COMMAND ${replay_runs} ${on_two_gpus} ${sliceable})
+paddle_test(recorded_on_two_gpus GPUS 2 COMMAND ${replay_runs} ${on_two_gpus} ${splittable})
+
+# The recorded runs under other flags. `make test` replays a sample, and `make test-all` all of them.
+function(replay_variant name)
+  paddle_test(${name} LABELS slow ${ARGN})
+  paddle_test(${name}_sample LABELS sample ${ARGN} --every 5)
+endfunction()
+
+replay_variant(recorded_unoptimized COMMAND ${replay_runs} --flags=--optimize=false)
+replay_variant(recorded_two_threads COMMAND ${replay_runs} --flags=--trainer_count=2 ${splittable})
+replay_variant(recorded_openblas COMMAND ${replay_runs} --flags=--blas=openblas core/*)
+replay_variant(recorded_on_test_gpu TEST_GPU COMMAND ${replay_runs} ${on_gpu})
+replay_variant(recorded_on_two_test_gpus TEST_GPU
+               COMMAND ${replay_runs} ${on_two_gpus} core/* evaluator/*)
+set_property(TEST recorded_two_threads APPEND PROPERTY LABELS threads)
 
 paddle_test(faults COMMAND ${Python_EXECUTABLE} tests/conformance/faults.py ${options})
 paddle_test(stops

@@ -243,6 +243,7 @@ def main() -> int:
     parser.add_argument("--paddle", type=shlex.split, default=["paddle"], help="command to test")
     parser.add_argument("--cases", type=Path, default=HERE / "cases")
     parser.add_argument("--only", choices=["config", "runs"])
+    parser.add_argument("--every", type=int, default=1, help="take only one case in so many")
     parser.add_argument("--flags", type=shlex.split, default=[], help="added to each run")
     parser.add_argument("--tolerance", type=float, default=TOLERANCE)
     parser.add_argument("--keep", help="lay the cases out in this new folder and leave them")
@@ -253,6 +254,7 @@ def main() -> int:
 
     configs = {f"{p.parent.name}/{p.stem}": p for p in sorted(options.cases.glob("*/*.py"))}
     names = [n for n in configs if any(fnmatch.fnmatch(n, p) for p in options.patterns)]
+    names = names[:: options.every]
     with ThreadPoolExecutor(options.jobs) as pool:
         problems = pool.map(lambda name: check_case(configs[name], options), names)
         return verdict.report(zip(names, problems, strict=True))

@@ -1,7 +1,10 @@
-# Each NameFuzzer.cpp becomes the program NameFuzzer. See doc/internals/architecture.md.
+# Each NameFuzzer.cpp becomes the program NameFuzzer. `make fuzz` runs them.
 function(paddle_fuzzer name)
   add_executable(${name}Fuzzer ${name}Fuzzer.cpp)
   target_link_libraries(${name}Fuzzer PRIVATE ${ARGN} -fsanitize=fuzzer)
+  if(NOT PADDLE_FUZZ)  # The target is then there only for clang-tidy.
+    set_target_properties(${name}Fuzzer PROPERTIES EXCLUDE_FROM_ALL ON)
+  endif()
 endfunction()
 
 paddle_fuzzer(Table paddle_data)

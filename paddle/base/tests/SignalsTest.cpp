@@ -58,7 +58,7 @@ TEST(ThreadPool, AHostsHandlerWaitsUntilTheJobIsDone) {
   std::signal(SIGUSR2, before);
 }
 
-#ifndef __SANITIZE_THREAD__  // It does not let a forked child start threads.
+#ifndef PADDLE_TSAN  // ThreadSanitizer does not let a forked child start threads.
 TEST(ThreadPool, WorksAndEndsInAForkedChild) {
   std::optional<ThreadPool> used(3);
   std::optional<ThreadPool> idle(2);
