@@ -73,7 +73,7 @@ void MpiAllReduce::reduceRemaining(std::span<const Gradients> replicas, std::spa
   const auto rest = std::span(buckets()).subspan(std::exchange(nextToSend_, buckets().size()));
   lock.unlock();
 
-  sums_.resize(size() + flags.size());  // It grows only when no bucket has been collected.
+  sums_.resize(size() + flags.size());  // It grows only when no bucket is being sent.
   workers_.run([&](Device&, Partition partition) {
     while (contributions_[partition.index].buckets < buckets().size())
       markReady(partition.index, replicas[partition.index]);

@@ -7,8 +7,8 @@
 namespace paddle {
 
 /// Sums sparse gradients over the ranks. A rank coalesces the rows that it has touched, and sends
-/// each to its owner if the parameter is sharded, and otherwise to all ranks. That takes one all-
-/// to-all for all parameters together.
+/// each to its owner if the parameter is sharded, and otherwise to all ranks. That takes one
+/// all-to-all for all parameters together.
 class SparseGradExchange {
  public:
   /// `indices` are those of the parameters to exchange.

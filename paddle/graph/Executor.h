@@ -40,8 +40,8 @@ struct OpState {
   virtual ~OpState() = default;
 };
 
-/// Points in the backward pass at which `onReady` is called, so that finished gradients can be all-
-/// reduced while the rest are computed.
+/// Points in the backward pass at which `onReady` is called, so that finished gradients can be
+/// all-reduced while the rest are computed.
 struct GradReadyHooks {
   std::span<const int64_t> afterNodes;  // Counts of nodes, in ascending order.
   std::function<void()> onReady;

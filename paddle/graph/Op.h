@@ -39,11 +39,12 @@ class Op {
 
   virtual void forward(OpContext& context) const = 0;
 
-  /// Called only if some output has a gradient and some input wants one. It must write a gradient
-  /// for each input that wants one and for which `passesGradientTo` holds.
+  /// Called only if some output has a gradient and some input needs one. It must write a gradient
+  /// for each input that needs one and `isDifferentiable`.
   virtual void backward(OpContext& /*context*/) const {}
 
-  virtual bool passesGradientTo(int /*input*/) const { return true; }
+  /// With respect to that input.
+  virtual bool isDifferentiable(int /*input*/) const { return true; }
 
   /// Whether the backward pass begins here, as at a loss. Such an op has no output gradient.
   virtual bool seedsGradient() const { return false; }

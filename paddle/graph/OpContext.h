@@ -95,7 +95,7 @@ class OpContext {
   Matrix outputGradient(int i = 0);
 
   /// Whether input i requires a gradient (PyTorch's needs_input_grad).
-  bool wantsGradient(int i) const { return executor_.plan_.storage[node_.inputs[i]].wantsGradient; }
+  bool needsGradient(int i) const { return executor_.plan_.storage[node_.inputs[i]].needsGradient; }
   /// Where the op's contribution to an input's gradient goes. It must write all of it.
   OutputView inputGradient(int i);
   /// Adds xᵀ · dy to the gradient of input i, a weight that consists of `blocks` laid end to end.

@@ -12,7 +12,7 @@ struct Plan {
   static constexpr int kNoBuffer = -1;
 
   struct Storage {
-    bool wantsGradient = false;
+    bool needsGradient = false;
     int valueBuffer = kNoBuffer;
     int gradientBuffer = kNoBuffer;
   };

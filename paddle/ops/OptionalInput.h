@@ -18,8 +18,8 @@ inline const float* optionalInput(const OpContext& context, int i, int64_t offse
   return i < context.inputCount() ? context.input(i).values + offset : nullptr;
 }
 
-inline bool wantsOptionalGradient(const OpContext& context, int i) {
-  return i < context.inputCount() && context.wantsGradient(i);
+inline bool needsOptionalGradient(const OpContext& context, int i) {
+  return i < context.inputCount() && context.needsGradient(i);
 }
 
 }  // namespace paddle

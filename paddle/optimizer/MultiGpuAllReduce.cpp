@@ -15,7 +15,7 @@ MultiGpuAllReduce::MultiGpuAllReduce(const Parameter& parameter, size_t index,
                                      const Workers& workers)
     : parameter_(&parameter), index_(index), workers_(&workers) {
   for (Device* device : workers.distinctDevices()) {
-    Gpu& gpu = gpus_.emplace_back(Gpu{device, DeviceArray<float>(*device)});
+    PerGpu& gpu = gpus_.emplace_back(PerGpu{device, DeviceArray<float>(*device)});
     for (int i = 0; i < kArraysPerSparseGrad * workers.size(); ++i)
       gpu.received.emplace_back(*device);
   }
@@ -24,12 +24,12 @@ MultiGpuAllReduce::MultiGpuAllReduce(const Parameter& parameter, size_t index,
 size_t MultiGpuAllReduce::gpuOf(int worker) const {
   const int ordinal = workers_->device(worker).ordinal();
   return std::ranges::find_if(gpus_,
-                              [&](const Gpu& gpu) { return gpu.device->ordinal() == ordinal; }) -
+                              [&](const PerGpu& gpu) { return gpu.device->ordinal() == ordinal; }) -
          gpus_.begin();
 }
 
 void MultiGpuAllReduce::run(std::span<const Gradients> gradients) {
-  for (Gpu& gpu : gpus_) gpu.parts.clear();
+  for (PerGpu& gpu : gpus_) gpu.parts.clear();
   if (std::ranges::any_of(gradients, [&](const Gradients& own) { return own[index_].dense(); }))
     sumDenseParts(gradients);
   for (int worker = 0; worker < std::ssize(gradients); ++worker) {
@@ -41,7 +41,7 @@ void MultiGpuAllReduce::run(std::span<const Gradients> gradients) {
 void MultiGpuAllReduce::sumDenseParts(std::span<const Gradients> gradients) {
   const int64_t size = parameter_->size();
   sums_.clear();
-  for (Gpu& gpu : gpus_) {
+  for (PerGpu& gpu : gpus_) {
     if (!gpu.sum.data()) gpu.sum = parameter_->newArray(*gpu.device);
     OutputView sum = storeIn({gpu.sum.data(), 1, size});
     for (int worker = 0; worker < std::ssize(gradients); ++worker) {
@@ -59,14 +59,14 @@ void MultiGpuAllReduce::sumDenseParts(std::span<const Gradients> gradients) {
 
 void MultiGpuAllReduce::broadcastSparse(const SparseRowGrad& sparse, int worker) {
   const size_t source = gpuOf(worker);
-  for (Gpu& gpu : gpus_) gpu.parts.sparse.push_back(sparse);
+  for (PerGpu& gpu : gpus_) gpu.parts.sparse.push_back(sparse);
 
   int next = kArraysPerSparseGrad * worker;
   const auto send = [&](int64_t count, const auto& pointerIn) {
     using Pointer = std::remove_reference_t<decltype(pointerIn(gpus_[0].parts.sparse.back()))>;
     const int64_t bytes = count * static_cast<int64_t>(sizeof(*Pointer()));
     arrays_.clear();
-    for (Gpu& gpu : gpus_) {
+    for (PerGpu& gpu : gpus_) {
       Pointer& pointer = pointerIn(gpu.parts.sparse.back());
       if (&gpu != &gpus_[source])
         pointer = reinterpret_cast<Pointer>(gpu.received[next].reserve(bytes));

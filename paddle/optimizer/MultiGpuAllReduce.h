@@ -17,7 +17,7 @@ class MultiGpuAllReduce {
   const GradientParts& parts(size_t copy) const { return gpus_[copy].parts; }
 
  private:
-  struct Gpu {
+  struct PerGpu {
     Device* device;
     DeviceArray<float> sum;
     std::vector<DeviceArray<std::byte>>
@@ -32,7 +32,7 @@ class MultiGpuAllReduce {
   const Parameter* parameter_;
   size_t index_;
   const Workers* workers_;
-  std::vector<Gpu> gpus_;
+  std::vector<PerGpu> gpus_;
   std::vector<float*> sums_;
   std::vector<void*> arrays_;
 };

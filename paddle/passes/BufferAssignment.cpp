@@ -63,7 +63,7 @@ std::vector<Lifetime> lifetimesIn(Plan& plan) {
       const ValueInfo* info = &graph.values[value];
       if (owner[value] == value)
         lifetimes.push_back({i, lastUse[value], info, &storage.valueBuffer});
-      if (storage.wantsGradient) {
+      if (storage.needsGradient) {
         const int first = info->isSeeded ? count : firstGradient[value];
         lifetimes.push_back({first, backwardTime(i), info, &storage.gradientBuffer});
       }

@@ -14,7 +14,7 @@ Graph annotatedStepGraph(const Step& step, const Node& node, const Plan& outer) 
     const Step::Input& input = step.inputs[i];
     if (input.feed == Step::Feed::kParameter || !step.reads(input.value)) continue;
     ValueInfo& info = graph.values[input.value];
-    info.isTrained = outer.storage[node.inputs[i]].wantsGradient;
+    info.isTrained = outer.storage[node.inputs[i]].needsGradient;
     if (input.feed != Step::Feed::kMemory) continue;
     info.isTrained = info.type.isDense();
     graph.values[input.source].isPinned = graph.values[input.source].isSeeded = true;
@@ -22,7 +22,7 @@ Graph annotatedStepGraph(const Step& step, const Node& node, const Plan& outer) 
   for (size_t i = 0; i < step.outputs.size(); ++i) {
     ValueInfo& info = graph.values[step.outputs[i].value];
     info.isPinned = true;
-    info.isSeeded = info.isSeeded || outer.storage[node.outputs[i]].wantsGradient;
+    info.isSeeded = info.isSeeded || outer.storage[node.outputs[i]].needsGradient;
   }
   return graph;
 }

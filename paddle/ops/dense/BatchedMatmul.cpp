@@ -24,7 +24,7 @@ struct BatchedMatmulOp : Op {
     Operands operands = operandsOf(context);
     operands[output] = context.outputGradient();
     for (const int i : {0, 1}) {
-      if (context.wantsGradient(i)) compute(inputs[i], operands, context.inputGradient(i), context);
+      if (context.needsGradient(i)) compute(inputs[i], operands, context.inputGradient(i), context);
     }
   }
 
@@ -68,9 +68,9 @@ struct CircularConvolutionOp : Op {
     const ConstMatrix dy = context.outputGradient();
     const ConstMatrix taps = context.matrix(kTaps);
     const int64_t center = taps.cols / 2;
-    if (context.wantsGradient(kX))
+    if (context.needsGradient(kX))
       context.run(kernel::CircularConvolution{dy, taps, center, -1, context.inputGradient(kX)});
-    if (context.wantsGradient(kTaps)) {
+    if (context.needsGradient(kTaps)) {
       context.run(kernel::CircularConvolution{context.matrix(kX), dy, center, 1,
                                               context.inputGradient(kTaps)});
     }

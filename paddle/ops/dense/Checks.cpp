@@ -62,7 +62,7 @@ struct PositiveCheckOp : ViewOp {
 
 struct RequireSameRowsOp : Op {
   void forward(OpContext& context) const override { context.newOutput(); }
-  bool passesGradientTo(int /*input*/) const override { return false; }
+  bool isDifferentiable(int /*input*/) const override { return false; }
 };
 
 }  // namespace

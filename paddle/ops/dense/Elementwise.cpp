@@ -29,9 +29,9 @@ struct MultiplyOp : RowWiseOp {
   void backward(OpContext& context) const override {
     const ConstMatrix dy = context.outputGradient();
     const ConstMatrix a = context.matrix(inputA);
-    if (context.wantsGradient(inputA))
+    if (context.needsGradient(inputA))
       context.run(kernel::Multiply{dy, context.matrix(inputB), context.inputGradient(inputA)});
-    if (!context.wantsGradient(inputB)) return;
+    if (!context.needsGradient(inputB)) return;
 
     // db is dy ∘ a, summed over the axes along which b was broadcast.
     const OutputView db = context.inputGradient(inputB);
@@ -67,9 +67,9 @@ struct PowRowsOp : RowWiseOp {
                                           input == kExponents, derivative});
       return derivative;
     };
-    if (context.wantsGradient(kExponents))
+    if (context.needsGradient(kExponents))
       context.run(kernel::RowSums{dy, derivativeBy(kExponents), context.inputGradient(kExponents)});
-    if (context.wantsGradient(kX))
+    if (context.needsGradient(kX))
       context.run(kernel::Multiply{dy, derivativeBy(kX), context.inputGradient(kX)});
   }
 
@@ -82,7 +82,7 @@ struct FullLikeOp : RowWiseOp {
   void forward(OpContext& context) const override {
     context.run(kernel::Fill{number, storeIn(context.newOutput())});
   }
-  bool passesGradientTo(int /*input*/) const override { return false; }
+  bool isDifferentiable(int /*input*/) const override { return false; }
   OpAttributes attributes() const override { return {"full_like", {{"number", number}}}; }
 
   float number;
@@ -94,7 +94,7 @@ struct GreaterThanOp : Op {
   void forward(OpContext& context) const override {
     context.run(kernel::Threshold{context.matrix(0), threshold, orEqual, context.newOutput()});
   }
-  bool passesGradientTo(int /*input*/) const override { return false; }
+  bool isDifferentiable(int /*input*/) const override { return false; }
 
   float threshold;
   bool orEqual;

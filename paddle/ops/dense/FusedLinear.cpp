@@ -42,10 +42,10 @@ void addTransposedTermGradients(const FusedLinearOp::Term& term, const ConstMatr
                                 OpContext& context) {
   const Tensor& x = context.input(term.x);
   const ConstMatrix weight = weightOf(term, dz.cols, context);
-  if (context.wantsGradient(term.x))
+  if (context.needsGradient(term.x))
     context.run(
         gemmByInput(dz, *term.weight, weight, false, context.inputGradient(term.x), context));
-  if (!context.wantsGradient(*term.weight)) return;
+  if (!context.needsGradient(*term.weight)) return;
   if (x.type.isDense()) return context.addWeightGradient(*term.weight, {{dz, x.matrix()}});
 
   const OutputView stored = context.inputGradient(*term.weight);
@@ -71,18 +71,18 @@ void addTerm(const FusedLinearOp::Term& term, const OutputView& z, OpContext& co
 void addTermGradients(const FusedLinearOp::Term& term, const ConstMatrix& dz, OpContext& context) {
   if (term.isTransposed) return addTransposedTermGradients(term, dz, context);
   if (!term.weight) {
-    if (!context.wantsGradient(term.x)) return;
+    if (!context.needsGradient(term.x)) return;
     context.run(kernel::Unary{
         .function = fn::Linear{term.scale}, .x = dz, .y = context.inputGradient(term.x)});
     return;
   }
   const Tensor& x = context.input(term.x);
   const int weight = *term.weight;
-  if (context.wantsGradient(term.x)) {
+  if (context.needsGradient(term.x)) {
     context.run(gemmByInput(dz, weight, context.matrix(weight), true, context.inputGradient(term.x),
                             context));
   }
-  if (!context.wantsGradient(weight)) return;
+  if (!context.needsGradient(weight)) return;
   if (x.type.isDense()) {
     context.addWeightGradient(weight, {{x.matrix(), dz}});
   } else {
@@ -150,7 +150,7 @@ void FusedLinearOp::backward(OpContext& context) const {
     context.run(kernel::UnaryGradient{
         .function = activation, .y = context.output(), .dy = dz, .dx = storeIn(dz)});
   }
-  if (bias && context.wantsGradient(*bias)) {
+  if (bias && context.needsGradient(*bias)) {
     const OutputView dBias = context.inputGradient(*bias);
     context.run(kernel::ColumnSums{.x = dz, .y = {{dBias.data, 1, dz.cols}, dBias.accumulates}});
   }

@@ -21,7 +21,7 @@ struct ObjectiveOp : PassThroughOp {
 };
 
 struct DetachOp : PassThroughOp {
-  bool passesGradientTo(int /*input*/) const override { return false; }
+  bool isDifferentiable(int /*input*/) const override { return false; }
   Hoisting hoisting() const override { return Hoisting::kFree; }
 };
 

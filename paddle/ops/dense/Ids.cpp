@@ -43,7 +43,7 @@ struct MaskRowsByIdOp : RowWiseOp {
 };
 
 struct WithIdsOp : PassThroughOp {
-  bool passesGradientTo(int /*input*/) const override { return false; }
+  bool isDifferentiable(int /*input*/) const override { return false; }
   bool hasInexactGradient(OpContext& /*context*/) const override { return true; }
 };
 
@@ -51,7 +51,7 @@ struct ToFloatOp : Op {
   void forward(OpContext& context) const override {
     context.run(kernel::CastIdsToFloat{context.input(0).ids, context.newOutput()});
   }
-  bool passesGradientTo(int /*input*/) const override { return false; }
+  bool isDifferentiable(int /*input*/) const override { return false; }
 };
 
 }  // namespace

@@ -26,7 +26,7 @@ struct LogStatisticsOp : PassThroughOp {
     LOG(INFO) << "The output state of " << context.location().name << ": mean=" << mean
               << ", std=" << variance << ", min=" << least << ", max=" << most;
   }
-  bool passesGradientTo(int /*input*/) const override { return false; }
+  bool isDifferentiable(int /*input*/) const override { return false; }
 };
 
 struct LogGradientOp : PassThroughOp {

@@ -49,7 +49,7 @@ struct NormScalesOp : RowWiseOp {
     return std::ldexp(1.F, std::clamp(16 - std::ilogb(largest), -100, 100));
   }
 
-  bool passesGradientTo(int /*input*/) const override { return false; }
+  bool isDifferentiable(int /*input*/) const override { return false; }
   OpAttributes attributes() const override {
     return {"norm_scales", {{"scales_up", which == Rescale::kLargeAndSmall}}};
   }
@@ -78,7 +78,7 @@ struct RescaleOp : RowWiseOp {
                                  asVectorRows(y, scales.cols)});
   }
 
-  bool passesGradientTo(int input) const override { return input == kX; }
+  bool isDifferentiable(int input) const override { return input == kX; }
   bool mayBeBypassed() const override { return true; }
   OpAttributes attributes() const override { return {"rescale"}; }
 };

@@ -72,7 +72,7 @@ struct BroadcastRowsOp : Op {
     if (dx.rows == 1) return context.run(kernel::ColumnSums{context.outputGradient(), dx});
     context.run(kernel::Unary{.x = context.outputGradient(), .y = dx});
   }
-  bool passesGradientTo(int input) const override { return input == kX; }
+  bool isDifferentiable(int input) const override { return input == kX; }
   OpAttributes attributes() const override { return {"broadcast_rows"}; }
 };
 
@@ -87,7 +87,7 @@ struct ConcatOp : RowWiseOp {
   void backward(OpContext& context) const override {
     const Matrix dy = context.outputGradient();
     for (int i = 0; i < context.inputCount(); ++i) {
-      if (!context.wantsGradient(i)) continue;
+      if (!context.needsGradient(i)) continue;
       context.run(kernel::Unary{.x = dy.columnRange(columns[i]), .y = context.inputGradient(i)});
     }
   }

@@ -50,9 +50,9 @@ struct SampledMatmulOp : Op {
 
   void backward(OpContext& context) const override {
     const CsrView dy = withValues(context.input(kSelection), context.outputGradient().data);
-    if (context.wantsGradient(kX))
+    if (context.needsGradient(kX))
       context.run(kernel::CsrMatmul{dy, context.matrix(kWeight), context.inputGradient(kX)});
-    if (context.wantsGradient(kWeight))
+    if (context.needsGradient(kWeight))
       context.parameterGradient(kWeight).addRows(dy, densify(context.input(kX), context));
   }
 
@@ -73,7 +73,7 @@ struct SparseSoftmaxOp : Op {
                                 .segments = {pattern.rows, pattern.rowOffsets},
                                 .y = context.newOutput(0, pattern.nnz, 1, nullptr)});
   }
-  bool passesGradientTo(int /*input*/) const override { return false; }
+  bool isDifferentiable(int /*input*/) const override { return false; }
 };
 
 struct SparseRowSumOp : Op {

@@ -29,7 +29,7 @@ struct TopKOp : Op {
     }
     context.writeFromHost(best, storeIn(y));
   }
-  bool passesGradientTo(int /*input*/) const override { return false; }
+  bool isDifferentiable(int /*input*/) const override { return false; }
 
   int64_t count;
 };
@@ -41,7 +41,7 @@ struct TopKErrorOp : Op {
     context.run(
         kernel::TopKError{context.matrix(0), context.input(1).ids, topK, context.newOutput().data});
   }
-  bool passesGradientTo(int /*input*/) const override { return false; }
+  bool isDifferentiable(int /*input*/) const override { return false; }
 
   int topK;
 };

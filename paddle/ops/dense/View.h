@@ -16,7 +16,7 @@ struct PassThroughOp : Op {
 /// A view of input 0, perhaps in another shape. The gradient passes through unchanged.
 struct ViewOp : Op {
   void backward(OpContext& context) const override;
-  bool passesGradientTo(int input) const override { return input == 0; }
+  bool isDifferentiable(int input) const override { return input == 0; }
   bool aliasesInput() const override { return true; }
 };
 

@@ -110,7 +110,7 @@ struct MultiBoxLossOp : Op {
     const ConstMatrix dy = context.outputGradient(kPerImage);
     const std::vector<float> weights = toHost(context.device(), dy.data, dy.rows);
     for (const Input input : {kOffsets, kLogits}) {
-      if (!context.wantsGradient(input)) continue;
+      if (!context.needsGradient(input)) continue;
       const OutputView dx = context.inputGradient(input);
       std::vector<float> gradient(dx.size());
       for (const auto& [index, value] : input == kOffsets ? gradients.dOffsets : gradients.dLogits)
@@ -119,7 +119,7 @@ struct MultiBoxLossOp : Op {
     }
   }
 
-  bool passesGradientTo(int input) const override { return input == kOffsets || input == kLogits; }
+  bool isDifferentiable(int input) const override { return input == kOffsets || input == kLogits; }
 
   static float divisor(const LossGradients& gradients) {
     return static_cast<float>(std::max<int64_t>(gradients.matchCount, 1));

@@ -56,7 +56,7 @@ struct NmsOp : Op {
     context.writeFromHost(rows, storeIn(context.newOutput(0, count, Detection::kWidth, nullptr)));
   }
 
-  bool passesGradientTo(int /*input*/) const override { return false; }
+  bool isDifferentiable(int /*input*/) const override { return false; }
 
   /// `scores` points to the first prior's probability of one class.
   std::vector<Candidate> candidates(const float* scores, int64_t priorCount) const {

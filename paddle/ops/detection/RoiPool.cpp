@@ -48,7 +48,7 @@ struct RoiPoolOp : Op {
                                         dx});
   }
 
-  bool passesGradientTo(int input) const override { return input == kImages; }
+  bool isDifferentiable(int input) const override { return input == kImages; }
 
   kernel::Region regionAt(std::span<const float> row, int64_t imageCount) const {
     const kernel::Bins across = binsBetween(row[1], row[3], shapes.pooledWidth);

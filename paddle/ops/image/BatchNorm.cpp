@@ -89,7 +89,7 @@ void BatchNormOp::backward(OpContext& context) const {
   const Matrix dy = asPixelRows(context.outputGradient(), channels);
   const kernel::BatchNormStatistics by = standardizationOf(settings, context);
   const auto wants = [&](std::optional<int> input) {
-    return input && context.wantsGradient(*input);
+    return input && context.needsGradient(*input);
   };
   const auto gradientOf = [&](int input) {
     return asPixelRows(context.inputGradient(input), channels);

@@ -38,7 +38,7 @@ struct BatchNormOp : Op {
 
   void forward(OpContext& context) const override;
   void backward(OpContext& context) const override;
-  bool passesGradientTo(int input) const override {
+  bool isDifferentiable(int input) const override {
     return input != kMovingMean && input != kMovingVariance;
   }
   OpAttributes attributes() const override;

@@ -49,9 +49,9 @@ void ConvolutionOp::backward(OpContext& context) const {
     context.run(kernel::UnaryGradient{
         .function = activation, .y = context.output(), .dy = dz, .dx = storeIn(dz)});
   }
-  if (hasBias && context.wantsGradient(kBias)) writeChannelBiasGradient(dz, kBias, context);
+  if (hasBias && context.needsGradient(kBias)) writeChannelBiasGradient(dz, kBias, context);
 
-  if (context.wantsGradient(kWeights)) {
+  if (context.needsGradient(kWeights)) {
     const OutputView dw = context.inputGradient(kWeights);
     const ConstMatrix x = context.matrix(kX);
     forEachWeightSet(settings, dz.rows, [&](Range images, int64_t offset) {
@@ -64,7 +64,7 @@ void ConvolutionOp::backward(OpContext& context) const {
       context.run(work);
     });
   }
-  if (context.wantsGradient(kX)) {
+  if (context.needsGradient(kX)) {
     const OutputView dx = context.inputGradient(kX);
     forEachWeightSet(settings, dz.rows, [&](Range images, int64_t offset) {
       context.run(kernel::Convolve{.shape = settings.shape,

@@ -45,9 +45,9 @@ void ChannelBiasOp::forward(OpContext& context) const {
 
 void ChannelBiasOp::backward(OpContext& context) const {
   const ConstMatrix dy = context.outputGradient();
-  if (context.wantsGradient(kX))
+  if (context.needsGradient(kX))
     context.run(kernel::Unary{.x = dy, .y = context.inputGradient(kX)});
-  if (context.wantsGradient(kBias)) writeChannelBiasGradient(dy, kBias, context);
+  if (context.needsGradient(kBias)) writeChannelBiasGradient(dy, kBias, context);
 }
 
 // Sums over the images first and then over the pixels, since a single sum into a few channels would

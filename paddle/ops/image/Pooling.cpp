@@ -13,7 +13,7 @@ struct MaxPoolIndicesOp : RowWiseOp {
   void forward(OpContext& context) const override {
     context.run(kernel::PoolMask{shape, context.matrix(0), context.newOutput()});
   }
-  bool passesGradientTo(int /*input*/) const override { return false; }
+  bool isDifferentiable(int /*input*/) const override { return false; }
 
   PoolingShape shape;
 };

@@ -111,7 +111,7 @@ struct ScaleSubRegionOp : RowWiseOp {
   void backward(OpContext& context) const override {
     apply(context, context.outputGradient(), context.inputGradient(kX));
   }
-  bool passesGradientTo(int input) const override { return input == kX; }
+  bool isDifferentiable(int input) const override { return input == kX; }
 
   void apply(OpContext& context, const ConstMatrix& x, const OutputView& y) const {
     context.run(kernel::ScaleBox{x, context.matrix(kBoxes), image.channels, image.height,

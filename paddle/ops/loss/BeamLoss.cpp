@@ -138,12 +138,12 @@ struct CrossEntropyOverBeamOp : Op {
     for (int64_t i = 0; i < dy.rows; ++i)
       BeamPaths(expansions, i).addGradients(dLosses[i], gradients);
     for (int i = 0; i < std::ssize(expansions); ++i) {
-      if (context.wantsGradient(3 * i))
+      if (context.needsGradient(3 * i))
         context.writeFromHost(gradients[i], context.inputGradient(3 * i));
     }
   }
 
-  bool passesGradientTo(int input) const override { return input % 3 == 0; }
+  bool isDifferentiable(int input) const override { return input % 3 == 0; }
 };
 
 }  // namespace

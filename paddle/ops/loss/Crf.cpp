@@ -149,14 +149,14 @@ struct CrfLossOp : Op {
       chain.addGradient(valuesOf(x, i), idsOf(labels, i), dLoss[i],
                         std::span(dx).subspan(x.entriesOf(i).begin), dWeights);
     }
-    if (context.wantsGradient(kEmissions))
+    if (context.needsGradient(kEmissions))
       context.writeFromHost(dx, context.inputGradient(kEmissions));
-    if (context.wantsGradient(kWeights)) {
+    if (context.needsGradient(kWeights)) {
       context.writeFromHost({dWeights.begin(), dWeights.end()}, context.inputGradient(kWeights));
     }
   }
 
-  bool passesGradientTo(int input) const override { return input != kLabels; }
+  bool isDifferentiable(int input) const override { return input != kLabels; }
 };
 
 void viterbi(std::span<const float> x, const HostTensor& weights, std::span<int32_t> path) {
@@ -195,7 +195,7 @@ struct ViterbiDecodeOp : Op {
     if (!paths.empty()) context.device().upload(paths.data(), ids, std::span(paths).size_bytes());
   }
 
-  bool passesGradientTo(int /*input*/) const override { return false; }
+  bool isDifferentiable(int /*input*/) const override { return false; }
   OpAttributes attributes() const override { return {"viterbi_decode"}; }
 };
 

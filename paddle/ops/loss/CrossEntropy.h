@@ -15,7 +15,7 @@ struct CrossEntropyOp : RowWiseOp {
   explicit CrossEntropyOp(bool hasLogits) : target(hasLogits ? kLogits : kP) {}
   void forward(OpContext& context) const override;
   void backward(OpContext& context) const override;
-  bool passesGradientTo(int input) const override { return input == target; }
+  bool isDifferentiable(int input) const override { return input == target; }
 
   Input target;
 };

@@ -118,7 +118,7 @@ struct CtcLossOp : Op {
     context.writeFromHost(dp, context.inputGradient(kP));
   }
 
-  bool passesGradientTo(int input) const override { return input == kP; }
+  bool isDifferentiable(int input) const override { return input == kP; }
   bool hasInexactGradient(OpContext& /*context*/) const override { return normByTimes; }
 
   CtcLattice lattice(const HostTensor& p, const HostTensor& labels, int64_t sample) const {

@@ -42,7 +42,7 @@ struct LambdaRankOp : Op {
     context.writeFromHost(lambdas, context.inputGradient(kScores));
   }
 
-  bool passesGradientTo(int input) const override { return input == kScores; }
+  bool isDifferentiable(int input) const override { return input == kScores; }
   bool hasInexactGradient(OpContext& /*context*/) const override { return true; }
 
   double dcg(const std::vector<int32_t>& order, std::span<const float> relevance) const {

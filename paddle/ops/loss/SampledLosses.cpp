@@ -83,16 +83,16 @@ class SampledLossOp : public Op {
     for (int k = 0; k < features_; ++k) {
       const ConstMatrix x = context.matrix(k);
       const Matrix rows = context.scratch(x.rows, x.cols);
-      if (context.wantsGradient(k)) {
+      if (context.needsGradient(k)) {
         context.run(kernel::CsrMatmul{dScores, context.matrix(weight(k)), storeIn(rows)});
         context.run(kernel::Multiply{rows, dLoss, context.inputGradient(k)});
       }
-      if (context.wantsGradient(weight(k))) {
+      if (context.needsGradient(weight(k))) {
         context.run(kernel::Multiply{x, dLoss, storeIn(rows)});
         context.parameterGradient(weight(k)).addRows(dScores, rows);
       }
     }
-    if (!hasBias_ || !context.wantsGradient(bias())) return;
+    if (!hasBias_ || !context.needsGradient(bias())) return;
     if (context.matrix(bias()).cols == 1)
       return context.parameterGradient(bias()).addRows(dScores, dLoss);
     const OutputView dBias = context.inputGradient(bias());
@@ -106,7 +106,7 @@ class SampledLossOp : public Op {
         kernel::ScatterAddRows{{&rowGrad, 1}, {0, dBias.size()}, {dBias.data, dBias.size(), 1}});
   }
 
-  bool passesGradientTo(int input) const override { return input != labels(); }
+  bool isDifferentiable(int input) const override { return input != labels(); }
 
   bool hasInexactGradient(OpContext& context) const override {
     return std::ranges::any_of(score(selectCandidates(context), context),

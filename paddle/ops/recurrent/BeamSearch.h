@@ -15,7 +15,7 @@ namespace paddle {
 /// result's scores and −1.
 struct BeamSearchOp : LoopOp {
   void forward(OpContext& context) const override;
-  bool passesGradientTo(int /*input*/) const override { return false; }
+  bool isDifferentiable(int /*input*/) const override { return false; }
   std::shared_ptr<LoopOp> clone() const override { return std::make_shared<BeamSearchOp>(*this); }
 
   BeamSearchSettings settings;

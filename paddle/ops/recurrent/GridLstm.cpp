@@ -136,7 +136,7 @@ struct GridLstmOp : Op {
     }
     dx.commit();
 
-    if (context.wantsGradient(kWeight)) {
+    if (context.needsGradient(kWeight)) {
       std::vector<int32_t> everyRow(x.rows);
       std::iota(everyRow.begin(), everyRow.end(), 0);
       const Matrix before = context.scratch(x.rows, y.cols);
@@ -146,7 +146,7 @@ struct GridLstmOp : Op {
                                .b = dx.matrix(),
                                .c = subMatrix(context.inputGradient(kWeight), 0, y.cols, x.cols)});
     }
-    if (wantsOptionalGradient(context, kBias)) {
+    if (needsOptionalGradient(context, kBias)) {
       const OutputView dBias = context.inputGradient(kBias);
       context.run(kernel::ColumnSums{dx.matrix(), subMatrix(dBias, 0, 1, x.cols)});
       context.run(kernel::ColumnSums{dPeepholes, subMatrix(dBias, x.cols, 1, dPeepholes.cols)});

@@ -97,10 +97,10 @@ class BackwardPass : GruPass {
   void finish() const {
     const Matrix dx = dx_.matrix();
     dx_.commit();
-    if (wantsOptionalGradient(context, gru.bias()))
+    if (needsOptionalGradient(context, gru.bias()))
       context.run(
           kernel::ColumnSums{dx, subMatrix(context.inputGradient(gru.bias()), 0, 1, dx.cols)});
-    if (!context.wantsGradient(gru.weight)) return;
+    if (!context.needsGradient(gru.weight)) return;
 
     const Matrix reset = context.scratch(dx.rows, gru.size);
     context.run(kernel::Multiply{before_,

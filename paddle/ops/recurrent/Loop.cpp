@@ -13,7 +13,7 @@ struct ZeroRowsOp : Op {
     const Matrix y = context.newOutput(0, samplesIn(context.input(0)), width, nullptr);
     context.run(kernel::Fill{0, storeIn(y)});
   }
-  bool passesGradientTo(int /*input*/) const override { return false; }
+  bool isDifferentiable(int /*input*/) const override { return false; }
   OpAttributes attributes() const override { return {"full_per_sample", {{"number", 0}}}; }
 };
 

@@ -92,7 +92,7 @@ struct LstmOp : Op, CarriedState {
     }
     dx.commit();
 
-    if (context.wantsGradient(kWeight)) {
+    if (context.needsGradient(kWeight)) {
       const OutputView dw = subMatrix(context.inputGradient(kWeight), 0, size, 4 * size);
       const Matrix before = gatheredRows(context, context.output(kY), order.previousRows());
       context.run(kernel::Gemm{.a = before, .transposeA = true, .b = dx.matrix(), .c = dw});
@@ -100,7 +100,7 @@ struct LstmOp : Op, CarriedState {
         context.run(
             kernel::Gemm{.a = hOf(start), .transposeA = true, .b = dRecurrent, .c = addTo(dw)});
     }
-    if (wantsOptionalGradient(context, kBias)) {
+    if (needsOptionalGradient(context, kBias)) {
       const OutputView dBias = context.inputGradient(kBias);
       context.run(kernel::ColumnSums{dx.matrix(), subMatrix(dBias, 0, 1, 4 * size)});
       context.run(kernel::ColumnSums{dPeepholes, subMatrix(dBias, 4 * size, 1, 3 * size)});
@@ -149,7 +149,7 @@ struct LstmStepOp : Op {
     };
     const ConstMatrix cell = context.output(kCell);
     const GradientBuffer dSums(context, kSums);
-    const bool trainsPeepholes = wantsOptionalGradient(context, kPeepholes);
+    const bool trainsPeepholes = needsOptionalGradient(context, kPeepholes);
     const Matrix dPeepholes =
         trainsPeepholes ? context.scratch(cell.rows, 3 * cell.cols) : Matrix{};
     context.run(kernel::LstmCellGradient{.step = {functions, cell.rows, cell.cols},
@@ -160,7 +160,7 @@ struct LstmStepOp : Op {
                                          .dy = {gradientOf(kY)},
                                          .dCell = gradientOf(kCell),
                                          .dSums = {.dx = {dSums.matrix()}},
-                                         .dCellBefore = context.wantsGradient(kCellBefore)
+                                         .dCellBefore = context.needsGradient(kCellBefore)
                                                             ? context.inputGradient(kCellBefore)
                                                             : OutputView{},
                                          .dPeepholes = storeIn(dPeepholes)});

@@ -7,7 +7,7 @@
 namespace paddle {
 
 GradientBuffer::GradientBuffer(OpContext& context, int input) : context_(context) {
-  if (context.wantsGradient(input)) target_ = context.inputGradient(input);
+  if (context.needsGradient(input)) target_ = context.inputGradient(input);
   const ConstMatrix x = context.matrix(input);
   matrix_ = target_ && !target_->accumulates ? Matrix(*target_) : context.scratch(x.rows, x.cols);
 }

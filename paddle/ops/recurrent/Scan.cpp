@@ -60,7 +60,7 @@ class ScanState : public OpState {
 
   void backward(OpContext& context) {
     for (Input& input : inputs_) {
-      if (wantsGradient(input.link.value) || context.wantsGradient(input.index))
+      if (needsGradient(input.link.value) || context.needsGradient(input.index))
         input.rows.zeroGradient();
     }
     for (int i = 0; i < std::ssize(outputs_); ++i) {
@@ -73,7 +73,7 @@ class ScanState : public OpState {
       frames_[t]->propagate(context.parameterGradients());
     }
     for (Input& input : inputs_) {
-      if (context.wantsGradient(input.index))
+      if (context.needsGradient(input.index))
         input.rows.scatterGradient(context.inputGradient(input.index));
     }
   }
@@ -99,7 +99,7 @@ class ScanState : public OpState {
     std::array<DeviceArray<float>, 2> carries;  // A memory's gradient, for even and odd steps.
   };
 
-  bool wantsGradient(ValueId value) const { return op_.plan->storage[value].wantsGradient; }
+  bool needsGradient(ValueId value) const { return op_.plan->storage[value].needsGradient; }
 
   Range itemsOf(const Input& input, int64_t t) const {
     const Range packedRows = order_.step(t);
@@ -204,7 +204,7 @@ class ScanState : public OpState {
 
   void collectGradient(Input& input, int64_t t) {
     const ValueId value = input.link.value;
-    if (!wantsGradient(value)) return;
+    if (!needsGradient(value)) return;
     Executor& frame = *frames_[t];
     if (!input.readsPreviousStep(t))
       return frame.collectGradient(value, input.rows.gradient(itemsOf(input, t)));
@@ -217,14 +217,14 @@ class ScanState : public OpState {
     Executor& frame = *frames_[t];
     for (int i = 0; i < std::ssize(outputs_); ++i) {
       const ValueId value = step_.outputs[i].value;
-      if (!context.hasOutputGradient(i) || !wantsGradient(value)) continue;
+      if (!context.hasOutputGradient(i) || !needsGradient(value)) continue;
       device_.run(kernel::Unary{.x = outputs_[i].gradient(order_.step(t)),
                                 .y = frame.gradientOutput(value)});
     }
     for (Input& input : inputs_) {
-      if (input.link.feed != Feed::kMemory || !wantsGradient(input.link.source)) continue;
+      if (input.link.feed != Feed::kMemory || !needsGradient(input.link.source)) continue;
       const OutputView gradient = frame.gradientOutput(input.link.source);
-      if (t + 1 < order_.stepCount() && wantsGradient(input.link.value)) {
+      if (t + 1 < order_.stepCount() && needsGradient(input.link.value)) {
         device_.run(kernel::Unary{.x = carryTo(t, input), .y = gradient});
       } else if (!gradient.accumulates) {
         device_.run(kernel::Fill{0, gradient});

@@ -10,7 +10,7 @@ namespace paddle {
 struct ScanOp : LoopOp {
   void forward(OpContext& context) const override;
   void backward(OpContext& context) const override;
-  bool passesGradientTo(int input) const override { return step.reads(step.inputs[input].value); }
+  bool isDifferentiable(int input) const override { return step.reads(step.inputs[input].value); }
   bool hasInexactGradient(OpContext& context) const override;
   std::shared_ptr<LoopOp> clone() const override { return std::make_shared<ScanOp>(*this); }
   OpAttributes attributes() const override { return {"recurrent_group", {{"reverse", reverse}}}; }

@@ -69,7 +69,7 @@ struct SimpleRnnOp : Op, CarriedState {
     const GradientBuffer dx(context, kX);
     gatherRows(context, dz, order.unpackIndices(), storeIn(dx.matrix()));
     dx.commit();
-    if (!context.wantsGradient(kWeight)) return;
+    if (!context.needsGradient(kWeight)) return;
     context.run(kernel::Gemm{.a = gatheredRows(context, context.output(kY), order.previousRows()),
                              .transposeA = true,
                              .b = dx.matrix(),

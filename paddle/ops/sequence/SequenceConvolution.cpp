@@ -78,7 +78,7 @@ struct CarriedContextOp : Op, CarriedState {
                               .x = context.outputGradient(),
                               .y = context.inputGradient(kPadding)});
   }
-  bool passesGradientTo(int input) const override { return input == kPadding; }
+  bool isDifferentiable(int input) const override { return input == kPadding; }
 
   int64_t count;
 };
@@ -107,11 +107,11 @@ struct RowConvolutionOp : Op {
 
   void backward(OpContext& context) const override {
     const ConstMatrix dy = context.outputGradient();
-    if (context.wantsGradient(kX)) {
+    if (context.needsGradient(kX)) {
       context.run(kernel::RowConvolution{dy, context.matrix(kFilters), tapCounts(context, false),
                                          -1, context.inputGradient(kX)});
     }
-    if (context.wantsGradient(kFilters)) {
+    if (context.needsGradient(kFilters)) {
       context.run(kernel::RowConvolutionFilterGradient{
           context.matrix(kX), dy, tapCounts(context, true), context.inputGradient(kFilters)});
     }

@@ -76,7 +76,7 @@ void WeightedGatherOp::backward(OpContext& context) const {
   build(context, gather);
   const ConstMatrix dy{context.outputGradient().data, gather.rows(), context.matrix(0).cols};
   for (int i = 0; i < sourceCount(); ++i) {
-    if (context.wantsGradient(i)) gather.applyTransposed(context, i, dy, context.inputGradient(i));
+    if (context.needsGradient(i)) gather.applyTransposed(context, i, dy, context.inputGradient(i));
   }
 }
 

@@ -51,7 +51,7 @@ struct WeightedGatherOp : Op {
 
   void forward(OpContext& context) const override;
   void backward(OpContext& context) const override;
-  bool passesGradientTo(int input) const override { return input < sourceCount(); }
+  bool isDifferentiable(int input) const override { return input < sourceCount(); }
 };
 
 /// Copies `sequences` to the output, and returns the copy. Null if the output is not a sequence.

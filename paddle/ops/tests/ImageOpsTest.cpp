@@ -121,7 +121,7 @@ TEST_F(ImageOps, AResidualBlockIsFusedAndItsImageGetsNoGradient) {
   const Plan plan = makePlan(graph, Mode::kTrain, true);
   EXPECT_EQ(countIn<ConvertLayoutOp>(plan), 2);
   EXPECT_EQ(countIn<MapOp>(plan) + countIn<FusedLinearOp>(plan) + countIn<ChannelBiasOp>(plan), 0);
-  EXPECT_FALSE(plan.storage[plan.graph.nodes[0].outputs[0]].wantsGradient);
+  EXPECT_FALSE(plan.storage[plan.graph.nodes[0].outputs[0]].needsGradient);
 }
 
 class RandomImageGraph : public ImageOps, public testing::WithParamInterface<int> {
