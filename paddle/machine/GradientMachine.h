@@ -58,7 +58,7 @@ class GradientMachine {
   /// Each replica's gradients from the last backward pass. The batch's gradient is their sum.
   std::span<const Gradients> gradients() const { return gradients_; }
 
-  /// The outputs of the last batch: for each replica that had samples, one Column per output.
+  /// The outputs of the last batch: for each replica that had samples, one tensor per output.
   std::vector<std::vector<HostTensor>> outputs() const;
 
   /// A pinned value of the last batch, from each replica that had samples.

@@ -5,13 +5,13 @@
 #include <set>
 
 #include "paddle/base/Error.h"
+#include "paddle/base/Reachable.h"
 #include "paddle/base/Text.h"
 
 namespace paddle {
 namespace {
 
 using LayerNames = std::vector<std::string>;
-using LayerEdges = std::multimap<std::string, std::string>;
 
 /// For each type of cost, how many of its first inputs are predictions.
 const std::map<std::string, int> kPredictionCounts = {
@@ -37,8 +37,8 @@ const std::map<std::string, int> kPredictionCounts = {
     {"multibox_loss", 0}};
 
 /// Edges from each layer to those that it depends on.
-LayerEdges dependencies(const ModelConfig& model) {
-  LayerEdges needs;
+NameEdges dependencies(const ModelConfig& model) {
+  NameEdges needs;
   for (const LayerConfig& layer : model.layers()) {
     for (const LayerInputConfig& input : layer.inputs())
       needs.emplace(layer.name(), input.input_layer_name());
@@ -63,28 +63,16 @@ LayerEdges dependencies(const ModelConfig& model) {
   return needs;
 }
 
-std::set<std::string> reachedFrom(LayerNames stack, const LayerEdges& edges) {
-  std::set<std::string> reached(stack.begin(), stack.end());
-  while (!stack.empty()) {
-    const auto [first, last] = edges.equal_range(stack.back());
-    stack.pop_back();
-    for (auto edge = first; edge != last; ++edge) {
-      if (reached.insert(edge->second).second) stack.push_back(edge->second);
-    }
-  }
-  return reached;
-}
-
 /// The costs, and whatever is computed from one.
 std::set<std::string> costsIn(const ModelConfig& model) {
-  LayerEdges readers;
+  NameEdges readers;
   for (const auto& [reader, source] : dependencies(model)) readers.emplace(source, reader);
   LayerNames costs;
   for (const LayerConfig& layer : model.layers()) {
     if (kPredictionCounts.contains(layer.type()) || layer.type() == "crf")
       costs.push_back(layer.name());
   }
-  return reachedFrom(costs, readers);
+  return reachableFrom(costs, readers);
 }
 
 /// Walks back from the model's outputs, through the costs, to the layers that hold predictions.
@@ -197,7 +185,7 @@ ModelConfig inferenceModel(ModelConfig model, std::vector<std::string> layers) {
     if (layer.type() == "crf_decoding" && layer.inputs_size() > 1)
       layer.mutable_inputs()->DeleteSubrange(1, layer.inputs_size() - 1);
   }
-  keepOnly(reachedFrom(layers, dependencies(model)), model);
+  keepOnly(reachableFrom(layers, dependencies(model)), model);
   dropUnusedParameters(model);
   model.mutable_output_layer_names()->Assign(layers.begin(), layers.end());
   return model;
@@ -205,7 +193,7 @@ ModelConfig inferenceModel(ModelConfig model, std::vector<std::string> layers) {
 
 std::set<std::string> layersBehindOutputs(const ModelConfig& model) {
   const auto& outputs = model.output_layer_names();
-  return reachedFrom({outputs.begin(), outputs.end()}, dependencies(model));
+  return reachableFrom({outputs.begin(), outputs.end()}, dependencies(model));
 }
 
 }  // namespace paddle

@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <map>
 #include <set>
+#include "paddle/base/Reachable.h"
 
 namespace paddle {
 namespace {
 
 using NameSet = std::set<std::string>;
-using NameEdges = std::multimap<std::string, std::string>;
 
 constexpr int kAfterFeatures = -1;  // The label is the first input without a parameter.
 
@@ -38,18 +38,6 @@ const std::map<std::string, CostType> kCostTypes = {
 
 const NameSet kEvaluatorsOfUnseen = {"classification_error", "precision_recall", "last-column-auc"};
 
-NameSet reachable(std::vector<std::string> waiting, const NameEdges& edges) {
-  NameSet reached(waiting.begin(), waiting.end());
-  while (!waiting.empty()) {
-    const auto [first, last] = edges.equal_range(waiting.back());
-    waiting.pop_back();
-    for (auto edge = first; edge != last; ++edge) {
-      if (reached.insert(edge->second).second) waiting.push_back(edge->second);
-    }
-  }
-  return reached;
-}
-
 /// Which layers the costs and evaluators use as labels, and which as predictions.
 class LayerUses {
  public:
@@ -62,8 +50,8 @@ class LayerUses {
       if (evaluator.input_layers_size() > 1) evaluated_.insert(evaluator.input_layers(1));
     }
     for (const SubModelConfig& group : model.sub_models()) add(group);
-    behindLabels_ = reachable(labels_, sources_);
-    behindPredictions_ = reachable(predictions_, sources_);
+    behindLabels_ = reachableFrom(labels_, sources_);
+    behindPredictions_ = reachableFrom(predictions_, sources_);
   }
 
   bool hasCosts() const { return !labels_.empty(); }
@@ -81,7 +69,7 @@ class LayerUses {
     input.clear_predicted_by();
     const auto found = predictors_.find({name, kind});
     if (found == predictors_.end() || (kind == TableInput::NUMBERS && !unscalesNumbers)) return;
-    for (const std::string& layer : reachable(found->second, aliases_))
+    for (const std::string& layer : reachableFrom(found->second, aliases_))
       input.add_predicted_by(layer);
   }
 
