@@ -13,7 +13,7 @@ namespace {
 using TypesByName = std::map<std::string, TensorType>;
 
 TensorType parseType(std::string_view name, int64_t width) {
-  for (const Kind kind :
+  for (const TensorKind kind :
        {TensorKind::kDense, TensorKind::kSparseBinary, TensorKind::kSparseFloat, TensorKind::kId}) {
     for (const SequenceLevel level :
          {SequenceLevel::kRow, SequenceLevel::kSequence, SequenceLevel::kNested}) {

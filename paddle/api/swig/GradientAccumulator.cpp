@@ -66,7 +66,7 @@ void GradientAccumulator::moveInto(Gradient& gradient, Sum& sum, const Parameter
   DeviceArray<int32_t> deviceRows(device);
   DeviceArray<float> deviceVectors(device);
   const int64_t count = std::ssize(rows);
-  gradient.addRows({.rows = count, .entries = count, .columns = deviceRows.mirror(rows)},
+  gradient.addRows({.rows = count, .nnz = count, .columnIndices = deviceRows.mirror(rows)},
                    {deviceVectors.mirror(vectors), count, width});
 }
 

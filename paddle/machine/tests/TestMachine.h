@@ -18,7 +18,7 @@ inline ModelConfig parseModel(const std::string& text) {
 
 /// The samples in `range` of `columns`, as part of a batch that has them all.
 inline Batch batchOf(const std::vector<HostTensor>& columns, Range range) {
-  const auto block = std::make_shared<const SampleBlock>(SampleBlock{.columns = columns});
+  const auto block = std::make_shared<const SampleBlock>(SampleBlock{.slots = columns});
   Batch batch{.size = range.size(), .firstSample = range.begin};
   for (int64_t i = range.begin; i < range.end; ++i)
     batch.samples.push_back({block, static_cast<int32_t>(i)});
