@@ -98,14 +98,14 @@ class Project:
         assert done.returncode == 1, done.stderr
         return done.stderr.partition("ERROR: ")[2]
 
-    def check_gradients(self, *flags):
+    def check_gradients(self, *flags, zeros=0):
         """Runs --job=checkgrad, and compares the changes of cost that it reports."""
         log = self.train("--job=checkgrad", *flags)
         number = r"(-?\d+(?:\.\d+)?(?:e[-+]\d+)?)"
         found = re.findall(rf"true_delta={number}[. ]*analytic_delta={number}", log)
         assert found and len(found) == log.count("diff="), log
         numeric, analytic = np.array(found, float).T
-        assert analytic.all(), log
+        assert (analytic == 0).sum() == zeros, log
         np.testing.assert_allclose(numeric, analytic, rtol=0.01, err_msg=log)
         return log
 

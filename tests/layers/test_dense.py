@@ -133,7 +133,7 @@ def test_gradients_that_v1_gets_wrong_or_crashes_on(network):
         chosen = selective_fc_layer([h, g, bag], 5, picks, mul_ratio=0)
         outputs(square_error_cost(fc_layer(parts, 2), b), square_error_cost(chosen, b))
     """)
-    log = project.check_gradients()
+    log = project.check_gradients(zeros=1)  # The weight of the distance from h to itself.
     assert_mentions(log, "___tensor_layer_0__.w0", "___selective_fc_layer_1__.w2")
 
 
