@@ -16,8 +16,7 @@ all: configure
 
 demo: all
 	tools/install_packages demo
-	PADDLE=$(abspath $(BUILD))/bin/paddle demo/fashion_mnist/run \
-	    --trainer_count=$$(( $(JOBS) < 4 ? $(JOBS) : 4 ))
+	PADDLE=$(abspath $(BUILD))/bin/paddle demo/fashion_mnist/run
 
 # Adds MPI to the build, for training on several machines.
 mpi: generated

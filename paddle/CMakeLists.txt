@@ -26,8 +26,11 @@ paddle_module(capi LINK paddle_api)
 target_compile_definitions(paddle_backend PUBLIC
   "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SSE4|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128)")
 if(NOT PADDLE_SANITIZE)
-  target_compile_options(paddle_backend PRIVATE $<$<CONFIG:Release>:-O3> -ffp-contract=fast)
+  target_compile_options(paddle_backend PRIVATE $<$<CONFIG:Release>:-O3>)
 endif()
+# A compiler would fuse multiplications and additions differently in a loop and in its tail. An
+# element's bits would then depend on where the threads cut the work.
+target_compile_options(paddle_backend PRIVATE -ffp-contract=off)
 set_source_files_properties(backend/gpu/Gpus.cpp trainer/Version.cpp PROPERTIES COMPILE_DEFINITIONS
   "PADDLE_WITH_CUDA=$<BOOL:${PADDLE_WITH_CUDA}>;PADDLE_VERSION=\"${PROJECT_VERSION}\"")
 
@@ -62,7 +65,7 @@ if(PADDLE_BUILD_TESTS)
 
   # What `make tsan` builds and runs.
   add_custom_target(threaded_tests DEPENDS paddle_trainer_main)
-  foreach(folder base optimizer data machine distributed trainer)
+  foreach(folder base tensor backend optimizer data machine distributed trainer)
     add_dependencies(threaded_tests ${folder}_test)
     set_property(TEST ${folder} APPEND PROPERTY LABELS threads)
   endforeach()

@@ -8,7 +8,7 @@ set(on_gpu "--flags=--use_gpu=true --allow_only_one_model_on_one_gpu=false")
 set(on_two_gpus "--flags=--use_gpu=true --trainer_count=2")
 
 paddle_test(recorded_configs COMMAND ${replay} --only config)
-paddle_test(recorded LABELS memory COMMAND ${replay_runs})
+paddle_test(recorded LABELS "memory;threads" COMMAND ${replay_runs} --threads 3)
 paddle_test(recorded_on_gpu GPUS 1 COMMAND ${replay_runs} ${on_gpu})
 paddle_test(recorded_on_two_gpus GPUS 2 COMMAND ${replay_runs} ${on_two_gpus} ${splittable})
 
@@ -19,12 +19,13 @@ function(replay_variant name)
 endfunction()
 
 replay_variant(recorded_unoptimized COMMAND ${replay_runs} --flags=--optimize=false)
-replay_variant(recorded_two_threads COMMAND ${replay_runs} --flags=--trainer_count=2 ${splittable})
+replay_variant(recorded_two_replicas COMMAND ${replay_runs} --flags=--trainer_count=2 ${splittable})
+replay_variant(recorded_same_bits COMMAND ${replay_runs} --threads 1,8)
 replay_variant(recorded_openblas COMMAND ${replay_runs} --flags=--blas=openblas core/*)
 replay_variant(recorded_on_test_gpu TEST_GPU COMMAND ${replay_runs} ${on_gpu})
 replay_variant(recorded_on_two_test_gpus TEST_GPU
                COMMAND ${replay_runs} ${on_two_gpus} core/* evaluator/*)
-set_property(TEST recorded_two_threads APPEND PROPERTY LABELS threads)
+set_property(TEST recorded_two_replicas_sample APPEND PROPERTY LABELS threads)
 
 paddle_test(faults COMMAND ${Python_EXECUTABLE} tests/conformance/faults.py ${options})
 paddle_test(stops

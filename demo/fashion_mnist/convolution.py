@@ -1,6 +1,6 @@
 """Two convolutions with pooling, for the same pictures.
 
-paddle train --config=convolution.py --num_passes=5 --trainer_count=2
+paddle train --config=convolution.py --num_passes=5
 """
 
 from __future__ import annotations

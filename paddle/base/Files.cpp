@@ -79,6 +79,11 @@ void File::write(std::string_view bytes) {
     written_.add(piece);
     if (std::fwrite(piece.data(), 1, piece.size(), stream_.get()) != piece.size()) failWithErrno();
     bytes.remove_prefix(piece.size());
+    // Starts the disk early, so that `sync` has less to wait for. It does not apply to a pipe.
+    constexpr size_t kWritebackBytes = 8 << 20;
+    if ((bytesSinceWriteback_ += piece.size()) < kWritebackBytes) continue;
+    ::sync_file_range(::fileno(stream_.get()), 0, 0, SYNC_FILE_RANGE_WRITE);
+    bytesSinceWriteback_ = 0;
   }
 }
 

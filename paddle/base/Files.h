@@ -81,6 +81,7 @@ class File {
   std::unique_ptr<std::FILE, Closer> stream_;
   std::optional<size_t> bytesInMemory_;
   Checksum written_;
+  size_t bytesSinceWriteback_ = 0;
 
   friend class StagedFile;
   friend std::string readFile(const Path& path);

@@ -12,6 +12,7 @@
 #include "paddle/api/HostCall.h"
 #include "paddle/backend/cpu/CpuDevice.h"
 #include "paddle/backend/gpu/Gpus.h"
+#include "paddle/base/Cores.h"
 #include "paddle/base/Text.h"
 #include "paddle/capi/Errors.h"
 
@@ -24,6 +25,7 @@ struct Devices {
   bool useGpu = false;
   int gpuId = 0;
   int trainerCount = 1;
+  int threads = 0;  // One for each usable core.
 };
 
 std::mutex devicesMutex;
@@ -58,14 +60,16 @@ Devices readFlags(std::span<char*> words) {
     if (name == "nouse_gpu") devices.useGpu = false;
     if (name == "gpu_id") devices.gpuId = parseInt(0, name, value());
     if (name == "trainer_count") devices.trainerCount = parseInt(1, name, value());
+    if (name == "threads") devices.threads = parseInt(0, name, value());
   }
   return devices;
 }
 
 std::unique_ptr<Workers> workersOn(const Devices& devices) {
-  if (!devices.useGpu) return std::make_unique<Workers>(cpuDevices(devices.trainerCount));
+  const int threads = devices.threads > 0 ? devices.threads : usableCores();
+  if (!devices.useGpu) return std::make_unique<Workers>(cpuDevices(devices.trainerCount), threads);
   Gpus gpus = openGpus({.threads = devices.trainerCount, .firstGpu = devices.gpuId});
-  return std::make_unique<Workers>(std::move(gpus.devices), Workers::Devices(),
+  return std::make_unique<Workers>(std::move(gpus.devices), threads, Workers::Devices(),
                                    std::move(gpus.interconnect));
 }
 

@@ -36,8 +36,9 @@ const char* paddle_last_error_message(void);
 
 /* ---- Starting */
 
-/* Flags only, with no program name: --use_gpu, --gpu_id and --trainer_count. Others have no
- * effect, and nor have calls after the first that succeeds. Without it, one CPU thread is used. */
+/* Flags only, with no program name: --threads, --use_gpu, --gpu_id and --trainer_count. Others have
+ * no effect, and nor have calls after the first that succeeds. Without it, one CPU thread is used.
+ */
 paddle_error paddle_init(int argc, char** argv);
 /* A thread needs no preparing. This is here for programs that call it. */
 paddle_error paddle_init_thread(void);

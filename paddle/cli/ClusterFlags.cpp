@@ -2,10 +2,12 @@
 
 #include <gflags/gflags.h>
 #include <glog/logging.h>
+#include <unistd.h>
 
+#include <bitset>
 #include <set>
 
-#include "paddle/base/ThreadPool.h"
+#include "paddle/base/Cores.h"
 #include "paddle/cli/Flags.h"
 
 DECLARE_bool(local);
@@ -48,17 +50,11 @@ void checkAgainstMpi(const Options& options, Communicator communicator) {
 
 /// The flags that must be equal on all ranks: those of Flags.cpp that do not describe one machine.
 std::vector<std::string> commonFlags() {
-  const std::set<std::string> perMachine = {"trainer_id",
-                                            "local",
-                                            "trainer_count",
-                                            "gpu_id",
-                                            "allow_only_one_model_on_one_gpu",
-                                            "blas",
-                                            "config",
-                                            "config_args",
-                                            "save_dir",
-                                            "init_model_path",
-                                            "predict_output_dir"};
+  const std::set<std::string> perMachine = {
+      "trainer_id", "local",           "trainer_count",
+      "threads",    "gpu_id",          "allow_only_one_model_on_one_gpu",
+      "blas",       "config",          "config_args",
+      "save_dir",   "init_model_path", "predict_output_dir"};
   std::vector<gflags::CommandLineFlagInfo> flags;
   gflags::GetAllFlags(&flags);
   std::vector<std::string> facts;
@@ -67,6 +63,24 @@ std::vector<std::string> commonFlags() {
       facts.push_back(fmt::format("--{}={}", flag.name, flag.current_value));
   }
   return facts;
+}
+
+/// This rank's share of the cores that it has in common with other ranks on its host.
+int coresOfRank(Communicator communicator) {
+  struct Placement {
+    std::array<char, 256> host{};
+    std::bitset<1024> cores;
+  } own;
+  gethostname(own.host.data(), own.host.size() - 1);
+  for (const int core : affinityMask()) own.cores.set(core % own.cores.size());
+  int onHost = 0;
+  int onItsCores = 0;
+  for (const Placement& other : communicator.allGather(own)) {
+    if (other.host != own.host) continue;
+    ++onHost;
+    if ((other.cores & own.cores).any()) ++onItsCores;
+  }
+  return usableCores(onItsCores, onHost);
 }
 
 }  // namespace
@@ -78,6 +92,7 @@ void configureForCluster(Options& options, Communicator communicator) {
 
   options.communicator = communicator;
   options.trainerId = communicator.rank();
+  options.compute.threads = options.compute.threads.value_or(coresOfRank(communicator));
   if (!isFlagSet("gpu_id"))
     options.compute.gpuId = communicator.localRank() * options.compute.trainerCount;
   if (!communicator.isRoot()) {
@@ -85,9 +100,10 @@ void configureForCluster(Options& options, Communicator communicator) {
     options.logging.dotPeriod = 0;
   }
   LOG(INFO) << "MPI has " << communicator.worldSize() << " ranks, and this is the log of rank 0";
-  LOG_IF(WARNING, usableCores() < options.compute.trainerCount)
-      << "This rank may use " << usableCores() << " of the machine's cores, and --trainer_count is "
-      << options.compute.trainerCount << "; give mpirun --bind-to none";
+  const int wanted = std::max(options.compute.trainerCount, *options.compute.threads);
+  LOG_IF(WARNING, coresInAffinityMask() < wanted)
+      << "This rank may use " << coresInAffinityMask()
+      << " of the machine's cores, and has work for " << wanted << "; give mpirun --bind-to none";
 }
 
 }  // namespace paddle

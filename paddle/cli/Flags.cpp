@@ -42,10 +42,11 @@ DEFINE_bool(replay_steps, kDefault.compute.replaySteps,
 DEFINE_bool(parallel_nn, false, "Keep layers with ExtraAttr(device=-1) on the CPU");
 DEFINE_bool(use_mkldnn, false, "Passed to the config");
 DEFINE_int32(trainer_count, kDefault.compute.trainerCount,
-             "Threads, or GPUs, that share each batch");
+             "Replicas, or GPUs, among which each batch is split");
+DEFINE_int32(threads, 0, "CPU threads, which change no result; 0: one for each usable core");
 DEFINE_int32(trainer_id, 0, "The MPI rank; on one machine, it names the file of a test's outputs");
 DEFINE_bool(local, true, "If false, refuse to run without mpirun");
-DEFINE_string(blas, "onednn", "The library for matrix products: onednn or openblas");
+DEFINE_string(blas, "builtin", "What multiplies matrices on the CPU: builtin, onednn or openblas");
 DEFINE_bool(optimize, kDefault.compute.optimize, "Fuse ops and reuse buffers");
 
 DEFINE_int32(test_period, 0,
@@ -210,17 +211,21 @@ Options::Stopping readStoppingFlags() {
 }
 
 Options::Compute readComputeFlags() {
-  return {.useGpu = isFlagSet("use_gpu") ? std::optional(FLAGS_use_gpu) : std::nullopt,
-          .gpuId = atLeast(0, "gpu_id", FLAGS_gpu_id),
-          .trainerCount = atLeast(1, "trainer_count", FLAGS_trainer_count),
-          .allowOnlyOneModelOnOneGpu = FLAGS_allow_only_one_model_on_one_gpu,
-          .convolutionWorkspaceMb = FLAGS_cudnn_conv_workspace_limit_in_mb,
-          .replaySteps = FLAGS_replay_steps,
-          .parallelNn = FLAGS_parallel_nn,
-          .useMkldnn = FLAGS_use_mkldnn,
-          .blas = oneOf<Blas>("blas", FLAGS_blas,
-                              {{"onednn", Blas::kOneDnn}, {"openblas", Blas::kOpenBlas}}),
-          .optimize = FLAGS_optimize};
+  return {
+      .useGpu = isFlagSet("use_gpu") ? std::optional(FLAGS_use_gpu) : std::nullopt,
+      .gpuId = atLeast(0, "gpu_id", FLAGS_gpu_id),
+      .trainerCount = atLeast(1, "trainer_count", FLAGS_trainer_count),
+      .threads =
+          atLeast(0, "threads", FLAGS_threads) > 0 ? std::optional(FLAGS_threads) : std::nullopt,
+      .allowOnlyOneModelOnOneGpu = FLAGS_allow_only_one_model_on_one_gpu,
+      .convolutionWorkspaceMb = FLAGS_cudnn_conv_workspace_limit_in_mb,
+      .replaySteps = FLAGS_replay_steps,
+      .parallelNn = FLAGS_parallel_nn,
+      .useMkldnn = FLAGS_use_mkldnn,
+      .blas = oneOf<Blas>(
+          "blas", FLAGS_blas,
+          {{"builtin", Blas::kBuiltIn}, {"onednn", Blas::kOneDnn}, {"openblas", Blas::kOpenBlas}}),
+      .optimize = FLAGS_optimize};
 }
 
 Options::Testing readTestingFlags() {
@@ -328,6 +333,8 @@ void checkCombination(const Options& options) {
     fail("--trainer_count={} is not allowed; it must be from 1 to {}", options.compute.trainerCount,
          kMaxThreads);
   }
+  if (options.compute.threads > kMaxThreads)
+    fail("--threads={} is not allowed; it must be from 0 to {}", FLAGS_threads, kMaxThreads);
   if (options.testing.averagePeriod % options.logging.period != 0) {
     fail("--average_test_period={} must be a multiple of --log_period={}",
          options.testing.averagePeriod, options.logging.period);

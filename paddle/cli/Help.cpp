@@ -26,23 +26,24 @@ const std::map<std::string, HelpPage> kHelpPages = {
     {"train",
      {"paddle train --config=FILE [FLAGS]",
       {{"What to run", {"config", "config_args", "job", "num_passes", "init_model_path", "seed"}},
-       {"Where", {"trainer_count", "use_gpu", "gpu_id"}},
+       {"Where", {"threads", "trainer_count", "use_gpu", "gpu_id"}},
        {"Saving", {"save_dir", "resume", "saving_period", "keep_last", "keep_best"}},
        {"Stopping early", {"patience", "monitor", "min_delta"}},
        {"Watching", {"log_period", "test_period", "progress_bar", "tensorboard"}}}}},
     {"test",
      {"paddle train --job=test --config=FILE [FLAGS]",
       {{"Which models", {"init_model_path", "model_list", "test_pass", "num_passes", "save_dir"}},
-       {"How", {"config_args", "predict_output_dir", "trainer_count", "use_gpu"}}}}},
+       {"How", {"config_args", "predict_output_dir", "threads", "trainer_count", "use_gpu"}}}}},
     {"check",
      {"paddle check CONFIG [FLAGS]",
       {{"Runs all data through the model, and trains and saves nothing",
-        {"config_args", "check_batches", "init_model_path", "trainer_count", "use_gpu"}}}}},
+        {"config_args", "check_batches", "init_model_path", "threads", "trainer_count",
+         "use_gpu"}}}}},
     {"predict",
      {"paddle predict --model_dir=FOLDER [FLAGS]",
       {{"Model", {"model_dir", "config", "config_args", "layer"}},
        {"Records", {"input", "output", "format", "key", "top_k", "class_names"}},
-       {"Where", {"trainer_count", "use_gpu"}}}}},
+       {"Where", {"threads", "trainer_count", "use_gpu"}}}}},
     {"merge_model",
      {"paddle merge_model --model_dir=FOLDER --model_file=FILE [FLAGS]",
       {{"Packs a config and a checkpoint into one file",
@@ -51,9 +52,9 @@ const std::map<std::string, HelpPage> kHelpPages = {
 
 /// Flags of other frameworks, and their equivalents here.
 const std::map<std::string, std::string> kOtherTrainersFlags = {
-    {"epochs", "num_passes"},     {"num_epochs", "num_passes"},  {"max_epochs", "num_passes"},
-    {"threads", "trainer_count"}, {"gpus", "trainer_count"},     {"gpu", "use_gpu"},
-    {"output_dir", "save_dir"},   {"early_stopping", "patience"}};
+    {"epochs", "num_passes"},   {"num_epochs", "num_passes"},  {"max_epochs", "num_passes"},
+    {"num_threads", "threads"}, {"gpus", "trainer_count"},     {"gpu", "use_gpu"},
+    {"output_dir", "save_dir"}, {"early_stopping", "patience"}};
 const std::set<std::string> kConfigSettings = {"batch_size", "learning_rate", "lr", "optimizer",
                                                "learning_method"};
 

@@ -74,7 +74,7 @@ std::string reportProfile(const BatchTimes& times, std::span<const Profile> thre
       {"backward", phases[kBackward]},
       {"evaluators", phases[kMetrics]},
       {"update", times.updating},
-      {"waiting for other threads", times.computing - busy},
+      {"waiting for other replicas", times.computing - busy},
       {"total", total}};
   for (const auto& [name, seconds] : lines)
     text += fmt::format("{:>10.3f} {:>6.1f}%  {}\n", ms(seconds), percent(seconds), name);
@@ -88,10 +88,18 @@ std::string reportProfile(const BatchTimes& times, std::span<const Profile> thre
         fmt::format("{:>10.3f} {:>6.1f}% {:>9.3f} {:>9.3f} {:>8}  {}\n", ms(layer.seconds()),
                     percent(layer.seconds()), ms(layer.forward), ms(layer.backward), rate, name);
   }
-  return text + fmt::format(
-                    "\nProducts and convolutions: {:.4g} GFLOP a batch, {:.1f} GFLOP/s overall"
-                    "\nPeak host memory: {:.0f} MB",
-                    flops / times.batches / 1e9, flops / total / 1e9, peakMegabytes());
+  text += fmt::format("\nProducts and convolutions: {:.4g} GFLOP a batch, {:.1f} GFLOP/s overall",
+                      flops / times.batches / 1e9, flops / total / 1e9);
+  if (times.peakFlops > 0) {
+    text += fmt::format("\nThat is {:.0f}% of the threads' measured FMA peak, {:.1f} GFLOP/s",
+                        100 * flops / total / times.peakFlops, times.peakFlops / 1e9);
+  }
+  if (times.parallel > 0) {
+    const double serial = total - times.parallel;
+    text += fmt::format("\nOn one thread alone: {:.3f} ms a batch, {:.1f}%", ms(serial),
+                        percent(serial));
+  }
+  return text + fmt::format("\nPeak host memory: {:.0f} MB", peakMegabytes());
 }
 
 }  // namespace paddle

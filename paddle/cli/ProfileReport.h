@@ -10,9 +10,11 @@ struct BatchTimes {
   double reading = 0;
   double computing = 0;
   double updating = 0;
+  double parallel = 0;   // The part of all that in which several CPU threads had work.
+  double peakFlops = 0;  // Of all threads, for each second. 0 on a GPU.
 };
 
-/// Tables of a batch's time by phase and by layer, as the mean over the threads.
+/// Tables of a batch's time by phase and by layer, as the mean over the replicas.
 std::string reportProfile(const BatchTimes& times, std::span<const Profile> threads);
 
 }  // namespace paddle

@@ -1,6 +1,7 @@
 #include <glog/logging.h>
 #include <unistd.h>
 
+#include "paddle/backend/cpu/Gemm.h"
 #include "paddle/cli/Jobs.h"
 #include "paddle/cli/ProfileReport.h"
 #include "paddle/tensor/Magnitudes.h"
@@ -45,6 +46,12 @@ class Stopwatch {
   Magnitudes times_;
 };
 
+double peakFlopsOf(int threads) {
+  ThreadPool pool(threads);
+  const ThreadPool::Scope scope(&pool);
+  return cpu::measurePeakFlops();
+}
+
 /// Profiles further steps on the batch, apart from the timed ones, since profiling slows a GPU
 /// down.
 void logProfile(Trainer& trainer, Workers& workers, const Batch& batch, BatchTimes times) {
@@ -53,6 +60,7 @@ void logProfile(Trainer& trainer, Workers& workers, const Batch& batch, BatchTim
   for (int i = 0; i < workers.size(); ++i) profiles.emplace_back(workers.device(i));
   GradientMachine& machine = trainer.machine();
   machine.setProfiles(profiles);
+  const double parallelBefore = workers.parallelSeconds();
   for (int i = 0; i < times.batches; ++i) {
     times.computing += secondsOf([&] { machine.forwardBackward(batch, RandomKey(i)); });
     times.updating += secondsOf([&] {
@@ -61,7 +69,11 @@ void logProfile(Trainer& trainer, Workers& workers, const Batch& batch, BatchTim
     });
   }
   machine.setProfiles({});
-  LOG(INFO) << "Profile of " << times.batches << " more batches, as the mean over the threads:\n\n"
+  if (workers.device().isHost()) {
+    times.parallel = workers.parallelSeconds() - parallelBefore;
+    times.peakFlops = peakFlopsOf(workers.threads());
+  }
+  LOG(INFO) << "Profile of " << times.batches << " more batches, as the mean over the replicas:\n\n"
             << reportProfile(times, profiles);
 }
 

@@ -46,6 +46,9 @@ class Op {
   /// With respect to that input.
   virtual bool isDifferentiable(int /*input*/) const { return true; }
 
+  /// Whether the gradient that it gives its input is mostly zeros, as that of a maximum is.
+  virtual bool givesSparseGradient() const { return false; }
+
   /// Whether the backward pass begins here, as at a loss. Such an op has no output gradient.
   virtual bool seedsGradient() const { return false; }
 

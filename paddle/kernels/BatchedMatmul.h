@@ -17,6 +17,7 @@ struct BatchedOuter {
 
   int64_t rows() const { return matrices.rows; }
   int64_t cols() const { return u.cols; }
+  int64_t cycles() const { return v.cols; }
   PADDLE_HOST_DEVICE void operator()(int64_t row, int64_t k) const {
     const float scale = u.row(row)[k];
     for (int64_t j = 0; j < v.cols; ++j) matrices.write(row, k * v.cols + j, scale * v.row(row)[j]);
@@ -31,6 +32,7 @@ struct BatchedMatVec {
 
   int64_t rows() const { return u.rows; }
   int64_t cols() const { return u.cols; }
+  int64_t cycles() const { return v.cols; }
   PADDLE_HOST_DEVICE void operator()(int64_t row, int64_t k) const {
     const float* matrixRow = matrices.row(row) + k * v.cols;
     u.write(row, k, dotProduct(v.row(row), matrixRow, v.cols));
@@ -45,6 +47,7 @@ struct BatchedVecMat {
 
   int64_t rows() const { return v.rows; }
   int64_t cols() const { return v.cols; }
+  int64_t cycles() const { return 2 * u.cols; }
   PADDLE_HOST_DEVICE void operator()(int64_t row, int64_t j) const {
     const float total = sumOf(
         {0, u.cols}, [&](int64_t k) { return u.row(row)[k] * matrices.row(row)[k * v.cols + j]; });
@@ -63,6 +66,7 @@ struct CircularConvolution {
 
   int64_t rows() const { return y.rows; }
   int64_t cols() const { return y.cols; }
+  int64_t cycles() const { return 10 * filter.cols; }
   PADDLE_HOST_DEVICE void operator()(int64_t row, int64_t i) const {
     const float total = sumOf({0, filter.cols}, [&](int64_t j) {
       const int64_t at = (i + step * (j - center)) % x.cols;

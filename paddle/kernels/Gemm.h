@@ -24,6 +24,22 @@ struct Gemm {
   int64_t n() const { return c.cols; }
   int64_t k() const { return transposeA ? a.rows : a.cols; }
 
+  /// A rough cost on one core.
+  double cycles() const {
+    return static_cast<double>(c.size()) * static_cast<double>(k() + 8) / 16;
+  }
+
+  /// The problem for a tile of c. It cannot use `packedB`.
+  Gemm tile(Range rows, Range columns) const {
+    return {.a = transposeA ? a.columnRange(rows) : a.rowRange(rows),
+            .transposeA = transposeA,
+            .b = transposeB ? b.rowRange(columns) : b.columnRange(columns),
+            .transposeB = transposeB,
+            .c = c.rowRange(rows).columnRange(columns),
+            .bias = bias ? bias + columns.begin : nullptr,
+            .function = function};
+  }
+
   bool hasEpilogue() const { return bias || !isIdentity(function); }
   /// The epilogue as a pass over the finished c.
   Unary epilogue() const { return {.function = function, .x = c, .bias = bias, .y = storeIn(c)}; }

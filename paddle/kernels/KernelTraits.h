@@ -20,7 +20,8 @@ concept HasHostLists = requires {
 /// A kernel with one implementation for all back ends, for work that gains little from tuning. A
 /// back end calls `kernel(row, column)` over a grid of `kernel.rows()` × `kernel.cols()`, in no
 /// particular order, so no two calls may write to the same address. The call must be
-/// PADDLE_HOST_DEVICE.
+/// PADDLE_HOST_DEVICE. If it has a loop, the kernel should give its rough cost as `cycles()`, so
+/// that the CPU knows when threads pay.
 template <class K>
 concept Portable = requires(const K& kernel, int64_t index) {
   { kernel.rows() * kernel.cols() } -> std::integral;

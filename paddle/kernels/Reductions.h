@@ -31,6 +31,7 @@ struct Argmax {
 
   int64_t rows() const { return x.rows; }
   static int64_t cols() { return 1; }
+  int64_t cycles() const { return 2 * x.cols; }
   PADDLE_HOST_DEVICE void operator()(int64_t row, int64_t /*column*/) const {
     const float* values = x.row(row);
     int32_t best = 0;
@@ -48,6 +49,7 @@ struct Multinomial {
 
   int64_t rows() const { return x.rows; }
   static int64_t cols() { return 1; }
+  int64_t cycles() const { return 2 * x.cols; }
   PADDLE_HOST_DEVICE void operator()(int64_t row, int64_t /*column*/) const {
     const float draw = rowKeys[row].uniform(0);
     double total = 0;

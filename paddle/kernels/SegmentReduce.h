@@ -18,6 +18,7 @@ struct SegmentMax {
 
   int64_t rows() const { return y.rows; }
   int64_t cols() const { return (y.cols + kColumnsAtOnce - 1) / kColumnsAtOnce; }
+  int64_t cycles() const { return kColumnsAtOnce * x.rows / (y.rows + 1); }
   PADDLE_HOST_DEVICE void operator()(int64_t segment, int64_t part) const {
     const int64_t first = part * kColumnsAtOnce;
     const int64_t count = y.cols - first < kColumnsAtOnce ? y.cols - first : kColumnsAtOnce;

@@ -16,6 +16,7 @@ struct RowConvolution {
 
   int64_t rows() const { return y.rows; }
   int64_t cols() const { return y.cols; }
+  int64_t cycles() const { return 2 * filters.rows; }
   PADDLE_HOST_DEVICE void operator()(int64_t t, int64_t column) const {
     const float total = sumOf({0, lengths[t]}, [&](int64_t j) {
       return filters.row(j)[column] * x.row(t + step * j)[column];
@@ -33,6 +34,7 @@ struct RowConvolutionFilterGradient {
 
   int64_t rows() const { return dFilters.rows; }
   int64_t cols() const { return dFilters.cols; }
+  int64_t cycles() const { return 2 * x.rows; }
   PADDLE_HOST_DEVICE void operator()(int64_t j, int64_t column) const {
     const float total = sumOf({0, x.rows}, [&](int64_t t) {
       return j < lengths[t] ? dy.row(t)[column] * x.row(t + j)[column] : 0;

@@ -47,6 +47,7 @@ struct CsrMatmulTransposed {
 
   int64_t rows() const { return c.rows; }
   int64_t cols() const { return c.cols; }
+  int64_t cycles() const { return 4 * a.nnz / (a.rows + 1); }
   PADDLE_HOST_DEVICE void operator()(int64_t row, int64_t column) const {
     c.write(row, column, csrRowDot(a, row, b.row(column)));
   }
@@ -60,6 +61,7 @@ struct CsrMatmulTransposedGradient {
 
   int64_t rows() const { return db.rows; }
   static int64_t cols() { return 1; }
+  int64_t cycles() const { return 4 * a.nnz; }
   PADDLE_HOST_DEVICE void operator()(int64_t n, int64_t /*column*/) const {
     for (int64_t row = 0; row < a.rows; ++row) {
       for (int64_t entry = a.rowOffset(row); entry < a.rowOffset(row + 1); ++entry)
@@ -87,6 +89,7 @@ struct Sddmm {
 
   int64_t rows() const { return pattern.nnz; }
   static int64_t cols() { return 1; }
+  int64_t cycles() const { return 50 + a.cols; }
   PADDLE_HOST_DEVICE void operator()(int64_t entry, int64_t /*column*/) const {
     perEntry[entry] =
         dotProduct(a.row(rowOfEntry(pattern, entry)), b.row(pattern.columnIndices[entry]), a.cols);
@@ -102,6 +105,7 @@ struct CsrSddmm {
 
   int64_t rows() const { return pattern.nnz; }
   static int64_t cols() { return 1; }
+  int64_t cycles() const { return 50 + 4 * a.nnz / (a.rows + 1); }
   PADDLE_HOST_DEVICE void operator()(int64_t entry, int64_t /*column*/) const {
     perEntry[entry] = csrRowDot(a, rowOfEntry(pattern, entry), b.row(pattern.columnIndices[entry]));
   }

@@ -17,6 +17,23 @@ const SourceLocation* firstReader(const Graph& graph, size_t parameter) {
   return nullptr;
 }
 
+/// The parameters that serve only as biases of layers that read a few classes at a time.
+std::set<std::string> biasesOfSampledClasses(const ModelConfig& model) {
+  const auto samplesClasses = [](const LayerConfig& layer) {
+    return layer.type() == "hsigmoid" || layer.type() == "nce" ||
+           (layer.type() == "selective_fc" && layer.has_selected_colums());
+  };
+  std::set<std::string> names;
+  for (const LayerConfig& layer : model.layers()) {
+    if (samplesClasses(layer)) names.insert(layer.bias_parameter_name());
+  }
+  for (const LayerConfig& layer : model.layers()) {
+    if (!samplesClasses(layer)) names.erase(layer.bias_parameter_name());
+    for (const LayerInputConfig& input : layer.inputs()) names.erase(input.input_parameter_name());
+  }
+  return names;
+}
+
 }  // namespace
 
 Parameters makeParameters(const ModelConfig& model, const Workers& workers,
@@ -27,6 +44,7 @@ Parameters makeParameters(const ModelConfig& model, const Workers& workers,
       firstReaders.emplace(input.input_parameter_name(), &layer);
     firstReaders.emplace(layer.bias_parameter_name(), &layer);
   }
+  const std::set<std::string> classBiases = biasesOfSampledClasses(model);
   Parameters parameters;
   for (const ParameterConfig& config : model.parameters()) {
     const LayerConfig* layer = firstReaders[config.name()];
@@ -41,8 +59,10 @@ Parameters makeParameters(const ModelConfig& model, const Workers& workers,
            error.what());
     }
     Parameter& parameter = parameters.back();
-    if (parameter.device().isHost()) continue;
-    for (Device* other : std::span(workers.distinctDevices()).subspan(1)) parameter.addCopy(*other);
+    for (Device* other : std::span(workers.distinctDevices()).subspan(1)) {
+      if (!parameter.device().isHost()) parameter.addCopy(*other);
+    }
+    if (classBiases.contains(config.name())) parameter.viewAsColumn();
   }
   return parameters;
 }

@@ -24,8 +24,11 @@ FusedUpdate::FusedUpdate(Device& device, Partition partition, size_t parameterCo
 void FusedUpdate::add(const ParameterOptimizer& optimizer, size_t number,
                       const GradientParts& gradient) {
   uint32_t* diverged = diverged_.data() + number;
-  optimizer.parameter().isSparse() ? updateRows(optimizer, diverged, gradient.sparse)
-                                   : addDense(optimizer, diverged, gradient);
+  const bool onlyRowsChange =
+      optimizer.parameter().isSparse() ||
+      (gradient.dense.empty() && !gradient.sparse.empty() && optimizer.ignoresZeroGradient());
+  onlyRowsChange ? updateRows(optimizer, diverged, gradient.sparse)
+                 : addDense(optimizer, diverged, gradient);
 }
 
 void FusedUpdate::addDense(const ParameterOptimizer& optimizer, uint32_t* diverged,

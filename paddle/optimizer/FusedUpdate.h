@@ -21,8 +21,9 @@ struct GradientParts {
   }
 };
 
-/// One thread's partition of an optimizer step, on one device. A sparse parameter is updated when
-/// it is added. Dense parameters are collected, so that one kernel launch updates them all.
+/// One thread's partition of an optimizer step, on one device. A parameter of which only some rows
+/// change is updated when it is added. Dense parameters are collected, so that one kernel launch
+/// updates them all.
 class alignas(64) FusedUpdate {
  public:
   FusedUpdate(Device& device, Partition partition, size_t parameterCount);

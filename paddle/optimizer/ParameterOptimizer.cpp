@@ -102,6 +102,14 @@ void ParameterOptimizer::enableBuffers(bool averages, bool storesRates) {
   }
 }
 
+bool ParameterOptimizer::ignoresZeroGradient() const {
+  const bool hasNoMemory = std::holds_alternative<method::Momentum>(step_.method) ||
+                           std::holds_alternative<method::AdaGrad>(step_.method);
+  const ParameterConfig& own = parameter_->config();
+  return hasNoMemory && !state_.momentum && !state_.rate && !parameter_->buffer(PARAMETER_SUM1) &&
+         own.decay_rate() == 0 && own.decay_rate_l1() == 0;
+}
+
 std::vector<ParameterOptimizer::Array> ParameterOptimizer::arrays() const {
   const size_t bytes = parameter_->size() * sizeof(float);
   std::vector<Array> arrays = {{"value", state_.value, bytes},

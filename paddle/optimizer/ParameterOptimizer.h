@@ -47,6 +47,8 @@ class ParameterOptimizer {
   /// Whether the sum for averaging is on the host, so that `Device::addAsync` adds to it in place
   /// of the fused update.
   bool sumsAsync() const { return sumsAsync_; }
+  /// Whether a gradient of 0 leaves an element and its state as they are.
+  bool ignoresZeroGradient() const;
 
   /// Whether this batch must also apply weight decay to the rows that it did not touch.
   bool mustDecayUntouchedRows() const { return isSparse_ && step_.decayBatches > 0; }

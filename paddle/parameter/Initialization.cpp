@@ -14,14 +14,14 @@ void randomize(Parameter& parameter, RandomKey seed, Workers& workers) {
   const auto stddev = static_cast<float>(config.initial_std());
   const RandomKey key = seed["initial values"][parameter.name()];
 
-  workers.run([&](Device&, Partition partition) {
+  workers.runOn(parameter.device(), [&](Device&, Partition partition) {
     std::vector<float> values;
     forEachChunk(partition.of(parameter.size()), [&](Range chunk) {
-      values.clear();
-      for (int64_t i = chunk.begin; i < chunk.end; ++i) {
+      values.assign(chunk.size(), mean);
+      for (int64_t i = chunk.begin; i < chunk.end && stddev != 0; ++i) {
         const int64_t index = parameter.globalIndex(i);
         const float draw = strategy == kNormal ? key.normal(index) : 2 * key[index].uniform(0) - 1;
-        values.push_back(mean + stddev * draw);
+        values[i - chunk.begin] = mean + stddev * draw;
       }
       parameter.setValues(values, chunk.begin);
     });

@@ -39,6 +39,12 @@ Parameter::Parameter(const ParameterConfig& config, Device& device, Partition sh
   enable(PARAMETER_VALUE);
 }
 
+void Parameter::viewAsColumn() {
+  if (globalRows() != 1 || isSparse() || static_cast<uint64_t>(width_) > kMaxRows) return;
+  std::swap(rows_, width_);
+  for (Parameter& copy : copies_) copy.viewAsColumn();
+}
+
 std::vector<Parameter*> Parameter::copies() {
   std::vector<Parameter*> all{this};
   for (Parameter& copy : copies_) all.push_back(&copy);

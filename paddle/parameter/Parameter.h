@@ -25,6 +25,9 @@ class Parameter {
   /// `shard.index` on.
   Parameter(const ParameterConfig& config, Device& device, Partition shard = {});
 
+  /// Makes a vector that is one row a column, so that a gradient can touch single elements.
+  void viewAsColumn();
+
   const ParameterConfig& config() const { return config_; }
   const std::string& name() const { return config_.name(); }
   Device& device() const { return *device_; }

@@ -196,6 +196,18 @@ void fuseSoftmaxCrossEntropy(Graph& graph) {
   }
 }
 
+void markSparseGradients(Graph& graph) {
+  const Producers producers(graph);
+  for (const Node& node : graph.nodes) {
+    if (!node.op->givesSparseGradient()) continue;
+    Node* linear = producers.fusibleProducer<FusedLinearOp>(node.inputs[0]);
+    if (!linear) continue;
+    auto marked = std::make_shared<FusedLinearOp>(*linear->as<FusedLinearOp>());
+    marked->expectsSparseGradient = true;
+    linear->op = marked;
+  }
+}
+
 void fuseImageOps(Graph& graph) { ImageFuser(graph).run(); }
 
 }  // namespace paddle

@@ -38,6 +38,7 @@ Plan makePlan(Graph graph, Mode mode, bool optimize) {
     fuseLinear(graph);
     fuseImageOps(graph);
     fuseSoftmaxCrossEntropy(graph);
+    markSparseGradients(graph);
   }
   if (mode == Mode::kTrain) preserveMaxPoolTies(graph);
 

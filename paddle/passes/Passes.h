@@ -33,6 +33,10 @@ void preserveMaxPoolTies(Graph& graph);
 /// Makes the cross entropy of a softmax send its gradient straight to the logits.
 void fuseSoftmaxCrossEntropy(Graph& graph);
 
+/// Marks each FusedLinearOp whose only reader gives it a sparse gradient, as in a convolution with
+/// max pooling over time. On the CPU its backward pass may then use sparse products.
+void markSparseGradients(Graph& graph);
+
 /// Marks the values that need a gradient, which are those on a path from a trained parameter to an
 /// objective, and orders the backward pass.
 void findNeededGradients(Plan& plan);

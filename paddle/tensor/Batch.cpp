@@ -3,9 +3,20 @@
 #include <limits>
 
 #include "paddle/base/Error.h"
+#include "paddle/base/ParallelFor.h"
 
 namespace paddle {
 namespace {
+
+Range spanOfSegments(const std::vector<int32_t>& offsets, Range segments) {
+  return {offsets[segments.begin], offsets[segments.end]};
+}
+
+Range entriesOfRows(const HostTensor& tensor, Range rows) {
+  const TensorType& type = tensor.type;
+  if (type.isSparse()) return spanOfSegments(tensor.rowOffsets, rows);
+  return type.isDense() ? Range{rows.begin * type.width, rows.end * type.width} : rows;
+}
 
 /// Appends the segments `range` of the offset list `from` to the offset list `to`.
 void appendOffsets(const std::vector<int32_t>& from, Range range, std::vector<int32_t>& to) {
@@ -25,9 +36,32 @@ void appendItems(const std::vector<T>& from, Range range, std::vector<T>& to) {
 
 /// Shuffled samples are scattered over memory, which defeats the hardware prefetcher.
 void prefetch(const HostTensor& tensor, int64_t sample) {
-  const int64_t first = tensor.entriesOf(sample).begin;
-  if (!tensor.values.empty()) __builtin_prefetch(tensor.values.data() + first);
-  if (!tensor.ids.empty()) __builtin_prefetch(tensor.ids.data() + first);
+  const auto [first, end] = tensor.entriesOf(sample);
+  for (const int64_t entry : {first, (first + end) / 2, end}) {
+    if (!tensor.values.empty()) __builtin_prefetch(tensor.values.data() + entry);
+    if (!tensor.ids.empty()) __builtin_prefetch(tensor.ids.data() + entry);
+  }
+}
+
+/// For samples of `width` items each, whose places are known, so that threads can copy them.
+template <class T>
+void gatherRows(std::span<const Sample> samples, int slot, std::vector<T> HostTensor::*items,
+                int64_t width, HostTensor& tensor) {
+  (tensor.*items).resize(samples.size() * width);
+  T* rows = (tensor.*items).data();
+  parallelFor(std::ssize(samples), 10 + width, [&](Range own) {
+    const auto rowOf = [&](int64_t i) {
+      return (samples[i].block->slots[slot].*items).data() + samples[i].index * width;
+    };
+    for (int64_t i = own.begin; i < own.end; ++i) __builtin_prefetch(rowOf(i));
+    for (int64_t i = own.begin; i < own.end; ++i) {
+      if (width == 1) {
+        rows[i] = *rowOf(i);
+      } else {
+        std::copy_n(rowOf(i), width, rows + i * width);
+      }
+    }
+  });
 }
 
 }  // namespace
@@ -42,11 +76,7 @@ Range HostTensor::rowsOf(int64_t sample) const {
   return {sequences.starts[sample], sequences.starts[sample + 1]};
 }
 
-Range HostTensor::entriesOf(int64_t sample) const {
-  const Range own = rowsOf(sample);
-  if (type.isSparse()) return {rowOffsets[own.begin], rowOffsets[own.end]};
-  return type.isDense() ? Range{own.begin * type.width, own.end * type.width} : own;
-}
+Range HostTensor::entriesOf(int64_t sample) const { return entriesOfRows(*this, rowsOf(sample)); }
 
 void HostTensor::clear() {
   values.clear();
@@ -57,23 +87,28 @@ void HostTensor::clear() {
   }
 }
 
-void HostTensor::append(const HostTensor& from, int64_t sample) {
-  const Range entries = from.entriesOf(sample);
+void HostTensor::append(const HostTensor& from, Range samples) {
+  const bool isSequence = type.level != SequenceLevel::kRow;
+  const Range rows = isSequence ? spanOfSegments(from.sequences.starts, samples) : samples;
+  const Range entries = entriesOfRows(from, rows);
   appendItems(from.values, entries, values);
   appendItems(from.ids, entries, ids);
-  if (type.isSparse()) appendOffsets(from.rowOffsets, from.rowsOf(sample), rowOffsets);
-  if (type.level == SequenceLevel::kRow) return;
-
-  appendOffsets(from.sequences.starts, {sample, sample + 1}, sequences.starts);
+  if (type.isSparse()) appendOffsets(from.rowOffsets, rows, rowOffsets);
+  if (isSequence) appendOffsets(from.sequences.starts, samples, sequences.starts);
   if (type.level == SequenceLevel::kNested) {
     const std::vector<int32_t>& firstSubSequences = from.sequences.firstSubSequences;
-    appendOffsets(firstSubSequences, {sample, sample + 1}, sequences.firstSubSequences);
-    appendOffsets(from.sequences.subStarts,
-                  {firstSubSequences[sample], firstSubSequences[sample + 1]}, sequences.subStarts);
+    appendOffsets(firstSubSequences, samples, sequences.firstSubSequences);
+    appendOffsets(from.sequences.subStarts, spanOfSegments(firstSubSequences, samples),
+                  sequences.subStarts);
   }
 }
 
 void gather(std::span<const Sample> samples, int slot, HostTensor& tensor) {
+  if (tensor.type.level == SequenceLevel::kRow && !tensor.type.isSparse()) {
+    return tensor.type.isDense()
+               ? gatherRows(samples, slot, &HostTensor::values, tensor.type.width, tensor)
+               : gatherRows(samples, slot, &HostTensor::ids, 1, tensor);
+  }
   tensor.clear();
   for (const Sample& sample : samples) prefetch(sample.block->slots[slot], sample.index);
   for (const Sample& sample : samples) tensor.append(sample.block->slots[slot], sample.index);

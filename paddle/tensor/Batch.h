@@ -24,7 +24,8 @@ struct HostTensor {
 
   /// Removes all samples and keeps the memory.
   void clear();
-  void append(const HostTensor& from, int64_t sample);
+  void append(const HostTensor& from, Range samples);
+  void append(const HostTensor& from, int64_t sample) { append(from, {sample, sample + 1}); }
 };
 
 /// A block of samples as a data loader read them. It is immutable once it is made.

@@ -3,9 +3,9 @@
 #include <sys/resource.h>
 #include <sys/sysinfo.h>
 
-#include <fstream>
 #include <limits>
 
+#include "paddle/base/Cgroups.h"
 #include "paddle/tensor/Device.h"
 
 namespace paddle {
@@ -20,28 +20,6 @@ size_t limitOfMachine() {
 }
 
 }  // namespace
-
-std::optional<size_t> cgroupMemoryLimit(const std::filesystem::path& root) {
-  std::optional<size_t> lowest;
-  const auto descend = [&](std::filesystem::path folder, const std::filesystem::path& group,
-                           const char* file) {
-    // A container sees its own group at the top, and may not see the folders that its name gives.
-    for (const std::filesystem::path& step : group) {
-      folder /= step.relative_path();
-      if (size_t limit = 0; std::ifstream(folder / file) >> limit)  // "max" is no number.
-        lowest = std::min(limit, lowest.value_or(limit));
-    }
-  };
-  std::ifstream groups(root / "proc/self/cgroup");
-  for (std::string id, controllers, group; std::getline(groups, id, ':') &&
-                                           std::getline(groups, controllers, ':') &&
-                                           std::getline(groups, group);) {
-    if (controllers.empty()) descend(root / "sys/fs/cgroup", group, "memory.max");
-    if (controllers == "memory")
-      descend(root / "sys/fs/cgroup/memory", group, "memory.limit_in_bytes");
-  }
-  return lowest;
-}
 
 size_t memoryLimit() {
   static const size_t ofMachine = limitOfMachine();

@@ -1,8 +1,6 @@
 #pragma once
 
 #include <cstddef>
-#include <filesystem>
-#include <optional>
 
 namespace paddle {
 
@@ -16,9 +14,5 @@ void requireMemory(double bytes);
 
 /// The same for items that are indexed by int32, whose number must fit one too.
 void requireRoomFor(double items, double bytesEach);
-
-/// The lowest memory limit of this process's cgroups and their ancestors, in version 1 or 2.
-/// `root` is the folder that holds proc and sys.
-std::optional<size_t> cgroupMemoryLimit(const std::filesystem::path& root = "/");
 
 }  // namespace paddle

@@ -46,6 +46,7 @@ struct OutputView : Matrix {
     element = accumulates ? element + x : x;
   }
 
+  OutputView rowRange(Range range) const { return {Matrix::rowRange(range), accumulates}; }
   OutputView columnRange(Range range) const { return {Matrix::columnRange(range), accumulates}; }
 };
 

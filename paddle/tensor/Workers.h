@@ -1,32 +1,43 @@
 #pragma once
 
+#include <deque>
 #include <memory>
+#include <optional>
 #include <vector>
 
-#include "paddle/base/ThreadPool.h"
+#include "paddle/base/ParallelFor.h"
+#include "paddle/base/SignalsBlocked.h"
 #include "paddle/tensor/Device.h"
 
 namespace paddle {
 
-/// The trainer's thread pool, with a device for each thread. The machine and the updater both run
-/// on it.
+/// The trainer's threads and devices. There is a worker for each replica, with a device and its
+/// share of the threads, which its kernels use through `parallelFor`. The machine and the updater
+/// both run on it.
 class Workers {
  public:
   using Devices = std::vector<std::unique_ptr<Device>>;
 
-  /// One thread on one of its devices. It has two slots if it has both a GPU and a CPU device.
+  /// A part of the work on one device, such as of an optimizer step. A worker has one for its GPU,
+  /// and one for each of its threads for its CPU device.
   struct WorkerSlot {
     int worker;
     Device* device;
     Partition partition;  // Among the slots whose devices have this ordinal.
   };
 
-  /// `hosts` optionally gives each thread on a GPU a CPU device too. With several GPUs,
+  /// `hosts` optionally gives each worker on a GPU a CPU device too. With several GPUs,
   /// `interconnect` joins them in the order of `distinctDevices()`.
-  explicit Workers(Devices devices, Devices hosts = {},
+  explicit Workers(Devices devices, int threads, Devices hosts = {},
                    std::unique_ptr<Interconnect> interconnect = nullptr);
 
-  int size() const { return pool_.size(); }
+  int size() const { return static_cast<int>(devices_.size()); }
+  int threads() const { return threads_; }
+  /// The wall time so far in which several threads had work.
+  double parallelSeconds() const {
+    return size() > 1 && threads_ > 1 ? pool_.parallelSeconds()
+                                      : intraOpPools_[0].parallelSeconds();
+  }
   Device& device(int worker = 0) const { return *devices_[worker]; }
   /// The same as `device`, unless there are `hosts`.
   Device& host(int worker = 0) const { return hosts_.empty() ? device(worker) : *hosts_[worker]; }
@@ -36,26 +47,31 @@ class Workers {
   Interconnect& interconnect() const { return *interconnect_; }
   const std::vector<WorkerSlot>& workerSlots() const { return workerSlots_; }
 
-  /// Calls `job(Device&, Partition)` on every thread, and waits for them all.
+  /// Calls `job(Device&, Partition)` for every worker, and waits for them all. No signal handler
+  /// runs on a thread's stack meanwhile.
   template <class Job>
   void run(const Job& job) {
-    pool_.run([&](Partition partition) {
-      if (!hosts_.empty()) hosts_[partition.index]->enter();
-      device(partition.index).enter();
-      job(device(partition.index), partition);
+    std::optional<SignalsBlocked> blocked;
+    if (!usesSignalStack()) blocked.emplace();
+    pool_.run(size(), [&](int worker) {
+      if (!hosts_.empty()) hosts_[worker]->enter();
+      device(worker).enter();
+      const ThreadPool::Scope scope(&intraOpPools_[worker]);
+      job(device(worker), Partition{worker, size()});
     });
   }
 
-  /// Calls `job(index)` for each of the worker slots, on its thread.
+  /// Calls `job(index)` for each of the worker slots.
   template <class Job>
   void runOnWorkerSlots(const Job& job) {
-    run([&](Device&, Partition thread) {
-      for (size_t slot = thread.index; slot < workerSlots_.size(); slot += thread.count) job(slot);
+    run([&](Device& device, Partition worker) {
+      Range own = slotsOfWorker_[worker.index];
+      if (!device.isHost()) job(own.begin++);  // On the thread that has entered the GPU.
+      parallelTasks(static_cast<int>(own.size()), [&](int index) { job(own.begin + index); });
     });
   }
 
-  /// Calls `job(Device&, Partition)` on the threads that have a device with the ordinal of
-  /// `target`.
+  /// Calls `job(Device&, Partition)` for the slots whose device has the ordinal of `target`.
   template <class Job>
   void runOn(const Device& target, const Job& job) {
     runOnWorkerSlots([&](size_t index) {
@@ -70,7 +86,10 @@ class Workers {
   std::unique_ptr<Interconnect> interconnect_;
   std::vector<Device*> distinctDevices_;
   std::vector<WorkerSlot> workerSlots_;
-  ThreadPool pool_;
+  std::vector<Range> slotsOfWorker_;
+  int threads_;
+  ThreadPool pool_;                      // Runs the workers.
+  std::deque<ThreadPool> intraOpPools_;  // For each worker.
 };
 
 }  // namespace paddle

@@ -3,9 +3,12 @@
 #include <glog/logging.h>
 
 #include "paddle/backend/gpu/Gpus.h"
+#include "paddle/base/Cores.h"
 
 namespace paddle {
 namespace {
+
+int threadsOf(const Options& options) { return options.compute.threads.value_or(usableCores()); }
 
 std::unique_ptr<Workers> onGpus(const Options& options) {
   Gpus gpus =
@@ -16,7 +19,7 @@ std::unique_ptr<Workers> onGpus(const Options& options) {
                 .convolutionWorkspace = size_t{options.compute.convolutionWorkspaceMb} << 20});
   LOG(INFO) << "Using " << gpus.description;
   return std::make_unique<Workers>(
-      std::move(gpus.devices),
+      std::move(gpus.devices), threadsOf(options),
       cpuDevices(options.compute.parallelNn ? options.compute.trainerCount : 0,
                  options.compute.blas),
       std::move(gpus.interconnect));
@@ -34,9 +37,12 @@ std::unique_ptr<Workers> chooseWorkers(const Options& options) {
       whyNoGpu = fmt::format(", since {}", error.what());
     }
   }
-  LOG(INFO) << "Using the CPU (" << instructionSet() << ")" << whyNoGpu;
+  const int threads = threadsOf(options);
+  LOG(INFO) << "Using the CPU (" << instructionSet() << ") with " << threads
+            << (threads == 1 ? " thread" : " threads") << whyNoGpu;
   LOG_IF(WARNING, options.compute.parallelNn) << "--parallel_nn has no effect without a GPU";
-  return std::make_unique<Workers>(cpuDevices(options.compute.trainerCount, options.compute.blas));
+  return std::make_unique<Workers>(cpuDevices(options.compute.trainerCount, options.compute.blas),
+                                   threads);
 }
 
 }  // namespace paddle

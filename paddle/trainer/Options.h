@@ -34,12 +34,13 @@ struct Options {
     std::optional<bool> useGpu;  // Unset: use GPUs if there are any.
     int gpuId = 0;
     int trainerCount = 1;
+    std::optional<int> threads;  // Unset: one for each usable core.
     bool allowOnlyOneModelOnOneGpu = true;
     uint32_t convolutionWorkspaceMb = 4096;
     bool replaySteps = true;  // CUDA graphs.
     bool parallelNn = false;
     bool useMkldnn = false;
-    Blas blas = Blas::kOneDnn;
+    Blas blas = Blas::kBuiltIn;
     bool optimize = true;
   };
 

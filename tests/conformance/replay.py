@@ -196,7 +196,8 @@ def keep_only_v1_files(folder: Path, case: Json) -> None:
 
 def check_run(
     paddle: list[str], folder: Path, case: Json, run: Json, extra: list[str], tolerance: float
-) -> None:
+) -> dict[str, object]:
+    """Returns the progress lines, and the bytes of each file that it has compared."""
     done = execute([*paddle, "train", *BASE_FLAGS, *run["flags"], *extra], folder)
     keep_only_v1_files(folder, case)
     compare_log(progress_lines(done.stderr), run["log"], tolerance)
@@ -209,6 +210,26 @@ def check_run(
         got = (folder / name).read_text()
         if not same_text(got, text, tolerance):
             raise Mismatch(f"{name}\n  got: {got[:300]!r}\n  v1:  {text[:300]!r}")
+    files = {name: (folder / name).read_bytes() for name in [*run["parameters"], *run["texts"]]}
+    return {"the log": progress_lines(done.stderr), **files}
+
+
+def check_runs(config: Path, case: Json, folder: Path, options: argparse.Namespace) -> None:
+    """With --threads, each count has a folder of its own, and all must give the same bits."""
+    first = None
+    for threads in options.threads or [None]:
+        flags = [*options.flags, f"--threads={threads}"] if threads else options.flags
+        own = folder if first is None else folder / f"threads-{threads}"
+        own.mkdir(exist_ok=True)
+        lay_out(config, case, own)
+        results = [
+            check_run(options.paddle, own, case, run, flags, options.tolerance)
+            for run in case["runs"]
+        ]
+        first = results if first is None else first
+        for got, want in zip(results, first, strict=True):
+            if changed := [name for name in want if got[name] != want[name]]:
+                raise Mismatch(f"--threads={threads} changes {', '.join(changed)}")
 
 
 def config_only_cases() -> set[str]:
@@ -230,8 +251,7 @@ def check_case(config: Path, options: argparse.Namespace) -> str | None:
                 got = dump_config(options.paddle, folder, case["config_args"])
                 compare_config(got, case["config"])
             if options.only != "config":
-                for run in case["runs"]:
-                    check_run(options.paddle, folder, case, run, options.flags, options.tolerance)
+                check_runs(config, case, folder, options)
         except Mismatch as mismatch:
             return str(mismatch)
     return None
@@ -245,10 +265,17 @@ def main() -> int:
     parser.add_argument("--only", choices=["config", "runs"])
     parser.add_argument("--every", type=int, default=1, help="take only one case in so many")
     parser.add_argument("--flags", type=shlex.split, default=[], help="added to each run")
+    parser.add_argument(
+        "--threads",
+        type=lambda text: [int(count) for count in text.split(",")],
+        help="such as 1,2,3,8: run with each, dividing even tiny kernels, and compare the bits",
+    )
     parser.add_argument("--tolerance", type=float, default=TOLERANCE)
     parser.add_argument("--keep", help="lay the cases out in this new folder and leave them")
     parser.add_argument("--jobs", type=int, default=os.cpu_count())
     options = parser.parse_args()
+    if options.threads:
+        os.environ["PADDLE_SPLIT_ALL_WORK"] = "1"
     if os.sep in options.paddle[0]:
         options.paddle[0] = os.path.abspath(options.paddle[0])
 

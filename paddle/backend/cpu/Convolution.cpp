@@ -1,7 +1,9 @@
 #include <algorithm>
 
 #include "paddle/backend/cpu/Convolution.h"
+#include "paddle/backend/cpu/Gemm.h"
 #include "paddle/backend/cpu/Kernels.h"
+#include "paddle/kernels/Elementwise.h"
 
 namespace paddle::cpu {
 namespace {
@@ -21,18 +23,65 @@ bool suitsWinograd(const ConvolutionShape& shape, int64_t images) {
          images * window.outputPixels() >= std::max(kMinPixels, channels);
 }
 
+/// Whether the convolution is a GEMM of the pixels as they lie.
+bool isPointwise(const ConvolutionShape& shape) {
+  const auto isPoint = [](const WindowAxis& axis) {
+    return axis.size == 1 && axis.stride == 1 && axis.padding == 0 && axis.input == axis.output;
+  };
+  return shape.groups == 1 && std::ranges::all_of(shape.window.axes(), isPoint);
+}
+
+template <class M>
+M withRowsOf(int64_t width, M matrix) {
+  matrix.rows = matrix.size() / width;
+  matrix.stride = matrix.cols = width;
+  return matrix;
+}
+
+void convolvePointwise(const kernel::Convolve& k) {
+  packedGemm({.a = withRowsOf(k.isTransposed ? k.shape.filters : k.shape.channels, k.x),
+              .b = {k.weights, k.shape.filters, k.shape.channels},
+              .transposeB = !k.isTransposed,
+              .c = withRowsOf(k.outputChannels(), k.y),
+              .bias = k.bias,
+              .function = k.function});
+}
+
+void pointwiseWeightGradient(const kernel::ConvolutionWeightGradient& k) {
+  gemm({.a = withRowsOf(k.shape.filters, k.dy),
+        .transposeA = true,
+        .b = withRowsOf(k.shape.channels, k.x),
+        .c = withRowsOf(k.shape.channels, k.dw)});
+}
+
+bool isDepthwise(const ConvolutionShape& shape) {
+  return shape.groups > 1 && shape.groups == shape.channels && shape.groups == shape.filters;
+}
+
 }  // namespace
+
+void runEpilogue(const kernel::Convolve& k, Range pixels) {
+  if (!k.hasEpilogue()) return;
+  const Matrix y{k.y.data + pixels.begin * k.outputChannels(), pixels.size(), k.outputChannels()};
+  run(kernel::Unary{k.function, y, k.bias, storeIn(y)});
+}
 
 template <>
 void run(const kernel::Convolve& k) {
+  if (k.x.rows == 0) return;
+  if (isPointwise(k.shape)) return convolvePointwise(k);
+  if (isDepthwise(k.shape)) return depthwise::run(k);
   if (!k.requiresDirect && suitsWinograd(k.shape, k.x.rows)) return winograd::run(k);
-  onednn::run(k);
+  implicit_gemm::run(k);
 }
 
 template <>
 void run(const kernel::ConvolutionWeightGradient& k) {
+  if (k.x.rows == 0) return run(kernel::Fill{0, k.dw});
+  if (isPointwise(k.shape)) return pointwiseWeightGradient(k);
+  if (isDepthwise(k.shape)) return depthwise::run(k);
   if (suitsWinograd(k.shape, k.x.rows)) return winograd::run(k);
-  onednn::run(k);
+  implicit_gemm::run(k);
 }
 
 }  // namespace paddle::cpu

@@ -2,7 +2,6 @@
 
 #include <cblas.h>
 #include <hwy/targets.h>
-#include <omp.h>
 #include <sys/mman.h>
 
 #include <atomic>
@@ -29,6 +28,18 @@ constexpr size_t kHugePage = size_t{2} << 20;
 
 std::atomic<size_t> mappedBytes = 0;
 
+template <kernel::Portable K>
+void runPortable(const K& work) {
+  double cyclesEach = 2;
+  if constexpr (requires { work.cycles(); }) cyclesEach = work.cycles();
+  parallelFor(work.rows(), cyclesEach * work.cols(), [&](Range rows) {
+    const K own = work;  // A local copy cannot alias the output.
+    for (int64_t row = rows.begin; row < rows.end; ++row) {
+      for (int64_t column = 0; column < own.cols(); ++column) own(row, column);
+    }
+  });
+}
+
 /// Rounds up to whole cache lines, to avoid false sharing between threads.
 size_t wholeLines(size_t bytes) { return (bytes + 63) / 64 * 64; }
 
@@ -40,7 +51,6 @@ CpuDevice::CpuDevice(Blas blas) : blas_(blas) {
 }
 
 void CpuDevice::enter() {
-  omp_set_num_threads(1);  // oneDNN's limit is per thread.
 #if defined(__x86_64__)
   _MM_SET_FLUSH_ZERO_MODE(_MM_FLUSH_ZERO_ON);
   _MM_SET_DENORMALS_ZERO_MODE(_MM_DENORMALS_ZERO_ON);
@@ -80,9 +90,7 @@ void CpuDevice::launch(const Kernel& kernel) {
         if constexpr (std::is_same_v<K, kernel::Gemm>) {
           cpu::gemm(work, blas_);
         } else if constexpr (kernel::Portable<K>) {
-          for (int64_t row = 0; row < work.rows(); ++row) {
-            for (int64_t column = 0; column < work.cols(); ++column) work(row, column);
-          }
+          runPortable(work);
         } else {
           cpu::run(work);
         }

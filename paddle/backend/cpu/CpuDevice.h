@@ -7,12 +7,12 @@
 
 namespace paddle {
 
-/// The BLAS that runs GEMMs.
-enum class Blas { kOneDnn, kOpenBlas };
+/// What runs GEMMs: our own microkernel, or a library.
+enum class Blas { kBuiltIn, kOneDnn, kOpenBlas };
 
 class CpuDevice : public Device {
  public:
-  explicit CpuDevice(Blas blas = Blas::kOneDnn);
+  explicit CpuDevice(Blas blas = Blas::kBuiltIn);
 
   int ordinal() const override { return kHost; }
   void enter() override;
@@ -31,7 +31,7 @@ class CpuDevice : public Device {
   Blas blas_;
 };
 
-std::vector<std::unique_ptr<Device>> cpuDevices(int count, Blas blas = Blas::kOneDnn);
+std::vector<std::unique_ptr<Device>> cpuDevices(int count, Blas blas = Blas::kBuiltIn);
 
 /// The instruction set that the kernels have chosen on this processor, such as "AVX2".
 const char* instructionSet();

@@ -8,6 +8,11 @@
 HWY_BEFORE_NAMESPACE();
 namespace paddle::cpu::HWY_NAMESPACE {
 
+template <class... Matrices>
+void keepRows(Range rows, Matrices&... matrices) {
+  ((matrices = matrices.rowRange(rows)), ...);
+}
+
 /// Views matrices of one shape as single rows if all are contiguous, so that narrow ones fill
 /// vectors.
 template <class... Matrices>
@@ -16,7 +21,8 @@ void flatten(Matrices&... matrices) {
   ((matrices.stride = matrices.cols = matrices.size(), matrices.rows = 1), ...);
 }
 
-void fill(kernel::Fill k) {
+void fill(kernel::Fill k, Range rows) {
+  keepRows(rows, k.y);
   flatten(k.y);
   for (int64_t row = 0; row < k.y.rows; ++row)
     writeRow(k.y, row, [&](auto) { return Vec(k.value); });
@@ -39,14 +45,16 @@ void copyNonTemporal(kernel::Unary k) {
   for (int64_t row = 0; row < k.y.rows; ++row) writer.copy(k.x.row(row), k.y.row(row), k.y.cols);
 }
 
-void unary(const kernel::Unary& k) {
+void unary(kernel::Unary k, Range rows) {
+  keepRows(rows, k.x, k.y);
   if (k.nonTemporal) return copyNonTemporal(k);
   std::visit([&](auto function) { unaryWith(function, k); }, k.function);
 }
 
 template <class F>
-void unaryGradientWith(F function, kernel::UnaryGradient k) {
+void unaryGradientWith(F function, kernel::UnaryGradient k, Range rows) {
   if constexpr (!std::is_base_of_v<fn::GradientNeedsInput, F>) k.x = k.y;
+  keepRows(rows, k.x, k.y, k.dy, k.dx);
   flatten(k.x, k.y, k.dy, k.dx);
   for (int64_t row = 0; row < k.dx.rows; ++row) {
     const float* x = k.x.row(row);
@@ -57,12 +65,12 @@ void unaryGradientWith(F function, kernel::UnaryGradient k) {
   }
 }
 
-void unaryGradient(const kernel::UnaryGradient& k) {
-  std::visit([&](auto function) { unaryGradientWith(function, k); }, k.function);
+void unaryGradient(const kernel::UnaryGradient& k, Range rows) {
+  std::visit([&](auto function) { unaryGradientWith(function, k, rows); }, k.function);
 }
 
-void multiply(kernel::Multiply k) {
-  for (int64_t row = 0; row < k.y.rows; ++row) {
+void multiply(kernel::Multiply k, Range rows) {
+  for (int64_t row = rows.begin; row < rows.end; ++row) {
     const float* a = k.a.row(row);
     const float* b = k.b.row(k.b.rows == 1 ? 0 : row);
     writeRow(k.y, row,
@@ -70,15 +78,15 @@ void multiply(kernel::Multiply k) {
   }
 }
 
-void broadcastColumn(kernel::BroadcastColumn k) {
-  for (int64_t row = 0; row < k.y.rows; ++row) {
+void broadcastColumn(kernel::BroadcastColumn k, Range rows) {
+  for (int64_t row = rows.begin; row < rows.end; ++row) {
     const Vec x = *k.x.row(row);
     writeRow(k.y, row, [&](auto) { return x; });
   }
 }
 
-void dropout(kernel::Dropout k) {
-  for (int64_t row = 0; row < k.y.rows; ++row) {
+void dropout(kernel::Dropout k, Range rows) {
+  for (int64_t row = rows.begin; row < rows.end; ++row) {
     const RandomKey key = k.rowKeys[row];
     writeRow(k.y, row, [&](auto at) {
       float draws[kLanes];
@@ -95,11 +103,21 @@ HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
 namespace paddle::cpu {
-PADDLE_CPU_KERNEL(Fill, fill)
-PADDLE_CPU_KERNEL(Unary, unary)
-PADDLE_CPU_KERNEL(UnaryGradient, unaryGradient)
-PADDLE_CPU_KERNEL(Multiply, multiply)
-PADDLE_CPU_KERNEL(BroadcastColumn, broadcastColumn)
-PADDLE_CPU_KERNEL(Dropout, dropout)
+namespace {
+
+double cyclesOf(const Function& function) {
+  const bool isCheap = isIdentity(function) || std::holds_alternative<fn::Linear>(function) ||
+                       std::holds_alternative<fn::Relu>(function);
+  return isCheap ? kCopyCycles : kExpCycles;
+}
+
+}  // namespace
+
+PADDLE_CPU_PARALLEL_KERNEL(Fill, fill, k.y.rows, k.y.cols* kCopyCycles)
+PADDLE_CPU_PARALLEL_KERNEL(Unary, unary, k.y.rows, k.y.cols* cyclesOf(k.function))
+PADDLE_CPU_PARALLEL_KERNEL(UnaryGradient, unaryGradient, k.dx.rows, k.dx.cols* kCopyCycles)
+PADDLE_CPU_PARALLEL_KERNEL(Multiply, multiply, k.y.rows, k.y.cols* kCopyCycles)
+PADDLE_CPU_PARALLEL_KERNEL(BroadcastColumn, broadcastColumn, k.y.rows, k.y.cols* kCopyCycles)
+PADDLE_CPU_PARALLEL_KERNEL(Dropout, dropout, k.y.rows, k.y.cols* kExpCycles)
 }  // namespace paddle::cpu
 #endif

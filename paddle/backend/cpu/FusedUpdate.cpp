@@ -76,10 +76,10 @@ HWY_INLINE void prefetchState(const kernel::UpdateRows& k, int64_t row) {
 }
 
 template <class M>
-void updateRowsWith(M method, const kernel::UpdateRows k) {
+HWY_FLATTEN void updateRowsWith(M method, const kernel::UpdateRows k) {
   const int64_t width = k.gradient.sums.cols;
   const int64_t count = *k.gradient.count;
-  const int64_t lookAhead = std::clamp<int64_t>(256 / width, 2, 16);
+  const int64_t lookAhead = std::clamp<int64_t>(512 / width, 2, 24);
   // Non-temporal stores of a short row cost its readers more latency than they save here.
   const NonTemporalWriter writer(k.nonTemporal && width >= 64);
   int64_t fetched = 0;
@@ -99,13 +99,6 @@ void updateRowsWith(M method, const kernel::UpdateRows k) {
     });
   }
   divergence.report(k.step.batch, k.diverged);
-}
-
-/// Whether GCC inlines the tail of a row decides which multiplications it fuses into FMAs, and so
-/// the last bit. AdaGrad's is at the size limit, and saved runs resume exactly only if it stays
-/// inlined.
-HWY_FLATTEN void updateRowsWith(method::AdaGrad method, const kernel::UpdateRows& k) {
-  updateRowsWith<method::AdaGrad>(method, k);
 }
 
 void updateRows(const kernel::UpdateRows& k) {

@@ -3,33 +3,42 @@
 #include "paddle/backend/cpu/CpuDevice.h"
 #include "paddle/kernels/Gemm.h"
 
-// Dense matrix multiplication on the CPU. The algorithms add in different orders, so a change to
-// any rule here changes the last bits of results.
+// Dense matrix multiplication on the CPU. The algorithms add in different orders, so the choice
+// among them depends only on the problem, and never on the number of threads.
 
 namespace paddle::cpu {
 
-/// Runs a GEMM and its epilogue, with the algorithm that `chooseGemmAlgorithm` gives.
-void gemm(const kernel::Gemm& problem, Blas blas);
+/// Runs a GEMM and its epilogue on the current thread pool.
+void gemm(const kernel::Gemm& problem, Blas blas = Blas::kBuiltIn);
 
-enum class GemmAlgorithm {
-  kOneDnn,     // dnnl_sgemm
-  kOpenBlas,   // cblas_sgemm
-  kPrepacked,  // Our microkernel over `packedB`.
-  kBlocked,    // Our microkernel over cache blocks of b, which it packs. Not for a transposed b.
+/// A matrix with element (i, j) at `data[rowOffsets[i] + columnOffsets[j]]`, such as the windows of
+/// a convolution.
+struct IndirectMatrix {
+  const float* data = nullptr;
+  const int64_t* rowOffsets = nullptr;
+  const int64_t* columnOffsets = nullptr;
+
+  IndirectMatrix from(int64_t i, int64_t j) const {
+    return {data, rowOffsets + i, columnOffsets + j};
+  }
+  int64_t rowOffset(int64_t i) const { return rowOffsets[i]; }
+  int64_t columnOffset(int64_t j) const { return columnOffsets[j]; }
 };
 
-GemmAlgorithm chooseGemmAlgorithm(const kernel::Gemm& problem, Blas blas);
+/// Our own algorithm, for a positive m, n and k. Threads divide c into tiles, and an element's bits
+/// depend only on its row of a and its column of b. With `indirectA`, `problem.a` gives only a
+/// shape.
+void packedGemm(const kernel::Gemm& problem, const IndirectMatrix* indirectA = nullptr);
 
-/// The multiplication alone, without the epilogue. m, n and k must be positive.
-void multiplyWith(GemmAlgorithm algorithm, const kernel::Gemm& problem);
+// `packedGemm` packs b in every call. A caller that multiplies by one b many times can pack it
+// once.
 
-// A BLAS packs b in every call. A caller that multiplies by one b many times can pack it once.
-
-/// Whether kPrepacked beats a BLAS for this b.
-bool isWorthPacking(const ConstMatrix& b, bool transposeB);
 /// The number of floats that `packB` needs.
 int64_t packedSize(const ConstMatrix& b, bool transposeB);
 /// Writes op(b) in the order in which the microkernel reads it.
 void packB(const ConstMatrix& b, bool transposeB, float* packed);
+
+/// The FLOP/s of bare multiply-adds on the current thread pool. It takes about 50 ms to measure.
+double measurePeakFlops();
 
 }  // namespace paddle::cpu

@@ -1,5 +1,5 @@
 // The GEMM microkernel, which keeps a tile of c in registers while it runs over k (Goto and van de
-// Geijn, 2008). Gemm.cpp and Winograd.cpp share it. It is included as Vec-inl.h is.
+// Geijn, 2008). PackedGemm.cpp and Winograd.cpp share it. It is included as Vec-inl.h is.
 #if defined(PADDLE_GEMM_MICROKERNEL_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef PADDLE_GEMM_MICROKERNEL_INL_H
 #undef PADDLE_GEMM_MICROKERNEL_INL_H
@@ -20,85 +20,95 @@ struct StridedMatrix {
   const float* data = nullptr;
   int64_t rowStride = 0;
   int64_t columnStride = 1;
-};
 
-/// The operands of c = a · b. k is the height of b.
-struct GemmOperands {
-  StridedMatrix a;
-  ConstMatrix b;
-  OutputView c;
-};
-
-/// Where the microkernel finds the panel of b that begins at column j.
-enum class PanelLayout {
-  kInPlace,  // In those columns of b.
-  kPacked,   // Contiguous, at `b.data + j * k`. It is padded, so a tile may overhang c.
-};
-
-template <int kRows, int kVecs>
-HWY_INLINE void storeTile(const hn::Vec<Floats> (&sums)[kRows][kVecs], const OutputView out) {
-#pragma GCC unroll 32
-  for (int i = 0; i < kRows * kVecs; ++i) {
-    const AllLanes at{i % kVecs * kLanes};
-    const Vec sum = sums[i / kVecs][i % kVecs];
-    at.store(out.row(i / kVecs), out.accumulates ? at.load(out.row(i / kVecs)) + sum : sum);
+  StridedMatrix from(int64_t i, int64_t j) const {
+    return {data + rowOffset(i) + columnOffset(j), rowStride, columnStride};
   }
-}
+  int64_t rowOffset(int64_t i) const { return i * rowStride; }
+  int64_t columnOffset(int64_t j) const { return j * columnStride; }
+};
 
-/// Computes the tile of c at `row` and `column`: `rows` rows, at most `kRows`, of `kVecs` vectors.
-template <PanelLayout kLayout, int kRows, int kVecs>
-void microkernel(const GemmOperands& p, int64_t row, int64_t rows, int64_t column) {
-  if constexpr (kRows > 1) {
-    if (rows < kRows) return microkernel<kLayout, kRows - 1, kVecs>(p, row, rows, column);
-  }
-  constexpr bool kIsPacked = kLayout == PanelLayout::kPacked;
+/// The rows of the tallest tile.
+inline constexpr int kTileRows = 6;
+
+/// c = a · b for one tile of c, where k is the height of b. All `kVecs` vectors of b's rows are
+/// read, but c may be narrower. Each element is one chain of multiply-adds, whatever the tile.
+/// A is StridedMatrix or IndirectMatrix.
+template <int kRows, int kVecs, class A>
+HWY_INLINE void microkernel(A a, ConstMatrix b, OutputView c) {
   constexpr int64_t kWidth = kVecs * kLanes;
-  if constexpr (kIsPacked) {  // Unlike that of `smallGemm`, this c may not be in cache.
-    for (int r = 0; r < kRows; ++r) prefetchRow(p.c.row(row + r) + column, kWidth);
-  }
-
   // The sums stay in registers only if every index is a constant, hence the unrolling.
   hn::Vec<Floats> sums[kRows][kVecs] = {};
-  const float* a = p.a.data + row * p.a.rowStride;
-  const float* b = p.b.data + (kIsPacked ? column * p.b.rows : column);
-  const int64_t bStride = kIsPacked ? kWidth : p.b.stride;
+  const float* rows[kRows];
+#pragma GCC unroll 8
+  for (int r = 0; r < kRows; ++r) rows[r] = a.data + a.rowOffset(r);
 #pragma GCC unroll 2
-  for (int64_t i = 0; i < p.b.rows; ++i, a += p.a.columnStride, b += bStride) {
+  for (int64_t i = 0; i < b.rows; ++i, b.data += b.stride) {
+    const int64_t column = a.columnOffset(i);
 #pragma GCC unroll 8
     for (int r = 0; r < kRows; ++r) {
-      const auto factor = hn::Set(Floats(), a[r * p.a.rowStride]);
+      const auto factor = hn::Set(Floats(), rows[r][column]);
 #pragma GCC unroll 8
       for (int v = 0; v < kVecs; ++v)
-        sums[r][v] = hn::MulAdd(factor, hn::LoadU(Floats(), b + v * kLanes), sums[r][v]);
+        sums[r][v] = hn::MulAdd(factor, hn::LoadU(Floats(), b.data + v * kLanes), sums[r][v]);
     }
   }
 
-  const int64_t width = kIsPacked ? std::min(kWidth, p.c.cols - column) : kWidth;
-  const OutputView tile{{p.c.row(row) + column, kRows, width, p.c.stride}, p.c.accumulates};
-  if (width == kWidth) return storeTile(sums, tile);
+  const auto store = [&](const OutputView& out) {
+#pragma GCC unroll 32
+    for (int i = 0; i < kRows * kVecs; ++i) {
+      const AllLanes at{i % kVecs * kLanes};
+      const Vec sum = sums[i / kVecs][i % kVecs];
+      at.store(out.row(i / kVecs), out.accumulates ? at.load(out.row(i / kVecs)) + sum : sum);
+    }
+  };
+  if (HWY_LIKELY(c.cols == kWidth)) return store(c);
   float buffer[kRows][kWidth];
-  storeTile(sums, storeIn({buffer[0], kRows, kWidth}));
-  for (int r = 0; r < kRows; ++r) writeRow(tile, r, [&](auto at) { return at.load(buffer[r]); });
+  store(storeIn({buffer[0], kRows, kWidth}));
+  for (int r = 0; r < kRows; ++r) {
+    for (int64_t j = 0; j < c.cols; ++j) c.write(r, j, buffer[r][j]);
+  }
 }
 
-/// Computes `kVecs` vectors of every row of c, from `column` on.
-template <PanelLayout kLayout, int kVecs>
-HWY_INLINE void multiplyPanel(const GemmOperands& p, int64_t column) {
-  constexpr int kRows = kVecs == 1 ? 8 : 6;
-  for (int64_t row = 0, rows = 0; row < p.c.rows; row += rows) {
-    // The last two tiles are equally high, since a low one has too few sums to hide their latency.
-    const int64_t left = p.c.rows - row;
-    rows = left <= kRows ? left : std::min<int64_t>(kRows, (left + 1) / 2);
-    microkernel<kLayout, kRows, kVecs>(p, row, rows, column);
+/// Calls `body.template operator()<number>()`, for a positive number of at most `kMax`.
+template <int kMax, class Body>
+HWY_INLINE void withConstant(int64_t number, const Body& body) {
+  if constexpr (kMax > 1) {
+    if (number < kMax) return withConstant<kMax - 1>(number, body);
+  }
+  body.template operator()<kMax>();
+}
+
+/// Calls `body(Range)` for the rows of each tile. The last two are equally high, since a low one
+/// has too few sums to hide their latency.
+template <class Body>
+HWY_INLINE void forEachTileRow(int64_t rows, int64_t height, const Body& body) {
+  for (int64_t row = 0, count = 0; row < rows; row += count) {
+    const int64_t left = rows - row;
+    count = left <= height ? left : std::min(height, (left + 1) / 2);
+    body(Range{row, row + count});
   }
 }
 
 /// A GEMM whose operands are in cache, and so need no packing. c is a whole number of vectors wide.
 template <int kVecs = kTileVecs>
-void smallGemm(const GemmOperands& p, int64_t column = 0) {
-  for (; column + kVecs * kLanes <= p.c.cols; column += kVecs * kLanes)
-    multiplyPanel<PanelLayout::kInPlace, kVecs>(p, column);
-  if constexpr (kVecs > 1) smallGemm<kVecs / 2>(p, column);
+void smallGemm(StridedMatrix a, ConstMatrix b, OutputView c) {
+  constexpr int kRows = kVecs == 1 ? 8 : kTileRows;
+  constexpr int64_t kWidth = kVecs * kLanes;
+  const int64_t whole = c.cols / kWidth * kWidth;
+  forEachTileRow(c.rows, kRows, [&](Range rows) {
+    withConstant<kRows>(rows.size(), [&]<int kHeight>() {
+      for (int64_t j = 0; j < whole; j += kWidth) {
+        microkernel<kHeight, kVecs>(
+            a.from(rows.begin, 0), b.columnRange({j, j + kWidth}),
+            {{c.row(rows.begin) + j, kHeight, kWidth, c.stride}, c.accumulates});
+      }
+    });
+  });
+  if constexpr (kVecs > 1) {
+    if (whole < c.cols)
+      smallGemm<kVecs / 2>(a, b.columnRange({whole, c.cols}), c.columnRange({whole, c.cols}));
+  }
 }
 
 }  // namespace paddle::cpu::HWY_NAMESPACE

@@ -68,9 +68,9 @@ class LrnBases {
   ChannelWindows squares_;
 };
 
-void lrn(kernel::Lrn k) {
+void lrn(kernel::Lrn k, Range pixels) {
   const LrnBases bases(k.norm, k.x.cols);
-  for (int64_t pixel = 0; pixel < k.x.rows; ++pixel) {
+  for (int64_t pixel = pixels.begin; pixel < pixels.end; ++pixel) {
     const float* x = k.x.row(pixel);
     bases.moveTo(x);
     Vec largest = 0;
@@ -84,12 +84,12 @@ void lrn(kernel::Lrn k) {
   }
 }
 
-void lrnGradient(kernel::LrnGradient k) {
+void lrnGradient(kernel::LrnGradient k, Range pixels) {
   thread_local std::vector<float> memory;
   const ChannelWindows ratios(memory, k.x.cols, k.norm.size / 2, (k.norm.size - 1) / 2);
   const LrnBases bases(k.norm, k.x.cols);
   const float weight = 2 * k.norm.scale * k.norm.power;
-  for (int64_t pixel = 0; pixel < k.x.rows; ++pixel) {
+  for (int64_t pixel = pixels.begin; pixel < pixels.end; ++pixel) {
     const float* x = k.x.row(pixel);
     const float* dy = k.dy.row(pixel);
     bases.moveTo(x);
@@ -106,7 +106,7 @@ HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
 namespace paddle::cpu {
-PADDLE_CPU_KERNEL(Lrn, lrn)
-PADDLE_CPU_KERNEL(LrnGradient, lrnGradient)
+PADDLE_CPU_PARALLEL_KERNEL(Lrn, lrn, k.x.rows, k.x.cols* kExpCycles)
+PADDLE_CPU_PARALLEL_KERNEL(LrnGradient, lrnGradient, k.x.rows, k.x.cols* kExpCycles)
 }  // namespace paddle::cpu
 #endif

@@ -56,8 +56,8 @@ HWY_FLATTEN void poolImage(PoolingShape shape, const float* x, float* y) {
   });
 }
 
-void pool(const kernel::Pool& k) {
-  for (int64_t image = 0; image < k.x.rows; ++image)
+void pool(const kernel::Pool& k, Range images) {
+  for (int64_t image = images.begin; image < images.end; ++image)
     poolImage(k.shape, k.x.row(image), k.y.row(image));
 }
 
@@ -84,8 +84,8 @@ HWY_FLATTEN void addImageGradient(PoolingShape shape, const float* x, const floa
   });
 }
 
-void poolGradient(const kernel::PoolGradient& k) {
-  for (int64_t image = 0; image < k.x.rows; ++image) {
+void poolGradient(const kernel::PoolGradient& k, Range images) {
+  for (int64_t image = images.begin; image < images.end; ++image) {
     if (!k.dx.accumulates) std::fill_n(k.dx.row(image), k.dx.cols, 0);
     addImageGradient(k.shape, k.x.row(image), k.y.row(image), k.dy.row(image), k.dx.row(image));
   }
@@ -96,7 +96,7 @@ HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
 namespace paddle::cpu {
-PADDLE_CPU_KERNEL(Pool, pool)
-PADDLE_CPU_KERNEL(PoolGradient, poolGradient)
+PADDLE_CPU_PARALLEL_KERNEL(Pool, pool, k.x.rows, k.x.cols)
+PADDLE_CPU_PARALLEL_KERNEL(PoolGradient, poolGradient, k.x.rows, k.x.cols)
 }  // namespace paddle::cpu
 #endif

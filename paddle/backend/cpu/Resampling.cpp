@@ -8,9 +8,9 @@
 HWY_BEFORE_NAMESPACE();
 namespace paddle::cpu::HWY_NAMESPACE {
 
-void resample(kernel::Resample k) {
+void resample(kernel::Resample k, Range images) {
   const Range common{std::max<int64_t>(0, -k.shift), std::min(k.yChannels, k.xChannels - k.shift)};
-  for (int64_t image = 0; image < k.y.rows; ++image) {
+  for (int64_t image = images.begin; image < images.end; ++image) {
     const float* x = k.x.row(image) + common.begin + k.shift;
     if (!k.y.accumulates && common.size() < k.yChannels) std::fill_n(k.y.row(image), k.y.cols, 0);
     for (int64_t pixel = 0; pixel < k.taps.rows; ++pixel) {
@@ -31,6 +31,6 @@ HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
 namespace paddle::cpu {
-PADDLE_CPU_KERNEL(Resample, resample)
+PADDLE_CPU_PARALLEL_KERNEL(Resample, resample, k.y.rows, k.y.cols)
 }  // namespace paddle::cpu
 #endif

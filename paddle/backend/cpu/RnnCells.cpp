@@ -11,32 +11,32 @@ namespace paddle::cpu::HWY_NAMESPACE {
 #include "paddle/kernels/formulas/RnnCells-inl.h"
 
 template <class K>
-HWY_INLINE void computeAll(const K& k) {
-  for (int64_t row = 0; row < k.step.rows; ++row)
+HWY_INLINE void computeRows(const K& k, Range rows) {
+  for (int64_t row = rows.begin; row < rows.end; ++row)
     forEachVec(k.step.size, [&](auto at) { compute(k, row, at); });
 }
 
-void lstmCell(kernel::LstmCell k) { computeAll(k); }
-void lstmCellGradient(kernel::LstmCellGradient k) { computeAll(k); }
-void gruGates(kernel::GruGates k) { computeAll(k); }
-void gruOutput(kernel::GruOutput k) { computeAll(k); }
-void gruOutputGradient(kernel::GruOutputGradient k) { computeAll(k); }
-void gruGatesGradient(kernel::GruGatesGradient k) { computeAll(k); }
-void gridLstmCell(kernel::GridLstmCell k) { computeAll(k); }
-void gridLstmCellGradient(kernel::GridLstmCellGradient k) { computeAll(k); }
+void lstmCell(kernel::LstmCell k, Range rows) { computeRows(k, rows); }
+void lstmCellGradient(kernel::LstmCellGradient k, Range rows) { computeRows(k, rows); }
+void gruGates(kernel::GruGates k, Range rows) { computeRows(k, rows); }
+void gruOutput(kernel::GruOutput k, Range rows) { computeRows(k, rows); }
+void gruOutputGradient(kernel::GruOutputGradient k, Range rows) { computeRows(k, rows); }
+void gruGatesGradient(kernel::GruGatesGradient k, Range rows) { computeRows(k, rows); }
+void gridLstmCell(kernel::GridLstmCell k, Range rows) { computeRows(k, rows); }
+void gridLstmCellGradient(kernel::GridLstmCellGradient k, Range rows) { computeRows(k, rows); }
 
 }  // namespace paddle::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
 namespace paddle::cpu {
-PADDLE_CPU_KERNEL(LstmCell, lstmCell)
-PADDLE_CPU_KERNEL(LstmCellGradient, lstmCellGradient)
-PADDLE_CPU_KERNEL(GruGates, gruGates)
-PADDLE_CPU_KERNEL(GruOutput, gruOutput)
-PADDLE_CPU_KERNEL(GruOutputGradient, gruOutputGradient)
-PADDLE_CPU_KERNEL(GruGatesGradient, gruGatesGradient)
-PADDLE_CPU_KERNEL(GridLstmCell, gridLstmCell)
-PADDLE_CPU_KERNEL(GridLstmCellGradient, gridLstmCellGradient)
+PADDLE_CPU_PARALLEL_KERNEL(LstmCell, lstmCell, k.step.rows, k.step.size * 12)
+PADDLE_CPU_PARALLEL_KERNEL(LstmCellGradient, lstmCellGradient, k.step.rows, k.step.size * 8)
+PADDLE_CPU_PARALLEL_KERNEL(GruGates, gruGates, k.step.rows, k.step.size * 5)
+PADDLE_CPU_PARALLEL_KERNEL(GruOutput, gruOutput, k.step.rows, k.step.size * 5)
+PADDLE_CPU_PARALLEL_KERNEL(GruOutputGradient, gruOutputGradient, k.step.rows, k.step.size * 4)
+PADDLE_CPU_PARALLEL_KERNEL(GruGatesGradient, gruGatesGradient, k.step.rows, k.step.size * 4)
+PADDLE_CPU_PARALLEL_KERNEL(GridLstmCell, gridLstmCell, k.step.rows, k.step.size * 12)
+PADDLE_CPU_PARALLEL_KERNEL(GridLstmCellGradient, gridLstmCellGradient, k.step.rows, k.step.size * 8)
 }  // namespace paddle::cpu
 #endif

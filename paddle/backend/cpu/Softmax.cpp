@@ -8,18 +8,18 @@
 HWY_BEFORE_NAMESPACE();
 namespace paddle::cpu::HWY_NAMESPACE {
 
-/// Calls `body(first row, count)` for each softmax: that of a row, or of a segment.
+/// Calls `body(first row, count)` for each softmax in `items`: that of a row, or of a segment.
 template <class Body>
-HWY_INLINE void forEachSoftmax(const ConstMatrix& shape, kernel::Segments segments,
+HWY_INLINE void forEachSoftmax(const ConstMatrix& shape, kernel::Segments segments, Range items,
                                const Body& body) {
   const int32_t* starts = segments.starts;
-  for (int64_t i = 0; i < (starts ? segments.count : shape.rows); ++i) {
+  for (int64_t i = items.begin; i < items.end; ++i) {
     body(starts ? starts[i] : i, starts ? starts[i + 1] - starts[i] : shape.cols);
   }
 }
 
-void softmax(kernel::Softmax k) {
-  forEachSoftmax(k.x, k.segments, [&](int64_t row, int64_t count) {
+void softmax(kernel::Softmax k, Range items) {
+  forEachSoftmax(k.x, k.segments, items, [&](int64_t row, int64_t count) {
     const float* x = k.x.row(row);
     float* y = k.y.row(row);
     Vec peaks = -kInfinity;
@@ -34,8 +34,8 @@ void softmax(kernel::Softmax k) {
   });
 }
 
-void softmaxGradient(kernel::SoftmaxGradient k) {
-  forEachSoftmax(k.y, k.segments, [&](int64_t row, int64_t count) {
+void softmaxGradient(kernel::SoftmaxGradient k, Range items) {
+  forEachSoftmax(k.y, k.segments, items, [&](int64_t row, int64_t count) {
     const float* y = k.y.row(row);
     const float* dy = k.dy.row(row);
     const float mean = sumOver(count, [&](auto at) { return at.load(y) * at.load(dy); });
@@ -51,8 +51,8 @@ void crossEntropy(kernel::CrossEntropy k) {
   write(k.cost, k.p.rows, false, [&](auto at) { return 0 - log(at.load(k.cost)); });
 }
 
-void crossEntropyGradient(kernel::CrossEntropyGradient k) {
-  for (int64_t row = 0; row < k.p.rows; ++row) {
+void crossEntropyGradient(kernel::CrossEntropyGradient k, Range rows) {
+  for (int64_t row = rows.begin; row < rows.end; ++row) {
     const float* p = k.p.row(row);
     const float dCost = k.dCost[row];
     const int32_t label = k.labels[row];
@@ -68,9 +68,17 @@ HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
 namespace paddle::cpu {
-PADDLE_CPU_KERNEL(Softmax, softmax)
-PADDLE_CPU_KERNEL(SoftmaxGradient, softmaxGradient)
+namespace {
+
+int64_t softmaxCount(const auto& k) { return k.segments.starts ? k.segments.count : k.y.rows; }
+int64_t meanLength(const auto& k) { return k.y.size() / std::max<int64_t>(1, softmaxCount(k)); }
+
+}  // namespace
+
+PADDLE_CPU_PARALLEL_KERNEL(Softmax, softmax, softmaxCount(k), 60 + meanLength(k) * kExpCycles)
+PADDLE_CPU_PARALLEL_KERNEL(SoftmaxGradient, softmaxGradient, softmaxCount(k), 20 + meanLength(k))
 PADDLE_CPU_KERNEL(CrossEntropy, crossEntropy)
-PADDLE_CPU_KERNEL(CrossEntropyGradient, crossEntropyGradient)
+PADDLE_CPU_PARALLEL_KERNEL(CrossEntropyGradient, crossEntropyGradient, k.p.rows,
+                           20 + k.p.cols * kCopyCycles)
 }  // namespace paddle::cpu
 #endif

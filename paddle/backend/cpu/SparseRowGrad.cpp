@@ -12,10 +12,15 @@
 HWY_BEFORE_NAMESPACE();
 namespace paddle::cpu::HWY_NAMESPACE {
 
-HWY_INLINE void writeEntry(const SparseRowGrad& grad, int64_t i, float* out, bool accumulates) {
+HWY_INLINE void addEntry(const SparseRowGrad& grad, int64_t i, float* out) {
   const float* source = grad.vectors.row(grad.sources[i]);
   const float scale = grad.scales[i];
-  write(out, grad.vectors.cols, accumulates, [&](auto at) { return scale * at.load(source); });
+  if (grad.vectors.cols <= 2) {  // The weights of a logistic regression.
+    out[0] += scale * source[0];
+    if (grad.vectors.cols == 2) out[1] += scale * source[1];
+    return;
+  }
+  write(out, grad.vectors.cols, true, [&](auto at) { return scale * at.load(source); });
 }
 
 /// Adds entries to the sums of their rows. In a long list, frequent rows get Kahan summation.
@@ -29,7 +34,7 @@ class RowAdder {
 
   HWY_INLINE void add(const SparseRowGrad& grad, int64_t i, int32_t row) {
     if (HWY_LIKELY(entriesSoFar_.empty() || ++entriesSoFar_[row] < kLongSum))
-      return writeEntry(grad, i, sums_.row(row), true);
+      return addEntry(grad, i, sums_.row(row));
     addCompensated(grad, i, row);
   }
 
@@ -60,30 +65,30 @@ void buildSparseGrad(kernel::BuildSparseGrad k) {
 }
 
 void coalesceRows(kernel::CoalesceRows k) {
+  struct Entry {
+    int32_t index;   // In its gradient.
+    int32_t number;  // Of its row.
+  };
   thread_local RowNumbering threadsNumbering;
-  thread_local std::vector<int32_t> threadsOwnEntries;
+  thread_local std::vector<Entry> threadsOwnEntries;
   RowNumbering& numbering = threadsNumbering;
-  std::vector<int32_t>& own = threadsOwnEntries;
-
-  numbering.restart(k.coalesced.sums.rows, k.coalesced.rows);
-  RowAdder adder(k.grads, k.coalesced.sums);
+  std::vector<Entry>& own = threadsOwnEntries;
+  const Matrix sums = k.coalesced.sums;
+  numbering.restart(sums.rows, k.coalesced.rows);
+  RowAdder adder(k.grads, sums);
   for (const SparseRowGrad grad : k.grads) {
     // A branchless filter, since a branch would be mispredicted every other time.
-    own.resize(grad.count);
+    if (std::ssize(own) < grad.count) own.resize(grad.count);
     int32_t ownCount = 0;
     for (int32_t i = 0; i < grad.count; ++i) {
-      own[ownCount] = i;
+      own[ownCount].index = i;
       ownCount += kernel::belongsTo(k.partition, grad.rows[i]);
     }
-    for (const int32_t i : std::span(own).first(ownCount)) {
-      const int32_t known = numbering.count();
-      const int32_t number = numbering.numberOf(grad.rows[i]);
-      if (number < known) {
-        adder.add(grad, i, number);
-      } else {
-        writeEntry(grad, i, k.coalesced.sums.row(number), false);
-      }
-    }
+    const std::span<Entry> entries = std::span(own).first(ownCount);
+    const int32_t known = numbering.count();
+    for (Entry& entry : entries) entry.number = numbering.numberOf(grad.rows[entry.index]);
+    std::fill(sums.row(known), sums.row(numbering.count()), 0.F);
+    for (const Entry entry : entries) adder.add(grad, entry.index, entry.number);
   }
   *k.coalesced.count = numbering.count();
 }

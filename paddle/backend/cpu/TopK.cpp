@@ -8,8 +8,8 @@
 HWY_BEFORE_NAMESPACE();
 namespace paddle::cpu::HWY_NAMESPACE {
 
-void topKError(kernel::TopKError k) {
-  for (int64_t row = 0; row < k.scores.rows; ++row) {
+void topKError(kernel::TopKError k, Range rows) {
+  for (int64_t row = rows.begin; row < rows.end; ++row) {
     const float* scores = k.scores.row(row);
     const int32_t label = k.labels[row];
     if (label < 0 || std::isnan(scores[label])) {
@@ -32,6 +32,6 @@ HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
 namespace paddle::cpu {
-PADDLE_CPU_KERNEL(TopKError, topKError)
+PADDLE_CPU_PARALLEL_KERNEL(TopKError, topKError, k.scores.rows, 20 + k.scores.cols * kCopyCycles)
 }  // namespace paddle::cpu
 #endif

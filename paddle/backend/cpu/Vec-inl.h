@@ -53,6 +53,8 @@ HWY_INLINE Mask operator||(Mask a, Mask b) { return {hn::Or(a.raw, b.raw)}; }
 HWY_INLINE Vec select(Mask mask, Vec yes, Vec no) {
   return hn::IfThenElse(mask.raw, yes.raw, no.raw);
 }
+/// a · b + c, rounded once. The compiler is told never to fuse the two by itself.
+HWY_INLINE Vec mulAdd(Vec a, Vec b, Vec c) { return hn::MulAdd(a.raw, b.raw, c.raw); }
 HWY_INLINE Vec abs(Vec x) { return hn::Abs(x.raw); }
 HWY_INLINE Vec sqrt(Vec x) { return hn::Sqrt(x.raw); }
 HWY_INLINE float sumOfLanes(Vec x) { return hn::GetLane(hn::SumOfLanes(Floats(), x.raw)); }
@@ -93,7 +95,31 @@ struct SomeLanes {
   int64_t index;
   int64_t count;
 
-#if HWY_TARGET <= HWY_AVX2
+#if HWY_TARGET == HWY_AVX2
+  // On AMD's processors a masked store takes dozens of micro-ops, and a masked load waits for the
+  // cache line of its unused lanes. The rows of a logistic regression have one or two elements.
+  HWY_INLINE Vec load(const float* array) const {
+    const float* first = array + index;
+    if (count > 2) return hn::MaskedLoad(hn::FirstN(Floats(), count), Floats(), first);
+    return hn::Vec<Floats>{_mm256_zextps128_ps256(
+        count == 1 ? _mm_load_ss(first) : _mm_castsi128_ps(_mm_loadu_si64(first)))};
+  }
+  HWY_INLINE void store(float* array, Vec x) const {
+    float* next = array + index;
+    __m128 rest = _mm256_castps256_ps128(x.raw.raw);
+    if (count & 4) {
+      _mm_storeu_ps(next, rest);
+      rest = _mm256_extractf128_ps(x.raw.raw, 1);
+      next += 4;
+    }
+    if (count & 2) {
+      _mm_storeu_si64(next, _mm_castps_si128(rest));
+      rest = _mm_movehl_ps(rest, rest);
+      next += 2;
+    }
+    if (count & 1) _mm_store_ss(next, rest);
+  }
+#elif HWY_TARGET < HWY_AVX2
   HWY_INLINE Vec load(const float* array) const {
     return hn::MaskedLoad(hn::FirstN(Floats(), count), Floats(), array + index);
   }
@@ -130,6 +156,17 @@ HWY_INLINE HWY_FLATTEN void forEachVec(Range elements, const Body& body) {
 template <class Body>
 HWY_INLINE HWY_FLATTEN void forEachVec(int64_t count, const Body& body) {
   forEachVec(Range{0, count}, body);
+}
+
+/// Calls `body(at, count)` for runs of `count` vectors, of which `at` addresses the first. Several
+/// vectors at once hide the latency of a sum, and share the loop over its terms.
+template <class Body>
+HWY_INLINE HWY_FLATTEN void forEachVecRun(int64_t elements, const Body& body) {
+  constexpr int kRun = 4;
+  int64_t index = 0;
+  for (; index + kRun * kLanes <= elements; index += kRun * kLanes)
+    body(AllLanes{index}, std::integral_constant<int, kRun>());
+  forEachVec({index, elements}, [&](auto at) { body(at, std::integral_constant<int, 1>()); });
 }
 
 /// Kahan summation: the rounding error of one addition goes into the next.
@@ -180,6 +217,11 @@ HWY_INLINE void write(float* out, int64_t count, bool accumulates, const Result&
 template <class Result>
 HWY_INLINE void writeRow(const OutputView& out, int64_t row, const Result& result) {
   write(out.row(row), out.cols, out.accumulates, result);
+}
+
+template <class At>
+HWY_INLINE void writeAt(const OutputView& out, int64_t row, At at, Vec x) {
+  at.store(out.row(row), out.accumulates ? at.load(out.row(row)) + x : x);
 }
 
 /// Prefetches the first cache lines of a row. The hardware prefetcher takes over from there.

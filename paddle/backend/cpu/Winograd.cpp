@@ -9,9 +9,8 @@
 
 #include "paddle/backend/cpu/Convolution.h"
 #include "paddle/backend/cpu/GemmMicrokernel-inl.h"
+#include "paddle/backend/cpu/PartialSums.h"
 #include "paddle/backend/cpu/ToomCook.h"
-#include "paddle/kernels/Elementwise.h"
-#include "paddle/tensor/DeviceArray.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace paddle::cpu::HWY_NAMESPACE {
@@ -35,7 +34,12 @@ HWY_INLINE void transformLine(const Read& read, const Write& write) {
     Vec sum = -0.F;  // Unlike +0, it changes nothing that it is added to.
 #pragma GCC unroll 8
     for (int j = 0; j < kCols; ++j) {
-      if (kM[i][j] != 0) sum = sum + Vec(x[j]) * kM[i][j];
+      if (kM[i][j] == 0) continue;
+      if (kM[i][j] == 1 || kM[i][j] == -1) {
+        sum = kM[i][j] == 1 ? sum + x[j] : sum - x[j];
+      } else {
+        sum = mulAdd(x[j], kM[i][j], sum);
+      }
     }
     write(i, sum);
   }
@@ -57,12 +61,11 @@ HWY_INLINE void transformSquare(const Read& read, const Write& write) {
 /// A matrix for each point, with rows of whole vectors. The steps between rows and between matrices
 /// avoid large powers of two, which would crowd a few of the cache's sets.
 struct PointMatrices {
-  PointMatrices(DeviceArray<float>& memory, int points, int64_t height, int64_t width)
+  PointMatrices(int64_t height, int64_t width)
       : rows(height),
         cols(hwy::RoundUpTo(width, kLanes)),
         stride(cols % 128 == 0 ? cols + kFloatsPerLine : cols),
-        step((hwy::DivCeil(rows * stride, kFloatsPerLine) | 1) * kFloatsPerLine),
-        data(memory.reserve(points * step)) {}
+        step((hwy::DivCeil(rows * stride, kFloatsPerLine) | 1) * kFloatsPerLine) {}
 
   Matrix at(int point) const { return {data + point * step, rows, cols, stride}; }
 
@@ -70,7 +73,17 @@ struct PointMatrices {
   int64_t cols;
   int64_t stride;
   int64_t step;
-  float* data;
+  float* data = nullptr;
+};
+
+/// The same in scratch memory of their own.
+struct ScratchPoints : PointMatrices {
+  ScratchPoints(int points, int64_t height, int64_t width)
+      : PointMatrices(height, width), memory(points * step) {
+    data = memory.data();
+  }
+
+  Scratch memory;
 };
 
 /// Writes M · X · Mᵀ, for a vector of channels, to one row of the matrix of each point.
@@ -145,7 +158,7 @@ HWY_INLINE void prefetchTile(const float* image, const TiledImages& images, int6
 /// Transforms the pixels of each tile into a row of `out`. Those outside the image count as 0.
 template <const auto& kM>
 HWY_FLATTEN void gatherTiles(ConstMatrix x, TiledImages images, Tiling tiling, Range tiles,
-                             const float* zeros, PointMatrices out) {
+                             Range channels, const float* zeros, PointMatrices out) {
   constexpr int kPixels = kM[0].size();
   tiling.forEach(tiles, [&](int64_t tile, int64_t image, int64_t top, int64_t left) {
     const float* lines[kPixels];
@@ -154,14 +167,14 @@ HWY_FLATTEN void gatherTiles(ConstMatrix x, TiledImages images, Tiling tiling, R
       const bool isInside = y >= 0 && y < images.height;
       lines[i] = isInside ? x.row(image) + y * images.width * images.channels : zeros;
     }
-    forEachVec(images.channels, [&](auto at) {
+    forEachVec(channels, [&](auto at) {
       prefetchTile(x.row(image), images, top - images.marginY + kPixels, left, at.index);
       const auto read = [&](int i, int j) {
         const int64_t column = left - images.marginX + j;
         const bool isInside = column >= 0 && column < images.width;
         return isInside ? at.load(lines[i] + column * images.channels) : Vec(0);
       };
-      toPoints<kM>(read, out, tile, at.index);
+      toPoints<kM>(read, out, tile, at.index - channels.begin);
     });
   });
 }
@@ -183,29 +196,6 @@ HWY_FLATTEN void scatterTiles(PointMatrices in, TiledImages images, Tiling tilin
   });
 }
 
-/// Applies the bias and the function to finished images, while they are still in cache.
-void runEpilogue(const kernel::Convolve& k, Range images) {
-  if (!k.hasEpilogue()) return;
-  const int64_t channels = k.outputChannels();
-  const Matrix pixels{k.y.row(images.begin), images.size() * k.y.cols / channels, channels};
-  run(kernel::Unary{k.function, pixels, k.bias, storeIn(pixels)});
-}
-
-/// Scratch memory, which keeps nothing from one kernel to the next.
-struct Workspace {
-  static Workspace& ofThread() {
-    thread_local Workspace memory;
-    return memory;
-  }
-
-  CpuDevice device;
-  DeviceArray<float> filters{device};
-  DeviceArray<float> inputs{device};
-  DeviceArray<float> outputs{device};
-  DeviceArray<float> zeros{device};  // Never written.
-  DeviceArray<float> taps{device};
-};
-
 template <int kTaps>
 class Winograd {
  public:
@@ -220,38 +210,47 @@ class Winograd {
       in_ = {y.input, x.input, shape.channels, y.padding, x.padding};
       out_ = {y.output, x.output, shape.filters};
     }
+    zeros_.resize(std::max(in_.width * in_.channels, out_.width * out_.channels));
   }
 
   void convolve(const kernel::Convolve& k) const {
-    const Scratch s = scratch();
-    transformFilters(k.weights, s);
+    const ScratchPoints filters(kPoints, in_.channels, out_.channels);
+    parallelFor(in_.channels, 4. * kArea * out_.channels,
+                [&](Range channels) { transformFilters(k.weights, channels, filters); });
     const Tiling tiling(out_);
-    forEachBlock(k.x.rows, [&](Range tiles) {
-      gatherTiles<kBt>(k.x, in_, tiling, tiles, s.zeros, s.inputs);
-      for (int point = 0; point < kPoints; ++point) {
-        smallGemm({.a = {s.inputs.at(point).data, s.inputs.stride},
-                   .b = s.filters.at(point),
-                   .c = storeIn(s.outputs.at(point).rowRange({0, tiles.size()}))});
-      }
-      scatterTiles<kAt>(s.outputs, out_, tiling, tiles, k.y);
-      runEpilogue(k, {tiles.begin / tiling.perImage(), tiles.end / tiling.perImage()});
-    });
+    parallelFor(
+        k.x.rows * tiling.perImage(), cyclesPerTile(),
+        [&](Range tiles) { convolveTiles(k, tiles, filters); }, /*grain=*/tiling.across);
   }
 
-  /// dg = Gᵀ · Σ (A dy ⊙ Bᵀ d), over all tiles.
+  /// dg = Gᵀ · Σ (A dy ⊙ Bᵀ d), over all tiles. The sum is cut into chunks of tiles. If those are
+  /// few, or the weights many, the input channels are divided too.
   void weightGradient(const kernel::ConvolutionWeightGradient& k) const {
-    const Scratch s = scratch();
-    const Tiling tiling(out_);
-    forEachBlock(k.x.rows, [&](Range tiles) {
-      gatherTiles<kBt>(k.x, in_, tiling, tiles, s.zeros, s.inputs);
-      gatherTiles<kA>(k.dy, out_, tiling, tiles, s.zeros, s.outputs);
-      for (int point = 0; point < kPoints; ++point) {
-        smallGemm({.a = {s.inputs.at(point).data, 1, s.inputs.stride},
-                   .b = s.outputs.at(point).rowRange({0, tiles.size()}),
-                   .c = {s.filters.at(point), tiles.begin > 0}});
-      }
+    const int64_t count = k.x.rows * Tiling(out_).perImage();
+    const int64_t size = k.shape.weightCount();
+    constexpr int64_t kMinTiles = 128;  // To pay for the transform of a chunk's sum.
+    PartialSums sums(chunkCount(count, kMinTiles, kLongSum, maxChunksOfWeight(size)), size);
+    sums.computeNested(count, cyclesPerTile(), [&](Range tiles, float* part) {
+      constexpr int64_t kMaxChannels = 128;
+      const auto parts = static_cast<int>(
+          std::min(divCeil(in_.channels, kLanes),
+                   std::max<int64_t>(threadsWorthUsing(cyclesPerTile() * tiles.size()),
+                                     divCeil(in_.channels, kMaxChannels))));
+      parallelTasks(parts, [&](int index) {
+        sumTiles(k, tiles, Partition{index, parts}.of(in_.channels, kLanes), part);
+      });
     });
-    writeFilterGradient(s, k.dw);
+    float* total = sums.parts().data;
+    if (sums.parts().rows > 1) sums.writeTotal(storeIn({total, 1, size}));
+    const int64_t filterSize = in_.channels * kArea;
+    parallelFor(out_.channels, static_cast<double>(filterSize), [&](Range filters) {
+      forEachBlock({0, filterSize}, kFloatsPerLine, [&](Range taps) {
+        for (int64_t out = filters.begin; out < filters.end; ++out) {
+          for (int64_t i = taps.begin; i < taps.end; ++i)
+            k.dw.write(0, out * filterSize + i, total[i * out_.channels + out]);
+        }
+      });
+    });
   }
 
  private:
@@ -264,62 +263,84 @@ class Winograd {
   static constexpr auto kGt = transposed(kG);
   static constexpr auto kBt = Method::bTransposed();
 
-  struct Scratch {
-    PointMatrices filters;  // Input channels × output channels.
-    PointMatrices inputs;   // Tiles × input channels.
-    PointMatrices outputs;  // Tiles × output channels.
-    const float* zeros;     // A line of either image.
-    Matrix taps;            // Those of one input channel, with a column for each output channel.
-  };
-
-  Scratch scratch() const {
-    Workspace& memory = Workspace::ofThread();
-    const int64_t line = std::max(in_.width * in_.channels, out_.width * out_.channels);
-    return {{memory.filters, kPoints, in_.channels, out_.channels},
-            {memory.inputs, kPoints, kBlockTiles, in_.channels},
-            {memory.outputs, kPoints, kBlockTiles, out_.channels},
-            memory.zeros.reserve(line),
-            {memory.taps.reserve(kArea * out_.channels), kArea, out_.channels}};
+  double cyclesPerTile() const {
+    return static_cast<double>(kPoints * (in_.channels + 8) * (out_.channels + 8)) / 16;
   }
 
-  template <class Body>
-  void forEachBlock(int64_t images, const Body& body) const {
-    const int64_t count = images * Tiling(out_).perImage();
-    for (int64_t first = 0; first < count; first += kBlockTiles)
-      body(Range{first, std::min(first + kBlockTiles, count)});
-  }
-
-  HWY_FLATTEN void transformFilters(const float* weights, Scratch s) const {
-    for (int64_t in = 0; in < in_.channels; ++in) {
+  /// `filters` has a row for each input channel, and a column for each output channel.
+  HWY_FLATTEN void transformFilters(const float* weights, Range channels,
+                                    PointMatrices filters) const {
+    const Scratch memory(kArea * out_.channels);
+    const Matrix taps{memory.data(), kArea, out_.channels};
+    for (int64_t in = channels.begin; in < channels.end; ++in) {
       for (int64_t out = 0; out < out_.channels; ++out) {
         const float* filter =
             weights + (isTransposed_ ? in * out_.channels + out : out * in_.channels + in) * kArea;
         for (int tap = 0; tap < kArea; ++tap)
-          s.taps.row(tap)[out] = filter[isTransposed_ ? kArea - 1 - tap : tap];
+          taps.row(tap)[out] = filter[isTransposed_ ? kArea - 1 - tap : tap];
       }
       forEachVec(out_.channels, [&](auto at) {
-        toPoints<kG>([&](int i, int j) { return at.load(s.taps.row(i * kTaps + j)); }, s.filters,
-                     in, at.index);
+        toPoints<kG>([&](int i, int j) { return at.load(taps.row(i * kTaps + j)); }, filters, in,
+                     at.index);
       });
     }
   }
 
-  HWY_FLATTEN void writeFilterGradient(Scratch s, OutputView dw) const {
-    for (int64_t in = 0; in < in_.channels; ++in) {
-      forEachVec(out_.channels, [&](auto at) {
-        fromPoints<kGt>(s.filters, in, at.index,
-                        [&](int i, int j, Vec x) { at.store(s.taps.row(i * kTaps + j), x); });
-      });
-      for (int64_t out = 0; out < out_.channels; ++out) {
-        for (int tap = 0; tap < kArea; ++tap)
-          dw.write(0, (out * in_.channels + in) * kArea + tap, s.taps.row(tap)[out]);
+  /// `own` consists of whole rows of tiles.
+  void convolveTiles(const kernel::Convolve& k, Range own, const PointMatrices& filters) const {
+    const ScratchPoints inputs(kPoints, kBlockTiles, in_.channels);
+    const ScratchPoints outputs(kPoints, kBlockTiles, out_.channels);
+    const Tiling tiling(out_);
+    const auto firstPixelOfRow = [&](int64_t tile) {
+      const int64_t row = tile / tiling.across;
+      return (row / tiling.down * out_.height + row % tiling.down * kSide) * out_.width;
+    };
+    forEachBlock(own, kBlockTiles, [&](Range tiles) {
+      gatherTiles<kBt>(k.x, in_, tiling, tiles, {0, in_.channels}, zeros_.data(), inputs);
+      for (int point = 0; point < kPoints; ++point) {
+        smallGemm({inputs.at(point).data, inputs.stride}, filters.at(point),
+                  storeIn(outputs.at(point).rowRange({0, tiles.size()})));
       }
+      scatterTiles<kAt>(outputs, out_, tiling, tiles, k.y);
+      runEpilogue(k, {firstPixelOfRow(tiles.begin), firstPixelOfRow(tiles.end)});
+    });
+  }
+
+  /// Writes the gradient for those input channels to `sum`, as [input channel][tap][output
+  /// channel].
+  void sumTiles(const kernel::ConvolutionWeightGradient& k, Range chunk, Range channels,
+                float* sum) const {
+    const ScratchPoints filters(kPoints, channels.size(), out_.channels);
+    const ScratchPoints inputs(kPoints, kBlockTiles, channels.size());
+    const ScratchPoints outputs(kPoints, kBlockTiles, out_.channels);
+    const Tiling tiling(out_);
+    forEachBlock(chunk, kBlockTiles, [&](Range tiles) {
+      gatherTiles<kBt>(k.x, in_, tiling, tiles, channels, zeros_.data(), inputs);
+      gatherTiles<kA>(k.dy, out_, tiling, tiles, {0, out_.channels}, zeros_.data(), outputs);
+      for (int point = 0; point < kPoints; ++point) {
+        smallGemm({inputs.at(point).data, 1, inputs.stride},
+                  outputs.at(point).rowRange({0, tiles.size()}),
+                  {filters.at(point), tiles.begin > chunk.begin});
+      }
+    });
+    transformFilterGradient(filters, sum + channels.begin * kArea * out_.channels);
+  }
+
+  HWY_FLATTEN void transformFilterGradient(PointMatrices filters, float* sum) const {
+    const Matrix taps{sum, filters.rows * kArea, out_.channels};
+    for (int64_t in = 0; in < filters.rows; ++in) {
+      forEachVec(out_.channels, [&](auto at) {
+        fromPoints<kGt>(filters, in, at.index, [&](int i, int j, Vec x) {
+          at.store(taps.row(in * kArea + i * kTaps + j), x);
+        });
+      });
     }
   }
 
   bool isTransposed_;
   TiledImages in_{};
   TiledImages out_{};
+  std::vector<float> zeros_;  // A line of either image.
 };
 
 void winogradConvolve(const kernel::Convolve& k) {

@@ -7,8 +7,6 @@
 namespace paddle {
 namespace {
 
-using cpu::GemmAlgorithm;
-
 struct GemmShape {
   int64_t m, n, k;
 };
@@ -84,14 +82,13 @@ TEST_P(Gemm, AnEmptySumStillGetsItsEpilogue) {
     check({3, 5, 0}, options, [&](const kernel::Gemm& problem) { device.run(problem); });
 }
 
-TEST_P(Gemm, OpenBlasMatchesPlainLoops) {
+TEST_P(Gemm, EachLibraryMatchesPlainLoops) {
   if (!device.isHost()) GTEST_SKIP() << "only the CPU has a choice of BLAS";
-  CpuDevice openBlas(Blas::kOpenBlas);
-  for (int options = 0; options < 32; ++options) {
-    check({5, 19, 7}, options, [&](const kernel::Gemm& problem) {
-      EXPECT_EQ(cpu::chooseGemmAlgorithm(problem, Blas::kOpenBlas), GemmAlgorithm::kOpenBlas);
-      openBlas.run(problem);
-    });
+  for (const Blas blas : {Blas::kOneDnn, Blas::kOpenBlas}) {
+    const auto run = [&](const kernel::Gemm& problem) { cpu::gemm(problem, blas); };
+    for (int options = 0; options < 32; ++options) check({5, 19, 7}, options, run);
+    for (const int options : {+kBias, kTransposeA | kTransposeB})
+      check({258, 259, 1}, options, run);
   }
 }
 
@@ -110,14 +107,12 @@ TEST_P(Gemm, APackedBIsReadInsteadOfB) {
   }
 }
 
-TEST_P(Gemm, TheBlockedAlgorithmCrossesItsBlocks) {
-  if (!device.isHost()) GTEST_SKIP() << "only the CPU multiplies in blocks";
-  for (const GemmShape shape : {GemmShape{53, 5, 197}, GemmShape{7, 531, 5}}) {
-    for (const int options : {0, +kTransposeA, +kAccumulate, kTransposeA | kAccumulate}) {
-      check(shape, options, [](const kernel::Gemm& problem) {
-        cpu::multiplyWith(GemmAlgorithm::kBlocked, problem);
-      });
-    }
+TEST_P(Gemm, CrossesItsBlocksOfRowsColumnsAndDepth) {
+  for (const GemmShape shape :
+       {GemmShape{103, 5, 259}, GemmShape{7, 1031, 5}, GemmShape{4, 3, 2050}}) {
+    for (const int options : {kBias | kTanh, kTransposeA | kBias, kTransposeB | kAccumulate,
+                              kTransposeA | kTransposeB | kAccumulate})
+      check(shape, options, [&](const kernel::Gemm& problem) { device.run(problem); });
   }
 }
 

@@ -119,6 +119,25 @@ TEST_P(Images, ConvolutionsOfAnyShapeMeetTheirDefinition) {
   }
 }
 
+TEST_P(Images, DepthwiseNarrowlyGroupedAndPointwiseConvolutionsMeetTheirDefinition) {
+  for (int round = 0; round < 8; ++round) {
+    SCOPED_TRACE(round);
+    const int64_t channels = dice.roll(2, 75);
+    checkConvolution({anyWindow(2), channels, channels, channels}, dice.roll(1, 2));
+    const int64_t groups = dice.roll(3, 12);
+    checkConvolution({anyWindow(2), groups * dice.roll(1, 3), groups * dice.roll(2, 3), groups}, 2);
+    checkConvolution({{.x = {.input = 5, .output = 5}}, dice.roll(1, 70), dice.roll(1, 20)}, 2);
+  }
+}
+
+TEST_P(Images, AWeightGradientOverManyPixelsIsSummedInChunks) {
+  const WindowAxis strided{.input = 24, .output = 12, .size = 3, .stride = 2, .padding = 1};
+  checkConvolution({{.y = strided, .x = strided}, 2, 3}, 8);
+  checkConvolution({{.y = strided, .x = strided}, 3, 3, 3}, 8);
+  const WindowAxis plain{.input = 5, .output = 5, .size = 3, .padding = 1};
+  checkConvolution({{.y = plain, .x = plain}, 8, 8}, 64);
+}
+
 // These go by Winograd's method, with tiles and vectors that are cut off, and several blocks of
 // tiles.
 TEST_P(Images, LargerConvolutionsMeetTheirDefinition) {

@@ -16,9 +16,9 @@ inline std::unique_ptr<Device> deviceUnderTest() {
 
 /// On GPUs, the threads spread over as many as there are.
 inline std::unique_ptr<Workers> workersUnderTest(int threads) {
-  if (!testsOnGpu()) return std::make_unique<Workers>(cpuDevices(threads));
+  if (!testsOnGpu()) return std::make_unique<Workers>(cpuDevices(threads), threads);
   Gpus gpus = openGpus({.threads = threads, .threadsMayShare = true});
-  return std::make_unique<Workers>(std::move(gpus.devices), Workers::Devices(),
+  return std::make_unique<Workers>(std::move(gpus.devices), threads, Workers::Devices(),
                                    std::move(gpus.interconnect));
 }
 

@@ -1,45 +1,12 @@
 #include <set>
 
 #include "paddle/base/Random.h"
+#include "paddle/base/Range.h"
 #include "paddle/base/Text.h"
-#include "paddle/base/ThreadPool.h"
 #include "paddle/base/tests/TestSupport.h"
 
 namespace paddle {
 namespace {
-
-TEST(ThreadPool, EachJobSeesAllThatTheLastOneWrote) {
-  for (const int size : {1, 2, 5}) {
-    ThreadPool team(size);
-    std::vector<int> counts(size);
-    for (int round = 0; round < 1000; ++round) {
-      team.run([&](Partition partition) { ++counts[(partition.index + round) % partition.count]; });
-    }
-    EXPECT_THAT(counts, testing::Each(1000));
-  }
-}
-
-TEST(ThreadPool, WakesThreadsThatHaveGoneToSleep) {
-  ThreadPool team(3);
-  std::atomic<int> calls = 0;
-  for (int round = 0; round < 3; ++round) {
-    std::this_thread::sleep_for(std::chrono::milliseconds(5));
-    team.run([&](Partition partition) {
-      if (partition.index == round) std::this_thread::sleep_for(std::chrono::milliseconds(5));
-      ++calls;
-    });
-  }
-  EXPECT_EQ(calls, 9);
-}
-
-TEST(ThreadPool, RethrowsTheLowestThreadsErrorAndGoesOn) {
-  ThreadPool team(4);
-  const auto failing = [](Partition partition) {
-    if (partition.index >= 2) fail("member {}", partition.index);
-  };
-  EXPECT_EQ(refusalOf([&] { team.run(failing); }), "member 2");
-  EXPECT_NO_THROW(team.run([](Partition) {}));
-}
 
 TEST(Partition, PartsCoverTheWholeInOrder) {
   Dice dice;

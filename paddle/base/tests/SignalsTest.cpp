@@ -45,27 +45,14 @@ TEST(StopSignals, OnlyALaterDemandKills) {
   EXPECT_EQ(statusAfter(SIGINT, 1050), -SIGINT);
 }
 
-TEST(ThreadPool, AHostsHandlerWaitsUntilTheJobIsDone) {
-  static std::atomic<int> handled;
-  handled = 0;
-  const auto before = std::signal(SIGUSR2, [](int) { ++handled; });
-  ThreadPool team(3);
-  team.run([](Partition) {
-    std::raise(SIGUSR2);
-    EXPECT_EQ(handled, 0);
-  });
-  EXPECT_EQ(handled, 1);
-  std::signal(SIGUSR2, before);
-}
-
 #ifndef PADDLE_TSAN  // ThreadSanitizer does not let a forked child start threads.
 TEST(ThreadPool, WorksAndEndsInAForkedChild) {
   std::optional<ThreadPool> used(3);
   std::optional<ThreadPool> idle(2);
   std::atomic<int> calls = 0;
-  used->run([&](Partition) { ++calls; });
+  used->run(3, [&](int) { ++calls; });
   const auto child = [&] {
-    used->run([&](Partition) { ++calls; });
+    used->run(3, [&](int) { ++calls; });
     idle.reset();
     used.reset();
     return calls.load();

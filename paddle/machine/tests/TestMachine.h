@@ -76,7 +76,7 @@ struct TestMachine {
               const MachineOptions& options = {},
               const std::map<std::string, Partition>& shards = {})
       : model(std::move(config)),
-        workers(cpuDevices(replicas)),
+        workers(cpuDevices(replicas), /*threads=*/3),
         parameters(makeParameters(model, workers, shards)),
         machine(model, parameters, slots, workers, options) {
     constexpr int kPeriod = 1009;  // A prime, so that rows differ. Drawing every value is slow.

@@ -5,6 +5,7 @@
 #include "paddle/kernels/Gemm.h"
 #include "paddle/kernels/Reductions.h"
 #include "paddle/kernels/SparseOps.h"
+#include "paddle/ops/dense/HostCsr.h"
 #include "paddle/ops/dense/PackedWeight.h"
 
 namespace paddle {
@@ -90,6 +91,45 @@ void addTermGradients(const FusedLinearOp::Term& term, const ConstMatrix& dz, Op
   }
 }
 
+/// The entries of dz, in host memory, that are not 0. False if they are too many for a sparse
+/// product to beat a GEMM.
+bool toCsrIfSparse(const ConstMatrix& dz, HostCsr& csr) {
+  constexpr int64_t kMinElementsPerEntry = 12;
+  const int64_t maxEntries = dz.size() / kMinElementsPerEntry;
+  csr.clear();
+  csr.columns.resize(maxEntries + dz.cols);
+  int32_t count = 0;
+  for (int64_t row = 0; row < dz.rows; ++row) {
+    for (int32_t column = 0; column < dz.cols; ++column) {
+      csr.columns[count] = column;
+      count += dz.row(row)[column] != 0;  // A branch would often be mispredicted.
+    }
+    if (count > maxEntries) return false;
+    for (int32_t i = csr.starts.back(); i < count; ++i)
+      csr.values.push_back(dz.row(row)[csr.columns[i]]);
+    csr.starts.push_back(count);
+  }
+  csr.columns.resize(count);
+  return true;
+}
+
+/// dx = dz · weightᵀ and dweight = (dzᵀ · x)ᵀ, as sparse products.
+void addSparseTermGradients(const FusedLinearOp::Term& term, const HostCsr& dz,
+                            OpContext& context) {
+  const ConstMatrix weight = context.matrix(*term.weight);
+  const Matrix transposed = context.scratch(weight.cols, weight.rows);
+  if (context.needsGradient(term.x)) {
+    context.run(kernel::Transpose{weight, storeIn(transposed)});
+    context.run(kernel::CsrMatmul{dz.onDevice(context), transposed, context.inputGradient(term.x)});
+  }
+  if (!context.needsGradient(*term.weight)) return;
+  HostCsr dzTransposed;
+  dz.transposeInto(dzTransposed, weight.cols);
+  context.run(kernel::CsrMatmul{dzTransposed.onDevice(context), context.matrix(term.x),
+                                storeIn(transposed)});
+  context.run(kernel::Transpose{transposed, context.inputGradient(*term.weight)});
+}
+
 }  // namespace
 
 Value matmul(Value x, Value weight) {
@@ -154,7 +194,16 @@ void FusedLinearOp::backward(OpContext& context) const {
     const OutputView dBias = context.inputGradient(*bias);
     context.run(kernel::ColumnSums{.x = dz, .y = {{dBias.data, 1, dz.cols}, dBias.accumulates}});
   }
-  for (const Term& term : terms) addTermGradients(term, dz, context);
+  thread_local HostCsr sparse;
+  const bool isSparse =
+      expectsSparseGradient && context.device().isHost() && toCsrIfSparse(dz, sparse);
+  for (const Term& term : terms) {
+    if (isSparse && isGemm(term, context) && !term.isTransposed) {
+      addSparseTermGradients(term, sparse, context);
+    } else {
+      addTermGradients(term, dz, context);
+    }
+  }
 }
 
 // `FusedLinearParts::writeTo` lists each term's x and weight in turn, and the bias last.

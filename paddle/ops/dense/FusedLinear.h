@@ -37,6 +37,7 @@ struct FusedLinearOp : RowWiseOp {
   std::optional<int> bias;
   Function activation;
   int64_t width = 0;
+  bool expectsSparseGradient = false;  // Set by `markSparseGradients`.
 
   void forward(OpContext& context) const override;
   void backward(OpContext& context) const override;

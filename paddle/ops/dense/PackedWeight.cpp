@@ -9,7 +9,7 @@ PackedWeight::PackedWeight(OpContext& context, const ConstMatrix& weight, bool t
     : context_(context), weight_(weight), transposed_(transposed) {
   constexpr int64_t kMinStepsToPack = 8;
   const bool isReused = steps >= kMinStepsToPack || context.isInLoop();
-  if (context.device().isHost() && isReused && cpu::isWorthPacking(weight, transposed))
+  if (context.device().isHost() && isReused && std::min(weight.rows, weight.cols) > 1)
     packed_ = context.packedWeights().get(weight, transposed, context.device());
 }
 

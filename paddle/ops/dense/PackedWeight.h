@@ -6,7 +6,7 @@
 namespace paddle {
 
 /// A parameter as the b of a GEMM that an op repeats `steps` times. If that is often, or the op is
-/// itself in a loop, the CPU packs it once for the batch, where a BLAS would pack it in every call.
+/// itself in a loop, the CPU packs it once for the batch, and not in every call.
 class PackedWeight {
  public:
   PackedWeight(OpContext& context, const ConstMatrix& weight, bool transposed, int64_t steps = 1);

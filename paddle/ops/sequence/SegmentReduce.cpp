@@ -100,6 +100,8 @@ struct SegmentMaxOp : Op {
     context.run(kernel::SegmentMaxGradient{dy, {argmaxRows, dy.rows, dy.cols}, dx});
   }
 
+  bool givesSparseGradient() const override { return true; }
+
   OpAttributes attributes() const override {
     if (outputsIndices) return {};
     return {"segment_reduce", {{"reduction", "max"}, {"window", segments.window}}};

@@ -1,3 +1,4 @@
+#include "paddle/ops/dense/FusedLinear.h"
 #include "paddle/ops/sequence/SegmentReduce.h"
 #include "paddle/ops/sequence/SequenceConvolution.h"
 #include "paddle/ops/sequence/SequenceSlice.h"
@@ -33,6 +34,16 @@ TEST_F(SequenceOps, Reduction) {
 }
 TEST_F(SequenceOps, SegmentMax) {
   checkGradients(segmentMax(column({1, 3, 2, -2, -1}, {0, 3, 3, 5}), {.window = 2}));
+}
+// Each column's gradient is in one of 15 rows, so the optimized plan takes the sparse products.
+TEST_F(SequenceOps, ALinearLayerUnderAMaxOverLongSequences) {
+  std::vector<float> values = dice.floats(30 * 2, -0.1, 0.1);
+  for (const int peak : {4, 13, 35, 50}) values[peak] = 1;  // Far from a tie.
+  const Value x = trained({.type = {TensorKind::kDense, 2, SequenceLevel::kSequence},
+                           .values = values,
+                           .sequences = {.starts = {0, 15, 30}}});
+  const Value y = map(fn::Tanh{}, matmul(x, parameter(2, 3, {1, 0.2, 0.7, -0.1, 0.9, 0.1})));
+  checkGradients(segmentMax(y, {}));
 }
 TEST_F(SequenceOps, Expand) { checkGradients(expandRows(input(4, 2), nested(1), true)); }
 TEST_F(SequenceOps, ConcatSequences) {

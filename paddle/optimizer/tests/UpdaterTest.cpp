@@ -129,6 +129,20 @@ void expectMatchesReference(const std::string& method, Form form, Averaging aver
   EXPECT_EQ(reference.windowsClosed() > 0, averaging != Averaging::kNone);
 }
 
+TEST(Updater, RowsWithoutAGradientAreSkippedOnlyIfThatChangesNothing) {
+  Dice dice;
+  for (const char* method : {"momentum", "adagrad", "rmsprop", "adam"}) {
+    const OptimizationConfig settings = settingsFor(method);
+    const ParameterConfig own = parameterConfig("w", 7, 3);
+    const std::vector<float> start = dice.floats(21);
+    TestUpdater test(settings, own, 2, start);
+    ReferenceUpdater reference(settings, own, start);
+    for (int batch = 0; batch < 12; ++batch) test.step(dice, batch % 5 == 4, &reference);
+    EXPECT_THAT(test.parameter().values(), Pointwise(FloatNear(1e-5), reference.values(false)))
+        << method;
+  }
+}
+
 class EveryMethod : public testing::TestWithParam<std::string> {};
 INSTANTIATE_TEST_SUITE_P(Updater, EveryMethod,
                          testing::Values("momentum", "torch_momentum", "sparse_momentum", "adagrad",

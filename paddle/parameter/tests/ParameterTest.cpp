@@ -121,7 +121,7 @@ TEST(MergedModel, NoDamagedByteAndNoCutGoesUnnoticed) {
 
 TEST(Initialization, FollowsTheConfigWhateverTheThreadCount) {
   const auto draw = [](int strategy, int threads) {
-    Workers workers(cpuDevices(threads));
+    Workers workers(cpuDevices(1), threads);
     ParameterConfig config = parameterConfig("w", 100, 101);
     config.set_initial_std(2);
     config.set_initial_strategy(strategy);
