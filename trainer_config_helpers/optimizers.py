@@ -289,7 +289,7 @@ def settings(
     Call it before the layers: only later parameters get its momentum and L2 regularization.
 
     Args:
-        batch_size: samples in a batch, over all threads.
+        batch_size: samples in a batch, over all replicas.
         learning_rate: applies to the gradient summed over a batch, not to its mean.
         learning_rate_decay_a, learning_rate_decay_b, learning_rate_schedule, learning_rate_args:
             the schedule. With the default, "poly", the rate after s samples is

@@ -28,6 +28,7 @@ __all__ = [
 ]
 
 POOL_SIZE = 100_000
+MAX_NGRAM = 16
 
 Column = str | int
 Columns = Column | EllipsisType | Iterable[Column | EllipsisType]
@@ -143,18 +144,40 @@ def as_categories(*columns: Columns) -> Message:
     return table_input("CATEGORIES", columns)
 
 
-def as_word_bag(*columns: Columns) -> Message:
+def as_word_bag(
+    *columns: Columns, ngrams: int = 1, chars: int | tuple[int, int] | None = None
+) -> Message:
     """A bag of words, as a sparse vector.
 
-    Each word is counted at the index hash(word) mod the data layer's size.
+    Each word or n-gram is counted at the index of its hash mod the data layer's size.
 
     Args:
         columns: as for `as_numbers`.
+        ngrams: also counts runs of up to so many words of a cell, at most 16. 2 adds bigrams.
+        chars: also counts the character n-grams of each word, between a `<` and a `>`. It is their
+            length, or the shortest and the longest, at most 16.
 
     Example:
-        as_word_bag("title", "body")
+        as_word_bag("title", "body", ngrams=2, chars=(3, 5))
     """
-    return table_input("WORD_BAG", columns)
+    input = table_input("WORD_BAG", columns)
+    if not is_ngram_length(ngrams):
+        raise ConfigError(f"ngrams must be a whole number from 1 to {MAX_NGRAM}, not {ngrams!r}")
+    if ngrams > 1:
+        input.ngrams = ngrams
+    if chars is not None:
+        pair = list(chars) if isinstance(chars, tuple | list) else [chars, chars]
+        if len(pair) != 2 or not all(map(is_ngram_length, pair)) or pair[0] > pair[1]:
+            raise ConfigError(
+                f"chars must be a length from 1 to {MAX_NGRAM}, or the shortest and the longest, "
+                f"such as (3, 5), not {chars!r}"
+            )
+        input.min_chars, input.max_chars = pair
+    return input
+
+
+def is_ngram_length(n: object) -> bool:
+    return isinstance(n, numbers.Integral) and not isinstance(n, bool) and 1 <= int(n) <= MAX_NGRAM
 
 
 def as_word_sequence(*columns: Columns) -> Message:

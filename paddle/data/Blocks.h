@@ -18,7 +18,7 @@ inline const std::string& keyOf(const Sample& sample) {
   return static_cast<const KeyedBlock&>(*sample.block).keys[sample.index];
 }
 
-/// A block with no samples and an empty Column for each slot.
+/// A block with no samples and an empty tensor for each slot.
 SampleBlock emptyBlock(std::span<const TensorType> slots);
 
 /// Calls `visit` on each array that training reads, always in the same order. It skips `entries`

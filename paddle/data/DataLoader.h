@@ -18,7 +18,8 @@ enum class LoaderMode { kTraining, kTestWhileTraining, kTestJob };
 ///
 /// Blocks go from the DatasetReader through a BlockStream (validation and caching) into a
 /// ShuffleBuffer, from which batches are drawn. A pass that is too large for memory goes through an
-/// ExternalShuffle first. Prefetching is the reader's job; see ProviderReader.
+/// ExternalShuffle first. Prefetching is the reader's job; see ProviderReader and
+/// PrefetchingReader.
 ///
 /// Batches depend only on the data and the pass's key: not on the reader's speed, the machine's
 /// memory, or the passes that this process has read before. Make one with `openDataLoader`.

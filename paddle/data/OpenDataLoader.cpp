@@ -6,6 +6,7 @@
 #include "paddle/base/Error.h"
 #include "paddle/base/Files.h"
 #include "paddle/data/FileList.h"
+#include "paddle/data/PrefetchingReader.h"
 #include "paddle/data/ProtoReader.h"
 #include "paddle/data/ProviderReader.h"
 #include "paddle/data/ReaderWrappers.h"
@@ -56,7 +57,7 @@ LoaderOptions loaderOptionsFor(const DataConfig& data, const DatasetReader& read
 
 DataLoader openDataLoader(const TrainerConfig& config, LoaderMode mode,
                           const std::function<PythonHost&()>& python,
-                          std::unique_ptr<DataLoaderPeers> peers) {
+                          std::unique_ptr<DataLoaderPeers> peers, int threads) {
   const bool isTraining = mode == LoaderMode::kTraining;
   const DataConfig& data = isTraining ? config.data_config() : config.test_data_config();
   const auto& inputs = config.model_config().input_layer_names();
@@ -98,6 +99,8 @@ DataLoader openDataLoader(const TrainerConfig& config, LoaderMode mode,
     fail("data sources of type '{}' are not supported; use define_py_data_sources2 or SimpleData",
          data.type());
   }
+  if (threads > 1 && data.type() != "py2")  // A provider runs ahead in the Python child.
+    reader = std::make_unique<PrefetchingReader>(std::move(reader), threads);
   if (shardsSamples)
     reader = std::make_unique<ShardedReader>(std::move(reader), peers->shard(), batchSize);
   if (!constants.empty())

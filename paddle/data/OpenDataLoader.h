@@ -12,6 +12,6 @@ namespace paddle {
 /// `python` is called only for a provider. With `peers` it loads this rank's shard.
 DataLoader openDataLoader(const TrainerConfig& config, LoaderMode mode,
                           const std::function<PythonHost&()>& python,
-                          std::unique_ptr<DataLoaderPeers> peers = nullptr);
+                          std::unique_ptr<DataLoaderPeers> peers = nullptr, int threads = 1);
 
 }  // namespace paddle

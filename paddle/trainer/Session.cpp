@@ -205,7 +205,8 @@ DataLoader Session::openDataLoader(LoaderMode mode) {
   DataLoader loader = paddle::openDataLoader(
       config_, mode, [this]() -> PythonHost& { return python(); },
       communicator().isSingleRank() ? nullptr
-                                    : std::make_unique<DistributedSampler>(communicator()));
+                                    : std::make_unique<DistributedSampler>(communicator()),
+      workers().threads());
   if (!isTraining) return loader;
 
   manifest_.clear_inputs();

@@ -34,8 +34,8 @@ std::string classKey(std::string_view name) {
 bool isMissingLabel(std::string_view cell) {
   static constexpr auto kMissingMarkers = std::to_array<std::string_view>(
       {"", "?", "NA", "N/A", "n/a", "#N/A", "#NA", "<NA>", "NaN", "nan", "NULL", "null", "\\N"});
-  if (!cell.empty() && isDigit(cell[0])) return false;
-  return cell.size() <= 4 && std::ranges::count(kMissingMarkers, cell) > 0;
+  if (cell.size() > 4 || (!cell.empty() && isDigit(cell[0]))) return false;
+  return std::ranges::count(kMissingMarkers, cell) > 0;
 }
 
 ClassVocabulary::ClassVocabulary(std::vector<std::string> names) : names_(std::move(names)) {

@@ -1,5 +1,6 @@
 #include "paddle/data/tables/CsvTokenizer.h"
 
+#include "paddle/data/tables/ByteScan.h"
 #include "paddle/data/tables/TextNormalization.h"
 
 namespace paddle {
@@ -9,17 +10,29 @@ size_t CsvTokenizer::findSeparator(std::string_view text) const {
   return std::ranges::find_if(text, isBlank) - text.begin();
 }
 
-void CsvTokenizer::splitUnquoted(std::string_view line, Cells& cells) const {
-  cells.clear();
+[[gnu::flatten]] void CsvTokenizer::splitUnquoted(std::string_view line, Cells& cells) const {
   const char separator = separator_;
   if (separator == ' ') {
+    cells.clear();
     for (line = trimBlanks(line); !line.empty();) cells.push_back(takeFirstWord(line));
     return;
   }
-  for (size_t end = 0; end != std::string_view::npos; line.remove_prefix(end + 1)) {
-    end = line.find(separator);
-    cells.push_back(trimBlanks(line.substr(0, end)));
-  }
+  // The last row's cells are overwritten, since this one most likely has as many.
+  size_t count = 0;
+  const char* start = line.data();
+  const auto endCell = [&](const char* end) {
+    if (count == cells.size()) cells.emplace_back();
+    cells[count++] = trimBlanks({start, end});
+    start = end + 1;
+  };
+  const auto isSeparator = [=](ByteVector bytes) {
+    return bytes == static_cast<signed char>(separator);
+  };
+  forEachByteMask(line, isSeparator, [&](size_t offset, uint64_t mask) {
+    forEachSetBit(mask, [&](int index) { endCell(line.data() + offset + index); });
+  });
+  endCell(line.data() + line.size());
+  cells.resize(count);
   if (mergesSeparators_) std::erase(cells, "");
 }
 

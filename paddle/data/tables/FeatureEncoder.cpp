@@ -1,6 +1,7 @@
 #include "paddle/data/tables/FeatureEncoder.h"
 
 #include <glog/logging.h>
+#define XXH_INLINE_ALL  // A call would take as long as the hash of a word.
 #include <xxhash.h>
 
 #include <charconv>
@@ -11,6 +12,10 @@
 
 namespace paddle {
 namespace {
+
+[[gnu::flatten]] inline uint64_t hashOfText(std::string_view text, uint64_t seed) {
+  return XXH3_64bits_withSeed(text.data(), text.size(), seed);
+}
 
 TensorType slotTypeOf(TableInput::Kind kind, int64_t size) {
   switch (kind) {
@@ -27,10 +32,13 @@ TensorType slotTypeOf(TableInput::Kind kind, int64_t size) {
 
 }  // namespace
 
-void SkipCounter::add(const TableCursor& cursor, std::string_view cell) {
-  if (count_++ > 0) return;
-  first_ =
-      cell.empty() ? cursor.location() : fmt::format("'{:.40}' in {}", cell, cursor.location());
+void SkipCounter::add(const TableRow& row, std::string_view cell) {
+  const std::scoped_lock lock(mutex_);
+  if (count_++ > 0 && (row.path() != firstRow_.first ? row.path() > firstRow_.first
+                                                     : row.number() >= firstRow_.second))
+    return;
+  firstRow_ = {row.path(), row.number()};
+  first_ = cell.empty() ? row.location() : fmt::format("'{:.40}' in {}", cell, row.location());
 }
 
 void SkipCounter::log(std::string_view what) const {
@@ -52,10 +60,15 @@ FeatureEncoder::FeatureEncoder(const InputSchema& schema, const DataConfig& data
       kind_(schema.declared().kind()),
       type_(slotTypeOf(kind_, schema.size())),
       firstIndex_(schema.declared().first_index()),
+      maxWords_(schema.declared().ngrams()),
+      charLengths_{schema.declared().min_chars(), schema.declared().max_chars() + int64_t{1}},
       classes_({schema.classes().begin(), schema.classes().end()}),
       unseen_(unseenPolicy(schema, data)),
       hashesMissing_(version1Rules) {
   const TableInput& declared = schema.declared();
+  constexpr int kMaxNgram = 16;
+  if (declared.ngrams() < 1 || std::max(declared.ngrams(), declared.max_chars()) > kMaxNgram)
+    fail("data layer '{}': the length of an n-gram must be from 1 to {}", layer_, kMaxNgram);
   for (int i = 0; kind_ == TableInput::NUMBERS && i < schema.positions_size(); ++i) {
     Scaling& scaling = scalings_.emplace_back();
     if (declared.standardize()) {
@@ -67,32 +80,50 @@ FeatureEncoder::FeatureEncoder(const InputSchema& schema, const DataConfig& data
   }
 }
 
-void FeatureEncoder::append(const TableCursor& cursor, size_t input, HostTensor& column) {
-  const Decimal decimal = cursor.decimal();
-  cursor.forEachCell(input, [&](size_t index, std::string_view cell) {
-    switch (kind_) {
-      case TableInput::NUMBERS: return column.values.push_back(encodeNumber(cell, index, decimal));
-      case TableInput::CLASS: return column.ids.push_back(encodeClass(cursor, cell));
-      case TableInput::CATEGORY: return column.ids.push_back(encodeCategory(cell, index));
-      case TableInput::CATEGORIES:
-        if (const int32_t id = encodeCategory(cell, index); id >= 0) column.ids.push_back(id);
-        return;
-      case TableInput::WORD_BAG:
-      case TableInput::WORD_SEQUENCE: return appendWords(cell, column);
-      case TableInput::SPARSE: return appendPairs(cursor, cell, column);
+void FeatureEncoder::append(const TableRow& row, size_t input, HostTensor& column) {
+  const auto eachCell = [&](const auto& visit) { row.forEachCell(input, visit); };
+  switch (kind_) {
+    case TableInput::NUMBERS: {
+      column.values.resize(column.values.size() + scalings_.size());
+      float* values = &*(column.values.end() - std::ssize(scalings_));
+      const Decimal decimal = row.decimal();
+      eachCell([&](size_t index, std::string_view cell) {
+        values[index] = encodeNumber(cell, index, decimal);
+      });
+      break;
     }
-  });
+    case TableInput::CLASS:
+      eachCell(
+          [&](size_t, std::string_view cell) { column.ids.push_back(encodeClass(row, cell)); });
+      break;
+    case TableInput::CATEGORY:
+    case TableInput::CATEGORIES: {
+      std::string buffer;
+      eachCell([&](size_t index, std::string_view cell) {
+        const int32_t id = encodeCategory(cell, index, buffer);
+        if (id >= 0 || kind_ == TableInput::CATEGORY) column.ids.push_back(id);
+      });
+      break;
+    }
+    case TableInput::WORD_BAG:
+    case TableInput::WORD_SEQUENCE:
+      eachCell([&](size_t, std::string_view cell) { appendWords(cell, column); });
+      break;
+    case TableInput::SPARSE:
+      eachCell([&](size_t, std::string_view cell) { appendPairs(row, cell, column); });
+      break;
+  }
   const auto end = static_cast<int32_t>(column.ids.size());
   if (type_.isSparse()) column.rowOffsets.push_back(end);
   if (type_.level == SequenceLevel::kSequence) column.sequences.starts.push_back(end);
 }
 
-bool FeatureEncoder::skips(const TableCursor& cursor, size_t input) {
+bool FeatureEncoder::skips(const TableRow& row, size_t input) {
   if (unseen_ != UnseenPolicy::kSkipsRow) return false;
   bool isUnseen = false;
-  cursor.forEachCell(input, [&](size_t, std::string_view cell) {
+  row.forEachCell(input, [&](size_t, std::string_view cell) {
     isUnseen = !classes_.find(cell);
-    if (isUnseen) skipped_.add(cursor, cell);
+    if (isUnseen) skipped_.add(row, cell);
   });
   return isUnseen;
 }
@@ -107,7 +138,7 @@ void FeatureEncoder::logSkipped() const {
                            consequence));
 }
 
-int32_t FeatureEncoder::encodeClass(const TableCursor& cursor, std::string_view cell) {
+int32_t FeatureEncoder::encodeClass(const TableRow& row, std::string_view cell) {
   if (const auto id = classes_.find(cell)) return *id;
   if (isMissingLabel(cell)) return -1;
   if (unseen_ == UnseenPolicy::kFail) {
@@ -116,11 +147,12 @@ int32_t FeatureEncoder::encodeClass(const TableCursor& cursor, std::string_view 
         "the model was first trained on",
         cell, formatClasses(classes_.names()));
   }
-  skipped_.add(cursor, cell);
+  skipped_.add(row, cell);
   return unseen_ == UnseenPolicy::kScoredAsError ? kUnseenClass : -1;
 }
 
-float FeatureEncoder::encodeNumber(std::string_view cell, size_t index, Decimal decimal) const {
+inline float FeatureEncoder::encodeNumber(std::string_view cell, size_t index,
+                                          Decimal decimal) const {
   const Scaling& scaling = scalings_[index];
   double number = parsePlainNumber(cell, decimal);
   if (!std::isfinite(static_cast<float>(number))) {
@@ -132,27 +164,57 @@ float FeatureEncoder::encodeNumber(std::string_view cell, size_t index, Decimal 
   return static_cast<float>((number - scaling.shift) * scaling.scale);
 }
 
-int32_t FeatureEncoder::hashOf(std::string_view text, uint64_t seed) const {
-  return static_cast<int32_t>(XXH3_64bits_withSeed(text.data(), text.size(), seed) % type_.width);
+inline int32_t FeatureEncoder::bucketOf(uint64_t hash) const {
+  const auto buckets = static_cast<uint64_t>(type_.width);
+  return static_cast<int32_t>((buckets & (buckets - 1)) == 0 ? hash & (buckets - 1)
+                                                             : hash % buckets);
 }
 
-int32_t FeatureEncoder::encodeCategory(std::string_view cell, size_t index) const {
+inline int32_t FeatureEncoder::encodeCategory(std::string_view cell, size_t index,
+                                              std::string& buffer) const {
   if (!hashesMissing_ && isMissingLabel(cell)) return -1;
   // pandas writes 12 as 12.0 in an integer column that has a missing value.
   const bool isWhole =
       cell.ends_with(".0") && cell.find_first_not_of("-0123456789") == cell.size() - 2;
-  const std::string category = normalizeText(isWhole ? cell.substr(0, cell.size() - 2) : cell);
-  return category.empty() ? -1 : hashOf(category, index);
+  const std::string_view category =
+      normalizeText(isWhole ? cell.substr(0, cell.size() - 2) : cell, buffer);
+  return category.empty() ? -1 : bucketOf(hashOfText(category, index));
 }
 
-void FeatureEncoder::appendWords(std::string_view cell, HostTensor& column) {
-  const std::string text = normalizeText(cell);
-  tokenizeWords(text, words_);
-  for (const std::string_view word : words_) column.ids.push_back(hashOf(word, 0));
+// A word n-gram is hashed as its last word, seeded with the hash of the words before it.
+void FeatureEncoder::appendWords(std::string_view cell, HostTensor& column) const {
+  thread_local std::string buffer;
+  thread_local std::vector<std::string_view> threadsWords;
+  std::vector<std::string_view>& words = threadsWords;
+  tokenizeWords(normalizeText(cell, buffer), words);
+  for (size_t first = 0; first < words.size(); ++first) {
+    uint64_t hash = 0;
+    for (size_t i = first; i < std::min(first + maxWords_, words.size()); ++i) {
+      hash = hashOfText(words[i], hash);
+      column.ids.push_back(bucketOf(hash));
+    }
+    if (charLengths_.begin > 0) appendCharacterNgrams(words[first], column);
+  }
 }
 
-void FeatureEncoder::appendPairs(const TableCursor& cursor, std::string_view cell,
-                                 HostTensor& column) {
+void FeatureEncoder::appendCharacterNgrams(std::string_view word, HostTensor& column) const {
+  constexpr uint64_t kSeed = 1;  // So that they differ from the words with the same letters.
+  const std::string marked = fmt::format("<{}>", word);
+  const auto endOfCharacter = [&](size_t at) {
+    while (++at < marked.size() && (marked[at] & 0xC0) == 0x80) continue;
+    return at;
+  };
+  for (size_t begin = 0; begin < marked.size(); begin = endOfCharacter(begin)) {
+    size_t end = begin;
+    for (int64_t length = 1; length < charLengths_.end && end < marked.size(); ++length) {
+      end = endOfCharacter(end);
+      if (length < charLengths_.begin) continue;
+      column.ids.push_back(bucketOf(hashOfText({&marked[begin], end - begin}, kSeed)));
+    }
+  }
+}
+
+void FeatureEncoder::appendPairs(const TableRow& row, std::string_view cell, HostTensor& column) {
   while (!cell.empty()) {
     const std::string_view pair = takeFirstWord(cell);
     int64_t index = 0;
@@ -163,7 +225,7 @@ void FeatureEncoder::appendPairs(const TableCursor& cursor, std::string_view cel
     if (!value) fail("expected INDEX:NUMBER, but got '{:.40}'", pair);
     const bool isBeyond = index >= firstIndex_ + type_.width;
     if (isBeyond && unseen_ != UnseenPolicy::kFail) {
-      skipped_.add(cursor, pair);
+      skipped_.add(row, pair);
       continue;
     }
     if (index < firstIndex_ || isBeyond) {

@@ -1,35 +1,40 @@
 #pragma once
 
+#include <mutex>
+
 #include "paddle/data/tables/ClassVocabulary.h"
-#include "paddle/data/tables/TableCursor.h"
+#include "paddle/data/tables/TableRow.h"
 #include "paddle/tensor/Batch.h"
 
 namespace paddle {
 
-/// Counts the rows or cells that were skipped for one reason, and remembers the first.
+/// Counts the rows or cells that were skipped for one reason, and remembers the first. Several
+/// threads may add to it.
 class SkipCounter {
  public:
-  void add(const TableCursor& cursor, std::string_view cell);
+  void add(const TableRow& row, std::string_view cell);
   /// Warns if there were any.
   void log(std::string_view what) const;
 
  private:
+  std::mutex mutex_;
   int64_t count_ = 0;
+  std::pair<std::string, int64_t> firstRow_;  // Its path and number.
   std::string first_;
 };
 
 /// The feature encoder of one data layer: turns its cells into a slot. It standardizes and imputes
 /// numbers, looks up classes, hashes categories and words (the hashing trick of Weinberger et al.,
-/// 2009), and parses sparse INDEX:VALUE pairs.
+/// 2009), and parses sparse INDEX:VALUE pairs. Several threads may encode at once.
 class FeatureEncoder {
  public:
   FeatureEncoder(const InputSchema& schema, const DataConfig& data, bool version1Rules);
 
   const TensorType& type() const { return type_; }
-  /// Encodes the cursor's row into `column`. `input` is this layer's index in `Table::inputs`.
-  void append(const TableCursor& cursor, size_t input, HostTensor& column);
+  /// Encodes the row into `column`. `input` is this layer's index in `Table::inputs`.
+  void append(const TableRow& row, size_t input, HostTensor& column);
   /// Whether the row must be skipped, because the model cannot score its unseen class.
-  bool skips(const TableCursor& cursor, size_t input);
+  bool skips(const TableRow& row, size_t input);
   void logSkipped() const;
 
  private:
@@ -46,23 +51,25 @@ class FeatureEncoder {
   };
 
   float encodeNumber(std::string_view cell, size_t index, Decimal decimal) const;
-  int32_t encodeClass(const TableCursor& cursor, std::string_view cell);
-  int32_t hashOf(std::string_view text, uint64_t seed) const;
+  int32_t encodeClass(const TableRow& row, std::string_view cell);
+  int32_t bucketOf(uint64_t hash) const;
   /// The category's hash bucket, or −1 for a missing value.
-  int32_t encodeCategory(std::string_view cell, size_t index) const;
-  void appendWords(std::string_view cell, HostTensor& column);
-  void appendPairs(const TableCursor& cursor, std::string_view cell, HostTensor& column);
+  int32_t encodeCategory(std::string_view cell, size_t index, std::string& buffer) const;
+  void appendWords(std::string_view cell, HostTensor& column) const;
+  void appendCharacterNgrams(std::string_view word, HostTensor& column) const;
+  void appendPairs(const TableRow& row, std::string_view cell, HostTensor& column);
 
   std::string layer_;
   TableInput::Kind kind_;
   TensorType type_;
   int64_t firstIndex_;
+  size_t maxWords_;    // In an n-gram.
+  Range charLengths_;  // Of character n-grams.
   std::vector<Scaling> scalings_;
   ClassVocabulary classes_;
   UnseenPolicy unseen_;
   bool hashesMissing_;  // Version 1 of columns.json treats `NA` as a category.
   SkipCounter skipped_;
-  std::vector<std::string_view> words_;
 };
 
 }  // namespace paddle

@@ -80,7 +80,7 @@ std::optional<double> parseFormattedNumber(std::string_view cell, Decimal decima
 
 }  // namespace
 
-double parsePlainNumber(std::string_view text, Decimal decimal) {
+double parseDecimalNumber(std::string_view text, Decimal decimal) {
   double number = 0;
   const fast_float::parse_options options(fast_float::general, markOf(decimal));
   const auto [end, problem] =

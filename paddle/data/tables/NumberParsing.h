@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <string_view>
 
@@ -11,9 +12,23 @@ enum class Decimal { kUnknown, kPoint, kComma };
 
 inline bool isDigit(char letter) { return letter >= '0' && letter <= '9'; }
 
+/// The general case of `parsePlainNumber`.
+double parseDecimalNumber(std::string_view text, Decimal decimal);
+
 /// The fast path: parses a plain number such as `-1.5e3`, and returns NaN for anything else.
 /// Returning an `optional` would double its cost.
-double parsePlainNumber(std::string_view text, Decimal decimal);
+inline double parsePlainNumber(std::string_view text, Decimal decimal) {
+  // Up to three digits, such as a pixel's, take no branch on their length.
+  if (const size_t length = text.size(); length >= 1 && length <= 3) {
+    const unsigned first = text[0] - '0';
+    const unsigned middle = text[length / 2] - '0';
+    const unsigned last = text[length - 1] - '0';
+    static constexpr unsigned kWeights[4][2] = {{}, {0, 0}, {10, 0}, {100, 10}};
+    if (std::max({first, middle, last}) <= 9)
+      return kWeights[length][0] * first + kWeights[length][1] * middle + last;
+  }
+  return parseDecimalNumber(text, decimal);
+}
 
 /// Also parses `+1`, `−1`, `1 234.5`, `true`, `false`, `T` and `F`. The result may be infinite, but
 /// not NaN.

@@ -24,16 +24,16 @@ std::vector<TensorType> SampleEncoder::types() const {
   return types;
 }
 
-bool SampleEncoder::append(const TableCursor& cursor, std::vector<HostTensor>& columns) {
-  if (!data_.has_prediction() && cursor.lacksTarget()) {
-    withoutTarget_.add(cursor, "");
+bool SampleEncoder::append(const TableRow& row, std::vector<HostTensor>& columns) {
+  if (!data_.has_prediction() && row.lacksTarget()) {
+    withoutTarget_.add(row, "");
     return false;
   }
   for (size_t slot = 0; slot < encoders_.size(); ++slot) {
-    if (encoders_[slot].skips(cursor, slot)) return false;
+    if (encoders_[slot].skips(row, slot)) return false;
   }
   for (size_t slot = 0; slot < encoders_.size(); ++slot)
-    encoders_[slot].append(cursor, slot, columns[slot]);
+    encoders_[slot].append(row, slot, columns[slot]);
   return true;
 }
 

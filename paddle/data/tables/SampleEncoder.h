@@ -1,5 +1,7 @@
 #pragma once
 
+#include <deque>
+
 #include "paddle/data/tables/FeatureEncoder.h"
 
 namespace paddle {
@@ -14,9 +16,9 @@ class SampleEncoder {
   /// Opens a file, which needs only the columns that these slots read.
   Table open(const std::string& path) const { return {path, data_, schema_, inputs_}; }
 
-  /// Appends the cursor's row to each slot. False if the row is skipped, which never happens in
+  /// Appends the row to each slot. False if the row is skipped, which never happens in
   /// prediction.
-  bool append(const TableCursor& cursor, std::vector<HostTensor>& columns);
+  bool append(const TableRow& row, std::vector<HostTensor>& columns);
   /// Logs what was skipped, at the end of a pass. Only the first call has an effect.
   void logSkipped();
 
@@ -24,7 +26,7 @@ class SampleEncoder {
   DataConfig data_;
   TableSchema schema_;
   std::vector<InputSchema> inputs_;
-  std::vector<FeatureEncoder> encoders_;
+  std::deque<FeatureEncoder> encoders_;
   SkipCounter withoutTarget_;
   bool hasLogged_ = false;
 };

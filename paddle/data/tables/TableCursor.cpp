@@ -4,7 +4,6 @@
 
 #include <cmath>
 
-#include "paddle/data/tables/ClassVocabulary.h"
 #include "paddle/data/tables/TextNormalization.h"
 
 namespace paddle {
@@ -23,7 +22,7 @@ bool meansTotal(std::string_view cell) {
 
 bool TableCursor::next() {
   if (nextSample()) {
-    isCalledTotal_ = meansTotal(cells_.front()) && !lacksTarget();
+    isCalledTotal_ = meansTotal(row_.front()) && !lacksTarget();
     return true;
   }
   if (std::exchange(isCalledTotal_, false) && !table_->isForPrediction) rejectTotalsRow();
@@ -32,13 +31,13 @@ bool TableCursor::next() {
 
 bool TableCursor::nextRow() {
   if (rowsWaiting_ == 0) {
-    if (!rows_->next(cells_)) return false;
+    if (!rows_->next(row_)) return false;
     if (table_->keepsBlankLines && rows_->location().blankLinesAbove > 0) {
       rowsWaiting_ = rows_->location().blankLinesAbove + 1;
-      waiting_ = cells_;
+      waiting_ = row_;
     }
   }
-  if (rowsWaiting_ > 0) cells_ = --rowsWaiting_ == 0 ? waiting_ : Cells();
+  if (rowsWaiting_ > 0) row_ = --rowsWaiting_ == 0 ? waiting_ : Cells();
   line_ = rows_->location().line - rowsWaiting_;
   return true;
 }
@@ -47,18 +46,19 @@ bool TableCursor::nextSample() {
   const SniffedDialect& dialect = table_->layout.dialect();
   while (dialect.width > 0 && nextRow()) {
     if (line_ < dialect.firstLine) continue;
-    if (areAllEmpty(cells_)) {
+    if (areAllEmpty(row_)) {
       if (!table_->keepsEmptyRows) continue;
-      cells_.assign(dialect.width + dialect.spareCells, {});
+      row_.assign(dialect.width + dialect.spareCells, {});
     } else {
       // Files that were joined end to end repeat their header.
-      if (dialect.width > 1 && !dialect.header.empty() && std::ssize(cells_) >= dialect.width &&
-          std::equal(cells_.begin(), cells_.begin() + dialect.width, dialect.header.begin())) {
+      if (dialect.width > 1 && !dialect.header.empty() && std::ssize(row_) >= dialect.width &&
+          std::equal(row_.begin(), row_.begin() + dialect.width, dialect.header.begin())) {
         continue;
       }
-      if (dialect.hasRowNames) cells_.erase(cells_.begin());
-      if (std::ssize(cells_) != table_->maxCells) normalizeWidth();
+      if (dialect.hasRowNames) row_.erase(row_.begin());
+      if (std::ssize(row_) != table_->maxCells) normalizeWidth();
     }
+    cells_ = row_;
     ++number_;
     return true;
   }
@@ -67,35 +67,21 @@ bool TableCursor::nextSample() {
 
 void TableCursor::normalizeWidth() {
   const int64_t width = table_->layout.width();
-  if (std::ssize(cells_) > table_->maxCells) {
+  if (std::ssize(row_) > table_->maxCells) {
     const bool hasTabs = table_->layout.dialect().format.separator == '\t';
-    if (areAllEmpty(std::span(cells_).subspan(width))) {
-      cells_.resize(width);
-    } else if (hasTabs && std::ssize(cells_) - std::ranges::count(cells_, "") == width) {
-      std::erase(cells_, "");  // Runs of tabs line this row up.
+    if (areAllEmpty(std::span(row_).subspan(width))) {
+      row_.resize(width);
+    } else if (hasTabs && std::ssize(row_) - std::ranges::count(row_, "") == width) {
+      std::erase(row_, "");  // Runs of tabs line this row up.
     }
   }
-  const int64_t count = std::ssize(cells_);
+  const int64_t count = std::ssize(row_);
   if (count < table_->minCells || count > table_->maxCells) {
     fail("{} (sample {}): the table has {} columns, but the row that begins '{:.40}' has {}{}",
-         location(), number_ + 1, width, cells_.empty() ? "" : cells_.front(), count,
+         location(), number_ + 1, width, row_.empty() ? "" : row_.front(), count,
          count > width ? ". A cell that holds the separator needs quotes around it" : "");
   }
-  cells_.resize(table_->maxCells);
-}
-
-bool TableCursor::lacksTarget() const {
-  for (const Table::Input& input : table_->inputs) {
-    if (!input.isRequired) continue;
-    const auto isMissingCell = [&](int32_t position) {
-      const std::string_view cell = cells_[position];
-      if (input.kind != TableInput::CLASS) return isMissing(cell);
-      return isMissingLabel(cell) &&
-             std::ranges::count(input.namesLikeMissing, normalizeText(cell)) == 0;
-    };
-    if (std::ranges::any_of(input.positions, isMissingCell)) return true;
-  }
-  return false;
+  row_.resize(table_->maxCells);
 }
 
 /// Fails if the last row, which is called "total" or the like, holds the sums of the others.
@@ -121,19 +107,6 @@ void TableCursor::rejectTotalsRow() const {
   };
   if (std::ranges::equal(last, above, isSum) && std::ranges::count(last, 0) < std::ssize(last))
     fail("{}: the last row holds the totals of the others, not a sample; delete it", location());
-}
-
-std::string TableCursor::location() const {
-  return fmt::format("{}, line {}", table_->layout.path(), line_);
-}
-
-void TableCursor::failInCell(size_t input, int32_t position, std::string_view problem) const {
-  const std::vector<std::string>& header = table_->layout.header();
-  const bool mayBeHeader = number_ == 1 && header.empty();
-  fail("{} (sample {}), column {}, slot '{}': {}{}", location(), number_,
-       header.empty() ? std::to_string(position) : fmt::format("'{}'", header[position]),
-       table_->inputs[input].layer, problem,
-       mayBeHeader ? ". If that line is a header, give header=True" : "");
 }
 
 }  // namespace paddle

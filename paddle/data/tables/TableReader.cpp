@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "paddle/base/ParallelFor.h"
 #include "paddle/data/ShuffleBuffer.h"
 
 namespace paddle {
@@ -45,7 +46,9 @@ SharedBlock TableReader::read() {
   auto block = std::make_shared<KeyedBlock>();
   for (const TensorType& type : slots()) block->slots.push_back({.type = type});
   const auto chosen = static_cast<int64_t>(key_.below(open_.size(), blocksRead_++));
+  const int32_t entry = open_[chosen].entry;
   if (!fill(*block, open_[chosen])) open_.erase(open_.begin() + chosen);
+  block->entries.assign(block->size(), entry);
   // The shuffle buffer or the cache may hold it for long.
   for (HostTensor& column : block->slots) {
     column.values.shrink_to_fit();
@@ -56,21 +59,34 @@ SharedBlock TableReader::read() {
 
 bool TableReader::fill(KeyedBlock& block, OpenFile& file) {
   constexpr int32_t kTargetSamples = 256;
-  constexpr size_t kTargetItems = 16 << 10;
-  TableCursor& cursor = file.cursor;
-  const std::optional<int32_t> keyPosition = tables_[file.entry].keyPosition;
-  for (size_t items = 0; block.size() < kTargetSamples && items < kTargetItems;) {
-    if (!cursor.next()) return false;
-    if (cursor.isHeldOut() != readsHeldOut_) continue;
-    if (!encoder_.append(cursor, block.slots)) continue;
-    items = 0;
-    for (const HostTensor& column : block.slots) items += column.values.size() + column.ids.size();
-    if (keyPosition) block.keys.emplace_back(cursor.cell(*keyPosition));
-    block.entries.push_back(file.entry);
-    block.numbers.push_back(static_cast<int32_t>(cursor.number()));
-    block.weights.push_back(1);
+  constexpr int64_t kTargetItems = 16 << 10;
+  while (!file.chunks.empty() || !file.hasEnded) {
+    if (file.chunks.empty()) parseAhead();
+    if (file.chunks.front().moveTo(block, kTargetSamples, kTargetItems)) return true;
+    file.chunks.pop_front();
   }
-  return true;
+  return false;
+}
+
+void TableReader::parseAhead() {
+  const int64_t chunksEach =
+      divCeil(parallelThreads() > 1 ? 8 * parallelThreads() : 1, std::ssize(open_));
+  std::vector<size_t> wanted;  // The file of each chunk to parse.
+  for (size_t i = 0; i < open_.size(); ++i) {
+    for (int64_t n = std::ssize(open_[i].chunks); n < chunksEach && !open_[i].hasEnded; ++n)
+      wanted.push_back(i);
+  }
+  std::vector<std::mutex> locks(open_.size());
+  parallelTasks(static_cast<int>(wanted.size()), [&](int task) {
+    thread_local CopiedRows rows;
+    OpenFile& file = open_[wanted[task]];
+    std::unique_lock lock(locks[wanted[task]]);
+    if (file.hasEnded) return;
+    TableChunk& chunk = file.chunks.emplace_back();
+    file.hasEnded = !rows.read(file.cursor);
+    lock.unlock();
+    chunk.encode(rows, tables_[file.entry], encoder_, readsHeldOut_);
+  });
 }
 
 }  // namespace paddle

@@ -1,10 +1,11 @@
 #pragma once
 
 #include <deque>
+#include <list>
 
 #include "paddle/base/Random.h"
 #include "paddle/data/DatasetReader.h"
-#include "paddle/data/tables/SampleEncoder.h"
+#include "paddle/data/tables/TableChunk.h"
 #include "paddle/proto/DataConfig.pb.h"
 
 namespace paddle {
@@ -26,10 +27,14 @@ class TableReader : public DatasetReader {
   struct OpenFile {
     int32_t entry;
     TableCursor cursor;
+    bool hasEnded = false;
+    std::list<TableChunk> chunks;  // Parsed ahead, in order.
   };
 
   /// False if the file has ended.
   bool fill(KeyedBlock& block, OpenFile& file);
+  /// Parses further chunks of the open files, on the current thread pool.
+  void parseAhead();
 
   std::vector<Table> tables_;
   LoaderOptions options_;

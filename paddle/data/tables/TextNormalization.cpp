@@ -7,6 +7,7 @@
 #include <memory>
 
 #include "paddle/base/Error.h"
+#include "paddle/data/tables/ByteScan.h"
 
 namespace paddle {
 namespace {
@@ -16,6 +17,60 @@ const uint8_t* bytesOf(std::string_view text) {
 }
 
 bool isAscii(char letter) { return static_cast<unsigned char>(letter) < 0x80; }
+
+/// The bitwise or of `test(word)`, over 64-bit words that cover the text.
+template <class Test>
+uint64_t anyWordOf(std::string_view text, const Test& test) {
+  uint64_t word = 0;
+  if (text.size() < sizeof word) {
+    for (const char letter : text) word = word << 8 | static_cast<unsigned char>(letter);
+    return test(word);
+  }
+  uint64_t found = 0;
+  for (size_t i = 0; i < text.size(); i += sizeof word) {
+    std::memcpy(&word, &text[std::min(i, text.size() - sizeof word)], sizeof word);
+    found |= test(word);
+  }
+  return found;
+}
+
+constexpr uint64_t kEachByte = 0x0101010101010101;
+
+bool isAllAscii(std::string_view text) {
+  return (anyWordOf(text, std::identity()) & 0x80 * kEachByte) == 0;
+}
+
+/// For a word of ASCII: 0x80 in each byte that is a capital letter.
+uint64_t capitalsIn(uint64_t word) {
+  return (word + (0x80 - 'A') * kEachByte) & ~(word + (0x7F - 'Z') * kEachByte) & 0x80 * kEachByte;
+}
+
+void lowerAscii(std::string& text) {
+  const size_t size = text.size();
+  uint64_t word = 0;
+  text.resize(size + sizeof word);
+  for (char* at = text.data(); at < text.data() + size; at += sizeof word) {
+    std::memcpy(&word, at, sizeof word);
+    word |= capitalsIn(word) >> 2;
+    std::memcpy(at, &word, sizeof word);
+  }
+  text.resize(size);
+}
+
+[[gnu::flatten]] void tokenizeAscii(std::string_view text, std::vector<std::string_view>& words) {
+  const auto isPartOfWord = [](ByteVector c) {
+    return ((c >= 'a') & (c <= 'z')) | ((c >= '0') & (c <= '9'));
+  };
+  const char* start = nullptr;  // Of the word that is open.
+  forEachByteMask(text, isPartOfWord, [&](size_t offset, uint64_t mask) {
+    forEachSetBit(mask ^ (mask << 1 | uint64_t{start != nullptr}), [&](int index) {
+      const char* edge = text.data() + offset + index;
+      if (start) words.emplace_back(start, edge);
+      start = start ? nullptr : edge;
+    });
+  });
+  if (start) words.emplace_back(start, text.data() + text.size());
+}
 
 /// Removes the first character from `text`. Negative if that is not UTF-8.
 int32_t takeCharacter(std::string_view& text) {
@@ -58,11 +113,16 @@ void requireUtf8(std::string_view text) {
 }
 
 std::string normalizeText(std::string_view text) {
-  if (std::ranges::all_of(text, isAscii)) {
-    std::string lower(trimBlanks(text));
-    for (char& letter : lower)
-      letter = letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
-    return lower;
+  std::string buffer;
+  return std::string(normalizeText(text, buffer));
+}
+
+std::string_view normalizeText(std::string_view text, std::string& buffer) {
+  const auto mayChange = [](uint64_t word) { return (word & 0x80 * kEachByte) | capitalsIn(word); };
+  if (anyWordOf(text, mayChange) == 0) return trimBlanks(text);
+  if (isAllAscii(text)) {
+    lowerAscii(buffer = trimBlanks(text));
+    return buffer;
   }
   requireUtf8(text);
   constexpr int kOptions = UTF8PROC_STABLE | UTF8PROC_COMPAT | UTF8PROC_COMPOSE |
@@ -72,12 +132,12 @@ std::string normalizeText(std::string_view text) {
                                       static_cast<utf8proc_option_t>(kOptions));
   if (length < 0) throw std::bad_alloc();
   const std::unique_ptr<uint8_t, void (*)(void*)> owner(mapped, std::free);
-  return std::string(
-      trimBlanks({reinterpret_cast<const char*>(mapped), static_cast<size_t>(length)}));
+  return buffer = trimBlanks({reinterpret_cast<const char*>(mapped), static_cast<size_t>(length)});
 }
 
 void tokenizeWords(std::string_view text, std::vector<std::string_view>& words) {
   words.clear();
+  if (isAllAscii(text)) return tokenizeAscii(text, words);
   const char* wordStart = text.data();
   while (!text.empty()) {
     const char* start = text.data();

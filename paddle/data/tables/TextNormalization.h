@@ -32,6 +32,8 @@ void requireUtf8(std::string_view text);
 /// Normalizes a name, category or word for comparison: NFKC, case folding, trimming, and plain
 /// dashes and apostrophes. Fails unless the text is valid UTF-8.
 std::string normalizeText(std::string_view text);
+/// The same without an allocation for ASCII. The result is a view of `text` or of `buffer`.
+std::string_view normalizeText(std::string_view text, std::string& buffer);
 
 /// Tokenizes normalized text. A word is a run of letters, digits and marks, or else a single
 /// Chinese character, kana or emoji.

@@ -40,7 +40,7 @@ bool ValidationSplit::mayHash(const std::string& name) {
   return !name.empty() && !name.starts_with("Unnamed: ") && isUtf8(name);
 }
 
-bool ValidationSplit::includes(const Cells& cells, int64_t number) const {
+bool ValidationSplit::includes(std::span<const std::string_view> cells, int64_t number) const {
   if (isEmpty()) return false;
   constexpr RandomKey kKey = RandomKey(0)["held out"];
   uint64_t counter = hashesRowNumber_ ? number : 0;

@@ -18,7 +18,7 @@ class ValidationSplit {
 
   bool isEmpty() const { return fraction_ <= 0; }
   /// Whether the row is held out. `number` is its number in the file, from 1.
-  bool includes(const Cells& cells, int64_t number) const;
+  bool includes(std::span<const std::string_view> cells, int64_t number) const;
 
   /// Whether a column with this name may be hashed. An unnamed one is usually a row index, which
   /// changes as rows are added.

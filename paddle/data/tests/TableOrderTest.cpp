@@ -36,7 +36,7 @@ struct TableOrder : Tables {
     data.mutable_table()->set_pool_size(poolSize);
     *config.mutable_data_config() = data;
     inferSchema(config);
-    return openDataLoader(config, LoaderMode::kTraining, nullptr, std::move(peers));
+    return openDataLoader(config, LoaderMode::kTraining, nullptr, std::move(peers), threads);
   }
 
   static std::vector<float> pass(DataLoader& source, int seed) {
@@ -49,6 +49,8 @@ struct TableOrder : Tables {
     }
     return rows;
   }
+
+  int threads = 1;
 };
 
 TEST_F(TableOrder, ASortedTableLargerThanItsPoolIsShuffledFully) {
@@ -59,6 +61,43 @@ TEST_F(TableOrder, ASortedTableLargerThanItsPoolIsShuffledFully) {
     // The mean of 200 uniform draws has a deviation of 41.
     for (auto part = rows.begin(); part != rows.end(); part += 200)
       EXPECT_NEAR(std::accumulate(part, part + 200, 0.0) / 200, 1000, 160);
+  }
+}
+
+TEST_F(TableOrder, ThreadsChangeNeitherTheOrderNorTheFingerprint) {
+  for (int file = 0; file < 2; ++file) {  // Several chunks of each.
+    std::string text = "n,padding\n";
+    for (int n = 0; n < 1000; ++n) text += fmt::format("{},{:x<300}\n", 1000 * file + n, "");
+    writeFile(data.file_entries(file), text);
+  }
+  for (const int64_t poolSize : {50, 5000}) {
+    threads = 1;
+    DataLoader alone = open(poolSize);
+    threads = 3;
+    DataLoader parallel = open(poolSize);
+    for (const int seed : {0, 1}) {
+      EXPECT_EQ(pass(parallel, seed), pass(alone, seed));
+      EXPECT_EQ(parallel.fingerprint(), alone.fingerprint());
+    }
+  }
+}
+
+TEST_F(TableOrder, ThreadsReportTheFirstBadRowOnlyWhenItIsReached) {
+  data.mutable_table()->set_shuffle(false);
+  std::string text = "n,padding\n";
+  for (int n = 0; n < 3000; ++n)
+    text += fmt::format("{}{},{:x<300}\n", n, n > 0 && n % 700 == 0 ? "x" : "", "");
+  writeFile(path, text);
+  threads = 4;
+  DataLoader loader = open(50);
+  for (int attempt = 0; attempt < 2; ++attempt) {
+    int64_t samples = 0;
+    const auto readAll = [&] {
+      loader.startPass(RandomKey(0));
+      for (Batch batch; loader.next(batch);) samples += batch.size;
+    };
+    EXPECT_THAT(refusalOf(readAll), HasSubstr("line 702 (sample 701)"));
+    EXPECT_EQ(samples, 512);  // Two whole blocks.
   }
 }
 

@@ -2,7 +2,11 @@
 
 #include <numeric>
 
+#include "paddle/base/Text.h"
+#include "paddle/data/tables/CsvTokenizer.h"
+#include "paddle/data/tables/NumberParsing.h"
 #include "paddle/data/tables/SchemaFile.h"
+#include "paddle/data/tables/TextNormalization.h"
 #include "paddle/data/tests/TablesFixture.h"
 #include "paddle/tensor/TensorType.h"
 
@@ -50,6 +54,55 @@ TEST_F(Tables, WordsAreNormalizedAndSplitAtPunctuation) {
   EXPECT_THAT(ids, ElementsAre(ids[1], ids[0], testing::Ne(ids[0]), ids[4], ids[3]));
   EXPECT_EQ(slots[1].ids, ids);
   EXPECT_EQ(slots[1].rowOffsets, slots[0].sequences.starts);
+}
+
+TEST_F(Tables, ABagOfWordsMayCountWordAndCharacterNgrams) {
+  declare("words", 1 << 30, "kind: WORD_BAG columns { name: 'text' }");
+  declare("pairs", 1 << 30, "kind: WORD_BAG ngrams: 2 columns { name: 'text' }");
+  declare("chars", 1 << 30, "kind: WORD_BAG min_chars: 2 max_chars: 3 columns { name: 'text' }");
+  const std::vector<HostTensor> slots = read("n,text\n1,a b a b\n2,\u00E9a\n");
+  const auto [a, b] = std::pair(slots[0].ids[0], slots[0].ids[1]);
+  const std::vector<int32_t>& pairs = slots[1].ids;
+  EXPECT_THAT(pairs, ElementsAre(a, pairs[5], b, testing::Ne(pairs[1]), a, testing::Ne(b), b,
+                                 slots[0].ids[4]));
+  // Each word, then <a, <a> and a>. The last has <é, <éa, éa, éa> and a>.
+  const std::vector<int32_t>& chars = slots[2].ids;
+  ASSERT_THAT(slots[2].rowOffsets, ElementsAre(0, 16, 22));
+  EXPECT_EQ(chars[21], chars[3]);
+  EXPECT_EQ(std::set(chars.begin(), chars.end()).size(), 13);
+}
+
+TEST(TextScanning, AgreesWithALoopOverTheBytesAtEveryLength) {
+  Dice dice;
+  constexpr std::string_view kLetters = "@AZ[`az{/09: ,,";
+  for (size_t length = 0; length < 200; ++length) {
+    std::string text;
+    while (text.size() < length) text += kLetters[dice.roll(0, kLetters.size() - 1)];
+    Cells cells;
+    for (const std::string_view cell : split(text, ',')) cells.push_back(trimBlanks(cell));
+    Cells found(dice.roll(0, 30));
+    CsvTokenizer(CsvFormat{}).splitUnquoted(text, found);
+    EXPECT_EQ(found, cells) << text;
+
+    std::string lower(trimBlanks(text));
+    for (char& letter : lower) letter = static_cast<char>(std::tolower(letter));
+    ASSERT_EQ(normalizeText(text), lower);
+    tokenizeWords(lower, found);
+    std::string spaced = lower;
+    std::ranges::replace_if(
+        spaced, [](char letter) { return !std::isalnum(letter); }, ' ');
+    Cells words = split(spaced, ' ');
+    std::erase(words, "");
+    EXPECT_EQ(found, words) << text;
+  }
+}
+
+TEST(TextScanning, ShortIntegersAreParsedAsAnyOtherNumber) {
+  for (int n = 0; n < 1100; ++n) EXPECT_EQ(parsePlainNumber(std::to_string(n), Decimal::kPoint), n);
+  EXPECT_EQ(parsePlainNumber("1.5", Decimal::kPoint), 1.5);
+  EXPECT_EQ(parsePlainNumber("-7", Decimal::kPoint), -7);
+  for (const char* text : {"1:", "/1", "1x1", ""})
+    EXPECT_TRUE(std::isnan(parsePlainNumber(text, Decimal::kPoint))) << text;
 }
 
 TEST_F(Tables, CategoriesDifferByColumn) {
