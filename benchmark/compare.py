@@ -23,7 +23,13 @@ import samples
 
 HERE = Path(__file__).resolve().parent
 WARM_UP, TIMED = 2, 5
-COMPILABLE = ("mlp", "smallnet", "resnet")  # Fixed shapes and dense gradients.
+COMPILABLE = (
+    "mlp",
+    "wide_mlp",
+    "smallnet",
+    "resnet",
+    "mobilenet",
+)  # Fixed shapes, dense gradients.
 # Without this glibc returns large blocks to the kernel, and PyTorch runs up to 1.9 times slower.
 KEEP_MEMORY = {"MALLOC_MMAP_MAX_": "0", "MALLOC_TRIM_THRESHOLD_": str(2**34)}
 
@@ -64,7 +70,7 @@ def time_paddle(workload: str, options: argparse.Namespace, folder: Path = HERE)
             "--log_period=100000",
             "--dot_period=0",
             f"--use_gpu={str(options.gpu).lower()}",
-            f"--trainer_count={1 if options.gpu else options.threads}",
+            f"--threads={options.threads}",
             *options.flags,
         ]
         return measure(command, workload, folder)

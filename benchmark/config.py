@@ -85,21 +85,23 @@ def smallnet():
     classify(fc_layer(input=net, size=64, act=ReluActivation()), 10)
 
 
+def conv_bn(net, filters, size, stride, act, channels=None, groups=1):
+    net = img_conv_layer(
+        input=net,
+        num_channels=channels,
+        num_filters=filters,
+        filter_size=size,
+        stride=stride,
+        groups=groups,
+        padding=size // 2,
+        act=LinearActivation(),
+        bias_attr=False,
+    )
+    return batch_norm_layer(input=net, act=act)
+
+
 def resnet():
     """ResNet-20 for 32x32 images."""
-
-    def conv_bn(net, filters, size, stride, act, channels=None):
-        net = img_conv_layer(
-            input=net,
-            num_channels=channels,
-            num_filters=filters,
-            filter_size=size,
-            stride=stride,
-            padding=size // 2,
-            act=LinearActivation(),
-            bias_attr=False,
-        )
-        return batch_norm_layer(input=net, act=act)
 
     momentum()
     net = conv_bn(data_layer(name="x", size=3072), 16, 3, 1, ReluActivation(), channels=3)
@@ -139,4 +141,48 @@ def seq2seq():
     outputs(classification_cost(input=scores, label=data_layer(name="label", size=8000)))
 
 
-{f.__name__: f for f in (mlp, embedding, ctr, lstm, smallnet, resnet, seq2seq)}[workload]()
+def wide_mlp():
+    adam()
+    net = fc_layer(input=data_layer(name="x", size=1024), size=2048, act=ReluActivation())
+    classify(fc_layer(input=net, size=2048, act=ReluActivation()), 10)
+
+
+def dlrm():
+    """An MLP over numbers and an embedding of each category, concatenated under a second MLP."""
+    settings(batch_size=batch_size, learning_rate=1e-2, learning_method=AdaGradOptimizer())
+    bottom = fc_layer(input=data_layer(name="x", size=13), size=64, act=ReluActivation())
+    features = [fc_layer(input=bottom, size=16, act=ReluActivation())]
+    for field in samples.FIELDS:
+        ids = data_layer(name=field, size=100000)
+        features.append(embedding_layer(ids, 16, param_attr=ParamAttr(sparse_update=True)))
+    top = fc_layer(input=concat_layer(input=features), size=256, act=ReluActivation())
+    classify(fc_layer(input=top, size=128, act=ReluActivation()), 2)
+
+
+def textcnn():
+    """Convolutions over 3, 4 and 5 words, each with max pooling over time."""
+    adam()
+    text = embedding_layer(input=data_layer(name="x", size=20000), size=128)
+    maxima = [sequence_conv_pool(text, context_len=width, hidden_size=100) for width in (3, 4, 5)]
+    classify(dropout_layer(input=concat_layer(input=maxima), dropout_rate=0.5), 2)
+
+
+def gru_lm():
+    """A language model, most of whose work is its softmax over the vocabulary."""
+    adam()
+    net = embedding_layer(input=data_layer(name="x", size=10000), size=200)
+    for _ in range(2):
+        net = simple_gru2(input=net, size=200)
+    classify(net, 10000)
+
+
+def mobilenet():
+    momentum()
+    net = conv_bn(data_layer(name="x", size=3 * 64 * 64), 32, 3, 1, ReluActivation(), channels=3)
+    for filters, stride in samples.SEPARABLE_BLOCKS:
+        net = conv_bn(net, net.num_filters, 3, stride, ReluActivation(), groups=net.num_filters)
+        net = conv_bn(net, filters, 1, 1, ReluActivation())
+    classify(img_pool_layer(input=net, pool_size=4, stride=1, pool_type=AvgPooling()), 10)
+
+
+globals()[workload]()

@@ -12,6 +12,12 @@ INPUT_TYPES = {
     "smallnet": {"x": dense_vector(3072), "label": integer_value(10)},
     "resnet": {"x": dense_vector(3072), "label": integer_value(10)},
     "seq2seq": {name: integer_value_sequence(8000) for name in ("x", "previous", "label")},
+    "wide_mlp": {"x": dense_vector(1024), "label": integer_value(10)},
+    "dlrm": dict.fromkeys(samples.FIELDS, integer_value(100000))
+    | {"x": dense_vector(13), "label": integer_value(2)},
+    "textcnn": {"x": integer_value_sequence(20000), "label": integer_value(2)},
+    "gru_lm": dict.fromkeys(["x", "label"], integer_value_sequence(10000)),
+    "mobilenet": {"x": dense_vector(3 * 64 * 64), "label": integer_value(10)},
 }
 
 

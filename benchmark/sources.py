@@ -113,6 +113,7 @@ def train(paddle: list[str], source: Source, megabytes: int) -> Run:
             file.writelines([source.header] + [packed] * megabytes)
         Path(folder, "config.py").write_text(CONFIG.format(**source._asdict()))
         flags = ["--config=config.py", "--num_passes=1", "--use_gpu=false", "--dot_period=0"]
+        flags.append("--threads=1")
         process = subprocess.Popen([*paddle, "train", *flags, "--minloglevel=1"], cwd=folder)
         _, status, usage = os.wait4(process.pid, 0)
     if status != 0:

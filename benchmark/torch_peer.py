@@ -5,6 +5,7 @@ LSTM has no peepholes, and `embedding` does no parameter averaging.
 """
 
 import argparse
+import itertools
 import sys
 
 import numpy as np
@@ -37,8 +38,8 @@ class Ctr(nn.Module):
         return self.top(self.table(features, offsets))
 
 
-def conv_bn(channels, filters, size, stride):
-    conv = nn.Conv2d(channels, filters, size, stride, size // 2, bias=False)
+def conv_bn(channels, filters, size, stride, groups=1):
+    conv = nn.Conv2d(channels, filters, size, stride, size // 2, groups=groups, bias=False)
     return nn.Sequential(conv, nn.BatchNorm2d(filters))
 
 
@@ -73,15 +74,61 @@ class Seq2Seq(nn.Module):
         return self.out(torch.cat(states)[target_rows])
 
 
+def relu_layers(*sizes):
+    layers = [[nn.Linear(a, b), nn.ReLU(True)] for a, b in itertools.pairwise(sizes)]
+    return list(itertools.chain(*layers))
+
+
+class Dlrm(nn.Module):
+    """The 26 tables are one, so that a single lookup serves them all."""
+
+    def __init__(self):
+        super().__init__()
+        self.tables = nn.Embedding(len(samples.FIELDS) * 100000, 16, sparse=True)
+        self.bottom = nn.Sequential(*relu_layers(13, 64, 16))
+        self.top = nn.Sequential(*relu_layers(27 * 16, 256, 128), nn.Linear(128, 2))
+
+    def forward(self, numbers, rows):
+        return self.top(torch.cat([self.bottom(numbers), self.tables(rows).flatten(1)], 1))
+
+
+class TextCnn(nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.table, self.out = nn.Embedding(20000, 128), nn.Linear(300, 2)
+        self.filters = nn.ModuleList(nn.Conv1d(128, 100, n, padding=n // 2) for n in (3, 4, 5))
+
+    def forward(self, words):
+        text = self.table(words).permute(1, 2, 0).contiguous()
+        maxima = torch.cat([convolve(text).max(2).values for convolve in self.filters], 1)
+        return self.out(F.dropout(maxima.tanh(), 0.5))
+
+
+class GruLm(nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.table, self.out = nn.Embedding(10000, 200), nn.Linear(200, 10000)
+        self.gru = nn.GRU(200, 200, num_layers=2)
+
+    def forward(self, words):
+        return self.out(self.gru(self.table(words))[0].flatten(0, 1))
+
+
+def mobilenet():
+    layers, channels = [conv_bn(3, 32, 3, 1), nn.ReLU(True)], 32
+    for filters, stride in samples.SEPARABLE_BLOCKS:
+        layers += [conv_bn(channels, channels, 3, stride, groups=channels), nn.ReLU(True)]
+        layers += [conv_bn(channels, filters, 1, 1), nn.ReLU(True)]
+        channels = filters
+    layers += [nn.AvgPool2d(4), nn.Flatten(), nn.Linear(channels, 10)]
+    return nn.Sequential(*layers).to(memory_format=torch.channels_last)
+
+
 def build(workload):
     if workload == "mlp":
-        return nn.Sequential(
-            nn.Linear(784, 512),
-            nn.ReLU(True),
-            nn.Linear(512, 256),
-            nn.ReLU(True),
-            nn.Linear(256, 10),
-        )
+        return nn.Sequential(*relu_layers(784, 512, 256), nn.Linear(256, 10))
+    if workload == "wide_mlp":
+        return nn.Sequential(*relu_layers(1024, 2048, 2048), nn.Linear(2048, 10))
     if workload == "embedding":
         return nn.Sequential(nn.Embedding(65536, 128, sparse=True), nn.Linear(128, 10))
     if workload == "smallnet":
@@ -111,7 +158,8 @@ def build(workload):
             nn.Flatten(),
             nn.Linear(64, 10),
         ).to(memory_format=torch.channels_last)
-    return {"ctr": Ctr, "lstm": Lstm, "seq2seq": Seq2Seq}[workload]()
+    makers = {"ctr": Ctr, "lstm": Lstm, "seq2seq": Seq2Seq, "dlrm": Dlrm, "textcnn": TextCnn}
+    return (makers | {"gru_lm": GruLm, "mobilenet": mobilenet})[workload]()
 
 
 def collate(workload, batch):
@@ -126,15 +174,22 @@ def collate(workload, batch):
         mask = torch.where(source < 0, -1e9, 0.0).unsqueeze(2)
         rows = (labels >= 0).nonzero().flatten()
         return source.clamp(min=0), mask, padded("previous").clamp(min=0), rows, labels[rows]
+    if workload == "gru_lm":
+        return padded("x"), padded("label").flatten()
     labels = torch.tensor(column["label"])
+    if workload == "textcnn":
+        return padded("x").clamp(min=0), labels
     if workload in ("lstm", "ctr"):
         lengths = torch.tensor([len(row) for row in column["x"]])
         if workload == "lstm":
             return padded("x").clamp(min=0), lengths, labels
         return torch.tensor(np.concatenate(column["x"])), lengths.cumsum(0) - lengths, labels
     x = torch.tensor(np.array(column["x"]))
-    if workload in ("smallnet", "resnet"):
-        x = x.view(-1, 3, 32, 32).contiguous(memory_format=torch.channels_last)
+    if workload == "dlrm":
+        ids = torch.tensor([column[field] for field in samples.FIELDS]).T
+        return x, (ids + 100000 * torch.arange(len(samples.FIELDS))).contiguous(), labels
+    if side := samples.IMAGE_SIDES.get(workload):
+        x = x.view(-1, 3, side, side).contiguous(memory_format=torch.channels_last)
     return x, labels
 
 
@@ -156,11 +211,11 @@ def main():
         for i in range(0, len(data), size)
     ]
     model = build(workload).to(options.device)
-    if workload in ("embedding", "ctr"):
+    if workload in ("embedding", "ctr", "dlrm"):
         optimizer = torch.optim.Adagrad(
             model.parameters(), 1e-4 if workload == "embedding" else 1e-2
         )
-    elif workload in ("lstm", "seq2seq"):
+    elif workload in ("lstm", "seq2seq", "wide_mlp", "textcnn", "gru_lm"):
         optimizer = torch.optim.Adam(model.parameters(), 1e-3, fused=True)
     else:
         optimizer = torch.optim.SGD(model.parameters(), 0.01, 0.9, weight_decay=5e-4, fused=True)

@@ -29,8 +29,6 @@ class Variation:
 ALL = list(samples.SIZES)
 VARIATIONS = {
     "unoptimized": Variation(ALL, flags=["--optimize=false"]),
-    "one-thread": Variation(ALL, threads=1),
-    "4x-threads": Variation(ALL, threads=4 * CORES),
     "10x-batch": Variation(
         ["mlp", "ctr", "lstm", "smallnet"],
         edits={
