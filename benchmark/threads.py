@@ -65,6 +65,7 @@ def main() -> None:
     options = parser.parse_args()
 
     if options.bits:
+        os.environ["PADDLE_SPLIT_ALL_WORK"] = "1"  # Or there would be no more parts than cores.
         for workload in options.workloads:
             alone = trained(options.paddle, workload, 1)
             if not alone or any(trained(options.paddle, workload, n) != alone for n in (2, 3, 8)):

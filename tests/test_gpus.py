@@ -90,3 +90,35 @@ def test_two_gpus_resume_exactly_and_the_cpu_can_take_over(on_gpus):
     assert on_gpus.trained(*flags, *second_pass) == want
     on_gpus.train(*second_pass)
     np.testing.assert_allclose(all_values(on_gpus), values, atol=1e-3)
+
+
+def test_py_paddle_stops_at_the_batch_that_diverges_and_keeps_its_model(on_gpus):
+    on_gpus.write(
+        "script.py",
+        """
+        import numpy as np
+        from paddle.trainer.config_parser import parse_config
+        from paddle.trainer.PyDataProvider2 import dense_vector
+        from paddle.trainer_config_helpers import *
+        from py_paddle import DataProviderConverter, swig_paddle as api
+
+        def network() -> None:
+            settings(batch_size=1, learning_rate=0.01)
+            guess = fc_layer(data_layer("x", 1), 1, act=LinearActivation())
+            outputs(square_error_cost(guess, data_layer("y", 1)))
+
+        api.initPaddle("--use_gpu=true")
+        config = parse_config(network, "")
+        machine = api.GradientMachine.createFromConfigProto(config.model_config)
+        trainer = api.Trainer.create(config, machine)
+        convert = DataProviderConverter([dense_vector(1), dense_vector(1)])
+        trainer.startTrainPass()
+        try:
+            trainer.trainOneDataBatch(1, convert([[[1e30], [1.0]]]))
+        except RuntimeError:
+            weights = machine.getParameter(0).getBuf(api.PARAMETER_VALUE).copyToNumpyArray()
+            print("finite:", np.isfinite(weights).all())
+    """,
+    )
+    done = on_gpus.run("python", "script.py")
+    assert "finite: True" in done.stdout, done.stderr

@@ -45,6 +45,7 @@ def test_weights_that_are_large_beside_the_batch_get_the_same_gradient(project, 
 def test_threads_change_no_bit_of_a_wide_model(project, replicas):
     project.edit("size=5)", "size=300, param_attr=ParamAttr(sparse_update=True))")
     project.edit("scores = ", "hidden = fc_layer(input=hidden, size=1025)\nscores = ")
+    project.environment["PADDLE_SPLIT_ALL_WORK"] = "1"
     runs = [project.trained(f"--trainer_count={replicas}", f"--threads={n}") for n in (1, 3, 8)]
     assert runs[0] == runs[1] == runs[2]
 
@@ -54,9 +55,10 @@ def test_the_default_is_a_thread_for_each_core_of_the_affinity_mask(project):
     os.sched_setaffinity(0, [min(cores)])
     try:
         assert "with 1 thread" in project.train()
+        assert "with 1 thread" in project.train("--threads=5")
     finally:
         os.sched_setaffinity(0, cores)
-    assert "with 5 threads" in project.train("--threads=5")
+    assert f"with {len(cores)} thread" in project.train("--threads=4096")
 
 
 @pytest.mark.parametrize("count", [-1, 5000])

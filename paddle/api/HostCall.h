@@ -9,8 +9,8 @@
 namespace paddle {
 
 /// A guard around each call from the program that embeds the library. The calling thread serves as
-/// the first worker, and workers flush denormals to zero and limit OpenMP to one thread. This
-/// restores the caller's settings afterwards, and blocks forks in other threads meanwhile.
+/// the first worker, which flushes denormals to zero, and limits OpenMP to one thread for oneDNN.
+/// This restores the caller's settings afterwards, and blocks forks in other threads meanwhile.
 class HostCall {
  public:
   HostCall() { std::fegetenv(&arithmetic_); }

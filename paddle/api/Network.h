@@ -28,7 +28,7 @@ class Network {
 
   /// `key` seeds the random layers.
   void forward(Feed feed, Mode mode, RandomKey key);
-  /// For the last batch. Returns each thread's gradients, which are valid until the next call.
+  /// For the last batch. Returns each replica's gradients, which are valid until the next call.
   std::span<const Gradients> backward();
   /// Like `forward`, but `step` runs the machine on the feed's batch with `key`, and the metrics
   /// stay in the machine.

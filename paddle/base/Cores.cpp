@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "paddle/base/Cgroups.h"
+#include "paddle/base/ParallelFor.h"
 
 namespace paddle {
 
@@ -27,6 +28,11 @@ int usableCores(int ranksOnItsCores, int ranksOnHost) {
   int cores = coresInAffinityMask() / ranksOnItsCores;
   if (quota) cores = static_cast<int>(std::min<double>(cores, std::ceil(*quota / ranksOnHost)));
   return std::max(cores, 1);
+}
+
+int threadsToUse(int wanted) {
+  if (wanted == 0) return usableCores();
+  return splitsAllWork() ? wanted : std::min(wanted, coresInAffinityMask());
 }
 
 }  // namespace paddle

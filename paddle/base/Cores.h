@@ -13,4 +13,8 @@ int coresInAffinityMask();
 /// `ranksOnHost`, itself included.
 int usableCores(int ranksOnItsCores = 1, int ranksOnHost = 1);
 
+/// How many threads to use when `wanted` are asked for, or 0 for the usable cores. More than the
+/// affinity mask has cores would only add work, so only tests that split all work get those.
+int threadsToUse(int wanted);
+
 }  // namespace paddle

@@ -19,16 +19,16 @@ inline int parallelThreads() {
   return pool ? pool->size() : 1;
 }
 
-/// Less work than this is not worth a thread. Tests set $PADDLE_SPLIT_ALL_WORK, so that their tiny
-/// models are divided among threads too.
-inline double minCyclesPerThread() {
-  static const double cycles = std::getenv("PADDLE_SPLIT_ALL_WORK") ? 0.1 : 4000;
-  return cycles;
+/// Tests set $PADDLE_SPLIT_ALL_WORK, so that their tiny models are divided among threads too.
+inline bool splitsAllWork() {
+  static const bool isSet = std::getenv("PADDLE_SPLIT_ALL_WORK") != nullptr;
+  return isSet;
 }
 
 /// How many threads are worth using for work of about so many cycles.
 inline int threadsWorthUsing(double cycles) {
-  return static_cast<int>(std::clamp<double>(cycles / minCyclesPerThread(), 1, parallelThreads()));
+  const double minCyclesEach = splitsAllWork() ? 0.1 : 4000;
+  return static_cast<int>(std::clamp<double>(cycles / minCyclesEach, 1, parallelThreads()));
 }
 
 /// Calls `task(index)` for each index below `count`, in any order.

@@ -66,7 +66,7 @@ Devices readFlags(std::span<char*> words) {
 }
 
 std::unique_ptr<Workers> workersOn(const Devices& devices) {
-  const int threads = devices.threads > 0 ? devices.threads : usableCores();
+  const int threads = threadsToUse(devices.threads);
   if (!devices.useGpu) return std::make_unique<Workers>(cpuDevices(devices.trainerCount), threads);
   Gpus gpus = openGpus({.threads = devices.trainerCount, .firstGpu = devices.gpuId});
   return std::make_unique<Workers>(std::move(gpus.devices), threads, Workers::Devices(),
@@ -75,10 +75,12 @@ std::unique_ptr<Workers> workersOn(const Devices& devices) {
 
 }  // namespace
 
-std::unique_ptr<Workers> newWorkers() {
+std::unique_ptr<Workers> newWorkers(bool isOneOfMany) {
   const std::scoped_lock lock(devicesMutex);
   if (!chosenDevices) chosenDevices.emplace();
-  return workersOn(*chosenDevices);
+  Devices devices = *chosenDevices;
+  if (isOneOfMany && devices.threads == 0) devices.threads = devices.trainerCount;
+  return workersOn(devices);
 }
 
 }  // namespace paddle::capi

@@ -37,10 +37,12 @@ struct SharedParameters {
 
 struct Predictor {
   Predictor(ModelConfig model, std::shared_ptr<SharedParameters> shared)
-      : weights(std::move(shared)), network(std::move(model), weights->parameters, *workers, {}) {}
+      : weights(std::move(shared)),
+        workers(newWorkers(/*isOneOfMany=*/weights.use_count() > 1)),
+        network(std::move(model), weights->parameters, *workers, {}) {}
 
   std::shared_ptr<SharedParameters> weights;
-  std::unique_ptr<Workers> workers = newWorkers();
+  std::unique_ptr<Workers> workers;
   Network network;
   uint64_t batches = 0;
 };

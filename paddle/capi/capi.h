@@ -37,8 +37,8 @@ const char* paddle_last_error_message(void);
 /* ---- Starting */
 
 /* Flags only, with no program name: --threads, --use_gpu, --gpu_id and --trainer_count. Others have
- * no effect, and nor have calls after the first that succeeds. Without it, one CPU thread is used.
- */
+ * no effect, and nor have calls after the first that succeeds. Without --threads, a machine uses
+ * every core, unless it was made to share parameters. */
 paddle_error paddle_init(int argc, char** argv);
 /* A thread needs no preparing. This is here for programs that call it. */
 paddle_error paddle_init_thread(void);

@@ -92,7 +92,8 @@ void configureForCluster(Options& options, Communicator communicator) {
 
   options.communicator = communicator;
   options.trainerId = communicator.rank();
-  options.compute.threads = options.compute.threads.value_or(coresOfRank(communicator));
+  const int cores = coresOfRank(communicator);
+  if (options.compute.threads == 0) options.compute.threads = cores;
   if (!isFlagSet("gpu_id"))
     options.compute.gpuId = communicator.localRank() * options.compute.trainerCount;
   if (!communicator.isRoot()) {
@@ -100,7 +101,7 @@ void configureForCluster(Options& options, Communicator communicator) {
     options.logging.dotPeriod = 0;
   }
   LOG(INFO) << "MPI has " << communicator.worldSize() << " ranks, and this is the log of rank 0";
-  const int wanted = std::max(options.compute.trainerCount, *options.compute.threads);
+  const int wanted = std::max(options.compute.trainerCount, options.compute.threads);
   LOG_IF(WARNING, coresInAffinityMask() < wanted)
       << "This rank may use " << coresInAffinityMask()
       << " of the machine's cores, and has work for " << wanted << "; give mpirun --bind-to none";

@@ -215,8 +215,7 @@ Options::Compute readComputeFlags() {
       .useGpu = isFlagSet("use_gpu") ? std::optional(FLAGS_use_gpu) : std::nullopt,
       .gpuId = atLeast(0, "gpu_id", FLAGS_gpu_id),
       .trainerCount = atLeast(1, "trainer_count", FLAGS_trainer_count),
-      .threads =
-          atLeast(0, "threads", FLAGS_threads) > 0 ? std::optional(FLAGS_threads) : std::nullopt,
+      .threads = atLeast(0, "threads", FLAGS_threads),
       .allowOnlyOneModelOnOneGpu = FLAGS_allow_only_one_model_on_one_gpu,
       .convolutionWorkspaceMb = FLAGS_cudnn_conv_workspace_limit_in_mb,
       .replaySteps = FLAGS_replay_steps,

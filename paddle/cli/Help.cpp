@@ -26,7 +26,7 @@ const std::map<std::string, HelpPage> kHelpPages = {
     {"train",
      {"paddle train --config=FILE [FLAGS]",
       {{"What to run", {"config", "config_args", "job", "num_passes", "init_model_path", "seed"}},
-       {"Where", {"threads", "trainer_count", "use_gpu", "gpu_id"}},
+       {"Where", {"threads", "trainer_count", "use_gpu"}},
        {"Saving", {"save_dir", "resume", "saving_period", "keep_last", "keep_best"}},
        {"Stopping early", {"patience", "monitor", "min_delta"}},
        {"Watching", {"log_period", "test_period", "progress_bar", "tensorboard"}}}}},

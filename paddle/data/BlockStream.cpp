@@ -23,6 +23,7 @@ SharedBlock BlockStream::next() {
   }
   SharedBlock block = reader_->read();
   if (!block) {
+    reader_->logWarnings();
     cacheIsComplete_ = caches_;
     replayed_ = cache_.size();
     return nullptr;

@@ -49,6 +49,9 @@ class DatasetReader {
   virtual std::optional<int64_t> startNextGroup() { return std::nullopt; }
   /// The next block, or null at the end of the pass or group.
   virtual SharedBlock read() = 0;
+  /// Called when `read` has returned null.
+  virtual void logWarnings() {}
+
   /// The state that the finished pass hands to the next, such as that of random generators.
   virtual std::string finalState() const { return ""; }
 };

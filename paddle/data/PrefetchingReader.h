@@ -8,8 +8,9 @@
 
 namespace paddle {
 
-/// Runs a reader of files in the background, a few megabytes ahead of its consumer. The reader's
-/// `parallelFor` has a pool of `threads`. Blocks and errors come in the reader's own order.
+/// Runs a reader of files in the background, about 4 MB of samples ahead of its consumer. The
+/// reader's `parallelFor` has a pool of `threads`. Blocks and errors come in the reader's own
+/// order.
 class PrefetchingReader : public DatasetReader {
  public:
   PrefetchingReader(std::unique_ptr<DatasetReader> reader, int threads);
@@ -20,6 +21,7 @@ class PrefetchingReader : public DatasetReader {
   void start(std::optional<uint64_t> interleaveSeed, const std::string& state) override;
   std::optional<int64_t> startNextGroup() override;
   SharedBlock read() override;
+  void logWarnings() override { producer_->reader->logWarnings(); }
 
  private:
   /// All that the background thread uses.

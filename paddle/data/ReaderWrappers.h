@@ -17,6 +17,7 @@ class ReaderWrapper : public DatasetReader {
     reader_->start(interleaveSeed, state);
   }
   std::optional<int64_t> startNextGroup() override { return reader_->startNextGroup(); }
+  void logWarnings() override { reader_->logWarnings(); }
   std::string finalState() const override { return reader_->finalState(); }
 
  protected:

@@ -37,7 +37,7 @@ std::optional<Problem> appendSample(std::string_view line, std::vector<HostTenso
   int64_t count = 0;
   for (; !line.empty(); ++count) {
     const std::string_view word = takeFirstWord(line);
-    const auto value = static_cast<float>(parseWord(word));
+    const auto value = toFloat(parseWord(word));
     if (!std::isfinite(value)) {
       return Problem{kVector, fmt::format("'{:.40}' at position {} is no number, or is not finite "
                                           "in float32",

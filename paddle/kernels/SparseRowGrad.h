@@ -24,7 +24,7 @@ struct BuildSparseGrad {
 struct CoalescedRows {
   int32_t* count = nullptr;
   int32_t* rows = nullptr;
-  Matrix sums;  // With room for every entry.
+  Matrix sums;  // With room for every entry of the partition.
 };
 
 /// Whether a partition owns a row. Rows are hashed, since the frequent ids of a vocabulary are

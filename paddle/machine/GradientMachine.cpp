@@ -137,13 +137,13 @@ void GradientMachine::runDeferredGemms() {
   }
   if (gemms_.empty()) return;
 
-  workers_.run([&](Device& device, Partition thread) {
-    Profile* profile = profiles_.empty() ? nullptr : &profiles_[thread.index];
+  workers_.run([&](Device& device, Partition worker) {
+    Profile* profile = profiles_.empty() ? nullptr : &profiles_[worker.index];
     for (const auto& [parameter, parts, dw] : gemms_) {
       const Profile::Span span(profile, Profile::Phase::kBackward,
                                profile ? firstReader(program_.plan.graph, parameter) : nullptr);
       weightGradientGemm(std::span(gemmParts_).subspan(parts.begin, parts.size()),
-                         thread.of(dw.rows), dw, device, &gemmWorkspaces_[thread.index]);
+                         worker.of(dw.rows), dw, device, &gemmWorkspaces_[worker.index]);
     }
   });
 }

@@ -27,7 +27,7 @@ class MachinePeers {
   virtual EvalResults allReduceResults(const EvalResults& own) const = 0;
 };
 
-/// Runs a model on batches, data-parallel: each thread has a replica, which takes a contiguous part
+/// Runs a model on batches, data-parallel: each worker has a replica, which takes a contiguous part
 /// of the samples. A machine is compiled for one mode and one list of slot types. Several machines
 /// can share the same parameters and workers.
 class GradientMachine {
@@ -69,7 +69,7 @@ class GradientMachine {
   /// The evaluators' texts, each followed by a space.
   std::string report(const EvalResults& results) const;
 
-  /// Gives each thread a profile to record in. An empty list turns that off.
+  /// Gives each replica a profile to record in. An empty list turns that off.
   void setProfiles(std::span<Profile> profiles);
 
   /// Runs the batch again, one op at a time, and describes the first layer that gives a value that
@@ -107,7 +107,7 @@ class GradientMachine {
   std::vector<Gradients> gradients_;
   std::vector<WeightGemm> gemms_;
   std::vector<GradientFactors> gemmParts_;
-  std::vector<DeferredGemm> gemmWorkspaces_;  // For each thread.
+  std::vector<DeferredGemm> gemmWorkspaces_;  // For each worker.
   std::span<Profile> profiles_;
   EvalResults results_;
   std::unique_ptr<MachinePeers> peers_;  // Null with a single rank.

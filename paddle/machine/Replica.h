@@ -4,7 +4,7 @@
 
 namespace paddle {
 
-/// One data-parallel copy of the model, on one thread: its samples of the batch, their activations,
+/// One data-parallel copy of the model, on one worker: its samples of the batch, their activations,
 /// and its metric accumulators. Replicas share the parameters.
 class alignas(64) Replica {
  public:

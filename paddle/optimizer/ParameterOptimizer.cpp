@@ -103,10 +103,10 @@ void ParameterOptimizer::enableBuffers(bool averages, bool storesRates) {
 }
 
 bool ParameterOptimizer::ignoresZeroGradient() const {
-  const bool hasNoMemory = std::holds_alternative<method::Momentum>(step_.method) ||
-                           std::holds_alternative<method::AdaGrad>(step_.method);
+  const bool keepsItsState = std::holds_alternative<method::Momentum>(step_.method) ||
+                             std::holds_alternative<method::AdaGrad>(step_.method);
   const ParameterConfig& own = parameter_->config();
-  return hasNoMemory && !state_.momentum && !state_.rate && !parameter_->buffer(PARAMETER_SUM1) &&
+  return keepsItsState && !state_.momentum && !state_.rate && !parameter_->buffer(PARAMETER_SUM1) &&
          own.decay_rate() == 0 && own.decay_rate_l1() == 0;
 }
 

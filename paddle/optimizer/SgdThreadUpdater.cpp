@@ -72,8 +72,11 @@ void SgdThreadUpdater::startBatch(std::span<const Gradients> gradients, int64_t 
     const auto hasSparseRows = [&](const Gradients& replica) {
       return replica[entry.index].sparse().count > 0;
     };
-    const bool scattersRows =
-        !entry.parameter().isSparse() && std::ranges::any_of(gradients, hasSparseRows);
+    const auto hasDense = [&](const Gradients& replica) { return replica[entry.index].dense(); };
+    const bool updatesWhole = entry.allReduce || !entry.copies[0].ignoresZeroGradient() ||
+                              std::ranges::any_of(gradients, hasDense);
+    const bool scattersRows = updatesWhole && !entry.parameter().isSparse() &&
+                              std::ranges::any_of(gradients, hasSparseRows);
     for (ParameterOptimizer& optimizer : entry.copies) {
       optimizer.startBatch(batch_);
       if (scattersRows) optimizer.parameter().enable(PARAMETER_GRADIENT);

@@ -146,6 +146,14 @@ kernel::CoalescedRows RowCoalescer::coalesce(std::span<const SparseRowGrad> part
                                              int64_t width, Partition partition) {
   int64_t entries = 0;
   for (const SparseRowGrad& part : parts) entries += part.count;
+  // Room for all entries in every partition would take memory in proportion to the threads.
+  constexpr int64_t kMaxSpareFloats = 1 << 19;
+  if (device_->isHost() && partition.count > 1 && entries * width > kMaxSpareFloats) {
+    const auto isOwn = [&](int32_t row) { return kernel::belongsTo(partition, row); };
+    entries = 0;
+    for (const SparseRowGrad& part : parts)
+      entries += std::count_if(part.rows, part.rows + part.count, isOwn);
+  }
   const int64_t capacity = std::min(entries, maxRows);
   const kernel::CoalescedRows result{.count = count_.data(),
                                      .rows = rows_.reserve(capacity),

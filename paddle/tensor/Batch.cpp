@@ -34,14 +34,7 @@ void appendItems(const std::vector<T>& from, Range range, std::vector<T>& to) {
   if (!from.empty()) to.insert(to.end(), from.begin() + range.begin, from.begin() + range.end);
 }
 
-/// Shuffled samples are scattered over memory, which defeats the hardware prefetcher.
-void prefetch(const HostTensor& tensor, int64_t sample) {
-  const auto [first, end] = tensor.entriesOf(sample);
-  for (const int64_t entry : {first, (first + end) / 2, end}) {
-    if (!tensor.values.empty()) __builtin_prefetch(tensor.values.data() + entry);
-    if (!tensor.ids.empty()) __builtin_prefetch(tensor.ids.data() + entry);
-  }
-}
+// Shuffled samples are scattered over memory, which defeats the hardware prefetcher.
 
 /// For samples of `width` items each, whose places are known, so that threads can copy them.
 template <class T>
@@ -62,6 +55,42 @@ void gatherRows(std::span<const Sample> samples, int slot, std::vector<T> HostTe
       }
     }
   });
+}
+
+/// For samples with one level of offsets: sparse rows, or sequences of dense rows or ids.
+void gatherRagged(std::span<const Sample> samples, int slot, HostTensor& tensor) {
+  const auto offsetsOf = [](auto& any) -> auto& {
+    return any.type.isSparse() ? any.rowOffsets : any.sequences.starts;
+  };
+  std::vector<int32_t>& offsets = offsetsOf(tensor);
+  offsets.resize(1);
+  for (const Sample& sample : samples)
+    __builtin_prefetch(&offsetsOf(sample.block->slots[slot])[sample.index]);
+  for (const Sample& sample : samples)
+    appendOffsets(offsetsOf(sample.block->slots[slot]), {sample.index, sample.index + 1}, offsets);
+
+  const auto copy = [&](auto items) {
+    const int64_t entries =
+        tensor.type.isDense() ? offsets.back() * tensor.type.width : offsets.back();
+    (tensor.*items).resize(entries);
+    const auto rangeOf = [&](int64_t i) {
+      const HostTensor& from = samples[i].block->slots[slot];
+      const Range own = from.entriesOf(samples[i].index);
+      return std::span(from.*items).subspan(own.begin, own.size());
+    };
+    parallelFor(std::ssize(samples), 50 + entries / (std::ssize(samples) + 1), [&](Range own) {
+      for (int64_t i = own.begin; i < own.end; ++i) {
+        const auto from = rangeOf(i);
+        __builtin_prefetch(from.data());
+        __builtin_prefetch(from.data() + from.size());
+      }
+      for (int64_t i = own.begin; i < own.end; ++i)
+        std::ranges::copy(rangeOf(i), (tensor.*items).begin() + tensor.entriesOf(i).begin);
+    });
+  };
+  if (!tensor.type.isDense()) copy(&HostTensor::ids);
+  if (tensor.type.isDense() || tensor.type.kind == TensorKind::kSparseFloat)
+    copy(&HostTensor::values);
 }
 
 }  // namespace
@@ -109,8 +138,10 @@ void gather(std::span<const Sample> samples, int slot, HostTensor& tensor) {
                ? gatherRows(samples, slot, &HostTensor::values, tensor.type.width, tensor)
                : gatherRows(samples, slot, &HostTensor::ids, 1, tensor);
   }
+  const TensorType& type = tensor.type;
+  if (type.level == (type.isSparse() ? SequenceLevel::kRow : SequenceLevel::kSequence))
+    return gatherRagged(samples, slot, tensor);
   tensor.clear();
-  for (const Sample& sample : samples) prefetch(sample.block->slots[slot], sample.index);
   for (const Sample& sample : samples) tensor.append(sample.block->slots[slot], sample.index);
 }
 

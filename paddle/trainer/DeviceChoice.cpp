@@ -8,8 +8,6 @@
 namespace paddle {
 namespace {
 
-int threadsOf(const Options& options) { return options.compute.threads.value_or(usableCores()); }
-
 std::unique_ptr<Workers> onGpus(const Options& options) {
   Gpus gpus =
       openGpus({.threads = options.compute.trainerCount,
@@ -19,7 +17,7 @@ std::unique_ptr<Workers> onGpus(const Options& options) {
                 .convolutionWorkspace = size_t{options.compute.convolutionWorkspaceMb} << 20});
   LOG(INFO) << "Using " << gpus.description;
   return std::make_unique<Workers>(
-      std::move(gpus.devices), threadsOf(options),
+      std::move(gpus.devices), threadsToUse(options.compute.threads),
       cpuDevices(options.compute.parallelNn ? options.compute.trainerCount : 0,
                  options.compute.blas),
       std::move(gpus.interconnect));
@@ -37,7 +35,7 @@ std::unique_ptr<Workers> chooseWorkers(const Options& options) {
       whyNoGpu = fmt::format(", since {}", error.what());
     }
   }
-  const int threads = threadsOf(options);
+  const int threads = threadsToUse(options.compute.threads);
   LOG(INFO) << "Using the CPU (" << instructionSet() << ") with " << threads
             << (threads == 1 ? " thread" : " threads") << whyNoGpu;
   LOG_IF(WARNING, options.compute.parallelNn) << "--parallel_nn has no effect without a GPU";

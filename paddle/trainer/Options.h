@@ -34,7 +34,7 @@ struct Options {
     std::optional<bool> useGpu;  // Unset: use GPUs if there are any.
     int gpuId = 0;
     int trainerCount = 1;
-    std::optional<int> threads;  // Unset: one for each usable core.
+    int threads = 0;  // 0: one for each usable core.
     bool allowOnlyOneModelOnOneGpu = true;
     uint32_t convolutionWorkspaceMb = 4096;
     bool replaySteps = true;  // CUDA graphs.

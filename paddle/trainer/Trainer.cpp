@@ -92,11 +92,12 @@ void Trainer::forwardBackward(const Batch& batch) {
   machine_->forwardBackward(batch, batchKey());
 }
 
-// On the CPU each batch's cost is checked before the update, while the layer at fault can still be
-// found. A GPU runs ahead of the host, and is checked only where the log has to wait for it anyway.
+// Each batch's cost is checked before the update, while the layer at fault can still be found and
+// the model is intact. The command lets a GPU run ahead, and checks only where the log has to wait
+// for it anyway, since it has checkpoints. A caller's model may be its only copy.
 void Trainer::update(const Batch& batch) {
-  const bool isOnCpu = !*options().compute.useGpu;
-  if (isOnCpu && !collectCost()) {
+  const bool checksEachBatch = !*options().compute.useGpu || !ownMachine_;
+  if (checksEachBatch && !collectCost()) {
     failDiverged(fmt::format("in pass {}, batch {}", pass_, batch_ + 1), *machine_, batch,
                  batchKey());
   }
@@ -106,7 +107,7 @@ void Trainer::update(const Batch& batch) {
 
   const bool endsLogPeriod = isDue(batch_, options().logging.period);
   BatchEnd end{batch};
-  if (isOnCpu || endsLogPeriod) {
+  if (checksEachBatch || endsLogPeriod) {
     requireFinite();
     end.cost = std::exchange(unreportedCost_, 0);
   }

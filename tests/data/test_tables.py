@@ -151,3 +151,60 @@ def test_a_sparse_index_that_training_never_saw_counts_for_nothing(project):
     _, *alike, seen = predictions(project, "--model_dir=sparse", "--input=new.svm").split()
     assert alike == [alike[0]] * 4
     assert seen != alike[0]
+
+
+NUMBERS_CONFIG = """\
+from paddle.trainer_config_helpers import *
+define_table_sources(FILES, None, {"x": as_numbers("a"), "y": as_class("y")})
+settings(batch_size=2, learning_rate=0.1)
+scores = fc_layer(input=data_layer("x", 1), size=2, act=SoftmaxActivation())
+outputs(classification_cost(input=scores, label=data_layer("y", 2)))
+"""
+
+
+def test_a_table_with_a_denormal_number_resumes_inside_a_pass(project):
+    project.write("config.py", NUMBERS_CONFIG.replace("FILES", '"a.csv"'))
+    project.write("a.csv", "a,y\n" + "1e-40,0\n1,1\n" * 6)
+    flags = "--saving_period_by_batches=3", "--num_passes=1"
+    project.train(*flags)
+    unbroken = project.saved("out/pass-00000")
+    shutil.rmtree(project.folder / "out/pass-00000")
+    project.train(*flags, "--resume")
+    assert project.saved("out/pass-00000") == unbroken
+
+
+def test_the_first_skipped_row_is_that_of_the_first_file_in_the_list(project):
+    project.write("config.py", NUMBERS_CONFIG.replace("FILES", '["b.csv", "a.csv"]'))
+    for name in ("a.csv", "b.csv"):
+        project.write(name, "a,y\n1,0\n2,1\n3,\n")
+    assert_mentions(project.train(), "skipped: 2, the first in b.csv, line 4")
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"ngrams": 0},
+        {"ngrams": 2.5},
+        {"ngrams": True},
+        {"chars": (5, 3)},
+        {"chars": (1, 2, 3)},
+        {"chars": 17},
+    ],
+)
+def test_an_impossible_length_of_ngrams_is_refused(options):
+    with pytest.raises(ConfigError, match=f"{next(iter(options))} must be"):
+        as_word_bag("text", **options)
+
+
+def test_bigrams_tell_the_order_of_words_also_in_predictions(project):
+    config = NUMBERS_CONFIG.replace("FILES", '"a.csv"').replace('"x", 1', '"x", 1000')
+    project.write(
+        "config.py", config.replace('as_numbers("a")', 'as_word_bag("a", ngrams=2, chars=3)')
+    )
+    project.write("a.csv", "a,y\n" + "dog bites man,usual\nman bites dog,news\n" * 20)
+    project.train()
+    done = project.run("predict", "--model_dir=out", "--input=a.csv")
+    assert [row["class"] for row in csv.DictReader(done.stdout.splitlines())] == [
+        "usual",
+        "news",
+    ] * 20

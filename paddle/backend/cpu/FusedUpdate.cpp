@@ -101,7 +101,47 @@ HWY_FLATTEN void updateRowsWith(M method, const kernel::UpdateRows k) {
   divergence.report(k.step.batch, k.diverged);
 }
 
+/// Rows that are much narrower than a vector are copied side by side, and updated as a dense array.
+template <int kWidth>
+void updateNarrowRows(const kernel::UpdateRows& k) {
+  constexpr int64_t kBlockRows = 64;
+  using Array = float* UpdateState::*;
+  constexpr Array kArrays[] = {&UpdateState::value,   &UpdateState::momentum,
+                               &UpdateState::history, &UpdateState::history2,
+                               &UpdateState::rate,    &UpdateState::sum};
+  float copies[std::size(kArrays)][kBlockRows * kWidth];
+  const int32_t* rows = k.gradient.rows;
+  const int64_t count = *k.gradient.count;
+  forEachBlock({0, count}, kBlockRows, [&](Range block) {
+    DenseUpdate dense{.step = k.step,
+                      .gradients = {0, 1},
+                      .elements = {0, block.size() * kWidth},
+                      .diverged = k.diverged};
+    for (size_t a = 0; a < std::size(kArrays); ++a) {
+      const float* array = k.state.*kArrays[a];
+      if (!array) continue;
+      dense.state.*kArrays[a] = copies[a];
+      for (int64_t i = block.begin; i < block.end; ++i) {
+        __builtin_prefetch(array + int64_t{rows[std::min(i + kBlockRows, count - 1)]} * kWidth);
+        std::copy_n(array + int64_t{rows[i]} * kWidth, kWidth,
+                    &copies[a][(i - block.begin) * kWidth]);
+      }
+    }
+    const float* gradient = k.gradient.sums.row(block.begin);
+    updateDense({.parameters = {&dense, 1}, .gradients = {&gradient, 1}});
+    for (size_t a = 0; a < std::size(kArrays); ++a) {
+      float* array = k.state.*kArrays[a];
+      for (int64_t i = block.begin; array && i < block.end; ++i)
+        std::copy_n(&copies[a][(i - block.begin) * kWidth], kWidth,
+                    array + int64_t{rows[i]} * kWidth);
+    }
+  });
+}
+
 void updateRows(const kernel::UpdateRows& k) {
+  const bool areRowsAlike = !k.timestamps && !k.state.mask;
+  if (areRowsAlike && k.gradient.sums.cols == 1) return updateNarrowRows<1>(k);
+  if (areRowsAlike && k.gradient.sums.cols == 2) return updateNarrowRows<2>(k);
   withMethodOf(k.step, [&](auto method) { updateRowsWith(method, k); });
 }
 

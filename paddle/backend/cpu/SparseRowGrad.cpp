@@ -66,29 +66,36 @@ void buildSparseGrad(kernel::BuildSparseGrad k) {
 
 void coalesceRows(kernel::CoalesceRows k) {
   struct Entry {
-    int32_t index;   // In its gradient.
-    int32_t number;  // Of its row.
+    int32_t index;  // In its gradient.
+    int32_t row;    // In the table, and later in the sums.
   };
   thread_local RowNumbering threadsNumbering;
   thread_local std::vector<Entry> threadsOwnEntries;
   RowNumbering& numbering = threadsNumbering;
   std::vector<Entry>& own = threadsOwnEntries;
   const Matrix sums = k.coalesced.sums;
-  numbering.restart(sums.rows, k.coalesced.rows);
-  RowAdder adder(k.grads, sums);
+  // A branchless filter, since a branch would be mispredicted every other time.
+  std::vector<int64_t> starts{0};
   for (const SparseRowGrad grad : k.grads) {
-    // A branchless filter, since a branch would be mispredicted every other time.
-    if (std::ssize(own) < grad.count) own.resize(grad.count);
-    int32_t ownCount = 0;
+    int64_t count = starts.back();
+    if (std::ssize(own) < count + grad.count) own.resize(count + grad.count);
+    Entry* entries = own.data();
     for (int32_t i = 0; i < grad.count; ++i) {
-      own[ownCount].index = i;
-      ownCount += kernel::belongsTo(k.partition, grad.rows[i]);
+      entries[count] = {i, grad.rows[i]};
+      count += kernel::belongsTo(k.partition, grad.rows[i]);
     }
-    const std::span<Entry> entries = std::span(own).first(ownCount);
-    const int32_t known = numbering.count();
-    for (Entry& entry : entries) entry.number = numbering.numberOf(grad.rows[entry.index]);
-    std::fill(sums.row(known), sums.row(numbering.count()), 0.F);
-    for (const Entry entry : entries) adder.add(grad, entry.index, entry.number);
+    starts.push_back(count);
+  }
+
+  numbering.restart(std::min(starts.back(), sums.rows), k.coalesced.rows);
+  for (Entry& entry : std::span(own).first(starts.back()))
+    entry.row = numbering.numberOf(entry.row);
+  std::fill(sums.data, sums.row(numbering.count()), 0.F);
+  RowAdder adder(k.grads, sums);
+  for (size_t part = 0; part < k.grads.size(); ++part) {
+    const SparseRowGrad grad = k.grads[part];
+    for (const Entry entry : std::span(own).subspan(starts[part], starts[part + 1] - starts[part]))
+      adder.add(grad, entry.index, entry.row);
   }
   *k.coalesced.count = numbering.count();
 }

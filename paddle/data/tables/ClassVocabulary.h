@@ -46,6 +46,9 @@ class ClassVocabularyBuilder {
   /// Whether `name` would exceed the capacity, or be the only class with a single row among enough
   /// rows to tell. A first row with such a label is probably a header.
   bool looksLikeHeader(std::string_view name) const;
+  /// Whether any further name is a spelling of a known class, or an error.
+  bool isFull() const { return std::ssize(merged_) == capacity_; }
+
   bool mergesSpellings() const { return std::ssize(spellings_) > capacity_; }
 
   /// The class names by id: integers by value, then the others by normalized spelling. If all are

@@ -34,10 +34,8 @@ TensorType slotTypeOf(TableInput::Kind kind, int64_t size) {
 
 void SkipCounter::add(const TableRow& row, std::string_view cell) {
   const std::scoped_lock lock(mutex_);
-  if (count_++ > 0 && (row.path() != firstRow_.first ? row.path() > firstRow_.first
-                                                     : row.number() >= firstRow_.second))
-    return;
-  firstRow_ = {row.path(), row.number()};
+  if (count_++ > 0 && row.place() >= firstPlace_) return;
+  firstPlace_ = row.place();
   first_ = cell.empty() ? row.location() : fmt::format("'{:.40}' in {}", cell, row.location());
 }
 
@@ -161,7 +159,7 @@ inline float FeatureEncoder::encodeNumber(std::string_view cell, size_t index,
       fail("the value is missing ('{}'); missing=0 or missing=\"mean\" would fill it in", cell);
     number = formatted ? *formatted : *scaling.missing;
   }
-  return static_cast<float>((number - scaling.shift) * scaling.scale);
+  return toFloat((number - scaling.shift) * scaling.scale);
 }
 
 inline int32_t FeatureEncoder::bucketOf(uint64_t hash) const {
@@ -187,6 +185,12 @@ void FeatureEncoder::appendWords(std::string_view cell, HostTensor& column) cons
   thread_local std::vector<std::string_view> threadsWords;
   std::vector<std::string_view>& words = threadsWords;
   tokenizeWords(normalizeText(cell, buffer), words);
+  if (maxWords_ == 1 && charLengths_.begin == 0) {
+    column.ids.resize(column.ids.size() + words.size());
+    std::ranges::transform(words, column.ids.end() - std::ssize(words),
+                           [&](std::string_view word) { return bucketOf(hashOfText(word, 0)); });
+    return;
+  }
   for (size_t first = 0; first < words.size(); ++first) {
     uint64_t hash = 0;
     for (size_t i = first; i < std::min(first + maxWords_, words.size()); ++i) {
@@ -235,7 +239,7 @@ void FeatureEncoder::appendPairs(const TableRow& row, std::string_view cell, Hos
     }
     if (!std::isfinite(static_cast<float>(*value))) fail("'{:.40}' is not finite in float32", pair);
     column.ids.push_back(static_cast<int32_t>(index - firstIndex_));
-    column.values.push_back(static_cast<float>(*value));
+    column.values.push_back(toFloat(*value));
   }
 }
 

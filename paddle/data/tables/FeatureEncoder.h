@@ -19,7 +19,7 @@ class SkipCounter {
  private:
   std::mutex mutex_;
   int64_t count_ = 0;
-  std::pair<std::string, int64_t> firstRow_;  // Its path and number.
+  std::pair<const Table*, int64_t> firstPlace_;
   std::string first_;
 };
 

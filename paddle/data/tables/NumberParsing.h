@@ -1,6 +1,8 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
+#include <limits>
 #include <optional>
 #include <string_view>
 
@@ -28,6 +30,13 @@ inline double parsePlainNumber(std::string_view text, Decimal decimal) {
       return kWeights[length][0] * first + kWeights[length][1] * middle + last;
   }
   return parseDecimalNumber(text, decimal);
+}
+
+/// The nearest float, or 0 for a denormal. A plain cast would depend on whether the calling thread
+/// flushes denormals to zero.
+inline float toFloat(double number) {
+  const bool isDenormal = std::abs(number) < std::numeric_limits<float>::min();
+  return static_cast<float>(isDenormal ? std::copysign(0., number) : number);
 }
 
 /// Also parses `+1`, `−1`, `1 234.5`, `true`, `false`, `T` and `F`. The result may be infinite, but

@@ -174,6 +174,9 @@ class InputStatistics {
 
   bool needsRows() const { return classes_ || !moments_.empty(); }
 
+  /// Whether more rows could change at most how a class is spelled.
+  bool isSettled() const { return moments_.empty() && (!classes_ || classes_->isFull()); }
+
   /// Held-out rows may add a class, but do not affect the statistics.
   void add(const TableCursor& cursor, size_t input, bool isHeldOut, bool mayBeHeader) {
     if (!classes_ && (moments_.empty() || isHeldOut)) return;
@@ -226,6 +229,8 @@ void inferStatistics(const DataConfig& data, std::vector<InputSchema>& inputs,
   std::vector<InputStatistics> statistics(inputs.begin(), inputs.end());
   if (std::ranges::none_of(statistics, &InputStatistics::needsRows)) return;
   const bool hasMoments = std::ranges::any_of(inputs, needsMoments, &InputSchema::declared);
+  constexpr int64_t kRowsToChooseSpellings = 100'000;
+  int64_t rows = 0;
   for (const std::string& path : listEntries(data)) {
     const Table table(path, data, schema, inputs);
     const bool isHeaderUnknown = !data.table().has_header() && table.layout.header().empty();
@@ -236,6 +241,9 @@ void inferStatistics(const DataConfig& data, std::vector<InputSchema>& inputs,
                                std::ranges::none_of(cursor.cells(), isWrittenNumber);
       for (size_t input = 0; input < inputs.size(); ++input)
         statistics[input].add(cursor, input, isHeldOut, mayBeHeader);
+      if (++rows >= kRowsToChooseSpellings &&
+          std::ranges::all_of(statistics, &InputStatistics::isSettled))
+        break;
     }
   }
   for (size_t input = 0; input < inputs.size(); ++input) statistics[input].writeTo(inputs[input]);

@@ -38,10 +38,7 @@ void TableReader::start(std::optional<uint64_t> interleaveSeed, const std::strin
 SharedBlock TableReader::read() {
   for (; open_.size() < maxOpen_ && !waiting_.empty(); waiting_.pop_front())
     open_.push_back({waiting_.front(), TableCursor(tables_[waiting_.front()])});
-  if (open_.empty()) {
-    encoder_.logSkipped();
-    return nullptr;
-  }
+  if (open_.empty()) return nullptr;
 
   auto block = std::make_shared<KeyedBlock>();
   for (const TensorType& type : slots()) block->slots.push_back({.type = type});

@@ -22,6 +22,7 @@ class TableReader : public DatasetReader {
   LoaderOptions options() const override { return options_; }
   void start(std::optional<uint64_t> interleaveSeed, const std::string& state) override;
   SharedBlock read() override;
+  void logWarnings() override { encoder_.logSkipped(); }
 
  private:
   struct OpenFile {

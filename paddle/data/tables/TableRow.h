@@ -19,7 +19,8 @@ class TableRow {
     return row;
   }
 
-  const std::string& path() const { return table_->layout.path(); }
+  /// Orders the rows of tables that lie in one array.
+  std::pair<const Table*, int64_t> place() const { return {table_, number_}; }
   /// The sample's number in the file, from 1.
   int64_t number() const { return number_; }
   /// Its file and line, for a message.

@@ -60,7 +60,7 @@ uint64_t ValidationSplit::hashOf(std::string_view cell, uint64_t seed) const {
   }
   if (std::isnan(number)) return XXH3_64bits_withSeed(cell.data(), cell.size(), seed);
   // Whole numbers may be ids or times, which differ in their last digits.
-  if (number != std::trunc(number)) number = static_cast<float>(number);
+  if (number != std::trunc(number)) number = toFloat(number);
   return RandomKey(seed)[std::bit_cast<uint64_t>(number + 0.0)].bits();
 }
 

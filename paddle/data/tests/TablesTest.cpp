@@ -105,6 +105,18 @@ TEST(TextScanning, ShortIntegersAreParsedAsAnyOtherNumber) {
     EXPECT_TRUE(std::isnan(parsePlainNumber(text, Decimal::kPoint))) << text;
 }
 
+TEST_F(Tables, AClassFarDownALongFileIsFoundOrRefused) {
+  config.mutable_opt_config()->set_batch_size(50'000);
+  declare("y", 2, "kind: CLASS columns { name: 'y' }");
+  std::string text = "y\n";
+  for (int row = 0; row < 100'001; ++row) text += "b\n";
+  EXPECT_EQ(read(text + "a\n")[0].ids.back(), 0);
+  config.clear_table_schema();
+  writeFile(path, text + "a\nc\n");
+  EXPECT_THAT(refusalOf([&] { readPass(LoaderMode::kTraining); }),
+              HasSubstr("'c' is none of the classes"));
+}
+
 TEST_F(Tables, CategoriesDifferByColumn) {
   declare("x", 1 << 30, "kind: CATEGORIES columns { name: 'a' } columns { name: 'b' }");
   const HostTensor column = read("a,b\n12,12\n12.0,\n")[0];

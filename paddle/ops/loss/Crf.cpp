@@ -1,5 +1,6 @@
 #include <cmath>
 
+#include "paddle/base/ParallelFor.h"
 #include "paddle/graph/OpContext.h"
 #include "paddle/ops/loss/SequenceLosses.h"
 #include "paddle/tensor/HostOps.h"
@@ -125,15 +126,23 @@ class CrfForwardBackward : CrfWeightLayout {
   std::vector<double> sums_;  // Each step's normalizer, and then that of the end weights.
 };
 
+double cyclesPerSequence(const HostTensor& x) {
+  return static_cast<double>(x.values.size() * (x.type.width + 20)) /
+         static_cast<double>(samplesIn(x) + 1);
+}
+
 struct CrfLossOp : Op {
   void forward(OpContext& context) const override {
     const HostTensor x = context.inputOnHost(kEmissions);
     const HostTensor labels = context.inputOnHost(kLabels);
     requireSameLengths(x, labels);
-    CrfForwardBackward chain(context.inputOnHost(kWeights));
+    const CrfForwardBackward shared(context.inputOnHost(kWeights));
     std::vector<float> losses(samplesIn(x));
-    for (int64_t i = 0; i < std::ssize(losses); ++i)
-      losses[i] = static_cast<float>(chain.loss(valuesOf(x, i), idsOf(labels, i)));
+    parallelFor(std::ssize(losses), cyclesPerSequence(x), [&](Range own) {
+      CrfForwardBackward chain = shared;
+      for (int64_t i = own.begin; i < own.end; ++i)
+        losses[i] = static_cast<float>(chain.loss(valuesOf(x, i), idsOf(labels, i)));
+    });
     context.writeFromHost(losses, storeIn(context.newOutput(0, std::ssize(losses), 1, nullptr)));
   }
 
@@ -142,13 +151,25 @@ struct CrfLossOp : Op {
     const HostTensor labels = context.inputOnHost(kLabels);
     const std::vector<float> dLoss =
         toHost(context.device(), context.outputGradient().data, samplesIn(x));
-    CrfForwardBackward chain(context.inputOnHost(kWeights));
+    const CrfForwardBackward shared(context.inputOnHost(kWeights));
     std::vector<float> dx(x.values.size());
-    std::vector<double> dWeights(context.matrix(kWeights).size());
-    for (int64_t i = 0; i < std::ssize(dLoss); ++i) {
-      chain.addGradient(valuesOf(x, i), idsOf(labels, i), dLoss[i],
-                        std::span(dx).subspan(x.entriesOf(i).begin), dWeights);
-    }
+    // The sum over the sequences goes by chunks that do not depend on the number of threads.
+    const int64_t size = context.matrix(kWeights).size();
+    const auto chunks = static_cast<int>(std::clamp<int64_t>((1 << 20) / size, 1, 16));
+    std::vector<std::vector<double>> parts(chunks, std::vector<double>(size));
+    parallelFor(chunks, 3 * cyclesPerSequence(x) * std::ssize(dLoss) / chunks, [&](Range own) {
+      CrfForwardBackward chain = shared;
+      for (auto chunk = static_cast<int>(own.begin); chunk < own.end; ++chunk) {
+        const Range sequences = Partition{chunk, chunks}.of(std::ssize(dLoss));
+        for (int64_t i = sequences.begin; i < sequences.end; ++i) {
+          chain.addGradient(valuesOf(x, i), idsOf(labels, i), dLoss[i],
+                            std::span(dx).subspan(x.entriesOf(i).begin), parts[chunk]);
+        }
+      }
+    });
+    std::vector<double>& dWeights = parts[0];
+    for (const std::vector<double>& part : std::span(parts).subspan(1))
+      std::ranges::transform(dWeights, part, dWeights.begin(), std::plus());
     if (context.needsGradient(kEmissions))
       context.writeFromHost(dx, context.inputGradient(kEmissions));
     if (context.needsGradient(kWeights)) {
@@ -187,10 +208,12 @@ struct ViterbiDecodeOp : Op {
     const HostTensor x = context.inputOnHost(kEmissions);
     const HostTensor weights = context.inputOnHost(kWeights);
     std::vector<int32_t> paths(x.rows());
-    for (int64_t i = 0; i < samplesIn(x); ++i) {
-      const Range rows = x.rowsOf(i);
-      viterbi(valuesOf(x, i), weights, std::span(paths).subspan(rows.begin, rows.size()));
-    }
+    parallelFor(samplesIn(x), 2 * cyclesPerSequence(x), [&](Range own) {
+      for (int64_t i = own.begin; i < own.end; ++i) {
+        const Range rows = x.rowsOf(i);
+        viterbi(valuesOf(x, i), weights, std::span(paths).subspan(rows.begin, rows.size()));
+      }
+    });
     int32_t* ids = context.newIdOutput();
     if (!paths.empty()) context.device().upload(paths.data(), ids, std::span(paths).size_bytes());
   }

@@ -1,6 +1,7 @@
 #include <cmath>
 #include <limits>
 
+#include "paddle/base/ParallelFor.h"
 #include "paddle/graph/OpContext.h"
 #include "paddle/ops/loss/SequenceLosses.h"
 #include "paddle/tensor/HostMemory.h"
@@ -99,8 +100,9 @@ struct CtcLossOp : Op {
     if (samplesIn(p) != samplesIn(labels))
       fail("it has {} input sequences, but {} labels", samplesIn(p), samplesIn(labels));
     std::vector<float> losses(samplesIn(p));
-    for (int64_t i = 0; i < std::ssize(losses); ++i)
-      losses[i] = static_cast<float>(lattice(p, labels, i).loss());
+    forEachSequence(p, labels, [&](int64_t i, const CtcLattice& lattice) {
+      losses[i] = static_cast<float>(lattice.loss());
+    });
     context.writeFromHost(losses, storeIn(context.newOutput(0, std::ssize(losses), 1, nullptr)));
   }
 
@@ -110,19 +112,30 @@ struct CtcLossOp : Op {
     const std::vector<float> dLoss =
         toHost(context.device(), context.outputGradient().data, samplesIn(p));
     std::vector<float> dp(p.values.size());
-    for (int64_t i = 0; i < std::ssize(dLoss); ++i) {
+    forEachSequence(p, labels, [&](int64_t i, const CtcLattice& lattice) {
       const double divisor = normByTimes ? static_cast<double>(p.rowsOf(i).size()) : 1;
-      lattice(p, labels, i)
-          .addGradient(dLoss[i] / divisor, std::span(dp).subspan(p.entriesOf(i).begin));
-    }
+      lattice.addGradient(dLoss[i] / divisor, std::span(dp).subspan(p.entriesOf(i).begin));
+    });
     context.writeFromHost(dp, context.inputGradient(kP));
   }
 
   bool isDifferentiable(int input) const override { return input == kP; }
   bool hasInexactGradient(OpContext& /*context*/) const override { return normByTimes; }
 
-  CtcLattice lattice(const HostTensor& p, const HostTensor& labels, int64_t sample) const {
-    return {valuesOf(p, sample), p.type.width, idsOf(labels, sample), blank};
+  /// Calls `visit(sample, lattice)`, in parallel unless the lattices take much memory.
+  template <class Visit>
+  void forEachSequence(const HostTensor& p, const HostTensor& labels, const Visit& visit) const {
+    constexpr double kCyclesPerNode = 100;
+    constexpr double kMaxNodesInParallel = 1 << 21;
+    double largest = 0;
+    for (int64_t i = 0; i < samplesIn(p); ++i)
+      largest =
+          std::max(largest, 2. * static_cast<double>(p.rowsOf(i).size() * labels.rowsOf(i).size()));
+    parallelFor(samplesIn(p), largest > kMaxNodesInParallel ? 0 : kCyclesPerNode * largest,
+                [&](Range own) {
+                  for (int64_t i = own.begin; i < own.end; ++i)
+                    visit(i, CtcLattice(valuesOf(p, i), p.type.width, idsOf(labels, i), blank));
+                });
   }
 
   int32_t blank;

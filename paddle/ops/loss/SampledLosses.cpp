@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "paddle/base/ParallelFor.h"
 #include "paddle/graph/OpContext.h"
 #include "paddle/kernels/Elementwise.h"
 #include "paddle/kernels/SparseOps.h"
@@ -60,16 +61,20 @@ class SampledLossOp : public Op {
     const std::vector<float> scores = score(candidates, context);
     std::vector<float> losses(output.rows);
     std::vector<float> dScores(candidates.size());
-    for (int64_t row = 0; row < output.rows; ++row) {
-      double total = constantLoss(candidates.starts[row + 1] - candidates.starts[row]);
-      for (int32_t i = candidates.starts[row]; i < candidates.starts[row + 1]; ++i) {
-        const Loss loss = lossOf(std::clamp(scores[i], lowestScore_, highestScore_),
-                                 candidates.weightRows[i], candidates.targets[i]);
-        total += loss.value;
-        dScores[i] = static_cast<float>(loss.derivative);
-      }
-      losses[row] = static_cast<float>(total);
-    }
+    constexpr int64_t kCyclesPerCandidate = 100;
+    parallelFor(
+        output.rows, kCyclesPerCandidate * candidates.size() / (output.rows + 1), [&](Range rows) {
+          for (int64_t row = rows.begin; row < rows.end; ++row) {
+            double total = constantLoss(candidates.starts[row + 1] - candidates.starts[row]);
+            for (int32_t i = candidates.starts[row]; i < candidates.starts[row + 1]; ++i) {
+              const Loss loss = lossOf(std::clamp(scores[i], lowestScore_, highestScore_),
+                                       candidates.weightRows[i], candidates.targets[i]);
+              total += loss.value;
+              dScores[i] = static_cast<float>(loss.derivative);
+            }
+            losses[row] = static_cast<float>(total);
+          }
+        });
     context.writeFromHost(losses, storeIn(output));
     context.writeFromHost(
         dScores, storeIn(context.newOutput(kScoreGradients, candidates.size(), 1, nullptr)));

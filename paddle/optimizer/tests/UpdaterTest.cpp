@@ -89,7 +89,7 @@ void expectMatchesReference(const std::string& method, Form form, Averaging aver
   settings.set_do_average_in_cpu(dice.roll(0, 1) == 1);
   if (averaging == Averaging::kLimited) settings.set_max_average_window(4);
 
-  const int width = std::vector{1, 3, 17, 45, 67}[dice.roll(0, 4)];
+  const int width = std::vector{1, 2, 3, 17, 45, 67}[dice.roll(0, 5)];
   ParameterConfig own = parameterConfig("w", 7, width);
   own.set_sparse_update(form == Form::kSparse);
   own.set_learning_rate(dice.roll(1, 2));
@@ -133,8 +133,8 @@ TEST(Updater, RowsWithoutAGradientAreSkippedOnlyIfThatChangesNothing) {
   Dice dice;
   for (const char* method : {"momentum", "adagrad", "rmsprop", "adam"}) {
     const OptimizationConfig settings = settingsFor(method);
-    const ParameterConfig own = parameterConfig("w", 7, 3);
-    const std::vector<float> start = dice.floats(21);
+    const ParameterConfig own = parameterConfig("w", 7, 2);
+    const std::vector<float> start = dice.floats(14);
     TestUpdater test(settings, own, 2, start);
     ReferenceUpdater reference(settings, own, start);
     for (int batch = 0; batch < 12; ++batch) test.step(dice, batch % 5 == 4, &reference);

@@ -1,7 +1,9 @@
 #include <cmath>
+#include <numeric>
 
 #include "paddle/backend/cpu/CpuDevice.h"
 #include "paddle/base/tests/TestSupport.h"
+#include "paddle/parameter/Gradient.h"
 #include "paddle/parameter/Initialization.h"
 #include "paddle/parameter/MergedModel.h"
 #include "paddle/parameter/ParameterFile.h"
@@ -133,6 +135,22 @@ TEST(Initialization, FollowsTheConfigWhateverTheThreadCount) {
   EXPECT_NEAR(Magnitudes::of(draw(0, 1)).mean(), 2 * std::sqrt(2 / M_PI), 0.04);
   EXPECT_NEAR(Magnitudes::of(draw(1, 1)).mean(), 1, 0.02);
   EXPECT_LE(Magnitudes::of(draw(1, 1)).largest, 2);
+}
+
+TEST(RowCoalescer, ThreadsTogetherReserveRoomForALargeGradientOnlyOnce) {
+  constexpr int kEntries = 2048;
+  constexpr int kWidth = 512;
+  std::vector<int32_t> rows(kEntries);
+  std::iota(rows.begin(), rows.end(), 0);
+  const std::vector<int32_t> sources(kEntries);
+  const std::vector<float> ones(kEntries, 1);
+  const SparseRowGrad gradient{
+      kEntries, rows.data(), sources.data(), ones.data(), {ones.data(), 1, kWidth}};
+  CpuDevice device;
+  int64_t room = 0;
+  for (int thread = 0; thread < 4; ++thread)
+    room += RowCoalescer(device).coalesce({&gradient, 1}, kEntries, kWidth, {thread, 4}).sums.rows;
+  EXPECT_EQ(room, kEntries);
 }
 
 }  // namespace
