@@ -25,6 +25,7 @@ struct Maxout {
 
   int64_t rows() const { return y.rows; }
   int64_t cols() const { return y.cols; }
+  int64_t cycles() const { return 2 * groups; }
   PADDLE_HOST_DEVICE void operator()(int64_t row, int64_t channel) const {
     const float* numbers = x.row(row) + channel * groups;
     y.row(row)[channel] = numbers[argmaxOf(numbers, groups)];
@@ -39,6 +40,7 @@ struct MaxoutGradient {
 
   int64_t rows() const { return dy.rows; }
   int64_t cols() const { return dy.cols; }
+  int64_t cycles() const { return 4 * groups; }
   PADDLE_HOST_DEVICE void operator()(int64_t row, int64_t channel) const {
     const int64_t best = argmaxOf(x.row(row) + channel * groups, groups);
     for (int64_t i = 0; i < groups; ++i)

@@ -1,4 +1,4 @@
-"""The dense layers where v1 is wrong or crashes, and so has no recording."""
+"""The dense layers that have no recording: new ones, and those where v1 is wrong or crashes."""
 
 import re
 import textwrap

@@ -110,7 +110,9 @@ def test_each_helper_that_v1_lacks_is_a_sign():
     old |= {"define_py_data_sources", "HookAttribute", "huber_cost", "mse_cost", "reset_parser"}
     helpers = {name for name in trainer_config_helpers.__all__ if not name.startswith("parse_")}
     callables = {name for name in helpers if callable(getattr(trainer_config_helpers, name))}
-    assert callables - old == name_hints.NEW_CONFIG_NAMES
+    assert callables - old == name_hints.NEW_CONFIG_NAMES, (
+        "list new helpers in name_hints.NEW_CONFIG_NAMES"
+    )
 
 
 def test_our_own_projects_show_python_3():

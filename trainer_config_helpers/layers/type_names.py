@@ -1,4 +1,4 @@
-"""Names of the layer types."""
+"""v1's constants for `LayerOutput.layer_type`. A new layer needs none."""
 
 __all__ = ["LayerType"]
 
