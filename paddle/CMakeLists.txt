@@ -52,7 +52,7 @@ if(PADDLE_WITH_CUDA)
   add_dependencies(paddle_trainer_main paddle_cuda)
 endif()
 
-if(MPI_FOUND)
+if(MPI_FOUND AND NOT PADDLE_SANITIZE)
   add_subdirectory(distributed/mpi)
   add_dependencies(paddle_trainer_main paddle_mpi)
 endif()

@@ -8,7 +8,7 @@ set(on_gpu "--flags=--use_gpu=true --allow_only_one_model_on_one_gpu=false")
 set(on_two_gpus "--flags=--use_gpu=true --trainer_count=2")
 
 paddle_test(recorded_configs COMMAND ${replay} --only config)
-paddle_test(recorded LABELS "memory;threads" COMMAND ${replay_runs} --threads 3)
+paddle_test(recorded LABELS memory threads COMMAND ${replay_runs} --threads 3)
 paddle_test(recorded_on_gpu GPUS 1 COMMAND ${replay_runs} ${on_gpu})
 paddle_test(recorded_on_two_gpus GPUS 2 COMMAND ${replay_runs} ${on_two_gpus} ${splittable})
 

@@ -107,7 +107,7 @@ OutputView Executor::gradientOutput(ValueId id) {
   if (std::exchange(hasGradient_[id], true)) return addTo(gradient);
   const ConstMatrix value = values_[id].matrix();
   DeviceArray<float>& buffer = buffers_[plan_.storage[id].gradientBuffer];
-  gradient = {buffer.reserve(value.size()), value.rows, value.cols};
+  gradient = {buffer.reserve(std::max<int64_t>(value.size(), 1)), value.rows, value.cols};
   return storeIn(gradient);
 }
 

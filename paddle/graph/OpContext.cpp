@@ -6,6 +6,13 @@
 
 namespace paddle {
 
+namespace {
+
+/// A matrix without rows gets an address too, since its columns may not be offsets from null.
+int64_t atLeastOne(int64_t size) { return std::max<int64_t>(size, 1); }
+
+}  // namespace
+
 void checkSameRows(const Tensor& a, const Tensor& b) {
   if (a.rows == b.rows) return;
   fail(
@@ -22,7 +29,7 @@ void checkSameWidth(int64_t a, int64_t b) {
 Matrix OpContext::scratch(int64_t rows, int64_t cols) {
   auto& arrays = executor_.workspace_->scratch[node_.location.onHost ? 1 : 0];
   if (scratchInUse_ == arrays.size()) arrays.emplace_back(device());
-  return {arrays[scratchInUse_++].reserve(rows * cols), rows, cols};
+  return {arrays[scratchInUse_++].reserve(atLeastOne(rows * cols)), rows, cols};
 }
 
 void OpContext::writeFromHost(const std::vector<float>& values, const OutputView& output) {
@@ -80,7 +87,7 @@ Matrix OpContext::newOutput(int i, int64_t rows, int64_t cols, const SequenceOff
   const ValueId id = node_.outputs[i];
   Tensor& tensor = executor_.values_[id];
   DeviceArray<float>& buffer = executor_.buffers_[executor_.plan_.storage[id].valueBuffer];
-  const Matrix matrix{buffer.reserve(rows * cols), rows, cols};
+  const Matrix matrix{buffer.reserve(atLeastOne(rows * cols)), rows, cols};
   executor_.bypassedTo_[id].reset();
   tensor.type.width = cols;
   tensor.rows = rows;

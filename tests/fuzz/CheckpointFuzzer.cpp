@@ -7,7 +7,7 @@ namespace paddle {
 
 /// The file is a tar of a checkpoint, such as that of tests/fixtures/words_2.
 void readFuzzed(const Path& path) {
-  static Workers workers(cpuDevices(1));
+  static Workers workers(cpuDevices(1), /*threads=*/1);
   const Checkpoint checkpoint = Checkpoint::find(path);
   ignoringErrors([&] { checkpoint.hasInsertionOrder(); });
   ignoringErrors([&] { checkpoint.schema(); });

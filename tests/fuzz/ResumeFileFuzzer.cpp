@@ -18,7 +18,7 @@ void readFuzzed(const Path& path) {
           { name: "_hidden.wbias" size: 6 dims: [1, 6] decay_rate: 0.01 },
           { name: "_scores.w0" size: 18 dims: [6, 3] decay_rate: 0.01 },
           { name: "_scores.wbias" size: 3 dims: [1, 3] decay_rate: 0.01 }] })");
-  static Workers workers(cpuDevices(1));
+  static Workers workers(cpuDevices(1), /*threads=*/1);
   File file = File::open(path);
   const ResumeState state = readResumeHeader(file);
   verifyResumeArrays(file, state);

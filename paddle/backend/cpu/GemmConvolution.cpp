@@ -23,9 +23,9 @@ class PaddedImages {
 
   /// The offset of each output pixel's window.
   std::vector<int64_t> windowOffsets() const {
-    const auto& [z, y, x] = window_;
     std::vector<int64_t> offsets(images_ * window_.outputPixels());
-    parallelFor(std::ssize(offsets) / x.output, 20 + x.output, [&](Range lines) {
+    parallelFor(std::ssize(offsets) / window_.x.output, 20 + window_.x.output, [&](Range lines) {
+      const auto& [z, y, x] = window_;
       for (int64_t line = lines.begin; line < lines.end; ++line) {
         const int64_t plane = line / y.output;
         const int64_t first = plane / z.output * imageSize() +

@@ -42,19 +42,18 @@ void packColumns(ConstMatrix b, float* packed) {
 }
 
 HWY_INLINE void transpose4x4(const float* from, int64_t stride, float* to) {
-  using Four = float __attribute__((vector_size(16), aligned(4), may_alias));
-  const auto row = [&](int i) -> Four { return *reinterpret_cast<const Four*>(from + i * stride); };
-  const Four low01 = __builtin_shufflevector(row(0), row(1), 0, 4, 1, 5);
-  const Four high01 = __builtin_shufflevector(row(0), row(1), 2, 6, 3, 7);
-  const Four low23 = __builtin_shufflevector(row(2), row(3), 0, 4, 1, 5);
-  const Four high23 = __builtin_shufflevector(row(2), row(3), 2, 6, 3, 7);
-  const auto column = [&](int j) -> Four& {
-    return *reinterpret_cast<Four*>(to + j * kPanelWidth);
-  };
-  column(0) = __builtin_shufflevector(low01, low23, 0, 1, 4, 5);
-  column(1) = __builtin_shufflevector(low01, low23, 2, 3, 6, 7);
-  column(2) = __builtin_shufflevector(high01, high23, 0, 1, 4, 5);
-  column(3) = __builtin_shufflevector(high01, high23, 2, 3, 6, 7);
+  using Four = float __attribute__((vector_size(16)));
+  Four rows[4];
+  for (int i = 0; i < 4; ++i) std::memcpy(&rows[i], from + i * stride, sizeof(Four));
+  const Four low01 = __builtin_shufflevector(rows[0], rows[1], 0, 4, 1, 5);
+  const Four high01 = __builtin_shufflevector(rows[0], rows[1], 2, 6, 3, 7);
+  const Four low23 = __builtin_shufflevector(rows[2], rows[3], 0, 4, 1, 5);
+  const Four high23 = __builtin_shufflevector(rows[2], rows[3], 2, 6, 3, 7);
+  const Four columns[4] = {__builtin_shufflevector(low01, low23, 0, 1, 4, 5),
+                           __builtin_shufflevector(low01, low23, 2, 3, 6, 7),
+                           __builtin_shufflevector(high01, high23, 0, 1, 4, 5),
+                           __builtin_shufflevector(high01, high23, 2, 3, 6, 7)};
+  for (int j = 0; j < 4; ++j) std::memcpy(to + j * kPanelWidth, &columns[j], sizeof(Four));
 }
 
 /// Packs bᵀ, so a panel comes from rows of b.
@@ -185,9 +184,9 @@ void multiplyBlock(const kernel::Gemm& p, const IndirectMatrix* indirectA, Range
 }
 
 /// Runs multiply-adds that depend on nothing in memory, and returns how many FLOPs they were.
-double spinOnMultiplyAdds() {
+int64_t spinOnMultiplyAdds() {
   constexpr int kChains = 12;
-  constexpr int kRounds = 1 << 20;
+  constexpr int kRounds = 1 << 13;
   volatile float opaque = 0.5F;
   const Vec factor = float{opaque};
   hn::Vec<Floats> sums[kChains];
@@ -197,7 +196,7 @@ double spinOnMultiplyAdds() {
     for (auto& sum : sums) sum = mulAdd(sum, factor, factor).raw;
   }
   for (const auto& sum : sums) opaque = sumOfLanes(sum);
-  return 2. * kLanes * kChains * kRounds;
+  return 2 * kLanes * kChains * kRounds;
 }
 
 }  // namespace paddle::cpu::HWY_NAMESPACE
@@ -273,14 +272,17 @@ void packB(const ConstMatrix& b, bool transposeB, float* packed) {
 }
 
 double measurePeakFlops() {
+  using Clock = std::chrono::steady_clock;
   double best = 0;
-  std::vector<double> flops(parallelThreads());
   for (int round = 0; round < 20; ++round) {
-    const auto start = std::chrono::steady_clock::now();
-    parallelTasks(parallelThreads(),
-                  [&](int index) { flops[index] = HWY_DYNAMIC_DISPATCH(spinOnMultiplyAdds)(); });
-    const std::chrono::duration<double> time = std::chrono::steady_clock::now() - start;
-    best = std::max(best, flops[0] * parallelThreads() / time.count());
+    std::atomic<int64_t> flops = 0;
+    const Clock::time_point start = Clock::now();
+    parallelTasks(parallelThreads(), [&](int) {
+      while (Clock::now() - start < std::chrono::microseconds(2500))
+        flops += HWY_DYNAMIC_DISPATCH(spinOnMultiplyAdds)();
+    });
+    const std::chrono::duration<double> time = Clock::now() - start;
+    best = std::max(best, static_cast<double>(flops) / time.count());
   }
   return best;
 }

@@ -60,18 +60,26 @@ HWY_INLINE Vec sqrt(Vec x) { return hn::Sqrt(x.raw); }
 HWY_INLINE float sumOfLanes(Vec x) { return hn::GetLane(hn::SumOfLanes(Floats(), x.raw)); }
 HWY_INLINE float maxOfLanes(Vec x) { return hn::GetLane(hn::MaxOfLanes(Floats(), x.raw)); }
 
+/// Highway's portable code casts its argument to an integer, which is undefined for a NaN.
+HWY_INLINE hn::Vec<Floats> withoutNan(Vec x) {
+  constexpr bool kIsPortable = HWY_TARGET == HWY_EMU128 || HWY_TARGET == HWY_SCALAR;
+  return kIsPortable ? hn::IfThenZeroElse(hn::IsNaN(x.raw), x.raw) : x.raw;
+}
+
 // Outside their domains Highway's functions return finite nonsense, which would hide a diverged
 // run. These return what <cmath> does. `x + kInfinity` keeps a NaN.
 
 inline constexpr float kLargestExponent = 88.7228F;
 
 HWY_INLINE Vec exp(Vec x) {
-  return select(x < kLargestExponent, hn::Exp(Floats(), x.raw), x + kInfinity);
+  return select(x < kLargestExponent, hn::Exp(Floats(), withoutNan(x)), x + kInfinity);
 }
 HWY_INLINE Vec expm1(Vec x) {
-  return select(x < kLargestExponent, hn::Expm1(Floats(), x.raw), x + kInfinity);
+  return select(x < kLargestExponent, hn::Expm1(Floats(), withoutNan(x)), x + kInfinity);
 }
-HWY_INLINE Vec tanh(Vec x) { return select(Mask{hn::IsNaN(x.raw)}, x, hn::Tanh(Floats(), x.raw)); }
+HWY_INLINE Vec tanh(Vec x) {
+  return select(Mask{hn::IsNaN(x.raw)}, x, hn::Tanh(Floats(), withoutNan(x)));
+}
 
 /// `logarithm` if x is positive and finite. Else −∞ for 0, +∞ for +∞, and NaN.
 HWY_INLINE Vec guardLogarithm(Vec x, Vec logarithm) {

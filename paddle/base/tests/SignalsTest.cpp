@@ -51,6 +51,8 @@ TEST(ThreadPool, WorksAndEndsInAForkedChild) {
   std::optional<ThreadPool> idle(2);
   std::atomic<int> calls = 0;
   used->run(3, [&](int) { ++calls; });
+  // A thread that is still starting may hold a lock of AddressSanitizer's, which fork ignores.
+  std::this_thread::sleep_for(std::chrono::milliseconds(100));
   const auto child = [&] {
     used->run(3, [&](int) { ++calls; });
     idle.reset();
