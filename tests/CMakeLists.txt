@@ -36,6 +36,12 @@ set(environment ${CMAKE_CURRENT_BINARY_DIR}/environment)
 paddle_test(python_packages
   COMMAND tools/python_environment ${Python_EXECUTABLE} tests/requirements.txt ${environment})
 set(Python_EXECUTABLE ${environment}/bin/python)
-paddle_test(python COMMAND ${Python_EXECUTABLE} -P -m pytest -q)
+# In two parts, so that no core is left idle at the end.
+set(pytest ${Python_EXECUTABLE} -P -m pytest -q)
+paddle_test(python_top_level COMMAND ${pytest} --ignore-glob=tests/*/test_*.py)
+paddle_test(python_folders COMMAND ${pytest} --ignore-glob=tests/test_*.py)
 set_tests_properties(python_packages PROPERTIES FIXTURES_SETUP python_packages)
-set_tests_properties(python PROPERTIES FIXTURES_REQUIRED python_packages COST 1000)  # Long, so first.
+# The long ones start first.
+set_tests_properties(python_top_level python_folders PROPERTIES FIXTURES_REQUIRED python_packages COST 1000)
+set_tests_properties(python_packages PROPERTIES COST 2000)
+set_tests_properties(recorded PROPERTIES COST 500)

@@ -72,10 +72,17 @@ def units_for(changed: list[Path], build: str) -> list[Path]:
     return sorted(chosen, key=lambda unit: -len(parts_of(unit)))  # The slow ones first.
 
 
-def passes(build: str, unit: Path) -> bool:
-    contents = b"".join(
-        path.read_bytes() for path in [ROOT / ".clang-tidy", *sorted(parts_of(unit))]
-    )
+def joined(units: list[Path]) -> list[list[Path]]:
+    """The CPU's kernels are compiled one by one, but for one instruction set they can be joined."""
+    kernels = [unit for unit in units if unit.parent == ROOT / "paddle/backend/cpu"]
+    # A specialization must come before its first use.
+    kernels.sort(key=lambda unit: {"Elementwise": -1, "CpuDevice": 1}.get(unit.stem, 0))
+    return [kernels] * bool(kernels) + [[unit] for unit in units if unit not in kernels]
+
+
+def passes(build: str, units: list[Path]) -> bool:
+    parts = sorted(frozenset().union(*map(parts_of, units)))
+    contents = b"".join(path.read_bytes() for path in [ROOT / ".clang-tidy", *parts])
     mark = PASSED / hashlib.sha256(contents).hexdigest()
     if mark.exists() and not os.environ.get("LINT_ALL"):
         return True
@@ -87,7 +94,8 @@ def passes(build: str, unit: Path) -> bool:
         "--quiet",
         "--extra-arg=-DHWY_COMPILE_ONLY_STATIC",
         f"--config-file={ROOT / '.clang-tidy'}",
-        str(unit),
+        *(f"--extra-arg=-include{unit}" for unit in units[:-1]),
+        str(units[-1]),
     ]
     done = subprocess.run(command, capture_output=True, text=True, check=False)
     if done.returncode == 0:
@@ -99,7 +107,7 @@ def passes(build: str, unit: Path) -> bool:
 
 def main(build: str) -> int:
     PASSED.mkdir(parents=True, exist_ok=True)
-    units = units_for(changed_files(), build)
+    units = joined(units_for(changed_files(), build))
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         results = list(pool.map(functools.partial(passes, build), units))
     print(f"clang-tidy: {results.count(False)} of {len(results)} units have findings")

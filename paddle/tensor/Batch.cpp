@@ -78,7 +78,7 @@ void gatherRagged(std::span<const Sample> samples, int slot, HostTensor& tensor)
       const Range own = from.entriesOf(samples[i].index);
       return std::span(from.*items).subspan(own.begin, own.size());
     };
-    parallelFor(std::ssize(samples), 50 + entries / (std::ssize(samples) + 1), [&](Range own) {
+    parallelFor(std::ssize(samples), 50 + entries / (std::ssize(samples) + 1.), [&](Range own) {
       for (int64_t i = own.begin; i < own.end; ++i) {
         const auto from = rangeOf(i);
         __builtin_prefetch(from.data());

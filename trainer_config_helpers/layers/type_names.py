@@ -1,4 +1,6 @@
-"""v1's constants for `LayerOutput.layer_type`. A new layer needs none."""
+"""Names of the layer types."""
+
+# These are v1's constants. A new layer needs none.
 
 __all__ = ["LayerType"]
 

@@ -34,12 +34,8 @@ HWY_INLINE void transformLine(const Read& read, const Write& write) {
     Vec sum = -0.F;  // Unlike +0, it changes nothing that it is added to.
 #pragma GCC unroll 8
     for (int j = 0; j < kCols; ++j) {
-      if (kM[i][j] == 0) continue;
-      if (kM[i][j] == 1 || kM[i][j] == -1) {
-        sum = kM[i][j] == 1 ? sum + x[j] : sum - x[j];
-      } else {
-        sum = mulAdd(x[j], kM[i][j], sum);
-      }
+      const float m = kM[i][j];
+      if (m != 0) sum = m == 1 ? sum + x[j] : m == -1 ? sum - x[j] : mulAdd(x[j], m, sum);
     }
     write(i, sum);
   }

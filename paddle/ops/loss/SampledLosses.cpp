@@ -61,7 +61,7 @@ class SampledLossOp : public Op {
     const std::vector<float> scores = score(candidates, context);
     std::vector<float> losses(output.rows);
     std::vector<float> dScores(candidates.size());
-    constexpr int64_t kCyclesPerCandidate = 100;
+    constexpr double kCyclesPerCandidate = 100;
     parallelFor(
         output.rows, kCyclesPerCandidate * candidates.size() / (output.rows + 1), [&](Range rows) {
           for (int64_t row = rows.begin; row < rows.end; ++row) {
