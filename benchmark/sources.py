@@ -23,7 +23,7 @@ from paddle.trainer_config_helpers import *
 
 def table(x, label=0, **options):
     columns = dict(x=x, label=as_class(label, names=[0, 1]))
-    define_table_sources("data", None, columns, pool_size=5000, **options)
+    define_table_sources("data", None, columns, **{order}, **options)
 
 {declaration}
 settings(batch_size=256, learning_rate=1e-6)
@@ -95,6 +95,8 @@ SOURCES = {
         "TrainData(ProtoData(['data']))", 100, lambda: decimals(" "), proto_records, PROTO_HEADER
     ),
 }
+# A pool of this size sends even the smaller file through the external shuffle.
+TABLE_ORDERS = {"in order": {"shuffle": False}, "shuffled": {"pool_size": 5000}}
 
 
 class Run(NamedTuple):
@@ -103,7 +105,7 @@ class Run(NamedTuple):
     peak_mb: float
 
 
-def train(paddle: list[str], source: Source, megabytes: int) -> Run:
+def train(paddle: list[str], source: Source, megabytes: int, order: dict[str, int]) -> Run:
     text = bytearray()
     while len(text) < 1e6:
         text += f"{rng.randrange(2)}{source.after_label()}\n".encode()
@@ -111,7 +113,7 @@ def train(paddle: list[str], source: Source, megabytes: int) -> Run:
     with tempfile.TemporaryDirectory() as folder:
         with open(Path(folder, "data"), "wb") as file:
             file.writelines([source.header] + [packed] * megabytes)
-        Path(folder, "config.py").write_text(CONFIG.format(**source._asdict()))
+        Path(folder, "config.py").write_text(CONFIG.format(order=order, **source._asdict()))
         flags = ["--config=config.py", "--num_passes=1", "--use_gpu=false", "--dot_period=0"]
         flags.append("--threads=1")
         process = subprocess.Popen([*paddle, "train", *flags, "--minloglevel=1"], cwd=folder)
@@ -128,13 +130,19 @@ def main() -> None:
     parser.add_argument("sources", nargs="*", default=SOURCES, help=", ".join(SOURCES))
     options = parser.parse_args()
 
-    print(f"{'source':16} {'MB/s':>6} {'peak MB':>8} {'at 10x':>7}")
+    print(f"{'source':16} {'order':9} {'MB/s':>6} {'peak MB':>8} {'at 10x':>7}")
     for name in options.sources:
-        small, large = (
-            train(options.paddle, SOURCES[name], n * options.megabytes) for n in (1, 10)
-        )
-        rate = (large.text_mb - small.text_mb) / (large.cpu_seconds - small.cpu_seconds)
-        print(f"{name:16} {rate:6.0f} {small.peak_mb:8.0f} {large.peak_mb:7.0f}", flush=True)
+        source = SOURCES[name]
+        is_table = source.declaration.startswith("table")
+        for label, order in TABLE_ORDERS.items() if is_table else [("shuffled", {})]:
+            small, large = (
+                train(options.paddle, source, n * options.megabytes, order) for n in (1, 10)
+            )
+            rate = (large.text_mb - small.text_mb) / (large.cpu_seconds - small.cpu_seconds)
+            print(
+                f"{name:16} {label:9} {rate:6.0f} {small.peak_mb:8.0f} {large.peak_mb:7.0f}",
+                flush=True,
+            )
 
 
 if __name__ == "__main__":

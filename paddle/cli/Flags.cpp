@@ -46,6 +46,8 @@ DEFINE_int32(trainer_count, kDefault.compute.trainerCount,
 DEFINE_int32(threads, 0, "CPU threads, which change no result; 0: one for each usable core");
 DEFINE_int32(trainer_id, 0, "The MPI rank; on one machine, it names the file of a test's outputs");
 DEFINE_bool(local, true, "If false, refuse to run without mpirun");
+DEFINE_string(precision, "float32",
+              "To what the inputs of GEMMs and convolutions are rounded: float32, tf32 or bf16");
 DEFINE_string(blas, "builtin", "What multiplies matrices on the CPU: builtin, onednn or openblas");
 DEFINE_bool(optimize, kDefault.compute.optimize, "Fuse ops and reuse buffers");
 
@@ -224,6 +226,10 @@ Options::Compute readComputeFlags() {
       .blas = oneOf<Blas>(
           "blas", FLAGS_blas,
           {{"builtin", Blas::kBuiltIn}, {"onednn", Blas::kOneDnn}, {"openblas", Blas::kOpenBlas}}),
+      .precision = oneOf<Precision>("precision", FLAGS_precision,
+                                    {{"float32", Precision::kFloat32},
+                                     {"tf32", Precision::kTf32},
+                                     {"bf16", Precision::kBf16}}),
       .optimize = FLAGS_optimize};
 }
 

@@ -96,7 +96,7 @@ SharedBlock ProviderReader::read() {
     return block;
   }
   if (block->size() < kTargetSamples && reply.ByteSizeLong() < kTargetBytes)
-    blockSize_ = 2 * block->size();
+    blockSize_ = std::max(2 * block->size(), 1);
   prefetchBlock();
   return block;
 }

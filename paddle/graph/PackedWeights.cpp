@@ -8,7 +8,8 @@ const float* PackedWeightCache::get(const ConstMatrix& weight, bool transposed, 
   Entry& entry =
       entries_.try_emplace({weight.data, weight.rows, weight.cols, transposed}, host).first->second;
   if (entry.version != version_) {
-    cpu::packB(weight, transposed, entry.packed.reserve(cpu::packedSize(weight, transposed)));
+    const int64_t size = cpu::packedSize(weight, transposed, host.precision());
+    cpu::packB(weight, transposed, host.precision(), entry.packed.reserve(size));
     entry.version = version_;
   }
   return entry.packed.data();

@@ -3,6 +3,7 @@
 #include "paddle/kernels/Function.h"
 #include "paddle/kernels/ImageShapes.h"
 #include "paddle/kernels/KernelTraits.h"
+#include "paddle/tensor/Precision.h"
 
 // Convolution on NHWC images. Each row of a matrix is one image, [z][y][x][channel], and the rows
 // are contiguous.
@@ -22,6 +23,7 @@ struct Convolve {
   const float* bias = nullptr;
   Function function;
   OutputView y;
+  Precision precision = Precision::kFloat32;
 
   int64_t outputChannels() const { return isTransposed ? shape.channels : shape.filters; }
   bool hasEpilogue() const { return bias || !isIdentity(function); }
@@ -33,6 +35,7 @@ struct ConvolutionWeightGradient {
   ConstMatrix x;
   ConstMatrix dy;
   OutputView dw;  // A single row.
+  Precision precision = Precision::kFloat32;
 };
 
 using ConvolutionKernels = List<Convolve, ConvolutionWeightGradient>;

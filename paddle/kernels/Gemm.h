@@ -1,6 +1,7 @@
 #pragma once
 
 #include "paddle/kernels/Elementwise.h"
+#include "paddle/tensor/Precision.h"
 
 namespace paddle::kernel {
 
@@ -20,6 +21,8 @@ struct Gemm {
   const float* bias = nullptr;  // Optional: n numbers, added to every row.
   Function function;
 
+  Precision precision = Precision::kFloat32;
+
   int64_t m() const { return c.rows; }
   int64_t n() const { return c.cols; }
   int64_t k() const { return transposeA ? a.rows : a.cols; }
@@ -37,7 +40,8 @@ struct Gemm {
             .transposeB = transposeB,
             .c = c.rowRange(rows).columnRange(columns),
             .bias = bias ? bias + columns.begin : nullptr,
-            .function = function};
+            .function = function,
+            .precision = precision};
   }
 
   bool hasEpilogue() const { return bias || !isIdentity(function); }

@@ -26,7 +26,13 @@ double flopsOfThisThread() { return flops; }
 template <class K>
 void Device::run(const K& kernel) {
   flops += 2 * static_cast<double>(multiplyAdds(kernel));
-  launch({kernel});
+  if constexpr (requires { kernel.precision; }) {
+    K withPrecision = kernel;
+    withPrecision.precision = precision_;
+    launch({withPrecision});
+  } else {
+    launch({kernel});
+  }
 }
 
 template <class... K>

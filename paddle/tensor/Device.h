@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "paddle/base/Error.h"
+#include "paddle/tensor/Precision.h"
 #include "paddle/tensor/Views.h"
 
 namespace paddle {
@@ -31,6 +32,10 @@ class Device {
   /// The GPU's number, or kHost. Devices with the same ordinal share their memory and their stream.
   virtual int ordinal() const = 0;
   bool isHost() const { return ordinal() == kHost; }
+
+  /// `run` gives it to each kernel that has one.
+  Precision precision() const { return precision_; }
+  void setPrecision(Precision precision) { precision_ = precision; }
 
   /// Sets up the calling thread. Call it at the start of each job.
   virtual void enter() = 0;
@@ -62,6 +67,9 @@ class Device {
   /// `waitForAsync`, nothing may change `from` or use `to`.
   virtual void addAsync(const float* from, float* to, int64_t count) = 0;
   virtual void waitForAsync() {}
+
+ private:
+  Precision precision_ = Precision::kFloat32;
 };
 
 /// The floating-point operations of all GEMMs and convolutions that this thread has run.

@@ -20,13 +20,13 @@ class RowNumbering {
     count_ = 0;
   }
 
-  int32_t count() const { return count_; }
+  int32_t count() const { return static_cast<int32_t>(count_); }
 
   /// It has no branch on whether the row is new, which would often be mispredicted.
   int32_t numberOf(int32_t row) {
     Bucket& bucket = buckets_[bucketOf(row)];
     const int32_t isNew = bucket.number >> 31;  // All bits, or none.
-    const int32_t number = (isNew & count_) | (~isNew & bucket.number);
+    const int32_t number = (isNew & count()) | (~isNew & bucket.number);
     count_ -= isNew;
     bucket = {row, number};
     rows_[number] = row;
@@ -51,9 +51,10 @@ class RowNumbering {
   }
 
   std::vector<Bucket> buckets_;
-  int shift_ = 0;
   int32_t* rows_ = nullptr;
-  int32_t count_ = 0;
+  // These two stay in registers, since a store of an int32_t cannot change them.
+  int64_t shift_ = 0;
+  int64_t count_ = 0;
 };
 
 }  // namespace paddle

@@ -26,6 +26,8 @@ std::unique_ptr<Workers> onGpus(const Options& options) {
 }  // namespace
 
 std::unique_ptr<Workers> chooseWorkers(const Options& options) {
+  if (options.job == Job::kCheckGrad && options.compute.precision != Precision::kFloat32)
+    fail("--job=checkgrad needs --precision=float32, since rounding would hide its small steps");
   std::string whyNoGpu;
   if (options.compute.useGpu.value_or(options.job != Job::kMergeModel)) {
     try {
@@ -39,8 +41,9 @@ std::unique_ptr<Workers> chooseWorkers(const Options& options) {
   LOG(INFO) << "Using the CPU (" << instructionSet() << ") with " << threads
             << (threads == 1 ? " thread" : " threads") << whyNoGpu;
   LOG_IF(WARNING, options.compute.parallelNn) << "--parallel_nn has no effect without a GPU";
-  return std::make_unique<Workers>(cpuDevices(options.compute.trainerCount, options.compute.blas),
-                                   threads);
+  return std::make_unique<Workers>(
+      cpuDevices(options.compute.trainerCount, options.compute.blas, options.compute.precision),
+      threads);
 }
 
 }  // namespace paddle

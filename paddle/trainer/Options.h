@@ -41,6 +41,7 @@ struct Options {
     bool parallelNn = false;
     bool useMkldnn = false;
     Blas blas = Blas::kBuiltIn;
+    Precision precision = Precision::kFloat32;
     bool optimize = true;
   };
 

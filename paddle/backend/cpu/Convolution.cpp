@@ -44,14 +44,16 @@ void convolvePointwise(const kernel::Convolve& k) {
               .transposeB = !k.isTransposed,
               .c = withRowsOf(k.outputChannels(), k.y),
               .bias = k.bias,
-              .function = k.function});
+              .function = k.function,
+              .precision = k.precision});
 }
 
 void pointwiseWeightGradient(const kernel::ConvolutionWeightGradient& k) {
   gemm({.a = withRowsOf(k.shape.filters, k.dy),
         .transposeA = true,
         .b = withRowsOf(k.shape.channels, k.x),
-        .c = withRowsOf(k.shape.channels, k.dw)});
+        .c = withRowsOf(k.shape.channels, k.dw),
+        .precision = k.precision});
 }
 
 bool isDepthwise(const ConvolutionShape& shape) {

@@ -15,6 +15,7 @@
 
 #if defined(__x86_64__)
 #include <pmmintrin.h>
+#include "paddle/backend/cpu/Bf16Gemm.h"
 #endif
 
 namespace paddle {
@@ -102,9 +103,19 @@ void CpuDevice::addAsync(const float* from, float* to, int64_t count) {
   run(kernel::Unary{.x = {from, 1, count}, .y = addTo({to, 1, count})});
 }
 
-std::vector<std::unique_ptr<Device>> cpuDevices(int count, Blas blas) {
+std::vector<std::unique_ptr<Device>> cpuDevices(int count, Blas blas, Precision precision) {
+  if (precision == Precision::kTf32)
+    fail("--precision=tf32 needs a GPU, and this run is on the CPU");
+  if (precision == Precision::kBf16) {
+    if (blas != Blas::kBuiltIn) fail("--precision=bf16 needs --blas=builtin");
+    if (const auto reason = cpu::bf16::whyUnsupported())
+      fail("--precision=bf16 would be slower than float32: {}", *reason);
+  }
   std::vector<std::unique_ptr<Device>> devices(count);
-  for (auto& device : devices) device = std::make_unique<CpuDevice>(blas);
+  for (auto& device : devices) {
+    device = std::make_unique<CpuDevice>(blas);
+    device->setPrecision(precision);
+  }
   return devices;
 }
 

@@ -31,7 +31,9 @@ class CpuDevice : public Device {
   Blas blas_;
 };
 
-std::vector<std::unique_ptr<Device>> cpuDevices(int count, Blas blas = Blas::kBuiltIn);
+/// Throws an Error if this processor would not gain from the precision.
+std::vector<std::unique_ptr<Device>> cpuDevices(int count, Blas blas = Blas::kBuiltIn,
+                                                Precision precision = Precision::kFloat32);
 
 /// The instruction set that the kernels have chosen on this processor, such as "AVX2".
 const char* instructionSet();

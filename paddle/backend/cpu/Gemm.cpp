@@ -71,7 +71,8 @@ void splitKGemm(const kernel::Gemm& p, int64_t chunks, Blas blas) {
                        .transposeA = p.transposeA,
                        .b = p.transposeB ? p.b.columnRange(inner) : p.b.rowRange(inner),
                        .transposeB = p.transposeB,
-                       .c = storeIn({part, p.m(), p.n()})},
+                       .c = storeIn({part, p.m(), p.n()}),
+                       .precision = p.precision},
                       blas);
   });
   sums.writeTotal(p.c);

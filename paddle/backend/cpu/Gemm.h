@@ -34,9 +34,9 @@ void packedGemm(const kernel::Gemm& problem, const IndirectMatrix* indirectA = n
 // once.
 
 /// The number of floats that `packB` needs.
-int64_t packedSize(const ConstMatrix& b, bool transposeB);
-/// Writes op(b) in the order in which the microkernel reads it.
-void packB(const ConstMatrix& b, bool transposeB, float* packed);
+int64_t packedSize(const ConstMatrix& b, bool transposeB, Precision precision);
+/// Writes op(b) in the order in which the microkernel of that precision reads it.
+void packB(const ConstMatrix& b, bool transposeB, Precision precision, float* packed);
 
 /// The FLOP/s of bare multiply-adds on the current thread pool. It takes about 50 ms to measure.
 double measurePeakFlops();

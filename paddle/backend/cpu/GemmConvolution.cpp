@@ -91,8 +91,9 @@ class PaddedImages {
 /// into one whose weights are block-diagonal.
 class GemmConvolution {
  public:
-  GemmConvolution(const ConvolutionShape& shape, int64_t images)
+  GemmConvolution(const ConvolutionShape& shape, int64_t images, Precision precision)
       : shape_(shape),
+        precision_(precision),
         images_(images),
         padded_(shape, images),
         merged_(groupsToMerge(shape)),
@@ -114,7 +115,8 @@ class GemmConvolution {
                                        patch_.data()};
           packedGemm({.a = {nullptr, pixels.size(), patchSize()},
                       .c = {outputsOf(k.y, group).rowRange(pixels), k.y.accumulates},
-                      .packedB = weights.data() + group * packedGroupSize(true)},
+                      .packedB = weights.data() + group * packedGroupSize(true),
+                      .precision = precision_},
                      &patches);
         }
         runEpilogue(k, pixels);
@@ -138,7 +140,8 @@ class GemmConvolution {
           for (int64_t group = 0; group < groups_; ++group) {
             packedGemm({.a = outputsOf(k.x, group).rowRange(pixels),
                         .c = storeIn(patches),
-                        .packedB = weights.data() + group * packedGroupSize(false)});
+                        .packedB = weights.data() + group * packedGroupSize(false),
+                        .precision = precision_});
             addPatches(patches, pixels.begin, sums.data(),
                        group * channels_ - images.begin * padded_.imageSize());
           }
@@ -161,7 +164,8 @@ class GemmConvolution {
         const IndirectMatrix patches{x + group * channels_, patch_.data(), &windows_[chunk.begin]};
         packedGemm({.a = {nullptr, patchSize(), chunk.size()},
                     .b = outputsOf(k.dy, group).rowRange(chunk),
-                    .c = storeIn({part + group * filters_, patchSize(), filters_, shape_.filters})},
+                    .c = storeIn({part + group * filters_, patchSize(), filters_, shape_.filters}),
+                    .precision = precision_},
                    &patches);
       }
     });
@@ -209,7 +213,7 @@ class GemmConvolution {
   }
 
   int64_t packedGroupSize(bool transposed) const {
-    return packedSize({nullptr, filters_, patchSize()}, transposed);
+    return packedSize({nullptr, filters_, patchSize()}, transposed, precision_);
   }
 
   /// Packs each group's matrix that has a patch for each filter, or its transpose.
@@ -220,7 +224,7 @@ class GemmConvolution {
     forEachWeight(
         [&](int64_t stored, int64_t filter, int64_t i) { all.row(filter)[i] = weights[stored]; });
     for (int64_t group = 0; group < groups_; ++group) {
-      packB(all.rowRange({group * filters_, (group + 1) * filters_}), transposed,
+      packB(all.rowRange({group * filters_, (group + 1) * filters_}), transposed, precision_,
             packed + group * packedGroupSize(transposed));
     }
   }
@@ -252,6 +256,7 @@ class GemmConvolution {
   }
 
   ConvolutionShape shape_;
+  Precision precision_;
   int64_t images_;
   PaddedImages padded_;
   int64_t merged_;
@@ -265,12 +270,12 @@ class GemmConvolution {
 }  // namespace
 
 void implicit_gemm::run(const kernel::Convolve& k) {
-  const GemmConvolution convolution(k.shape, k.x.rows);
+  const GemmConvolution convolution(k.shape, k.x.rows, k.precision);
   k.isTransposed ? convolution.convolveTransposed(k) : convolution.convolve(k);
 }
 
 void implicit_gemm::run(const kernel::ConvolutionWeightGradient& k) {
-  GemmConvolution(k.shape, k.x.rows).weightGradient(k);
+  GemmConvolution(k.shape, k.x.rows, k.precision).weightGradient(k);
 }
 
 }  // namespace paddle::cpu

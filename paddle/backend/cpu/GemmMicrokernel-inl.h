@@ -7,6 +7,8 @@
 #define PADDLE_GEMM_MICROKERNEL_INL_H
 #endif
 
+#include <cstring>
+
 #include "paddle/backend/cpu/Vec-inl.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -88,6 +90,21 @@ HWY_INLINE void forEachTileRow(int64_t rows, int64_t height, const Body& body) {
     count = left <= height ? left : std::min(height, (left + 1) / 2);
     body(Range{row, row + count});
   }
+}
+
+HWY_INLINE void transpose4x4(const float* from, int64_t stride, float* to, int64_t toStride) {
+  using Four = float __attribute__((vector_size(16)));
+  Four rows[4];
+  for (int i = 0; i < 4; ++i) std::memcpy(&rows[i], from + i * stride, sizeof(Four));
+  const Four low01 = __builtin_shufflevector(rows[0], rows[1], 0, 4, 1, 5);
+  const Four high01 = __builtin_shufflevector(rows[0], rows[1], 2, 6, 3, 7);
+  const Four low23 = __builtin_shufflevector(rows[2], rows[3], 0, 4, 1, 5);
+  const Four high23 = __builtin_shufflevector(rows[2], rows[3], 2, 6, 3, 7);
+  const Four columns[4] = {__builtin_shufflevector(low01, low23, 0, 1, 4, 5),
+                           __builtin_shufflevector(low01, low23, 2, 3, 6, 7),
+                           __builtin_shufflevector(high01, high23, 0, 1, 4, 5),
+                           __builtin_shufflevector(high01, high23, 2, 3, 6, 7)};
+  for (int j = 0; j < 4; ++j) std::memcpy(to + j * toStride, &columns[j], sizeof(Four));
 }
 
 /// A GEMM whose operands are in cache, and so need no packing. c is a whole number of vectors wide.

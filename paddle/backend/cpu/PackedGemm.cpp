@@ -8,8 +8,10 @@
 #include <chrono>
 #include <cstring>
 
+#include "paddle/backend/cpu/Bf16Gemm.h"
 #include "paddle/backend/cpu/Gemm.h"
 #include "paddle/backend/cpu/GemmMicrokernel-inl.h"
+#include "paddle/backend/cpu/GemmTiles.h"
 #include "paddle/backend/cpu/Scratch.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -41,21 +43,6 @@ void packColumns(ConstMatrix b, float* packed) {
   });
 }
 
-HWY_INLINE void transpose4x4(const float* from, int64_t stride, float* to) {
-  using Four = float __attribute__((vector_size(16)));
-  Four rows[4];
-  for (int i = 0; i < 4; ++i) std::memcpy(&rows[i], from + i * stride, sizeof(Four));
-  const Four low01 = __builtin_shufflevector(rows[0], rows[1], 0, 4, 1, 5);
-  const Four high01 = __builtin_shufflevector(rows[0], rows[1], 2, 6, 3, 7);
-  const Four low23 = __builtin_shufflevector(rows[2], rows[3], 0, 4, 1, 5);
-  const Four high23 = __builtin_shufflevector(rows[2], rows[3], 2, 6, 3, 7);
-  const Four columns[4] = {__builtin_shufflevector(low01, low23, 0, 1, 4, 5),
-                           __builtin_shufflevector(low01, low23, 2, 3, 6, 7),
-                           __builtin_shufflevector(high01, high23, 0, 1, 4, 5),
-                           __builtin_shufflevector(high01, high23, 2, 3, 6, 7)};
-  for (int j = 0; j < 4; ++j) std::memcpy(to + j * kPanelWidth, &columns[j], sizeof(Four));
-}
-
 /// Packs bᵀ, so a panel comes from rows of b.
 void packRows(ConstMatrix b, float* packed) {
   const int64_t k = b.cols;
@@ -66,7 +53,7 @@ void packRows(ConstMatrix b, float* packed) {
     int64_t i = 0;
     for (; rows.size() == 4 && i + 4 <= k; i += 4) {
       __builtin_prefetch(b.row(rows.begin + 8 + i / 4 % 4) + i / 16 * 16);
-      transpose4x4(b.row(rows.begin) + i, b.stride, to + i * kPanelWidth);
+      transpose4x4(b.row(rows.begin) + i, b.stride, to + i * kPanelWidth, kPanelWidth);
     }
     for (; i < k; ++i) {
       for (int64_t j = 0; j < rows.size(); ++j) to[i * kPanelWidth + j] = b.row(rows.begin + j)[i];
@@ -212,63 +199,31 @@ HWY_EXPORT(packBlock);
 HWY_EXPORT(multiplyBlock);
 HWY_EXPORT(spinOnMultiplyAdds);
 
-/// Into how many parts the threads cut the rows of c. The other factor of `threads` cuts its
-/// columns. A thread packs all of its columns of b and reads all of its rows of a, so square tiles
-/// are best. If b is packed already, whole rows keep the data on the core of the next kernel.
-int rowPartsFor(const kernel::Gemm& p, int threads, int64_t panelWidth) {
-  const int64_t costOfColumn = p.packedB ? 0 : 8;
-  const int64_t costOfRow = 8;
-  const auto costOf = [&](int parts) {
-    const int64_t rows = std::max<int64_t>(divCeil(p.m(), parts), 6);
-    const int64_t columns = divCeil(divCeil(p.n(), panelWidth), threads / parts) * panelWidth;
-    return (rows + costOfColumn) * (columns + costOfRow);
-  };
-  int best = 1;
-  for (int parts = 2; parts <= threads && parts <= p.m(); ++parts) {
-    if (threads % parts == 0 && costOf(parts) <= costOf(best)) best = parts;
-  }
-  return best;
-}
-
 }  // namespace
 
 void packedGemm(const kernel::Gemm& p, const IndirectMatrix* indirectA) {
-  const int64_t width = HWY_DYNAMIC_DISPATCH(panelWidth)();
-  const int64_t panels = divCeil(p.n(), width);
-  const int threads = threadsWorthUsing(p.cycles());
-  const int rowParts = rowPartsFor(p, threads, width);
-  const int64_t columnParts = threads / rowParts;
-  const int64_t blocksEach =
-      divCeil(divCeil(panels, columnParts), HWY_DYNAMIC_DISPATCH(maxPanelsInBlock)(p.k()));
-  const auto blocks = static_cast<int>(std::min(panels, columnParts * blocksEach));
-  // Tall tiles are cut further, so that a slow thread can be helped out. Each part packs b again.
-  constexpr int64_t kRowsWorthATask = 96;
-  const int64_t minRows = columnParts > 1 ? p.m()
-                          : p.packedB     ? kRowsWorthATask
-                                          : 5 * kRowsWorthATask;
-  const auto bands = static_cast<int>(
-      rowParts * (threads == 1 ? 1 : std::clamp<int64_t>(p.m() / rowParts / minRows, 1, 8)));
-  const auto multiplyTile = [&](int index) {
-    const Range rows = Partition{index / blocks, bands}.of(p.m());
-    HWY_DYNAMIC_DISPATCH(multiplyBlock)
-    (p, indirectA, rows, Partition{index % blocks, blocks}.of(p.n(), width));
+  if (bf16::isUsedFor(p.precision, p.n(), p.k())) return bf16::gemm(p, indirectA);
+  const auto multiply = [&](Range rows, Range columns) {
+    HWY_DYNAMIC_DISPATCH(multiplyBlock)(p, indirectA, rows, columns);
   };
-  if (threads > 1) return parallelTasks(bands * blocks, multiplyTile);
-  for (int index = 0; index < blocks; ++index) multiplyTile(index);
+  forEachGemmTile(p, HWY_DYNAMIC_DISPATCH(panelWidth)(),
+                  HWY_DYNAMIC_DISPATCH(maxPanelsInBlock)(p.k()), multiply);
 }
 
-int64_t packedSize(const ConstMatrix& b, bool transposeB) {
-  const int64_t width = HWY_DYNAMIC_DISPATCH(panelWidth)();
-  return divCeil(transposeB ? b.rows : b.cols, width) * width * (transposeB ? b.cols : b.rows);
+int64_t packedSize(const ConstMatrix& b, bool transposeB, Precision precision) {
+  const auto [k, n] = transposeB ? std::pair(b.cols, b.rows) : std::pair(b.rows, b.cols);
+  if (bf16::isUsedFor(precision, n, k)) return bf16::packedSize(n, k);
+  return hwy::RoundUpTo(n, HWY_DYNAMIC_DISPATCH(panelWidth)()) * k;
 }
 
-void packB(const ConstMatrix& b, bool transposeB, float* packed) {
+void packB(const ConstMatrix& b, bool transposeB, Precision precision, float* packed) {
   const int64_t k = transposeB ? b.cols : b.rows;
+  const int64_t n = transposeB ? b.rows : b.cols;
+  if (bf16::isUsedFor(precision, n, k)) return bf16::packB(b, transposeB, packed);
   const auto pack = [&](Range columns) {
     HWY_DYNAMIC_DISPATCH(packBlock)(b, transposeB, {0, k}, columns, packed + columns.begin * k);
   };
-  parallelFor(transposeB ? b.rows : b.cols, k * kCopyCycles, pack,
-              HWY_DYNAMIC_DISPATCH(panelWidth)());
+  parallelFor(n, k * kCopyCycles, pack, HWY_DYNAMIC_DISPATCH(panelWidth)());
 }
 
 double measurePeakFlops() {

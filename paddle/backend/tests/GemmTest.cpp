@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include <bit>
 #include "paddle/backend/tests/KernelTest.h"
 
 namespace paddle {
@@ -45,12 +46,21 @@ class Gemm : public KernelTest {
         double sum =
             (options & kAccumulate ? c.at(i, j) : 0) + (options & kBias ? bias.at(0, j) : 0);
         for (int64_t l = 0; l < k; ++l)
-          sum += (transposeA ? a.at(l, i) : a.at(i, l)) * (transposeB ? b.at(j, l) : b.at(l, j));
+          sum += rounded(transposeA ? a.at(l, i) : a.at(i, l), device.precision()) *
+                 rounded(transposeB ? b.at(j, l) : b.at(l, j), device.precision());
         ASSERT_NEAR(got[i * (n + 1) + j], options & kTanh ? std::tanh(sum) : sum,
                     k > 20 ? 1e-4 : 1e-5);
       }
       ASSERT_EQ(got[i * (n + 1) + n], c.at(i, n));
     }
+  }
+
+  void runPacked(kernel::Gemm problem) {
+    std::vector<float> packed(cpu::packedSize(problem.b, problem.transposeB, device.precision()));
+    cpu::packB(problem.b, problem.transposeB, device.precision(), packed.data());
+    problem.packedB = packed.data();
+    problem.b.data = nullptr;
+    device.run(problem);
   }
 
  private:
@@ -96,13 +106,7 @@ TEST_P(Gemm, APackedBIsReadInsteadOfB) {
   if (!device.isHost()) GTEST_SKIP() << "only the CPU packs";
   for (const GemmShape shape : kShapes) {
     for (int options = 0; options < 32; ++options) {
-      check(shape, options, [&](kernel::Gemm problem) {
-        std::vector<float> packed(cpu::packedSize(problem.b, problem.transposeB));
-        cpu::packB(problem.b, problem.transposeB, packed.data());
-        problem.packedB = packed.data();
-        problem.b.data = nullptr;
-        device.run(problem);
-      });
+      check(shape, options, [&](const kernel::Gemm& problem) { runPacked(problem); });
     }
   }
 }
@@ -114,6 +118,33 @@ TEST_P(Gemm, CrossesItsBlocksOfRowsColumnsAndDepth) {
                               kTransposeA | kTransposeB | kAccumulate})
       check(shape, options, [&](const kernel::Gemm& problem) { device.run(problem); });
   }
+}
+
+TEST_P(Gemm, Bf16RoundsItsInputsAndNothingElse) {
+  if (!device.isHost()) GTEST_SKIP() << "a GPU may round in other ways";
+  device.setPrecision(Precision::kBf16);
+  for (const GemmShape shape : {GemmShape{4, 32, 32}, GemmShape{7, 65, 35}, GemmShape{99, 33, 33},
+                                GemmShape{5, 390, 34}, GemmShape{9, 47, 545}}) {
+    for (const int options : {kBias | kTanh, kTransposeA | kBias, kTransposeB | kAccumulate,
+                              kTransposeA | kTransposeB | kAccumulate}) {
+      check(shape, options, [&](const kernel::Gemm& problem) { device.run(problem); });
+      check(shape, options, [&](const kernel::Gemm& problem) { runPacked(problem); });
+    }
+  }
+}
+
+TEST_P(Gemm, Bf16KeepsNanAndInfinity) {
+  device.setPrecision(Precision::kBf16);
+  std::vector<float> a(4 * 32, 1);
+  a[0] = std::bit_cast<float>(0x7FFFFFFF);  // Rounding its bits up would give −0.
+  a[32] = INFINITY;
+  const Matrix c = zeros(4, 32);
+  device.run(kernel::Gemm{
+      .a = matrix(a, 4), .b = matrix(std::vector<float>(32 * 32, 1), 32), .c = storeIn(c)});
+  const std::vector<float> found = read(c);
+  EXPECT_TRUE(std::isnan(found[0]));
+  EXPECT_EQ(found[32], INFINITY);
+  EXPECT_EQ(found[64], 32);
 }
 
 }  // namespace

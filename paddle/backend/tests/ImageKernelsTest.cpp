@@ -61,15 +61,23 @@ class Images : public KernelTest {
     std::vector<float> y(dy.size());
     std::vector<float> dx = accumulates ? x : std::vector<float>(x.size());
     std::vector<float> dw = accumulates ? w : std::vector<float>(w.size());
+    const auto round = [&](std::vector<float> values) {
+      for (float& value : values) value = static_cast<float>(rounded(value, device.precision()));
+      return values;
+    };
+    const std::vector<float> xRounded = round(x);
+    const std::vector<float> wRounded = round(w);
+    const std::vector<float> dyRounded = round(dy);
     for (int64_t image = 0; image < images; ++image) {
       const int64_t in = image * shape.inputSize();
       const int64_t out = image * shape.outputSize();
-      forEachProduct(shape, [x = &x[in], w = w.data(), y = &y[out], dx = &dx[in], dw = dw.data(),
-                             dy = &dy[out]](int64_t i, int64_t j, int64_t k) {
-        y[k] += x[i] * w[j];
-        dx[i] += dy[k] * w[j];
-        dw[j] += dy[k] * x[i];
-      });
+      forEachProduct(
+          shape, [x = &xRounded[in], w = wRounded.data(), y = &y[out], dx = &dx[in], dw = dw.data(),
+                  dy = &dyRounded[out]](int64_t i, int64_t j, int64_t k) {
+            y[k] += x[i] * w[j];
+            dx[i] += dy[k] * w[j];
+            dw[j] += dy[k] * x[i];
+          });
     }
     for (size_t i = 0; i < y.size(); ++i) {
       y[i] += bias[i % bias.size()];
@@ -202,6 +210,15 @@ TEST_P(Images, ALargeMeanDoesNotSpoilTheVariance) {
   const Matrix moments = zeros(1, 2);
   device.run(kernel::ColumnMoments{matrix(x, kRows), zeros(7, 1), moments.data, moments.data + 1});
   EXPECT_THAT(read(moments), ElementsAre(FloatNear(4096, 1e-2), FloatNear(1, 1e-3)));
+}
+
+TEST_P(Images, ABf16ConvolutionRoundsItsInputs) {
+  if (!device.isHost()) GTEST_SKIP() << "a GPU may round in other ways";
+  device.setPrecision(Precision::kBf16);
+  const WindowAxis strided{.input = 7, .output = 4, .size = 2, .stride = 2, .padding = 1};
+  const WindowAxis pointwise{.input = 4, .output = 4};
+  for (const WindowAxis& axis : {strided, pointwise})
+    checkConvolution({.window = {{}, axis, axis}, .channels = 33, .filters = 34}, 2);
 }
 
 }  // namespace

@@ -4,11 +4,20 @@
 
 #include <deque>
 
+#include <cmath>
 #include "paddle/backend/tests/TestDevices.h"
 #include "paddle/base/tests/TestSupport.h"
 #include "paddle/tensor/DeviceArray.h"
 
 namespace paddle {
+
+/// x with as many significant bits as the precision has.
+inline double rounded(double x, Precision precision) {
+  if (precision != Precision::kBf16) return x;
+  int exponent = 0;
+  const double fraction = std::frexp(x, &exponent);
+  return std::ldexp(std::nearbyint(fraction * 256) / 256, exponent);
+}
 
 /// Runs a test once for each instruction set that this processor has, or else on a GPU.
 class KernelTest : public testing::TestWithParam<int64_t> {

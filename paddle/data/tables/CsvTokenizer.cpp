@@ -17,22 +17,25 @@ size_t CsvTokenizer::findSeparator(std::string_view text) const {
     for (line = trimBlanks(line); !line.empty();) cells.push_back(takeFirstWord(line));
     return;
   }
+  const auto isSeparator = [=](ByteVector c) { return c == static_cast<signed char>(separator); };
   // The last row's cells are overwritten, since this one most likely has as many.
   size_t count = 0;
   const char* start = line.data();
-  const auto endCell = [&](const char* end) {
-    if (count == cells.size()) cells.emplace_back();
-    cells[count++] = trimBlanks({start, end});
-    start = end + 1;
-  };
-  const auto isSeparator = [=](ByteVector bytes) {
-    return bytes == static_cast<signed char>(separator);
-  };
   forEachByteMask(line, isSeparator, [&](size_t offset, uint64_t mask) {
-    forEachSetBit(mask, [&](int index) { endCell(line.data() + offset + index); });
+    const size_t needed = count + std::popcount(mask);
+    if (cells.size() < needed) cells.resize(needed);
+    std::string_view* next = cells.data() + count;
+    forEachSetBit(mask, [&](int index) {
+      const char* end = line.data() + offset + index;
+      *next++ = {start, end};
+      start = end + 1;
+    });
+    count = needed;
   });
-  endCell(line.data() + line.size());
-  cells.resize(count);
+  cells.resize(count + 1);
+  cells.back() = {start, line.data() + line.size()};
+  if (hasAnyByte(line, [=](ByteVector c) { return (c >= 0) & (c <= ' ') & ~isSeparator(c); }))
+    std::ranges::transform(cells, cells.begin(), trimBlanks);
   if (mergesSeparators_) std::erase(cells, "");
 }
 

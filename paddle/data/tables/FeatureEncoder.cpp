@@ -13,7 +13,7 @@
 namespace paddle {
 namespace {
 
-[[gnu::flatten]] inline uint64_t hashOfText(std::string_view text, uint64_t seed) {
+inline uint64_t hashOfText(std::string_view text, uint64_t seed) {
   return XXH3_64bits_withSeed(text.data(), text.size(), seed);
 }
 
@@ -60,6 +60,7 @@ FeatureEncoder::FeatureEncoder(const InputSchema& schema, const DataConfig& data
       firstIndex_(schema.declared().first_index()),
       maxWords_(schema.declared().ngrams()),
       charLengths_{schema.declared().min_chars(), schema.declared().max_chars() + int64_t{1}},
+      isScaled_(schema.declared().standardize()),
       classes_({schema.classes().begin(), schema.classes().end()}),
       unseen_(unseenPolicy(schema, data)),
       hashesMissing_(version1Rules) {
@@ -81,28 +82,13 @@ FeatureEncoder::FeatureEncoder(const InputSchema& schema, const DataConfig& data
 void FeatureEncoder::append(const TableRow& row, size_t input, HostTensor& column) {
   const auto eachCell = [&](const auto& visit) { row.forEachCell(input, visit); };
   switch (kind_) {
-    case TableInput::NUMBERS: {
-      column.values.resize(column.values.size() + scalings_.size());
-      float* values = &*(column.values.end() - std::ssize(scalings_));
-      const Decimal decimal = row.decimal();
-      eachCell([&](size_t index, std::string_view cell) {
-        values[index] = encodeNumber(cell, index, decimal);
-      });
-      break;
-    }
+    case TableInput::NUMBERS: appendNumbers(row, input, column); break;
     case TableInput::CLASS:
       eachCell(
           [&](size_t, std::string_view cell) { column.ids.push_back(encodeClass(row, cell)); });
       break;
     case TableInput::CATEGORY:
-    case TableInput::CATEGORIES: {
-      std::string buffer;
-      eachCell([&](size_t index, std::string_view cell) {
-        const int32_t id = encodeCategory(cell, index, buffer);
-        if (id >= 0 || kind_ == TableInput::CATEGORY) column.ids.push_back(id);
-      });
-      break;
-    }
+    case TableInput::CATEGORIES: appendCategories(row, input, column); break;
     case TableInput::WORD_BAG:
     case TableInput::WORD_SEQUENCE:
       eachCell([&](size_t, std::string_view cell) { appendWords(cell, column); });
@@ -149,17 +135,28 @@ int32_t FeatureEncoder::encodeClass(const TableRow& row, std::string_view cell) 
   return unseen_ == UnseenPolicy::kScoredAsError ? kUnseenClass : -1;
 }
 
-inline float FeatureEncoder::encodeNumber(std::string_view cell, size_t index,
-                                          Decimal decimal) const {
-  const Scaling& scaling = scalings_[index];
-  double number = parsePlainNumber(cell, decimal);
-  if (!std::isfinite(static_cast<float>(number))) {
-    const std::optional<double> formatted = parseNumberOrMissing(cell, decimal);
-    if (!formatted && !scaling.missing)
-      fail("the value is missing ('{}'); missing=0 or missing=\"mean\" would fill it in", cell);
-    number = formatted ? *formatted : *scaling.missing;
-  }
-  return toFloat((number - scaling.shift) * scaling.scale);
+void FeatureEncoder::appendNumbers(const TableRow& row, size_t input, HostTensor& column) const {
+  column.values.resize(column.values.size() + scalings_.size());
+  float* values = &*(column.values.end() - std::ssize(scalings_));
+  const Decimal decimal = row.decimal();
+  const Scaling* scalings = scalings_.data();
+  const bool isScaled = isScaled_;
+  row.forEachCell(input, [=](size_t index, std::string_view cell) {
+    const int small = parseSmallInteger(cell);
+    if (small >= 0 && !isScaled) {
+      values[index] = static_cast<float>(small);
+      return;
+    }
+    const Scaling& scaling = scalings[index];
+    double number = small >= 0 ? small : parseDecimalNumber(cell, decimal);
+    if (!std::isfinite(static_cast<float>(number))) {
+      const std::optional<double> formatted = parseNumberOrMissing(cell, decimal);
+      if (!formatted && !scaling.missing)
+        fail("the value is missing ('{}'); missing=0 or missing=\"mean\" would fill it in", cell);
+      number = formatted ? *formatted : *scaling.missing;
+    }
+    values[index] = toFloat((number - scaling.shift) * scaling.scale);
+  });
 }
 
 inline int32_t FeatureEncoder::bucketOf(uint64_t hash) const {
@@ -179,8 +176,17 @@ inline int32_t FeatureEncoder::encodeCategory(std::string_view cell, size_t inde
   return category.empty() ? -1 : bucketOf(hashOfText(category, index));
 }
 
+[[gnu::flatten]] void FeatureEncoder::appendCategories(const TableRow& row, size_t input,
+                                                       HostTensor& column) const {
+  std::string buffer;
+  row.forEachCell(input, [&](size_t index, std::string_view cell) {
+    const int32_t id = encodeCategory(cell, index, buffer);
+    if (id >= 0 || kind_ == TableInput::CATEGORY) column.ids.push_back(id);
+  });
+}
+
 // A word n-gram is hashed as its last word, seeded with the hash of the words before it.
-void FeatureEncoder::appendWords(std::string_view cell, HostTensor& column) const {
+[[gnu::flatten]] void FeatureEncoder::appendWords(std::string_view cell, HostTensor& column) const {
   thread_local std::string buffer;
   thread_local std::vector<std::string_view> threadsWords;
   std::vector<std::string_view>& words = threadsWords;
@@ -201,7 +207,8 @@ void FeatureEncoder::appendWords(std::string_view cell, HostTensor& column) cons
   }
 }
 
-void FeatureEncoder::appendCharacterNgrams(std::string_view word, HostTensor& column) const {
+[[gnu::noinline]] void FeatureEncoder::appendCharacterNgrams(std::string_view word,
+                                                             HostTensor& column) const {
   constexpr uint64_t kSeed = 1;  // So that they differ from the words with the same letters.
   const std::string marked = fmt::format("<{}>", word);
   const auto endOfCharacter = [&](size_t at) {

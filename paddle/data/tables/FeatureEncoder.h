@@ -50,11 +50,12 @@ class FeatureEncoder {
     std::optional<double> missing;
   };
 
-  float encodeNumber(std::string_view cell, size_t index, Decimal decimal) const;
+  void appendNumbers(const TableRow& row, size_t input, HostTensor& column) const;
   int32_t encodeClass(const TableRow& row, std::string_view cell);
   int32_t bucketOf(uint64_t hash) const;
   /// The category's hash bucket, or −1 for a missing value.
   int32_t encodeCategory(std::string_view cell, size_t index, std::string& buffer) const;
+  void appendCategories(const TableRow& row, size_t input, HostTensor& column) const;
   void appendWords(std::string_view cell, HostTensor& column) const;
   void appendCharacterNgrams(std::string_view word, HostTensor& column) const;
   void appendPairs(const TableRow& row, std::string_view cell, HostTensor& column);
@@ -65,6 +66,7 @@ class FeatureEncoder {
   int64_t firstIndex_;
   size_t maxWords_;    // In an n-gram.
   Range charLengths_;  // Of character n-grams.
+  bool isScaled_;
   std::vector<Scaling> scalings_;
   ClassVocabulary classes_;
   UnseenPolicy unseen_;

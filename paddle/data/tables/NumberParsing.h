@@ -17,19 +17,24 @@ inline bool isDigit(char letter) { return letter >= '0' && letter <= '9'; }
 /// The general case of `parsePlainNumber`.
 double parseDecimalNumber(std::string_view text, Decimal decimal);
 
+/// The value of one to three digits, such as a pixel's, or else −1. It takes no branch on their
+/// number.
+inline int parseSmallInteger(std::string_view text) {
+  const size_t length = text.size();
+  if (length < 1 || length > 3) return -1;
+  const unsigned first = text[0] - '0';
+  const unsigned middle = text[length / 2] - '0';
+  const unsigned last = text[length - 1] - '0';
+  if (std::max({first, middle, last}) > 9) return -1;
+  static constexpr unsigned kWeights[4][2] = {{}, {0, 0}, {10, 0}, {100, 10}};
+  return static_cast<int>(kWeights[length][0] * first + kWeights[length][1] * middle + last);
+}
+
 /// The fast path: parses a plain number such as `-1.5e3`, and returns NaN for anything else.
 /// Returning an `optional` would double its cost.
 inline double parsePlainNumber(std::string_view text, Decimal decimal) {
-  // Up to three digits, such as a pixel's, take no branch on their length.
-  if (const size_t length = text.size(); length >= 1 && length <= 3) {
-    const unsigned first = text[0] - '0';
-    const unsigned middle = text[length / 2] - '0';
-    const unsigned last = text[length - 1] - '0';
-    static constexpr unsigned kWeights[4][2] = {{}, {0, 0}, {10, 0}, {100, 10}};
-    if (std::max({first, middle, last}) <= 9)
-      return kWeights[length][0] * first + kWeights[length][1] * middle + last;
-  }
-  return parseDecimalNumber(text, decimal);
+  const int small = parseSmallInteger(text);
+  return small >= 0 ? small : parseDecimalNumber(text, decimal);
 }
 
 /// The nearest float, or 0 for a denormal. A plain cast would depend on whether the calling thread

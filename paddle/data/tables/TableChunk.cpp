@@ -1,6 +1,7 @@
 #include "paddle/data/tables/TableChunk.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace paddle {
 namespace {
@@ -27,20 +28,23 @@ bool CopiedRows::read(TableCursor& cursor) {
   constexpr size_t kTargetCells = 16 << 10;
   rows_.clear();
   text_.clear();
-  cells_.clear();
+  size_t cellCount = 0;
   error_ = nullptr;
   try {
-    while (text_.size() < kTargetBytes && cells_.size() < kTargetCells) {
+    while (text_.size() < kTargetBytes && cellCount < kTargetCells) {
       if (!cursor.next()) return false;
       const std::string_view text = textOf(cursor.cells());
       if (text_.size() + text.size() > text_.capacity())
-        reserveText(2 * kTargetBytes + text.size());
+        reserveText(2 * kTargetBytes + text.size(), cellCount);
       const char* copy = text_.data() + text_.size();
       text_.insert(text_.end(), text.begin(), text.end());
-      const size_t first = cells_.size();
-      cells_.insert(cells_.end(), cursor.cells().begin(), cursor.cells().end());
-      for (std::string_view& cell : std::span(cells_).subspan(first))
-        cell = {copy + (cell.empty() ? 0 : cell.data() - text.data()), cell.size()};
+      const size_t first = std::exchange(cellCount, cellCount + cursor.cells().size());
+      if (cells_.size() < cellCount) cells_.resize(cellCount);
+      std::ranges::transform(
+          cursor.cells(), cells_.begin() + static_cast<int64_t>(first), [&](std::string_view cell) {
+            return std::string_view(copy + (cell.empty() ? 0 : cell.data() - text.data()),
+                                    cell.size());
+          });
       rows_.push_back(cursor);
     }
     return true;
@@ -50,11 +54,11 @@ bool CopiedRows::read(TableCursor& cursor) {
   }
 }
 
-void CopiedRows::reserveText(size_t bytes) {
+void CopiedRows::reserveText(size_t bytes, size_t cellCount) {
   std::vector<char> larger;
   larger.reserve(bytes);
   larger.assign(text_.begin(), text_.end());
-  for (std::string_view& cell : cells_)
+  for (std::string_view& cell : std::span(cells_).first(cellCount))
     cell = {larger.data() + (cell.data() - text_.data()), cell.size()};
   text_ = std::move(larger);
 }

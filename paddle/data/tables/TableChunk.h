@@ -29,11 +29,11 @@ class CopiedRows {
   }
 
  private:
-  void reserveText(size_t bytes);
+  void reserveText(size_t bytes, size_t cellCount);
 
   std::vector<TableRow> rows_;
   std::vector<char> text_;
-  Cells cells_;
+  Cells cells_;  // May go on beyond those of the rows.
   std::exception_ptr error_;
 };
 

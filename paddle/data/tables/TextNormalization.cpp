@@ -61,15 +61,20 @@ void lowerAscii(std::string& text) {
   const auto isPartOfWord = [](ByteVector c) {
     return ((c >= 'a') & (c <= 'z')) | ((c >= '0') & (c <= '9'));
   };
-  const char* start = nullptr;  // Of the word that is open.
+  // The edges alternate between the start of a word and its end.
+  thread_local std::vector<uint32_t> threadsEdges;
+  std::vector<uint32_t>& edges = threadsEdges;
+  size_t count = 0;
   forEachByteMask(text, isPartOfWord, [&](size_t offset, uint64_t mask) {
-    forEachSetBit(mask ^ (mask << 1 | uint64_t{start != nullptr}), [&](int index) {
-      const char* edge = text.data() + offset + index;
-      if (start) words.emplace_back(start, edge);
-      start = start ? nullptr : edge;
-    });
+    if (edges.size() <= count + 64) edges.resize(2 * count + 65);
+    uint32_t* next = &edges[count];
+    forEachSetBit(mask ^ (mask << 1 | count % 2), [&](int index) { *next++ = offset + index; });
+    count = next - edges.data();
   });
-  if (start) words.emplace_back(start, text.data() + text.size());
+  if (count % 2 != 0) edges[count++] = text.size();
+  words.resize(count / 2);
+  for (size_t i = 0; i < words.size(); ++i)
+    words[i] = {text.data() + edges[2 * i], text.data() + edges[2 * i + 1]};
 }
 
 /// Removes the first character from `text`. Negative if that is not UTF-8.
@@ -97,6 +102,23 @@ Role roleOf(int32_t character) {
   return isKanaOrHan ? Role::kWholeWord : Role::kPartOfWord;
 }
 
+/// The part of `normalizeText` that needs a copy.
+[[gnu::noinline]] std::string_view foldText(std::string_view text, std::string& buffer) {
+  if (isAllAscii(text)) {
+    lowerAscii(buffer = trimBlanks(text));
+    return buffer;
+  }
+  requireUtf8(text);
+  constexpr int kOptions = UTF8PROC_STABLE | UTF8PROC_COMPAT | UTF8PROC_COMPOSE |
+                           UTF8PROC_CASEFOLD | UTF8PROC_IGNORE | UTF8PROC_LUMP;
+  uint8_t* mapped = nullptr;
+  const ssize_t length = utf8proc_map(bytesOf(text), std::ssize(text), &mapped,
+                                      static_cast<utf8proc_option_t>(kOptions));
+  if (length < 0) throw std::bad_alloc();
+  const std::unique_ptr<uint8_t, void (*)(void*)> owner(mapped, std::free);
+  return buffer = trimBlanks({reinterpret_cast<const char*>(mapped), static_cast<size_t>(length)});
+}
+
 }  // namespace
 
 bool isUtf8(std::string_view text) {
@@ -120,24 +142,12 @@ std::string normalizeText(std::string_view text) {
 std::string_view normalizeText(std::string_view text, std::string& buffer) {
   const auto mayChange = [](uint64_t word) { return (word & 0x80 * kEachByte) | capitalsIn(word); };
   if (anyWordOf(text, mayChange) == 0) return trimBlanks(text);
-  if (isAllAscii(text)) {
-    lowerAscii(buffer = trimBlanks(text));
-    return buffer;
-  }
-  requireUtf8(text);
-  constexpr int kOptions = UTF8PROC_STABLE | UTF8PROC_COMPAT | UTF8PROC_COMPOSE |
-                           UTF8PROC_CASEFOLD | UTF8PROC_IGNORE | UTF8PROC_LUMP;
-  uint8_t* mapped = nullptr;
-  const ssize_t length = utf8proc_map(bytesOf(text), std::ssize(text), &mapped,
-                                      static_cast<utf8proc_option_t>(kOptions));
-  if (length < 0) throw std::bad_alloc();
-  const std::unique_ptr<uint8_t, void (*)(void*)> owner(mapped, std::free);
-  return buffer = trimBlanks({reinterpret_cast<const char*>(mapped), static_cast<size_t>(length)});
+  return foldText(text, buffer);
 }
 
-void tokenizeWords(std::string_view text, std::vector<std::string_view>& words) {
-  words.clear();
+[[gnu::noinline]] void tokenizeWords(std::string_view text, std::vector<std::string_view>& words) {
   if (isAllAscii(text)) return tokenizeAscii(text, words);
+  words.clear();
   const char* wordStart = text.data();
   while (!text.empty()) {
     const char* start = text.data();

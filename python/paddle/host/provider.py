@@ -23,6 +23,7 @@ from paddle.trainer.PyDataProvider2 import CacheType, DataProvider, DataType, In
 SampleGenerator = Callable[[Any, str], Iterable[Any]]
 
 MAX_COUNT = 2**62
+MAX_WORKERS = 256
 
 
 def find_provider(module_name: str, name: str) -> DataProvider:
@@ -98,6 +99,7 @@ class ProviderInstance:
             self.types, self.by_name = self.resolve_types()
             self.settings.slots = self.types
             self.info = self.describe()
+            self.workers = self.count_workers()
             self.check_effects(config.load_data_args)
 
     def run_hook(self, pickled_arguments: str) -> SimpleNamespace:
@@ -156,6 +158,17 @@ class ProviderInstance:
             InputType(dimension(n, t), t.seq_type, t.type)
             for n, t in zip(self.names, types, strict=True)
         ], isinstance(given, dict)
+
+    def count_workers(self) -> int:
+        wanted = positive_int(self.declared.num_workers, "num_workers")
+        if wanted > MAX_WORKERS:
+            raise UserError(f"num_workers is {wanted}; it must be at most {MAX_WORKERS}")
+        if wanted == 1 or not self.is_train or self.training_inputs:
+            return 1
+        if self.settings.should_shuffle is False:
+            no_effect("num_workers", "beside should_shuffle=False", line="")
+            return 1
+        return max(1, min(wanted, len(self.entries)))
 
     def check_effects(self, pickled_arguments: str) -> None:
         """Reports the settings that have no effect, including those of `@provider`."""

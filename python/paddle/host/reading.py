@@ -42,15 +42,21 @@ def never_ends(function: Callable[..., object]) -> bool:
 
 
 class PassReader:
-    """Iterates over a provider's samples for one pass, in order or interleaved."""
+    """Iterates over a provider's samples for one pass, in order or interleaved.
+
+    Attributes:
+        own: the indices of the entries that it reads, by default all.
+    """
 
     def __init__(
         self,
         provider: ProviderInstance,
         interleave_seed: int | None,
         announce: Callable[[str], None],
+        own: range | None = None,
     ) -> None:
         self.provider = provider
+        self.own = range(len(provider.entries)) if own is None else own
         self.announce = announce
         self.activity = "reading"
         self.skipped = 0
@@ -76,8 +82,8 @@ class PassReader:
             ) from None
 
     def in_order(self) -> Iterator[NumberedSample]:
-        for index, entry in enumerate(self.provider.entries):
-            self.now_reading([entry])
+        for index in self.own:
+            self.now_reading([self.provider.entries[index]])
             yield from self.entry_samples(index)
 
     def interleaved(self, seed: int) -> Iterator[NumberedSample]:
@@ -85,7 +91,7 @@ class PassReader:
         self.now_reading(self.provider.entries)
         generator = random.Random(seed)
         choose = generator.randrange
-        order = list(range(len(self.provider.entries)))
+        order = list(self.own)
         opens_all = self.provider.version1_order or never_ends(self.provider.generator)
         max_open = len(order) if opens_all else MAX_OPEN_ENTRIES
         if len(order) > max_open:

@@ -5,6 +5,7 @@ import logging
 import os
 import socket
 import struct
+from typing import TYPE_CHECKING
 
 from paddle.config.arguments import parse_arguments
 from paddle.config.state import Message, current
@@ -19,6 +20,9 @@ from paddle.proto.Host_pb2 import Reply, Request
 from paddle.python2 import loading, project
 from paddle.python2.strings import as_unicode
 from paddle.trainer.config_parser import parse_for_command
+
+if TYPE_CHECKING:
+    from paddle.host.workers import ParallelPassReader
 
 SOCKET_DESCRIPTOR = 3
 LENGTH = struct.Struct("Q")
@@ -35,7 +39,7 @@ class Server:
         self.opened_for_training: list[Message] = []
         self.reported_files: tuple[list[project.File], list[Message]] = ([], [])
         self.providers: list[ProviderInstance] = []
-        self.passes: dict[int, PassReader] = {}
+        self.passes: dict[int, PassReader | ParallelPassReader] = {}
 
     def serve(self) -> None:
         incoming = self.connection.makefile("rb")
@@ -130,7 +134,12 @@ class Server:
         if provider.random_branch and provider.is_train:
             randomness.branch(provider.random_branch)
         seed = request.interleave_seed if request.HasField("interleave_seed") else None
-        self.passes[request.provider] = PassReader(provider, seed, self.announce)
+        reader: type[PassReader | ParallelPassReader] = PassReader
+        if provider.workers > 1:
+            from paddle.host import workers  # Importing multiprocessing would slow every start.
+
+            reader = workers.ParallelPassReader
+        self.passes[request.provider] = reader(provider, seed, self.announce)
         return Reply()
 
     def read_block(self, request: Message) -> Message:

@@ -34,12 +34,16 @@ def reset_in_forks(numbers: set[int | signal.Signals]) -> None:
     os.register_at_fork(before=block, after_in_parent=unblock, after_in_child=reset)
 
 
+def die_with_parent() -> None:
+    ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
+
+
 def defer_signals_to_parent() -> None:
     """Dies with the parent, and ignores the signals that the parent handles.
 
     Those are the signals that are blocked when this process starts.
     """
-    ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
+    die_with_parent()
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     handled = signal.pthread_sigmask(signal.SIG_BLOCK, [])
     for number in handled:

@@ -127,6 +127,7 @@ class DataProvider:
     input_types: InputTypes | None
     init_hook: Callable[..., object] | None
     check_fail_continue: bool
+    num_workers: int
     options: dict[str, Any]  # Those that the hook finds on `settings`, and may change.
 
 
@@ -152,6 +153,7 @@ def provider(
     check: bool = False,
     check_fail_continue: bool = False,
     init_hook: Callable[..., object] | None = None,
+    num_workers: int = 1,
     **others: Any,
 ) -> Callable[[Generator], DataProvider]:
     """Makes `f(settings, entry)`, which yields the samples of one list entry, a data source.
@@ -167,6 +169,8 @@ def provider(
         check: also refuse ids beyond their declared range, repeated columns and surplus items.
         check_fail_continue: with `check`, skip a bad sample instead of stopping.
         init_hook: `hook(settings, file_list, is_train, input_order, **args)`, called once.
+        num_workers: how many forked processes share the entries of a shuffled training list. What
+            `f` changes in `settings` or in globals is then lost at the end of each pass.
         others: `slots` is the old name of `input_types`. Only v1's providers may give any more.
 
     Example:
@@ -189,4 +193,6 @@ def provider(
         "cache": cache,
         "check": check,
     }
-    return lambda f: DataProvider(f, input_types, init_hook, check_fail_continue, options)
+    return lambda f: DataProvider(
+        f, input_types, init_hook, check_fail_continue, num_workers, options
+    )
