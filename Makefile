@@ -8,7 +8,7 @@ JOBS ?= $(shell nproc)
 
 CONFIGURE = cmake -S . -G Ninja -DPython_EXECUTABLE=$(PYTHON) --log-level=WARNING
 
-.PHONY: all demo mpi generated test test-all stops bundle reference \
+.PHONY: all demo mpi generated test test-all emulate stops bundle reference \
         sanitize asan-build asan tsan fuzz lint format clean packages configure
 
 all: configure
@@ -34,6 +34,11 @@ test-all: SKIPPED = sample
 test test-all: generated
 	cmake --build $(BUILD) -j $(JOBS)
 	ctest --test-dir $(BUILD) -j $(JOBS) --output-on-failure -LE $(SKIPPED)
+
+# The unit tests and all recorded cases on the CUDA emulator.
+emulate: generated
+	cmake --build $(BUILD) -j $(JOBS)
+	ctest --test-dir $(BUILD) -j $(JOBS) --output-on-failure -L emulator -LE sample --no-tests=error
 
 # Stops training at so many random moments. `make test` does a few.
 STOPS ?= 200

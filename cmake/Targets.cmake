@@ -1,9 +1,14 @@
-# paddle_test(<name> [LABELS labels...] [GPUS n | TEST_GPU] [FOLDER folder] COMMAND command...)
+# paddle_test(<name> [LABELS labels...] [GPUS n | TEST_GPU | EMULATOR settings...] [FOLDER folder]
+#             COMMAND command...)
 #
 # With GPUS the test runs on so many real GPUs, and is skipped without them. With TEST_GPU it runs
-# on the test device. Otherwise it sees no GPU.
+# on the test device. With EMULATOR it runs on the CUDA emulator, if there is a toolkit to build
+# that with. Otherwise it sees no GPU.
 function(paddle_test name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "TEST_GPU" "GPUS;FOLDER" "LABELS;COMMAND")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "TEST_GPU" "GPUS;FOLDER" "EMULATOR;LABELS;COMMAND")
+  if(arg_EMULATOR AND NOT PADDLE_WITH_CUDA)
+    return()
+  endif()
   set(environment PADDLE=${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/paddle PADDLE_PYTHON=${Python_EXECUTABLE}
                   PYTHONPATH=${PADDLE_PYTHON_ROOT})
   if(PADDLE_SANITIZE STREQUAL thread)
@@ -19,6 +24,11 @@ function(paddle_test name)
     endif()
   elseif(arg_TEST_GPU)
     list(APPEND environment PADDLE_TEST_ON_GPU=1 PADDLE_GPU_BACKEND=libpaddle_test_gpu.so)
+  elseif(arg_EMULATOR)
+    list(TRANSFORM arg_EMULATOR PREPEND PADDLE_EMULATOR_)
+    list(APPEND environment PADDLE_TEST_ON_GPU=1 PADDLE_GPU_BACKEND=libpaddle_emulator.so
+                            OPENBLAS_NUM_THREADS=1 ${arg_EMULATOR})
+    list(APPEND arg_LABELS emulator)
   else()
     list(APPEND environment CUDA_VISIBLE_DEVICES=-1)
   endif()
@@ -91,6 +101,8 @@ function(paddle_module folder)
     list(APPEND run --gtest_filter=${arg_ON_GPUS})
     paddle_test(${folder}_on_test_gpu TEST_GPU ${run})
     paddle_test(${folder}_on_gpu GPUS 1 ${run})
+    paddle_test(${folder}_emulated_forward EMULATOR ORDER=forward CUDNN=present ${run})
+    paddle_test(${folder}_emulated_backward EMULATOR ORDER=backward CUDNN=missing ${run})
   endif()
 endfunction()
 

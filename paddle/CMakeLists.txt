@@ -63,6 +63,12 @@ if(PADDLE_BUILD_TESTS)
   target_link_libraries(paddle_test_gpu PRIVATE paddle_backend)
   target_link_libraries(with_gpus PRIVATE paddle_backend)
 
+  if(PADDLE_WITH_CUDA)
+    add_subdirectory(backend/tests/emulator)
+    paddle_test(backend_emulated_refusals EMULATOR CUDNN=refusing NO_COOPERATION=1
+                COMMAND $<TARGET_FILE:backend_test> --gtest_brief=1)
+  endif()
+
   # What `make tsan` builds and runs.
   add_custom_target(threaded_tests DEPENDS paddle_trainer_main)
   foreach(folder base tensor backend optimizer data machine distributed trainer)

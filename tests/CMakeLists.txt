@@ -25,6 +25,18 @@ replay_variant(recorded_openblas COMMAND ${replay_runs} --flags=--blas=openblas 
 replay_variant(recorded_on_test_gpu TEST_GPU COMMAND ${replay_runs} ${on_gpu})
 replay_variant(recorded_on_two_test_gpus TEST_GPU
                COMMAND ${replay_runs} ${on_two_gpus} core/* evaluator/*)
+
+# `make emulate` replays all of these, and `make test` a sample of the first.
+set(on_four_gpus "--flags=--use_gpu=true --trainer_count=4")
+replay_variant(recorded_emulated EMULATOR ORDER=backward COMMAND ${replay_runs} ${on_gpu})
+paddle_test(recorded_emulated_without_cudnn LABELS slow EMULATOR ORDER=forward CUDNN=missing
+            COMMAND ${replay_runs} ${on_gpu})
+paddle_test(recorded_emulated_refusals LABELS slow EMULATOR CUDNN=refusing
+            COMMAND ${replay_runs} ${on_gpu} image/*)
+paddle_test(recorded_on_two_emulated LABELS slow EMULATOR CUDNN=missing
+            COMMAND ${replay_runs} ${on_two_gpus} ${splittable})
+paddle_test(recorded_on_four_emulated LABELS slow EMULATOR ORDER=forward
+            COMMAND ${replay_runs} ${on_four_gpus} ${splittable})
 set_property(TEST recorded_two_replicas_sample APPEND PROPERTY LABELS threads)
 
 paddle_test(faults COMMAND ${Python_EXECUTABLE} tests/conformance/faults.py ${options})

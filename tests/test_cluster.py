@@ -200,6 +200,19 @@ def test_ranks_on_test_gpus_equal_one_process(ranks, model, gpus):
 
 
 @needs_mpi
+@pytest.mark.parametrize("shared", [True, False])
+def test_ranks_that_each_see_one_gpu_train_whether_or_not_it_is_the_same(ranks, shared):
+    ranks.use("dense")
+    ranks.train("--save_dir=alone")
+    ranks.environment |= {"PADDLE_GPU_BACKEND": "libpaddle_test_gpu.so", "PADDLE_TEST_GPUS": "1"}
+    if not shared:
+        ranks.environment["PADDLE_TEST_GPUS_ARE_PRIVATE"] = "1"
+    log = ranks.train_on(2, "--use_gpu=true")
+    assert ("share a GPU" in log) == shared
+    ranks.assert_close("out/pass-00001", "alone/pass-00001")
+
+
+@needs_mpi
 def test_a_rank_that_runs_out_of_files_waits_for_the_other(ranks):
     ranks.edit("learning_rate_decay_a=0.01", "learning_rate_decay_a=0")
     ranks.write("train.list", "18\n6\n9\n")

@@ -94,8 +94,7 @@ void configureForCluster(Options& options, Communicator communicator) {
   options.trainerId = communicator.rank();
   const int cores = coresOfRank(communicator);
   if (options.compute.threads == 0) options.compute.threads = cores;
-  if (!isFlagSet("gpu_id"))
-    options.compute.gpuId = communicator.localRank() * options.compute.trainerCount;
+  if (!isFlagSet("gpu_id")) options.compute.localRank = communicator.localRank();
   if (!communicator.isRoot()) {
     FLAGS_minloglevel = google::GLOG_ERROR;
     options.logging.dotPeriod = 0;

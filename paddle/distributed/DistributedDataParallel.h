@@ -1,8 +1,8 @@
 #pragma once
 
-#include "paddle/distributed/GradBucketReducer.h"
 #include "paddle/distributed/Sharding.h"
 #include "paddle/distributed/SparseGradExchange.h"
+#include "paddle/machine/GradBucketReducer.h"
 #include "paddle/machine/GradientMachine.h"
 
 namespace paddle {

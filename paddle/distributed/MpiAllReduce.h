@@ -6,7 +6,7 @@
 
 #include "paddle/backend/cpu/CpuDevice.h"
 #include "paddle/distributed/Communicator.h"
-#include "paddle/distributed/GradBucketReducer.h"
+#include "paddle/machine/GradBucketReducer.h"
 #include "paddle/tensor/Workers.h"
 
 namespace paddle {

@@ -2,7 +2,7 @@
 
 #include "paddle/backend/gpu/GpuDevice.h"
 #include "paddle/distributed/Communicator.h"
-#include "paddle/distributed/GradBucketReducer.h"
+#include "paddle/machine/GradBucketReducer.h"
 
 namespace paddle {
 

@@ -74,6 +74,8 @@ class Auc : public Evaluator {
     weights_ = pinWeights(evaluator.weights(2), scores);
   }
 
+  HostInputs hostInputs() const override { return {scores_, labels_, weights_}; }
+
   void update(MetricAccumulator& accumulator) const override {
     const std::vector<float> scores = accumulator.onHost(scores_).values;
     const std::vector<float> labels = accumulator.onHost(labels_).values;
@@ -117,6 +119,8 @@ class RankAuc : public Evaluator {
     clicks_ = pin(clicks);
     views_ = pinWeights(evaluator.weights(2), scores);
   }
+
+  HostInputs hostInputs() const override { return {scores_, clicks_, views_}; }
 
   void update(MetricAccumulator& accumulator) const override {
     const HostTensor scores = accumulator.onHost(scores_);

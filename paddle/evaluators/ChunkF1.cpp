@@ -47,11 +47,13 @@ class ChunkF1 : public Evaluator {
     }
   }
 
+  HostInputs hostInputs() const override { return {predictions_, labels_}; }
+
   void update(MetricAccumulator& accumulator) const override {
     const HostTensor predictions = accumulator.onHost(predictions_);
     const HostTensor labels = accumulator.onHost(labels_);
     try {
-      requireSameLengths(predictions, labels);
+      requireSameLengths(predictions.sequences, labels.sequences);
       for (int64_t i = 0; i < samplesIn(labels); ++i)
         compare(chunksIn(idsOf(predictions, i)), chunksIn(idsOf(labels, i)), accumulator.state());
     } catch (const Error& error) {

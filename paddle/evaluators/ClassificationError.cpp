@@ -47,6 +47,8 @@ class SequenceError : public Evaluator {
     errors_ = pin(weights ? errors * *weights : errors);
   }
 
+  HostInputs hostInputs() const override { return {errors_}; }
+
   void update(MetricAccumulator& accumulator) const override {
     const HostTensor errors = accumulator.onHost(errors_);
     for (int64_t i = 0; i < samplesIn(errors); ++i) {

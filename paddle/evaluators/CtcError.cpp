@@ -42,6 +42,8 @@ class CtcError : public Evaluator {
   }
 
   /// As in v1, the kinds of edit follow from the lengths and not from an alignment.
+  HostInputs hostInputs() const override { return {predictions_, labels_}; }
+
   void update(MetricAccumulator& accumulator) const override {
     const HostTensor paths = accumulator.onHost(predictions_);
     const HostTensor labels = accumulator.onHost(labels_);

@@ -22,6 +22,10 @@ class Evaluator {
 
   /// Adds one replica's part of a batch to the state, after its forward pass.
   virtual void update(MetricAccumulator& accumulator) const = 0;
+  /// The dense values and ids that `update` reads, if it reads them all with `onHost` and has no
+  /// other input. It can then be called later, so that no step waits for a GPU.
+  using HostInputs = std::vector<std::optional<ValueId>>;
+  virtual HostInputs hostInputs() const { return {}; }
   /// Writes output that must be in sample order. It is called for each replica in turn, after all
   /// have finished. `firstSample` is the replica's offset in the batch.
   virtual void write(const MetricAccumulator& /*accumulator*/, int64_t /*firstSample*/) const {}

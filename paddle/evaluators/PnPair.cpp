@@ -72,6 +72,8 @@ class PnPair : public Evaluator {
     weights_ = pinWeights(evaluator.weights(3), scores);
   }
 
+  HostInputs hostInputs() const override { return {scores_, labels_, queries_, weights_}; }
+
   void update(MetricAccumulator& accumulator) const override {
     const std::vector<float> scores = accumulator.onHost(scores_).values;
     const std::vector<int32_t> labels = accumulator.onHost(labels_).ids;

@@ -35,7 +35,6 @@ struct Rates {
 };
 
 /// Precision, recall and F1, of one class or as macro and micro averages.
-
 class PrecisionRecall : public Evaluator {
  public:
   explicit PrecisionRecall(const EvaluatorContext& evaluator)
@@ -56,6 +55,8 @@ class PrecisionRecall : public Evaluator {
     labels_ = pin(labels);
     weights_ = pinWeights(evaluator.weights(2), scores);
   }
+
+  HostInputs hostInputs() const override { return {predictions_, labels_, weights_}; }
 
   void update(MetricAccumulator& accumulator) const override {
     const HostTensor predictions = accumulator.onHost(predictions_);

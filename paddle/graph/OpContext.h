@@ -37,6 +37,11 @@ class OpContext {
 
   /// Working memory, until the op returns.
   Matrix scratch(int64_t rows, int64_t cols);
+  template <class T>
+  MatrixView<T> scratchOf(int64_t rows, int64_t cols) {
+    return {reinterpret_cast<T*>(scratch(rows, cols * (sizeof(T) / sizeof(float))).data), rows,
+            cols};
+  }
 
   /// For an op that computes on the host: writes its contiguous result to an output on the device.
   void writeFromHost(const std::vector<float>& values, const OutputView& output);

@@ -20,6 +20,8 @@ struct Convolve {
   bool requiresDirect = false;
   ConstMatrix x;
   const float* weights = nullptr;
+  /// Optional: the same as [filter][z][y][x][channel], which cuDNN reads.
+  const float* nhwcWeights = nullptr;
   const float* bias = nullptr;
   Function function;
   OutputView y;

@@ -22,6 +22,7 @@ struct Gemm {
   Function function;
 
   Precision precision = Precision::kFloat32;
+  bool isInLoop = false;  // A hint: it is one of many between small kernels, as in an RNN.
 
   int64_t m() const { return c.rows; }
   int64_t n() const { return c.cols; }

@@ -104,6 +104,8 @@ struct ConvolutionShape {
   int64_t inputSize() const { return window.inputPixels() * channels; }
   int64_t outputSize() const { return window.outputPixels() * filters; }
   int64_t weightCount() const { return filters * (channels / groups) * window.volume(); }
+  /// Whether moving the channels of the weights to the end would change nothing.
+  bool hasNhwcWeights() const { return channels == groups || window.volume() == 1; }
 
   auto operator<=>(const ConvolutionShape&) const = default;
 };

@@ -5,6 +5,8 @@
 #include "paddle/kernels/BatchNorm.h"
 #include "paddle/kernels/BatchedMatmul.h"
 #include "paddle/kernels/Convolution.h"
+#include "paddle/kernels/Crf.h"
+#include "paddle/kernels/Ctc.h"
 #include "paddle/kernels/Elementwise.h"
 #include "paddle/kernels/FusedUpdate.h"
 #include "paddle/kernels/Gemm.h"
@@ -32,11 +34,11 @@ template <class... Kernels>
 std::variant<Kernels...> anyOf(List<Kernels...>);
 
 using Any = decltype(anyOf(
-    BatchNormKernels() + BatchedMatmulKernels() + ConvolutionKernels() + ElementwiseKernels() +
-    FusedUpdateKernels() + GemmKernels() + LrnKernels() + MaxoutKernels() + NhwcKernels() +
-    PoolingKernels() + ReductionsKernels() + ResamplingKernels() + RnnCellsKernels() +
-    RoiPoolKernels() + SegmentReduceKernels() + SequenceConvolutionKernels() + SoftmaxKernels() +
-    SparseOpsKernels() + SparseRowGradKernels() + TopKKernels()));
+    BatchNormKernels() + BatchedMatmulKernels() + ConvolutionKernels() + CrfKernels() +
+    CtcKernels() + ElementwiseKernels() + FusedUpdateKernels() + GemmKernels() + LrnKernels() +
+    MaxoutKernels() + NhwcKernels() + PoolingKernels() + ReductionsKernels() + ResamplingKernels() +
+    RnnCellsKernels() + RoiPoolKernels() + SegmentReduceKernels() + SequenceConvolutionKernels() +
+    SoftmaxKernels() + SparseOpsKernels() + SparseRowGradKernels() + TopKKernels()));
 
 }  // namespace kernel
 

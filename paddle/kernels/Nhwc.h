@@ -1,5 +1,6 @@
 #pragma once
 
+#include "paddle/kernels/ImageShapes.h"
 #include "paddle/kernels/KernelTraits.h"
 
 // Image kernels work on NHWC (channels-last) data, while layers show NCHW to the user.
@@ -22,6 +23,15 @@ struct BatchedTranspose {
     y.write(row, j * height + i, x.row(row)[i * width + j]);
   }
 };
+
+/// Moves the channels of a convolution's weights to the end.
+inline BatchedTranspose filtersToNhwc(const float* weights, const ConvolutionShape& shape,
+                                      float* to) {
+  const int64_t size = shape.weightCount() / shape.filters;
+  return {{weights, shape.filters, size},
+          shape.channels / shape.groups,
+          storeIn({to, shape.filters, size})};
+}
 
 using NhwcKernels = List<BatchedTranspose>;
 

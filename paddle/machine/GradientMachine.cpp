@@ -82,10 +82,15 @@ GradientMachine::GradientMachine(const ModelConfig& model, const Parameters& par
     gemmWorkspaces_.emplace_back(workers.device(worker));
   }
   if (options.optimize && workers.device().isHost()) setGemmReplicas(workers.size());
+  const auto isOnHost = [](const Parameter& parameter) { return parameter.device().isHost(); };
+  if (workers.size() > 1 && std::ssize(workers.distinctDevices()) == workers.size() &&
+      std::ranges::none_of(parameters, isOnHost))
+    reducer_ = std::make_unique<MultiGpuReducer>(program_.plan, parameters, workers);
 }
 
 void GradientMachine::setPeers(std::unique_ptr<MachinePeers> peers) {
   peers_ = std::move(peers);
+  reducer_ = nullptr;
   setGemmReplicas(1);  // The all-reduce needs dense gradients during the backward pass.
 }
 
@@ -116,14 +121,23 @@ void GradientMachine::backward() {
 
 void GradientMachine::run(const Batch& batch, RandomKey key, bool withBackward) {
   if (peers_) peers_->fetchRows(batch);
+  if (reducer_) reducer_->start();
   workers_.run([&](Device&, Partition partition) {
     Gradients& gradients = gradients_[partition.index];
-    replicas_[partition.index]->run(
-        batch, partition.of(std::ssize(batch.samples)), key, withBackward ? &gradients : nullptr,
-        peers_ ? peers_->gradReadyHooks(partition.index, gradients) : GradReadyHooks{});
+    replicas_[partition.index]->run(batch, partition.of(std::ssize(batch.samples)), key,
+                                    withBackward ? &gradients : nullptr,
+                                    gradReadyHooks(partition.index));
   });
   if (peers_ && withBackward) peers_->allReduceGradients(gradients_);
+  if (reducer_ && withBackward) reducer_->finishOnAllGpus(gradients_);
   results_.samples += batch.size;
+}
+
+GradReadyHooks GradientMachine::gradReadyHooks(int worker) {
+  if (peers_) return peers_->gradReadyHooks(worker, gradients_[worker]);
+  if (!reducer_) return {};
+  return {reducer_->readyAfter(),
+          [this, worker] { reducer_->markReady(worker, gradients_[worker]); }};
 }
 
 void GradientMachine::runDeferredGemms() {
@@ -149,10 +163,12 @@ void GradientMachine::runDeferredGemms() {
 }
 
 void GradientMachine::applySideEffects() const {
+  std::vector<MovingAverages*> averages;
   for (const auto& replica : replicas_) {
     replica->write();
-    replica->movingAverages().applyTo(parameters_, workers_.distinctDevices());
+    if (replica->movingAverages().isPending()) averages.push_back(&replica->movingAverages());
   }
+  if (!averages.empty()) MovingAverages::apply(averages, parameters_, workers_);
 }
 
 double GradientMachine::takeCost() {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "paddle/machine/MultiGpuReducer.h"
 #include "paddle/machine/Replica.h"
 #include "paddle/tensor/Workers.h"
 
@@ -90,6 +91,7 @@ class GradientMachine {
   /// An unoptimized machine that has run the batch forward, and so has kept every value.
   std::unique_ptr<GradientMachine> unoptimizedRun(const Batch& batch, RandomKey key) const;
   void run(const Batch& batch, RandomKey key, bool withBackward);
+  GradReadyHooks gradReadyHooks(int worker);
   void setGemmReplicas(int count);
   /// Runs the weight-gradient GEMMs that the replicas have deferred, one for each weight, into the
   /// first replica's dense gradients. Each thread computes the rows that it will then update, so
@@ -110,7 +112,8 @@ class GradientMachine {
   std::vector<DeferredGemm> gemmWorkspaces_;  // For each worker.
   std::span<Profile> profiles_;
   EvalResults results_;
-  std::unique_ptr<MachinePeers> peers_;  // Null with a single rank.
+  std::unique_ptr<MachinePeers> peers_;       // Null with a single rank.
+  std::unique_ptr<MultiGpuReducer> reducer_;  // Only for several GPUs, without peers.
 };
 
 }  // namespace paddle

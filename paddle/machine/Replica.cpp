@@ -15,8 +15,8 @@ Replica::Replica(const Program& program, const Parameters& parameters, Device& d
     columns_.emplace_back();
     fetchedValues_.emplace_back(program.plan.graph.values[lookup.weight].onHost ? host : device);
   }
-  for (size_t i = 0; i < program.evaluators.size(); ++i)
-    accumulators_.emplace_back(executor_, device);
+  for (const auto& evaluator : program.evaluators)
+    accumulators_.emplace_back(*evaluator, executor_, device);
 }
 
 void Replica::run(const Batch& batch, Range samples, RandomKey key, Gradients* gradients,
@@ -29,10 +29,10 @@ void Replica::run(const Batch& batch, Range samples, RandomKey key, Gradients* g
   for (int slot = 0; slot < std::ssize(program_.slots); ++slot) {
     gather(std::span(batch.samples).subspan(samples.begin, samples.size()), slot, columns_[slot]);
   }
+  device_.beginCapture();
   bindFetchedRows();
   executor_.setSlots(columns_);
 
-  device_.beginCapture();
   const Profile::Span forward(profile_, Profile::Phase::kForward);
   executor_.forward({.batch = key, .firstSample = batch.firstSample + samples.begin});
   if (gradients) {
@@ -42,13 +42,20 @@ void Replica::run(const Batch& batch, Range samples, RandomKey key, Gradients* g
   }
   updateMetrics();
   device_.endCapture();
+
+  // These copies go to new addresses in each batch, so they must not be part of the step's graph.
+  device_.beginCapture();
+  std::ranges::for_each(accumulators_, &MetricAccumulator::keepHostInputs);
+  device_.endCapture();
 }
 
 void Replica::backward(Gradients& gradients) {
   std::ranges::for_each(gradients, &Gradient::clear);
   if (isEmpty()) return;
+  device_.beginCapture();
   executor_.backward(gradients);
   std::ranges::for_each(gradients, &Gradient::finish);
+  device_.endCapture();
 }
 
 void Replica::bindFetchedRows() {
@@ -64,8 +71,7 @@ void Replica::bindFetchedRows() {
 
 void Replica::updateMetrics() {
   const Profile::Span span(profile_, Profile::Phase::kMetrics);
-  for (size_t i = 0; i < accumulators_.size(); ++i)
-    program_.evaluators[i]->update(accumulators_[i]);
+  std::ranges::for_each(accumulators_, &MetricAccumulator::update);
   for (const ValueId output : program_.outputs) {
     const Tensor& tensor = executor_.value(output);
     if (tensor.type.isDense()) device_.run(kernel::AddToTotal{tensor.matrix(), cost_.data()});

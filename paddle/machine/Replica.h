@@ -24,7 +24,7 @@ class alignas(64) Replica {
   /// Has the evaluators that print or write files do so for the last run.
   void write() const;
 
-  const MovingAverages& movingAverages() const { return executor_.movingAverages(); }
+  MovingAverages& movingAverages() const { return executor_.movingAverages(); }
 
   /// The sum of every element of every output, since the last call.
   double takeCost();

@@ -22,20 +22,23 @@ MultiGpuAllReduce::MultiGpuAllReduce(const Parameter& parameter, size_t index,
 }
 
 size_t MultiGpuAllReduce::gpuOf(int worker) const {
-  const int ordinal = workers_->device(worker).ordinal();
-  return std::ranges::find_if(gpus_,
-                              [&](const PerGpu& gpu) { return gpu.device->ordinal() == ordinal; }) -
-         gpus_.begin();
+  return workers_->indexOf(workers_->device(worker));
 }
 
 void MultiGpuAllReduce::run(std::span<const Gradients> gradients) {
   for (PerGpu& gpu : gpus_) gpu.parts.clear();
-  if (std::ranges::any_of(gradients, [&](const Gradients& own) { return own[index_].dense(); }))
+  if (const auto& sums = gradients[0][index_].denseOnEachGpu(); !sums.empty()) {
+    for (size_t i = 0; i < gpus_.size(); ++i) gpus_[i].parts.dense.push_back(sums[i]);
+  } else if (std::ranges::any_of(gradients,
+                                 [&](const Gradients& own) { return own[index_].dense(); })) {
     sumDenseParts(gradients);
+  }
+  broadcasts_.clear();
   for (int worker = 0; worker < std::ssize(gradients); ++worker) {
     const SparseRowGrad sparse = gradients[worker][index_].sparse();
-    if (sparse.count > 0) broadcastSparse(sparse, worker);
+    if (sparse.count > 0) addBroadcasts(sparse, worker);
   }
+  if (!broadcasts_.empty()) workers_->interconnect().broadcast(broadcasts_);
 }
 
 void MultiGpuAllReduce::sumDenseParts(std::span<const Gradients> gradients) {
@@ -57,7 +60,7 @@ void MultiGpuAllReduce::sumDenseParts(std::span<const Gradients> gradients) {
   workers_->interconnect().allReduce(sums_, size);
 }
 
-void MultiGpuAllReduce::broadcastSparse(const SparseRowGrad& sparse, int worker) {
+void MultiGpuAllReduce::addBroadcasts(const SparseRowGrad& sparse, int worker) {
   const size_t source = gpuOf(worker);
   for (PerGpu& gpu : gpus_) gpu.parts.sparse.push_back(sparse);
 
@@ -65,14 +68,14 @@ void MultiGpuAllReduce::broadcastSparse(const SparseRowGrad& sparse, int worker)
   const auto send = [&](int64_t count, const auto& pointerIn) {
     using Pointer = std::remove_reference_t<decltype(pointerIn(gpus_[0].parts.sparse.back()))>;
     const int64_t bytes = count * static_cast<int64_t>(sizeof(*Pointer()));
-    arrays_.clear();
+    broadcasts_.push_back(
+        {.source = static_cast<int>(source), .bytes = static_cast<size_t>(bytes)});
     for (PerGpu& gpu : gpus_) {
       Pointer& pointer = pointerIn(gpu.parts.sparse.back());
       if (&gpu != &gpus_[source])
         pointer = reinterpret_cast<Pointer>(gpu.received[next].reserve(bytes));
-      arrays_.push_back(const_cast<void*>(static_cast<const void*>(pointer)));
+      broadcasts_.back().arrays.push_back(const_cast<void*>(static_cast<const void*>(pointer)));
     }
-    workers_->interconnect().broadcast(static_cast<int>(source), arrays_, bytes);
     ++next;
   };
   send(sparse.count, std::mem_fn(&SparseRowGrad::rows));

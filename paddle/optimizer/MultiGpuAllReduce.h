@@ -6,8 +6,9 @@
 namespace paddle {
 
 /// All-reduce among the GPUs of one process, for a parameter that has a copy on each. Dense
-/// gradients are summed, and sparse rows are all-gathered. Every GPU gets the same bits, so the
-/// copies stay equal although each GPU updates its own.
+/// gradients are summed, unless the machine has done that already, and sparse rows are
+/// all-gathered. Every GPU gets the same bits, so the copies stay equal although each GPU updates
+/// its own.
 class MultiGpuAllReduce {
  public:
   MultiGpuAllReduce(const Parameter& parameter, size_t index, const Workers& workers);
@@ -27,14 +28,14 @@ class MultiGpuAllReduce {
 
   size_t gpuOf(int worker) const;
   void sumDenseParts(std::span<const Gradients> gradients);
-  void broadcastSparse(const SparseRowGrad& sparse, int worker);
+  void addBroadcasts(const SparseRowGrad& sparse, int worker);
 
   const Parameter* parameter_;
   size_t index_;
   const Workers* workers_;
   std::vector<PerGpu> gpus_;
   std::vector<float*> sums_;
-  std::vector<void*> arrays_;
+  std::vector<Interconnect::Broadcast> broadcasts_;
 };
 
 }  // namespace paddle

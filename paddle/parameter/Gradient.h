@@ -33,8 +33,14 @@ class alignas(64) Gradient {
   /// Where the next contribution goes. The caller must write all of it.
   OutputView denseOutput();
   /// Points the dense part at other memory on the same device, which must last until `clear`.
-  void setDense(const float* values) { dense_ = values; }
-  void clearDense() { dense_ = nullptr; }
+  void setDense(const float* values) {
+    dense_ = values;
+    denseOnEachGpu_.clear();
+  }
+  void clearDense() { setDense(nullptr); }
+  /// Once the dense part is the sum over all replicas, its copy on each GPU. Otherwise empty.
+  const std::vector<const float*>& denseOnEachGpu() const { return denseOnEachGpu_; }
+  void addDenseCopy(const float* values) { denseOnEachGpu_.push_back(values); }
 
   // ---- The sparse rows
 
@@ -73,6 +79,7 @@ class alignas(64) Gradient {
 
   DeviceArray<float> denseBuffer_;
   const float* dense_ = nullptr;
+  std::vector<const float*> denseOnEachGpu_;
 
   // The fields of SparseRowGrad.
   int64_t sparseCount_ = 0;

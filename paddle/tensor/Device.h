@@ -58,14 +58,16 @@ class Device {
   void run(const K& kernel);
   virtual void launch(const Kernel& kernel) = 0;
 
-  /// Graph capture: between these two a GPU defers kernels, so that a sequence which repeats can be
-  /// launched as one CUDA graph. The kernels must not point to pageable host memory.
+  /// Between these two a GPU defers kernels. A sequence that repeats is then launched as one CUDA
+  /// graph, and in any other the small kernels share a launch.
   virtual void beginCapture() {}
   virtual void endCapture() {}
 
   /// to += from, on a side stream: after the work so far, and overlapping what follows. Until
   /// `waitForAsync`, nothing may change `from` or use `to`.
   virtual void addAsync(const float* from, float* to, int64_t count) = 0;
+  /// Makes later work on the side stream wait for the work so far.
+  virtual void startAsync() {}
   virtual void waitForAsync() {}
 
  private:
@@ -81,10 +83,19 @@ class Interconnect {
  public:
   virtual ~Interconnect() = default;
 
+  /// A copy of `arrays[source]` over the others.
+  struct Broadcast {
+    int source = 0;
+    std::vector<void*> arrays;
+    size_t bytes = 0;
+  };
+
   /// Replaces each array by the sum of them all.
   virtual void allReduce(std::span<float* const> arrays, int64_t count) = 0;
-  /// Copies `arrays[source]` over the others.
-  virtual void broadcast(int source, std::span<void* const> arrays, size_t bytes) = 0;
+  /// The same on the side streams, between each device's `startAsync` and `waitForAsync`. Other
+  /// threads may be using the main streams meanwhile.
+  virtual void allReduceAsync(std::span<float* const> arrays, int64_t count) = 0;
+  virtual void broadcast(std::span<const Broadcast> broadcasts) = 0;
 };
 
 /// Waits for the device, and copies from its memory.

@@ -60,15 +60,15 @@ inline std::vector<int32_t> topKIndices(std::span<const float> values, int64_t k
 }
 
 /// Fails unless the two have the same number of sequences, of the same lengths.
-inline void requireSameLengths(const HostTensor& input, const HostTensor& label) {
-  for (int64_t i = 0; i < std::min(samplesIn(input), samplesIn(label)); ++i) {
-    if (input.rowsOf(i).size() == label.rowsOf(i).size()) continue;
-    fail("an input sequence has {} steps, but its label has {}", input.rowsOf(i).size(),
-         label.rowsOf(i).size());
+inline void requireSameLengths(const SequenceOffsets& input, const SequenceOffsets& label) {
+  for (int64_t i = 0; i < std::min(input.count(), label.count()); ++i) {
+    const int64_t steps = segmentOf(input.starts, i).size();
+    const int64_t labels = segmentOf(label.starts, i).size();
+    if (steps != labels)
+      fail("an input sequence has {} steps, but its label has {}", steps, labels);
   }
-  if (samplesIn(input) != samplesIn(label)) {
-    fail("it has {} input sequences, but {} labels", samplesIn(input), samplesIn(label));
-  }
+  if (input.count() != label.count())
+    fail("it has {} input sequences, but {} labels", input.count(), label.count());
 }
 
 }  // namespace paddle

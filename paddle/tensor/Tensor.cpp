@@ -16,6 +16,11 @@ HostTensor toHost(Device& device, const Tensor& tensor) {
   return copy;
 }
 
+std::vector<int32_t> idsOnHost(Device& device, const Tensor& tensor) {
+  if (tensor.idsOnHost) return {tensor.idsOnHost, tensor.idsOnHost + tensor.rows};
+  return toHost(device, tensor.ids, tensor.rows);
+}
+
 Tensor DeviceTensor::upload(const HostTensor& tensor) {
   const TensorType& type = tensor.type;
   return {.type = type,
@@ -24,7 +29,8 @@ Tensor DeviceTensor::upload(const HostTensor& tensor) {
           .ids = ids_.mirror(tensor.ids),
           .rowOffsets = type.isSparse() ? rowOffsets_.mirror(tensor.rowOffsets) : nullptr,
           .nnz = std::ssize(tensor.ids),
-          .sequences = type.level == SequenceLevel::kRow ? nullptr : &tensor.sequences};
+          .sequences = type.level == SequenceLevel::kRow ? nullptr : &tensor.sequences,
+          .idsOnHost = tensor.ids.data()};
 }
 
 }  // namespace paddle

@@ -14,6 +14,7 @@ struct Tensor {
   const int32_t* rowOffsets = nullptr;         // Sparse rows only.
   int64_t nnz = 0;                             // Sparse rows only.
   const SequenceOffsets* sequences = nullptr;  // Null if it is no sequence.
+  const int32_t* idsOnHost = nullptr;          // For a slot: the same as `ids`.
 
   ConstMatrix matrix() const { return {values, rows, type.width}; }
 
@@ -26,6 +27,9 @@ struct Tensor {
 
 /// Waits for the device, and copies the tensor from it.
 HostTensor toHost(Device& device, const Tensor& tensor);
+
+/// The ids of a tensor. Those of a slot need no wait for the device.
+std::vector<int32_t> idsOnHost(Device& device, const Tensor& tensor);
 
 /// Device memory for a HostTensor. On the CPU nothing is copied.
 class DeviceTensor {

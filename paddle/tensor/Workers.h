@@ -44,6 +44,12 @@ class Workers {
 
   /// One device for each ordinal, not counting `hosts`.
   const std::vector<Device*>& distinctDevices() const { return distinctDevices_; }
+  /// The index in that list of the device with this one's ordinal.
+  int indexOf(const Device& device) const {
+    return static_cast<int>(
+        std::ranges::find(distinctDevices_, device.ordinal(), &Device::ordinal) -
+        distinctDevices_.begin());
+  }
   Interconnect& interconnect() const { return *interconnect_; }
   const std::vector<WorkerSlot>& workerSlots() const { return workerSlots_; }
 

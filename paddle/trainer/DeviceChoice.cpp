@@ -12,9 +12,11 @@ std::unique_ptr<Workers> onGpus(const Options& options) {
   Gpus gpus =
       openGpus({.threads = options.compute.trainerCount,
                 .firstGpu = options.compute.gpuId,
+                .localRank = options.compute.localRank,
                 .threadsMayShare = !options.compute.allowOnlyOneModelOnOneGpu,
                 .usesGraphs = options.compute.replaySteps,
-                .convolutionWorkspace = size_t{options.compute.convolutionWorkspaceMb} << 20});
+                .convolutionWorkspace = size_t{options.compute.convolutionWorkspaceMb} << 20,
+                .precision = options.compute.precision});
   LOG(INFO) << "Using " << gpus.description;
   return std::make_unique<Workers>(
       std::move(gpus.devices), threadsToUse(options.compute.threads),
@@ -34,7 +36,16 @@ std::unique_ptr<Workers> chooseWorkers(const Options& options) {
       return onGpus(options);
     } catch (const Error& error) {
       if (options.compute.useGpu) fail("--use_gpu=true: {}", error.what());
-      whyNoGpu = fmt::format(", since {}", error.what());
+      if (dynamic_cast<const NoGpu*>(&error)) {
+        whyNoGpu = fmt::format(", since {}", error.what());
+      } else {
+        const std::string rule(100, '*');
+        LOG(WARNING)
+            << '\n'
+            << rule << "\nThis machine has a GPU, but this run will NOT use it: " << error.what()
+            << "\n--use_gpu=false hides this warning, and --use_gpu=true makes it an error.\n"
+            << rule;
+      }
     }
   }
   const int threads = threadsToUse(options.compute.threads);

@@ -33,6 +33,7 @@ struct Options {
   struct Compute {
     std::optional<bool> useGpu;  // Unset: use GPUs if there are any.
     int gpuId = 0;
+    std::optional<int> localRank;  // Under MPI, unless --gpu_id is given.
     int trainerCount = 1;
     int threads = 0;  // 0: one for each usable core.
     bool allowOnlyOneModelOnOneGpu = true;

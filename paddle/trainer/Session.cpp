@@ -3,6 +3,8 @@
 #include <glog/logging.h>
 #include <google/protobuf/text_format.h>
 
+#include <set>
+#include "paddle/backend/gpu/GpuDevice.h"
 #include "paddle/checkpoint/CheckpointFolders.h"
 #include "paddle/data/FileList.h"
 #include "paddle/data/OpenDataLoader.h"
@@ -32,14 +34,22 @@ uint32_t seedFor(const Options& options, StartingPoint::Use use, const ResumeSta
   return static_cast<uint32_t>(std::chrono::system_clock::now().time_since_epoch().count()) | 1;
 }
 
+/// NCCL needs a GPU for each rank that no other rank has.
 DistributedDataParallel::Backend allReduceBackend(const Options& options,
-                                                  const OptimizationConfig& config) {
+                                                  const OptimizationConfig& config,
+                                                  const Device& device) {
   if (usesLocalSgd(config)) return DistributedDataParallel::Backend::kNone;
-  const bool hasOneGpu = *options.compute.useGpu && options.compute.trainerCount == 1 &&
-                         options.compute.allowOnlyOneModelOnOneGpu && !options.compute.parallelNn;
-  return std::ranges::count(options.communicator.allGather(hasOneGpu ? 1 : 0), 0) == 0
-             ? DistributedDataParallel::Backend::kNccl
-             : DistributedDataParallel::Backend::kMpi;
+  const auto* gpu = dynamic_cast<const GpuDevice*>(&device);
+  const bool hasOneGpu = gpu && options.compute.trainerCount == 1 && !options.compute.parallelNn;
+  const std::string uuid = hasOneGpu ? gpu->uuid() : "";
+  std::set<std::vector<char>> distinct;
+  for (const std::vector<char>& other : options.communicator.allGatherBytes(uuid)) {
+    if (!other.empty() && distinct.insert(other).second) continue;
+    LOG_IF(WARNING, !other.empty())
+        << "Some ranks share a GPU, so gradients go over MPI and not NCCL";
+    return DistributedDataParallel::Backend::kMpi;
+  }
+  return DistributedDataParallel::Backend::kNccl;
 }
 
 }  // namespace
@@ -249,7 +259,7 @@ std::unique_ptr<GradientMachine> Session::compile(const std::vector<TensorType>&
   communicator().requireSame(fingerprintOf(model, slots));
   machine->setPeers(std::make_unique<DistributedDataParallel>(
       communicator(), machine->program(), parameters(), *workers_,
-      allReduceBackend(options_, config_.opt_config())));
+      allReduceBackend(options_, config_.opt_config(), workers_->device())));
   return machine;
 }
 

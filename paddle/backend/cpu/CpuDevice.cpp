@@ -92,6 +92,10 @@ void CpuDevice::launch(const Kernel& kernel) {
           cpu::gemm(work, blas_);
         } else if constexpr (kernel::Portable<K>) {
           runPortable(work);
+        } else if constexpr (kernel::PortableByTeam<K>) {
+          parallelFor(work.items(), work.cycles(), [&](Range items) {
+            for (int64_t i = items.begin; i < items.end; ++i) work(i, kernel::SerialTeam());
+          });
         } else {
           cpu::run(work);
         }

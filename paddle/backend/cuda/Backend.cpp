@@ -10,8 +10,8 @@ class Backend : public GpuBackend {
   int gpuCount() override {
     int count = 0;
     const cudaError_t status = cudaGetDeviceCount(&count);
-    if (status != cudaSuccess || count == 0)
-      fail("CUDA finds no usable GPU: {}", cudaGetErrorString(status));
+    if (status == cudaErrorNoDevice || status == cudaErrorStubLibrary) return 0;
+    if (status != cudaSuccess) fail("CUDA cannot start: {}", cudaGetErrorString(status));
     return count;
   }
 

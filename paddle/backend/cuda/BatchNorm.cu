@@ -16,12 +16,13 @@ struct Channel {
 template <class Term>
 void sumColumns(int64_t rows, Matrix parts, float scale, float* sums, StreamContext& context,
                 Term term) {
-  forEachElement(parts.rows, parts.cols, context, [=] __device__(int64_t part, int64_t c) {
+  launchForEachElement(parts.rows, parts.cols, context, [=] __device__(int64_t part, int64_t c) {
     parts.row(part)[c] =
-        stridedSumOf(part, parts.rows, rows, [&](int64_t r) { return term(r, c); });
+        partOfColumnSum(part, parts.rows, rows, [&](int64_t r) { return term(r, c); });
   });
-  forEachByWarp(parts.cols, context, [=] __device__(int64_t c, Lane lane) {
-    const float sum = lane.sum(parts.rows, [&](int64_t part) { return parts.row(part)[c]; });
+  launchForEachByWarp(parts.cols, context, [=] __device__(int64_t c, Lane lane) {
+    const auto sum = static_cast<float>(
+        lane.sum(parts.rows, [&](int64_t part) { return double{parts.row(part)[c]}; }));
     if (lane.index == 0) sums[c] = scale * sum;
   });
 }
@@ -40,7 +41,7 @@ void run(const kernel::ColumnMoments& k, StreamContext& context) {
 
 template <>
 void run(const kernel::BatchNorm& k, StreamContext& context) {
-  forEachElement(k.x.rows, k.x.cols, context, [=] __device__(int64_t r, int64_t c) {
+  launchForEachElement(k.x.rows, k.x.cols, context, [=] __device__(int64_t r, int64_t c) {
     float y = normalizerOf<float>(k, Channel{c})(k.x.row(r)[c]);
     if (k.residual.data) y += k.residual.row(r)[c];
     k.y.row(r)[c] = k.fusesRelu ? value(fn::Relu{}, y) : y;
@@ -63,7 +64,7 @@ void run(const kernel::BatchNormGradientSums& k, StreamContext& context) {
 
 template <>
 void run(const kernel::BatchNormGradient& k, StreamContext& context) {
-  forEachElement(k.x.rows, k.x.cols, context, [=] __device__(int64_t r, int64_t c) {
+  launchForEachElement(k.x.rows, k.x.cols, context, [=] __device__(int64_t r, int64_t c) {
     k.dx.write(r, c, normalizerGradientOf<float>(k, Channel{c})(k.x.row(r)[c], k.dy.row(r)[c]));
   });
 }

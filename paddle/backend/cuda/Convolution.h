@@ -1,26 +1,44 @@
 #pragma once
 
-#include "paddle/backend/cuda/StreamContext.h"
-#include "paddle/kernels/Convolution.h"
+#include "paddle/backend/cuda/Cudnn.h"
+#include "paddle/backend/cuda/Gemm.h"
 
 namespace paddle::cuda {
 
-/// Convolutions on one stream.
+/// Convolutions on one stream: by cuDNN, or by im2col and cuBLAS if that is missing or refuses.
 class Convolver {
  public:
-  virtual ~Convolver() = default;
+  /// No convolution will take more than `workspaceLimit` bytes of working memory, or than the
+  /// megabyte that im2col needs at least.
+  Convolver(StreamContext& context, Cublas& cublas, size_t workspaceLimit)
+      : context_(context), cublas_(cublas), workspace_(context.stream(), workspaceLimit) {}
 
-  virtual void run(const kernel::Convolve& kernel) = 0;
-  virtual void run(const kernel::ConvolutionWeightGradient& kernel) = 0;
+  void run(const kernel::Convolve& kernel);
+  void run(const kernel::ConvolutionWeightGradient& kernel);
+
+  ConvolutionWorkspace& workspace() { return workspace_; }
+  const ConvolutionWorkspace& workspace() const { return workspace_; }
+
+ private:
+  /// Null if it cannot be loaded. That is tried at the first convolution.
+  Cudnn* cudnn();
+
+  // In Convolution.cu.
+  void byIm2col(const kernel::Convolve& k);
+  void byIm2col(const kernel::ConvolutionWeightGradient& k);
+  /// Room for the patches of some output pixels.
+  Matrix patchesFor(const ConvolutionShape& shape, int64_t pixels);
+
+  StreamContext& context_;
+  Cublas& cublas_;
+  ConvolutionWorkspace workspace_;
+  std::unique_ptr<Cudnn> cudnn_;
+  bool hasTriedCudnn_ = false;
 };
 
 template <class K>
 concept Convolves = requires(Convolver& convolver, const K& kernel) {
   convolver.run(kernel);
 };
-
-/// Loads cuDNN, or throws an Error that says why it cannot. No convolution will take more than
-/// `workspaceLimit` bytes of working memory.
-std::unique_ptr<Convolver> convolveWithCudnn(StreamContext& context, size_t workspaceLimit);
 
 }  // namespace paddle::cuda

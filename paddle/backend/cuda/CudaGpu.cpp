@@ -36,7 +36,7 @@ void streamWait(cudaStream_t awaited, cudaStream_t waiting, cudaEvent_t event) {
 }  // namespace
 
 CudaGpu::CudaGpu(int ordinal, size_t convolutionWorkspace)
-    : ordinal_(ordinal), convolutionWorkspace_(convolutionWorkspace) {}
+    : ordinal_(ordinal), context_(ordinal), convolver_(context_, cublas_, convolutionWorkspace) {}
 
 CudaGpu::~CudaGpu() { waitUntilIdle(); }
 
@@ -46,10 +46,9 @@ void CudaGpu::waitUntilIdle() const noexcept {
   logFailure(cudaStreamSynchronize(sideStream_.get()), "cudaStreamSynchronize");
 }
 
-std::string CudaGpu::name() const {
-  cudaDeviceProp properties{};
-  PADDLE_CUDA(cudaGetDeviceProperties(&properties, ordinal_));
-  return properties.name;
+std::string CudaGpu::uuid() const {
+  const auto& bytes = context_.properties().uuid.bytes;
+  return {bytes, sizeof(bytes)};
 }
 
 // Under unified addressing, kernels reach pinned host memory by the host's own pointer.
@@ -63,6 +62,7 @@ void* CudaGpu::allocate(size_t bytes, Memory where) {
     cudaGetLastError();
     if (where == Memory::kHost)
       throw OutOfMemory(fmt::format("there is no room for {} bytes of pinned host memory", bytes));
+    if (convolver_.workspace().shrink()) return allocate(bytes, where);
     size_t unused = 0;
     size_t total = 0;
     PADDLE_CUDA(cudaMemGetInfo(&unused, &total));
@@ -99,20 +99,53 @@ void CudaGpu::copy(const void* from, void* to, size_t bytes) {
   PADDLE_CUDA(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream()));
 }
 
-void CudaGpu::launch(const Kernel& kernel) {
-  makeCurrent();
+void CudaGpu::launchAlone(const Kernel& kernel) {
   std::visit(
       [&]<class K>(const K& work) {
-        if constexpr (std::is_same_v<K, kernel::Gemm>) {
-          cublas_.gemm(work);
-        } else if constexpr (Convolves<K>) {
-          if (!convolver_) convolver_ = convolveWithCudnn(context_, convolutionWorkspace_);
-          convolver_->run(work);
+        if constexpr (Convolves<K>) {
+          convolver_.run(work);
+        } else if constexpr (std::is_same_v<K, kernel::Gemm>) {
+          isSmall(work) || work.c.size() == 0 ? cuda::launch(kernel, context_) : cublas_.gemm(work);
         } else {
           cuda::launch(kernel, context_);
         }
       },
       kernel.work);
+}
+
+// Each stretch of fusable kernels becomes one persistent kernel. All their commands go in one
+// upload.
+void CudaGpu::launch(std::span<const Kernel> kernels) {
+  makeCurrent();
+  struct Stretch {
+    Range kernels;
+    Range commands;
+  };
+  std::vector<Stretch> stretches;
+  commands_.clear();
+  bool isOpen = false;
+  for (int64_t i = 0; i < std::ssize(kernels); ++i) {
+    const int64_t start = std::ssize(commands_);
+    const auto* gemm = std::get_if<kernel::Gemm>(&kernels[i].work);
+    const bool isFusable =
+        fusesLaunches_ && (!gemm || isSmall(*gemm)) && persistent::encode(kernels[i], commands_);
+    if (!std::exchange(isOpen, isFusable) || !isFusable)
+      stretches.push_back({{i, i}, {start, start}});
+    stretches.back().kernels.end = i + 1;
+    stretches.back().commands.end = std::ssize(commands_);
+  }
+  if (stretches.size() < kernels.size())
+    context_.upload(commands_.data(), commandsOnDevice_.reserve(commands_.size(), commands_.size()),
+                    commands_.size());
+
+  for (const auto& [own, commands] : stretches) {
+    if (own.size() > 1 && fusesLaunches_) {
+      const std::span onDevice(commandsOnDevice_.data() + commands.begin, commands.size());
+      fusesLaunches_ = persistent::launch(onDevice, context_);
+      if (fusesLaunches_) continue;
+    }
+    for (const Kernel& kernel : kernels.subspan(own.begin, own.size())) launchAlone(kernel);
+  }
 }
 
 // Thread-local mode lets other threads go on using their own GPUs meanwhile.
@@ -121,7 +154,7 @@ std::unique_ptr<Gpu::CapturedGraph> CudaGpu::capture(std::span<const Kernel> ker
   PADDLE_CUDA(cudaStreamBeginCapture(stream(), cudaStreamCaptureModeThreadLocal));
   std::exception_ptr failure;
   try {
-    for (const Kernel& kernel : kernels) launch(kernel);
+    for (const Kernel& kernel : kernels) launchAlone(kernel);
   } catch (const Error&) {
     failure = std::current_exception();
   }
@@ -134,8 +167,7 @@ std::unique_ptr<Gpu::CapturedGraph> CudaGpu::capture(std::span<const Kernel> ker
 }
 
 void CudaGpu::addAsync(const float* from, float* to, int64_t count) {
-  makeCurrent();
-  streamWait(stream(), sideStream_.get(), reached_.get());
+  startAsync();
   addInBackground(from, to, count, sideStream_.get());
 }
 
@@ -145,9 +177,13 @@ void CudaGpu::joinRanks(const GpuRanks& ranks) {
 }
 
 void CudaGpu::allReduceAsync(float* array, int64_t count) {
+  startAsync();
+  allReduce_(array, count, sideStream_.get());
+}
+
+void CudaGpu::startAsync() {
   makeCurrent();
   streamWait(stream(), sideStream_.get(), reached_.get());
-  allReduce_(array, count, sideStream_.get());
 }
 
 void CudaGpu::waitForAsync() {

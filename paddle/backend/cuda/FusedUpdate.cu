@@ -45,24 +45,23 @@ void updateDense(M method, const kernel::UpdateDense& k, StreamContext& context)
   const size_t parametersAt = layout.add<DenseUpdate>(k.parameters.size());
   const size_t gradientsAt = layout.add<const float*>(k.gradients.size());
   layout.allocate(context);
-  auto* parameters = layout.at<DenseUpdate>(parametersAt);
-  auto* gradients = layout.at<const float*>(gradientsAt);
-  context.upload(k.parameters.data(), parameters, k.parameters.size_bytes());
-  context.upload(k.gradients.data(), gradients, k.gradients.size_bytes());
+  std::vector<std::byte> lists(gradientsAt + k.gradients.size_bytes());
+  std::ranges::copy(std::as_bytes(k.parameters), &lists[parametersAt]);
+  std::ranges::copy(std::as_bytes(k.gradients), lists.data() + gradientsAt);
+  context.upload(lists.data(), layout.at<std::byte>(0), lists.size());
 
   // Most parameters are far shorter than the longest, and their spare blocks are wasted.
   constexpr unsigned kMaxPerSide = 1024;
   const auto count = static_cast<unsigned>(k.parameters.size());
-  const dim3 grid(std::min(blocksFor(longest), kMaxPerSide), std::min(count, kMaxPerSide));
-  denseKernel<<<grid, kBlock, 0, context.stream()>>>(method, parameters, static_cast<int>(count),
-                                                     gradients);
-  PADDLE_CUDA(cudaGetLastError());
+  const dim3 grid(std::min(blocksFor(longest, context), kMaxPerSide), std::min(count, kMaxPerSide));
+  launchKernel(denseKernel<M>, grid, context.stream(), method, layout.at<DenseUpdate>(parametersAt),
+               static_cast<int>(count), layout.at<const float*>(gradientsAt));
 }
 
 template <class M>
 void updateRows(M method, const kernel::UpdateRows& k, StreamContext& context) {
   const int64_t width = k.gradient.sums.cols;
-  forEachElement(k.gradient.sums.rows, width, context, [=] __device__(int64_t i, int64_t c) {
+  launchForEachElement(k.gradient.sums.rows, width, context, [=] __device__(int64_t i, int64_t c) {
     if (i >= *k.gradient.count) return;
     const int64_t row = k.gradient.rows[i];
     const LazyDecay decay =
@@ -89,21 +88,21 @@ template <>
 void run(const kernel::UpdateRows& k, StreamContext& context) {
   optimizer::withMethodOf(k.step, [&](auto method) { optimizer::updateRows(method, k, context); });
   if (!k.timestamps) return;
-  forEachElement(k.gradient.sums.rows, 1, context, [=] __device__(int64_t i, int64_t) {
+  launchForEachElement(k.gradient.sums.rows, 1, context, [=] __device__(int64_t i, int64_t) {
     if (i < *k.gradient.count) k.timestamps[k.gradient.rows[i]] = {k.step.batch, k.step.batch};
   });
 }
 
 template <>
 void run(const kernel::CatchUpRows& k, StreamContext& context) {
-  forEachElement(k.rows.size(), k.width, context, [=] __device__(int64_t i, int64_t c) {
+  launchForEachElement(k.rows.size(), k.width, context, [=] __device__(int64_t i, int64_t c) {
     const int64_t row = k.rows.begin + i;
     if (k.isBehind(row))
       optimizer::catchUp<float>(k.step, k.state, k.decayOf(row),
                                 optimizer::Element{row * k.width + c});
   });
   if (!k.advancesTimestamps()) return;
-  forEachElement(k.rows.size(), 1, context, [=] __device__(int64_t i, int64_t) {
+  launchForEachElement(k.rows.size(), 1, context, [=] __device__(int64_t i, int64_t) {
     k.timestamps[k.rows.begin + i].caughtUp = k.step.batch;
   });
 }

@@ -5,6 +5,7 @@
 #include <nccl.h>
 
 #include <cstdio>
+#include <cstdlib>
 #include <cstring>
 
 #include "paddle/base/Library.h"
@@ -16,6 +17,9 @@ namespace paddle::cuda {
 namespace {
 
 struct NcclLibrary {
+  /// With NVLS the NVSwitch does the additions, in an order that may differ from run to run.
+  NcclLibrary() { setenv("NCCL_NVLS_ENABLE", "0", /*replace=*/0); }
+
   void check(ncclResult_t status) const {
     if (status != ncclSuccess) fail("NCCL failed: {}", ncclGetErrorString(status));
   }
@@ -52,25 +56,36 @@ class Nccl : public Interconnect, NcclLibrary {
   }
 
   void allReduce(std::span<float* const> arrays, int64_t count) override {
-    asGroup([&](size_t i) {
-      return ncclAllReduce(arrays[i], arrays[i], count, ncclFloat32, ncclSum, ranks_[i],
-                           gpus_[i]->stream());
-    });
+    allReduceOn(&CudaGpu::stream, arrays, count);
+  }
+  void allReduceAsync(std::span<float* const> arrays, int64_t count) override {
+    allReduceOn(&CudaGpu::sideStream, arrays, count);
   }
 
-  void broadcast(int source, std::span<void* const> arrays, size_t bytes) override {
-    asGroup([&](size_t i) {
+  void broadcast(std::span<const Broadcast> broadcasts) override {
+    asGroup(broadcasts.size(), [&](size_t call, size_t i) {
+      const auto& [source, arrays, bytes] = broadcasts[call];
       return ncclBroadcast(arrays[i], arrays[i], bytes, ncclUint8, source, ranks_[i],
                            gpus_[i]->stream());
     });
   }
 
  private:
+  void allReduceOn(cudaStream_t (CudaGpu::*streamOf)() const, std::span<float* const> arrays,
+                   int64_t count) {
+    asGroup(1, [&](size_t /*call*/, size_t i) {
+      return ncclAllReduce(arrays[i], arrays[i], count, ncclFloat32, ncclSum, ranks_[i],
+                           (*gpus_[i].*streamOf)());
+    });
+  }
+
+  /// Makes `call(index of the call, rank)` for each of so many calls and each rank.
   template <class Call>
-  void asGroup(const Call& call) {
+  void asGroup(size_t calls, const Call& call) {
     check(ncclGroupStart());
     ncclResult_t status = ncclSuccess;
-    for (size_t i = 0; i < ranks_.size() && status == ncclSuccess; ++i) status = call(i);
+    for (size_t i = 0; i < calls * ranks_.size() && status == ncclSuccess; ++i)
+      status = call(i / ranks_.size(), i % ranks_.size());
     const ncclResult_t ending = ncclGroupEnd();
     check(status);
     check(ending);

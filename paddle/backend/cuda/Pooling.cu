@@ -5,14 +5,14 @@ namespace paddle::cuda {
 
 template <>
 void run(const kernel::Pool& k, StreamContext& context) {
-  forEachElement(k.y.rows, k.y.cols, context,
-                 [=] __device__(int64_t r, int64_t c) { k.computeOne(r, c); });
+  launchForEachElement(k.y.rows, k.y.cols, context,
+                       [=] __device__(int64_t r, int64_t c) { k.computeOne(r, c); });
 }
 
 template <>
 void run(const kernel::PoolGradient& k, StreamContext& context) {
-  forEachElement(k.dx.rows, k.dx.cols, context,
-                 [=] __device__(int64_t r, int64_t c) { k.computeOne(r, c); });
+  launchForEachElement(k.dx.rows, k.dx.cols, context,
+                       [=] __device__(int64_t r, int64_t c) { k.computeOne(r, c); });
 }
 
 }  // namespace paddle::cuda

@@ -5,8 +5,8 @@ namespace paddle::cuda {
 
 template <>
 void run(const kernel::Resample& k, StreamContext& context) {
-  forEachElement(k.y.rows, k.y.cols, context,
-                 [=] __device__(int64_t r, int64_t c) { k.computeOne(r, c); });
+  launchForEachElement(k.y.rows, k.y.cols, context,
+                       [=] __device__(int64_t r, int64_t c) { k.computeOne(r, c); });
 }
 
 }  // namespace paddle::cuda

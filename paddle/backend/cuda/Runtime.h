@@ -24,6 +24,10 @@ struct Destroyer {
 template <class Handle, auto destroy>
 using Owned = std::unique_ptr<std::remove_pointer_t<Handle>, Destroyer<destroy>>;
 
+/// Owns a handle of one of NVIDIA's libraries.
+template <class Handle, class Status>
+using Held = std::unique_ptr<std::remove_pointer_t<Handle>, Status (*)(Handle)>;
+
 using Stream = Owned<cudaStream_t, cudaStreamDestroy>;
 using Event = Owned<cudaEvent_t, cudaEventDestroy>;
 

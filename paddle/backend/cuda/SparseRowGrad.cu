@@ -1,5 +1,6 @@
 // Entries are stably sorted by row, and then one thread adds up a row's entries for one column. So
-// the sums have a fixed order, and need no atomics.
+// the sums have a fixed order, and need no atomics. A frequent row would keep its threads busy for
+// long, so chunks of entries that all have one row are first summed in parallel.
 
 #include <thrust/iterator/counting_iterator.h>
 
@@ -26,6 +27,8 @@ struct SortedEntries {
   const int32_t* order = nullptr;  // Into `entries`.
   const Entry* entries = nullptr;
   int32_t* spare = nullptr;  // Room for `count` numbers.
+  int32_t chunk = 0;         // About √count entries.
+  Matrix chunkSums;          // Set only for the chunks that have one row.
   void* cubMemory = nullptr;
   size_t cubBytes = 0;
 
@@ -34,18 +37,28 @@ struct SortedEntries {
     return rows[i] != kNoRow && (i == 0 || rows[i - 1] != rows[i]);
   }
 
+  __device__ bool startsChunkOfOneRow(int32_t i) const {
+    return i % chunk == 0 && chunk <= count - i && rows[i] != kNoRow &&
+           rows[i + chunk - 1] == rows[i];
+  }
+
+  __device__ float termAt(int32_t i, int64_t column) const {
+    const Entry& entry = entries[order[i]];
+    return entry.scale * entry.vector[column];
+  }
+
   __device__ float sumFrom(int32_t first, int64_t column) const {
-    float head = 0;
-    double tail = 0;
-    for (int32_t i = first; i < count && rows[i] == rows[first]; ++i) {
-      const Entry& entry = entries[order[i]];
-      if (i - first < kLongSum) {
-        head += entry.scale * entry.vector[column];
+    float singles = 0;
+    double chunks = 0;
+    for (int32_t i = first; i < count && rows[i] == rows[first];) {
+      if (startsChunkOfOneRow(i)) {
+        chunks += chunkSums.row(i / chunk)[column];
+        i += chunk;
       } else {
-        tail += entry.scale * entry.vector[column];
+        singles += termAt(i++, column);
       }
     }
-    return static_cast<float>(head + tail);
+    return static_cast<float>(singles + chunks);
   }
 };
 
@@ -78,6 +91,10 @@ SortedEntries sortEntries(std::span<const SparseRowGrad> parts, Range range, Par
   const size_t rowsAt = layout.add<uint32_t>(size_t{2} * sorted.count);
   const size_t orderAt = layout.add<int32_t>(size_t{2} * sorted.count);
   const size_t entriesAt = layout.add<Entry>(sorted.count);
+  sorted.chunk =
+      std::clamp<int32_t>(static_cast<int32_t>(std::sqrt(sorted.count)), 32, kLongSum / 2);
+  sorted.chunkSums = {nullptr, sorted.count / sorted.chunk, parts[0].vectors.cols};
+  const size_t chunkSumsAt = layout.add<float>(sorted.chunkSums.size());
   const size_t cubAt = layout.add<char>(sorted.cubBytes);
   layout.allocate(context);
   auto* rows = layout.at<uint32_t>(rowsAt);
@@ -86,7 +103,7 @@ SortedEntries sortEntries(std::span<const SparseRowGrad> parts, Range range, Par
 
   int32_t first = 0;
   for (const SparseRowGrad part : parts) {
-    forEachElement(part.count, 1, context, [=] __device__(int64_t i, int64_t) {
+    launchForEachElement(part.count, 1, context, [=] __device__(int64_t i, int64_t) {
       const int32_t row = part.rows[i];
       rows[first + i] = range.contains(row) && kernel::belongsTo(partition, row) ? row : kNoRow;
       order[first + i] = static_cast<int32_t>(first + i);
@@ -100,22 +117,19 @@ SortedEntries sortEntries(std::span<const SparseRowGrad> parts, Range range, Par
   sorted.order = order + sorted.count;
   sorted.entries = entries;
   sorted.spare = order;
+  sorted.chunkSums.data = layout.at<float>(chunkSumsAt);
+  launchForEachElement(sorted.chunkSums.rows, sorted.chunkSums.cols, context,
+                       [=] __device__(int64_t chunk, int64_t c) {
+                         const auto begin = static_cast<int32_t>(chunk * sorted.chunk);
+                         if (!sorted.startsChunkOfOneRow(begin)) return;
+                         sorted.chunkSums.row(chunk)[c] = sumOf(
+                             {begin, begin + sorted.chunk},
+                             [&](int64_t i) { return sorted.termAt(static_cast<int32_t>(i), c); });
+                       });
   return sorted;
 }
 
 }  // namespace sparse
-
-template <>
-void run(const kernel::BuildSparseGrad& k, StreamContext& context) {
-  forEachByWarp(k.x.rows, context, [=] __device__(int64_t r, Lane lane) {
-    for (int64_t entry = k.x.rowOffset(r) + lane.index; entry < k.x.rowOffset(r + 1);
-         entry += kWarp) {
-      k.rows[entry] = k.x.columnIndices[entry];
-      k.sources[entry] = static_cast<int32_t>(k.firstSource + r);
-      k.scales[entry] = k.x.value(entry);
-    }
-  });
-}
 
 template <>
 void run(const kernel::CoalesceRows& k, StreamContext& context) {
@@ -128,23 +142,24 @@ void run(const kernel::CoalesceRows& k, StreamContext& context) {
   }
   size_t bytes = sorted.cubBytes;
   PADDLE_CUDA(sparse::selectRowStarts(sorted, sorted.cubMemory, bytes, coalesced.count, context));
-  forEachElement(coalesced.sums.rows, coalesced.sums.cols, context,
-                 [=] __device__(int64_t i, int64_t c) {
-                   if (i >= *coalesced.count) return;
-                   if (c == 0)
-                     coalesced.rows[i] = static_cast<int32_t>(sorted.rows[sorted.spare[i]]);
-                   coalesced.sums.row(i)[c] = sorted.sumFrom(sorted.spare[i], c);
-                 });
+  launchForEachElement(coalesced.sums.rows, coalesced.sums.cols, context,
+                       [=] __device__(int64_t i, int64_t c) {
+                         if (i >= *coalesced.count) return;
+                         if (c == 0)
+                           coalesced.rows[i] = static_cast<int32_t>(sorted.rows[sorted.spare[i]]);
+                         coalesced.sums.row(i)[c] = sorted.sumFrom(sorted.spare[i], c);
+                       });
 }
 
 template <>
 void run(const kernel::ScatterAddRows& k, StreamContext& context) {
   const Matrix dense = k.dense;
   const sparse::SortedEntries sorted = sparse::sortEntries(k.grads, k.rows, {}, context);
-  forEachElement(sorted.count, dense.cols, context, [=] __device__(int64_t position, int64_t c) {
-    const auto i = static_cast<int32_t>(position);
-    if (sorted(i)) dense.row(sorted.rows[i])[c] += sorted.sumFrom(i, c);
-  });
+  launchForEachElement(sorted.count, dense.cols, context,
+                       [=] __device__(int64_t position, int64_t c) {
+                         const auto i = static_cast<int32_t>(position);
+                         if (sorted(i)) dense.row(sorted.rows[i])[c] += sorted.sumFrom(i, c);
+                       });
 }
 
 template <>
@@ -152,7 +167,7 @@ void run(const kernel::ClearRows& k, StreamContext& context) {
   const Matrix dense = k.dense;
   const Range rows = k.rows;
   for (const SparseRowGrad part : k.grads) {
-    forEachElement(part.count, dense.cols, context, [=] __device__(int64_t i, int64_t c) {
+    launchForEachElement(part.count, dense.cols, context, [=] __device__(int64_t i, int64_t c) {
       if (rows.contains(part.rows[i])) dense.row(part.rows[i])[c] = 0;
     });
   }

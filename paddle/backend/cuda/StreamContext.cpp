@@ -10,7 +10,27 @@ constexpr size_t kPinnedBytes = size_t{16} << 20;
 
 }  // namespace
 
-StreamContext::StreamContext() : stream_(newStream()) {
+std::byte* Workspace::reserve(size_t bytes, size_t spare) {
+  if (bytes <= size_) return data();
+  release();
+  void* memory = nullptr;
+  PADDLE_CUDA(cudaMalloc(&memory, bytes + spare));
+  memory_.reset(memory);
+  size_ = bytes + spare;
+  return data();
+}
+
+void Workspace::release() {
+  if (!memory_) return;
+  PADDLE_CUDA(cudaStreamSynchronize(stream_));
+  memory_.reset();
+  size_ = 0;
+  ++version_;
+}
+
+StreamContext::StreamContext(int ordinal) {
+  PADDLE_CUDA(cudaGetDeviceProperties(&properties_, ordinal));
+  partialSums_.reserve(kPartialSumBytes);
   for (Pinned& half : pinned_) {
     void* memory = nullptr;
     PADDLE_CUDA(cudaMallocHost(&memory, kPinnedBytes));
@@ -35,19 +55,6 @@ void StreamContext::upload(const void* host, void* device, size_t bytes) {
     done += chunk;
     filled_ += (chunk + 255) / 256 * 256;
   }
-}
-
-std::byte* StreamContext::scratch(size_t bytes) {
-  if (bytes > scratchBytes_) {
-    PADDLE_CUDA(cudaStreamSynchronize(stream()));
-    scratch_.reset();
-    scratchBytes_ = 0;
-    void* memory = nullptr;
-    PADDLE_CUDA(cudaMalloc(&memory, 2 * bytes));
-    scratch_.reset(memory);
-    scratchBytes_ = 2 * bytes;
-  }
-  return static_cast<std::byte*>(scratch_.get());
 }
 
 }  // namespace paddle::cuda

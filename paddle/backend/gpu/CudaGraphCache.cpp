@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include <utility>
 #include "paddle/kernels/Kernel.h"
 
 namespace paddle {
@@ -11,6 +12,9 @@ namespace {
 constexpr size_t kMinKernels = 3;
 constexpr size_t kMaxKernels = 4096;
 constexpr size_t kMaxEntries = 32;
+// Variable shapes repeat now and then by chance, and a capture costs more than several launches.
+constexpr int kRunsBeforeCapture = 2;
+constexpr int64_t kMaxJobsBetweenRuns = 6;
 
 template <class T>
 void appendBytes(T value, std::string& bytes) {
@@ -59,19 +63,29 @@ void CudaGraphCache::launchOn(Gpu& gpu) {
   };
   const std::unique_ptr<CudaGraphCache, decltype(clear)> guard(this);
 
+  if (kernels_.empty()) return;
+  if (kernels_.size() < kMinKernels) return gpu.launch(kernels_);
+
   if (const auto seen = std::ranges::find(entries_, key_, &Entry::key); seen != entries_.end()) {
     entries_.splice(entries_.begin(), entries_, seen);
-    if (!seen->graph) seen->graph = gpu.capture(kernels_);
-    ++replays_;
-    return seen->graph->replay();
+  } else {
+    if (entries_.size() == kMaxEntries) entries_.pop_back();
+    entries_.push_front({.key = key_});
   }
-  for (const Kernel& kernel : kernels_) gpu.launch(kernel);
+  Entry& entry = entries_.front();
+  const int64_t version = gpu.workspaceVersion();
+  const bool isOutdated = std::exchange(entry.workspaceVersion, version) != version;
+  if (isOutdated) entry.graph = nullptr;
+  if (job_ - std::exchange(entry.lastJob, job_) > kMaxJobsBetweenRuns || isOutdated)
+    entry.streak = 0;
 
-  // Only a sequence that has run to its end is cached, since a first run may allocate, and a
-  // capture must not.
-  if (kernels_.size() < kMinKernels) return;
-  if (entries_.size() == kMaxEntries) entries_.pop_back();
-  entries_.push_front({.key = key_});
+  if (!entry.graph && entry.streak == kRunsBeforeCapture) entry.graph = gpu.capture(kernels_);
+  if (entry.graph) {
+    ++replays_;
+    return entry.graph->replay();
+  }
+  gpu.launch(kernels_);
+  ++entry.streak;
 }
 
 }  // namespace paddle

@@ -6,10 +6,10 @@
 
 namespace paddle {
 
-/// A cache of CUDA graphs, keyed by a sequence of kernels and all their arguments. The second time
-/// that a sequence is launched it is captured as a graph, and from then on replayed. The ops still
-/// run on the host at every step and produce the key, so a replay cannot differ from eager
-/// launches.
+/// A cache of CUDA graphs, keyed by a sequence of kernels and all their arguments. A sequence that
+/// is launched three times in quick succession is captured as a graph, and from then on replayed.
+/// The ops still run on the host at every step and produce the key, so a replay cannot differ from
+/// eager launches.
 class CudaGraphCache {
  public:
   CudaGraphCache();
@@ -20,17 +20,24 @@ class CudaGraphCache {
   /// Launches the deferred kernels.
   void launchOn(Gpu& gpu);
 
+  /// Advances the clock by which "quick succession" is measured.
+  void startJob() { ++job_; }
+
   int64_t replays() const { return replays_; }
 
  private:
   struct Entry {
     std::string key;
     std::unique_ptr<Gpu::CapturedGraph> graph;
+    int64_t workspaceVersion = 0;
+    int64_t lastJob = 0;
+    int streak = 0;  // Its eager runs in quick succession, under that version.
   };
 
   std::vector<Kernel> kernels_;
   std::string key_;
   std::list<Entry> entries_;  // The most recent first.
+  int64_t job_ = 0;
   int64_t replays_ = 0;
 };
 

@@ -8,7 +8,7 @@
 #include "paddle/base/Range.h"
 #include "paddle/tensor/Device.h"
 
-// What a GPU back end provides. It is kept thin, since most machines cannot test it.
+// What a GPU back end provides.
 
 namespace paddle {
 
@@ -33,6 +33,10 @@ class Gpu {
   virtual ~Gpu() = default;
 
   virtual std::string name() const = 0;
+  /// Identifies it among all hosts, whatever its ordinal in a process.
+  virtual std::string uuid() const = 0;
+  /// Whether it has tensor cores for TF32 and bf16.
+  virtual bool hasReducedPrecision() const = 0;
 
   virtual void* allocate(size_t bytes, Memory where) = 0;
   virtual void release(void* memory, size_t bytes, Memory where) = 0;
@@ -40,11 +44,16 @@ class Gpu {
   virtual void download(const void* device, void* host, size_t bytes) = 0;
   virtual void copy(const void* from, void* to, size_t bytes) = 0;
 
-  virtual void launch(const Kernel& kernel) = 0;
-  /// Captures the kernels without running them.
+  /// Runs the kernels in order. It may fuse launches, which changes no bit of a result.
+  virtual void launch(std::span<const Kernel> kernels) = 0;
+  /// Captures the kernels without running them. A capture cannot allocate, so they must have run
+  /// under the current `workspaceVersion`.
   virtual std::unique_ptr<CapturedGraph> capture(std::span<const Kernel> kernels) = 0;
+  /// Changes when the back end's own working memory moves, which outdates all captured graphs.
+  virtual int64_t workspaceVersion() const = 0;
 
   virtual void addAsync(const float* from, float* to, int64_t count) = 0;
+  virtual void startAsync() = 0;
   virtual void waitForAsync() = 0;
 
   /// All ranks must call these two, in the same order.
@@ -59,7 +68,7 @@ class GpuBackend {
  public:
   virtual ~GpuBackend() = default;
 
-  /// If there is no GPU, throws an Error that says why.
+  /// 0 if there is none. If there are GPUs that cannot be used, it throws an Error that says why.
   virtual int gpuCount() = 0;
   /// No convolution will take more than `convolutionWorkspace` bytes of working memory.
   virtual std::shared_ptr<Gpu> open(int ordinal, size_t convolutionWorkspace) = 0;

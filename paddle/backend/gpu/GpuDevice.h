@@ -27,9 +27,11 @@ class GpuDevice : public Device {
   void endCapture() override;
 
   void addAsync(const float* from, float* to, int64_t count) override;
+  void startAsync() override;
   void waitForAsync() override;
 
   /// As in Gpu.
+  std::string uuid() const { return gpu_->uuid(); }
   void joinRanks(const GpuRanks& ranks);
   void allReduceAsync(float* array, int64_t count);
 
@@ -41,6 +43,11 @@ class GpuDevice : public Device {
   /// Locks the GPU, and launches the deferred kernels.
   [[nodiscard]] std::unique_lock<std::mutex> lockAndFlush();
 
+  // These need the lock.
+  void freeGarbage();
+  void flush();
+  void uploadStaged();
+
   std::shared_ptr<Gpu> gpu_;
   int ordinal_;
   bool usesGraphs_;
@@ -49,9 +56,18 @@ class GpuDevice : public Device {
   int64_t downloads_ = 0;
   std::exception_ptr failure_;  // From `release`, which destructors call. The next call throws it.
 
+  struct Block {
+    void* memory;
+    size_t bytes;
+    Memory where;
+  };
+  std::vector<Block> garbage_;  // Released, but not yet freed.
+  size_t garbageBytes_ = 0;
+
   // Arenas for `stage`, which start empty in each job. The last is the largest.
   std::vector<DeviceArray<std::byte>> arenas_;
   int64_t staged_ = 0;
+  std::vector<std::byte> waiting_;  // The end of what is staged, which is uploaded in one copy.
 };
 
 }  // namespace paddle

@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include <optional>
 #include "paddle/backend/gpu/Gpu.h"
 #include "paddle/tensor/Workers.h"
 
@@ -10,9 +11,19 @@ namespace paddle {
 struct GpuRequest {
   int threads = 1;
   int firstGpu = 0;
+  /// If set, it replaces `firstGpu`: the ranks of a host take its GPUs in turn, and start again
+  /// when they run out.
+  std::optional<int> localRank;
   bool threadsMayShare = false;
   bool usesGraphs = true;
   size_t convolutionWorkspace = size_t{1} << 32;  // The limit in bytes, on each GPU.
+  Precision precision = Precision::kFloat32;
+};
+
+/// The machine has no GPU, as opposed to one that cannot be used.
+class NoGpu : public Error {
+ public:
+  using Error::Error;
 };
 
 /// Thread i takes GPU `firstGpu` + i, or if threads may share, that modulo the number of GPUs.

@@ -6,39 +6,73 @@
 namespace paddle {
 namespace {
 
-/// Runs out of memory in its first launch.
-struct CrowdedGpu : Gpu {
-  void launch(const Kernel&) override {
-    if (launches++ == 0) throw OutOfMemory("no room for a workspace");
+/// Writes L for an eager launch, C for a capture and R for a replay.
+struct RecordingGpu : Gpu {
+  struct Graph : CapturedGraph {
+    explicit Graph(std::string& log) : calls(log) {}
+    void replay() override { calls += 'R'; }
+    std::string& calls;
+  };
+
+  void launch(std::span<const Kernel>) override {
+    calls += 'L';
+    if (std::exchange(failsOnce, false)) throw OutOfMemory("no room for a workspace");
   }
   std::unique_ptr<CapturedGraph> capture(std::span<const Kernel>) override {
-    fail("it is recorded");
+    calls += 'C';
+    return std::make_unique<Graph>(calls);
   }
+  int64_t workspaceVersion() const override { return version; }
 
   std::string name() const override { return {}; }
+  std::string uuid() const override { return {}; }
+  bool hasReducedPrecision() const override { return false; }
   void* allocate(size_t, Memory) override { return nullptr; }
   void release(void*, size_t, Memory) override {}
   void upload(const void*, void*, size_t) override {}
   void download(const void*, void*, size_t) override {}
   void copy(const void*, void*, size_t) override {}
   void addAsync(const float*, float*, int64_t) override {}
+  void startAsync() override {}
   void waitForAsync() override {}
   void joinRanks(const GpuRanks&) override {}
   void allReduceAsync(float*, int64_t) override {}
 
-  int launches = 0;
+  std::string calls;
+  bool failsOnce = false;
+  int64_t version = 0;
 };
 
-TEST(CudaGraphCache, CapturesOnlyKernelsThatHaveRunToTheEnd) {
-  CrowdedGpu gpu;
+struct GraphCache : testing::Test {
+  void runSteps(int count, int jobsEach = 1) {
+    for (int step = 0; step < count; ++step) {
+      for (int job = 0; job < jobsEach; ++job) cache.startJob();
+      for (int i = 0; i < 3; ++i) cache.add({kernel::Fill{}});
+      cache.launchOn(gpu);
+    }
+  }
+
+  RecordingGpu gpu;
   CudaGraphCache cache;
-  const auto launchThree = [&] {
-    for (int i = 0; i < 3; ++i) cache.add({kernel::Fill{}});
-    cache.launchOn(gpu);
-  };
-  EXPECT_THROW(launchThree(), OutOfMemory);
-  launchThree();
-  EXPECT_EQ(gpu.launches, 4);
+};
+
+TEST_F(GraphCache, CapturesOnlyKernelsThatHaveRunToTheEnd) {
+  gpu.failsOnce = true;
+  EXPECT_THROW(runSteps(1), OutOfMemory);
+  runSteps(4);
+  EXPECT_EQ(gpu.calls, "LLLCRR");
+}
+
+TEST_F(GraphCache, DoesNotCaptureWhatRepeatsOnlyNowAndThen) {
+  runSteps(5, /*jobsEach=*/20);
+  EXPECT_EQ(gpu.calls, "LLLLL");
+}
+
+TEST_F(GraphCache, DropsAGraphWhoseWorkspaceHasMoved) {
+  runSteps(3);
+  ++gpu.version;
+  runSteps(3);
+  EXPECT_EQ(gpu.calls, "LLCRLLCR");
 }
 
 }  // namespace

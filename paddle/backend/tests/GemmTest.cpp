@@ -18,7 +18,14 @@ constexpr GemmShape kShapes[] = {{1, 1, 1},  {2, 15, 3}, {3, 16, 9},  {4, 17, 2}
 
 class Gemm : public KernelTest {
  protected:
-  enum Option { kTransposeA = 1, kTransposeB = 2, kAccumulate = 4, kBias = 8, kTanh = 16 };
+  enum Option {
+    kTransposeA = 1,
+    kTransposeB = 2,
+    kAccumulate = 4,
+    kBias = 8,
+    kTanh = 16,
+    kRelu = 32
+  };
 
   /// Calls `run(problem)` on random operands, and compares c with three plain loops. Each matrix
   /// has a column to its right that is not its own, and that of c must stay as it is.
@@ -38,7 +45,9 @@ class Gemm : public KernelTest {
                      .transposeB = transposeB,
                      .c = {c.view, (options & kAccumulate) != 0},
                      .bias = options & kBias ? bias.view.data : nullptr,
-                     .function = options & kTanh ? Function(fn::Tanh{}) : fn::Identity{}});
+                     .function = options & kTanh   ? Function(fn::Tanh{})
+                                 : options & kRelu ? Function(fn::Relu{})
+                                                   : fn::Identity{}});
 
     const std::vector<float> got = toHost(device, c.view.data, m * (n + 1));
     for (int64_t i = 0; i < m; ++i) {
@@ -48,6 +57,7 @@ class Gemm : public KernelTest {
         for (int64_t l = 0; l < k; ++l)
           sum += rounded(transposeA ? a.at(l, i) : a.at(i, l), device.precision()) *
                  rounded(transposeB ? b.at(j, l) : b.at(l, j), device.precision());
+        if (options & kRelu) sum = std::max(sum, 0.);
         ASSERT_NEAR(got[i * (n + 1) + j], options & kTanh ? std::tanh(sum) : sum,
                     k > 20 ? 1e-4 : 1e-5);
       }
@@ -116,6 +126,15 @@ TEST_P(Gemm, CrossesItsBlocksOfRowsColumnsAndDepth) {
        {GemmShape{103, 5, 259}, GemmShape{7, 1031, 5}, GemmShape{4, 3, 2050}}) {
     for (const int options : {kBias | kTanh, kTransposeA | kBias, kTransposeB | kAccumulate,
                               kTransposeA | kTransposeB | kAccumulate})
+      check(shape, options, [&](const kernel::Gemm& problem) { device.run(problem); });
+  }
+}
+
+TEST_P(Gemm, ALargeOneOnAGpuGoesThroughCublas) {
+  if (device.isHost()) GTEST_SKIP() << "this needs a GPU";
+  for (const GemmShape shape : {GemmShape{130, 128, 64}, GemmShape{130, 129, 64}}) {
+    for (const int options :
+         {kBias | kTanh, kTransposeA | kBias, kTransposeB | kAccumulate | kBias | kRelu, +kRelu})
       check(shape, options, [&](const kernel::Gemm& problem) { device.run(problem); });
   }
 }

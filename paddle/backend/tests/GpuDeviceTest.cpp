@@ -35,10 +35,11 @@ TEST_F(OnAGpu, AGraphIsReplayedOnlyIfAllItsArgumentsRepeat) {
     return dynamic_cast<GpuDevice&>(device).replays();
   };
   EXPECT_EQ(addThrice(1, {1}), 0);
+  EXPECT_EQ(addThrice(1, {1}), 0);
   EXPECT_EQ(addThrice(1, {10}), 1);
   EXPECT_EQ(addThrice(2, {100}), 1);
   EXPECT_EQ(addThrice(1, {1000}), 2);
-  EXPECT_THAT(total.download(), ElementsAre(3633));
+  EXPECT_THAT(total.download(), ElementsAre(3636));
 }
 
 TEST_F(OnAGpu, ACopyWaitsForDeferredKernels) {
@@ -63,7 +64,7 @@ TEST_F(OnAGpu, RunningOutOfMemoryIsAnErrorAndNoMore) {
 }
 
 TEST_F(OnAGpu, TheTestDeviceCatchesMemoryOnTheWrongSide) {
-  if (!std::getenv("PADDLE_GPU_BACKEND")) GTEST_SKIP() << "this is a real GPU";
+  if (!testsOn("test_gpu")) GTEST_SKIP() << "this is another back end";
   const DeviceArray<float> x(device, 1);
   EXPECT_DEATH(*static_cast<volatile float*>(x.data()) = 1, "");
   std::vector<float> onHost(1);
@@ -74,7 +75,7 @@ TEST_F(OnAGpu, TheTestDeviceCatchesMemoryOnTheWrongSide) {
 }
 
 TEST_F(OnAGpu, TheTestDeviceCatchesShapesThatOnlyTheCpuForgives) {
-  if (!std::getenv("PADDLE_GPU_BACKEND")) GTEST_SKIP() << "this is a real GPU";
+  if (!testsOn("test_gpu")) GTEST_SKIP() << "this is another back end";
   const DeviceArray<float> x(device, 4);
   EXPECT_DEATH(device.run(kernel::Unary{.x = {x.data(), 1, 4}, .y = storeIn({x.data(), 2, 2})}),
                "differs in shape");

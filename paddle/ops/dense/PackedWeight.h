@@ -13,7 +13,12 @@ class PackedWeight {
 
   /// The kernel for c = a · weight, or a · weightᵀ.
   kernel::Gemm gemm(const ConstMatrix& a, const OutputView& c) const {
-    return {.a = a, .b = weight_, .transposeB = transposed_, .c = c, .packedB = packed_};
+    return {.a = a,
+            .b = weight_,
+            .transposeB = transposed_,
+            .c = c,
+            .packedB = packed_,
+            .isInLoop = isInLoop_};
   }
   void multiply(const ConstMatrix& a, const OutputView& c) const { context_.run(gemm(a, c)); }
 
@@ -21,6 +26,7 @@ class PackedWeight {
   OpContext& context_;
   ConstMatrix weight_;
   bool transposed_;
+  bool isInLoop_;
   const float* packed_ = nullptr;
 };
 

@@ -16,6 +16,14 @@ void forEachWeightSet(const ConvolutionSettings& settings, int64_t images, const
   for (int64_t i = 0; i < images; ++i) body(Range{i, i + 1}, i * settings.shape.weightCount());
 }
 
+const float* nhwcWeightsOf(const ConvolutionSettings& settings, OpContext& context) {
+  constexpr int kWeights = ConvolutionOp::kWeights;
+  if (context.device().isHost() || settings.hasWeightsPerImage || !context.isParameter(kWeights))
+    return nullptr;
+  return context.packedWeights().nhwcFilters(context.input(kWeights).values, settings.shape,
+                                             context.device());
+}
+
 }  // namespace
 
 Value convolution(Value x, Value weights, const ConvolutionSettings& settings) {
@@ -37,6 +45,7 @@ void ConvolutionOp::forward(OpContext& context) const {
                                  .requiresDirect = keepsTies,
                                  .x = x.matrix().rowRange(images),
                                  .weights = context.input(kWeights).values + offset,
+                                 .nhwcWeights = nhwcWeightsOf(settings, context),
                                  .bias = hasBias ? context.input(kBias).values : nullptr,
                                  .function = activation,
                                  .y = storeIn(y.rowRange(images))});
@@ -71,6 +80,7 @@ void ConvolutionOp::backward(OpContext& context) const {
                                    .isTransposed = !settings.isTransposed,
                                    .x = dz.rowRange(images),
                                    .weights = context.input(kWeights).values + offset,
+                                   .nhwcWeights = nhwcWeightsOf(settings, context),
                                    .y = {dx.rowRange(images), dx.accumulates}});
     });
   }

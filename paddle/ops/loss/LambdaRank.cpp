@@ -18,7 +18,7 @@ struct LambdaRankOp : Op {
   void forward(OpContext& context) const override {
     const HostTensor scores = context.inputOnHost(kScores);
     const HostTensor relevance = context.inputOnHost(kRelevance);
-    requireSameLengths(scores, relevance);
+    requireSameLengths(scores.sequences, relevance.sequences);
     std::vector<float> rows;
     for (int64_t list = 0; list < samplesIn(scores); ++list) {
       const std::span<const float> g = valuesOf(relevance, list);

@@ -2,7 +2,8 @@
 
 #include "paddle/graph/Graph.h"
 
-// Losses over whole sequences: CRF, CTC, LambdaRank and beam cross entropy. All run on the host.
+// Losses over whole sequences: CRF, CTC, LambdaRank and beam cross entropy. The last two run on the
+// host.
 
 namespace paddle {
 

@@ -154,7 +154,7 @@ TEST_F(GpuTrainerOnePass, StepsAreReplayedWithoutWaitingAndChangeNothing) {
     trainer.startPass();
     for (Batch batch; trainer.nextBatch(batch);) trainer.trainBatch(batch);
     EXPECT_EQ(device.downloads(), downloadsBefore);
-    EXPECT_EQ(device.replays(), replays ? 29 : 0);  // Of 30 batches.
+    EXPECT_EQ(device.replays(), replays ? 28 : 0);  // Of 30 batches.
     return valuesOf(session);
   };
   EXPECT_EQ(train(true), train(false));

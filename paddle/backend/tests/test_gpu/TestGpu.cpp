@@ -8,6 +8,8 @@
 #include <cstdlib>
 #include <cstring>
 
+#include <unistd.h>
+#include <set>
 #include "paddle/backend/cpu/CpuDevice.h"
 #include "paddle/backend/gpu/Gpu.h"
 #include "paddle/kernels/Kernel.h"
@@ -44,8 +46,9 @@ void requireEqualShapes(const kernel::UnaryGradient& work) {
 
 class TestGpu : public Gpu {
  public:
-  TestGpu()
-      : base_(static_cast<char*>(mmap(nullptr, kAddressSpace, PROT_NONE,
+  explicit TestGpu(int ordinal)
+      : ordinal_(ordinal),
+        base_(static_cast<char*>(mmap(nullptr, kAddressSpace, PROT_NONE,
                                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0))) {
     PCHECK(base_ != MAP_FAILED);
     madvise(base_, kAddressSpace, MADV_HUGEPAGE);  // There are then few pages to protect.
@@ -53,6 +56,12 @@ class TestGpu : public Gpu {
   ~TestGpu() override { munmap(base_, kAddressSpace); }
 
   std::string name() const override { return "test device"; }
+  /// Under $PADDLE_TEST_GPUS_ARE_PRIVATE each process has its own, as a task of Slurm does.
+  std::string uuid() const override {
+    return fmt::format("{} of {}", ordinal_,
+                       std::getenv("PADDLE_TEST_GPUS_ARE_PRIVATE") ? getpid() : 0);
+  }
+  bool hasReducedPrecision() const override { return false; }
 
   void* allocate(size_t bytes, Memory where) override {
     if (where == Memory::kDevice && bytes > kCapacity - inUse_) {
@@ -85,7 +94,12 @@ class TestGpu : public Gpu {
     upload(from, to, bytes);
   }
 
-  void launch(const Kernel& kernel) override {
+  void launch(std::span<const Kernel> kernels) override {
+    for (const Kernel& kernel : kernels) launch(kernel);
+  }
+  int64_t workspaceVersion() const override { return 0; }
+
+  void launch(const Kernel& kernel) {
     cpu_.enter();
     std::visit(
         [&]<class K>(const K& work) {
@@ -116,15 +130,23 @@ class TestGpu : public Gpu {
   void addAsync(const float* from, float* to, int64_t count) override {
     sideStream_.push_back({kernel::Unary{.x = {from, 1, count}, .y = addTo({to, 1, count})}});
   }
+  void startAsync() override {}
   void waitForAsync() override {
+    if (beforeWaiting) beforeWaiting();
     for (const Kernel& kernel : std::exchange(sideStream_, {})) launch(kernel);
     for (const std::span<float> array : std::exchange(unsummed_, {})) sumOverRanks(array);
   }
 
-  void joinRanks(const GpuRanks& ranks) override { ranks_ = ranks; }
+  void joinRanks(const GpuRanks& ranks) override {
+    ranks_ = ranks;
+    const std::vector<std::vector<char>> uuids = ranks.allGather(uuid());
+    CHECK_EQ(std::set(uuids.begin(), uuids.end()).size(), uuids.size()) << "ranks share a GPU";
+  }
   void allReduceAsync(float* array, int64_t count) override {
     unsummed_.emplace_back(array, count);
   }
+
+  std::function<void()> beforeWaiting;
 
  private:
   void sumOverRanks(std::span<float> array) {
@@ -193,6 +215,7 @@ class TestGpu : public Gpu {
   }
 
   CpuDevice cpu_;
+  int ordinal_;
   char* base_;
   size_t end_ = 0;
   size_t inUse_ = 0;
@@ -203,7 +226,20 @@ class TestGpu : public Gpu {
 
 class TestInterconnect : public Interconnect {
  public:
-  explicit TestInterconnect(std::vector<std::shared_ptr<Gpu>> gpus) : gpus_(std::move(gpus)) {}
+  explicit TestInterconnect(std::vector<std::shared_ptr<Gpu>> gpus) : gpus_(std::move(gpus)) {
+    for (const auto& gpu : gpus_) {
+      static_cast<TestGpu&>(*gpu).beforeWaiting = [this] {
+        for (const auto& [arrays, count] : std::exchange(queued_, {})) allReduce(arrays, count);
+      };
+    }
+  }
+  ~TestInterconnect() override {
+    for (const auto& gpu : gpus_) static_cast<TestGpu&>(*gpu).beforeWaiting = nullptr;
+  }
+
+  void allReduceAsync(std::span<float* const> arrays, int64_t count) override {
+    queued_.emplace_back(std::vector(arrays.begin(), arrays.end()), count);
+  }
 
   void allReduce(std::span<float* const> arrays, int64_t count) override {
     std::vector<float> total(count);
@@ -216,26 +252,27 @@ class TestInterconnect : public Interconnect {
       gpus_[i]->upload(total.data(), arrays[i], count * sizeof(float));
   }
 
-  void broadcast(int source, std::span<void* const> arrays, size_t bytes) override {
-    std::vector<char> data(bytes);
-    gpus_[source]->download(arrays[source], data.data(), bytes);
-    for (size_t i = 0; i < gpus_.size(); ++i) gpus_[i]->upload(data.data(), arrays[i], bytes);
+  void broadcast(std::span<const Broadcast> broadcasts) override {
+    for (const auto& [source, arrays, bytes] : broadcasts) {
+      std::vector<char> data(bytes);
+      gpus_[source]->download(arrays[source], data.data(), bytes);
+      for (size_t i = 0; i < gpus_.size(); ++i) gpus_[i]->upload(data.data(), arrays[i], bytes);
+    }
   }
 
  private:
   std::vector<std::shared_ptr<Gpu>> gpus_;
+  std::vector<std::pair<std::vector<float*>, int64_t>> queued_;
 };
 
 class TestBackend : public GpuBackend {
  public:
   int gpuCount() override {
     const char* given = std::getenv("PADDLE_TEST_GPUS");
-    const int count = given ? std::stoi(given) : 4;
-    if (count < 1) fail("PADDLE_TEST_GPUS is {}", count);
-    return count;
+    return given ? std::stoi(given) : 4;
   }
-  std::shared_ptr<Gpu> open(int /*ordinal*/, size_t /*convolutionWorkspace*/) override {
-    return std::make_shared<TestGpu>();
+  std::shared_ptr<Gpu> open(int ordinal, size_t /*convolutionWorkspace*/) override {
+    return std::make_shared<TestGpu>(ordinal);
   }
   std::unique_ptr<Interconnect> connect(const std::vector<std::shared_ptr<Gpu>>& gpus) override {
     return std::make_unique<TestInterconnect>(gpus);

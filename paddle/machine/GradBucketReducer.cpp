@@ -1,4 +1,5 @@
-#include "paddle/distributed/GradBucketReducer.h"
+#include "paddle/machine/GradBucketReducer.h"
+#include "paddle/kernels/Elementwise.h"
 
 namespace paddle {
 namespace {
@@ -54,6 +55,16 @@ void GradBucketReducer::rebuildBuckets() {
     Bucket& bucket = buckets_.back();
     bucket.members.push_back({i, {bucket.range.end, bucket.range.end + parameters_[i].size()}});
     bucket.range.end += parameters_[i].size();
+  }
+}
+
+void GradBucketReducer::pack(const Bucket& bucket, const Gradients& gradients, float* flat,
+                             Device& gpu) {
+  for (const Member& member : bucket.members) {
+    const OutputView own = storeIn({flat + member.range.begin, 1, member.range.size()});
+    const float* part = gradients[member.parameter].dense();
+    part ? gpu.run(kernel::Unary{.x = {part, 1, own.cols}, .y = own})
+         : gpu.run(kernel::Fill{.value = 0, .y = own});
   }
 }
 

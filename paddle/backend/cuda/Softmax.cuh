@@ -1,10 +1,12 @@
+#pragma once
+
 #include "paddle/backend/cuda/Grid.cuh"
 #include "paddle/kernels/Softmax.h"
 
 namespace paddle::cuda {
-namespace {
 
-int64_t softmaxCount(const ConstMatrix& shape, kernel::Segments segments) {
+PADDLE_HOST_DEVICE inline int64_t softmaxCount(const ConstMatrix& shape,
+                                               kernel::Segments segments) {
   return segments.starts ? segments.count : shape.rows;
 }
 
@@ -18,11 +20,9 @@ struct SoftmaxExtent {
   int64_t count;
 };
 
-}  // namespace
-
-template <>
-void run(const kernel::Softmax& k, StreamContext& context) {
-  forEachByWarp(softmaxCount(k.x, k.segments), context, [=] __device__(int64_t i, Lane lane) {
+inline Grid gridOf(const kernel::Softmax& k) { return {softmaxCount(k.x, k.segments) * kWarp}; }
+__device__ inline void execute(const kernel::Softmax& k, Pass) {
+  forEachByWarp(softmaxCount(k.x, k.segments), [&](int64_t i, Lane lane) {
     const SoftmaxExtent own(k.x, k.segments, i);
     const float* x = k.x.row(own.row);
     float* y = k.y.row(own.row);
@@ -34,9 +34,11 @@ void run(const kernel::Softmax& k, StreamContext& context) {
   });
 }
 
-template <>
-void run(const kernel::SoftmaxGradient& k, StreamContext& context) {
-  forEachByWarp(softmaxCount(k.y, k.segments), context, [=] __device__(int64_t i, Lane lane) {
+inline Grid gridOf(const kernel::SoftmaxGradient& k) {
+  return {softmaxCount(k.y, k.segments) * kWarp};
+}
+__device__ inline void execute(const kernel::SoftmaxGradient& k, Pass) {
+  forEachByWarp(softmaxCount(k.y, k.segments), [&](int64_t i, Lane lane) {
     const SoftmaxExtent own(k.y, k.segments, i);
     const float* y = k.y.row(own.row);
     const float* dy = k.dy.row(own.row);
@@ -45,16 +47,16 @@ void run(const kernel::SoftmaxGradient& k, StreamContext& context) {
   });
 }
 
-template <>
-void run(const kernel::CrossEntropy& k, StreamContext& context) {
-  forEachElement(k.p.rows, 1, context, [=] __device__(int64_t r, int64_t) {
+inline Grid gridOf(const kernel::CrossEntropy& k) { return {k.p.rows}; }
+__device__ inline void execute(const kernel::CrossEntropy& k, Pass) {
+  forEachElement(k.p.rows, 1, [&](int64_t r, int64_t) {
     k.cost[r] = 0 - (k.labels[r] < 0 ? kernel::kLowestLogit : log(k.p.row(r)[k.labels[r]]));
   });
 }
 
-template <>
-void run(const kernel::CrossEntropyGradient& k, StreamContext& context) {
-  forEachElement(k.p.rows, k.p.cols, context, [=] __device__(int64_t r, int64_t c) {
+inline Grid gridOf(const kernel::CrossEntropyGradient& k) { return {k.p.size()}; }
+__device__ inline void execute(const kernel::CrossEntropyGradient& k, Pass) {
+  forEachElement(k.p.rows, k.p.cols, [&](int64_t r, int64_t c) {
     const float p = k.p.row(r)[c];
     const bool isLabel = c == k.labels[r];
     const float direct = isLabel ? -k.dCost[r] / p : 0;

@@ -1,11 +1,13 @@
+#pragma once
+
 #include "paddle/backend/cuda/Grid.cuh"
 #include "paddle/kernels/TopK.h"
 
 namespace paddle::cuda {
 
-template <>
-void run(const kernel::TopKError& k, StreamContext& context) {
-  forEachByWarp(k.scores.rows, context, [=] __device__(int64_t r, Lane lane) {
+inline Grid gridOf(const kernel::TopKError& k) { return {k.scores.rows * kWarp}; }
+__device__ inline void execute(const kernel::TopKError& k, Pass) {
+  forEachByWarp(k.scores.rows, [&](int64_t r, Lane lane) {
     const float* scores = k.scores.row(r);
     const int32_t label = k.labels[r];
     const float labelScore = label < 0 ? NAN : scores[label];

@@ -38,6 +38,8 @@ class GradBucketReducer {
 
   const std::vector<Bucket>& buckets() const { return buckets_; }
   int64_t size() const { return buckets_.back().range.end; }
+  /// Copies the bucket's gradients to their places in `flat`, on a GPU.
+  static void pack(const Bucket& bucket, const Gradients& gradients, float* flat, Device& gpu);
 
  private:
   /// All-reduces the buckets that are left, and `flags`.
