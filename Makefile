@@ -12,7 +12,7 @@ CONFIGURE = cmake -S . -G Ninja -DPython_EXECUTABLE=$(PYTHON) --log-level=WARNIN
         sanitize asan-build asan tsan fuzz lint format clean packages configure
 
 all: configure
-	cmake --build $(BUILD) -j $(JOBS) --target paddle_trainer_main py_paddle paddle_capi_shared
+	cmake --build $(BUILD) -j $(JOBS) --target product
 
 demo: all
 	tools/install_packages demo

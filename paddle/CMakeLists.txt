@@ -45,11 +45,13 @@ if(PADDLE_SANITIZE)
 else()
   add_subdirectory(api/swig)
   add_subdirectory(capi)
+  # What `make` builds.
+  add_custom_target(product DEPENDS paddle_trainer_main py_paddle paddle_capi_shared)
 endif()
 
 if(PADDLE_WITH_CUDA)
   add_subdirectory(backend/cuda)
-  add_dependencies(paddle_trainer_main paddle_cuda)
+  add_dependencies(product paddle_cuda)
 endif()
 
 if(MPI_FOUND AND NOT PADDLE_SANITIZE)
