@@ -47,7 +47,7 @@ def steps_of(workload, folder, passes, gpus=1):
 
 
 def steady(steps, batches):
-    """The most of each event in any step of the last pass but the first, which follows a log line."""
+    """The most of each event in a step of the last pass, but for the one after its log line."""
     most = Counter()
     for step in steps[1 - batches :]:
         most |= Counter(step)
@@ -98,9 +98,11 @@ def test_evaluators_and_structured_losses_never_wait_in_a_step(emulated):
         'label = data_layer(name="label", size=3)\n'
         "auc_evaluator(scores, label)\n"
         "precision_recall_evaluator(scores, label)\n"
-        "chunk_evaluator(crf_decoding_layer(scores, 3, param_attr=ParamAttr('_crf')), label, 'IOB', 1)\n"
+        "shared = ParamAttr('_crf')\n"
+        "chunk_evaluator(crf_decoding_layer(scores, 3, param_attr=shared), label, 'IOB', 1)\n"
         "ctc_error_evaluator(scores, label)\n"
-        "outputs(crf_layer(scores, label, 3, param_attr=ParamAttr('_crf')), warp_ctc_layer(fc_layer(hidden, 4, LinearActivation()), label, blank=3))",
+        "ctc = warp_ctc_layer(fc_layer(hidden, 4, LinearActivation()), label, blank=3)\n"
+        "outputs(crf_layer(scores, label, 3, param_attr=shared), ctc)",
     )
     on_cpu = emulated.train("--log_period=6")
     emulated.environment["PADDLE_EMULATOR_TRACE"] = "trace"
@@ -119,6 +121,9 @@ def test_fusing_launches_changes_no_bit(emulated):
     emulated.edit("input=[x, word]", "input=[x, last_seq(simple_lstm(simple_gru2(word, 4), 20))]")
     fused = emulated.trained("--use_gpu")
     assert fused == emulated.trained("--use_gpu", "--replay_steps=false")
+    emulated.environment["PADDLE_EMULATOR_MAJOR"] = "7"
+    assert "cooperative" not in emulated.train("--use_gpu")
+    assert emulated.saved() == fused
 
 
 @pytest.mark.parametrize(

@@ -5,6 +5,7 @@ __all__ = [
     "BReluActivation",
     "BaseActivation",
     "ExpActivation",
+    "GeluActivation",
     "IdentityActivation",
     "LinearActivation",
     "LogActivation",
@@ -13,6 +14,7 @@ __all__ = [
     "STanhActivation",
     "SequenceSoftmaxActivation",
     "SigmoidActivation",
+    "SiluActivation",
     "SoftReluActivation",
     "SoftSignActivation",
     "SoftmaxActivation",
@@ -92,6 +94,24 @@ class SoftReluActivation(BaseActivation):
 
     def __init__(self) -> None:
         super().__init__("softrelu", False)
+
+
+class GeluActivation(BaseActivation):
+    """z * Phi(z), where Phi is the standard normal distribution function
+
+    Args:
+        approximate: use z * (1 + tanh(sqrt(2 / pi) * (z + 0.044715 z^3))) / 2, as GPT-2 does.
+    """
+
+    def __init__(self, approximate: bool = False) -> None:
+        super().__init__("gelu_tanh" if approximate else "gelu", False)
+
+
+class SiluActivation(BaseActivation):
+    """z / (1 + exp(-z)), also called swish"""
+
+    def __init__(self) -> None:
+        super().__init__("silu", False)
 
 
 class AbsActivation(BaseActivation):

@@ -6,10 +6,10 @@ namespace paddle {
 namespace {
 
 /// In the order of the variant.
-constexpr std::array kFunctionNames{"identity",    "linear", "sigmoid",      "tanh",
-                                    "scaled_tanh", "relu",   "bounded_relu", "soft_relu",
-                                    "exp",         "sqrt",   "reciprocal",   "soft_sign",
-                                    "abs",         "square", "log",          "clamp"};
+constexpr std::array kFunctionNames{
+    "identity",  "linear", "sigmoid", "tanh",       "scaled_tanh", "relu", "bounded_relu",
+    "soft_relu", "exp",    "sqrt",    "reciprocal", "soft_sign",   "abs",  "square",
+    "log",       "clamp",  "gelu",    "gelu_tanh",  "silu"};
 static_assert(kFunctionNames.size() == std::variant_size_v<Function>);
 
 struct SettingWriter {

@@ -28,20 +28,26 @@ void MetricAccumulator::update() {
 void MetricAccumulator::keepHostInputs() {
   constexpr int64_t kMaxWords = 1 << 20;
   constexpr size_t kMaxTensors = 1 << 12;
+  const auto wordsOf = [](const Tensor& tensor) {
+    return tensor.type.isDense() ? tensor.matrix().size() : tensor.rows;
+  };
+  if (hostInputs_.empty()) return;
+  int64_t used = kept_.empty() ? 0 : kept_.back().words.end;
+  int64_t needed = used;
+  for (const ValueId id : hostInputs_) needed += wordsOf(value(id));
+  int32_t* words = keptWords_.reserve(std::max(needed, kMaxWords), used);
   for (const ValueId id : hostInputs_) {
     const Tensor& tensor = value(id);
-    const bool isDense = tensor.type.isDense();
-    const int64_t used = kept_.empty() ? 0 : kept_.back().words.end;
-    const int64_t count = isDense ? tensor.matrix().size() : tensor.rows;
+    const int64_t count = wordsOf(tensor);
     device_.run(kernel::GatherIds{
-        .ids = isDense ? reinterpret_cast<const int32_t*>(tensor.values) : tensor.ids,
+        .ids = tensor.type.isDense() ? reinterpret_cast<const int32_t*>(tensor.values) : tensor.ids,
         .count = count,
-        .y = keptWords_.reserve(std::max(used + count, kMaxWords), used) + used});
+        .y = words + used});
     kept_.push_back({{.type = tensor.type}, {used, used + count}});
     if (tensor.sequences) kept_.back().tensor.sequences = *tensor.sequences;
+    used += count;
   }
-  if (!kept_.empty() && (kept_.back().words.end > kMaxWords / 2 || kept_.size() > kMaxTensors))
-    updateFromKept();
+  if (used > kMaxWords / 2 || kept_.size() > kMaxTensors) updateFromKept();
 }
 
 void MetricAccumulator::updateFromKept() {

@@ -46,12 +46,13 @@ struct BroadcastColumn {
   OutputView y;
 };
 
-/// y = x, but 0 where `rowKeys[row].uniform(column)` is below `rate`. It does not rescale.
+/// y = scale · x, but 0 where `rowKeys[row].uniform(column)` is below `rate`.
 struct Dropout {
   float rate = 0;
   const RandomKey* rowKeys = nullptr;
   ConstMatrix x;
   OutputView y;
+  float scale = 1;
 };
 
 /// y = x to the power of its row's exponent.

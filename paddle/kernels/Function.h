@@ -41,13 +41,16 @@ struct Clamp : GradientNeedsInput {
   float low = 0;
   float high = 0;
 };
+struct Gelu : GradientNeedsInput {};
+struct GeluTanh : GradientNeedsInput {};
+struct Silu : GradientNeedsInput {};
 
 }  // namespace fn
 
 using Function =
     std::variant<fn::Identity, fn::Linear, fn::Sigmoid, fn::Tanh, fn::ScaledTanh, fn::Relu,
                  fn::BoundedRelu, fn::SoftRelu, fn::Exp, fn::Sqrt, fn::Reciprocal, fn::SoftSign,
-                 fn::Abs, fn::Square, fn::Log, fn::Clamp>;
+                 fn::Abs, fn::Square, fn::Log, fn::Clamp, fn::Gelu, fn::GeluTanh, fn::Silu>;
 
 inline bool isIdentity(const Function& function) {
   return std::holds_alternative<fn::Identity>(function);

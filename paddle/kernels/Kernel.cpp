@@ -18,6 +18,11 @@ int64_t multiplyAdds(const kernel::Convolve& k) { return k.x.rows * multiplyAdds
 int64_t multiplyAdds(const kernel::ConvolutionWeightGradient& k) {
   return k.x.rows * multiplyAdds(k.shape);
 }
+/// As if all sequences were of the mean length, and counting only the scores that are not masked.
+int64_t multiplyAdds(const kernel::Attention& k) {
+  return k.q.size() * k.k.rows / std::max<int64_t>(k.sequenceCount, 1) * (k.isCausal ? 1 : 2);
+}
+int64_t multiplyAdds(const kernel::AttentionGradient& k) { return 2 * multiplyAdds(k.forward); }
 
 }  // namespace
 

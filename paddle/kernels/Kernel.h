@@ -2,6 +2,7 @@
 
 #include <variant>
 
+#include "paddle/kernels/Attention.h"
 #include "paddle/kernels/BatchNorm.h"
 #include "paddle/kernels/BatchedMatmul.h"
 #include "paddle/kernels/Convolution.h"
@@ -18,6 +19,8 @@
 #include "paddle/kernels/Resampling.h"
 #include "paddle/kernels/RnnCells.h"
 #include "paddle/kernels/RoiPool.h"
+#include "paddle/kernels/Rotary.h"
+#include "paddle/kernels/RowNorms.h"
 #include "paddle/kernels/SegmentReduce.h"
 #include "paddle/kernels/SequenceConvolution.h"
 #include "paddle/kernels/Softmax.h"
@@ -34,11 +37,12 @@ template <class... Kernels>
 std::variant<Kernels...> anyOf(List<Kernels...>);
 
 using Any = decltype(anyOf(
-    BatchNormKernels() + BatchedMatmulKernels() + ConvolutionKernels() + CrfKernels() +
-    CtcKernels() + ElementwiseKernels() + FusedUpdateKernels() + GemmKernels() + LrnKernels() +
-    MaxoutKernels() + NhwcKernels() + PoolingKernels() + ReductionsKernels() + ResamplingKernels() +
-    RnnCellsKernels() + RoiPoolKernels() + SegmentReduceKernels() + SequenceConvolutionKernels() +
-    SoftmaxKernels() + SparseOpsKernels() + SparseRowGradKernels() + TopKKernels()));
+    AttentionKernels() + BatchNormKernels() + BatchedMatmulKernels() + ConvolutionKernels() +
+    CrfKernels() + CtcKernels() + ElementwiseKernels() + FusedUpdateKernels() + GemmKernels() +
+    LrnKernels() + MaxoutKernels() + NhwcKernels() + PoolingKernels() + ReductionsKernels() +
+    ResamplingKernels() + RnnCellsKernels() + RoiPoolKernels() + RotaryKernels() +
+    RowNormsKernels() + SegmentReduceKernels() + SequenceConvolutionKernels() + SoftmaxKernels() +
+    SparseOpsKernels() + SparseRowGradKernels() + TopKKernels()));
 
 }  // namespace kernel
 

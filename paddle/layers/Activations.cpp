@@ -7,11 +7,12 @@ namespace paddle {
 
 std::optional<Function> elementwiseActivation(const std::string& name) {
   static const std::map<std::string, Function> kFunctions = {
-      {"", fn::Identity{}}, {"linear", fn::Identity{}},   {"sigmoid", fn::Sigmoid{}},
-      {"tanh", fn::Tanh{}}, {"stanh", fn::ScaledTanh{}},  {"softsign", fn::SoftSign{}},
-      {"relu", fn::Relu{}}, {"brelu", fn::BoundedRelu{}}, {"softrelu", fn::SoftRelu{}},
-      {"abs", fn::Abs{}},   {"square", fn::Square{}},     {"exponential", fn::Exp{}},
-      {"log", fn::Log{}},   {"sqrt", fn::Sqrt{}},         {"reciprocal", fn::Reciprocal{}},
+      {"", fn::Identity{}}, {"linear", fn::Identity{}},    {"sigmoid", fn::Sigmoid{}},
+      {"tanh", fn::Tanh{}}, {"stanh", fn::ScaledTanh{}},   {"softsign", fn::SoftSign{}},
+      {"relu", fn::Relu{}}, {"brelu", fn::BoundedRelu{}},  {"softrelu", fn::SoftRelu{}},
+      {"abs", fn::Abs{}},   {"square", fn::Square{}},      {"exponential", fn::Exp{}},
+      {"log", fn::Log{}},   {"sqrt", fn::Sqrt{}},          {"reciprocal", fn::Reciprocal{}},
+      {"gelu", fn::Gelu{}}, {"gelu_tanh", fn::GeluTanh{}}, {"silu", fn::Silu{}},
   };
   const auto found = kFunctions.find(name);
   return found == kFunctions.end() ? std::nullopt : std::optional(found->second);

@@ -26,6 +26,8 @@ Value withDropout(LayerContext& layer, Value y) {
   if (layer.config().active_type() == "softmax") {
     layer.fail("drop_rate cannot be used with a softmax activation; put a dropout_layer after it");
   }
+  if (layer.config().inverted_dropout())
+    return layer.isTraining() ? dropout(y, rate, rate < 1 ? 1 / (1 - rate) : 0) : y;
   return layer.isTraining() ? dropout(y, rate) : map(fn::Linear{1 - rate}, y);
 }
 

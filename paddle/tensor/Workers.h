@@ -63,7 +63,12 @@ class Workers {
       if (!hosts_.empty()) hosts_[worker]->enter();
       device(worker).enter();
       const ThreadPool::Scope scope(&intraOpPools_[worker]);
-      job(device(worker), Partition{worker, size()});
+      try {
+        job(device(worker), Partition{worker, size()});
+      } catch (...) {
+        device(worker).endCapture();  // Deferred kernels must not outlive their operands.
+        throw;
+      }
     });
   }
 

@@ -247,7 +247,7 @@ def check_case(config: Path, options: argparse.Namespace) -> str | None:
         folder.mkdir(parents=True)
         lay_out(config, case, folder)
         try:
-            if options.only != "runs":
+            if options.only != "runs" and "config" in case:  # PyTorch recorded no config.
                 got = dump_config(options.paddle, folder, case["config_args"])
                 compare_config(got, case["config"])
             if options.only != "config":

@@ -9,6 +9,7 @@ import inspect
 
 from ..default_decorators import layer_support as layer_support
 from ..layer_output import LayerOutput as LayerOutput
+from .attention import *
 from .dense.data import *
 from .dense.elementwise import *
 from .dense.ids import *
@@ -20,6 +21,7 @@ from .dense.printer import *
 from .dense.products import *
 from .dense.projections import *
 from .dense.reshape import *
+from .dense.row_norms import *
 from .detection import *
 from .image.convolution import *
 from .image.norms import *

@@ -93,7 +93,7 @@ void dropout(kernel::Dropout k, Range rows) {
       const auto first = static_cast<uint32_t>(at.index);
 #pragma omp simd
       for (uint32_t lane = 0; lane < kLanes; ++lane) draws[lane] = key.uniform(first + lane);
-      return select(AllLanes{0}.load(draws) < k.rate, 0, at.load(k.x.row(row)));
+      return select(AllLanes{0}.load(draws) < k.rate, 0, k.scale * at.load(k.x.row(row)));
     });
   }
 }

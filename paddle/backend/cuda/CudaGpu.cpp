@@ -2,6 +2,7 @@
 
 #include <cstring>
 
+#include <cstdio>
 #include "paddle/backend/cuda/Kernels.h"
 #include "paddle/backend/cuda/Nccl.h"
 #include "paddle/kernels/Kernel.h"
@@ -54,6 +55,7 @@ std::string CudaGpu::uuid() const {
 // Under unified addressing, kernels reach pinned host memory by the host's own pointer.
 void* CudaGpu::allocate(size_t bytes, Memory where) {
   makeCurrent();
+  const auto lock = lockAllocations();
   void* memory = nullptr;
   const cudaError_t status = where == Memory::kHost
                                  ? cudaHostAlloc(&memory, bytes, cudaHostAllocMapped)
@@ -78,6 +80,7 @@ void* CudaGpu::allocate(size_t bytes, Memory where) {
 
 void CudaGpu::release(void* memory, size_t /*bytes*/, Memory where) {
   waitUntilIdle();
+  const auto lock = lockAllocations();
   logFailure(where == Memory::kHost ? cudaFreeHost(memory) : cudaFree(memory), "freeing memory");
 }
 
@@ -143,6 +146,9 @@ void CudaGpu::launch(std::span<const Kernel> kernels) {
       const std::span onDevice(commandsOnDevice_.data() + commands.begin, commands.size());
       fusesLaunches_ = persistent::launch(onDevice, context_);
       if (fusesLaunches_) continue;
+      std::fprintf(stderr,
+                   "GPU %d refuses cooperative launches, so small kernels run more slowly\n",
+                   ordinal_);
     }
     for (const Kernel& kernel : kernels.subspan(own.begin, own.size())) launchAlone(kernel);
   }

@@ -44,7 +44,9 @@ __device__ inline void execute(const kernel::BroadcastColumn& k, Pass) {
 inline Grid gridOf(const kernel::Dropout& k) { return {k.y.size()}; }
 __device__ inline void execute(const kernel::Dropout& k, Pass) {
   forEachElement(k.y.rows, k.y.cols, [&](int64_t r, int64_t c) {
-    k.y.write(r, c, k.rowKeys[r].uniform(static_cast<uint32_t>(c)) < k.rate ? 0 : k.x.row(r)[c]);
+    k.y.write(
+        r, c,
+        k.rowKeys[r].uniform(static_cast<uint32_t>(c)) < k.rate ? 0 : k.scale * k.x.row(r)[c]);
   });
 }
 

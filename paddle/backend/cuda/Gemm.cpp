@@ -108,7 +108,8 @@ bool Cublas::tryWithEpilogue(const kernel::Gemm& p) {
   prefer(CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_A_BYTES, alignmentOf(p.b.data));
   prefer(CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_B_BYTES, alignmentOf(p.a.data));
   prefer(CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_C_BYTES, alignmentOf(p.c.data));
-  prefer(CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_D_BYTES, alignmentOf(p.c.data));
+  prefer(CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_D_BYTES,
+         std::min(alignmentOf(p.c.data), alignmentOf(p.bias)));
 
   const auto a = layoutOf(p.a);
   const auto b = layoutOf(p.b);
@@ -121,9 +122,12 @@ bool Cublas::tryWithEpilogue(const kernel::Gemm& p) {
   if (status != CUBLAS_STATUS_SUCCESS || found == 0) return false;
   const float alpha = 1;
   const float beta = p.c.accumulates ? 1 : 0;
-  PADDLE_CUBLAS(cublasLtMatmul, ltHandle_.get(), matmul.get(), &alpha, p.b.data, b.get(), p.a.data,
-                a.get(), &beta, p.c.data, c.get(), p.c.data, c.get(), &best.algo, workspace_.data(),
-                kCublasWorkspaceBytes, context_.stream());
+  const cublasStatus_t outcome =
+      cublasLtMatmul(ltHandle_.get(), matmul.get(), &alpha, p.b.data, b.get(), p.a.data, a.get(),
+                     &beta, p.c.data, c.get(), p.c.data, c.get(), &best.algo, workspace_.data(),
+                     kCublasWorkspaceBytes, context_.stream());
+  if (outcome == CUBLAS_STATUS_NOT_SUPPORTED) return false;
+  checkCublas(outcome, "cublasLtMatmul");
   return true;
 }
 

@@ -54,7 +54,8 @@ __device__ inline void execute(const kernel::Gemm& k, Pass) {
       __syncthreads();
       for (int l = group; l < inner.size(); l += kGemmTile) {
 #pragma unroll
-        for (int i = 0; i < 16; ++i) sums[i / 4][i % 4] += a[l][top + i / 4] * b[l][left + i % 4];
+        for (int i = 0; i < 16; ++i)
+          sums[i / 4][i % 4] = fmaf(a[l][top + i / 4], b[l][left + i % 4], sums[i / 4][i % 4]);
       }
       __syncthreads();
     }

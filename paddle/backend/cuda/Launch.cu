@@ -7,6 +7,8 @@
 #include "paddle/backend/cuda/Gemm.cuh"
 #include "paddle/backend/cuda/Reductions.cuh"
 #include "paddle/backend/cuda/RnnCells.cuh"
+#include "paddle/backend/cuda/Rotary.cuh"
+#include "paddle/backend/cuda/RowNorms.cuh"
 #include "paddle/backend/cuda/SegmentReduce.cuh"
 #include "paddle/backend/cuda/Softmax.cuh"
 #include "paddle/backend/cuda/SparseOps.cuh"
@@ -124,14 +126,18 @@ bool persistent::encode(const Kernel& kernel, std::vector<std::byte>& commands) 
 }
 
 bool persistent::launch(std::span<const std::byte> commandsOnDevice, StreamContext& context) {
+  int resident = 0;  // Turing has shared memory for only one.
+  PADDLE_CUDA(
+      cudaOccupancyMaxActiveBlocksPerMultiprocessor(&resident, persistentKernel, kBlock, 0));
+  if (resident == 0) return false;
   cudaLaunchAttribute cooperative{.id = cudaLaunchAttributeCooperative};
   cooperative.val.cooperative = 1;
-  const cudaLaunchConfig_t config{
-      .gridDim = context.properties().multiProcessorCount * kPersistentBlocksPerSm,
-      .blockDim = kBlock,
-      .stream = context.stream(),
-      .attrs = &cooperative,
-      .numAttrs = 1};
+  const cudaLaunchConfig_t config{.gridDim = context.properties().multiProcessorCount *
+                                             std::min(resident, kPersistentBlocksPerSm),
+                                  .blockDim = kBlock,
+                                  .stream = context.stream(),
+                                  .attrs = &cooperative,
+                                  .numAttrs = 1};
   const std::byte* first = commandsOnDevice.data();
   const cudaError_t status = cudaLaunchKernelEx(
       &config, persistentKernel, first, first + commandsOnDevice.size(), context.partialSums());

@@ -82,6 +82,7 @@ class Nccl : public Interconnect, NcclLibrary {
   /// Makes `call(index of the call, rank)` for each of so many calls and each rank.
   template <class Call>
   void asGroup(size_t calls, const Call& call) {
+    const auto lock = lockAllocations();
     check(ncclGroupStart());
     ncclResult_t status = ncclSuccess;
     for (size_t i = 0; i < calls * ranks_.size() && status == ncclSuccess; ++i)

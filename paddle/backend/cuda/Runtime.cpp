@@ -20,6 +20,11 @@ void logFailure(cudaError_t status, const char* call) noexcept {
   std::fprintf(stderr, "CUDA failed: %s, in %s\n", cudaGetErrorString(status), call);
 }
 
+std::unique_lock<std::recursive_mutex> lockAllocations() {
+  static std::recursive_mutex mutex;
+  return std::unique_lock(mutex);
+}
+
 Stream newStream() {
   cudaStream_t stream = nullptr;
   PADDLE_CUDA(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));

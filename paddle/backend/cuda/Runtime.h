@@ -3,6 +3,7 @@
 #include <cuda_runtime_api.h>
 
 #include <memory>
+#include <mutex>
 
 namespace paddle::cuda {
 
@@ -30,6 +31,10 @@ using Held = std::unique_ptr<std::remove_pointer_t<Handle>, Status (*)(Handle)>;
 
 using Stream = Owned<cudaStream_t, cudaStreamDestroy>;
 using Event = Owned<cudaEvent_t, cudaEventDestroy>;
+
+/// Allocating and freeing can wait for a GPU. If that is running an NCCL group which another thread
+/// has launched only in part, the two deadlock. So all three hold this lock.
+[[nodiscard]] std::unique_lock<std::recursive_mutex> lockAllocations();
 
 /// These belong to the current GPU.
 Stream newStream();

@@ -13,6 +13,7 @@ constexpr size_t kPinnedBytes = size_t{16} << 20;
 std::byte* Workspace::reserve(size_t bytes, size_t spare) {
   if (bytes <= size_) return data();
   release();
+  const auto lock = lockAllocations();
   void* memory = nullptr;
   PADDLE_CUDA(cudaMalloc(&memory, bytes + spare));
   memory_.reset(memory);
@@ -23,6 +24,7 @@ std::byte* Workspace::reserve(size_t bytes, size_t spare) {
 void Workspace::release() {
   if (!memory_) return;
   PADDLE_CUDA(cudaStreamSynchronize(stream_));
+  const auto lock = lockAllocations();
   memory_.reset();
   size_ = 0;
   ++version_;

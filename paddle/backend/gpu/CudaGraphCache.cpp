@@ -1,5 +1,7 @@
 #include "paddle/backend/gpu/CudaGraphCache.h"
 
+#include <glog/logging.h>
+
 #include <algorithm>
 #include <cstring>
 
@@ -14,6 +16,7 @@ constexpr size_t kMaxKernels = 4096;
 constexpr size_t kMaxEntries = 32;
 // Variable shapes repeat now and then by chance, and a capture costs more than several launches.
 constexpr int kRunsBeforeCapture = 2;
+constexpr int kMaxAttempts = 3;
 constexpr int64_t kMaxJobsBetweenRuns = 6;
 
 template <class T>
@@ -79,7 +82,15 @@ void CudaGraphCache::launchOn(Gpu& gpu) {
   if (job_ - std::exchange(entry.lastJob, job_) > kMaxJobsBetweenRuns || isOutdated)
     entry.streak = 0;
 
-  if (!entry.graph && entry.streak == kRunsBeforeCapture) entry.graph = gpu.capture(kernels_);
+  // Another thread can break a capture, by a call that waits for the whole GPU. Nothing has run
+  // then.
+  try {
+    if (!entry.graph && entry.streak >= kRunsBeforeCapture &&
+        entry.streak < kRunsBeforeCapture + kMaxAttempts)
+      entry.graph = gpu.capture(kernels_);
+  } catch (const Error& error) {
+    LOG(WARNING) << "A CUDA graph could not be captured: " << error.what();
+  }
   if (entry.graph) {
     ++replays_;
     return entry.graph->replay();

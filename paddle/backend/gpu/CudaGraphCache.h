@@ -31,7 +31,7 @@ class CudaGraphCache {
     std::unique_ptr<Gpu::CapturedGraph> graph;
     int64_t workspaceVersion = 0;
     int64_t lastJob = 0;
-    int streak = 0;  // Its eager runs in quick succession, under that version.
+    int64_t streak = 0;  // Its eager runs in quick succession, under that version.
   };
 
   std::vector<Kernel> kernels_;

@@ -16,10 +16,13 @@ GpuDevice::GpuDevice(std::shared_ptr<Gpu> gpu, int ordinal, bool usesGraphs)
     : gpu_(std::move(gpu)), ordinal_(ordinal), usesGraphs_(usesGraphs) {}
 
 GpuDevice::~GpuDevice() {
-  waiting_.clear();
+  const auto freeAll = [&] {
+    const std::scoped_lock lock(gpu_->mutex);
+    freeGarbage();
+  };
+  freeAll();  // Deferred kernels still need the arenas.
   arenas_.clear();
-  const std::scoped_lock lock(gpu_->mutex);
-  freeGarbage();
+  freeAll();
 }
 
 std::unique_lock<std::mutex> GpuDevice::lockAndFlush() {
@@ -36,12 +39,13 @@ void GpuDevice::flush() {
 
 void GpuDevice::uploadStaged() {
   if (waiting_.empty()) return;
+  const auto clear = [](std::vector<std::byte>* bytes) { bytes->clear(); };
+  const std::unique_ptr<std::vector<std::byte>, decltype(clear)> guard(&waiting_);
   gpu_->upload(waiting_.data(), arenas_.back().data() + staged_ - waiting_.size(), waiting_.size());
-  waiting_.clear();
 }
 
 void GpuDevice::enter() {
-  endCapture();  // The last job may have ended in an error.
+  endCapture();
   graphs_.startJob();
   if (arenas_.size() > 1) arenas_.erase(arenas_.begin(), arenas_.end() - 1);
   staged_ = 0;

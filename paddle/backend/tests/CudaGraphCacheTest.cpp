@@ -20,6 +20,7 @@ struct RecordingGpu : Gpu {
   }
   std::unique_ptr<CapturedGraph> capture(std::span<const Kernel>) override {
     calls += 'C';
+    if (!canCapture) fail("another thread has waited for the GPU");
     return std::make_unique<Graph>(calls);
   }
   int64_t workspaceVersion() const override { return version; }
@@ -39,6 +40,7 @@ struct RecordingGpu : Gpu {
   void allReduceAsync(float*, int64_t) override {}
 
   std::string calls;
+  bool canCapture = true;
   bool failsOnce = false;
   int64_t version = 0;
 };
@@ -61,6 +63,12 @@ TEST_F(GraphCache, CapturesOnlyKernelsThatHaveRunToTheEnd) {
   EXPECT_THROW(runSteps(1), OutOfMemory);
   runSteps(4);
   EXPECT_EQ(gpu.calls, "LLLCRR");
+}
+
+TEST_F(GraphCache, LaunchesWhatItCannotCaptureAndSoonStopsTrying) {
+  gpu.canCapture = false;
+  runSteps(7);
+  EXPECT_EQ(gpu.calls, "LLCLCLCLLL");
 }
 
 TEST_F(GraphCache, DoesNotCaptureWhatRepeatsOnlyNowAndThen) {

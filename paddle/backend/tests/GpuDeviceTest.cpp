@@ -7,6 +7,7 @@
 #include "paddle/kernels/Elementwise.h"
 #include "paddle/kernels/RnnCells.h"
 #include "paddle/kernels/SparseRowGrad.h"
+#include "paddle/tensor/Workers.h"
 
 namespace paddle {
 namespace {
@@ -40,6 +41,43 @@ TEST_F(OnAGpu, AGraphIsReplayedOnlyIfAllItsArgumentsRepeat) {
   EXPECT_EQ(addThrice(2, {100}), 1);
   EXPECT_EQ(addThrice(1, {1000}), 2);
   EXPECT_THAT(total.download(), ElementsAre(3636));
+}
+
+TEST_F(OnAGpu, AFusedKernelSeesWhatOtherBlocksWrote) {
+  std::vector<int32_t> ids(2048);
+  std::iota(ids.rbegin(), ids.rend(), 0);
+  DeviceArray<int32_t> reversed(device), once(device, 2048), twice(device, 2048);
+  reversed.upload(ids);
+  device.beginCapture();
+  device.run(kernel::GatherIds{.ids = reversed.data(), .count = 2048, .y = once.data()});
+  device.run(kernel::GatherIds{once.data(), reversed.data(), 2048, twice.data()});
+  device.endCapture();
+  std::ranges::reverse(ids);
+  EXPECT_TRUE(twice.download() == ids);
+}
+
+TEST_F(OnAGpu, TheSideStreamRunsBetweenItsTwoWaits) {
+  DeviceArray<float> from(device, 1), to(device, 1);
+  device.run(kernel::Fill{2, storeIn({from.data(), 1, 1})});
+  device.addAsync(from.data(), to.data(), 1);
+  device.waitForAsync();
+  device.run(kernel::Fill{5, storeIn({from.data(), 1, 1})});
+  EXPECT_THAT(to.download(), ElementsAre(2));
+}
+
+TEST_F(OnAGpu, AJobThatFailsLeavesNoDeferredKernel) {
+  DeviceArray<float> x(device, 1);
+  x.upload(std::vector<float>{0});
+  Workers::Devices devices;
+  devices.push_back(deviceUnderTest());
+  Workers workers(std::move(devices), 1);
+  const auto fail = [&](Device& other, Partition) {
+    other.beginCapture();
+    other.run(kernel::Fill{7, storeIn({x.data(), 1, 1})});
+    throw Error("bad input");
+  };
+  EXPECT_THROW(workers.run(fail), Error);
+  EXPECT_THAT(x.download(), ElementsAre(7));
 }
 
 TEST_F(OnAGpu, ACopyWaitsForDeferredKernels) {

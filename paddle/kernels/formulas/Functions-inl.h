@@ -164,3 +164,59 @@ template <class V>
 PADDLE_FORMULA V derivative(fn::Clamp f, V x, V) {
   return select(x < f.low || x > f.high, V(0), V(1));
 }
+
+/// φ(x), the density of the standard normal distribution.
+template <class V>
+PADDLE_FORMULA V normalDensity(V x) {
+  return 0.39894228F * exp(-0.5F * x * x);
+}
+
+/// Φ(x), to within 10⁻⁷, from φ(x) (Abramowitz and Stegun, 26.2.17).
+template <class V>
+PADDLE_FORMULA V normalDistribution(V x, V density) {
+  const V t = 1 / (1 + 0.2316419F * abs(x));
+  const V tail = density * t *
+                 (0.31938153F + t * (-0.356563782F +
+                                     t * (1.781477937F + t * (-1.821255978F + t * 1.330274429F))));
+  return select(x < 0, tail, 1 - tail);
+}
+
+// x · Φ(x) (Hendrycks and Gimpel, 2016)
+template <class V>
+PADDLE_FORMULA V value(fn::Gelu, V x) {
+  return x * normalDistribution(x, normalDensity(x));
+}
+template <class V>
+PADDLE_FORMULA V derivative(fn::Gelu, V x, V) {
+  const V density = normalDensity(x);
+  return normalDistribution(x, density) + x * density;
+}
+
+/// The sigmoid without v1's clamp.
+template <class V>
+PADDLE_FORMULA V logistic(V x) {
+  return 1 / (1 + exp(-x));
+}
+
+// x · (1 + tanh u) / 2 = x · σ(2u), with 2u = √(8/π) · (x + 0.044715 x³)
+inline constexpr float kGeluLinear = 1.59576912F;
+inline constexpr float kGeluCubic = kGeluLinear * 0.044715F;
+template <class V>
+PADDLE_FORMULA V value(fn::GeluTanh, V x) {
+  return x * logistic(x * (kGeluLinear + kGeluCubic * x * x));
+}
+template <class V>
+PADDLE_FORMULA V derivative(fn::GeluTanh, V x, V) {
+  const V s = logistic(x * (kGeluLinear + kGeluCubic * x * x));
+  return s + s * (1 - s) * x * (kGeluLinear + 3 * kGeluCubic * x * x);
+}
+
+template <class V>
+PADDLE_FORMULA V value(fn::Silu, V x) {
+  return x * logistic(x);
+}
+template <class V>
+PADDLE_FORMULA V derivative(fn::Silu, V x, V) {
+  const V s = logistic(x);
+  return s + s * (1 - s) * x;
+}

@@ -5,6 +5,7 @@
 #include "paddle/ops/dense/FusedLinear.h"
 #include "paddle/ops/dense/Reductions.h"
 #include "paddle/ops/dense/Rescaling.h"
+#include "paddle/ops/dense/RowNorms.h"
 #include "paddle/ops/dense/Shape.h"
 
 namespace paddle {
@@ -79,7 +80,27 @@ Value cosSimVecMatLayer(LayerContext& layer) {
   return scaledCosine(layer, batchedMatVec(a, b), squaredNorm(a), blockNorms);
 }
 
-const LayerTypes kDenseNormTypes = {{"sum_to_one_norm", sumToOneNormLayer},
+float epsilonOf(const LayerContext& layer) {
+  const auto epsilon = static_cast<float>(layer.config().epsilon());
+  if (!(epsilon > 0)) layer.fail("epsilon is {}; it must be above 0", epsilon);
+  return epsilon;
+}
+
+Value layerNormLayer(LayerContext& layer) {
+  const Value x = layer.sized(0);
+  return layerNorm(x, layer.flatWeight(0, x.width()),
+                   layer.hasBias() ? std::optional(layer.bias(x.width())) : std::nullopt,
+                   epsilonOf(layer));
+}
+
+Value rmsNormLayer(LayerContext& layer) {
+  const Value x = layer.sized(0);
+  return rmsNorm(x, layer.flatWeight(0, x.width()), epsilonOf(layer));
+}
+
+const LayerTypes kDenseNormTypes = {{"layer_norm", layerNormLayer},
+                                    {"rms_norm", rmsNormLayer},
+                                    {"sum_to_one_norm", sumToOneNormLayer},
                                     {"row_l2_norm", rowL2NormLayer},
                                     {"data_norm", dataNormLayer},
                                     {"l2_distance", l2DistanceLayer},

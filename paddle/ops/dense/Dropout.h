@@ -4,8 +4,8 @@
 
 namespace paddle {
 
-/// Dropout (Srivastava et al., 2014). Zeroes each element with probability `rate`. As in v1, the
-/// others are not scaled up: the layer scales at test time instead.
-Value dropout(Value x, float rate);
+/// Dropout (Srivastava et al., 2014). Zeroes each element with probability `rate`. The others
+/// are multiplied by `scale`.
+Value dropout(Value x, float rate, float scale = 1);
 
 }  // namespace paddle

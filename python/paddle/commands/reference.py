@@ -29,6 +29,7 @@ PAGES = {
     "recurrent.md": Page(
         "Recurrent layers", "layers.recurrent.rnn layers.recurrent.group layers.recurrent"
     ),
+    "attention.md": Page("Attention layers", "layers.attention"),
     "image.md": Page("Image layers", "layers.image"),
     "loss.md": Page("Losses", "layers.loss"),
     "detection.md": Page("Detection layers", "layers.detection"),

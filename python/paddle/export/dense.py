@@ -243,3 +243,18 @@ def transpose(op: Op, x: Tensor) -> Tensor:
     if x.array is None:
         op.refuse("the width of its result depends on the batch")
     return Tensor(op.onnx.name_of(x.array.T), len(x.array), is_constant=True, array=x.array.T)
+
+
+@translation
+def layer_norm(
+    op: Op, x: Tensor, gain: Tensor, bias: Tensor | None = None, *, epsilon: float
+) -> Tensor:
+    weights = op.array_of(gain, x.width), op.bias(bias, x.width)
+    return op.result(op.onnx.LayerNormalization(x.name, *weights, epsilon=epsilon))
+
+
+@translation
+def rms_norm(op: Op, x: Tensor, gain: Tensor, epsilon: float) -> Tensor:
+    onnx = op.onnx
+    rms = onnx.Sqrt(onnx.Add(onnx.ReduceMean(onnx.Pow(x.name, 2.0), axes=[-1]), epsilon))
+    return op.result(onnx.Mul(onnx.Div(x.name, rms), op.array_of(gain, x.width)))

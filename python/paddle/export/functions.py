@@ -1,5 +1,6 @@
 """Translates the softmax and the scalar functions of paddle/kernels/formulas."""
 
+import math
 from collections.abc import Callable
 
 from paddle.export.builder import Builder
@@ -9,6 +10,17 @@ from paddle.export.lowered import Function
 def sigmoid(onnx: Builder, x: str) -> str:
     """A runtime's own Sigmoid reaches 0 and 1, of which a later layer may take the logarithm."""
     return onnx.Reciprocal(onnx.Add(onnx.Exp(onnx.Neg(onnx.Clip(x, -40.0, 13.0))), 1.0))
+
+
+def gelu(onnx: Builder, x: str) -> str:
+    """In the form that ONNX Runtime fuses."""
+    return onnx.Mul(onnx.Mul(x, onnx.Add(onnx.Erf(onnx.Div(x, math.sqrt(2))), 1.0)), 0.5)
+
+
+def gelu_tanh(onnx: Builder, x: str) -> str:
+    cubic = onnx.Add(x, onnx.Mul(onnx.Pow(x, 3.0), 0.044715))
+    gate = onnx.Add(onnx.Tanh(onnx.Mul(cubic, math.sqrt(2 / math.pi))), 1.0)
+    return onnx.Mul(onnx.Mul(x, 0.5), gate)
 
 
 FORMULAS: dict[str, Callable[..., str]] = {
@@ -28,6 +40,9 @@ FORMULAS: dict[str, Callable[..., str]] = {
     "square": lambda onnx, x: onnx.Mul(x, x),
     "log": lambda onnx, x: onnx.Log(x),
     "clamp": lambda onnx, x, low, high: onnx.Clip(x, low, high),
+    "gelu": gelu,
+    "gelu_tanh": gelu_tanh,
+    "silu": lambda onnx, x: onnx.Mul(x, onnx.Sigmoid(x)),
 }
 
 

@@ -36,6 +36,8 @@ NEW_CONFIG_NAMES = set(
     """
     as_categories as_category as_class as_numbers as_sparse as_word_bag as_word_sequence
     define_table_sources
+    attention_layer GeluActivation layer_norm_layer position_layer rms_norm_layer rotary_layer
+    SiluActivation
     """.split()
 )
 NEW_MODULES = set(

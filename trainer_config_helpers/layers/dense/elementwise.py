@@ -7,6 +7,7 @@ from paddle.config.fields import as_float, as_list, positive_int
 from paddle.config.inputs import Bias
 from paddle.config.layer import Inputs, LayerBuilder, layer_type
 from paddle.config.no_effect import no_effect
+from paddle.config.state import current
 from paddle.errors import ConfigError
 
 from ...attrs import ExtraAttr, ParamAttr
@@ -26,21 +27,33 @@ __all__ = [
 ]
 
 
-def dropout_layer(input: LayerOutput, dropout_rate: float, name: str | None = None) -> LayerOutput:
-    """Dropout (Srivastava et al., 2014), of the kind that is not inverted.
-
-    Training zeroes elements at random and leaves the others as they are. Testing multiplies by 1 -
-    `dropout_rate`.
+def dropout_layer(
+    input: LayerOutput,
+    dropout_rate: float | None = None,
+    name: str | None = None,
+    inverted: bool = False,
+    rate: float | None = None,
+) -> LayerOutput:
+    """Dropout (Srivastava et al., 2014): training zeroes elements at random.
 
     Args:
-        dropout_rate: the probability that an element is zeroed.
+        dropout_rate, rate: two names for the probability that an element is zeroed.
+        inverted: whether training divides the other elements by 1 - `rate`, as PyTorch does. If
+            not, testing multiplies by 1 - `rate`, as v1 did.
 
     Example:
-        hidden = dropout_layer(input=hidden, dropout_rate=0.5)
+        hidden = dropout_layer(input=hidden, dropout_rate=0.1, inverted=True)
     """
-    return addto_layer(
-        input, name=auto_name(name, "dropout"), layer_attr=ExtraAttr(drop_rate=dropout_rate)
-    )
+    name = auto_name(name, "dropout")
+    if dropout_rate is not None and rate is not None:
+        raise ConfigError(f"layer '{name}': give dropout_rate or rate, and not both")
+    if dropout_rate is None and rate is None:
+        raise ConfigError(f"layer '{name}': it needs a dropout_rate")
+    attributes = ExtraAttr(drop_rate=rate if dropout_rate is None else dropout_rate)
+    layer = addto_layer(input, name=name, layer_attr=attributes)
+    if inverted:
+        current().layer(layer.name).inverted_dropout = True
+    return layer
 
 
 def slope_intercept_layer(

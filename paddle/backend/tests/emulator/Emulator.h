@@ -58,6 +58,8 @@ void requireNoCapture(std::string_view call);
 
 // ---- Threads.cpp
 
+/// How many blocks can run at once: one on Turing, whose shared memory is small, and otherwise two.
+inline int residentBlocks() { return setting("MAJOR") == "7" ? 1 : 2; }
 /// `thread` is the kernel with its arguments.
 cudaError_t launchKernel(std::string_view name, const cudaLaunchConfig_t& config, Work thread);
 /// Waits for the whole warp, and returns the `word` of the lane whose index differs by `laneMask`.

@@ -41,6 +41,7 @@ cudaError_t allocate(void** address, size_t bytes, int owner) {
   char* first = pages + size - roundUp(bytes, 16);
   constexpr size_t kMaxPoisoned = 1 << 20;
   std::memset(first, 0xFF, std::min(roundUp(bytes, 16), kMaxPoisoned));
+  std::memset(first + bytes, 0xFF, roundUp(bytes, 16) - bytes);
   allocations[first] = {{pages, size}, bytes, owner};
   bytesInUse[owner] += bytes;
   *address = first;
@@ -127,6 +128,8 @@ cudaError_t cudaFree(void* devPtr) {
   require(found != allocations.end(), "cudaFree of what is not allocated");
   const Allocation allocation = found->second;
   synchronizeGpu(allocation.owner);
+  for (size_t i = allocation.bytes; i % 16 != 0; ++i)
+    require(found->first[i] == '\xFF', "a write past the end of {} bytes", allocation.bytes);
   allocations.erase(found);
   bytesInUse[allocation.owner] -= allocation.bytes;
   mmap(allocation.pages.data(), allocation.pages.size(), PROT_NONE,

@@ -25,7 +25,6 @@ namespace {
 using Fiber = boost::context::fiber;
 
 constexpr unsigned kWarp = 32;
-constexpr unsigned kMaxResidentBlocks = 2;
 
 enum class State { kNew, kReady, kAtShuffle, kAtBlockBarrier, kAtGridBarrier, kDone };
 
@@ -154,7 +153,7 @@ cudaError_t launchKernel(std::string_view name, const cudaLaunchConfig_t& config
   require(block.x % kWarp == 0 && block.y * block.z == 1, "only rows of whole warps are emulated");
   const bool isCooperative =
       config.numAttrs == 1 && config.attrs->id == cudaLaunchAttributeCooperative;
-  if (isCooperative && (blocks > kMaxResidentBlocks || !setting("NO_COOPERATION").empty()))
+  if (isCooperative && (int64_t{blocks} > residentBlocks() || !setting("NO_COOPERATION").empty()))
     return cudaErrorCooperativeLaunchTooLarge;
 
   enqueueLaunch(name, config.stream, [=, thread = std::move(thread)] {

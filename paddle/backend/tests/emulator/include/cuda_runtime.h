@@ -38,6 +38,13 @@ cudaError_t cudaLaunchKernelEx(const cudaLaunchConfig_t* config, void (*kernel)(
 }
 
 template <class Function>
+cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, Function* /*kernel*/,
+                                                          int /*threads*/, size_t /*shared*/) {
+  *blocks = paddle::emulator::residentBlocks();
+  return cudaSuccess;
+}
+
+template <class Function>
 cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* /*attributes*/, Function* /*kernel*/) {
   const bool hasCode = paddle::emulator::setting("MAJOR", "9") >= "7";
   return hasCode ? cudaSuccess : cudaErrorNoKernelImageForDevice;
