@@ -75,6 +75,35 @@ struct PoolGradient {
   }
 };
 
+/// The transpose of PoolGradient: for each window, the average of dx, or its sum over the pixels
+/// that get the gradient of the maximum.
+struct PoolTangent {
+  PoolingShape shape;
+  ConstMatrix x;
+  ConstMatrix y;
+  ConstMatrix dx;
+  OutputView dy;
+
+  int64_t rows() const { return dy.rows; }
+  int64_t cols() const { return dy.cols; }
+  int64_t cycles() const { return 30 + 3 * shape.window.volume(); }
+  PADDLE_HOST_DEVICE void operator()(int64_t image, int64_t column) const {
+    const int64_t channels = shape.channels;
+    const PixelBox pixels = shape.window.inputsOf(column / channels);
+    const float* values = x.row(image) + column % channels;
+    const float* tangents = dx.row(image) + column % channels;
+    double sum = 0;
+    bool isDone = false;
+    pixels.forEach([&](int64_t pixel) {
+      if (isDone || (shape.takesMax() && values[pixel * channels] != y.row(image)[column])) return;
+      sum += tangents[pixel * channels];
+      isDone = shape.rule == PoolingShape::Rule::kFirstMax;
+    });
+    if (!shape.takesMax() && pixels.size() > 0) sum *= shape.weightOf(pixels);
+    dy.write(image, column, static_cast<float>(sum));
+  }
+};
+
 /// The argmax of max pooling: for each output, the first pixel that has the maximum, or −1.
 struct PoolMask {
   PoolingShape shape;
@@ -90,6 +119,6 @@ struct PoolMask {
   }
 };
 
-using PoolingKernels = List<Pool, PoolGradient, PoolMask>;
+using PoolingKernels = List<Pool, PoolGradient, PoolTangent, PoolMask>;
 
 }  // namespace paddle::kernel

@@ -31,6 +31,14 @@ Value withDropout(LayerContext& layer, Value y) {
   return layer.isTraining() ? dropout(y, rate) : map(fn::Linear{1 - rate}, y);
 }
 
+/// Whether a gradient_layer differentiates by this layer.
+bool isGradientInput(const LayerConfig& layer, const ModelConfig& model) {
+  return std::ranges::any_of(model.layers(), [&](const LayerConfig& other) {
+    return other.type() == "gradient" && other.inputs_size() > 1 &&
+           other.inputs(1).input_layer_name() == layer.name();
+  });
+}
+
 bool hasGradientPrinter(const LayerConfig& layer, const ModelConfig& model) {
   return std::ranges::any_of(model.evaluators(), [&](const EvaluatorConfig& evaluator) {
     return evaluator.type() == "gradient_printer" &&
@@ -105,6 +113,7 @@ void Lowering::addLayer(const LayerConfig& config) {
   if (!function) layer.fail("unknown layer type '{}'", config.type());
   if (layer.inputCount() == 0) layer.fail("it has no inputs");
 
+  const int64_t firstNewValue = std::ssize(graph_->values);
   Value y = (*function)(layer);
   if (hasGradientPrinter(config, model_)) y = logGradient(y);
   if (y.type().isDense()) y = withDropout(layer, activate(layer, config.active_type(), y));
@@ -112,6 +121,8 @@ void Lowering::addLayer(const LayerConfig& config) {
     y = clipGradient(y, static_cast<float>(config.error_clipping_threshold()),
                      options_.logErrorClipping);
   }
+  // A layer that passes its input on would share the derivative of that input's other readers.
+  if (y.id < firstNewValue && isGradientInput(config, model_)) y = identity(y);
   outputs_[config.name()] = y;
 }
 

@@ -1,6 +1,7 @@
 #include "paddle/passes/Passes.h"
 
 #include <algorithm>
+#include "paddle/ops/image/Pooling.h"
 #include "paddle/ops/recurrent/Loop.h"
 
 namespace paddle {
@@ -40,7 +41,9 @@ Plan makePlan(Graph graph, Mode mode, bool optimize) {
     fuseSoftmaxCrossEntropy(graph);
     markSparseGradients(graph);
   }
-  if (mode == Mode::kTrain) preserveMaxPoolTies(graph);
+  const auto isPoolGradient = [](const Node& node) { return node.as<PoolGradientOp>() != nullptr; };
+  if (mode == Mode::kTrain || std::ranges::any_of(graph.nodes, isPoolGradient))
+    preserveMaxPoolTies(graph);
 
   Plan plan{.graph = std::move(graph)};
   plan.storage.resize(plan.graph.values.size());

@@ -12,6 +12,7 @@ from ..layer_output import LayerOutput as LayerOutput
 from .attention import *
 from .dense.data import *
 from .dense.elementwise import *
+from .dense.gradient import *
 from .dense.ids import *
 from .dense.linear import *
 from .dense.merge import *

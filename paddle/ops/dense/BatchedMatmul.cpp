@@ -4,13 +4,14 @@
 
 #include "paddle/graph/OpContext.h"
 #include "paddle/kernels/BatchedMatmul.h"
+#include "paddle/ops/dense/Vjp.h"
 
 namespace paddle {
 namespace {
 
 /// The outer product, matrix · vector and vector · matrix are the three partial derivatives of
 /// Σ perBlock[k] · vector[j] · blocks[k, j]. So the gradients of each are the other two.
-struct BatchedMatmulOp : Op {
+struct BatchedMatmulOp : Op, HasVjp {
   enum Role { kPerBlock, kVector, kBlocks };
   using Operands = std::array<ConstMatrix, 3>;  // Indexed by Role.
 
@@ -26,6 +27,21 @@ struct BatchedMatmulOp : Op {
     for (const int i : {0, 1}) {
       if (context.needsGradient(i)) compute(inputs[i], operands, context.inputGradient(i), context);
     }
+  }
+
+  void vjp(VjpContext& context) const override {
+    std::array<Value, 3> operands;
+    for (const int i : {0, 1}) operands[inputs[i]] = context.input(i);
+    operands[output] = context.outputGradient();
+    for (const int i : {0, 1}) {
+      if (context.needsGradient(i)) context.addGradient(i, build(inputs[i], operands));
+    }
+  }
+
+  static Value build(Role role, const std::array<Value, 3>& operands) {
+    const auto& [perBlock, vector, blocks] = operands;
+    if (role == kPerBlock) return batchedMatVec(vector, blocks);
+    return role == kVector ? batchedVecMat(perBlock, blocks) : outerProduct(perBlock, vector);
   }
 
   Operands operandsOf(const OpContext& context) const {

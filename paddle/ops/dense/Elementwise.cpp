@@ -3,12 +3,14 @@
 #include "paddle/graph/OpContext.h"
 #include "paddle/kernels/Elementwise.h"
 #include "paddle/kernels/Reductions.h"
+#include "paddle/ops/dense/Derivatives.h"
+#include "paddle/ops/dense/Reductions.h"
 
 namespace paddle {
 namespace {
 
 /// a ∘ b, where b may be broadcast along rows, columns or both.
-struct MultiplyOp : RowWiseOp {
+struct MultiplyOp : RowWiseOp, HasVjp {
   enum class Operands { kAFirst, kBFirst, kBroadcastRow };
 
   explicit MultiplyOp(Operands operands)
@@ -44,6 +46,17 @@ struct MultiplyOp : RowWiseOp {
     if (db.rows != dy.rows) context.run(kernel::ColumnSums{eachRow, db});
   }
 
+  void vjp(VjpContext& context) const override {
+    const Value dy = context.outputGradient();
+    const Value b = context.input(inputB);
+    if (context.needsGradient(inputA))
+      context.addGradient(inputA, broadcastsRow ? scaleColumns(dy, b) : dy * b);
+    if (!context.needsGradient(inputB)) return;
+    if (broadcastsRow) context.refuse();
+    const Value products = dy * context.input(inputA);
+    context.addGradient(inputB, b.width() == dy.width() ? products : rowSum(products));
+  }
+
   OpAttributes attributes() const override { return {"multiply"}; }
 
   int inputA;
@@ -76,7 +89,7 @@ struct PowRowsOp : RowWiseOp {
   OpAttributes attributes() const override { return {"pow_rows"}; }
 };
 
-struct FullLikeOp : RowWiseOp {
+struct FullLikeOp : RowWiseOp, ZeroVjp {
   explicit FullLikeOp(float value) : number(value) {}
 
   void forward(OpContext& context) const override {
@@ -88,13 +101,16 @@ struct FullLikeOp : RowWiseOp {
   float number;
 };
 
-struct GreaterThanOp : Op {
+struct GreaterThanOp : RowWiseOp, ZeroVjp {
   GreaterThanOp(float limit, bool inclusive) : threshold(limit), orEqual(inclusive) {}
 
   void forward(OpContext& context) const override {
     context.run(kernel::Threshold{context.matrix(0), threshold, orEqual, context.newOutput()});
   }
   bool isDifferentiable(int /*input*/) const override { return false; }
+  OpAttributes attributes() const override {
+    return {"greater_than", {{"threshold", threshold}, {"or_equal", orEqual}}};
+  }
 
   float threshold;
   bool orEqual;
@@ -117,6 +133,13 @@ void MapOp::backward(OpContext& context) const {
                                     .y = context.output(),
                                     .dy = context.outputGradient(),
                                     .dx = context.inputGradient(0)});
+}
+
+void MapOp::vjp(VjpContext& context) const {
+  const Value dy = context.outputGradient();
+  if (const auto* line = std::get_if<fn::Linear>(&function))
+    return context.addGradient(0, line->slope == 1 ? dy : map(fn::Linear{line->slope}, dy));
+  context.addGradient(0, dy * derivativeOf(function, context.input(0), context.output()));
 }
 
 bool MapOp::hasInexactGradient(OpContext& context) const {

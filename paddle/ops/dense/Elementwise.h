@@ -2,6 +2,7 @@
 
 #include "paddle/graph/Graph.h"
 #include "paddle/kernels/Function.h"
+#include "paddle/ops/dense/Vjp.h"
 
 namespace paddle {
 
@@ -26,10 +27,11 @@ Value fullLike(Value like, int64_t width, float number);
 /// 1 where x > threshold (with `orEqual`, x ≥ threshold), else 0. It has no gradient.
 Value greaterThan(Value x, float threshold, bool orEqual = false);
 
-struct MapOp : RowWiseOp {
+struct MapOp : RowWiseOp, HasVjp {
   explicit MapOp(const Function& f) : function(f) {}
   void forward(OpContext& context) const override;
   void backward(OpContext& context) const override;
+  void vjp(VjpContext& context) const override;
   bool hasInexactGradient(OpContext& context) const override;
   OpAttributes attributes() const override { return {"elementwise", {{"function", function}}}; }
 

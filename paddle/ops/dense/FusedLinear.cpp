@@ -7,6 +7,8 @@
 #include "paddle/kernels/SparseOps.h"
 #include "paddle/ops/dense/HostCsr.h"
 #include "paddle/ops/dense/PackedWeight.h"
+#include "paddle/ops/dense/Elementwise.h"
+#include "paddle/ops/dense/Shape.h"
 
 namespace paddle {
 namespace {
@@ -202,6 +204,27 @@ void FusedLinearOp::backward(OpContext& context) const {
       addSparseTermGradients(term, sparse, context);
     } else {
       addTermGradients(term, dz, context);
+    }
+  }
+}
+
+void FusedLinearOp::vjp(VjpContext& context) const {
+  if (!isIdentity(activation) || (bias && context.needsGradient(*bias))) context.refuse();
+  const Value dy = context.outputGradient();
+  for (const Term& term : terms) {
+    if (term.weight && context.needsGradient(*term.weight)) context.refuse();
+    if (!context.needsGradient(term.x)) continue;
+    if (!term.weight) {
+      context.addGradient(term.x, term.scale == 1 ? dy : map(fn::Linear{term.scale}, dy));
+      continue;
+    }
+    const Value weight = context.input(*term.weight);
+    const int64_t xWidth = context.input(term.x).width();
+    if (term.isTransposed) {
+      context.addGradient(term.x,
+                          matmul(dy, weight.width() == xWidth ? weight : reshape(weight, xWidth)));
+    } else {
+      context.addGradient(term.x, matmulTransposed(dy, weight, xWidth));
     }
   }
 }

@@ -4,6 +4,7 @@
 
 #include "paddle/graph/Graph.h"
 #include "paddle/kernels/Function.h"
+#include "paddle/ops/dense/Vjp.h"
 
 namespace paddle {
 
@@ -24,7 +25,7 @@ Value addBias(Value x, Value bias);
 /// activation(Σ terms + bias), where a term is x · weight or scale · x. Each function above emits
 /// one of these, and the pass `fuseLinear` merges chains of them. The terms then accumulate in the
 /// output's memory, and the bias and the activation are the epilogue of the last GEMM.
-struct FusedLinearOp : RowWiseOp {
+struct FusedLinearOp : RowWiseOp, HasVjp {
   /// `x` and `weight` are indices into the node's inputs.
   struct Term {
     int x = 0;
@@ -41,6 +42,7 @@ struct FusedLinearOp : RowWiseOp {
 
   void forward(OpContext& context) const override;
   void backward(OpContext& context) const override;
+  void vjp(VjpContext& context) const override;
   OpAttributes attributes() const override;
 };
 

@@ -6,6 +6,7 @@
 #include "paddle/ops/dense/Elementwise.h"
 #include "paddle/ops/dense/View.h"
 #include "paddle/tensor/Magnitudes.h"
+#include "paddle/ops/dense/Vjp.h"
 
 namespace paddle {
 namespace {
@@ -20,6 +21,12 @@ struct ObjectiveOp : PassThroughOp {
   float coeff;
 };
 
+struct IdentityOp : ViewOp, IdentityVjp {
+  void forward(OpContext& context) const override { context.aliasInput(); }
+  Hoisting hoisting() const override { return Hoisting::kFree; }
+  OpAttributes attributes() const override { return {"identity"}; }
+};
+
 struct DetachOp : PassThroughOp {
   bool isDifferentiable(int /*input*/) const override { return false; }
   Hoisting hoisting() const override { return Hoisting::kFree; }
@@ -29,7 +36,8 @@ struct StopGradientOp : DetachOp {
   bool hasInexactGradient(OpContext& /*context*/) const override { return true; }
 };
 
-struct ClipGradientOp : PassThroughOp {
+/// Only the backward pass clips: a gradient_layer gives the same in training as in prediction.
+struct ClipGradientOp : PassThroughOp, IdentityVjp {
   ClipGradientOp(float limit, bool verbose) : threshold(limit), logs(verbose) {}
 
   Hoisting hoisting() const override { return logs ? Hoisting::kFixed : Hoisting::kOncePerStep; }
@@ -79,6 +87,8 @@ std::vector<Objective> takeObjectives(Graph& graph) {
   }
   return objectives;
 }
+
+Value identity(Value x) { return emit(IdentityOp{}, {x}, x.type()); }
 
 Value stopGradient(Value x) { return emit(StopGradientOp{}, {x}, x.type()); }
 

@@ -23,6 +23,9 @@ struct Objective {
 /// to another graph.
 std::vector<Objective> takeObjectives(Graph& graph);
 
+/// x as a new value, whose gradient comes only from its own readers.
+Value identity(Value x);
+
 /// x, with no gradient flowing back (PyTorch's detach).
 Value stopGradient(Value x);
 

@@ -8,6 +8,7 @@
 #include "paddle/kernels/Elementwise.h"
 #include "paddle/ops/dense/View.h"
 #include "paddle/tensor/TensorText.h"
+#include "paddle/ops/dense/Vjp.h"
 
 namespace paddle {
 namespace {
@@ -29,7 +30,7 @@ struct LogStatisticsOp : PassThroughOp {
   bool isDifferentiable(int /*input*/) const override { return false; }
 };
 
-struct LogGradientOp : PassThroughOp {
+struct LogGradientOp : PassThroughOp, IdentityVjp {
   void backward(OpContext& context) const override {
     const ConstMatrix dy = context.outputGradient();
     LOG(INFO) << "layer=" << context.location().name << " grad matrix:\n"

@@ -4,11 +4,13 @@
 #include "paddle/kernels/Elementwise.h"
 #include "paddle/kernels/Reductions.h"
 #include "paddle/ops/dense/Shape.h"
+#include "paddle/ops/dense/Elementwise.h"
+#include "paddle/ops/dense/Vjp.h"
 
 namespace paddle {
 namespace {
 
-struct RowSumOp : RowWiseOp {
+struct RowSumOp : RowWiseOp, HasVjp {
   void forward(OpContext& context) const override {
     context.run(kernel::RowSums{.x = context.matrix(0), .y = storeIn(context.newOutput())});
   }
@@ -16,6 +18,11 @@ struct RowSumOp : RowWiseOp {
   void backward(OpContext& context) const override {
     context.run(
         kernel::BroadcastColumn{.x = context.outputGradient(), .y = context.inputGradient(0)});
+  }
+
+  void vjp(VjpContext& context) const override {
+    const Value dy = context.outputGradient();
+    context.addGradient(0, fullLike(dy, context.input(0).width(), 1) * dy);
   }
 
   OpAttributes attributes() const override { return {"row_sum"}; }

@@ -6,6 +6,7 @@
 #include "paddle/ops/dense/BatchedMatmul.h"
 #include "paddle/ops/dense/Elementwise.h"
 #include "paddle/ops/dense/View.h"
+#include "paddle/ops/dense/Vjp.h"
 
 namespace paddle {
 namespace {
@@ -76,7 +77,7 @@ struct BroadcastRowsOp : Op {
   OpAttributes attributes() const override { return {"broadcast_rows"}; }
 };
 
-struct ConcatOp : RowWiseOp {
+struct ConcatOp : RowWiseOp, HasVjp {
   void forward(OpContext& context) const override {
     const Matrix y = context.newOutput();
     for (int i = 0; i < context.inputCount(); ++i) {
@@ -92,12 +93,19 @@ struct ConcatOp : RowWiseOp {
     }
   }
 
+  void vjp(VjpContext& context) const override {
+    for (int i = 0; i < context.inputCount(); ++i) {
+      if (context.needsGradient(i))
+        context.addGradient(i, sliceColumns(context.outputGradient(), columns[i]));
+    }
+  }
+
   OpAttributes attributes() const override { return {"concat"}; }
 
   std::vector<Range> columns;
 };
 
-struct SliceColumnsOp : RowWiseOp {
+struct SliceColumnsOp : RowWiseOp, HasVjp {
   explicit SliceColumnsOp(Range chosen) : range(chosen) {}
 
   void forward(OpContext& context) const override {
@@ -109,6 +117,15 @@ struct SliceColumnsOp : RowWiseOp {
     const OutputView dx = context.inputGradient(0);
     if (!dx.accumulates) context.run(kernel::Fill{0, dx});
     context.run(kernel::Unary{.x = context.outputGradient(), .y = dx.columnRange(range)});
+  }
+
+  void vjp(VjpContext& context) const override {
+    const Value dy = context.outputGradient();
+    const int64_t after = context.input(0).width() - range.end;
+    std::vector<Value> parts{dy};
+    if (range.begin > 0) parts.insert(parts.begin(), fullLike(dy, range.begin, 0));
+    if (after > 0) parts.push_back(fullLike(dy, after, 0));
+    context.addGradient(0, concat(parts));
   }
 
   OpAttributes attributes() const override {

@@ -5,6 +5,9 @@
 
 #include "paddle/graph/OpContext.h"
 #include "paddle/kernels/Softmax.h"
+#include "paddle/ops/dense/Elementwise.h"
+#include "paddle/ops/dense/FusedLinear.h"
+#include "paddle/ops/dense/Reductions.h"
 
 namespace paddle {
 namespace {
@@ -34,6 +37,13 @@ void SoftmaxOp::backward(OpContext& context) const {
       .dy = context.outputGradient(),
       .segments = overSequences ? innermostSequences(context) : kernel::Segments{},
       .dx = context.inputGradient(0)});
+}
+
+void SoftmaxOp::vjp(VjpContext& context) const {
+  if (overSequences) context.refuse();
+  const Value y = context.output();
+  const Value weighted = context.outputGradient() * y;
+  context.addGradient(0, weighted - y * rowSum(weighted));
 }
 
 bool SoftmaxOp::hasInexactGradient(OpContext& context) const {

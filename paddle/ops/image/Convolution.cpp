@@ -24,14 +24,62 @@ const float* nhwcWeightsOf(const ConvolutionSettings& settings, OpContext& conte
                                              context.device());
 }
 
-}  // namespace
-
-Value convolution(Value x, Value weights, const ConvolutionSettings& settings) {
+Value convolveNhwc(Value x, Value weights, const ConvolutionSettings& settings) {
   ConvolutionOp op;
   op.settings = settings;
   op.isHoistable = settings.hasWeightsPerImage || weights.info().parameter != ValueInfo::kNone;
-  const Value y = emit(op, {toNhwc(x, settings.inputChannels()), weights},
-                       x.type().dense(settings.outputSize()));
+  return emit(op, {x, weights}, x.type().dense(settings.outputSize()));
+}
+
+/// For each image, the gradient of its own weights, from the input and the output's gradient of a
+/// plain convolution. It is linear in both, and its gradient by each is a convolution of the other.
+struct ImageWeightGradientOp : RowWiseOp, HasVjp {
+  enum Input { kX, kDy };
+
+  explicit ImageWeightGradientOp(const ConvolutionShape& own) : shape(own) {}
+
+  void forward(OpContext& context) const override {
+    const Matrix dw = context.newOutput();
+    for (int64_t i = 0; i < dw.rows; ++i) {
+      context.run(kernel::ConvolutionWeightGradient{.shape = shape,
+                                                    .x = context.matrix(kX).rowRange({i, i + 1}),
+                                                    .dy = context.matrix(kDy).rowRange({i, i + 1}),
+                                                    .dw = storeIn(dw.rowRange({i, i + 1}))});
+    }
+  }
+
+  void backward(OpContext& context) const override {
+    const ConstMatrix weights = context.outputGradient();
+    for (const int input : {kX, kDy}) {
+      if (!context.needsGradient(input)) continue;
+      const OutputView gradient = context.inputGradient(input);
+      for (int64_t i = 0; i < weights.rows; ++i) {
+        context.run(kernel::Convolve{.shape = shape,
+                                     .isTransposed = input == kX,
+                                     .x = context.matrix(1 - input).rowRange({i, i + 1}),
+                                     .weights = weights.row(i),
+                                     .y = {gradient.rowRange({i, i + 1}), gradient.accumulates}});
+      }
+    }
+  }
+
+  void vjp(VjpContext& context) const override {
+    for (const int input : {kX, kDy}) {
+      if (!context.needsGradient(input)) continue;
+      const ConvolutionSettings settings{
+          .shape = shape, .isTransposed = input == kX, .hasWeightsPerImage = true};
+      context.addGradient(
+          input, convolveNhwc(context.input(1 - input), context.outputGradient(), settings));
+    }
+  }
+
+  ConvolutionShape shape;
+};
+
+}  // namespace
+
+Value convolution(Value x, Value weights, const ConvolutionSettings& settings) {
+  const Value y = convolveNhwc(toNhwc(x, settings.inputChannels()), weights, settings);
   return toNchw(y, settings.outputChannels());
 }
 
@@ -84,6 +132,21 @@ void ConvolutionOp::backward(OpContext& context) const {
                                    .y = {dx.rowRange(images), dx.accumulates}});
     });
   }
+}
+
+void ConvolutionOp::vjp(VjpContext& context) const {
+  const Value dy = context.outputGradient();
+  if (context.needsGradient(kX)) {
+    ConvolutionSettings transposed = settings;
+    transposed.isTransposed = !settings.isTransposed;
+    context.addGradient(kX, convolveNhwc(dy, context.input(kWeights), transposed));
+  }
+  if (!context.needsGradient(kWeights)) return;
+  if (!settings.hasWeightsPerImage) context.refuse();
+  std::vector<Value> operands{context.input(kX), dy};
+  if (settings.isTransposed) std::swap(operands[0], operands[1]);
+  context.addGradient(kWeights, emit(ImageWeightGradientOp(settings.shape), operands,
+                                     operands[0].type().dense(settings.shape.weightCount())));
 }
 
 OpAttributes ConvolutionOp::attributes() const {

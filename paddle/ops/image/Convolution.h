@@ -3,6 +3,7 @@
 #include "paddle/graph/Graph.h"
 #include "paddle/kernels/Function.h"
 #include "paddle/kernels/ImageShapes.h"
+#include "paddle/ops/dense/Vjp.h"
 
 namespace paddle {
 
@@ -23,11 +24,12 @@ struct ConvolutionSettings {
 Value convolution(Value x, Value weights, const ConvolutionSettings& settings);
 
 /// activation(convolution + bias) on NHWC images. `fuseImageOps` adds the bias and the activation.
-struct ConvolutionOp : Op {
+struct ConvolutionOp : Op, HasVjp {
   enum Input { kX, kWeights, kBias };
 
   void forward(OpContext& context) const override;
   void backward(OpContext& context) const override;
+  void vjp(VjpContext& context) const override;
   Hoisting hoisting() const override { return isHoistable ? Hoisting::kFree : Hoisting::kFixed; }
   OpAttributes attributes() const override;
 

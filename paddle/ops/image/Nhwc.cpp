@@ -32,6 +32,10 @@ void ConvertLayoutOp::backward(OpContext& context) const {
                                        context.inputGradient(0)});
 }
 
+void ConvertLayoutOp::vjp(VjpContext& context) const {
+  context.addGradient(0, convertLayout(context.outputGradient(), channels, !isToNhwc));
+}
+
 Value addChannelBias(Value x, Value bias, int64_t channels) {
   const Value y = emit(ChannelBiasOp(channels), {toNhwc(x, channels), bias}, x.type());
   return toNchw(y, channels);

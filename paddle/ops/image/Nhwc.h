@@ -2,6 +2,7 @@
 
 #include "paddle/graph/Graph.h"
 #include "paddle/tensor/Views.h"
+#include "paddle/ops/dense/Vjp.h"
 
 // Conversions between the NCHW (channels-first) and NHWC (channels-last) layouts. Layers exchange
 // NCHW, as in v1, and image kernels work on NHWC. So each image op is lowered between two
@@ -27,11 +28,12 @@ View asPixelRows(View images, int64_t channels) {
 /// Writes the gradient of the per-channel bias that is input `bias`. `dy` is NHWC.
 void writeChannelBiasGradient(const ConstMatrix& dy, int bias, OpContext& context);
 
-struct ConvertLayoutOp : RowWiseOp {
+struct ConvertLayoutOp : RowWiseOp, HasVjp {
   ConvertLayoutOp(int64_t count, bool targetIsNhwc) : channels(count), isToNhwc(targetIsNhwc) {}
 
   void forward(OpContext& context) const override;
   void backward(OpContext& context) const override;
+  void vjp(VjpContext& context) const override;
   OpAttributes attributes() const override {
     return {"convert_layout", {{"channels", channels}, {"to_nhwc", isToNhwc}}};
   }
@@ -41,7 +43,7 @@ struct ConvertLayoutOp : RowWiseOp {
 };
 
 /// Adds a per-channel bias to NHWC images.
-struct ChannelBiasOp : RowWiseOp {
+struct ChannelBiasOp : RowWiseOp, IdentityVjp {
   enum Input { kX, kBias };
 
   explicit ChannelBiasOp(int64_t count) : channels(count) {}

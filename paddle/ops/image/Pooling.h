@@ -4,6 +4,7 @@
 
 #include "paddle/graph/Graph.h"
 #include "paddle/kernels/ImageShapes.h"
+#include "paddle/ops/dense/Vjp.h"
 
 namespace paddle {
 
@@ -16,11 +17,28 @@ Value pool(Value x, const PoolingShape& shape);
 std::optional<Value> maxPoolIndices(Graph& graph, const std::string& layer);
 
 /// Pooling on NHWC images.
-struct PoolOp : RowWiseOp {
+struct PoolOp : RowWiseOp, HasVjp {
   explicit PoolOp(const PoolingShape& own) : shape(own) {}
 
   void forward(OpContext& context) const override;
   void backward(OpContext& context) const override;
+  void vjp(VjpContext& context) const override;
+  OpAttributes attributes() const override;
+
+  PoolingShape shape;
+};
+
+/// The backward pass of a pooling y = pool(x), as an op. It is linear in dy, and x and y only say
+/// where the maxima are.
+struct PoolGradientOp : RowWiseOp, HasVjp {
+  enum Input { kDy, kX, kY };
+
+  explicit PoolGradientOp(const PoolingShape& own) : shape(own) {}
+
+  void forward(OpContext& context) const override;
+  void backward(OpContext& context) const override;
+  void vjp(VjpContext& context) const override;
+  bool isDifferentiable(int input) const override { return input == kDy; }
   OpAttributes attributes() const override;
 
   PoolingShape shape;

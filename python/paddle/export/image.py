@@ -105,6 +105,11 @@ def convolution(
         sides, results = results, sides
     filters = op.width // math.prod(results)
     leading = (channels, filters // groups) if is_transposed else (filters, channels // groups)
+    # The gradient of a strided convolution also has the last pixels, which no window covers.
+    uncovered = [
+        (axis.input + 2 * axis.padding - (axis.size - 1) * axis.dilation - 1) % axis.stride
+        for axis in window
+    ]
     y = (op.onnx.ConvTranspose if is_transposed else op.onnx.Conv)(
         as_nchw(op, x, channels, sides, last=True).name,
         op.array_of(weights, *leading, *(axis.size for axis in window)),
@@ -113,6 +118,7 @@ def convolution(
         strides=[axis.stride for axis in window],
         dilations=[axis.dilation for axis in window],
         pads=[axis.padding for axis in window] * 2,
+        output_padding=uncovered if is_transposed and any(uncovered) else None,
     )
     return from_nchw(op, NchwImages(y, (filters, *results), channels_last=True))
 

@@ -1,0 +1,5 @@
+"""The constants of u'' + DAMPING u' + STIFFNESS u = 0, which is solved from 0 to DURATION."""
+
+DAMPING = 0.6
+STIFFNESS = 4.0
+DURATION = 6.0
