@@ -100,6 +100,12 @@ for _ in range(2):
         TABLES,
         "Averaged parameter",
     ),
+    # The norm covers shards and buckets. Ranks differ in their numbers of micro-batches.
+    "clipped": (
+        "learning_method=AdamWOptimizer(epsilon=0.01), max_gradient_norm=0.5, micro_batch_size=2",
+        TABLES + "hidden = fc_layer(fc_layer(fc_layer(hidden, 260), 260), 260)",
+        "parameter '_table' are spread over the ranks",
+    ),
     # The group's weight fills a bucket that leaves before the LSTM's turn.
     "sequence": (
         "learning_method=MomentumOptimizer(0.5)",
@@ -190,7 +196,9 @@ def test_ranks_equal_one_process_with_their_joint_batch(ranks, model):
 
 
 @needs_mpi
-@pytest.mark.parametrize("model, gpus", [("dense", 1), ("averaged", 1), ("averaged", 2)])
+@pytest.mark.parametrize(
+    "model, gpus", [("dense", 1), ("averaged", 1), ("averaged", 2), ("clipped", 2)]
+)
 def test_ranks_on_test_gpus_equal_one_process(ranks, model, gpus):
     ranks.use(model)
     ranks.train("--save_dir=alone")
@@ -210,6 +218,13 @@ def test_ranks_that_each_see_one_gpu_train_whether_or_not_it_is_the_same(ranks, 
     log = ranks.train_on(2, "--use_gpu=true")
     assert ("share a GPU" in log) == shared
     ranks.assert_close("out/pass-00001", "alone/pass-00001")
+
+
+@needs_mpi
+def test_local_sgd_has_no_norm_to_clip(ranks):
+    ranks.use("clipped")
+    ranks.edit("x, word, bag =", "Settings(num_batches_per_send_parameter=2)\nx, word, bag =")
+    assert_mentions(ranks.refusal_of(2), "max_gradient_norm", "num_batches_per_send_parameter")
 
 
 @needs_mpi

@@ -115,6 +115,22 @@ def test_evaluators_and_structured_losses_never_wait_in_a_step(emulated):
     np.testing.assert_allclose(*np.array(figures, float), rtol=1e-4)
 
 
+@pytest.mark.parametrize("gpus", [1, 2])
+def test_clipping_by_norm_and_micro_batches_never_wait_in_a_step(emulated, gpus):
+    settings = "AdamWOptimizer(epsilon=0.01), max_gradient_norm=0.5, micro_batch_size=3"
+    emulated.edit("MomentumOptimizer(0.5)", settings)
+    emulated.edit("size=5)", "size=5, param_attr=ParamAttr(sparse_update=True))")
+    on_cpu = emulated.trained("--log_period=6")
+    emulated.environment["PADDLE_EMULATOR_TRACE"] = "trace"
+    emulated.train("--log_period=6", "--use_gpu", f"--trainer_count={gpus}")
+    updates = (emulated.folder / "trace").read_text().split("DenseUpdate")
+    steps = "".join(updates[gpus : 6 * gpus])
+    assert steps.count("DenseSquares") == 5 * gpus and "download" not in steps
+    for name, values in on_cpu.items():
+        want = np.frombuffer(values, np.float32, offset=16)
+        np.testing.assert_allclose(emulated.values(f"out/pass-00001/{name}"), want, atol=1e-5)
+
+
 def test_fusing_launches_changes_no_bit(emulated):
     emulated.edit('"word": integer_value(50)', '"word": integer_value_sequence(50)')
     emulated.edit("rng.randrange(50)", "[rng.randrange(50) for _ in range(number)]")

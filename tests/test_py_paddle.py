@@ -697,3 +697,42 @@ def test_an_initializer_gives_the_starting_values():
     assert buffers(machine)["w"].tolist() == [1, 2, 3]
     with pytest.raises(UserError, match=r"'w'.*shape \[2\]"):
         machine_for(bad)
+
+
+def test_a_trainer_runs_micro_batches_and_keeps_the_outputs_of_all(project):
+    costs = []
+    for setting in ("", ", micro_batch_size=3"):
+        project.edit("batch_size=4", f"batch_size=4{setting}")
+        trainer = api.Trainer.create(parse_config("config.py", ""))
+        trainer.startTrain()
+        trainer.startTrainPass()
+        for batch in batches("north"):
+            trainer.trainOneDataBatch(len(batch), convert(batch))
+        costs.append(trainer.getForwardOutput()[0]["value"].copy())
+        if setting:
+            with pytest.raises(UserError, match=r"'hidden'.*micro_batch_size"):
+                trainer.getLayerOutput("hidden")
+        trainer.finishTrain()
+        del trainer
+    assert costs[1].shape == (4, 1)
+    np.testing.assert_allclose(*costs, rtol=1e-5)
+
+
+def test_a_hand_written_loop_clips_and_warms_up_as_the_command_does(project):
+    project.edit("MomentumOptimizer(0.5)", "AdamWOptimizer(), max_gradient_norm=0.5")
+    project.edit("batch_size=4", "batch_size=4, warmup_samples=10")
+    project.train("--num_passes=1")
+    config = parse_config("config.py", "")
+    machine = machine_for(config)
+    updater = api.ParameterUpdater.createLocalUpdater(config.opt_config)
+    updater.init(machine)
+    updater.startPass()
+    for batch in batches("north", "south"):
+        updater.startBatch(len(batch))
+        for half in (batch[:2], batch[2:]):
+            machine.forwardBackward(convert(half), api.Arguments.createArguments(0), api.PASS_TRAIN)
+        updater.finishBatch()
+    for parameter in machine.getParameters():
+        want = project.values(f"out/pass-00000/{parameter.getName()}")
+        values = parameter.getBuf(api.PARAMETER_VALUE).copyToNumpyArray()
+        np.testing.assert_allclose(values, want, atol=1e-5)

@@ -4,7 +4,7 @@ import inspect
 from collections.abc import Sequence
 from typing import Any
 
-from paddle.config.fields import as_list
+from paddle.config.fields import as_float, as_list, positive_int
 from paddle.config.no_effect import no_effect, quote_names
 from paddle.config.parameters import (
     default_decay_rate,
@@ -20,6 +20,7 @@ __all__ = [
     "AdaDeltaOptimizer",
     "AdaGradOptimizer",
     "AdamOptimizer",
+    "AdamWOptimizer",
     "AdamaxOptimizer",
     "BaseRegularization",
     "BaseSGDOptimizer",
@@ -148,7 +149,7 @@ class AdamOptimizer(BaseSGDOptimizer):
         epsilon: keeps the divisor above 0.
     """
 
-    is_support_sparse = False
+    is_support_sparse = False  # As in v1. Nothing reads it, and sparse_update does work.
 
     def __init__(self, beta1: float = 0.9, beta2: float = 0.999, epsilon: float = 1e-8) -> None:
         self.beta1 = beta1
@@ -158,6 +159,42 @@ class AdamOptimizer(BaseSGDOptimizer):
     def to_setting_kwargs(self) -> dict[str, Any]:
         betas = {"adam_beta1": self.beta1, "adam_beta2": self.beta2}
         return {"learning_method": "adam", **betas, "adam_epsilon": self.epsilon}
+
+
+class AdamWOptimizer(BaseSGDOptimizer):
+    """Adam with decoupled weight decay (Loshchilov and Hutter, 2019), as PyTorch computes it.
+
+    With m and A the moving averages of g and g^2, after t batches:
+
+        w *= 1 - lr * weight_decay
+        w -= lr * (m / (1 - beta1^t)) / (sqrt(A / (1 - beta2^t)) + epsilon)
+
+    Args:
+        weight_decay: applies to matrices and filters, and not to biases or gains.
+        beta1, beta2: the decays of m and A.
+        epsilon: keeps the divisor above 0.
+    """
+
+    def __init__(
+        self,
+        weight_decay: float = 0.01,
+        beta1: float = 0.9,
+        beta2: float = 0.999,
+        epsilon: float = 1e-8,
+    ) -> None:
+        self.weight_decay = weight_decay
+        self.beta1 = beta1
+        self.beta2 = beta2
+        self.epsilon = epsilon
+
+    def to_setting_kwargs(self) -> dict[str, Any]:
+        return {
+            "learning_method": "adamw",
+            "weight_decay": as_float(self.weight_decay, "weight_decay"),
+            "adam_beta1": self.beta1,
+            "adam_beta2": self.beta2,
+            "adam_epsilon": self.epsilon,
+        }
 
 
 class AdamaxOptimizer(BaseSGDOptimizer):
@@ -280,6 +317,9 @@ def settings(
     model_average: ModelAverage | None = None,
     gradient_clipping_threshold: float | None = None,
     *,
+    warmup_samples: int | None = None,
+    max_gradient_norm: float | None = None,
+    micro_batch_size: int | None = None,
     average_window: float | None = None,
     max_average_window: int | None = None,
     do_average_in_cpu: bool = False,
@@ -299,6 +339,11 @@ def settings(
         is_async: must be False, since updates are always synchronous.
         model_average: a `ModelAverage`.
         gradient_clipping_threshold: clamps each element of a batch's gradient to this size.
+        warmup_samples: the rate rises linearly from 0 over this many samples, under any schedule.
+        max_gradient_norm: scales all gradients down together, so that the norm of their mean over
+            the batch is at most this.
+        micro_batch_size: gradient accumulation. A batch runs in parts of at most this many samples,
+            which need less memory, and gets one update.
         average_window, max_average_window, do_average_in_cpu: `model_average` as v1's 0.9 had it.
 
     Example:
@@ -331,6 +376,10 @@ def settings(
         "learning_rate_args": learning_rate_args,
         "gradient_clipping_threshold": gradient_clipping_threshold,
     }
+    if micro_batch_size is not None:
+        fields["micro_batch_size"] = positive_int(micro_batch_size, "micro_batch_size")
+    optional = {"warmup_samples": warmup_samples, "max_gradient_norm": max_gradient_norm}
+    fields |= {name: value for name, value in optional.items() if value is not None}
     if is_async:
         no_effect("is_async", "in this trainer, whose updates are always synchronous")
     old_defaults = dict(current().parameter_defaults)

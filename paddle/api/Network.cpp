@@ -168,6 +168,12 @@ bool Network::isPinned(const std::string& name) const {
 }
 
 PinnedLayer Network::pinnedLayer(const std::string& name) {
+  if (lastMachine().ranInParts() && std::ranges::count(model_.output_layer_names(), name) == 0) {
+    fail(
+        "layer '{}' has no value, since under micro_batch_size a training batch keeps only the "
+        "model's outputs; run the samples through the GradientMachine's forward",
+        name);
+  }
   if (!lastMachine().program().pinnedLayers.contains(name)) {
     if (!isPinned(name)) features_.pinnedLayers.insert(name);
     features_.pinsAllLayers |= features_.pinnedLayers.size() > kMaxPinnedLayers;

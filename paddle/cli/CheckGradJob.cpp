@@ -125,7 +125,7 @@ class GradientChecker {
       Vector moved = values;
       for (size_t i = 0; i < moved.size(); ++i) moved[i] += static_cast<float>(step * direction[i]);
       parameter.setValues(moved);
-      return machine_->forward(batch_, key_);
+      return machine_->forwardInParts(batch_, key_);
     };
     const auto evaluate = [&](double change) {
       const double step = std::min(longest, slope == 0 ? change : change * std::abs(cost_) / slope);

@@ -52,7 +52,7 @@ void checkAllBatches(CheckedData& data, const Session& session) {
     ++batches;
     samples += std::ssize(batch.samples);
     // In a test, an untrained batch norm may well overflow.
-    if (!std::isfinite(data.machine.forward(batch, key)) && data.isTraining)
+    if (!std::isfinite(data.machine.forwardInParts(batch, key)) && data.isTraining)
       failDiverged(fmt::format("in batch {} of {}", batches, name), data.machine, batch, key);
     data.machine.takeResults();
     bar.addBatch(batch.size, data.loader.samplesLeft());

@@ -76,6 +76,9 @@ DataLoader openDataLoader(const TrainerConfig& config, LoaderMode mode,
   const std::vector<std::string> ownSlots(inputs.begin(), inputs.end() - std::ssize(constants));
 
   int32_t batchSize = config.opt_config().batch_size();
+  // Without an update, nothing holds a batch together.
+  if (const int32_t part = config.opt_config().micro_batch_size(); part > 0 && !isTraining)
+    batchSize = std::min(batchSize, part);
   std::unique_ptr<DatasetReader> reader;
   if (data.type() == "py2") {
     host::OpenProvider provider;

@@ -11,6 +11,12 @@ OptimizationConfig perRankConfig(OptimizationConfig config, Communicator communi
     fail("unknown center_parameter_update_method '{}'; the choices are average, elastic_average",
          method);
   }
+  if (period > 1 && config.max_gradient_norm() > 0) {
+    fail(
+        "max_gradient_norm needs the gradient of all ranks, which is never summed while "
+        "num_batches_per_send_parameter is {}; set that to 1, or use gradient_clipping_threshold",
+        period);
+  }
   if (config.shrink_parameter_value() != 0)
     fail("shrink_parameter_value is part of v1, but is not built yet");
   LOG_IF(WARNING, config.algorithm() == "async_sgd")

@@ -27,6 +27,7 @@ struct AdaDelta {
   float rho;
   float epsilon;
 };
+/// Also AdamW, which has `UpdateStep::decoupledDecay` and an epsilon that depends on the batch.
 struct Adam {
   float beta1;
   float beta2;
@@ -79,14 +80,17 @@ struct UpdateStep {
   float stepRate = 0;  // η times the method's correction for this batch.
   float momentum = 0;
   float rho = 0;
-  float clip = 0;      // 0: none.
-  float l2InStep = 0;  // λ2, if it is part of the step.
-  float l1 = 0;        // λ1 and λ2 of the decay that follows the step.
+  float clip = 0;            // 0: none.
+  float l2InStep = 0;        // λ2, if it is part of the step.
+  float decoupledDecay = 0;  // AdamW's η · weight_decay.
+  float l1 = 0;              // λ1 and λ2 of the decay that follows the step.
   float l2 = 0;
   int32_t decayBatches = 0;   // The number of batches whose decay is applied now.
   bool decaysLazily = false;  // Instead, all batches since each row last caught up.
   /// Sparse momentum drops the pending drift every so many batches. 0: sparse momentum is off.
   uint32_t driftPeriod = 0;
+  /// Under clipping by norm, the factor on every gradient, in the device's memory.
+  const float* gradientFactor = nullptr;
 
   PADDLE_HOST_DEVICE bool decays() const { return decaysLazily || decayBatches > 0; }
 
@@ -126,9 +130,9 @@ struct DenseUpdate {
 
 namespace kernel {
 
-/// A fused multi-tensor optimizer step. For each element it sums the gradients in order, masks,
-/// clips, steps, applies L1 and L2 decay, and adds to the average. All the parameters have one
-/// method.
+/// A fused multi-tensor optimizer step. For each element it sums the gradients in order, scales,
+/// masks, clips, steps, applies L1 and L2 decay, and adds to the average. All the parameters have
+/// one method.
 struct UpdateDense {
   static constexpr bool kHasHostLists = true;
   std::span<const DenseUpdate> parameters;

@@ -11,6 +11,7 @@
 #include "paddle/kernels/Elementwise.h"
 #include "paddle/kernels/FusedUpdate.h"
 #include "paddle/kernels/Gemm.h"
+#include "paddle/kernels/GradientNorm.h"
 #include "paddle/kernels/Lrn.h"
 #include "paddle/kernels/Maxout.h"
 #include "paddle/kernels/Nhwc.h"
@@ -39,10 +40,10 @@ std::variant<Kernels...> anyOf(List<Kernels...>);
 using Any = decltype(anyOf(
     AttentionKernels() + BatchNormKernels() + BatchedMatmulKernels() + ConvolutionKernels() +
     CrfKernels() + CtcKernels() + ElementwiseKernels() + FusedUpdateKernels() + GemmKernels() +
-    LrnKernels() + MaxoutKernels() + NhwcKernels() + PoolingKernels() + ReductionsKernels() +
-    ResamplingKernels() + RnnCellsKernels() + RoiPoolKernels() + RotaryKernels() +
-    RowNormsKernels() + SegmentReduceKernels() + SequenceConvolutionKernels() + SoftmaxKernels() +
-    SparseOpsKernels() + SparseRowGradKernels() + TopKKernels()));
+    GradientNormKernels() + LrnKernels() + MaxoutKernels() + NhwcKernels() + PoolingKernels() +
+    ReductionsKernels() + ResamplingKernels() + RnnCellsKernels() + RoiPoolKernels() +
+    RotaryKernels() + RowNormsKernels() + SegmentReduceKernels() + SequenceConvolutionKernels() +
+    SoftmaxKernels() + SparseOpsKernels() + SparseRowGradKernels() + TopKKernels()));
 
 }  // namespace kernel
 

@@ -1,5 +1,7 @@
 #include "paddle/machine/GradientMachine.h"
 
+#include <glog/logging.h>
+
 #include <cmath>
 #include <set>
 
@@ -34,6 +36,35 @@ std::set<std::string> biasesOfSampledClasses(const ModelConfig& model) {
   return names;
 }
 
+/// The parameters that hold the filters of convolutions.
+std::set<std::string> filtersOf(const ModelConfig& model) {
+  std::set<std::string> names;
+  for (const LayerConfig& layer : model.layers()) {
+    for (const LayerInputConfig& input : layer.inputs()) {
+      if (input.has_conv_conf() || input.proj_conf().has_conv_conf())
+        names.insert(input.input_parameter_name());
+    }
+  }
+  return names;
+}
+
+MicroBatch wholeOf(const Batch& batch) { return {.samples = {0, std::ssize(batch.samples)}}; }
+
+/// Cuts a batch into parts whose samples weigh at most `limit`. A heavier sample runs alone.
+std::vector<MicroBatch> microBatches(const Batch& batch, int64_t limit) {
+  std::vector<MicroBatch> parts{wholeOf(batch)};
+  int64_t weight = 0;
+  for (int64_t i = 0; limit > 0 && i < std::ssize(batch.samples); ++i) {
+    weight += batch.samples[i].weight;
+    if (weight <= limit || i == 0) continue;
+    parts.back().samples.end = i;
+    parts.back().isLast = false;
+    parts.push_back({.samples = {i, std::ssize(batch.samples)}, .isFirst = false});
+    weight = batch.samples[i].weight;
+  }
+  return parts;
+}
+
 }  // namespace
 
 Parameters makeParameters(const ModelConfig& model, const Workers& workers,
@@ -45,8 +76,10 @@ Parameters makeParameters(const ModelConfig& model, const Workers& workers,
     firstReaders.emplace(layer.bias_parameter_name(), &layer);
   }
   const std::set<std::string> classBiases = biasesOfSampledClasses(model);
+  const std::set<std::string> filters = filtersOf(model);
   Parameters parameters;
-  for (const ParameterConfig& config : model.parameters()) {
+  for (ParameterConfig config : model.parameters()) {
+    if (filters.contains(config.name())) config.set_is_filter(true);
     const LayerConfig* layer = firstReaders[config.name()];
     const auto shard = shards.find(config.name());
     try {
@@ -101,15 +134,24 @@ void GradientMachine::setGemmReplicas(int count) {
 }
 
 double GradientMachine::forward(const Batch& batch, RandomKey key) {
-  run(batch, key, false);
+  recompute(batch, key);
   applySideEffects();
   return takeCost();
 }
 
+double GradientMachine::forwardInParts(const Batch& batch, RandomKey key) {
+  runInParts(batch, key, false);
+  return takeCost();
+}
+
 void GradientMachine::forwardBackward(const Batch& batch, RandomKey key) {
-  run(batch, key, true);
+  runInParts(batch, key, true);
   runDeferredGemms();
-  applySideEffects();
+}
+
+void GradientMachine::recompute(const Batch& batch, RandomKey key) {
+  startBatch(batch);
+  run(batch, wholeOf(batch), key, false);
 }
 
 void GradientMachine::backward() {
@@ -119,18 +161,46 @@ void GradientMachine::backward() {
   runDeferredGemms();
 }
 
-void GradientMachine::run(const Batch& batch, RandomKey key, bool withBackward) {
+void GradientMachine::startBatch(const Batch& batch) {
   if (peers_) peers_->fetchRows(batch);
   if (reducer_) reducer_->start();
+  ranInParts_ = false;
+  keptOutputs_.clear();
+}
+
+void GradientMachine::runInParts(const Batch& batch, RandomKey key, bool withBackward) {
+  startBatch(batch);
+  for (const MicroBatch& part : microBatches(batch, options_.microBatchSize)) {
+    run(batch, part, key, withBackward);
+    applySideEffects();
+    ranInParts_ |= !part.isLast;
+    if (ranInParts_) keepOutputs();
+  }
+}
+
+// Gradients leave a replica only in the last part, so ranks may differ in their numbers of parts.
+void GradientMachine::run(const Batch& batch, MicroBatch part, RandomKey key, bool withBackward) {
   workers_.run([&](Device&, Partition partition) {
-    Gradients& gradients = gradients_[partition.index];
-    replicas_[partition.index]->run(batch, partition.of(std::ssize(batch.samples)), key,
-                                    withBackward ? &gradients : nullptr,
-                                    gradReadyHooks(partition.index));
+    MicroBatch own = part;
+    own.samples = partition.of(part.samples);
+    replicas_[partition.index]->run(
+        batch, own, key, withBackward ? &gradients_[partition.index] : nullptr,
+        part.isLast ? gradReadyHooks(partition.index) : GradReadyHooks{});
   });
+  if (!part.isLast) return;
   if (peers_ && withBackward) peers_->allReduceGradients(gradients_);
   if (reducer_ && withBackward) reducer_->finishOnAllGpus(gradients_);
   results_.samples += batch.size;
+}
+
+void GradientMachine::keepOutputs() {
+  std::set<ValueId> values;
+  for (const auto& [name, pinned] : program_.pinnedLayers) {
+    if (std::ranges::count(model_.output_layer_names(), name) > 0)
+      values.insert({pinned.value, pinned.ids});
+  }
+  for (const ValueId value : values)
+    std::ranges::move(downloadFromReplicas(value), std::back_inserter(keptOutputs_[value]));
 }
 
 GradReadyHooks GradientMachine::gradReadyHooks(int worker) {
@@ -179,6 +249,7 @@ double GradientMachine::takeCost() {
 }
 
 std::vector<std::vector<HostTensor>> GradientMachine::outputs() const {
+  CHECK(!ranInParts_);
   std::vector<std::vector<HostTensor>> outputs;
   for (const auto& replica : replicas_) {
     if (replica->isEmpty()) continue;
@@ -189,6 +260,13 @@ std::vector<std::vector<HostTensor>> GradientMachine::outputs() const {
 }
 
 std::vector<HostTensor> GradientMachine::download(ValueId value) const {
+  if (!ranInParts_) return downloadFromReplicas(value);
+  const auto kept = keptOutputs_.find(value);
+  CHECK(kept != keptOutputs_.end()) << "micro-batches keep only the outputs";
+  return kept->second;
+}
+
+std::vector<HostTensor> GradientMachine::downloadFromReplicas(ValueId value) const {
   std::vector<HostTensor> parts;
   for (const auto& replica : replicas_) {
     if (!replica->isEmpty()) parts.push_back(replica->download(value));
@@ -224,25 +302,28 @@ void GradientMachine::setProfiles(std::span<Profile> profiles) {
 }
 
 std::unique_ptr<GradientMachine> GradientMachine::unoptimizedRun(const Batch& batch,
+                                                                 MicroBatch part,
                                                                  RandomKey key) const {
   const MachineOptions options{
       .lowering = {.mode = options_.lowering.mode, .placesLayers = options_.lowering.placesLayers},
       .optimize = false};
   auto plain =
       std::make_unique<GradientMachine>(model_, parameters_, program_.slots, workers_, options);
-  plain->run(batch, key, false);
+  plain->run(batch, part, key, false);
   std::erase_if(plain->replicas_, [](const auto& replica) { return replica->isEmpty(); });
   return plain;
 }
 
 std::string GradientMachine::firstNonFiniteLayer(const Batch& batch, RandomKey key) const {
-  const auto plain = unoptimizedRun(batch, key);
   const auto isFinite = [](float x) { return std::isfinite(x); };
-  for (const Node& node : plain->program_.plan.graph.nodes) {
-    for (const auto& replica : plain->replicas_) {
-      for (const ValueId output : node.outputs) {
-        if (!std::ranges::all_of(replica->download(output).values, isFinite))
-          return node.location.describe();
+  for (const MicroBatch& part : microBatches(batch, options_.microBatchSize)) {
+    const auto plain = unoptimizedRun(batch, part, key);
+    for (const Node& node : plain->program_.plan.graph.nodes) {
+      for (const auto& replica : plain->replicas_) {
+        for (const ValueId output : node.outputs) {
+          if (!std::ranges::all_of(replica->download(output).values, isFinite))
+            return node.location.describe();
+        }
       }
     }
   }
@@ -251,7 +332,7 @@ std::string GradientMachine::firstNonFiniteLayer(const Batch& batch, RandomKey k
 
 std::vector<std::string> GradientMachine::inexactGradients(const Batch& batch,
                                                            RandomKey key) const {
-  const auto plain = unoptimizedRun(batch, key);
+  const auto plain = unoptimizedRun(batch, wholeOf(batch), key);
   std::set<const Node*> inexact;
   for (const auto& replica : plain->replicas_) {
     for (const Node* node : replica->inexactNodes()) inexact.insert(node);

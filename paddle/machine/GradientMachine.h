@@ -45,12 +45,15 @@ class GradientMachine {
   void setPeers(std::unique_ptr<MachinePeers> peers);
 
   /// Both add to the results, and `key` seeds the random layers. `forward` returns `takeCost()`.
-  /// `forwardBackward` does not wait for a GPU.
+  /// `forwardBackward` does not wait for a GPU. It runs the batch in micro-batches, if the options
+  /// ask for those, and accumulates their gradients.
   double forward(const Batch& batch, RandomKey key);
   void forwardBackward(const Batch& batch, RandomKey key);
+  /// As `forward`, but in micro-batches. Only the cost and the results may be used afterwards.
+  double forwardInParts(const Batch& batch, RandomKey key);
   /// Runs a batch forward again, without side effects: it prints nothing and updates no moving
   /// average.
-  void recompute(const Batch& batch, RandomKey key) { run(batch, key, false); }
+  void recompute(const Batch& batch, RandomKey key);
   /// May be called once after `forward` or `recompute`, in training mode.
   void backward();
   /// The cost of the batches since the last call.
@@ -62,7 +65,10 @@ class GradientMachine {
   /// The outputs of the last batch: for each replica that had samples, one tensor per output.
   std::vector<std::vector<HostTensor>> outputs() const;
 
-  /// A pinned value of the last batch, from each replica that had samples.
+  /// Whether the last batch ran as several micro-batches.
+  bool ranInParts() const { return ranInParts_; }
+  /// A pinned value of the last batch, from each replica that had samples. If it `ranInParts`, that
+  /// must be one of the model's outputs.
   std::vector<HostTensor> download(ValueId value) const;
 
   /// The cost and the evaluators' states since the last call.
@@ -88,9 +94,15 @@ class GradientMachine {
     OutputView dw;
   };
 
-  /// An unoptimized machine that has run the batch forward, and so has kept every value.
-  std::unique_ptr<GradientMachine> unoptimizedRun(const Batch& batch, RandomKey key) const;
-  void run(const Batch& batch, RandomKey key, bool withBackward);
+  /// An unoptimized machine that has run those samples forward, and so has kept every value.
+  std::unique_ptr<GradientMachine> unoptimizedRun(const Batch& batch, MicroBatch part,
+                                                  RandomKey key) const;
+  void startBatch(const Batch& batch);
+  void run(const Batch& batch, MicroBatch part, RandomKey key, bool withBackward);
+  void runInParts(const Batch& batch, RandomKey key, bool withBackward);
+  /// Copies the pinned outputs of a micro-batch, before the next overwrites them.
+  void keepOutputs();
+  std::vector<HostTensor> downloadFromReplicas(ValueId value) const;
   GradReadyHooks gradReadyHooks(int worker);
   void setGemmReplicas(int count);
   /// Runs the weight-gradient GEMMs that the replicas have deferred, one for each weight, into the
@@ -112,6 +124,8 @@ class GradientMachine {
   std::vector<DeferredGemm> gemmWorkspaces_;  // For each worker.
   std::span<Profile> profiles_;
   EvalResults results_;
+  bool ranInParts_ = false;
+  std::map<ValueId, std::vector<HostTensor>> keptOutputs_;
   std::unique_ptr<MachinePeers> peers_;       // Null with a single rank.
   std::unique_ptr<MultiGpuReducer> reducer_;  // Only for several GPUs, without peers.
 };

@@ -14,6 +14,9 @@ struct MachineOptions {
   bool outputsIds = false;
   /// Layers to be read after a batch. Those with no value outside a recurrent group are skipped.
   std::vector<std::string> pinnedLayers;
+  /// Gradient accumulation: the largest part of a batch to run at once, counted as batch_size is.
+  /// 0: the whole batch.
+  int64_t microBatchSize = 0;
 };
 
 /// The values through which a layer's output can be read after a batch.

@@ -19,12 +19,15 @@ Replica::Replica(const Program& program, const Parameters& parameters, Device& d
     accumulators_.emplace_back(*evaluator, executor_, device);
 }
 
-void Replica::run(const Batch& batch, Range samples, RandomKey key, Gradients* gradients,
+void Replica::run(const Batch& batch, MicroBatch part, RandomKey key, Gradients* gradients,
                   const GradReadyHooks& hooks) {
-  if (gradients) std::ranges::for_each(*gradients, &Gradient::clear);
+  const auto finishGradients = [&] {
+    if (gradients && part.isLast) std::ranges::for_each(*gradients, &Gradient::finish);
+  };
+  if (gradients && part.isFirst) std::ranges::for_each(*gradients, &Gradient::clear);
   executor_.movingAverages().clear();
-  samples_ = samples;
-  if (isEmpty()) return;
+  const Range samples = samples_ = part.samples;
+  if (isEmpty()) return finishGradients();
   const Profile::Span data(profile_, Profile::Phase::kData);
   for (int slot = 0; slot < std::ssize(program_.slots); ++slot) {
     gather(std::span(batch.samples).subspan(samples.begin, samples.size()), slot, columns_[slot]);
@@ -38,7 +41,7 @@ void Replica::run(const Batch& batch, Range samples, RandomKey key, Gradients* g
   if (gradients) {
     const Profile::Span backward(profile_, Profile::Phase::kBackward);
     executor_.backward(*gradients, hooks);
-    std::ranges::for_each(*gradients, &Gradient::finish);
+    finishGradients();
   }
   updateMetrics();
   device_.endCapture();

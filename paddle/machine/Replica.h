@@ -4,6 +4,13 @@
 
 namespace paddle {
 
+/// A run of a batch's samples that go through the network together. Usually it is all of them.
+struct MicroBatch {
+  Range samples;
+  bool isFirst = true;
+  bool isLast = true;
+};
+
 /// One data-parallel copy of the model, on one worker: its samples of the batch, their activations,
 /// and its metric accumulators. Replicas share the parameters.
 class alignas(64) Replica {
@@ -13,9 +20,9 @@ class alignas(64) Replica {
   bool isEmpty() const { return samples_.size() == 0; }
 
   /// Runs the samples forward, and adds them to the cost and the evaluators. If `gradients` are
-  /// given, they are replaced by those of the samples. Nothing here waits for a GPU, unless an op
-  /// or an evaluator needs a value on the host.
-  void run(const Batch& batch, Range samples, RandomKey key, Gradients* gradients,
+  /// given, the first part of a batch replaces them and the others add to them. Nothing here waits
+  /// for a GPU, unless an op or an evaluator needs a value on the host.
+  void run(const Batch& batch, MicroBatch part, RandomKey key, Gradients* gradients,
            const GradReadyHooks& hooks);
 
   /// The backward pass of a `run` that was given no gradients.

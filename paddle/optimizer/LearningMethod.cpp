@@ -7,12 +7,32 @@
 #include "paddle/base/Error.h"
 
 namespace paddle {
+namespace {
+
+void checkAdamW(const OptimizationConfig& config) {
+  if (const double decay = config.weight_decay(); !std::isfinite(decay) || decay < 0)
+    fail("AdamWOptimizer: weight_decay is {}; it must be finite, and 0 or more", decay);
+  for (const auto& [name, beta] :
+       {std::pair("beta1", config.adam_beta1()), std::pair("beta2", config.adam_beta2())}) {
+    if (!(beta >= 0 && static_cast<float>(beta) < 1))
+      fail("AdamWOptimizer: {} is {}; it must be from 0 to below 1", name, beta);
+  }
+  if (const double epsilon = config.adam_epsilon(); !std::isfinite(epsilon) || epsilon <= 0)
+    fail("AdamWOptimizer: epsilon is {}; it must be finite and above 0", epsilon);
+}
+
+}  // namespace
 
 LearningMethod learningMethod(const OptimizationConfig& config) {
+  if (config.learning_method() == "adamw") checkAdamW(config);
   const auto rho = static_cast<float>(config.ada_rou());
   const auto epsilon = static_cast<float>(config.ada_epsilon());
   const auto beta1 = static_cast<float>(config.adam_beta1());
   const auto beta2 = static_cast<float>(config.adam_beta2());
+  const double adamEpsilon = config.adam_epsilon();
+  const auto adamCorrection = [=](double t, double /*mu*/) {
+    return std::sqrt(1 - std::pow(beta2, t)) / (1 - std::pow(beta1, t));
+  };
 
   const std::vector<LearningMethod> methods = {
       {.name = "momentum", .formula = method::Momentum{}},
@@ -47,13 +67,22 @@ LearningMethod learningMethod(const OptimizationConfig& config) {
        .allowsSparse = false},
       // This and Adamax: Kingma and Ba, 2015.
       {.name = "adam",
-       .formula = method::Adam{beta1, beta2, static_cast<float>(config.adam_epsilon())},
+       .formula = method::Adam{beta1, beta2, static_cast<float>(adamEpsilon)},
        .history = PARAMETER_SECOND_MOMENTUM,
        .hasFirstMoment = true,
-       .allowsSparse = false,
-       .correction =
-           [=](double t, double) {
-             return std::sqrt(1 - std::pow(beta2, t)) / (1 - std::pow(beta1, t));
+       .correction = adamCorrection},
+      // Loshchilov and Hutter, 2019. Its ε is added after the bias correction of √A, and Adam's
+      // before.
+      {.name = "adamw",
+       .formula = method::Adam{},
+       .history = PARAMETER_SECOND_MOMENTUM,
+       .hasFirstMoment = true,
+       .weightDecay = config.weight_decay(),
+       .correction = adamCorrection,
+       .formulaAt =
+           [=](double t) {
+             const double scaled = adamEpsilon * std::sqrt(1 - std::pow(beta2, t));
+             return method::Adam{beta1, beta2, static_cast<float>(scaled)};
            }},
       {.name = "adamax",
        .formula = method::Adamax{beta1, beta2},

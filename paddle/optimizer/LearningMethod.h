@@ -19,12 +19,15 @@ struct LearningMethod {
   float rho = 0;                // Their decay per batch, if skipped rows must catch up on it.
   bool isAdaptive = false;      // Each element has an adaptive rate r.
   bool hasFirstMoment = false;  // It keeps a first moment m, and ignores μ and λ2.
+  double weightDecay = 0;       // Decoupled from the gradient, as in AdamW.
   bool allowsSparse = true;
   bool followsSchedule = true;
   bool drifts = false;  // Momentum keeps moving the untouched rows of a sparse parameter.
   /// A factor on the step of batch t, such as Adam's bias correction. μ is the parameter's
   /// momentum.
   std::function<double(double t, double mu)> correction;
+  /// The formula of batch t, if that is not always `formula`.
+  std::function<Method(double t)> formulaAt;
 };
 
 LearningMethod learningMethod(const OptimizationConfig& config);

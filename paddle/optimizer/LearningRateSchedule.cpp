@@ -3,6 +3,7 @@
 #include <glog/logging.h>
 
 #include <cmath>
+#include <numbers>
 #include <vector>
 
 #include "paddle/base/Error.h"
@@ -61,6 +62,23 @@ LearningRateSchedule caffePoly(double rate, double end, double power) {
   };
 }
 
+/// Loshchilov and Hutter, 2017, without the restarts.
+LearningRateSchedule cosine(double rate, double end, double last) {
+  if (end <= 0) {
+    fail(
+        "learning_rate_schedule 'cosine' needs a learning_rate_decay_a above 0: the number of "
+        "samples over which the rate falls");
+  }
+  if (last < 0) {
+    fail("learning_rate_schedule 'cosine' ends at learning_rate_decay_b, which is negative ({})",
+         last);
+  }
+  return [=](int64_t samples, int) {
+    const double angle = std::numbers::pi * std::min(1.0, static_cast<double>(samples) / end);
+    return last + (rate - last) * (1 + std::cos(angle)) / 2;
+  };
+}
+
 }  // namespace
 
 LearningRateSchedule makeSchedule(const OptimizationConfig& config) {
@@ -82,12 +100,22 @@ LearningRateSchedule makeSchedule(const OptimizationConfig& config) {
     return bySamples([=](double s) { return rate * std::pow(a, std::floor(s / b)); });
   if (name == "linear") return bySamples([=](double s) { return std::max(rate - a * s, b); });
   if (name == "caffe_poly") return caffePoly(rate, a, b);
+  if (name == "cosine") return cosine(rate, a, b);
   if (name == "manual") return manual(rate, config.learning_rate_args(), false);
   if (name == "pass_manual") return manual(rate, config.learning_rate_args(), true);
   fail(
       "unknown learning_rate_schedule '{}'; the choices are constant, poly, caffe_poly, exp, "
-      "discexp, linear, manual and pass_manual",
+      "discexp, linear, cosine, manual and pass_manual",
       name);
+}
+
+LearningRateSchedule withWarmup(LearningRateSchedule schedule, int64_t warmupSamples) {
+  if (warmupSamples < 0) fail("warmup_samples is {}; it must be 0 or more", warmupSamples);
+  return [schedule = std::move(schedule), warmupSamples](int64_t samples, int pass) {
+    const double rate = schedule(samples, pass);
+    if (samples >= warmupSamples) return rate;
+    return rate * static_cast<double>(samples) / static_cast<double>(warmupSamples);
+  };
 }
 
 }  // namespace paddle

@@ -11,4 +11,7 @@ using LearningRateSchedule = std::function<double(int64_t samples, int pass)>;
 
 LearningRateSchedule makeSchedule(const OptimizationConfig& config);
 
+/// The same, but it rises linearly from 0 over the first `warmupSamples`.
+LearningRateSchedule withWarmup(LearningRateSchedule schedule, int64_t warmupSamples);
+
 }  // namespace paddle

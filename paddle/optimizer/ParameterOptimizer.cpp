@@ -11,6 +11,12 @@ uint32_t driftPeriod(double momentum) {
   return static_cast<uint32_t>(std::floor(std::log(1e6) / -std::log(momentum))) + 1;
 }
 
+/// Whether it is a weight matrix, and so not a bias or a gain.
+bool isMatrix(const ParameterConfig& config) {
+  return config.is_filter() ||
+         std::ranges::count_if(config.dims(), [](uint64_t dim) { return dim > 1; }) > 1;
+}
+
 }  // namespace
 
 ParameterOptimizer::ParameterOptimizer(Parameter& parameter, const LearningMethod& method,
@@ -25,7 +31,7 @@ ParameterOptimizer::ParameterOptimizer(Parameter& parameter, const LearningMetho
   if (isSparse_ && !method.allowsSparse) {
     fail(
         "parameter '{}' has sparse_update, which learning method '{}' cannot do; drop "
-        "sparse_update, or use AdaGrad, RMSProp or momentum",
+        "sparse_update, or use Adam, AdamW, AdaGrad, RMSProp or momentum",
         parameter.name(), method.name);
   }
   const double clip = own.gradient_clipping_threshold() > 0 ? own.gradient_clipping_threshold()
@@ -42,6 +48,7 @@ ParameterOptimizer::ParameterOptimizer(Parameter& parameter, const LearningMetho
     step_.driftPeriod = driftPeriod(step_.momentum);
   }
   chooseWeightDecay();
+  if (isMatrix(own)) decoupledDecay_ = method.weightDecay;
   mask_.upload(mask);
   if (config.average_window() > 0 && config.do_average_in_cpu() && !parameter.device().isHost()) {
     parameter.averageOnHost();
@@ -61,7 +68,7 @@ void ParameterOptimizer::chooseWeightDecay() {
   if (own.num_batches_regularization() > 1) {
     decay_ = WeightDecay::kPeriodically;
     cause = "num_batches_regularization";
-  } else if (isSparse_) {
+  } else if (isSparse_ && !method_->hasFirstMoment) {
     decay_ = WeightDecay::kLazily;
     step_.decaysLazily = true;
     cause = "sparse_update";
@@ -134,6 +141,8 @@ void ParameterOptimizer::startBatch(const Batch& batch) {
   step_.rate = static_cast<float>(rate);
   step_.stepRate = static_cast<float>(
       method_->correction ? rate * method_->correction(t, own.momentum()) : rate);
+  step_.decoupledDecay = static_cast<float>(rate * decoupledDecay_);
+  if (method_->formulaAt) step_.method = method_->formulaAt(t);
   if (decay_ == WeightDecay::kPeriodically) {
     ++pendingDecayBatches_;
     const bool isDue = batch.numberInPass % own.num_batches_regularization() == 0;
@@ -142,7 +151,9 @@ void ParameterOptimizer::startBatch(const Batch& batch) {
 }
 
 kernel::CatchUpRows ParameterOptimizer::catchUpKernel(Partition partition) const {
-  return {.step = step_,
+  UpdateStep step = step_;
+  if (decay_ == WeightDecay::kEveryBatch) step.decayBatches = 0;  // None is ever pending.
+  return {.step = step,
           .state = state_,
           .width = parameter_->width(),
           .rows = partition.of(parameter_->rows()),

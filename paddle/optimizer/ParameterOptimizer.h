@@ -12,7 +12,8 @@ namespace paddle {
 /// functions that take a Partition, and one thread the others.
 ///
 /// A sparse parameter is updated lazily: a batch updates only the rows that it touches, and the
-/// others catch up later on their weight decay and on their part in the average.
+/// others catch up later on their weight decay and on their part in the average. Under Adam and
+/// AdamW a row decays only in the batches that touch it.
 class ParameterOptimizer {
  public:
   struct Batch {
@@ -39,6 +40,9 @@ class ParameterOptimizer {
   int32_t pendingDecayBatches() const { return pendingDecayBatches_; }
   void setPendingDecayBatches(int32_t count) { pendingDecayBatches_ = count; }
 
+  /// Makes each update multiply the gradient by the number at that address on the device.
+  void setGradientFactor(const float* factor) { step_.gradientFactor = factor; }
+
   void startBatch(const Batch& batch);
   const UpdateStep& step() const { return step_; }
   const UpdateState& state() const { return state_; }
@@ -51,7 +55,9 @@ class ParameterOptimizer {
   bool ignoresZeroGradient() const;
 
   /// Whether this batch must also apply weight decay to the rows that it did not touch.
-  bool mustDecayUntouchedRows() const { return isSparse_ && step_.decayBatches > 0; }
+  bool mustDecayUntouchedRows() const {
+    return isSparse_ && decay_ == WeightDecay::kPeriodically && step_.decayBatches > 0;
+  }
   void decayUntouchedRows(Device& device, Partition partition) const;
 
   /// Returns whether any weight decay or averaging may be pending, which `catchUp` then applies.
@@ -75,6 +81,7 @@ class ParameterOptimizer {
   bool isSparse_;
   bool sumsAsync_ = false;
   WeightDecay decay_ = WeightDecay::kInStep;
+  double decoupledDecay_ = 0;        // AdamW's weight_decay, if it applies to this parameter.
   int32_t pendingDecayBatches_ = 0;  // Under periodic decay.
   UpdateStep step_;
   UpdateState state_;

@@ -20,6 +20,8 @@ void checkSettings(const OptimizationConfig& config) {
   if (config.average_window() > 0 && config.max_average_window() < 1) {
     fail("max_average_window is {}; it must be 1 or more", config.max_average_window());
   }
+  if (!(config.max_gradient_norm() >= 0))
+    fail("max_gradient_norm is {}; it must be above 0", config.max_gradient_norm());
   LOG_IF(WARNING, config.learning_rate() < 0)
       << "learning_rate is negative (" << config.learning_rate() << "), so the cost will rise";
 }
@@ -31,10 +33,13 @@ SgdThreadUpdater::SgdThreadUpdater(const OptimizationConfig& config, Parameters&
     : workers_(workers),
       method_(learningMethod(config)),
       schedule_(makeSchedule(config)),
-      window_(config) {
+      window_(config),
+      maxGradientNorm_(config.max_gradient_norm()) {
   checkSettings(config);
   if (!method_.followsSchedule)
     schedule_ = [rate = config.learning_rate()](int64_t, int) { return rate; };
+  schedule_ = withWarmup(std::move(schedule_), config.warmup_samples());
+  if (maxGradientNorm_ > 0) clipping_.emplace(parameters, workers);
 
   for (size_t index = 0; index < parameters.size(); ++index) {
     if (!parameters[index].config().is_static())
@@ -51,7 +56,10 @@ void SgdThreadUpdater::addEntry(size_t index, Parameter& parameter,
   for (Parameter* copy : parameter.copies())
     entry.copies.emplace_back(*copy, method_, config, mask, storesRates);
   if (entry.copies.size() > 1) entry.allReduce.emplace(parameter, index, workers_);
-  for (ParameterOptimizer& optimizer : entry.copies) optimizers_.push_back(&optimizer);
+  for (ParameterOptimizer& optimizer : entry.copies) {
+    if (clipping_) optimizer.setGradientFactor(clipping_->factorOn(optimizer.parameter().device()));
+    optimizers_.push_back(&optimizer);
+  }
   entries_.push_back(std::move(entry));
 }
 
@@ -59,6 +67,7 @@ void SgdThreadUpdater::update(std::span<const Gradients> gradients, int64_t batc
   CHECK(!isApplied_) << "the averaged values are in place";
   waitForSums();
   startBatch(gradients, batchSize, pass);
+  if (clipping_) clipByNorm(gradients, batchSize);
   workers_.runOnWorkerSlots([&](size_t slot) { runFusedUpdate(gradients, fusedUpdates_[slot]); });
   finishUpdate();
   if (averages()) advanceAverage();
@@ -85,8 +94,9 @@ void SgdThreadUpdater::startBatch(std::span<const Gradients> gradients, int64_t 
   }
 }
 
-void SgdThreadUpdater::runFusedUpdate(std::span<const Gradients> gradients,
-                                      FusedUpdate& fused) const {
+template <class Visit>
+void SgdThreadUpdater::forEachGradient(std::span<const Gradients> gradients, FusedUpdate& fused,
+                                       const Visit& visit) const {
   const auto partsOf = [&](const Entry& entry, size_t copy) -> const GradientParts& {
     if (entry.allReduce) return entry.allReduce->parts(copy);
     GradientParts& parts = fused.scratchParts();
@@ -98,9 +108,24 @@ void SgdThreadUpdater::runFusedUpdate(std::span<const Gradients> gradients,
     const Entry& entry = entries_[number];
     for (size_t copy = 0; copy < entry.copies.size(); ++copy) {
       if (entry.copies[copy].parameter().isOn(fused.device()))
-        fused.add(entry.copies[copy], number, partsOf(entry, copy));
+        visit(entry.copies[copy], number, partsOf(entry, copy));
     }
   }
+}
+
+void SgdThreadUpdater::clipByNorm(std::span<const Gradients> gradients, int64_t batchSize) {
+  const double limit = maxGradientNorm_ * static_cast<double>(batchSize);
+  clipping_->computeFactor(limit, [&](size_t slot, const NormClipping::Visit& visit) {
+    forEachGradient(gradients, fusedUpdates_[slot],
+                    [&](const ParameterOptimizer& optimizer, size_t, const GradientParts& parts) {
+                      visit(optimizer.parameter(), parts);
+                    });
+  });
+}
+
+void SgdThreadUpdater::runFusedUpdate(std::span<const Gradients> gradients,
+                                      FusedUpdate& fused) const {
+  forEachGradient(gradients, fused, std::bind_front(&FusedUpdate::add, &fused));
   fused.finish();
 }
 

@@ -3,6 +3,7 @@
 #include "paddle/base/Files.h"
 #include "paddle/optimizer/Averaging.h"
 #include "paddle/optimizer/FusedUpdate.h"
+#include "paddle/optimizer/GradientNorm.h"
 #include "paddle/optimizer/LearningRateSchedule.h"
 #include "paddle/optimizer/MultiGpuAllReduce.h"
 #include "paddle/proto/ResumeState.pb.h"
@@ -13,13 +14,18 @@ namespace paddle {
 /// The optimizer: turns the replicas' gradients into new values, in one fused pass. Each thread
 /// takes a range of every dense parameter and a partition of the touched sparse rows. It sums their
 /// gradients, clips, steps, decays and averages them while they are in cache. The formulas are in
-/// doc/reference/optimizers.md.
+/// doc/reference/optimizers.md. Clipping by norm reads the gradients once more beforehand.
 class SgdThreadUpdater {
  public:
   /// The values must have been loaded or initialized. With `storesRates`, adaptive methods always
   /// leave each element's rate in PARAMETER_LEARNING_RATE.
   SgdThreadUpdater(const OptimizationConfig& config, Parameters& parameters, Workers& workers,
                    bool storesRates = false);
+
+  /// Needed for `max_gradient_norm` if a parameter is sharded. `update` is then collective.
+  void setSumOverRanks(const NormClipping::SumOverRanks& sum) {
+    if (clipping_) clipping_->setSumOverRanks(sum);
+  }
 
   /// One step, from each replica's gradients of a batch of `batchSize` samples.
   void update(std::span<const Gradients> gradients, int64_t batchSize, int pass);
@@ -70,6 +76,11 @@ class SgdThreadUpdater {
   void addEntry(size_t index, Parameter& parameter, const OptimizationConfig& config,
                 bool storesRates);
   void startBatch(std::span<const Gradients> gradients, int64_t batchSize, int pass);
+  /// Calls `visit(optimizer, number, gradient)` for each entry's copy on the device of `fused`.
+  template <class Visit>
+  void forEachGradient(std::span<const Gradients> gradients, FusedUpdate& fused,
+                       const Visit& visit) const;
+  void clipByNorm(std::span<const Gradients> gradients, int64_t batchSize);
   void runFusedUpdate(std::span<const Gradients> gradients, FusedUpdate& fused) const;
   void finishUpdate();
   void advanceAverage();
@@ -84,6 +95,8 @@ class SgdThreadUpdater {
   LearningMethod method_;
   LearningRateSchedule schedule_;
   AverageWindow window_;
+  double maxGradientNorm_;  // Per sample.
+  std::optional<NormClipping> clipping_;
   std::vector<Entry> entries_;
   std::vector<ParameterOptimizer*> optimizers_;  // All copies of all entries.
   std::vector<FusedUpdate> fusedUpdates_;        // For each WorkerSlot.

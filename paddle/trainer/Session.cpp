@@ -241,13 +241,21 @@ MachineOptions Session::machineOptions(Mode mode) const {
   // The gradient check runs one batch again and again.
   const bool carriesState = options_.prevBatchState && options_.compute.trainerCount == 1 &&
                             options_.job != Job::kCheckGrad;
+  const int32_t microBatchSize = config_.opt_config().micro_batch_size();
+  if (microBatchSize < 0) fail("micro_batch_size is {}; it must be 1 or more", microBatchSize);
+  if (microBatchSize > 0 && carriesState) {
+    fail(
+        "--prev_batch_state carries a state for each sequence of a whole batch, so it cannot be "
+        "used with micro_batch_size; lower batch_size instead");
+  }
   return {.lowering = {.mode = mode,
                        .placesLayers = options_.compute.parallelNn && *options_.compute.useGpu,
                        .carriesState = carriesState,
                        .logErrorClipping = options_.logging.errorClipping,
                        .logLayerStatistics = options_.logging.layerStats,
                        .scoringLibrary = options_.scoringLibrary},
-          .optimize = options_.compute.optimize};
+          .optimize = options_.compute.optimize,
+          .microBatchSize = microBatchSize};
 }
 
 std::unique_ptr<GradientMachine> Session::compile(const std::vector<TensorType>& slots,

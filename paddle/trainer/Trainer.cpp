@@ -3,12 +3,29 @@
 #include <glog/logging.h>
 
 #include <cmath>
+#include <numeric>
 
 #include "paddle/base/Interrupt.h"
 #include "paddle/ops/sequence/CarriedState.h"
 #include "paddle/trainer/Divergence.h"
 
 namespace paddle {
+namespace {
+
+/// Warns of the first layer for which micro-batches change more than the rounding.
+void warnOfBatchStatistics(const TrainerConfig& config) {
+  if (config.opt_config().micro_batch_size() == 0) return;
+  for (const LayerConfig& layer : config.model_config().layers()) {
+    const bool normalizes = layer.type().ends_with("batch_norm") && !layer.use_global_stats();
+    if (!normalizes && layer.type() != "multibox_loss") continue;
+    LOG(WARNING) << "Under micro_batch_size, layer '" << layer.name()
+                 << "' normalizes each part of a batch by itself, so the result differs from that "
+                    "of whole batches";
+    return;
+  }
+}
+
+}  // namespace
 
 Trainer::Trainer(Session& session, Callbacks callbacks)
     : session_(session),
@@ -36,8 +53,13 @@ void Trainer::makeUpdater() {
   Parameters& parameters = session_.parameters();
   updater_.emplace(perRankConfig(config, session_.communicator()), parameters, session_.workers(),
                    /*storesRates=*/options().logging.parameterStatsPeriod > 0);
+  updater_->setSumOverRanks([communicator = session_.communicator()](double own) {
+    const std::vector<double> all = communicator.allGather(own);
+    return std::accumulate(all.begin(), all.end(), 0.0);
+  });
   const bool hasSparse = std::ranges::any_of(parameters, &Parameter::isSparse);
   LOG(INFO) << "trainer mode: " << (hasSparse ? "SgdSparseCpuTraining" : "Normal");
+  warnOfBatchStatistics(session_.config());
   if (usesLocalSgd(config))
     localSgd_ = std::make_unique<LocalSgd>(session_.communicator(), config, parameters, *updater_);
 }

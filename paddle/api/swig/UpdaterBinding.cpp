@@ -1,5 +1,7 @@
 #include "paddle/api/swig/UpdaterBinding.h"
 
+#include <glog/logging.h>
+
 #include "paddle/api/swig/Settings.h"
 #include "paddle/trainer/Divergence.h"
 
@@ -8,6 +10,9 @@ namespace paddle::python {
 UpdaterBinding::UpdaterBinding(MachineBinding& machine, std::span<const char> config)
     : session_(options(), parseConfig(config), &machine.session()),
       updater_(session_.config().opt_config(), session_.parameters(), session_.workers()) {
+  LOG_IF(WARNING, session_.config().opt_config().micro_batch_size() > 0)
+      << "micro_batch_size has no effect on a ParameterUpdater; call forwardBackward for each part "
+         "of a batch, and then finishBatch once";
   machine.expectWrites();
 }
 

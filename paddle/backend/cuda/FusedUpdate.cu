@@ -1,4 +1,4 @@
-#include "paddle/backend/cuda/Grid.cuh"
+#include "paddle/backend/cuda/MultiTensor.cuh"
 #include "paddle/kernels/FusedUpdate.h"
 
 namespace paddle::cuda {
@@ -41,21 +41,10 @@ void updateDense(M method, const kernel::UpdateDense& k, StreamContext& context)
   int64_t longest = 1;
   for (const DenseUpdate& own : k.parameters) longest = std::max(longest, own.elements.size());
 
-  ScratchLayout layout;
-  const size_t parametersAt = layout.add<DenseUpdate>(k.parameters.size());
-  const size_t gradientsAt = layout.add<const float*>(k.gradients.size());
-  layout.allocate(context);
-  std::vector<std::byte> lists(gradientsAt + k.gradients.size_bytes());
-  std::ranges::copy(std::as_bytes(k.parameters), &lists[parametersAt]);
-  std::ranges::copy(std::as_bytes(k.gradients), lists.data() + gradientsAt);
-  context.upload(lists.data(), layout.at<std::byte>(0), lists.size());
-
-  // Most parameters are far shorter than the longest, and their spare blocks are wasted.
-  constexpr unsigned kMaxPerSide = 1024;
-  const auto count = static_cast<unsigned>(k.parameters.size());
-  const dim3 grid(std::min(blocksFor(longest, context), kMaxPerSide), std::min(count, kMaxPerSide));
-  launchKernel(denseKernel<M>, grid, context.stream(), method, layout.at<DenseUpdate>(parametersAt),
-               static_cast<int>(count), layout.at<const float*>(gradientsAt));
+  const auto [parameters, gradients] = uploadLists(k.parameters, k.gradients, context);
+  const auto count = static_cast<int>(k.parameters.size());
+  launchKernel(denseKernel<M>, multiTensorGrid(longest, count, context), context.stream(), method,
+               parameters, count, gradients);
 }
 
 template <class M>

@@ -96,7 +96,8 @@ PADDLE_FORMULA V takeStep(method::Adam m, const UpdateStep& step, const UpdateSt
                           const LazyDecay&, At at, V g, V& w) {
   const V mean = accumulate(at, s.momentum, m.beta1, (1 - m.beta1) * g);
   const V square = accumulate(at, s.history, m.beta2, (1 - m.beta2) * g * g);
-  w = w - step.stepRate * mean / (sqrt(square) + m.epsilon);
+  // The decay joins the step, since a factor such as 1 − 5·10⁻⁷ is far off in float32.
+  w = w - (step.stepRate * mean / (sqrt(square) + m.epsilon) + step.decoupledDecay * w);
   return 1;
 }
 
@@ -123,6 +124,7 @@ template <class M, class At, class V>
 PADDLE_FORMULA V update(M m, const UpdateStep& step, const UpdateState& s, const LazyDecay& decay,
                         At at, V g) {
   V w = at.load(s.value);
+  if (step.gradientFactor) g = g * *step.gradientFactor;
   if (s.mask) g = g * at.load(s.mask);
   if (step.clip > 0) g = clamped(g, -step.clip, step.clip);
   const V r = takeStep(m, step, s, decay, at, g, w);

@@ -27,7 +27,8 @@ class ReferenceUpdater {
     }
   }
 
-  void update(const std::vector<double>& gradient, const std::set<int>& touched, int batchSize) {
+  void update(std::vector<double> gradient, const std::set<int>& touched, int batchSize) {
+    clipByNorm(gradient, batchSize);
     ++t_;
     ++batchesInPass_;
     samples_ += batchSize;
@@ -45,6 +46,7 @@ class ReferenceUpdater {
           step(row.elements[i], clipped(gradient[index * row.elements.size() + i]), row, isTouched);
       }
       if (isPeriodic() ? periodIsOver : isTouched) shrink(row);
+      if (!isPeriodic() && !decaysLazily()) row.shrunk = t_;
       if (!isTouched) continue;
       row.touched = t_;
       addToSum(row);
@@ -91,8 +93,10 @@ class ReferenceUpdater {
     return method_.ends_with("adagrad") || method_ == "rmsprop" || method_ == "adadelta";
   }
   bool isPeriodic() const { return own_.num_batches_regularization() > 1; }
+  bool isAdam() const { return method_.starts_with("adam"); }
+  bool decaysLazily() const { return own_.sparse_update() && !isAdam(); }
   bool decaysInStep() const {
-    return !isPeriodic() && !own_.sparse_update() && own_.decay_rate_l1() == 0;
+    return !isPeriodic() && !decaysLazily() && own_.decay_rate_l1() == 0;
   }
   bool drifts() const {
     return method_ == "sparse_momentum" && own_.sparse_update() && own_.momentum() > 0;
@@ -102,6 +106,14 @@ class ReferenceUpdater {
     int period = 1;
     while (std::pow(own_.momentum(), -period) <= 1e6) ++period;
     return period;
+  }
+
+  void clipByNorm(std::vector<double>& gradient, int batchSize) const {
+    double squares = 0;
+    for (const double g : gradient) squares += g * g;
+    const double norm = std::sqrt(squares) / batchSize;
+    const double limit = settings_.max_gradient_norm();
+    for (double& g : gradient) g *= limit > 0 && norm > limit ? limit / norm : 1;
   }
 
   double clipped(double g) const {
@@ -118,6 +130,10 @@ class ReferenceUpdater {
       e.a = beta2 * e.a + (1 - beta2) * g * g;
       e.w -= rate * std::sqrt(1 - std::pow(beta2, t_)) * e.v /
              (std::sqrt(e.a) + settings_.adam_epsilon());
+    } else if (method_ == "adamw") {
+      if (own_.dims(0) > 1 && own_.dims(1) > 1) e.w *= 1 - eta_ * settings_.weight_decay();
+      e.a = beta2 * e.a + (1 - beta2) * g * g;
+      e.w -= rate * e.v / (std::sqrt(e.a / (1 - std::pow(beta2, t_))) + settings_.adam_epsilon());
     } else {
       e.a = std::max(beta2 * e.a, std::abs(g));
       if (e.a > 0) e.w -= rate * e.v / e.a;
@@ -143,7 +159,7 @@ class ReferenceUpdater {
   }
 
   void step(Element& e, double g, const Row& row, bool isTouched) const {
-    if (method_.starts_with("adam")) return adamStep(e, g);
+    if (isAdam()) return adamStep(e, g);
     if (isAdaptive()) adapt(e, g, row);
     const double r = method_ == "torch_momentum" && t_ > 1 ? 1 - own_.momentum() : e.r;
     e.v = own_.momentum() * e.v - eta_ * r * (g + (decaysInStep() ? own_.decay_rate() * e.w : 0));

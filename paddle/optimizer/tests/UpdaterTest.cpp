@@ -24,6 +24,8 @@ OptimizationConfig settingsFor(const std::string& method) {
   settings.set_learning_rate_schedule("poly");
   settings.set_ada_epsilon(0.01);
   settings.set_ada_rou(0.8);
+  settings.set_weight_decay(0.3);
+  if (method == "adamw") settings.set_adam_epsilon(0.01);
   return settings;
 }
 
@@ -87,6 +89,7 @@ void expectMatchesReference(const std::string& method, Form form, Averaging aver
   settings.set_learning_rate_decay_b(0.5);
   if (averaging != Averaging::kNone) settings.set_average_window(0.5);
   settings.set_do_average_in_cpu(dice.roll(0, 1) == 1);
+  if (dice.roll(0, 1)) settings.set_max_gradient_norm(0.7);
   if (averaging == Averaging::kLimited) settings.set_max_average_window(4);
 
   const int width = std::vector{1, 2, 3, 17, 45, 67}[dice.roll(0, 5)];
@@ -146,7 +149,7 @@ TEST(Updater, RowsWithoutAGradientAreSkippedOnlyIfThatChangesNothing) {
 class EveryMethod : public testing::TestWithParam<std::string> {};
 INSTANTIATE_TEST_SUITE_P(Updater, EveryMethod,
                          testing::Values("momentum", "torch_momentum", "sparse_momentum", "adagrad",
-                                         "decayed_adagrad", "rmsprop", "adadelta", "adam",
+                                         "decayed_adagrad", "rmsprop", "adadelta", "adam", "adamw",
                                          "adamax"));
 
 TEST_P(EveryMethod, AgreesWithTheReference) {
@@ -242,6 +245,51 @@ TEST(Updater, ADenseGradientTouchesEveryRowOfASparseParameter) {
   EXPECT_THAT(test.parameter().values(), Pointwise(FloatNear(1e-6), reference.values(false)));
 }
 
+// Each replica has a dense part and rows, as for a table that is also an output layer's weight.
+TEST(Updater, ClipsTheNormOfDenseAndSparsePartsTogether) {
+  constexpr int kRows = 301;
+  constexpr int kWidth = 67;  // Three chunks, of which the last is short.
+  OptimizationConfig settings = settingsFor("momentum");
+  settings.set_learning_rate(1);
+  settings.set_max_gradient_norm(0.5);
+  Dice dice;
+  for (const float size : {1.F, 1e25F}) {  // The squares of the second overflow a float.
+    for (const int replicas : {1, 3}) {
+      TestUpdater test(settings, parameterConfig("w", kRows, kWidth), replicas, {});
+      for (int worker = 0; worker < test.workers.size(); ++worker) {
+        Device& device = test.workers.device(worker);
+        Gradient& gradient = test.gradients[worker][0];
+        const std::vector<float> dy = dice.floats(kRows * kWidth, -size, size);
+        std::vector<int32_t> ids(kRows);
+        for (int i = 0; i < kRows; ++i) ids[i] = i % 5 == 0 ? 7 : i;
+        const ConstMatrix values{staged(device, dy), kRows, kWidth};
+        device.run(kernel::Unary{.x = values, .y = gradient.denseOutput()});
+        gradient.addRows({.rows = kRows, .nnz = kRows, .columnIndices = staged(device, ids)},
+                         values);
+      }
+      test.updater->update(test.gradients, 6, 0);
+      double squares = 0;
+      for (const double w : test.parameter().values()) squares += w * w;
+      EXPECT_NEAR(std::sqrt(squares), 0.5 * 6, 1e-5) << size << ", " << replicas;
+    }
+  }
+}
+
+TEST(ExactSum, DoesNotDependOnTheOrder) {
+  std::vector<double> terms{1e70, 3, -1e70, 0.1, 1e-70, 0, -0.7};
+  std::set<double> totals;
+  std::ranges::sort(terms);
+  do {
+    ExactSum first;
+    ExactSum second;
+    for (size_t i = 0; i < terms.size(); ++i) (i < 3 ? first : second).add(terms[i]);
+    first.add(second);
+    totals.insert(first.total());
+  } while (std::next_permutation(terms.begin(), terms.end()));
+  ASSERT_EQ(totals.size(), 1);
+  EXPECT_NEAR(*totals.begin(), 2.4, 1e-8);
+}
+
 TEST(Updater, AveragesAWindowLongerThanTheFlushPeriod) {
   OptimizationConfig settings = settingsFor("momentum");
   settings.set_average_window(2);
@@ -296,7 +344,7 @@ TEST(Updater, RefusesAtStartUpWhatCannotWork) {
   const auto refusal = [&](const OptimizationConfig& settings) {
     return refusalOf([&] { TestUpdater(settings, own, 1, {}); });
   };
-  EXPECT_THAT(refusal(settingsFor("adam")),
+  EXPECT_THAT(refusal(settingsFor("adamax")),
               AllOf(HasSubstr("'table'"), HasSubstr("sparse_update")));
   EXPECT_THAT(refusal(settingsFor("adamm")), HasSubstr("'adamm'"));
   for (const char* schedule : {"exp", "discexp", "manual", "cosine"}) {

@@ -6,7 +6,7 @@ doc/reference/optimizers.md has the rules that these checks follow.
 from paddle.config.no_effect import no_effect, quote_names
 from paddle.config.state import ConfigState, Message
 
-OWN_MOMENTUM = ("adam", "adamax")
+OWN_MOMENTUM = ("adam", "adamw", "adamax")
 MANUAL_SCHEDULES = ("manual", "pass_manual")
 DECAYS = ("learning_rate_decay_a", "learning_rate_decay_b")
 METHODS_THAT_READ = {
@@ -14,7 +14,8 @@ METHODS_THAT_READ = {
     "ada_rou": ("decayed_adagrad", "rmsprop", "adadelta"),
     "adam_beta1": OWN_MOMENTUM,
     "adam_beta2": OWN_MOMENTUM,
-    "adam_epsilon": ("adam",),
+    "adam_epsilon": ("adam", "adamw"),
+    "weight_decay": ("adamw",),
 }
 # Of v1's OWL-QN and its parameter servers.
 NEVER_READ = {
@@ -76,7 +77,9 @@ class OptimizerCheck:
             for p in self.trained
             if p.decay_rate and not p.decay_rate_l1 and p.num_batches_regularization <= 1
         ]
-        advice = "use MomentumOptimizer or RMSPropOptimizer, which have it, or remove it"
+        advice = "use AdamWOptimizer, MomentumOptimizer or RMSPropOptimizer, or remove it"
+        if self.method == "adamw":
+            advice = "give weight_decay instead"
         self.ignore_in(undecayed, "decay_rate", "L2 regularization", self.under_method, advice)
 
     def check_schedule(self) -> None:
@@ -98,6 +101,12 @@ class OptimizerCheck:
         elif schedule in ("exp", "discexp") and self.config.learning_rate_decay_a == 1:
             advice = "give a factor below 1, or choose 'constant'"
             self.ignore("learning_rate_schedule", "while learning_rate_decay_a is 1", advice)
+        elif (
+            schedule == "cosine" and self.config.learning_rate_decay_b == self.config.learning_rate
+        ):
+            advice = "give a lower rate to end at, or choose 'constant'"
+            reason = "while learning_rate_decay_b equals learning_rate"
+            self.ignore("learning_rate_schedule", reason, advice)
 
         is_flat = schedule == "constant" or (schedule == "poly" and len(given) < len(DECAYS))
         if self.method == "adagrad" and not is_flat:
@@ -116,6 +125,10 @@ class OptimizerCheck:
             exempt = [p for p in own if not p.gradient_clipping_threshold]
             reason = f"at 0, where the common one of {common:g} applies"
             self.ignore_in(exempt, field, field, reason, "give float('inf') for no clipping")
+
+    def check_micro_batches(self) -> None:
+        if self.config.micro_batch_size >= (whole := self.config.batch_size) > 0:
+            self.ignore("micro_batch_size", f"while batch_size is {whole}", "lower or remove it")
 
     def check_periodic_decay(self) -> None:
         field = "num_batches_regularization"
@@ -152,6 +165,7 @@ def check_optimizer(state: ConfigState) -> None:
     check.check_method()
     check.check_schedule()
     check.check_clipping()
+    check.check_micro_batches()
     check.check_periodic_decay()
     check.check_averaging()
     check.check_unread()

@@ -12,6 +12,7 @@ TRAINER_SETTINGS = ("save_dir", "init_model_path", "start_pass")
 V1_DEFAULTS = {"learning_rate": 1.0, "learning_rate_schedule": "poly"}
 # v1 writes out every other field's default. Whether these are set at all has a meaning.
 OPTIONAL_FIELDS = ("max_average_window", "use_sparse_remote_updater", "gradient_clipping_threshold")
+FIRST_OWN_FIELD = 1000  # v1 has none of the fields from this number on.
 
 
 @predefined
@@ -51,7 +52,8 @@ def cluster_config(**ignored: Any) -> None:
 def fill_in_defaults(state: ConfigState) -> None:
     optimization = state.config.opt_config
     for field in optimization.DESCRIPTOR.fields:
-        if field.name not in OPTIONAL_FIELDS and not optimization.HasField(field.name):
+        is_written = field.number < FIRST_OWN_FIELD and field.name not in OPTIONAL_FIELDS
+        if is_written and not optimization.HasField(field.name):
             setattr(optimization, field.name, V1_DEFAULTS.get(field.name, field.default_value))
     for name in ("save_dir", "start_pass"):
         setattr(state.config, name, getattr(state.config, name))

@@ -38,6 +38,7 @@ NEW_CONFIG_NAMES = set(
     define_table_sources
     attention_layer GeluActivation layer_norm_layer position_layer rms_norm_layer rotary_layer
     SiluActivation
+    AdamWOptimizer
     """.split()
 )
 NEW_MODULES = set(

@@ -181,6 +181,9 @@ class TestGpu : public Gpu {
     if constexpr (std::is_same_v<K, kernel::UpdateDense>) {
       for (const DenseUpdate& parameter : work.parameters) requireNoHostPointer(parameter);
       for (const float* gradient : work.gradients) requireOwn(gradient);
+    } else if constexpr (std::is_same_v<K, kernel::SquareDense>) {
+      for (const float* gradient : work.gradients) requireOwn(gradient);
+      requireOwn(work.sums);
     } else if constexpr (kernel::HasHostLists<K>) {
       for (const SparseRowGrad& grad : work.grads) requireNoHostPointer(grad);
       K rest = work;
