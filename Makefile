@@ -8,11 +8,15 @@ JOBS ?= $(shell nproc)
 
 CONFIGURE = cmake -S . -G Ninja -DPython_EXECUTABLE=$(PYTHON) --log-level=WARNING
 
-.PHONY: all demo mpi generated test test-all emulate stops bundle reference \
+.PHONY: all extras demo mpi generated test test-all emulate stops bundle reference \
         sanitize asan-build asan tsan fuzz lint format clean packages configure
 
 all: configure
 	cmake --build $(BUILD) -j $(JOBS) --target product
+
+# The Python packages for pretrained models and for export. The command then finds them by itself.
+extras: all
+	tools/python_environment $(PYTHON) tests/requirements.txt $(BUILD)/tests/environment
 
 demo: all
 	tools/install_packages demo

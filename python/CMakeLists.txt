@@ -17,4 +17,5 @@ add_custom_target(paddle_bytecode ALL
           ${PROJECT_SOURCE_DIR}/trainer_config_helpers ${PADDLE_PYTHON_ROOT}
   DEPENDS paddle_proto)
 
+set(PADDLE_EXTRAS ${PROJECT_BINARY_DIR}/tests/environment)
 configure_file(paddle.in ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/paddle @ONLY)

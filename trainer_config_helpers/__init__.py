@@ -10,7 +10,10 @@ from .layers import *
 from .networks import *
 from .optimizers import *
 from .poolings import *
+from .pretrained import *
 from .tables import *
 
+_HIDDEN = ("layer_output", "pretrained")  # Submodules that v1 lacks.
+
 # Fixed here, so that `import *` never exports the submodule `math` in place of Python's.
-__all__ = [name for name in globals() if not name.startswith("_") and name != "layer_output"]
+__all__ = [name for name in globals() if not name.startswith("_") and name not in _HIDDEN]

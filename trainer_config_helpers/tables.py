@@ -13,7 +13,9 @@ from paddle.config.data import Data, FileList, TestData, TrainData
 from paddle.config.fields import as_float, as_int, as_list, positive_int, set_fields
 from paddle.config.no_effect import no_effect
 from paddle.config.state import Message
-from paddle.errors import ConfigError
+from paddle.errors import ConfigError, about
+from paddle.pretrained.model import Model, Source, source_name
+from paddle.pretrained.tokenizer import Tokenizer
 from paddle.proto.Tables_pb2 import TableInput, TableSource
 
 __all__ = [
@@ -22,6 +24,7 @@ __all__ = [
     "as_class",
     "as_numbers",
     "as_sparse",
+    "as_tokens",
     "as_word_bag",
     "as_word_sequence",
     "define_table_sources",
@@ -190,6 +193,36 @@ def as_word_sequence(*columns: Columns) -> Message:
         as_word_sequence("review")
     """
     return table_input("WORD_SEQUENCE", columns)
+
+
+def as_tokens(*columns: Column, tokenizer: Source, max_length: int | None = None) -> Message:
+    """Text as the ids of a pretrained tokenizer, with its special tokens and without padding.
+
+    Args:
+        columns: one column, or two for a pair of texts.
+        tokenizer: a Hugging Face model's name, or a folder with its tokenizer.json.
+        max_length: the most ids of a sample, special tokens included; by default the model's. The
+            end of a longer text is cut off, in a pair first that of the longer one.
+
+    Example:
+        as_tokens("question", "answer", tokenizer="google-bert/bert-base-uncased", max_length=128)
+    """
+    input = table_input("TOKENS", columns)
+    if len(input.columns) > 2 or any(column.ends_range for column in input.columns):
+        raise ConfigError(f"as_tokens takes one column, or two for a pair, not {columns!r}")
+    source = source_name(tokenizer)
+    with about(f"model '{source}'"):
+        model = Model(source)
+        special = Tokenizer(model.file("tokenizer.json")).special_tokens(len(input.columns) == 2)
+        length = model.max_length() if max_length is None else as_int(max_length, "max_length")
+        if length is not None and length < special + len(input.columns):
+            raise ConfigError(
+                f"max_length={length} leaves no room for text beside {special} special tokens"
+            )
+        if length and length > (most := model.positions() or length):
+            raise ConfigError(f"it takes at most {most} tokens, but max_length is {length}")
+    set_fields(input, tokenizer=source, max_length=length)
+    return input
 
 
 def as_sparse(column: Column = "features", first_index: int = 1) -> Message:

@@ -182,7 +182,10 @@ std::optional<Manifest> Checkpoint::manifest() const {
   for (const PythonFile& file : manifest.python_files()) {
     if (file.has_copy() && has(file.copy())) copies.push_back(file.copy());
   }
+  const auto pretrained = pretrainedFiles(*manifest.mutable_config()->mutable_model_config());
+  for (const auto& entry : pretrained) copies.push_back(entry.first);
   const std::map<std::string, std::string> texts = readAll(copies);
+  for (const auto& [name, file] : pretrained) file->set_content(texts.at(name));
   for (PythonFile& file : *manifest.mutable_python_files()) {
     if (texts.contains(file.copy())) file.set_text(texts.at(file.copy()));
   }

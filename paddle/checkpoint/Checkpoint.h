@@ -31,7 +31,8 @@ class Checkpoint {
   /// Reads a file that is not a parameter's.
   std::string read(const std::string& name) const;
 
-  /// The manifest, with the text of each Python file that has a copy here.
+  /// The manifest, with the text of each Python file that has a copy here, and the files of its
+  /// pretrained models.
   std::optional<Manifest> manifest() const;
   std::optional<TableSchema> schema() const;
 

@@ -14,6 +14,7 @@ inline constexpr const char* kResumeFile = "resume.state";
 inline constexpr const char* kSchemaFile = "columns.json";
 inline constexpr const char* kManifestFile = "manifest.pbtxt";
 inline constexpr const char* kModulesFolder = "python_modules";
+inline constexpr const char* kPretrainedFolder = "pretrained";
 
 inline constexpr const char* kBestFolder = "best";
 inline constexpr const char* kMetricsFile = "metrics.jsonl";

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "paddle/checkpoint/CheckpointFolders.h"
 #include "paddle/tensor/TensorType.h"
 
 namespace paddle {
@@ -22,12 +23,31 @@ bool staysInside(const PythonFile& file) {
   return copy.is_relative() && std::ranges::count(copy, "..") == 0;
 }
 
+bool hasPlainNames(const PretrainedModel& model) {
+  return std::ranges::none_of(model.files(), [](const PretrainedModel::File& file) {
+    return file.name().empty() || file.name().starts_with('.') || file.name().find('/') != std::string::npos;
+  });
+}
+
 }  // namespace
+
+std::map<std::string, PretrainedModel::File*> pretrainedFiles(ModelConfig& model) {
+  std::map<std::string, PretrainedModel::File*> files;
+  for (int i = 0; i < model.pretrained_size(); ++i) {
+    if (!hasPlainNames(model.pretrained(i)))
+      fail("a file of the pretrained model '{}' has no plain name", model.pretrained(i).source());
+    for (PretrainedModel::File& file : *model.mutable_pretrained(i)->mutable_files())
+      files[fmt::format("{}/{}/{}", kPretrainedFolder, i, file.name())] = &file;
+  }
+  return files;
+}
 
 std::string serializeManifest(Manifest manifest) {
   manifest.set_version(kManifestVersion);
   manifest.mutable_config()->clear_table_schema();
   manifest.mutable_config()->clear_imported_files();
+  for (const auto& entry : pretrainedFiles(*manifest.mutable_config()->mutable_model_config()))
+    entry.second->clear_content();
   for (PythonFile& file : *manifest.mutable_python_files()) {
     file.set_checksum(checksumOf(file.text()));
     file.clear_text();

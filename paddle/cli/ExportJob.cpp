@@ -119,6 +119,7 @@ void runExportJob(const Options& options) {
   for (const InputSchema& input : session.config().table_schema().inputs()) {
     if (!needed || isInputOrTarget(*needed, input)) *model.add_columns() = input;
   }
+  if (!hasGraph) *model.mutable_pretrained() = session.config().model_config().pretrained();
   for (const Path& path : session.inputFiles()) model.add_input_files(path.string());
   session.initializeParameters();
   for (const Parameter& parameter : session.parameters())

@@ -350,7 +350,7 @@ void checkCombination(const Options& options) {
   if (options.saving.keepLast > 0 && options.saving.onlyOne)
     fail("give either --keep_last or --save_only_one");
   if (options.resume && options.job != Job::kTrain) fail("--resume works only with --job=train");
-  if (options.job == Job::kPredict && options.initModelPath.empty())
+  if (options.job == Job::kPredict && options.initModelPath.empty() && options.config.empty())
     fail("usage: paddle predict --model_dir=FOLDER [--input=FILE] [--output=FILE]");
   if (options.job == Job::kMergeModel &&
       (options.initModelPath.empty() || options.exporting.modelFile.empty())) {

@@ -91,7 +91,7 @@ DataLoader openDataLoader(const TrainerConfig& config, LoaderMode mode,
     reader = std::make_unique<ProviderReader>(python(), provider, batchSize);
   } else if (data.type() == "table") {
     reader =
-        std::make_unique<TableReader>(data, config.table_schema(), validator.entries, ownSlots);
+        std::make_unique<TableReader>(data, config.table_schema(), validator.entries, ownSlots, TokenizerSource{config.model_config(), python});
   } else if (ProtoReader::reads(data)) {
     reader = std::make_unique<ProtoReader>(data, validator.entries, ownSlots);
   } else if (data.type() == "simple") {

@@ -30,6 +30,7 @@ PythonHost::~PythonHost() { child_.shutDown(); }
 std::future<host::Reply> PythonHost::ask(const host::Request& request) {
   std::promise<host::Reply> promise;
   std::future<host::Reply> answer = promise.get_future();
+  const std::scoped_lock sending(sending_);
   if (const std::scoped_lock lock(mutex_); !hasExited_) pending_.push_back(std::move(promise));
   child_.send(request.SerializeAsString());
   return answer;
@@ -46,6 +47,7 @@ host::Reply PythonHost::await(std::future<host::Reply> answer) {
     if (reply.has_error()) throw Error(reply.error());
     return reply;
   } catch (const std::future_error&) {
+    const std::scoped_lock sending(sending_);
     const std::string ending = child_.shutDown();
     const std::scoped_lock lock(mutex_);
     fail("Python ended ({}) while {}", ending, activity_);

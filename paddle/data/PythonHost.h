@@ -19,7 +19,7 @@ class PythonHost {
   explicit PythonHost(uint32_t seed);
   ~PythonHost();
 
-  /// Sends a request without waiting for its reply.
+  /// Sends a request without waiting for its reply. Several threads may ask at once.
   std::future<host::Reply> ask(const host::Request& request);
   /// Waits for a reply. Throws Error if the user's code failed or the child died, and Interrupted
   /// if the program has been asked to stop.
@@ -33,6 +33,7 @@ class PythonHost {
   void receiveReplies();
 
   ChildProcess child_;
+  std::mutex sending_;  // Keeps requests in the order of `pending_`.
   std::mutex mutex_;
   std::deque<std::promise<host::Reply>> pending_;
   host::UserFiles userFiles_;

@@ -1,5 +1,6 @@
 #include "paddle/distributed/ConfigFingerprint.h"
 
+#include "paddle/base/Checksum.h"
 #include "paddle/base/Text.h"
 
 namespace paddle {
@@ -29,6 +30,10 @@ std::vector<std::string> fingerprintOf(const TrainerConfig& config) {
   for (EvaluatorConfig& evaluator : *model.mutable_evaluators()) {
     evaluator.clear_result_file();
     addFields(fmt::format("evaluator '{}'", evaluator.name()), evaluator, lines);
+  }
+  for (PretrainedModel& pretrained : *model.mutable_pretrained()) {
+    for (PretrainedModel::File& file : *pretrained.mutable_files())
+      file.set_content(fmt::format("{} with checksum {:x}", file.name(), checksumOf(file.content())));
   }
   model.clear_layers();
   model.clear_parameters();

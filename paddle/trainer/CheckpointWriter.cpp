@@ -107,6 +107,7 @@ void CheckpointWriter::requireUsableNames() const {
                             kConfigNameFile,
                             kManifestFile,
                             kModulesFolder};
+  if (session_.config().model_config().pretrained_size() > 0) own.insert(kPretrainedFolder);
   if (!own.insert(configName(session_)).second) {
     fail("a checkpoint has a file of its own called '{}'; rename the config", configName(session_));
   }
@@ -148,7 +149,7 @@ void CheckpointWriter::restoreEarlierRuns() {
 
 /// Writes all files except the parameter files and the resume file.
 void CheckpointWriter::writeMetadata(const Path& folder, ResumeState& state) const {
-  const Manifest manifest = session_.manifest();
+  Manifest manifest = session_.manifest();
   const Path config = session_.options().config;
   struct Copy {
     std::string text;
@@ -163,6 +164,8 @@ void CheckpointWriter::writeMetadata(const Path& folder, ResumeState& state) con
   for (const PythonFile& file : manifest.python_files()) {
     if (file.has_copy()) files[file.copy()] = {file.text(), file.path()};
   }
+  for (const auto& [name, file] : pretrainedFiles(*manifest.mutable_config()->mutable_model_config()))
+    files[name] = {file->content()};
   for (const auto& [name, copy] : files) {
     writeCopy(folder / name, copy.text, copy.original);
     recordChecksum(name, checksumOf(copy.text), state);

@@ -93,6 +93,7 @@ host::SavedCode ConfigLoader::savedCode() const {
   code.set_uses_compiled_config(canUseCompiled());
   if (!saved_) return code;
   *code.mutable_files() = saved_->python_files();
+  *code.mutable_pretrained() = saved_->config().model_config().pretrained();
   if (use_ == StartingPoint::kInference && checkpoint_->state())
     *code.mutable_opened_files() = saved_->opened_files();
   return code;

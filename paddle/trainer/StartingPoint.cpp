@@ -11,6 +11,7 @@ std::optional<Path> firstModel(const Options& options) {
     return paths.empty() ? std::nullopt : std::optional<Path>(paths.front());
   }
   if (!options.initModelPath.empty()) return options.initModelPath;
+  if (options.job == Job::kPredict) return std::nullopt;
   if (options.testing.firstPass < 0) {
     const Path meant = resolveCheckpoint(options.saving.dir);
     return meant == options.saving.dir ? std::nullopt : std::optional(meant);

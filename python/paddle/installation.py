@@ -1,6 +1,7 @@
-"""Locates the `paddle_trainer` binary."""
+"""Locates the `paddle_trainer` binary, and the user's Python packages."""
 
 import os
+import site
 
 from paddle.errors import UserError
 
@@ -15,3 +16,11 @@ def trainer_program() -> str:
     if complaint := complaint_about(program):
         raise UserError(complaint)
     return program
+
+
+def use_active_environment() -> None:
+    """Lets this Python import from the virtual environment that the shell has activated."""
+    if environment := os.environ.get("VIRTUAL_ENV"):
+        import sysconfig
+
+        site.addsitedir(sysconfig.get_path("purelib", "venv", {"base": environment}))

@@ -7,7 +7,7 @@ import secrets
 import shutil
 import stat
 import struct
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from paddle.errors import UserError
@@ -96,3 +96,25 @@ def write_output(path: AnyPath, data: bytes, inputs: Iterable[AnyPath] = ()) -> 
             replace(Path(os.path.realpath(path)), data)
     except OSError as error:
         raise OSError(error.errno, error.strerror, os.fspath(path)) from None
+
+
+def require_new_folder(path: Path) -> None:
+    if os.path.lexists(path) and not (path.is_dir() and not any(path.iterdir())):
+        raise UserError(f"the output {path} exists; name a new or an empty folder")
+
+
+def write_folder(path: Path, files: Mapping[str, bytes]) -> None:
+    """The folder appears complete or not at all. It replaces only an empty one."""
+    target = Path(os.path.realpath(path))
+    staged = target.with_name(f".{target.name[:50]}.{secrets.token_hex(4)}.new")
+    try:
+        staged.mkdir()
+        if target.exists():
+            copy_permissions(target, staged)
+        for name, data in files.items():
+            replace(staged / name, data)
+        staged.replace(target)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, os.fspath(path)) from None
+    finally:
+        shutil.rmtree(staged, ignore_errors=True)

@@ -40,6 +40,7 @@ from .recurrent.rnn import *
 from .sequence.convolution import *
 from .sequence.pooling import *
 from .sequence.slicing import *
+from .sequence.token_types import *
 from .type_names import *
 
 __all__ = [k for k, v in globals().items() if not k.startswith("_") and not inspect.ismodule(v)]

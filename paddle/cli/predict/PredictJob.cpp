@@ -1,6 +1,7 @@
 #include <glog/logging.h>
 
 #include <cmath>
+#include <set>
 
 #include "paddle/cli/Jobs.h"
 #include "paddle/cli/OutputChecks.h"
@@ -47,6 +48,33 @@ std::vector<OutputLayer> adaptConfig(const Options& options, TrainerConfig& conf
   return outputLayers;
 }
 
+/// The names of the classes, if the layer is a pretrained classifier's own head.
+std::vector<std::string> pretrainedClasses(const ModelConfig& model, const std::string& layer) {
+  for (const PretrainedModel& pretrained : model.pretrained()) {
+    for (const PretrainedModel::Network& network : pretrained.networks()) {
+      if (network.output_layer() == layer && network.class_names_size() > 1)
+        return {network.class_names().begin(), network.class_names().end()};
+    }
+  }
+  return {};
+}
+
+/// Without a checkpoint, only a model that is pretrained throughout can predict.
+void requireTrainedParameters(const Session& session) {
+  if (session.start().path) return;
+  const ModelConfig& model = session.config().model_config();
+  std::set<std::string> loaded;
+  for (const PretrainedModel& pretrained : model.pretrained()) {
+    for (const PretrainedModel::Network& network : pretrained.networks()) {
+      for (const PretrainedModel::Weight& weight : network.weights()) loaded.insert(weight.parameter());
+    }
+  }
+  for (const ParameterConfig& parameter : model.parameters()) {
+    if (parameter.has_initializer() && loaded.contains(parameter.name())) continue;
+    fail("parameter '{}' must come from a checkpoint; usage: paddle predict --model_dir=FOLDER [--input=FILE] [--output=FILE]", parameter.name());
+  }
+}
+
 RecordFormat recordFormatFor(const Session& session, const ModelConfig& wholeModel,
                              const std::vector<OutputLayer>& outputLayers, const Program& program) {
   const Options::Prediction& prediction = session.options().prediction;
@@ -61,6 +89,7 @@ RecordFormat recordFormatFor(const Session& session, const ModelConfig& wholeMod
            outputLayers[i].layer);
     OutputUnits units = unitsOf(targetOf(schema, outputLayers[i].layer), type);
     std::vector<std::string>& classes = units.classes;
+    if (classes.empty()) classes = pretrainedClasses(wholeModel, outputLayers[i].layer);
     if (i == 0 && !prediction.classNames.empty()) {
       classes = readList(prediction.classNames);
       if (type.isDense() && std::ssize(classes) != type.width) {
@@ -108,6 +137,7 @@ void runPredictJob(const Options& options) {
     outputLayers = adaptConfig(options, config);
   });
   requireReplaceable(destination.path(), session);
+  requireTrainedParameters(session);
   session.initializeParameters();
   DataLoader loader = session.openDataLoader(LoaderMode::kTestJob);
   MachineOptions machineOptions = session.machineOptions(Mode::kTest);

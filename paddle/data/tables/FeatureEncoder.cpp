@@ -23,6 +23,7 @@ TensorType slotTypeOf(TableInput::Kind kind, int64_t size) {
     case TableInput::CATEGORY: return {TensorKind::kId, size};
     case TableInput::CATEGORIES:
     case TableInput::WORD_BAG: return {TensorKind::kSparseBinary, size};
+    case TableInput::TOKENS:
     case TableInput::WORD_SEQUENCE: return {TensorKind::kId, size, SequenceLevel::kSequence};
     case TableInput::SPARSE: return {TensorKind::kSparseFloat, size};
     case TableInput::NUMBERS: break;
@@ -96,6 +97,8 @@ void FeatureEncoder::append(const TableRow& row, size_t input, HostTensor& colum
     case TableInput::SPARSE:
       eachCell([&](size_t, std::string_view cell) { appendPairs(row, cell, column); });
       break;
+    case TableInput::TOKENS:  // A Tokenizer fills the column later.
+      return eachCell([](size_t, std::string_view cell) { requireUtf8(cell); });
   }
   const auto end = static_cast<int32_t>(column.ids.size());
   if (type_.isSparse()) column.rowOffsets.push_back(end);

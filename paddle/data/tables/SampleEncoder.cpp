@@ -6,13 +6,16 @@
 namespace paddle {
 
 SampleEncoder::SampleEncoder(DataConfig data, TableSchema schema,
-                             const std::vector<std::string>& slotNames)
+                             const std::vector<std::string>& slotNames,
+ const TokenizerSource& tokenizers)
     : data_(std::move(data)), schema_(std::move(schema)) {
   for (const std::string& name : slotNames) {
     const auto found = std::ranges::find_if(schema_.inputs(), [&](const InputSchema& input) {
       return input.declared().layer() == name;
     });
     if (found == schema_.inputs().end()) fail("there are no columns for data layer '{}'", name);
+    if (found->declared().kind() == TableInput::TOKENS)
+      tokenizers_.try_emplace(inputs_.size(), *found, tokenizers);
     inputs_.push_back(*found);
     encoders_.emplace_back(*found, data_, schema_.version1_rules());
   }
@@ -35,6 +38,15 @@ bool SampleEncoder::append(const TableRow& row, std::vector<HostTensor>& columns
   for (size_t slot = 0; slot < encoders_.size(); ++slot)
     encoders_[slot].append(row, slot, columns[slot]);
   return true;
+}
+
+std::vector<const HostTensor*> SampleEncoder::tokenize(std::span<const TableRow> rows, std::vector<HostTensor>& columns) const {
+  std::vector<const HostTensor*> filled;
+  for (const auto& [slot, tokenizer] : tokenizers_) {
+    tokenizer.encode(rows, slot, columns[slot]);
+    filled.push_back(&columns[slot]);
+  }
+  return filled;
 }
 
 void SampleEncoder::logSkipped() {

@@ -34,6 +34,7 @@ const char* differingPart(const InputSchema& a, const InputSchema& b) {
       (!a.column_names().empty() && equal(a.column_names(), b.column_names()));
   if (a.declared().kind() != b.declared().kind() || a.size() != b.size() || !haveSameColumns)
     return "columns";
+  if (a.declared().tokenizer() != b.declared().tokenizer()) return "tokens";
   if (!equal(a.classes(), b.classes())) return "classes";
   const bool scales = a.declared().standardize();
   if (scales != b.declared().standardize()) return "scales";

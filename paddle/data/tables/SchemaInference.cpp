@@ -69,6 +69,7 @@ bool canReuse(const InputSchema& known, const InputSchema& input) {
     declared.clear_filling();
     declared.clear_standardize();
     declared.clear_first_index();
+    declared.clear_max_length();
     return declared;
   };
   return known.size() == input.size() &&
@@ -261,6 +262,24 @@ void requireAsInTraining(const InputSchema& input) {
       mayLackClasses ? ", or names=" : "");
 }
 
+/// If a pretrained classifier's own head predicts the input, and knows all its classes by name,
+/// they take the head's ids.
+void adoptPretrainedClasses(const ModelConfig& model, InputSchema& input) {
+  if (!needsClasses(input.declared())) return;
+  for (const PretrainedModel& pretrained : model.pretrained()) {
+    for (const PretrainedModel::Network& network : pretrained.networks()) {
+      const auto& names = network.class_names();
+      const auto isKnown = [&](const std::string& name) { return std::ranges::count(names, name) == 1; };
+      if (std::ranges::count(input.predicted_by(), network.output_layer()) == 0 ||
+          names.size() != input.size() || !std::ranges::all_of(input.classes(), isKnown))
+        continue;
+      *input.mutable_classes() = names;
+      LOG(INFO) << fmt::format("The classes of '{}' take the order of the pretrained head: {:.200}",
+                               input.declared().layer(), fmt::to_string(fmt::join(names, ", ")));
+    }
+  }
+}
+
 void inferInputs(const DataConfig& data, const ModelConfig& model, std::vector<InputSchema> inputs,
                  TableSchema& schema) {
   inferColumns(data, inputs, schema);
@@ -270,6 +289,7 @@ void inferInputs(const DataConfig& data, const ModelConfig& model, std::vector<I
   inputs.assign(roles.inputs().begin(), roles.inputs().end());
   inferDecimalAndSplit(data, inputs, schema);
   inferStatistics(data, inputs, schema);
+  for (InputSchema& input : inputs) adoptPretrainedClasses(model, input);
   if (data.for_test()) std::ranges::for_each(inputs, requireAsInTraining);
   schema.mutable_inputs()->Add(inputs.begin(), inputs.end());
 }

@@ -66,15 +66,21 @@ void CopiedRows::reserveText(size_t bytes, size_t cellCount) {
 void TableChunk::encode(const CopiedRows& rows, const Table& table, SampleEncoder& encoder,
                         bool heldOut) {
   for (const TensorType& type : encoder.types()) samples_.slots.push_back({.type = type});
+  std::vector<TableRow> toTokenize;
   try {
     rows.forEach([&](const TableRow& row) {
       if (row.isHeldOut() != heldOut || !encoder.append(row, samples_.slots)) return;
       if (table.keyPosition) samples_.keys.emplace_back(row.cell(*table.keyPosition));
       samples_.numbers.push_back(static_cast<int32_t>(row.number()));
       itemsBefore_.push_back(itemsIn(samples_));
+      if (encoder.hasTokenizers()) toTokenize.push_back(row);
     });
   } catch (const Error&) {
     error_ = std::current_exception();
+  }
+  if (toTokenize.empty()) return;
+  for (const HostTensor* column : encoder.tokenize(toTokenize, samples_.slots)) {
+    for (size_t i = 0; i < itemsBefore_.size(); ++i) itemsBefore_[i] += column->sequences.starts[i];
   }
 }
 

@@ -10,7 +10,8 @@ namespace paddle {
 
 TableReader::TableReader(const DataConfig& config, const TableSchema& schema,
                          const std::vector<std::string>& files,
-                         const std::vector<std::string>& slotNames)
+                         const std::vector<std::string>& slotNames,
+ const TokenizerSource& tokenizers)
     : options_{.poolSize = config.table().pool_size(),
                .spills = true,
                .refillsWhenLow = true,
@@ -18,7 +19,7 @@ TableReader::TableReader(const DataConfig& config, const TableSchema& schema,
                .readsFiles = true,
                .repeats = true},
       readsHeldOut_(config.for_test() && config.table().held_out() > 0),
-      encoder_(config, schema, slotNames) {
+      encoder_(config, schema, slotNames, tokenizers) {
   if (!config.table().shuffle()) options_.shuffle = false;
 
   for (const std::string& path : files) tables_.push_back(encoder_.open(path));

@@ -34,6 +34,7 @@ PAGES = {
     "loss.md": Page("Losses", "layers.loss"),
     "detection.md": Page("Detection layers", "layers.detection"),
     "networks.md": Page("Networks", "networks.inputs_outputs networks"),
+    "pretrained.md": Page("Pretrained models", "pretrained"),
     "optimizers.md": Page("Optimizers", "optimizers"),
     "evaluators.md": Page("Evaluators", "evaluators"),
     "data-sources.md": Page("Data sources", "data_sources tables"),

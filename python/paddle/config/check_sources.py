@@ -8,7 +8,7 @@ from paddle.config.no_effect import no_effect
 from paddle.config.state import ConfigState
 from paddle.proto.Tables_pb2 import TableInput
 
-TABLE_IDS = (TableInput.CLASS, TableInput.CATEGORY, TableInput.WORD_SEQUENCE)
+TABLE_IDS = (TableInput.CLASS, TableInput.CATEGORY, TableInput.WORD_SEQUENCE, TableInput.TOKENS)
 
 
 def check_labels(state: ConfigState, holds_ids: Mapping[str, bool]) -> None:

@@ -85,6 +85,8 @@ def execute_config(config: Config, config_arg_str: str | None) -> ConfigState:
     else:
         path = os.fspath(config)
         run(path, FileRunner(path, names).globals_for(path))
+    for step in state.last_steps:
+        step()
     check_model(state)
     fill_in_defaults(state)
     return state

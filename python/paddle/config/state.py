@@ -58,6 +58,7 @@ class ConfigState:
         self.setting_lines: dict[str, str] = {}  # By field of the `OptimizationConfig`.
         self.default_lines: dict[str, str] = {}  # By field of a `ParameterConfig`.
         self.evaluator_lines: list[str] = []
+        self.last_steps: list[Callable[[], None]] = []  # Called once the config has run.
         self.is_strict = False  # Whether a setting with no effect is an error.
         self.without_effect: list[str] = []  # See no_effect.py.
         self._unnamed_calls: Counter[Hashable] = Counter()

@@ -1,4 +1,4 @@
-"""Writes a trained model as ONNX, or its parameters as safetensors."""
+"""Writes a trained model as ONNX, as safetensors, or as a folder for Transformers."""
 
 import argparse
 import importlib
@@ -12,10 +12,11 @@ from paddle.commands.arguments import Parser
 from paddle.commands.exit_status import command
 from paddle.errors import UserError
 from paddle.export.lowered import LoweredModel
-from paddle.outputs import require_replaceable, write_output
+from paddle.outputs import require_new_folder, require_replaceable, write_folder, write_output
 
-# The trainer's job for each format. The library that writes it has the format's name.
-JOBS = {"onnx": "export_graph", "safetensors": "export_parameters"}
+# The trainer's job for each format, and the library that writes it.
+JOBS = {"onnx": "export_graph", "safetensors": "export_parameters", "huggingface": "export_parameters"}
+LIBRARIES = {"onnx": "onnx", "safetensors": "safetensors", "huggingface": "safetensors"}
 TRAINER_FLAGS = {
     "config": "by default, the checkpoint's own",
     "config_args": "NAME=VALUE,... for get_config_arg",
@@ -28,22 +29,25 @@ def parse(arguments: list[str]) -> argparse.Namespace:
     parser = Parser("export", __doc__)
     parser.add_argument("--format", required=True, type=str.lower, choices=JOBS)
     parser.add_argument("--init_model_path", "--model_dir", required=True, help="a checkpoint")
-    parser.add_argument("--output", required=True, type=Path, help="the file to write")
+    parser.add_argument("--output", required=True, type=Path, help="the file or folder to write")
     for flag, text in TRAINER_FLAGS.items():
         parser.add_argument(f"--{flag}", default="", help=text)
     options = parser.parse(arguments)
     if options.input_types and options.format != "onnx":
         raise UserError(f"--input_types has no effect on --format={options.format}; remove it")
-    if options.output.is_dir():
+    if options.format == "huggingface":
+        require_new_folder(options.output)
+    elif options.output.is_dir():
         raise UserError(f"--output={options.output} is a folder; name a file")
     return options
 
 
-def require_library(name: str) -> None:
+def require_library(format: str) -> None:
+    name = LIBRARIES[format]
     try:
         importlib.import_module(name)
     except ImportError as error:
-        raise UserError(f"--format={name} needs `pip install {name}` ({error})") from None
+        raise UserError(f"--format={format} needs `pip install {name}` ({error})") from None
 
 
 def lower(options: argparse.Namespace, descriptor: int) -> int:
@@ -72,5 +76,8 @@ def main(arguments: list[str]) -> int:
         if status := lower(options, lowered.fileno()):
             return status
         model = LoweredModel.read(lowered)
-    write_output(options.output, writer.serialized(model), model.input_files)
+    if options.format == "huggingface":
+        write_folder(options.output, writer.files(model))
+    else:
+        write_output(options.output, writer.serialized(model), model.input_files)
     return 0

@@ -31,6 +31,7 @@ class LoweredModel:
     parameters: dict[str, Array]  # Flat, where the config gives no `dims`.
     columns: dict[str, Message]  # For a table, the `InputSchema` of each data layer.
     input_files: list[str]  # What the trainer has read, which the output must not replace.
+    pretrained: list[Message]
 
     @classmethod
     def read(cls, file: BinaryIO) -> Self:
@@ -41,7 +42,8 @@ class LoweredModel:
             has_shape = config.dims and math.prod(config.dims) == config.size
             parameters[config.name] = values.reshape(list(config.dims) if has_shape else -1)
         columns = {column.declared.layer: column for column in model.columns}
-        return cls(model.graph, parameters, columns, [*map(os.fsdecode, model.input_files)])
+        input_files = [*map(os.fsdecode, model.input_files)]
+        return cls(model.graph, parameters, columns, input_files, [*model.pretrained])
 
     def target_of(self, layer: str) -> Message | None:
         """The columns whose classes or numbers a layer predicts."""

@@ -44,6 +44,15 @@ def sequence_softmax(op: Op, x: Tensor) -> Tensor:
 
 
 @translation
+def token_types(op: Op, ids: Tensor, separator: int | None = None) -> Tensor:
+    onnx = op.onnx
+    if separator is None:
+        return op.result(onnx.Mul(ids.name, 0))
+    is_separator = onnx.Cast(onnx.Equal(ids.name, separator), to=TensorProto.INT64)
+    return op.result(onnx.Min(onnx.CumSum(is_separator, 1, exclusive=1), 1))
+
+
+@translation
 def expand_rows(op: Op, x: Tensor, like: Tensor) -> Tensor:
     onnx = op.onnx
     shape = onnx.Concat(onnx.Shape(like.name, end=2), [1], axis=0)

@@ -16,6 +16,8 @@ from paddle.host.opened_files import OpenedFiles
 from paddle.host.provider import ProviderInstance
 from paddle.host.reading import PassReader
 from paddle.host.saved_code import SavedCode, describe_opened
+from paddle.host.tokenizing import Tokenizers
+from paddle.pretrained import model as pretrained
 from paddle.proto.Host_pb2 import Reply, Request
 from paddle.python2 import loading, project
 from paddle.python2.strings import as_unicode
@@ -34,6 +36,7 @@ class Server:
         self.activity = ""
         self.test_random_state = randomness.IsolatedState("")
         self.initial_values = InitialValues()
+        self.tokenizers = Tokenizers()
         self.saved_code = SavedCode(Request().use_saved_code)
         self.opened = OpenedFiles()
         self.opened_for_training: list[Message] = []
@@ -88,6 +91,7 @@ class Server:
 
     def use_saved_code(self, request: Message) -> Message:
         self.saved_code = SavedCode(request)
+        pretrained.use_saved(request.pretrained)
         return Reply()
 
     def run_config(self, request: Message) -> Message:
@@ -114,6 +118,16 @@ class Server:
     def read_initial_values(self, request: Message) -> Message:
         self.announce(f"running the initializer of {request.parameter.name}")
         return Reply(values=self.initial_values.piece(request))
+
+    def open_tokenizer(self, request: Message) -> Message:
+        self.announce(f"loading the tokenizer of {request.source}")
+        return Reply(tokenizer=self.tokenizers.open(request))
+
+    def tokenize(self, request: Message) -> Message:
+        self.announce("tokenizing")
+        reply = Reply()
+        self.tokenizers.tokenize(request, reply.tokens)
+        return reply
 
     def open_provider(self, request: Message) -> Message:
         self.announce(f"starting the provider in {request.config.load_data_module}")

@@ -39,6 +39,7 @@ NEW_CONFIG_NAMES = set(
     attention_layer GeluActivation layer_norm_layer position_layer rms_norm_layer rotary_layer
     SiluActivation
     AdamWOptimizer
+    as_tokens pretrained_layer token_type_layer vocabulary_size
     """.split()
 )
 NEW_MODULES = set(

@@ -1,14 +1,13 @@
 """The entry to the config language: `parse_config`, `logger` and the low-level names."""
 
 import os
-import site
 import sys
-import sysconfig
 from typing import Any
 
 import paddle.trainer_config_helpers  # noqa: F401  It declares the layer types.
 from paddle.config.runner import Config, parse_config
 from paddle.config.state import PREDEFINED, Message
+from paddle.installation import use_active_environment
 from paddle.log import logger
 from paddle.python2 import loading
 from paddle.tracebacks import user_code
@@ -25,8 +24,7 @@ def parse_for_command(path: str, config_args: str = "", **checks: Any) -> Messag
     failure is a UserError.
     """
     sys.path.insert(0, os.getcwd())
-    if environment := os.environ.get("VIRTUAL_ENV"):
-        site.addsitedir(sysconfig.get_path("purelib", "venv", {"base": environment}))
+    use_active_environment()
     loading.use_surrogateescape()
     with user_code(path):
         return parse_config(path, config_args, **checks)

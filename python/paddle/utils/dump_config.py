@@ -24,6 +24,8 @@ def main(arguments: list[str]) -> int:
     if option == "--binary":
         sys.stdout.buffer.write(config.model_config.SerializeToString())
     else:
+        for file in (file for model in config.model_config.pretrained for file in model.files):
+            file.ClearField("content")  # A tokenizer takes megabytes.
         print(config if option == "--whole" else config.model_config)
     return 0
 

@@ -1,0 +1,1 @@
+"""The files of Hugging Face models. Only JSON, text and safetensors are ever read."""
