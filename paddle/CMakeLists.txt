@@ -15,10 +15,11 @@ paddle_module(data LINK paddle_backend paddle_proto FastFloat::fast_float PkgCon
               LibArchive::LibArchive)
 paddle_module(checkpoint LINK paddle_parameter paddle_data LibArchive::LibArchive)
 paddle_module(machine LINK paddle_evaluators paddle_passes)
+paddle_module(generation LINK paddle_machine)
 paddle_module(distributed LINK paddle_machine paddle_optimizer paddle_data)
 paddle_module(trainer ONE_UNIT ON_GPUS Gpu*
               LINK paddle_checkpoint paddle_distributed nlohmann_json::nlohmann_json)
-paddle_module(cli ONE_UNIT TESTS_IN trainer/tests LINK paddle_trainer gflags)
+paddle_module(cli ONE_UNIT TESTS_IN trainer/tests LINK paddle_trainer paddle_generation gflags)
 paddle_module(api LINK paddle_checkpoint paddle_machine)
 paddle_module(capi LINK paddle_api)
 

@@ -84,6 +84,10 @@ def test_the_guide_to_providers_trains(tmp_path):
     assert lowest(tmp_path / "models") == 0
 
 
+def test_the_guide_to_generation_trains_and_writes(tmp_path):
+    follow("doc/how-to/generate-text.md", tmp_path)
+
+
 class Surroundings(dict):
     """What a fragment of a config takes for granted: any name that it leaves open is a layer."""
 

@@ -30,7 +30,7 @@ DEFINE_string(init_model_path, "", "A folder, or a v2 tar file, to load the para
 DEFINE_string(load_missing_parameter_strategy, "fail",
               "If a parameter has no file: fail, rand or zero");
 DEFINE_int32(seed, paddle::Options::kDefaultSeed,
-             "Seeds starting values, shuffling and dropout; 0 takes the clock");
+             "Seeds starting values, shuffling, dropout and sampling; 0 takes the clock");
 
 DEFINE_bool(use_gpu, false, "Train on GPUs; without this flag, if there are any");
 DEFINE_int32(gpu_id, 0, "The first GPU to use");
@@ -89,18 +89,41 @@ DEFINE_bool(log_clipping, false, "Log each gradient that is clipped");
 DEFINE_bool(log_error_clipping, false, "Log each layer whose error is clipped");
 
 DEFINE_string(input, "",
-              "predict: a file, a provider's entry or a .list; by default the test data");
-DEFINE_string(output, "", "predict: the file to write; by default, stdout");
-DEFINE_string(format, "", "predict: either csv or jsonl; by default, as --output ends");
-DEFINE_string(key, "", "predict: a column, or an item of each sample, to copy to its record");
-DEFINE_int32(top_k, 1, "predict: how many of the best classes to show; 0 shows all values");
+              "predict, generate: a file, a provider's entry or a .list; by default the test data");
+DEFINE_string(output, "", "predict, generate: the file to write; by default, stdout");
+DEFINE_string(format, "", "predict, generate: either csv or jsonl; by default, as --output ends");
+DEFINE_string(key, "",
+              "predict, generate: a column, or an item of each sample, to copy to its record");
+DEFINE_int32(top_k, 1,
+             "predict, generate: how many of the best classes to show, or of the best tokens to "
+             "sample from; 0 for all");
 DEFINE_string(class_names, "", "predict: a file with the name of a class on each line");
 
-DEFINE_string(model_dir, "", "predict, merge_model: the checkpoint");
+DEFINE_string(prompt, "", "generate: the text to continue");
+DEFINE_string(prompt_file, "", "generate: a file with such a text on each line");
+DEFINE_string(vocabulary, "",
+              "generate: a file with a token on each line, or a tokenizer.json; by default, the "
+              "model's tokenizer");
+DEFINE_bool(delimited, true, "generate: text has spaces between the tokens of --vocabulary");
+DEFINE_string(begin_token, "", "generate: the token that a text begins with, such as <s>");
+DEFINE_string(end_token, "", "generate: the token that ends a text, such as </s>");
+DEFINE_int32(max_tokens, kDefault.generation.search.maxTokens,
+             "generate: the most tokens to add to a prompt");
+DEFINE_int32(beam_size, 1, "generate: above 1, search with a beam of so many");
+DEFINE_double(length_penalty, 0,
+              "generate: a beam ranks its results by score / length to this power");
+DEFINE_double(temperature, 1,
+              "generate: sample, with the logits divided by this; 0 is greedy, as is giving no "
+              "flag of a search");
+DEFINE_double(top_p, 1, "generate: sample from the best tokens that make up this probability");
+DEFINE_int32(num_results, 1, "generate: how many samples, or results of the beam, for each prompt");
+
+DEFINE_string(model_dir, "", "predict, generate, merge_model: the checkpoint");
 DEFINE_string(config_file, "", "merge_model: its config; by default, the copy in the checkpoint");
 DEFINE_string(model_file, "", "merge_model: the file to write");
-DEFINE_string(layer, "",
-              "predict, export, merge_model: LAYER,... to output in place of the usual ones");
+DEFINE_string(
+    layer, "",
+    "predict, generate, export, merge_model: LAYER,... to output in place of the usual ones");
 DEFINE_string(input_types, "", "export: NAME=TYPE,... in place of those of the data source");
 
 DECLARE_bool(help);
@@ -192,6 +215,76 @@ Options::Prediction readPredictionFlags() {
           .classNames = FLAGS_class_names};
 }
 
+std::optional<std::string> ifSet(const char* flag, const std::string& value) {
+  return isFlagSet(flag) ? std::optional(value) : std::nullopt;
+}
+
+double notNegative(const char* flag, double value) {
+  if (!std::isfinite(value) || value < 0)
+    fail("--{}={} is not allowed; it must be finite, and 0 or more", flag, value);
+  return value;
+}
+
+SearchOptions readSearchFlags() {
+  constexpr int kMaxWidth = 1 << 20;
+  const bool samples = isFlagSet("temperature") || isFlagSet("top_k") || isFlagSet("top_p");
+  if (!(FLAGS_top_p > 0 && FLAGS_top_p <= 1))
+    fail("--top_p={} is not allowed; it must be above 0, and at most 1", FLAGS_top_p);
+  const SearchOptions search{
+      .maxTokens = atLeast(1, "max_tokens", FLAGS_max_tokens),
+      .numResults = atLeast(1, "num_results", FLAGS_num_results),
+      .beamSize = atLeast(1, "beam_size", FLAGS_beam_size),
+      .lengthPenalty = notNegative("length_penalty", FLAGS_length_penalty),
+      .sampling = {.temperature = samples ? notNegative("temperature", FLAGS_temperature) : 0,
+                   .topK = isFlagSet("top_k") ? atLeast(0, "top_k", FLAGS_top_k) : 0,
+                   .topP = FLAGS_top_p}};
+  if (search.width() > kMaxWidth)
+    fail("--beam_size and --num_results may be at most {}", kMaxWidth);
+  if (search.beamSize > 1 && samples)
+    fail(
+        "a beam search does not sample; give either --beam_size, or --temperature, --top_k and "
+        "--top_p");
+  if (search.beamSize == 1 && search.lengthPenalty > 0)
+    fail("--length_penalty would do nothing without a --beam_size above 1");
+  if (search.sampling.temperature > 0) return search;
+  if (search.sampling.topK > 0 || search.sampling.topP < 1)
+    fail("--top_k and --top_p would do nothing with --temperature=0");
+  if (search.numResults > search.beamSize) {
+    fail("--num_results={0} needs a --beam_size of at least {0}, or sampling with --temperature",
+         search.numResults);
+  }
+  return search;
+}
+
+Options::Generation readGenerationFlags() {
+  if (FLAGS_job != "generate") {
+    // Not --beam_size, which v1's scripts give to other jobs.
+    for (const char* flag :
+         {"prompt", "prompt_file", "vocabulary", "delimited", "begin_token", "end_token",
+          "max_tokens", "length_penalty", "temperature", "top_p", "num_results"}) {
+      if (isFlagSet(flag))
+        fail("--{} would do nothing in this job: it is for `paddle generate`", flag);
+    }
+    return {};
+  }
+  if (FLAGS_model_dir.empty() && FLAGS_init_model_path.empty() && FLAGS_config.empty())
+    fail("usage: paddle generate --model_dir=FOLDER [--prompt=TEXT] [--output=FILE]");
+  if (isFlagSet("prompt") && !FLAGS_prompt_file.empty())
+    fail("give either --prompt or --prompt_file");
+  if (!FLAGS_delimited && (FLAGS_vocabulary.empty() || FLAGS_vocabulary.ends_with(".json")))
+    fail("--nodelimited would do nothing without a --vocabulary that has a token on each line");
+  if (!FLAGS_class_names.empty()) fail("--class_names is for predict; generate takes --vocabulary");
+  if (FLAGS_trainer_count != 1 || FLAGS_parallel_nn)
+    fail("generate runs on one device, so it takes neither --trainer_count nor --parallel_nn");
+  return {.prompt = ifSet("prompt", FLAGS_prompt),
+          .promptFile = FLAGS_prompt_file,
+          .vocabulary = FLAGS_vocabulary,
+          .isDelimited = FLAGS_delimited,
+          .beginToken = ifSet("begin_token", FLAGS_begin_token),
+          .endToken = ifSet("end_token", FLAGS_end_token),
+          .search = readSearchFlags()};
+}
+
 std::vector<std::string> itemsOf(std::string_view list) {
   std::vector<std::string> items;
   for (const std::string_view piece : split(list, ',')) {
@@ -202,11 +295,9 @@ std::vector<std::string> itemsOf(std::string_view list) {
 }
 
 Options::Stopping readStoppingFlags() {
-  if (!std::isfinite(FLAGS_min_delta) || FLAGS_min_delta < 0)
-    fail("--min_delta={} is not allowed; it must be finite, and 0 or more", FLAGS_min_delta);
   return {.monitor = FLAGS_monitor,
           .patience = atLeast(0, "patience", FLAGS_patience),
-          .minDelta = FLAGS_min_delta,
+          .minDelta = notNegative("min_delta", FLAGS_min_delta),
           .keepBest = isFlagSet("keep_best")
                           ? FLAGS_keep_best
                           : FLAGS_patience > 0 || isFlagSet("monitor") || isFlagSet("min_delta")};
@@ -268,6 +359,7 @@ Options readFlags() {
                         {{"train", Job::kTrain},
                          {"test", Job::kTest},
                          {"predict", Job::kPredict},
+                         {"generate", Job::kGenerate},
                          {"time", Job::kTime},
                          {"check", Job::kCheck},
                          {"checkgrad", Job::kCheckGrad},
@@ -300,6 +392,7 @@ Options readFlags() {
                       .checkgradEps = FLAGS_checkgrad_eps,
                       .feedData = FLAGS_feed_data},
       .prediction = readPredictionFlags(),
+      .generation = readGenerationFlags(),
       .exporting = {.modelFile = FLAGS_model_file, .inputTypes = itemsOf(FLAGS_input_types)},
   };
 }
@@ -312,9 +405,11 @@ void checkFileFlags(Job job) {
     const char* hint;
   };
   const std::vector<Use> uses = {
-      {"input", {Job::kPredict, Job::kTest}, "it is for predict and --job=test"},
+      {"input",
+       {Job::kPredict, Job::kGenerate, Job::kTest},
+       "it is for predict, generate and --job=test"},
       {"output",
-       {Job::kPredict},
+       {Job::kPredict, Job::kGenerate},
        "predict takes it; train takes --save_dir, a test --predict_output_dir, and merge_model "
        "--model_file"},
       {"model_file",

@@ -44,6 +44,14 @@ const std::map<std::string, HelpPage> kHelpPages = {
       {{"Model", {"model_dir", "config", "config_args", "layer"}},
        {"Records", {"input", "output", "format", "key", "top_k", "class_names"}},
        {"Where", {"threads", "trainer_count", "use_gpu"}}}}},
+    {"generate",
+     {"paddle generate --model_dir=FOLDER [FLAGS]",
+      {{"Model", {"model_dir", "config", "config_args", "layer"}},
+       {"Prompts", {"prompt", "prompt_file", "input"}},
+       {"Tokens", {"vocabulary", "delimited", "begin_token", "end_token", "max_tokens"}},
+       {"Search", {"beam_size", "length_penalty", "temperature", "top_k", "top_p", "seed"}},
+       {"Records", {"num_results", "output", "format", "key"}},
+       {"Where", {"threads", "use_gpu"}}}}},
     {"merge_model",
      {"paddle merge_model --model_dir=FOLDER --model_file=FILE [FLAGS]",
       {{"Packs a config and a checkpoint into one file",
@@ -52,9 +60,10 @@ const std::map<std::string, HelpPage> kHelpPages = {
 
 /// Flags of other frameworks, and their equivalents here.
 const std::map<std::string, std::string> kOtherTrainersFlags = {
-    {"epochs", "num_passes"},   {"num_epochs", "num_passes"},  {"max_epochs", "num_passes"},
-    {"num_threads", "threads"}, {"gpus", "trainer_count"},     {"gpu", "use_gpu"},
-    {"output_dir", "save_dir"}, {"early_stopping", "patience"}};
+    {"epochs", "num_passes"},     {"num_epochs", "num_passes"},   {"max_epochs", "num_passes"},
+    {"num_threads", "threads"},   {"gpus", "trainer_count"},      {"gpu", "use_gpu"},
+    {"output_dir", "save_dir"},   {"early_stopping", "patience"}, {"max_new_tokens", "max_tokens"},
+    {"max_length", "max_tokens"}, {"num_beams", "beam_size"}};
 const std::set<std::string> kConfigSettings = {"batch_size", "learning_rate", "lr", "optimizer",
                                                "learning_method"};
 

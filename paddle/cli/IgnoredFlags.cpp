@@ -28,8 +28,7 @@ DEFINE_string(cudnn_dir, "", "");
 DEFINE_string(lapack_dir, "", "");
 DEFINE_string(warpctc_dir, "", "");
 
-// A maxid layer always gives one id for a row, and validation layers only log.
-DEFINE_int32(beam_size, 1, "");
+// Validation layers only log.
 DEFINE_string(predict_file, "", "");
 
 // Parameter servers.

@@ -15,6 +15,9 @@ void runTestJob(const Options& flags);
 /// Writes a CSV or JSON record for each sample of an input.
 void runPredictJob(const Options& options);
 
+/// Continues prompts with a decoder, and writes a record for each result.
+void runGenerateJob(const Options& options);
+
 /// Runs all data through the model, and fails wherever training would. It writes no file.
 void runCheckJob(Session& session);
 

@@ -17,6 +17,7 @@ namespace {
 void run(Options options) {
   configureForTerminal(options);
   if (options.job == Job::kPredict) return runPredictJob(options);
+  if (options.job == Job::kGenerate) return runGenerateJob(options);
   if (options.job == Job::kMergeModel) return runMergeModelJob(options);
   if (options.job == Job::kTest) return runTestJob(options);
   if (options.job == Job::kExportGraph || options.job == Job::kExportParameters)
@@ -32,6 +33,7 @@ void run(Options options) {
     case Job::kExportParameters:
     case Job::kTest:
     case Job::kPredict:
+    case Job::kGenerate:
     case Job::kMergeModel: break;
   }
 }

@@ -182,7 +182,8 @@ Manifest ConfigLoader::load(const std::function<PythonHost&()>& python) const {
   if (canUseCompiled()) {
     config = saved_->config();
     *manifest.mutable_inputs() = saved_->inputs();
-    const bool readsData = options_.job == Job::kTest || options_.job == Job::kPredict;
+    const bool readsData = options_.job == Job::kTest || options_.job == Job::kPredict ||
+                           options_.job == Job::kGenerate;
     if (readsData && hasProvider(config)) prepareProviders(python);
   } else {
     config = run(python);

@@ -6,6 +6,7 @@
 
 #include "paddle/backend/cpu/CpuDevice.h"
 #include "paddle/distributed/Communicator.h"
+#include "paddle/generation/SearchOptions.h"
 
 namespace paddle {
 
@@ -13,6 +14,7 @@ enum class Job {
   kTrain,
   kTest,
   kPredict,
+  kGenerate,
   kTime,
   kCheck,
   kCheckGrad,
@@ -104,6 +106,18 @@ struct Options {
     std::string classNames;
   };
 
+  /// Generating also takes the input, the output, the format and the key of `Prediction`.
+  struct Generation {
+    std::optional<std::string> prompt;
+    std::string promptFile;
+    std::string vocabulary;
+    bool isDelimited = true;
+    // Unset: those of the vocabulary or the tokenizer. Empty: none.
+    std::optional<std::string> beginToken;
+    std::optional<std::string> endToken;
+    SearchOptions search;
+  };
+
   /// For export and merge_model.
   struct Exporting {
     std::string modelFile;
@@ -138,6 +152,7 @@ struct Options {
   Logging logging;
   Diagnostics diagnostics;
   Prediction prediction;
+  Generation generation;
   Exporting exporting;
 
   /// Whether the job trains, or tries training out, as opposed to using a trained model.

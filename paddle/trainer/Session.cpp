@@ -184,8 +184,9 @@ Manifest Session::manifest() const {
 }
 
 std::vector<Path> Session::inputFiles() const {
-  std::vector<Path> paths{options_.config, options_.testing.modelList,
-                          options_.prediction.classNames, options_.scoringLibrary};
+  std::vector<Path> paths{
+      options_.config,         options_.testing.modelList,     options_.prediction.classNames,
+      options_.scoringLibrary, options_.generation.promptFile, options_.generation.vocabulary};
   if (checkpoint_) paths.push_back(checkpoint_->path());
   const Manifest now = manifest();
   for (const auto* files : {&now.python_files(), &savedCode_.files()}) {

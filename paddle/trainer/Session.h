@@ -42,6 +42,8 @@ class Session {
   const ResumeState* resumeState() const;
 
   Communicator communicator() const { return options_.communicator; }
+  /// The Python child, which starts at the first call.
+  PythonHost& python();
   Workers& workers() { return *workers_; }
   Parameters& parameters() { return *parameters_; }
 
@@ -72,7 +74,6 @@ class Session {
   void loadParameters(const Path& path);
 
  private:
-  PythonHost& python();
   void openCheckpoint(const StartingPoint& start);
   void loadConfig(const ConfigLoader& loader);
   void resolvePaths();

@@ -11,7 +11,8 @@ std::optional<Path> firstModel(const Options& options) {
     return paths.empty() ? std::nullopt : std::optional<Path>(paths.front());
   }
   if (!options.initModelPath.empty()) return options.initModelPath;
-  if (options.job == Job::kPredict) return std::nullopt;
+  // Without a checkpoint, these run the config of a pretrained model.
+  if (options.job == Job::kPredict || options.job == Job::kGenerate) return std::nullopt;
   if (options.testing.firstPass < 0) {
     const Path meant = resolveCheckpoint(options.saving.dir);
     return meant == options.saving.dir ? std::nullopt : std::optional(meant);

@@ -78,6 +78,7 @@ COMMANDS: dict[str, tuple[Command, str]] = {
     "plot": (in_module("paddle.commands.plot"), "draw the curves of one or several runs"),
     "train": (in_trainer(), "train or test a model"),
     "predict": (in_trainer("--job=predict"), "write a model's predictions as CSV or JSON Lines"),
+    "generate": (in_trainer("--job=generate"), "continue texts with a Transformer decoder"),
     "dump_config": (
         in_module("paddle.utils.dump_config"),
         "print the protobuf that a config emits",
@@ -99,7 +100,7 @@ COMMANDS: dict[str, tuple[Command, str]] = {
 
 GROUPS = {
     "Train": ["new", "check", "train", "plot"],
-    "Use a model": ["predict", "export", "merge_model"],
+    "Use a model": ["predict", "generate", "export", "merge_model"],
     "Look at a config": ["dump_config", "make_diagram"],
 }
 

@@ -7,44 +7,22 @@
 #include "paddle/cli/OutputChecks.h"
 #include "paddle/cli/predict/Destination.h"
 #include "paddle/cli/predict/OutputLayers.h"
+#include "paddle/cli/predict/PredictionInput.h"
 #include "paddle/cli/predict/RecordFormat.h"
 #include "paddle/data/Blocks.h"
-#include "paddle/data/FileList.h"
 #include "paddle/data/tables/Targets.h"
 #include "paddle/tensor/HostOps.h"
 
 namespace paddle {
 namespace {
 
-void setKey(const std::string& key, DataConfig& data) {
-  if (data.type() == "py2") return data.mutable_prediction()->set_key(key);
-  if (!data.has_table()) fail("--key needs a table or a provider, not '{}' data", data.type());
-  data.mutable_table()->set_key(key);
-}
-
 /// Prunes the model to the output layers, and makes the input the config's test data.
 std::vector<OutputLayer> adaptConfig(const Options& options, TrainerConfig& config) {
-  const Options::Prediction& prediction = options.prediction;
-  if (!config.has_test_data_config() && (!config.has_data_config() || prediction.input.empty())) {
-    fail("the config has no test data{}", config.has_data_config()
-                                              ? "; give --input=FILE"
-                                              : " or training data, to show how input is read");
-  }
-  if (!config.has_test_data_config()) *config.mutable_test_data_config() = config.data_config();
-  DataConfig& data = *config.mutable_test_data_config();
-  data.set_for_test(true);
-  data.clear_usage_ratio();
-  if (!prediction.input.empty()) overrideInput(prediction.input, data);
-  if (!prediction.key.empty()) setKey(prediction.key, data);
-  if (data.has_table()) data.mutable_table()->clear_cache();
-
+  const DataConfig& data = readPredictionInput(options.prediction, config);
   ModelConfig& model = *config.mutable_model_config();
-  auto& trainingInputs = *data.mutable_prediction()->mutable_training_inputs();
-  trainingInputs = model.input_layer_names();
   std::vector<OutputLayer> outputLayers = selectOutputLayers(options.layers, model);
-  // The other formats have all their slots in each sample.
-  if (!data.has_table() && data.type() != "py2")
-    *model.mutable_input_layer_names() = trainingInputs;
+  if (!canOmitInputs(data))
+    *model.mutable_input_layer_names() = data.prediction().training_inputs();
   return outputLayers;
 }
 

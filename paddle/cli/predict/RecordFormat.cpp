@@ -9,15 +9,12 @@
 #include "paddle/tensor/HostOps.h"
 
 namespace paddle {
-namespace {
 
 std::string jsonText(std::string_view text) {
   requireUtf8(text);
   return nlohmann::json(text).dump();
 }
 
-/// Quotes a cell as in RFC 4180, and guards against CSV injection: a spreadsheet would run `=1+1`,
-/// but shows `'=1+1` as text.
 std::string csvText(std::string_view text) {
   const bool isFormula = text.size() > 1 && text.find_first_of("=+-@\t\r") == 0 &&
                          !parseCellNumber(text, Decimal::kUnknown);
@@ -25,6 +22,8 @@ std::string csvText(std::string_view text) {
   for (const char letter : text) cell.append(letter == '"' ? 2 : 1, letter);
   return cell.find_first_of(",;\t\"\r\n") == std::string::npos ? cell : '"' + cell + '"';
 }
+
+namespace {
 
 template <class ItemAt>
 std::string jsonList(Range range, const ItemAt& itemAt) {

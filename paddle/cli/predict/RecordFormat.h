@@ -4,6 +4,13 @@
 
 namespace paddle {
 
+/// A JSON string. Fails unless the text is UTF-8.
+std::string jsonText(std::string_view text);
+
+/// Quotes a cell as in RFC 4180, and guards against CSV injection: a spreadsheet would run `=1+1`,
+/// but shows `'=1+1` as text.
+std::string csvText(std::string_view text);
+
 /// Formats predictions as lines of CSV or JSON. See doc/how-to/predict.md.
 struct RecordFormat {
   /// Empty for JSON.
