@@ -139,6 +139,7 @@ struct Options {
   int startPass = 0;
   bool resume = false;
   std::string initModelPath;
+  std::string continueFrom;
   IfMissing ifMissing = IfMissing::kFail;
   std::optional<uint32_t> seed;  // Unset: that of the run being resumed, or else kDefaultSeed.
 
