@@ -119,6 +119,54 @@ struct PoolMask {
   }
 };
 
-using PoolingKernels = List<Pool, PoolGradient, PoolTangent, PoolMask>;
+/// The last output of a pooling whose argmax is `pixel`, or −1. `mask` points to a channel's argmax
+/// in output 0.
+PADDLE_HOST_DEVICE inline int64_t lastOutputAt(const PoolingShape& shape, const float* mask,
+                                               int64_t pixel) {
+  int64_t last = -1;
+  if (pixel < 0 || pixel >= shape.window.inputPixels()) return last;
+  shape.window.outputsOf(pixel).forEach([&](int64_t out) {
+    if (static_cast<int64_t>(mask[out * shape.channels]) == pixel) last = out;
+  });
+  return last;
+}
+
+/// Puts each pixel of x where a pooling of that shape found its maximum, and 0 elsewhere. Of two
+/// with the same place, the later one wins.
+struct MaxUnpool {
+  PoolingShape shape;
+  ConstMatrix mask;
+  ConstMatrix x;
+  OutputView y;
+
+  int64_t rows() const { return y.rows; }
+  int64_t cols() const { return y.cols; }
+  static int64_t cycles() { return 60; }
+  PADDLE_HOST_DEVICE void operator()(int64_t image, int64_t column) const {
+    const int64_t channel = column % shape.channels;
+    const int64_t from = lastOutputAt(shape, mask.row(image) + channel, column / shape.channels);
+    y.write(image, column, from < 0 ? 0.F : x.row(image)[from * shape.channels + channel]);
+  }
+};
+
+struct MaxUnpoolGradient {
+  PoolingShape shape;
+  ConstMatrix mask;
+  ConstMatrix dy;
+  OutputView dx;
+
+  int64_t rows() const { return dx.rows; }
+  int64_t cols() const { return dx.cols; }
+  static int64_t cycles() { return 60; }
+  PADDLE_HOST_DEVICE void operator()(int64_t image, int64_t column) const {
+    const int64_t channel = column % shape.channels;
+    const auto to = static_cast<int64_t>(mask.row(image)[column]);
+    const bool wins = lastOutputAt(shape, mask.row(image) + channel, to) == column / shape.channels;
+    dx.write(image, column, wins ? dy.row(image)[to * shape.channels + channel] : 0.F);
+  }
+};
+
+using PoolingKernels =
+    List<Pool, PoolGradient, PoolTangent, PoolMask, MaxUnpool, MaxUnpoolGradient>;
 
 }  // namespace paddle::kernel
