@@ -29,6 +29,7 @@ void run(Options options) {
     case Job::kTime: return runTimeJob(session);
     case Job::kCheck: return runCheckJob(session);
     case Job::kCheckGrad: return runCheckGradJob(session);
+    case Job::kColumnStatistics:
     case Job::kExportGraph:
     case Job::kExportParameters:
     case Job::kTest:

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -18,6 +19,7 @@ enum class Job {
   kTime,
   kCheck,
   kCheckGrad,
+  kColumnStatistics,
   kMergeModel,
   kExportGraph,
   kExportParameters
@@ -142,6 +144,9 @@ struct Options {
   std::string continueFrom;
   IfMissing ifMissing = IfMissing::kFail;
   std::optional<uint32_t> seed;  // Unset: that of the run being resumed, or else kDefaultSeed.
+
+  // The flags that were given. They win over the config's run_settings.
+  std::set<std::string> givenFlags;
 
   int trainerId = 0;
   Communicator communicator;  // From the MPI launcher.
