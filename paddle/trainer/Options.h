@@ -59,6 +59,8 @@ struct Options {
     int wait = 0;
     std::string modelList;
     std::string predictOutputDir;
+    enum class Report { kNone, kTable, kCsv, kJson };
+    Report report = Report::kNone;  // It goes to the output of `Prediction`.
   };
 
   struct Saving {
