@@ -36,6 +36,8 @@ class DataLoader {
     blocks_.validator().idLimits = std::move(limits);
   }
 
+  /// The number of the pass that is about to start. A cache has a shuffle window only in pass 0.
+  void setPass(int pass) { isFirstPass_ = pass == 0; }
   void startPass(RandomKey key);
   /// Fills `batch`, which must not outlive the loader. Returns false once the pass is over on every
   /// rank; until then, one rank's batch may be empty. Throws Interrupted if the program has been
@@ -84,6 +86,7 @@ class DataLoader {
   bool shuffles_;
   bool interleaves_ = false;
   bool shufflesFully_ = false;
+  bool isFirstPass_ = true;
   bool hashesFiles_ = false;  // So the fingerprint covers the unread part of a pass.
   FilesHash filesHash_;
   std::string readerState_;

@@ -31,10 +31,15 @@ class Evaluator {
   virtual void write(const MetricAccumulator& /*accumulator*/, int64_t /*firstSample*/) const {}
   /// The metric's values. Their names are the same for any state, even an empty one.
   virtual MetricValues compute(const MetricState& state) const = 0;
+  /// The values that py_paddle lists. A single one goes by `configName`, and each of several by
+  /// `configName`, a dot and its own name.
+  virtual MetricValues figures(const MetricState& state) const { return compute(state); }
   /// The text under "Eval:" in the log. By default it is the values, such as "error=0.25".
   virtual std::string report(const MetricState& state) const;
   /// A separate log line for the end of a period. Most evaluators have none.
   virtual std::string summary(const MetricState& /*state*/, Period /*period*/) const { return ""; }
+
+  std::string configName;
 };
 
 /// Gives an evaluator's factory its config and inputs. The factory may add ops to the graph, as a
