@@ -126,6 +126,7 @@ struct Options {
   struct Exporting {
     std::string modelFile;
     std::vector<std::string> inputTypes;
+    bool rawInputs = false;
   };
 
   Job job = Job::kTrain;
