@@ -49,6 +49,7 @@ class Session {
 
   /// Never 0. With --seed=0 it is that of the run being continued, or comes from the clock.
   uint32_t seed() const { return seed_; }
+  void setSeed(uint32_t seed) { seed_ = seed; }
   RandomKey random() const { return RandomKey(seed_); }
 
   /// Fails if the config has no such data.
