@@ -74,7 +74,7 @@ def test_adagrad_warms_up_too(project):
 
 def test_micro_batches_equal_the_whole_batch(project):
     project.environment |= TEST_GPUS
-    project.edit(METHOD, f"{MODERN}, micro_batch_size=get_config_arg('part', int, None)")
+    project.edit(METHOD, f"{MODERN}, micro_batch_size=get_config_arg('part', int, 0) or None")
     project.edit("batch_size=4, learning_rate=0.05", "batch_size=7, learning_rate=0.002")
     project.edit("decay_b=0.01", "decay_b=0")
     project.edit("scores = ", LAYERS)

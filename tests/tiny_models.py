@@ -22,6 +22,8 @@ def model(project, body, batch_size=4, **slots):
     )
     types = ", ".join(type for type, _ in slots.values())
     samples = list(zip(*(values for _, values in slots.values()), strict=True))
+    if len(slots) == 1:  # A provider of one slot yields its value alone.
+        samples = [value for (value,) in samples]
     project.write(
         "provider.py",
         "from paddle.trainer.PyDataProvider2 import *\n"

@@ -25,7 +25,8 @@ bool staysInside(const PythonFile& file) {
 
 bool hasPlainNames(const PretrainedModel& model) {
   return std::ranges::none_of(model.files(), [](const PretrainedModel::File& file) {
-    return file.name().empty() || file.name().starts_with('.') || file.name().find('/') != std::string::npos;
+    return file.name().empty() || file.name().starts_with('.') ||
+           file.name().find('/') != std::string::npos;
   });
 }
 

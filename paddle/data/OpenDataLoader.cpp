@@ -90,8 +90,8 @@ DataLoader openDataLoader(const TrainerConfig& config, LoaderMode mode,
     provider.set_is_train(isTraining);
     reader = std::make_unique<ProviderReader>(python(), provider, batchSize);
   } else if (data.type() == "table") {
-    reader =
-        std::make_unique<TableReader>(data, config.table_schema(), validator.entries, ownSlots, TokenizerSource{config.model_config(), python});
+    reader = std::make_unique<TableReader>(data, config.table_schema(), validator.entries, ownSlots,
+                                           TokenizerSource{config.model_config(), python});
   } else if (ProtoReader::reads(data)) {
     reader = std::make_unique<ProtoReader>(data, validator.entries, ownSlots);
   } else if (data.type() == "simple") {

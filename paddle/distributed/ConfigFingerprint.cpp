@@ -33,7 +33,8 @@ std::vector<std::string> fingerprintOf(const TrainerConfig& config) {
   }
   for (PretrainedModel& pretrained : *model.mutable_pretrained()) {
     for (PretrainedModel::File& file : *pretrained.mutable_files())
-      file.set_content(fmt::format("{} with checksum {:x}", file.name(), checksumOf(file.content())));
+      file.set_content(
+          fmt::format("{} with checksum {:x}", file.name(), checksumOf(file.content())));
   }
   model.clear_layers();
   model.clear_parameters();

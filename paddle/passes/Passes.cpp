@@ -31,7 +31,10 @@ Graph annotatedStepGraph(const Step& step, const Node& node, const Plan& outer) 
 }  // namespace
 
 Plan makePlan(Graph graph, Mode mode, bool optimize) {
-  if (optimize) hoistOutOfLoops(graph);
+  if (optimize) {
+    hoistOutOfLoops(graph);
+    skipUnreadSteps(graph);
+  }
   if (std::ranges::any_of(graph.nodes, [](const Node& node) { return node.location.onHost; }))
     insertTransfers(graph);
   if (optimize) {

@@ -12,6 +12,10 @@ Plan makePlan(Graph graph, Mode mode, bool optimize);
 /// Those that depend on no memory go before the loop, and those that no memory depends on after it.
 void hoistOutOfLoops(Graph& graph);
 
+/// Where only the first step of each sequence is read, as by a BERT classifier, runs the row-wise
+/// ops that lead there on those steps alone.
+void skipUnreadSteps(Graph& graph);
+
 /// Inserts copies between the GPU and the nodes that run on the host (--parallel_nn).
 void insertTransfers(Graph& graph);
 

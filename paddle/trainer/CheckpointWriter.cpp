@@ -164,7 +164,8 @@ void CheckpointWriter::writeMetadata(const Path& folder, ResumeState& state) con
   for (const PythonFile& file : manifest.python_files()) {
     if (file.has_copy()) files[file.copy()] = {file.text(), file.path()};
   }
-  for (const auto& [name, file] : pretrainedFiles(*manifest.mutable_config()->mutable_model_config()))
+  for (const auto& [name, file] :
+       pretrainedFiles(*manifest.mutable_config()->mutable_model_config()))
     files[name] = {file->content()};
   for (const auto& [name, copy] : files) {
     writeCopy(folder / name, copy.text, copy.original);

@@ -87,7 +87,10 @@ COMMANDS: dict[str, tuple[Command, str]] = {
         in_trainer("--job=merge_model"),
         "pack a config and a checkpoint into one file",
     ),
-    "export": (in_module("paddle.export.command"), "write a model as ONNX, safetensors or a Hugging Face folder"),
+    "export": (
+        in_module("paddle.export.command"),
+        "write a model as ONNX, safetensors or a Hugging Face folder",
+    ),
     "make_diagram": (
         in_module("paddle.utils.make_model_diagram"),
         "draw a config as a picture or a Graphviz file",

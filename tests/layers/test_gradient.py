@@ -127,7 +127,7 @@ def test_two_orders_train_and_export(project, body, slot, shape):
     "between",
     [
         "batch_norm_layer(x, name='between', num_channels=3)",
-        "embedding_layer(maxid_layer(x, name='between'), 2)",
+        "embedding_layer(maxid_layer(x), 2, name='between')",
         "fc_layer(x, 1, name='between', act=SequenceSoftmaxActivation())",
         "recurrent_group(lambda now: fc_layer(now, 2), x, name='between')",
     ],

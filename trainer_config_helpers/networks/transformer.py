@@ -74,7 +74,9 @@ class Stack:
                 f"{x.size}"
             )
         if not 0 <= as_float(self.drop_rate, f"{what}: drop_rate") < 1:
-            raise ConfigError(f"{what}: drop_rate is {self.drop_rate}; it must be from 0 to below 1")
+            raise ConfigError(
+                f"{what}: drop_rate is {self.drop_rate}; it must be from 0 to below 1"
+            )
         if self.positions not in ("learned", "rotary"):
             raise ConfigError(
                 f"{what}: positions must be 'learned' or 'rotary', not {self.positions!r}"
@@ -108,7 +110,9 @@ class Stack:
         key = project(source, x.size, f"{name}_key", bias=False)
         value = project(source, x.size, f"{name}_value")
         if self.positions == "rotary" and encoded is None:
-            query, key = (rotary_layer(y, self.num_heads, name=f"{y.name}_rotary") for y in (query, key))
+            query, key = (
+                rotary_layer(y, self.num_heads, name=f"{y.name}_rotary") for y in (query, key)
+            )
         causal = self.causal and encoded is None
         mixed = attention_layer(
             query, key, value, self.num_heads, causal, drop_rate=self.drop_rate, name=name
@@ -148,7 +152,14 @@ def transformer_encoder(
     """
     name = auto_name(name, "transformer_encoder")
     return Stack(
-        name, num_layers, num_heads, feed_forward_size, drop_rate, positions, max_length, causal=False
+        name,
+        num_layers,
+        num_heads,
+        feed_forward_size,
+        drop_rate,
+        positions,
+        max_length,
+        causal=False,
     ).build(input)
 
 
@@ -178,5 +189,12 @@ def transformer_decoder(
     """
     name = auto_name(name, "transformer_decoder")
     return Stack(
-        name, num_layers, num_heads, feed_forward_size, drop_rate, positions, max_length, causal=True
+        name,
+        num_layers,
+        num_heads,
+        feed_forward_size,
+        drop_rate,
+        positions,
+        max_length,
+        causal=True,
     ).build(input, encoded)

@@ -20,7 +20,7 @@ namespace paddle::cpu::HWY_NAMESPACE {
 /// A panel is so many columns of b, with its rows contiguous. The last is padded with zeros.
 constexpr int64_t kPanelWidth = kTileVecs * kLanes;
 constexpr int64_t kMaxBlockK = 256;
-constexpr int64_t kFloatsInBlockOfB = 64 << 10;
+constexpr int64_t kFloatsInBlockOfB = 96 << 10;
 constexpr int64_t kBlockM = 16 * kTileRows;
 
 int64_t panelWidth() { return kPanelWidth; }
@@ -90,10 +90,19 @@ struct Panels {
   int64_t step;  // From one panel to the next.
 };
 
-/// One row of tiles.
+/// One row of tiles. Meanwhile the rows of a for the next are prefetched, a line with each tile.
 template <int kRows, class A>
 HWY_NOINLINE void multiplyPanels(A a, Panels b, OutputView c) {
+  constexpr int64_t kFloatsPerLine = 16;
+  int64_t fetched = 0;
   for (int64_t j = 0; j < c.cols; j += kPanelWidth, b.first.data += b.step) {
+    if constexpr (std::is_same_v<A, StridedMatrix>) {
+      if (a.columnStride == 1 && fetched < b.first.rows) {
+        for (int r = 0; r < kRows; ++r)
+          prefetchRow(a.data + a.rowOffset(kRows + r) + fetched, kFloatsPerLine);
+        fetched += kFloatsPerLine;
+      }
+    }
     const OutputView tile = c.columnRange({j, std::min(j + kPanelWidth, c.cols)});
     for (int r = 0; r < kRows; ++r) prefetchRow(tile.row(r), kPanelWidth);
     if (tile.cols > kPanelWidth / 2) {

@@ -44,12 +44,16 @@ void requireTrainedParameters(const Session& session) {
   std::set<std::string> loaded;
   for (const PretrainedModel& pretrained : model.pretrained()) {
     for (const PretrainedModel::Network& network : pretrained.networks()) {
-      for (const PretrainedModel::Weight& weight : network.weights()) loaded.insert(weight.parameter());
+      for (const PretrainedModel::Weight& weight : network.weights())
+        loaded.insert(weight.parameter());
     }
   }
   for (const ParameterConfig& parameter : model.parameters()) {
     if (parameter.has_initializer() && loaded.contains(parameter.name())) continue;
-    fail("parameter '{}' must come from a checkpoint; usage: paddle predict --model_dir=FOLDER [--input=FILE] [--output=FILE]", parameter.name());
+    fail(
+        "parameter '{}' must come from a checkpoint; usage: paddle predict --model_dir=FOLDER "
+        "[--input=FILE] [--output=FILE]",
+        parameter.name());
   }
 }
 

@@ -7,7 +7,7 @@ namespace paddle {
 
 SampleEncoder::SampleEncoder(DataConfig data, TableSchema schema,
                              const std::vector<std::string>& slotNames,
- const TokenizerSource& tokenizers)
+                             const TokenizerSource& tokenizers)
     : data_(std::move(data)), schema_(std::move(schema)) {
   for (const std::string& name : slotNames) {
     const auto found = std::ranges::find_if(schema_.inputs(), [&](const InputSchema& input) {
@@ -40,7 +40,8 @@ bool SampleEncoder::append(const TableRow& row, std::vector<HostTensor>& columns
   return true;
 }
 
-std::vector<const HostTensor*> SampleEncoder::tokenize(std::span<const TableRow> rows, std::vector<HostTensor>& columns) const {
+std::vector<const HostTensor*> SampleEncoder::tokenize(std::span<const TableRow> rows,
+                                                       std::vector<HostTensor>& columns) const {
   std::vector<const HostTensor*> filled;
   for (const auto& [slot, tokenizer] : tokenizers_) {
     tokenizer.encode(rows, slot, columns[slot]);

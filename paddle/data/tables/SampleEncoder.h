@@ -25,7 +25,8 @@ class SampleEncoder {
   /// Whether `append` leaves some slots empty, for `tokenize`.
   bool hasTokenizers() const { return !tokenizers_.empty(); }
   /// Fills those slots, given all the rows that were appended, and returns them.
-  std::vector<const HostTensor*> tokenize(std::span<const TableRow> rows, std::vector<HostTensor>& columns) const;
+  std::vector<const HostTensor*> tokenize(std::span<const TableRow> rows,
+                                          std::vector<HostTensor>& columns) const;
   /// Logs what was skipped, at the end of a pass. Only the first call has an effect.
   void logSkipped();
 

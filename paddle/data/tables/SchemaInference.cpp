@@ -269,7 +269,9 @@ void adoptPretrainedClasses(const ModelConfig& model, InputSchema& input) {
   for (const PretrainedModel& pretrained : model.pretrained()) {
     for (const PretrainedModel::Network& network : pretrained.networks()) {
       const auto& names = network.class_names();
-      const auto isKnown = [&](const std::string& name) { return std::ranges::count(names, name) == 1; };
+      const auto isKnown = [&](const std::string& name) {
+        return std::ranges::count(names, name) == 1;
+      };
       if (std::ranges::count(input.predicted_by(), network.output_layer()) == 0 ||
           names.size() != input.size() || !std::ranges::all_of(input.classes(), isKnown))
         continue;

@@ -11,7 +11,7 @@ namespace paddle {
 TableReader::TableReader(const DataConfig& config, const TableSchema& schema,
                          const std::vector<std::string>& files,
                          const std::vector<std::string>& slotNames,
- const TokenizerSource& tokenizers)
+                         const TokenizerSource& tokenizers)
     : options_{.poolSize = config.table().pool_size(),
                .spills = true,
                .refillsWhenLow = true,

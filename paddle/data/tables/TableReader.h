@@ -17,7 +17,7 @@ class TableReader : public DatasetReader {
   /// `schema` covers at least `slotNames`. Every file's header is checked at once.
   TableReader(const DataConfig& config, const TableSchema& schema,
               const std::vector<std::string>& files, const std::vector<std::string>& slotNames,
- const TokenizerSource& tokenizers);
+              const TokenizerSource& tokenizers);
 
   std::vector<TensorType> slots() const override { return encoder_.types(); }
   LoaderOptions options() const override { return options_; }

@@ -5,9 +5,9 @@
 #include "paddle/kernels/Gemm.h"
 #include "paddle/kernels/Reductions.h"
 #include "paddle/kernels/SparseOps.h"
+#include "paddle/ops/dense/Elementwise.h"
 #include "paddle/ops/dense/HostCsr.h"
 #include "paddle/ops/dense/PackedWeight.h"
-#include "paddle/ops/dense/Elementwise.h"
 #include "paddle/ops/dense/Shape.h"
 
 namespace paddle {

@@ -5,8 +5,8 @@
 #include "paddle/kernels/Elementwise.h"
 #include "paddle/ops/dense/Elementwise.h"
 #include "paddle/ops/dense/View.h"
-#include "paddle/tensor/Magnitudes.h"
 #include "paddle/ops/dense/Vjp.h"
+#include "paddle/tensor/Magnitudes.h"
 
 namespace paddle {
 namespace {

@@ -7,8 +7,8 @@
 
 #include "paddle/kernels/Elementwise.h"
 #include "paddle/ops/dense/View.h"
-#include "paddle/tensor/TensorText.h"
 #include "paddle/ops/dense/Vjp.h"
+#include "paddle/tensor/TensorText.h"
 
 namespace paddle {
 namespace {

@@ -3,8 +3,8 @@
 #include "paddle/graph/OpContext.h"
 #include "paddle/kernels/Elementwise.h"
 #include "paddle/kernels/Reductions.h"
-#include "paddle/ops/dense/Shape.h"
 #include "paddle/ops/dense/Elementwise.h"
+#include "paddle/ops/dense/Shape.h"
 #include "paddle/ops/dense/Vjp.h"
 
 namespace paddle {

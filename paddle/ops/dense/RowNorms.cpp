@@ -4,11 +4,15 @@
 #include "paddle/kernels/Reductions.h"
 #include "paddle/kernels/RowNorms.h"
 #include "paddle/ops/OptionalInput.h"
+#include "paddle/ops/dense/Elementwise.h"
+#include "paddle/ops/dense/FusedLinear.h"
+#include "paddle/ops/dense/Reductions.h"
+#include "paddle/ops/dense/Shape.h"
 
 namespace paddle {
 namespace {
 
-struct RowNormOp : RowWiseOp {
+struct RowNormOp : RowWiseOp, HasVjp {
   enum Input { kX, kGain, kBias };
 
   explicit RowNormOp(kernel::RowNormSettings given) : settings(given) {}
@@ -31,6 +35,26 @@ struct RowNormOp : RowWiseOp {
         context.needsGradient(kX) ? context.inputGradient(kX) : OutputView{}, dGainOfRows});
     if (context.needsGradient(kGain)) sumRowsInto(kGain, dGainOfRows);
     if (needsOptionalGradient(context, kBias)) sumRowsInto(kBias, dy);
+  }
+
+  /// With n the normalized x and g = dy ∘ gain: dx = (g − mean g − n · mean(g ∘ n)) / std.
+  void vjp(VjpContext& context) const override {
+    const int64_t width = context.input(kX).width();
+    const auto mean = [&](Value y, float plus = 0) {
+      return map(fn::Linear{1 / static_cast<float>(width), plus}, rowSum(y));
+    };
+    const auto centered = [&](Value y) {
+      return settings.centers ? y - fullLike(y, width, 1) * mean(y) : y;
+    };
+    const Value x = centered(context.input(kX));
+    const Value variance = mean(map(fn::Square{}, x), settings.epsilon);
+    const Value inverseStd = map(fn::Reciprocal{}, map(fn::Sqrt{}, variance));
+    const Value normalized = x * inverseStd;
+    const Value gain = context.input(kGain);
+    const Value g =
+        scaleColumns(context.outputGradient(), gain.width() == width ? gain : reshape(gain, width));
+    const Value along = normalized * mean(g * normalized);
+    context.addGradient(kX, (centered(g) - along) * inverseStd);
   }
 
   OpAttributes attributes() const override {

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "paddle/graph/Graph.h"
-#include "paddle/tensor/Views.h"
 #include "paddle/ops/dense/Vjp.h"
+#include "paddle/tensor/Views.h"
 
 // Conversions between the NCHW (channels-first) and NHWC (channels-last) layouts. Layers exchange
 // NCHW, as in v1, and image kernels work on NHWC. So each image op is lowered between two

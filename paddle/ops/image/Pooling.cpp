@@ -47,7 +47,8 @@ struct PoolTangentOp : RowWiseOp, HasVjp {
                                      context.outputGradient(), context.inputGradient(kTangent)});
   }
   void vjp(VjpContext& context) const override {
-    context.addGradient(kTangent, poolGradient(context.outputGradient(), context.input(kX), context.input(kY), shape));
+    context.addGradient(kTangent, poolGradient(context.outputGradient(), context.input(kX),
+                                               context.input(kY), shape));
   }
   bool isDifferentiable(int input) const override { return input == kTangent; }
   OpAttributes attributes() const override { return attributesOfLinearized("pool_tangent", shape); }

@@ -146,6 +146,12 @@ Value segmentReduce(Value x, SegmentSpec segments, Reduction reduction) {
   return emit(SegmentReduceOp(segments, reduction), {x}, pooledType(x, segments));
 }
 
+bool takesFirstSteps(const Node& node) {
+  const auto* op = node.as<SegmentReduceOp>();
+  return op && op->reduction == Reduction::kFirst && !op->segments.areSubSequences &&
+         op->segments.window <= 0;
+}
+
 Value segmentMax(Value x, SegmentSpec segments) { return emitSegmentMax(x, segments, false); }
 
 Value segmentArgmax(Value x, SegmentSpec segments) { return emitSegmentMax(x, segments, true); }

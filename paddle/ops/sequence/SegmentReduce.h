@@ -19,6 +19,9 @@ enum class Reduction { kSum, kMean, kSumOverSqrt, kFirst, kLast };
 
 Value segmentReduce(Value x, SegmentSpec segments, Reduction reduction);
 
+/// Whether the node is a `segmentReduce` that takes the first row of each whole sequence.
+bool takesFirstSteps(const Node& node);
+
 /// The maximum of each column. On a tie the earliest row gets the gradient.
 Value segmentMax(Value x, SegmentSpec segments);
 

@@ -90,6 +90,18 @@ struct NarrowSequencesOp : WeightedGatherOp {
   }
 };
 
+struct TruncateToFirstStepOp : WeightedGatherOp {
+  void build(OpContext& context, WeightedGather& gather) const override {
+    checkSameRows(context.input(1), context.input(0));
+    const SequenceOffsets& sequences = *context.input(1).sequences;
+    for (int64_t i = 0; i < sequences.count(); ++i) {
+      const Range rows = segmentOf(sequences.starts, i);
+      gather.copy({rows.begin, std::min(rows.begin + 1, rows.end)});
+      gather.endSequence();
+    }
+  }
+};
+
 struct SliceSequencesOp : WeightedGatherOp {
   SliceSequencesOp(bool firsts, bool lasts) : hasFirsts(firsts), hasLasts(lasts) {}
 
@@ -163,6 +175,10 @@ Value reshapeSequences(Value x, int64_t width) {
 
 Value narrowSequences(Value x, Value offsets, Value sizes) {
   return emit(NarrowSequencesOp{}, {x, offsets, sizes}, plainSequenceOf(x.width()));
+}
+
+Value truncateToFirstStep(Value x, Value like) {
+  return emit(TruncateToFirstStepOp{}, {x, like}, x.type());
 }
 
 Value sliceSequences(Value x, std::optional<Value> firsts, std::optional<Value> lasts) {

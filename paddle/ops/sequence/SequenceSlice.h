@@ -19,6 +19,10 @@ Value reshapeSequences(Value x, int64_t width);
 /// From each sequence, `sizes` rows starting at `offsets`. Both are ids, one for each sequence.
 Value narrowSequences(Value x, Value offsets, Value sizes);
 
+/// Cuts each sequence down to its first row, if it has one. The sequences are those of `like`,
+/// which has as many rows as x.
+Value truncateToFirstStep(Value x, Value like);
+
 /// The slices from `firsts` to `lasts`, inclusive. Both have a row for each innermost sequence, and
 /// default to its two ends. Each slice is an innermost sequence of the result.
 Value sliceSequences(Value x, std::optional<Value> firsts, std::optional<Value> lasts);

@@ -3,6 +3,8 @@
 #include "paddle/ops/dense/Shape.h"
 #include "paddle/ops/dense/Softmax.h"
 #include "paddle/ops/loss/CrossEntropy.h"
+#include "paddle/ops/sequence/SegmentReduce.h"
+#include "paddle/ops/sequence/WeightedGather.h"
 #include "paddle/ops/tests/OpTest.h"
 #include "paddle/passes/Passes.h"
 
@@ -38,6 +40,29 @@ TEST_F(Passes, AChainNeedsTwoBuffersWithoutGradients) {
   for (int i = 0; i < 10; ++i) x = softmax(x);
   EXPECT_EQ(makePlan(graph, Mode::kTest, true).bufferCount, 2);
   EXPECT_EQ(makePlan(graph, Mode::kTest, false).bufferCount, 11);
+}
+
+TEST_F(Passes, StepsThatNothingReadsAreNotComputed) {
+  const Value x = sequences({.starts = {0, 3, 3, 4, 6}}, 3);
+  const Value other = sequences({.starts = {0, 1, 2, 3, 6}}, 3);
+  const Value hidden = map(fn::Tanh{}, addBias(matmul(other, parameter(3, 3)), parameter(1, 3)));
+  const Value y = softmax(dropout(x, 0.3) + hidden * hidden);
+  const Value first = segmentReduce(y, {}, Reduction::kFirst);
+  objective(rowSum(map(fn::Square{}, first)), 1);
+
+  const auto slices = [&] {
+    return std::ranges::count_if(makePlan(graph, Mode::kTrain, true).graph.nodes,
+                                 [](const Node& node) { return node.as<WeightedGatherOp>(); });
+  };
+  EXPECT_EQ(slices(), 3);
+  const RunResult plain = run(first, false);
+  const RunResult optimized = run(first, true);
+  EXPECT_THAT(optimized.value.values, Pointwise(FloatNear(1e-6), plain.value.values));
+  for (size_t i = 0; i < parameters.size(); ++i)
+    EXPECT_THAT(optimized.gradients[i], Pointwise(FloatNear(1e-6), plain.gradients[i]));
+
+  y.info().isPinned = true;
+  EXPECT_EQ(slices(), 1);
 }
 
 class RandomGraph : public OpTest, public testing::WithParamInterface<int> {

@@ -15,7 +15,11 @@ from paddle.export.lowered import LoweredModel
 from paddle.outputs import require_new_folder, require_replaceable, write_folder, write_output
 
 # The trainer's job for each format, and the library that writes it.
-JOBS = {"onnx": "export_graph", "safetensors": "export_parameters", "huggingface": "export_parameters"}
+JOBS = {
+    "onnx": "export_graph",
+    "safetensors": "export_parameters",
+    "huggingface": "export_parameters",
+}
 LIBRARIES = {"onnx": "onnx", "safetensors": "safetensors", "huggingface": "safetensors"}
 TRAINER_FLAGS = {
     "config": "by default, the checkpoint's own",

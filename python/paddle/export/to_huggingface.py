@@ -34,7 +34,9 @@ def chosen_network(model: LoweredModel) -> tuple[Message, Message]:
         )
     if len(found) > 1:
         names = ", ".join(f"'{network.output_layer}'" for _, network in found.values())
-        raise UserError(f"the model has several pretrained layers, {names}; choose one with --layer")
+        raise UserError(
+            f"the model has several pretrained layers, {names}; choose one with --layer"
+        )
     return next(iter(found.values()))
 
 

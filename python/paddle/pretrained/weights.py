@@ -21,7 +21,14 @@ INDEX_FILE = "model.safetensors.index.json"
 HEADER_LENGTH = struct.Struct("<Q")
 
 # NumPy has only the first three. The others are read as their bits.
-STORED_AS = {"F64": "<f8", "F32": "<f4", "F16": "<f2", "BF16": "<u2", "F8_E5M2": "u1", "F8_E4M3": "u1"}
+STORED_AS = {
+    "F64": "<f8",
+    "F32": "<f4",
+    "F16": "<f2",
+    "BF16": "<u2",
+    "F8_E5M2": "u1",
+    "F8_E4M3": "u1",
+}
 
 Floats = NDArray[np.float32]
 
@@ -97,7 +104,9 @@ def weight_files(source: str) -> list[Path]:
     names = sorted(set(map(str, shards)))
     for name in names:
         if Path(name).name != name or not name.endswith(".safetensors"):
-            raise ConfigError(f"{INDEX_FILE} lists '{name}', which is no safetensors file beside it")
+            raise ConfigError(
+                f"{INDEX_FILE} lists '{name}', which is no safetensors file beside it"
+            )
     hub.folder_with(source, names)
     for name in names:
         if not (folder / name).is_file():

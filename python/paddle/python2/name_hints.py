@@ -37,8 +37,7 @@ NEW_CONFIG_NAMES = set(
     as_categories as_category as_class as_numbers as_sparse as_word_bag as_word_sequence
     define_table_sources
     attention_layer GeluActivation layer_norm_layer position_layer rms_norm_layer rotary_layer
-    SiluActivation
-    AdamWOptimizer
+    AdamWOptimizer gradient_layer SiluActivation transformer_decoder transformer_encoder
     as_tokens pretrained_layer token_type_layer vocabulary_size
     """.split()
 )

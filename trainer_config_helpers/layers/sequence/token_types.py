@@ -28,7 +28,9 @@ def token_type_layer(
     """
     name, parents = auto_name(name, "token_type_layer"), as_layers([input])
     device = device_only(layer_attr, name)
-    return add_layer(name, "token_type", parents, size=size, separator_id=separator_id, device=device)
+    return add_layer(
+        name, "token_type", parents, size=size, separator_id=separator_id, device=device
+    )
 
 
 @layer_type("token_type", "TokenTypeLayer")
