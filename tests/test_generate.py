@@ -18,7 +18,8 @@ CONFIG = """\
 from paddle.trainer_config_helpers import *
 
 define_py_data_sources2(["train.jsonl"], ["train.jsonl"], module="provider", obj="process")
-settings(batch_size=get_config_arg("batch", int, 8), learning_rate=0.01, learning_method=AdamOptimizer())
+batch = get_config_arg("batch", int, 8)
+settings(batch_size=batch, learning_rate=0.01, learning_method=AdamOptimizer())
 ids = data_layer(name="ids", size=5)
 x = embedding_layer(name="vectors", input=ids, size=8)
 BODY
@@ -304,7 +305,7 @@ def test_the_gradients_of_an_encoder_and_a_decoder(models):
     ("body", "facts"),
     [
         ("x = transformer_encoder(x, 1, 2, name='e')", ["'e_0_attention'", "causal=True"]),
-        ("x = recurrent_layer(x, name='rnn')", ["'ids'", "'rnn' (config.py:7)", "each step alone"]),
+        ("x = recurrent_layer(x, name='rnn')", ["'ids'", "'rnn' (config.py:8)", "each step alone"]),
         (f"x = fc_layer([x, {SOURCE}], 8, name='both')", ["'both'", "another input"]),
         (
             f"s = {SOURCE}\nx = attention_layer(fc_layer(x, 12), s, s, 2, True, name='cross')",

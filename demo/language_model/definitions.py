@@ -25,7 +25,7 @@ def definitions(part: str) -> Iterator[str]:
 
 
 def choose_tokens() -> list[str]:
-    """All characters, the most common words with the space before them, and pieces of the others."""
+    """All characters, the commonest words with the space before them, and pieces of the others."""
     text = "\n".join(definitions("train"))
     words = Counter(re.findall(r" ?[A-Za-z]+", text)).most_common()
     pieces: Counter[str] = Counter()

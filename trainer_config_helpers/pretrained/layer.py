@@ -70,8 +70,8 @@ def pretrained_layer(
         model: a Hugging Face name, or a folder with the same files.
         trainable: False keeps the model's weights fixed.
         drop_rate: replaces all of the model's own dropout rates.
-        lora_rank: keeps the model's weights fixed, and trains a term of this rank beside each linear
-            layer of its blocks (LoRA).
+        lora_rank: keeps the model's weights fixed, and trains a term of this rank beside each
+            linear layer of its blocks (LoRA).
         head: adds the model's own head. It gives the next token's probabilities for a decoder, each
             token's for a masked language model, and the classes' for a classifier. A classifier
             with one output gives its score.

@@ -66,17 +66,17 @@ TEST_F(OnAGpu, TheSideStreamRunsBetweenItsTwoWaits) {
 }
 
 TEST_F(OnAGpu, AJobThatFailsLeavesNoDeferredKernel) {
-  DeviceArray<float> x(device, 1);
+  const std::unique_ptr<Workers> workers = workersUnderTest(2);
+  if (workers->distinctDevices().size() > 1) GTEST_SKIP() << "the workers must share a GPU";
+  DeviceArray<float> x(workers->device(1), 1);
   x.upload(std::vector<float>{0});
-  Workers::Devices devices;
-  devices.push_back(deviceUnderTest());
-  Workers workers(std::move(devices), 1);
-  const auto fail = [&](Device& other, Partition) {
-    other.beginCapture();
-    other.run(kernel::Fill{7, storeIn({x.data(), 1, 1})});
+  const auto job = [&](Device& worker, Partition part) {
+    if (part.index > 0) return;
+    worker.beginCapture();
+    worker.run(kernel::Fill{7, storeIn({x.data(), 1, 1})});
     throw Error("bad input");
   };
-  EXPECT_THROW(workers.run(fail), Error);
+  EXPECT_THROW(workers->run(job), Error);
   EXPECT_THAT(x.download(), ElementsAre(7));
 }
 

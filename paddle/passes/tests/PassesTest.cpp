@@ -45,6 +45,7 @@ TEST_F(Passes, AChainNeedsTwoBuffersWithoutGradients) {
 TEST_F(Passes, StepsThatNothingReadsAreNotComputed) {
   const Value x = sequences({.starts = {0, 3, 3, 4, 6}}, 3);
   const Value other = sequences({.starts = {0, 1, 2, 3, 6}}, 3);
+  x.info().isPinned = other.info().isPinned = true;  // Their parameters have a row for each step.
   const Value hidden = map(fn::Tanh{}, addBias(matmul(other, parameter(3, 3)), parameter(1, 3)));
   const Value y = softmax(dropout(x, 0.3) + hidden * hidden);
   const Value first = segmentReduce(y, {}, Reduction::kFirst);

@@ -30,7 +30,7 @@ def chosen_network(model: LoweredModel) -> tuple[Message, Message]:
     }
     if not found:
         raise UserError(
-            "--format=huggingface needs a whole pretrained_layer, and the layers to export have none"
+            "--format=huggingface needs a whole pretrained_layer, and these layers have none"
         )
     if len(found) > 1:
         names = ", ".join(f"'{network.output_layer}'" for _, network in found.values())

@@ -234,7 +234,8 @@ class ColumnPacker:
 
     def write_to(self, column: Message) -> None:
         for field in column.DESCRIPTOR.fields:
-            setattr(column, field.name, bytes(getattr(self, field.name)))
+            if field.name != "pixels":
+                setattr(column, field.name, bytes(getattr(self, field.name)))
 
 
 class SamplePacker:
