@@ -185,4 +185,31 @@ def mobilenet():
     classify(img_pool_layer(input=net, pool_size=4, stride=1, pool_type=AvgPooling()), 10)
 
 
+def transformer(causal):
+    """Written out, since `transformer_encoder` has more dropout than the PyTorch version."""
+    settings(batch_size=batch_size, learning_rate=1e-4, learning_method=AdamWOptimizer())
+    vocabulary, width, blocks, heads = samples.TRANSFORMERS[workload]
+    words = data_layer(name="x", size=vocabulary)
+    net = addto_layer([embedding_layer(x, width) for x in (words, position_layer(words, 256))])
+
+    def linear(x):
+        return fc_layer(input=x, size=width, act=LinearActivation())
+
+    for _ in range(blocks):
+        x = layer_norm_layer(net)
+        mixed = attention_layer(linear(x), linear(x), linear(x), heads, causal)
+        net = addto_layer([net, dropout_layer(linear(mixed), 0.1, inverted=True)])
+        hidden = fc_layer(input=layer_norm_layer(net), size=4 * width, act=GeluActivation())
+        net = addto_layer([net, dropout_layer(linear(hidden), 0.1, inverted=True)])
+    return layer_norm_layer(net)
+
+
+def encoder():
+    classify(first_seq(input=transformer(causal=False)), 2)
+
+
+def gpt():
+    classify(transformer(causal=True), 8000)
+
+
 globals()[workload]()

@@ -18,6 +18,8 @@ INPUT_TYPES = {
     "textcnn": {"x": integer_value_sequence(20000), "label": integer_value(2)},
     "gru_lm": dict.fromkeys(["x", "label"], integer_value_sequence(10000)),
     "mobilenet": {"x": dense_vector(3 * 64 * 64), "label": integer_value(10)},
+    "encoder": {"x": integer_value_sequence(30000), "label": integer_value(2)},
+    "gpt": dict.fromkeys(["x", "label"], integer_value_sequence(8000)),
 }
 
 

@@ -124,7 +124,53 @@ def mobilenet():
     return nn.Sequential(*layers).to(memory_format=torch.channels_last)
 
 
+class Transformer(nn.Module):
+    """Only attention sees padding. `real` marks the padded batch's words; `rows` lists them."""
+
+    def __init__(self, vocabulary, width, blocks, heads, causal):
+        super().__init__()
+        self.heads, self.causal = heads, causal
+        self.embedding, self.positions = nn.Embedding(vocabulary, width), nn.Embedding(256, width)
+
+        def normed(size, *more):
+            return nn.Sequential(nn.LayerNorm(width), nn.Linear(width, size), *more)
+
+        def dropped(size):
+            return nn.Sequential(nn.Linear(size, width), nn.Dropout(0.1))
+
+        self.blocks = nn.ModuleList(
+            nn.ModuleList(
+                [
+                    normed(3 * width),
+                    dropped(width),
+                    normed(4 * width, nn.GELU(), dropped(4 * width)),
+                ]
+            )
+            for _ in range(blocks)
+        )
+        self.head = normed(vocabulary if causal else 2)
+
+    def attend(self, qkv, real, rows):
+        if not self.causal:
+            qkv = qkv.new_zeros(real.numel(), qkv.size(1)).index_copy(0, rows, qkv)
+        heads = qkv.view(*real.shape, 3 * self.heads, -1).transpose(1, 2).chunk(3, 1)
+        mask = None if self.causal else real.view(len(real), 1, 1, -1)
+        mixed = F.scaled_dot_product_attention(*heads, attn_mask=mask, is_causal=self.causal)
+        mixed = mixed.transpose(1, 2).flatten(2).flatten(0, 1)
+        return mixed if self.causal else mixed.index_select(0, rows)
+
+    def forward(self, words, real, rows):
+        positions = rows % real.size(1)
+        x = self.embedding(words) + self.positions(positions)
+        for project, merge, feed_forward in self.blocks:
+            x = x + merge(self.attend(project(x), real, rows))
+            x = x + feed_forward(x)
+        return self.head(x if self.causal else x[positions == 0])
+
+
 def build(workload):
+    if workload in samples.TRANSFORMERS:
+        return Transformer(*samples.TRANSFORMERS[workload], causal=workload == "gpt")
     if workload == "mlp":
         return nn.Sequential(*relu_layers(784, 512, 256), nn.Linear(256, 10))
     if workload == "wide_mlp":
@@ -177,6 +223,10 @@ def collate(workload, batch):
     if workload == "gru_lm":
         return padded("x"), padded("label").flatten()
     labels = torch.tensor(column["label"])
+    if workload in samples.TRANSFORMERS:
+        words = padded("x").T
+        real = (words >= 0).contiguous()
+        return words[real], real, torch.where(real.flatten())[0], labels.flatten()
     if workload == "textcnn":
         return padded("x").clamp(min=0), labels
     if workload in ("lstm", "ctr"):
@@ -215,6 +265,8 @@ def main():
         optimizer = torch.optim.Adagrad(
             model.parameters(), 1e-4 if workload == "embedding" else 1e-2
         )
+    elif workload in samples.TRANSFORMERS:
+        optimizer = torch.optim.AdamW(model.parameters(), 1e-4, fused=True)
     elif workload in ("lstm", "seq2seq", "wide_mlp", "textcnn", "gru_lm"):
         optimizer = torch.optim.Adam(model.parameters(), 1e-3, fused=True)
     else:

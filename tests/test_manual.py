@@ -85,7 +85,8 @@ def test_the_guide_to_providers_trains(tmp_path):
 
 
 def test_the_guide_to_generation_trains_and_writes(tmp_path):
-    follow("doc/how-to/generate-text.md", tmp_path)
+    printed = follow("doc/how-to/generate-text.md", tmp_path)
+    assert "prompt,text,score\nthe dog, buries bones," in printed
 
 
 class Surroundings(dict):

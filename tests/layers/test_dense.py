@@ -216,7 +216,7 @@ def term_after_closing():
         (lambda: mixed_layer(3, []), ["at least 1"]),
         (term_after_closing, ["closed"]),
         (lambda: mixed_layer(2, identity_projection(x(), 2)), ["offset 2", "size 3"]),
-        (lambda: mixed_layer(input=slice_projection(x(), [(0, 1)])), ["no convolution"]),
+        (lambda: mixed_layer(input=slice_projection(x(), [(0, 99)])), ["columns of"]),
         (lambda: mixed_layer(input=dotmul_operator(x(), x("y", 4))), ["'x' has 3", "'y' has 4"]),
         (lambda: concat_layer([x(), identity_projection(x("y"))]), ["all projections"]),
         (lambda: concat_layer(dotmul_operator(x(), x("y"))), ["all projections"]),

@@ -72,7 +72,7 @@ DENSE = """
         h = dropout_layer(layer_norm_layer(h), 0.2, inverted=True)
         gate = fc_layer(x, 1, act=SigmoidActivation())
         terms = [trans_full_matrix_projection(x, 4), dotmul_projection(h), scaling_projection(h)]
-        h = mixed_layer(size=4, input=terms, act=SiluActivation()) * gate - gate
+        h = mixed_layer(size=4, input=terms, act=SiluActivation()) * gate - gate + 0.5
         soft = fc_layer(rms_norm_layer(h), 3, act=SoftmaxActivation())
         kinks = [fc_layer(x, 2, act=act()) for act in (BReluActivation, AbsActivation)]
         y = fc_layer(concat_layer([soft, *kinks]), 2, act=GeluActivation(approximate=True))

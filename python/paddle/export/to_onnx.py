@@ -8,7 +8,7 @@ from onnx import TensorProto, helper
 
 from paddle.config.state import Message
 from paddle.errors import UserError
-from paddle.export import attention, dense, image, recurrent, sequence  # noqa: F401  (their translations)
+from paddle.export import attention, dense, derivatives, image, recurrent, sequence  # noqa: F401  (their translations)
 from paddle.export.builder import Builder
 from paddle.export.columns import decoded, encoded, needs_float64
 from paddle.export.lowered import LoweredModel, names_of, settings_of

@@ -157,10 +157,9 @@ class IdentityOffsetProjection(BaseProjection):
 
 
 def slice_projection(input: LayerOutput, slices: Sequence[Sequence[int]]) -> Term:
-    """Concatenates ranges of a convolution's channels.
+    """Concatenates ranges of a convolution's channels, or of any other layer's columns.
 
     Args:
-        input: a convolution layer.
         slices: half-open (start, end) pairs, ascending and without overlap.
 
     Example:
@@ -184,15 +183,15 @@ class SliceProjection(BaseProjection):
         self.slices = [(as_int(start, "start"), as_int(end, "end")) for start, end in slices]
 
     def columns(self, input: Message) -> list[tuple[int, int]]:
-        if input.type not in ("exconv", "cudnn_conv"):
-            raise ConfigError(f"slices count channels, but '{input.name}' is no convolution")
-        bounds = [0, *(bound for pair in self.slices for bound in pair), input.num_filters]
+        is_convolution = input.type in ("exconv", "cudnn_conv")
+        count, unit = (input.num_filters, "channels") if is_convolution else (input.size, "columns")
+        bounds = [0, *(bound for pair in self.slices for bound in pair), count]
         if bounds != sorted(bounds):
             raise ConfigError(
-                f"slices must ascend without overlap within the {input.num_filters} channels of "
+                f"slices must ascend without overlap within the {count} {unit} of "
                 f"'{input.name}', but are {self.slices}"
             )
-        pixels = input.size // input.num_filters
+        pixels = input.size // count
         return [(start * pixels, end * pixels) for start, end in self.slices]
 
     def infer_size(self, input: Message) -> int:
