@@ -87,7 +87,7 @@ SOURCES = {
     "csv_decimals": Source("table(as_numbers(1, ...))", 100, lambda: decimals(",")),
     "csv_gzipped": Source("table(as_numbers(1, ...))", 100, lambda: decimals(","), gzip.compress),
     "csv_pixels": Source("table(as_numbers(1, ...))", 784, pixels),
-    "tsv_categories": Source("table(as_categories(1, ...))", 4096, categories),
+    "tsv_categories": Source("table(as_categories(1, ..., buckets=4096))", 4096, categories),
     "csv_words": Source("table(as_word_bag(1))", 4096, quoted_text),
     "libsvm": Source("table(as_sparse(), 'label', format='libsvm')", 4096, pairs),
     "simple_data": Source("TrainData(SimpleData(['data'], 100))", 100, lambda: decimals(" ")),

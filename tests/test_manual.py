@@ -14,8 +14,10 @@ from conftest import PADDLE
 import paddle.trainer_config_helpers as language
 from paddle.cli import COMMANDS
 from paddle.commands import reference
+from paddle.config import table_sizes
 from paddle.config.state import PREDEFINED, reset_state
 from paddle.metrics import read_metrics
+from paddle.proto.Tables_pb2 import TableSchema
 from paddle.trainer import PyDataProvider2
 
 ROOT = Path(__file__).parent.parent
@@ -108,9 +110,16 @@ def fragments(page):
     ]
 
 
+def any_schema(config):
+    """A fragment has no table to take its sizes from."""
+    inputs = config.data_config.table.inputs
+    return TableSchema(inputs=[{"declared": input, "size": 8} for input in inputs])
+
+
 @pytest.mark.parametrize("page", list(filter(fragments, USER_PAGES)), ids=page_name)
-def test_the_fragments_of_configs_run(page):
+def test_the_fragments_of_configs_run(page, monkeypatch):
     """Each is a config of its own, but may use the functions of those above it."""
+    monkeypatch.setattr(table_sizes, "ask_trainer", any_schema)
     known = {**vars(PyDataProvider2), **PREDEFINED, **vars(language)}
     for fragment in fragments(page):
         state = reset_state({})

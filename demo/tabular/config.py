@@ -18,7 +18,7 @@ columns = {
 define_table_sources("data/palmerpenguins/data/penguins.csv", test=0.2, columns=columns)
 settings(batch_size=16, learning_rate=0.01, learning_method=AdamOptimizer())
 
-features = [data_layer(name="measurements", size=4), data_layer(name="traits", size=64)]
+features = [data_layer(name="measurements"), data_layer(name="traits")]
 hidden = fc_layer(input=features, size=16, act=ReluActivation())
-scores = fc_layer(name="scores", input=hidden, size=3, act=SoftmaxActivation())
-outputs(classification_cost(input=scores, label=data_layer(name="species", size=3)))
+scores = fc_layer(name="scores", input=hidden, act=SoftmaxActivation())
+outputs(classification_cost(input=scores, label=data_layer(name="species")))

@@ -7,6 +7,7 @@
 
 #include "paddle/base/Text.h"
 #include "paddle/checkpoint/CheckpointFolders.h"
+#include "paddle/data/tables/SchemaInference.h"
 #include "paddle/trainer/ModelDiff.h"
 
 namespace paddle {
@@ -130,7 +131,18 @@ TrainerConfig ConfigLoader::run(const std::function<PythonHost&()>& python) cons
   run.set_typed_args(options_.configArgs);
   run.set_trains(options_.trains());
   run.set_lenient(manifest_.version1_run());
-  return python().call(request).config();
+  host::Reply reply = python().call(request);
+  std::optional<TableSchema> schema;
+  while (reply.has_schema_wanted()) {
+    TrainerConfig& soFar = *reply.mutable_schema_wanted();
+    if (!schema) schema = savedSchema(checkpoint_, use_);
+    if (schema) *soFar.mutable_table_schema() = *schema;
+    inferSchemaForSizes(soFar);
+    schema = *request.mutable_table_schema() = soFar.table_schema();
+    reply = python().call(request);
+  }
+  if (schema) *reply.mutable_config()->mutable_table_schema() = *schema;
+  return reply.config();
 }
 
 /// Runs the config for its side effects: a provider may rely on what it does to sys.path, or to a
@@ -143,6 +155,13 @@ void ConfigLoader::prepareProviders(const std::function<PythonHost&()>& python) 
     LOG(INFO) << "The provider starts without the config, which does not run here: "
               << reason.substr(0, reason.find('\n'));
   }
+}
+
+std::optional<TableSchema> savedSchema(const Checkpoint* checkpoint, StartingPoint::Use use) {
+  std::optional<TableSchema> schema = checkpoint ? checkpoint->schema() : std::nullopt;
+  // A new run holds out the latest of its own rows.
+  if (schema && use == StartingPoint::kInitialValues) schema->clear_holdout();
+  return schema;
 }
 
 void requireResumable(const Checkpoint& checkpoint, const ModelConfig& trained,

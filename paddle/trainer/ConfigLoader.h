@@ -22,7 +22,7 @@ class ConfigLoader {
   host::SavedCode savedCode() const;
 
   /// Returns a manifest with the config. It lists no files, and has `inputs` only if the config
-  /// comes from the checkpoint's manifest.
+  /// comes from the checkpoint's manifest. A config that left out a size has a `table_schema`.
   Manifest load(const std::function<PythonHost&()>& python) const;
   /// Fails if the job needs the network that the checkpoint was trained with, and `model` differs.
   void requireTrainedNetwork(const ModelConfig& model) const;
@@ -43,6 +43,9 @@ class ConfigLoader {
   std::string text_;
   Manifest manifest_;  // Without the config.
 };
+
+/// What schema inference starts from: the checkpoint's columns.json, if there is one.
+std::optional<TableSchema> savedSchema(const Checkpoint* checkpoint, StartingPoint::Use use);
 
 /// Fails unless a run of the `trained` model can resume from the checkpoint with `model`.
 void requireResumable(const Checkpoint& checkpoint, const ModelConfig& trained,

@@ -157,8 +157,9 @@ void Session::inheritResumedOptions() {
 }
 
 void Session::resolveSchema() {
-  const std::optional<TableSchema> saved = checkpoint_ ? checkpoint_->schema() : std::nullopt;
-  if (saved) *config_.mutable_table_schema() = *saved;
+  const std::optional<TableSchema> saved = savedSchema(checkpoint(), start_.use);
+  // A config that left out a size has a schema already, which began as the saved one.
+  if (saved && !config_.has_table_schema()) *config_.mutable_table_schema() = *saved;
   inferSchema(config_);
   if (saved && start_.use != StartingPoint::kInitialValues)
     requireSameColumns(*saved, config_.table_schema(), checkpoint_->path() / kSchemaFile);

@@ -61,5 +61,5 @@ def test_the_examples_fit_the_signatures():
 
 
 def test_help_explains_a_helper(project):
-    assert "fc_layer(input, size, act=None" in project.run("help", "fc_layer").stdout
+    assert "fc_layer(input, size=None, act=None" in project.run("help", "fc_layer").stdout
     assert "did you mean 'fc_layer'" in project.run("help", "fc_layr").stderr

@@ -70,7 +70,7 @@ def test_a_damaged_or_later_columns_file_is_refused(project):
     [
         (lambda: as_numbers(), "needs a column"),
         (lambda: as_numbers(1.5), "1.5"),
-        (lambda: as_numbers("a", missing="median"), "'median'"),
+        (lambda: as_numbers("a", missing="mode"), "'mode'"),
         (lambda: as_class(["a", "b"]), "one column"),
         (lambda: as_class("a", names=["x", "x"]), "different"),
         (lambda: define_table_sources("a", 1.5, {"x": as_class(0)}), "between 0 and 1"),

@@ -33,6 +33,10 @@ void readFuzzed(const Path& path) {
           inputs { layer: "x" kind: WORD_BAG columns { position: 1 } }
           inputs { layer: "y" kind: CLASS columns { position: 0 } }
           inputs { layer: "z" kind: CATEGORY columns { position: 0 } })"),
+                                   configFor(R"(held_out: 0.2 holdout { time { position: 0 } }
+          inputs { layer: "x" kind: DATE_PARTS date_parts: [DAY, HOUR] columns { position: 0 } }
+          inputs { layer: "y" kind: CLASSES columns { position: 1 } }
+          inputs { layer: "z" kind: WORD_SEQUENCE split: CHARS columns { position: -1 } })"),
                                    configFor(R"(format: LIBSVM header: true
           inputs { layer: "x" kind: SPARSE columns { name: "features" } }
           inputs { layer: "y" kind: CLASS columns { name: "label" } }

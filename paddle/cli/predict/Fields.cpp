@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "paddle/data/tables/Targets.h"
+#include "paddle/data/tables/Vocabulary.h"
 #include "paddle/tensor/HostOps.h"
 
 namespace paddle {
@@ -11,10 +13,11 @@ namespace paddle {
 OutputUnits unitsOf(const InputSchema* target, TensorType type) {
   if (!target) return {};
   OutputUnits units{.classes = {target->classes().begin(), target->classes().end()}};
+  if (units.classes.empty())
+    units.classes.assign(target->vocabulary().begin(), target->vocabulary().end());
   if (target->declared().standardize() && type.isDense() && type.width == target->means_size()) {
     units.means.assign(target->means().begin(), target->means().end());
-    for (const double deviation : target->deviations())
-      units.scales.push_back(deviation > 0 ? deviation : 1);
+    units.scales = targetScales(*target);
   }
   return units;
 }
@@ -41,7 +44,12 @@ std::vector<Field::Cell> Field::cellsOf(const HostTensor& column, int64_t row) c
   return cells;
 }
 
+std::string Field::textOf(const HostTensor& column, int64_t sample) const {
+  return units.words ? textOfIds(*units.words, idsOf(column, sample)) : "";
+}
+
 std::vector<Field> fieldsFor(int output, TensorType type, int64_t topK, const OutputUnits& units) {
+  if (units.words) return {{"text", Field::kText, output, type, 1, units}};
   if (type.kind == TensorKind::kId) return {{"class", Field::kValues, output, type, 1, units}};
   if (topK == 0 || !type.isDense())
     return {{"value", Field::kValues, output, type, type.width, units}};

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -14,6 +15,7 @@ struct OutputUnits {
   // Of a standardized target, for each column. A prediction is value × scale + mean.
   std::vector<double> means;
   std::vector<double> scales;
+  std::optional<InputSchema> words;  // For generated ids: the input whose vocabulary they are in.
 };
 
 /// For an output that predicts this table input, which may be null.
@@ -21,7 +23,7 @@ OutputUnits unitsOf(const InputSchema* target, TensorType type);
 
 /// One named item of each prediction, such as the best class or its score.
 struct Field {
-  enum Content { kValues, kBestClasses, kBestScores };
+  enum Content { kValues, kBestClasses, kBestScores, kText };
 
   /// A number, or a text if `isText`.
   struct Cell {
@@ -31,6 +33,9 @@ struct Field {
 
   /// The cells for one dense or id row of its output.
   std::vector<Cell> cellsOf(const HostTensor& column, int64_t row) const;
+
+  /// For kText: the words of a sample's ids.
+  std::string textOf(const HostTensor& column, int64_t sample) const;
 
   std::string name;
   Content content = kValues;

@@ -70,6 +70,9 @@ RecordFormat recordFormatFor(const Session& session, const ModelConfig& wholeMod
       fail("layer '{}' cannot be shown, since its width depends on the batch",
            outputLayers[i].layer);
     OutputUnits units = unitsOf(targetOf(schema, outputLayers[i].layer), type);
+    if (const InputSchema* words = generatedWords(schema, wholeModel, outputLayers[i].layer);
+        words && type.kind == TensorKind::kId && (i > 0 || prediction.classNames.empty()))
+      units.words = *words;
     std::vector<std::string>& classes = units.classes;
     if (classes.empty()) classes = pretrainedClasses(wholeModel, outputLayers[i].layer);
     if (i == 0 && !prediction.classNames.empty()) {

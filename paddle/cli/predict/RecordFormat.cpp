@@ -90,7 +90,10 @@ std::string RecordFormat::line(std::string_view key, const std::vector<HostTenso
     items.push_back(isJson ? jsonText(keyName) + ':' + jsonText(key) : csvText(key));
   for (const Field& field : fields) {
     const HostTensor& column = outputs[field.output];
-    if (isJson) {
+    if (field.content == Field::kText) {
+      const std::string text = field.textOf(column, sample);
+      items.push_back(isJson ? jsonText(field.name) + ':' + jsonText(text) : csvText(text));
+    } else if (isJson) {
       items.push_back(jsonText(field.name) + ':' + jsonSample(field, column, sample));
     } else if (hasColumns(field)) {
       for (const Field::Cell& cell : field.cellsOf(column, sample))

@@ -60,7 +60,8 @@ void ClassVocabularyBuilder::add(std::string_view name) {
     return;
   }
   if (byKey_.emplace(classKey(name), merged_.size()).second) {
-    if (std::ssize(merged_) == capacity_) {
+    if (isFull() && !hasSize_) fail("there are more than {} classes", capacity_);
+    if (isFull()) {
       fail("the data layer's size is {}, but '{:.40}' is one more class after {}", capacity_, name,
            formatClasses(merged_));
     }
@@ -103,7 +104,7 @@ std::vector<std::string> ClassVocabularyBuilder::commonestSpellings() const {
 std::vector<std::string> ClassVocabularyBuilder::names() const {
   std::vector<std::string> names = mergesSpellings() ? commonestSpellings() : allSpellings();
   std::vector<std::tuple<bool, int64_t, std::string, size_t, std::string>> sorted;
-  bool areIds = names.size() == merged_.size();
+  bool areIds = hasSize_ && names.size() == merged_.size();
   for (const std::string& name : names) {
     const auto number = parseInteger(name);
     areIds = areIds && number && *number >= 0 && *number < capacity_;

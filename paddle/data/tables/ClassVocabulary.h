@@ -38,7 +38,11 @@ class ClassVocabulary {
 /// integers are merged.
 class ClassVocabularyBuilder {
  public:
-  explicit ClassVocabularyBuilder(int32_t capacity) : capacity_(capacity) {}
+  static constexpr int32_t kMaxClasses = 1'000'000;
+
+  /// `size` is the data layer's, if it has one yet.
+  explicit ClassVocabularyBuilder(std::optional<int32_t> size)
+      : hasSize_(size.has_value()), capacity_(size.value_or(kMaxClasses)) {}
 
   /// Fails if the classes exceed the capacity.
   void add(std::string_view name);
@@ -50,15 +54,17 @@ class ClassVocabularyBuilder {
   bool isFull() const { return std::ssize(merged_) == capacity_; }
 
   bool mergesSpellings() const { return std::ssize(spellings_) > capacity_; }
+  bool hasSimilarSpellings() const { return spellings_.size() > merged_.size(); }
 
   /// The class names by id: integers by value, then the others by normalized spelling. If all are
-  /// distinct integers in [0, capacity), each is its own id.
+  /// distinct integers in [0, size), each is its own id.
   std::vector<std::string> names() const;
 
  private:
   std::vector<std::string> allSpellings() const;
   std::vector<std::string> commonestSpellings() const;
 
+  bool hasSize_;
   int32_t capacity_;
   ByText<int64_t> spellings_;  // With their counts. Bounded a little above the capacity.
   ByText<size_t> byKey_;

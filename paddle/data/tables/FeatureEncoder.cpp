@@ -1,31 +1,29 @@
 #include "paddle/data/tables/FeatureEncoder.h"
 
 #include <glog/logging.h>
-#define XXH_INLINE_ALL  // A call would take as long as the hash of a word.
-#include <xxhash.h>
 
 #include <charconv>
 #include <cmath>
 
-#include "paddle/data/tables/TextNormalization.h"
+#include "paddle/data/tables/CellTokens.h"
+#include "paddle/data/tables/FeatureHashing.h"
 #include "paddle/tensor/TensorType.h"
 
 namespace paddle {
 namespace {
 
-inline uint64_t hashOfText(std::string_view text, uint64_t seed) {
-  return XXH3_64bits_withSeed(text.data(), text.size(), seed);
-}
-
 TensorType slotTypeOf(TableInput::Kind kind, int64_t size) {
   switch (kind) {
     case TableInput::CLASS:
     case TableInput::CATEGORY: return {TensorKind::kId, size};
+    case TableInput::CLASSES:
     case TableInput::CATEGORIES:
+    case TableInput::DATE_PARTS:
     case TableInput::WORD_BAG: return {TensorKind::kSparseBinary, size};
     case TableInput::TOKENS:
     case TableInput::WORD_SEQUENCE: return {TensorKind::kId, size, SequenceLevel::kSequence};
     case TableInput::SPARSE: return {TensorKind::kSparseFloat, size};
+    case TableInput::DATE:
     case TableInput::NUMBERS: break;
   }
   return {TensorKind::kDense, size};
@@ -55,44 +53,47 @@ FeatureEncoder::UnseenPolicy FeatureEncoder::unseenPolicy(const InputSchema& sch
 
 FeatureEncoder::FeatureEncoder(const InputSchema& schema, const DataConfig& data,
                                bool version1Rules)
-    : layer_(schema.declared().layer()),
+    : declared_(schema.declared()),
+      layer_(schema.declared().layer()),
       kind_(schema.declared().kind()),
       type_(slotTypeOf(kind_, schema.size())),
       firstIndex_(schema.declared().first_index()),
       maxWords_(schema.declared().ngrams()),
       charLengths_{schema.declared().min_chars(), schema.declared().max_chars() + int64_t{1}},
-      isScaled_(schema.declared().standardize()),
       classes_({schema.classes().begin(), schema.classes().end()}),
+      isOneVsRest_(schema.is_one_vs_rest()),
       unseen_(unseenPolicy(schema, data)),
       hashesMissing_(version1Rules) {
   const TableInput& declared = schema.declared();
   constexpr int kMaxNgram = 16;
   if (declared.ngrams() < 1 || std::max(declared.ngrams(), declared.max_chars()) > kMaxNgram)
     fail("data layer '{}': the length of an n-gram must be from 1 to {}", layer_, kMaxNgram);
-  for (int i = 0; kind_ == TableInput::NUMBERS && i < schema.positions_size(); ++i) {
-    Scaling& scaling = scalings_.emplace_back();
-    if (declared.standardize()) {
-      scaling.shift = schema.means(i);
-      if (schema.deviations(i) > 0) scaling.scale = 1 / schema.deviations(i);
-    }
-    if (declared.has_missing()) scaling.missing = declared.missing();
-    if (declared.missing_is_mean()) scaling.missing = schema.means(i);
-  }
+  if (type_.isDense()) dense_.emplace(schema);
+  if (!schema.vocabulary().empty()) vocabulary_.emplace(schema);
 }
 
 void FeatureEncoder::append(const TableRow& row, size_t input, HostTensor& column) {
   const auto eachCell = [&](const auto& visit) { row.forEachCell(input, visit); };
   switch (kind_) {
-    case TableInput::NUMBERS: appendNumbers(row, input, column); break;
+    case TableInput::NUMBERS:
+    case TableInput::DATE:
+      column.values.resize(column.values.size() + type_.width);
+      dense_->encode(row, input, &*(column.values.end() - type_.width));
+      break;
+    case TableInput::CLASSES: appendClasses(row, input, column); break;
     case TableInput::CLASS:
       eachCell(
           [&](size_t, std::string_view cell) { column.ids.push_back(encodeClass(row, cell)); });
       break;
     case TableInput::CATEGORY:
-    case TableInput::CATEGORIES: appendCategories(row, input, column); break;
+    case TableInput::CATEGORIES:
+    case TableInput::DATE_PARTS:
+      vocabulary_ ? appendFromVocabulary(row, input, column) : appendCategories(row, input, column);
+      break;
     case TableInput::WORD_BAG:
     case TableInput::WORD_SEQUENCE:
-      eachCell([&](size_t, std::string_view cell) { appendWords(cell, column); });
+      vocabulary_ ? appendFromVocabulary(row, input, column)
+                  : eachCell([&](size_t, std::string_view cell) { appendWords(cell, column); });
       break;
     case TableInput::SPARSE:
       eachCell([&](size_t, std::string_view cell) { appendPairs(row, cell, column); });
@@ -106,7 +107,7 @@ void FeatureEncoder::append(const TableRow& row, size_t input, HostTensor& colum
 }
 
 bool FeatureEncoder::skips(const TableRow& row, size_t input) {
-  if (unseen_ != UnseenPolicy::kSkipsRow) return false;
+  if (unseen_ != UnseenPolicy::kSkipsRow || isOneVsRest_) return false;
   bool isUnseen = false;
   row.forEachCell(input, [&](size_t, std::string_view cell) {
     isUnseen = !classes_.find(cell);
@@ -121,13 +122,14 @@ void FeatureEncoder::logSkipped() const {
                                 ? "cannot be scored, so their rows are skipped"
                                 : "count for nothing";
   skipped_.log(fmt::format("{} of '{}' that training did not have {}",
-                           kind_ == TableInput::CLASS ? "Classes" : "Indices", layer_,
+                           kind_ == TableInput::SPARSE ? "Indices" : "Classes", layer_,
                            consequence));
 }
 
 int32_t FeatureEncoder::encodeClass(const TableRow& row, std::string_view cell) {
   if (const auto id = classes_.find(cell)) return *id;
   if (isMissingLabel(cell)) return -1;
+  if (isOneVsRest_) return 0;
   if (unseen_ == UnseenPolicy::kFail) {
     fail(
         "'{:.40}' is none of the classes {}, which come from names=, or else from the data that "
@@ -138,44 +140,39 @@ int32_t FeatureEncoder::encodeClass(const TableRow& row, std::string_view cell) 
   return unseen_ == UnseenPolicy::kScoredAsError ? kUnseenClass : -1;
 }
 
-void FeatureEncoder::appendNumbers(const TableRow& row, size_t input, HostTensor& column) const {
-  column.values.resize(column.values.size() + scalings_.size());
-  float* values = &*(column.values.end() - std::ssize(scalings_));
-  const Decimal decimal = row.decimal();
-  const Scaling* scalings = scalings_.data();
-  const bool isScaled = isScaled_;
-  row.forEachCell(input, [=](size_t index, std::string_view cell) {
-    const int small = parseSmallInteger(cell);
-    if (small >= 0 && !isScaled) {
-      values[index] = static_cast<float>(small);
+void FeatureEncoder::appendClasses(const TableRow& row, size_t input, HostTensor& column) {
+  const int64_t first = std::ssize(column.ids);
+  row.forEachCell(input, [&](size_t index, std::string_view cell) {
+    if (declared_.columns_size() > 1) {
+      if (parseIndicator(cell)) column.ids.push_back(static_cast<int32_t>(index));
       return;
     }
-    const Scaling& scaling = scalings[index];
-    double number = small >= 0 ? small : parseDecimalNumber(cell, decimal);
-    if (!std::isfinite(static_cast<float>(number))) {
-      const std::optional<double> formatted = parseNumberOrMissing(cell, decimal);
-      if (!formatted && !scaling.missing)
-        fail("the value is missing ('{}'); missing=0 or missing=\"mean\" would fill it in", cell);
-      number = formatted ? *formatted : *scaling.missing;
+    for (const std::string_view label : splitLabels(cell, declared_)) {
+      if (const int32_t id = encodeClass(row, label); id >= 0) column.ids.push_back(id);
     }
-    values[index] = toFloat((number - scaling.shift) * scaling.scale);
   });
+  std::sort(column.ids.begin() + first, column.ids.end());
+  column.ids.erase(std::unique(column.ids.begin() + first, column.ids.end()), column.ids.end());
+}
+
+void FeatureEncoder::appendFromVocabulary(const TableRow& row, size_t input,
+                                          HostTensor& column) const {
+  if (declared_.adds_start()) column.ids.push_back(kStartWord);
+  forEachToken(declared_, row, input, [&](int32_t index, std::string_view token) {
+    const int32_t id = vocabulary_->find(index, token);
+    if (id >= 0 || kind_ == TableInput::CATEGORY) column.ids.push_back(id);
+  });
+  if (declared_.adds_end()) column.ids.push_back(kEndWord);
 }
 
 inline int32_t FeatureEncoder::bucketOf(uint64_t hash) const {
-  const auto buckets = static_cast<uint64_t>(type_.width);
-  return static_cast<int32_t>((buckets & (buckets - 1)) == 0 ? hash & (buckets - 1)
-                                                             : hash % buckets);
+  return bucketOfHash(hash, type_.width);
 }
 
 inline int32_t FeatureEncoder::encodeCategory(std::string_view cell, size_t index,
                                               std::string& buffer) const {
   if (!hashesMissing_ && isMissingLabel(cell)) return -1;
-  // pandas writes 12 as 12.0 in an integer column that has a missing value.
-  const bool isWhole =
-      cell.ends_with(".0") && cell.find_first_not_of("-0123456789") == cell.size() - 2;
-  const std::string_view category =
-      normalizeText(isWhole ? cell.substr(0, cell.size() - 2) : cell, buffer);
+  const std::string_view category = normalizeCategory(cell, buffer);
   return category.empty() ? -1 : bucketOf(hashOfText(category, index));
 }
 

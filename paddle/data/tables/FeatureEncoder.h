@@ -3,7 +3,8 @@
 #include <mutex>
 
 #include "paddle/data/tables/ClassVocabulary.h"
-#include "paddle/data/tables/TableRow.h"
+#include "paddle/data/tables/DenseEncoder.h"
+#include "paddle/data/tables/Vocabulary.h"
 #include "paddle/tensor/Batch.h"
 
 namespace paddle {
@@ -23,9 +24,9 @@ class SkipCounter {
   std::string first_;
 };
 
-/// The feature encoder of one data layer: turns its cells into a slot. It standardizes and imputes
-/// numbers, looks up classes, hashes categories and words (the hashing trick of Weinberger et al.,
-/// 2009), and parses sparse INDEX:VALUE pairs. Several threads may encode at once.
+/// The feature encoder of one data layer: turns its cells into a slot. It scales numbers and
+/// dates, looks up classes, looks up or hashes categories and words, and parses sparse INDEX:VALUE
+/// pairs. Several threads may encode at once.
 class FeatureEncoder {
  public:
   FeatureEncoder(const InputSchema& schema, const DataConfig& data, bool version1Rules);
@@ -43,15 +44,9 @@ class FeatureEncoder {
 
   static UnseenPolicy unseenPolicy(const InputSchema& schema, const DataConfig& data);
 
-  /// A column's value is (number − shift) × scale.
-  struct Scaling {
-    double shift = 0;
-    double scale = 1;
-    std::optional<double> missing;
-  };
-
-  void appendNumbers(const TableRow& row, size_t input, HostTensor& column) const;
   int32_t encodeClass(const TableRow& row, std::string_view cell);
+  void appendClasses(const TableRow& row, size_t input, HostTensor& column);
+  void appendFromVocabulary(const TableRow& row, size_t input, HostTensor& column) const;
   int32_t bucketOf(uint64_t hash) const;
   /// The category's hash bucket, or −1 for a missing value.
   int32_t encodeCategory(std::string_view cell, size_t index, std::string& buffer) const;
@@ -60,15 +55,17 @@ class FeatureEncoder {
   void appendCharacterNgrams(std::string_view word, HostTensor& column) const;
   void appendPairs(const TableRow& row, std::string_view cell, HostTensor& column);
 
+  TableInput declared_;
   std::string layer_;
   TableInput::Kind kind_;
   TensorType type_;
   int64_t firstIndex_;
   size_t maxWords_;    // In an n-gram.
   Range charLengths_;  // Of character n-grams.
-  bool isScaled_;
-  std::vector<Scaling> scalings_;
+  std::optional<DenseEncoder> dense_;
+  std::optional<Vocabulary> vocabulary_;  // Without one, words and categories are hashed.
   ClassVocabulary classes_;
+  bool isOneVsRest_;
   UnseenPolicy unseen_;
   bool hashesMissing_;  // Version 1 of columns.json treats `NA` as a category.
   SkipCounter skipped_;

@@ -6,9 +6,14 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
+#include <utility>
 
+#include "paddle/base/Interrupt.h"
 #include "paddle/data/FileList.h"
-#include "paddle/data/tables/ClassVocabulary.h"
+#include "paddle/data/tables/DenseEncoder.h"
+#include "paddle/data/tables/InputStatistics.h"
+#include "paddle/data/tables/NumberStatistics.h"
 #include "paddle/data/tables/TableCursor.h"
 #include "paddle/data/tables/Targets.h"
 #include "paddle/data/tables/TextNormalization.h"
@@ -16,66 +21,52 @@
 namespace paddle {
 namespace {
 
-/// A running mean and variance, by Welford's algorithm.
-struct Moments {
-  void add(double x) {
-    const double step = x - mean;
-    mean += step / ++count;
-    squares += step * (x - mean);
-  }
-  double deviation() const { return count > 0 ? std::sqrt(squares / count) : 0; }
+using google::protobuf::util::MessageDifferencer;
 
-  double count = 0;
-  double mean = 0;
-  double squares = 0;
-};
-
-bool needsMoments(const TableInput& input) {
-  return input.standardize() || input.missing_is_mean();
-}
-
-bool needsClasses(const TableInput& input) {
-  return input.kind() == TableInput::CLASS && input.class_names().empty();
-}
-
-/// What the config alone says about one of the model's inputs.
-InputSchema declarationOf(const std::string& layer, const TableSource& source,
-                          const ModelConfig& model) {
-  const auto declared = std::ranges::find(source.inputs(), layer, &TableInput::layer);
-  if (declared == source.inputs().end()) {
-    std::vector<std::string> layers;
-    for (const TableInput& input : source.inputs()) layers.push_back(input.layer());
-    fail("define_table_sources has no columns for data layer '{}', only for {}", layer, layers);
-  }
+/// What the config alone says about an input. It has no size if the model has no such layer yet.
+InputSchema declarationOf(const TableInput& declared, const ModelConfig& model) {
+  const std::string& layer = declared.layer();
+  InputSchema input;
+  *input.mutable_declared() = declared;
+  *input.mutable_classes() = declared.class_names();
+  if (declared.has_buckets()) input.set_size(declared.buckets());
   const auto found = std::ranges::find(model.layers(), layer, &LayerConfig::name);
-  const uint64_t size = found == model.layers().end() ? 0 : found->size();
+  if (found == model.layers().end()) return input;
+
+  const uint64_t size = found->size();
   if (size < 1 || size > std::numeric_limits<int32_t>::max())
     fail("data layer '{}' needs a size from 1 to 2^31 - 1", layer);
-  if (static_cast<uint64_t>(declared->class_names_size()) > size) {
+  if (static_cast<uint64_t>(declared.class_names_size()) > size) {
     fail("data layer '{}' has size {}, but {} class names", layer, size,
-         declared->class_names_size());
+         declared.class_names_size());
   }
-  InputSchema input;
-  *input.mutable_declared() = *declared;
+  if (declared.has_buckets() && std::cmp_not_equal(declared.buckets(), size))
+    fail("data layer '{}' has size {}, but buckets={}", layer, size, declared.buckets());
+  if (declared.has_positive() && size != 2)
+    fail("data layer '{}' has size {}, but with positive= there are 2 classes", layer, size);
   input.set_size(static_cast<int32_t>(size));
-  *input.mutable_classes() = declared->class_names();
   return input;
 }
 
 /// Whether a saved schema fits the input's declaration. Imputation and standardization may change
-/// without inferring it again.
+/// without inferring it again. Tokens that were hashed stay so.
 bool canReuse(const InputSchema& known, const InputSchema& input) {
   const auto selection = [](TableInput declared) {
-    declared.clear_filling();
+    if (!declared.missing_is_flagged()) declared.clear_filling();
     declared.clear_standardize();
+    declared.clear_as_target();
     declared.clear_first_index();
     declared.clear_max_length();
+    declared.clear_buckets();
+    declared.clear_date_order();
     return declared;
   };
-  return known.size() == input.size() &&
-         !(needsMoments(input.declared()) && known.means().empty()) &&
-         google::protobuf::util::MessageDifferencer::Equivalent(selection(known.declared()),
-                                                                selection(input.declared()));
+  const TableInput& declared = input.declared();
+  return (!input.has_size() || known.size() == input.size()) &&
+         !(needsMoments(declared) && known.means().empty()) &&
+         !(needsScalings(declared) && known.scalings().empty()) &&
+         !(declared.has_buckets() && !known.vocabulary().empty()) &&
+         MessageDifferencer::Equivalent(selection(known.declared()), selection(declared));
 }
 
 void resolveColumns(const TableLayout& layout, InputSchema& input) {
@@ -99,7 +90,9 @@ void resolveColumns(const TableLayout& layout, InputSchema& input) {
     }
   }
   input.set_table_width(layout.width());
-  if (declared.kind() == TableInput::NUMBERS && input.positions_size() != input.size()) {
+  const bool mayHaveMore = needsScalings(declared) && input.positions_size() < input.size();
+  if (isDense(declared) && input.has_size() && input.positions_size() != input.size() &&
+      !mayHaveMore) {
     fail("data layer '{}' has size {}, but is given {} columns of {}", declared.layer(),
          input.size(), input.positions_size(), layout.path());
   }
@@ -144,12 +137,12 @@ void inferColumns(const DataConfig& data, std::vector<InputSchema>& inputs, Tabl
        data.has_files() ? data.files() : fmt::to_string(fmt::join(files, ", ")));
 }
 
-/// Takes the decimal mark from the first file that shows one, and has the validation split hash the
-/// named columns that all files have.
-void inferDecimalAndSplit(DataConfig data, std::span<const InputSchema> inputs,
-                          TableSchema& schema) {
+/// Takes the decimal mark and the order of dates from the files that show them, and has the
+/// validation split hash the named columns that all files have.
+void inferDecimalAndSplit(DataConfig data, std::span<InputSchema> inputs, TableSchema& schema) {
   if (!schema.has_dialect()) return;
-  const bool choosesHoldout = data.table().held_out() > 0 && schema.holdout_columns().empty();
+  const bool choosesHoldout =
+      data.table().held_out() > 0 && schema.holdout_columns().empty() && !schema.has_holdout();
   data.mutable_table()->clear_held_out();
   std::set<std::string> shared;
   for (const std::string& name : schema.dialect().header()) {
@@ -159,113 +152,120 @@ void inferDecimalAndSplit(DataConfig data, std::span<const InputSchema> inputs,
     const Table table(path, data, schema, inputs);
     if (!schema.dialect().has_decimal() && table.decimal != Decimal::kUnknown)
       schema.mutable_dialect()->set_decimal(table.decimal == Decimal::kComma ? "," : ".");
+    // Where the file shows no order of its own, it has that of the files before it.
+    for (size_t i = 0; i < table.inputs.size(); ++i) {
+      const std::vector<DateOrder>& orders = table.inputs[i].dateOrders;
+      inputs[i].mutable_date_orders()->Assign(orders.begin(), orders.end());
+    }
     if (table.layout.header().empty()) continue;
     std::erase_if(shared, [&](const auto& name) { return table.layout.findColumns(name).empty(); });
   }
   schema.mutable_holdout_columns()->Add(shared.begin(), shared.end());
 }
 
-/// Accumulates one input's class vocabulary or column statistics.
-class InputStatistics {
- public:
-  explicit InputStatistics(const InputSchema& input)
-      : moments_(needsMoments(input.declared()) ? input.positions_size() : 0) {
-    if (needsClasses(input.declared())) classes_.emplace(input.size());
-  }
-
-  bool needsRows() const { return classes_ || !moments_.empty(); }
-
-  /// Whether more rows could change at most how a class is spelled.
-  bool isSettled() const { return moments_.empty() && (!classes_ || classes_->isFull()); }
-
-  /// Held-out rows may add a class, but do not affect the statistics.
-  void add(const TableCursor& cursor, size_t input, bool isHeldOut, bool mayBeHeader) {
-    if (!classes_ && (moments_.empty() || isHeldOut)) return;
-    cursor.forEachCell(input, [&](size_t index, std::string_view cell) {
-      if (!classes_) {
-        if (const auto number = parseNumberOrMissing(cell, cursor.decimal()))
-          moments_[index].add(*number);
-      } else if (mayBeHeader && isUtf8(cell) && !isMissingLabel(cell)) {
-        possibleHeaders_.emplace_back(cursor.location(), cell);
-      } else if (!isMissingLabel(cell)) {
-        classes_->add(cell);
-      }
-    });
-  }
-
-  void writeTo(InputSchema& input) {
-    for (const Moments& column : moments_) {
-      input.add_means(column.mean);
-      input.add_deviations(column.deviation());
+/// For a holdout by time, finds the time from which on rows are held out, unless that is known.
+void inferHoldoutTime(const DataConfig& data, std::span<const InputSchema> inputs,
+                      TableSchema& schema) {
+  if (!schema.holdout().declared().has_time() || schema.holdout().has_first_time()) return;
+  HoldoutSchema& holdout = *schema.mutable_holdout();
+  const std::vector<std::string> files = listEntries(data);
+  for (size_t i = 0; i < files.size() && holdout.date_order() == UNKNOWN_ORDER; ++i)
+    holdout.set_date_order(Table(files[i], data, schema, inputs).validationSplit.dateOrder);
+  QuantileSample times;
+  for (const std::string& path : files) {
+    const Table table(path, data, schema, inputs);
+    for (TableCursor cursor(table); cursor.next();) {
+      throwIfInterrupted();
+      if (cursor.lacksTarget()) continue;
+      if (const std::optional<double> time = cursor.time()) times.add(*time);
     }
-    if (!classes_) return;
-    for (const auto& [location, name] : possibleHeaders_) {
-      if (!classes_->looksLikeHeader(name)) continue;
-      fail(
-          "{} may be a header, since no row below it has the class '{:.40}'. Give header=True if "
-          "it is, and header=False if it is a sample",
-          location, name);
-    }
-    for (const auto& [location, name] : possibleHeaders_) classes_->add(name);
-    const std::vector<std::string> names = classes_->names();
-    input.mutable_classes()->Add(names.begin(), names.end());
-    LOG(INFO) << fmt::format(
-        "The {} classes of '{}': {:.200}{}", names.size(), input.declared().layer(),
-        fmt::to_string(fmt::join(names, ", ")),
-        classes_->mergesSpellings()
-            ? ". Their other spellings count as these, since the layer has no room for more"
-            : "");
   }
+  const double first = times.startOfTop(holdout.share());
+  if (std::isnan(first)) fail("holdout(by_time=) needs rows of at least two different times");
+  holdout.set_first_time(first);
+}
 
- private:
-  std::vector<Moments> moments_;
-  std::optional<ClassVocabularyBuilder> classes_;
-  /// The location and label of each file's first row, where that may be a header.
-  std::vector<std::pair<std::string, std::string>> possibleHeaders_;
-};
-
-/// Scans the files, if any input needs class names, means or deviations.
+/// Scans the files, if any input needs something from their rows.
 void inferStatistics(const DataConfig& data, std::vector<InputSchema>& inputs,
                      const TableSchema& schema) {
-  std::vector<InputStatistics> statistics(inputs.begin(), inputs.end());
-  if (std::ranges::none_of(statistics, &InputStatistics::needsRows)) return;
-  const bool hasMoments = std::ranges::any_of(inputs, needsMoments, &InputSchema::declared);
+  std::map<size_t, std::unique_ptr<InputStatistics>> statistics;
+  for (size_t input = 0; input < inputs.size(); ++input) {
+    if (auto made = InputStatistics::create(inputs[input])) statistics[input] = std::move(made);
+  }
+  if (statistics.empty()) return;
+  const auto isSettled = [](const auto& entry) { return entry.second->isSettled(); };
   constexpr int64_t kRowsToChooseSpellings = 100'000;
   int64_t rows = 0;
   for (const std::string& path : listEntries(data)) {
     const Table table(path, data, schema, inputs);
     const bool isHeaderUnknown = !data.table().has_header() && table.layout.header().empty();
     for (TableCursor cursor(table); cursor.next();) {
+      throwIfInterrupted();
       if (cursor.lacksTarget()) continue;
-      const bool isHeldOut = hasMoments && cursor.isHeldOut();
-      const bool mayBeHeader = isHeaderUnknown && cursor.number() == 1 &&
-                               std::ranges::none_of(cursor.cells(), isWrittenNumber);
-      for (size_t input = 0; input < inputs.size(); ++input)
-        statistics[input].add(cursor, input, isHeldOut, mayBeHeader);
-      if (++rows >= kRowsToChooseSpellings &&
-          std::ranges::all_of(statistics, &InputStatistics::isSettled))
-        break;
+      const InputStatistics::RowFacts facts{
+          .isHeldOut = cursor.isHeldOut(),
+          .mayBeHeader = isHeaderUnknown && cursor.number() == 1 &&
+                         std::ranges::none_of(cursor.cells(), isWrittenNumber)};
+      for (const auto& [input, own] : statistics) own->add(cursor, input, facts);
+      if (++rows >= kRowsToChooseSpellings && std::ranges::all_of(statistics, isSettled)) break;
     }
   }
-  for (size_t input = 0; input < inputs.size(); ++input) statistics[input].writeTo(inputs[input]);
+  for (const auto& [input, own] : statistics) own->writeTo(inputs[input]);
+}
+
+/// Where `as_classes` has several columns, each is a class.
+void nameIndicatorClasses(InputSchema& input) {
+  const TableInput& declared = input.declared();
+  if (declared.kind() != TableInput::CLASSES || declared.columns_size() == 1) return;
+  for (int i = 0; i < input.positions_size() && declared.class_names().empty(); ++i) {
+    const bool hasName = !input.column_names().empty() && !input.column_names(i).empty();
+    input.add_classes(hasName ? input.column_names(i) : std::to_string(input.positions(i)));
+  }
+  if (input.classes_size() != input.positions_size()) {
+    fail("data layer '{}' has {} columns, but {} class names", declared.layer(),
+         input.positions_size(), input.classes_size());
+  }
+}
+
+/// Sets a size that was left out, or checks one that was given.
+void inferSize(InputSchema& input) {
+  const TableInput& declared = input.declared();
+  const int64_t needed = isDense(declared)
+                             ? denseWidth(input)
+                             : std::max(input.classes_size(), input.vocabulary_size());
+  if (!input.has_size()) {
+    if (needed == 0)
+      fail("data layer '{}' has no size, since no row has a class", declared.layer());
+    input.set_size(static_cast<int32_t>(needed));
+  }
+  if (isDense(declared) ? needed != input.size() : needed > input.size()) {
+    fail("data layer '{}' has size {}, but its columns give {} values; leave the size out",
+         declared.layer(), input.size(), needed);
+  }
 }
 
 /// A schema inferred from test data matches training's only if the test data has every class and no
-/// means are needed. Fails otherwise.
+/// statistics are needed. Fails otherwise.
 void requireAsInTraining(const InputSchema& input) {
-  const bool mayLackClasses = needsClasses(input.declared()) && input.classes_size() < input.size();
-  if (!mayLackClasses && !needsMoments(input.declared())) return;
+  const bool mayLackClasses =
+      needsClasses(input.declared()) && (!input.has_size() || input.classes_size() < input.size());
+  const char* needed = mayLackClasses                    ? "classes"
+                       : needsMoments(input.declared())  ? "means"
+                       : needsScalings(input.declared()) ? "quantiles"
+                       : !input.vocabulary().empty()     ? "vocabulary"
+                                                         : nullptr;
+  if (!needed) return;
   fail(
       "data layer '{}' needs the {} of the training data, which test data cannot show. Give the "
       "training files too, or a checkpoint that has a columns.json{}",
-      input.declared().layer(), mayLackClasses ? "classes" : "means",
-      mayLackClasses ? ", or names=" : "");
+      input.declared().layer(), needed, mayLackClasses ? ", or names=" : "");
 }
 
 /// If a pretrained classifier's own head predicts the input, and knows all its classes by name,
 /// they take the head's ids.
 void adoptPretrainedClasses(const ModelConfig& model, InputSchema& input) {
-  if (!needsClasses(input.declared())) return;
+  const TableInput& declared = input.declared();
+  if (!needsClasses(declared) || declared.has_positive()) return;
   for (const PretrainedModel& pretrained : model.pretrained()) {
     for (const PretrainedModel::Network& network : pretrained.networks()) {
       const auto& names = network.class_names();
@@ -273,27 +273,73 @@ void adoptPretrainedClasses(const ModelConfig& model, InputSchema& input) {
         return std::ranges::count(names, name) == 1;
       };
       if (std::ranges::count(input.predicted_by(), network.output_layer()) == 0 ||
-          names.size() != input.size() || !std::ranges::all_of(input.classes(), isKnown))
+          names.size() != input.size() || !std::ranges::all_of(input.classes(), isKnown) ||
+          std::ranges::equal(names, input.classes()))
         continue;
+      std::vector<int64_t> counts(input.class_counts().empty() ? 0 : names.size());
+      for (int id = 0; id < input.class_counts_size(); ++id)
+        counts[std::ranges::find(names, input.classes(id)) - names.begin()] =
+            input.class_counts(id);
+      input.mutable_class_counts()->Assign(counts.begin(), counts.end());
       *input.mutable_classes() = names;
       LOG(INFO) << fmt::format("The classes of '{}' take the order of the pretrained head: {:.200}",
-                               input.declared().layer(), fmt::to_string(fmt::join(names, ", ")));
+                               declared.layer(), fmt::to_string(fmt::join(names, ", ")));
     }
   }
 }
 
-void inferInputs(const DataConfig& data, const ModelConfig& model, std::vector<InputSchema> inputs,
-                 TableSchema& schema) {
+/// Takes the config's holdout into the schema. What was inferred for the same one is kept.
+void declareHoldout(const TableSource& source, TableSchema& schema) {
+  if (source.held_out() <= 0) return;
+  if (!source.has_holdout()) return schema.clear_holdout();
+  HoldoutSchema& holdout = *schema.mutable_holdout();
+  if (holdout.share() == source.held_out() &&
+      MessageDifferencer::Equals(holdout.declared(), source.holdout()))
+    return;
+  holdout.Clear();
+  holdout.set_share(source.held_out());
+  *holdout.mutable_declared() = source.holdout();
+}
+
+const DataConfig& schemaSourceOf(const TrainerConfig& config) {
+  return config.data_config().has_table() ? config.data_config() : config.test_data_config();
+}
+
+/// Completes the config's schema with those of the `wanted` inputs that it does not fit yet.
+void inferInputs(const TableSchema& wanted, TrainerConfig& config) {
+  const DataConfig& data = schemaSourceOf(config);
+  TableSchema& schema = *config.mutable_table_schema();
+  auto& known = *schema.mutable_inputs();
+  std::vector<InputSchema> inputs;
+  for (const InputSchema& input : wanted.inputs()) {
+    const auto found = std::ranges::find_if(known, [&](const InputSchema& old) {
+      return old.declared().layer() == input.declared().layer();
+    });
+    if (found != known.end() && canReuse(*found, input)) {
+      *found->mutable_declared() = input.declared();
+      continue;
+    }
+    if (found != known.end()) known.erase(found);
+    inputs.push_back(input);
+  }
+  declareHoldout(data.table(), schema);
+  if (inputs.empty()) {
+    const std::vector<InputSchema> all(known.begin(), known.end());
+    if (data.table().held_out() > 0) inferHoldoutTime(data, all, schema);
+    return;
+  }
+
   inferColumns(data, inputs, schema);
-  TableSchema roles;
-  roles.mutable_inputs()->Add(inputs.begin(), inputs.end());
-  findTargets(model, roles);
-  inputs.assign(roles.inputs().begin(), roles.inputs().end());
   inferDecimalAndSplit(data, inputs, schema);
+  if (data.table().held_out() > 0) inferHoldoutTime(data, inputs, schema);
   inferStatistics(data, inputs, schema);
-  for (InputSchema& input : inputs) adoptPretrainedClasses(model, input);
-  if (data.for_test()) std::ranges::for_each(inputs, requireAsInTraining);
-  schema.mutable_inputs()->Add(inputs.begin(), inputs.end());
+  for (InputSchema& input : inputs) {
+    nameIndicatorClasses(input);
+    adoptPretrainedClasses(config.model_config(), input);
+    if (data.for_test()) requireAsInTraining(input);
+    inferSize(input);
+  }
+  known.Add(inputs.begin(), inputs.end());
 }
 
 }  // namespace
@@ -302,25 +348,37 @@ bool readsTables(const TrainerConfig& config) {
   return config.data_config().has_table() || config.test_data_config().has_table();
 }
 
-void inferSchema(TrainerConfig& config) {
-  const DataConfig& data =
-      config.data_config().has_table() ? config.data_config() : config.test_data_config();
-  TableSchema& schema = *config.mutable_table_schema();
-  auto& known = *schema.mutable_inputs();
-  std::vector<InputSchema> unknown;
-  for (const std::string& layer : config.model_config().input_layer_names()) {
-    const InputSchema input = declarationOf(layer, data.table(), config.model_config());
-    const auto found = std::ranges::find_if(
-        known, [&](const InputSchema& old) { return old.declared().layer() == layer; });
-    if (found != known.end() && canReuse(*found, input)) {
-      *found->mutable_declared() = input.declared();
-      continue;
-    }
-    if (found != known.end()) known.erase(found);
-    unknown.push_back(input);
+void inferSchemaForSizes(TrainerConfig& config) {
+  TableSchema wanted;
+  for (const TableInput& declared : schemaSourceOf(config).table().inputs()) {
+    const InputSchema input = declarationOf(declared, config.model_config());
+    const bool showsSize = declared.kind() != TableInput::TOKENS && !isAlwaysHashed(input);
+    if (input.has_size() || showsSize) *wanted.add_inputs() = input;
   }
-  if (!unknown.empty()) inferInputs(data, config.model_config(), std::move(unknown), schema);
-  findTargets(config.model_config(), schema);
+  guessTargets(wanted);
+  inferInputs(wanted, config);
+}
+
+void inferSchema(TrainerConfig& config) {
+  ModelConfig& model = *config.mutable_model_config();
+  const auto& declarations = schemaSourceOf(config).table().inputs();
+  TableSchema wanted;
+  for (const std::string& layer : model.input_layer_names()) {
+    const auto declared = std::ranges::find(declarations, layer, &TableInput::layer);
+    if (declared == declarations.end()) {
+      std::vector<std::string> layers;
+      for (const TableInput& input : declarations) layers.push_back(input.layer());
+      fail("define_table_sources has no columns for data layer '{}', only for {}", layer, layers);
+    }
+    *wanted.add_inputs() = declarationOf(*declared, model);
+  }
+  findTargets(model, wanted);
+  inferInputs(wanted, config);
+
+  TableSchema& schema = *config.mutable_table_schema();
+  findTargets(model, schema);
+  for (InputSchema& input : *schema.mutable_inputs()) adoptPretrainedClasses(model, input);
+  applyTargets(schema, model);
 }
 
 }  // namespace paddle

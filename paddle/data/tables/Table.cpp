@@ -4,6 +4,7 @@
 
 #include "paddle/base/Text.h"
 #include "paddle/data/tables/ClassVocabulary.h"
+#include "paddle/data/tables/DateParsing.h"
 #include "paddle/data/tables/TableCursor.h"
 #include "paddle/data/tables/TextNormalization.h"
 
@@ -96,6 +97,40 @@ Decimal decimalOf(const Table& table, const TableSource& source, const CsvDialec
   return hasChanged && saved.decimal() == "," ? Decimal::kUnknown : named(saved.decimal());
 }
 
+/// The order of day and month in a column: the declared one, else the one that the file shows, else
+/// training's. The search ends early if the first dates read the same in any order.
+DateOrder dateOrderOf(const Table& table, int32_t position, DateOrder declared, DateOrder saved) {
+  if (declared != UNKNOWN_ORDER) return declared;
+  bool isNeeded = false;
+  size_t filled = 0;
+  for (TableCursor cursor(table); (isNeeded || filled < CsvPreview::kRows) && cursor.next();) {
+    const std::string_view cell = cursor.cell(position);
+    if (isMissing(cell)) continue;
+    if (const DateOrder shown = orderShownBy(cell); shown != UNKNOWN_ORDER) return shown;
+    isNeeded = isNeeded || dependsOnOrder(cell);
+    ++filled;
+  }
+  return saved;
+}
+
+void chooseDateOrders(Table& table, const ColumnSelection& selection) {
+  for (size_t input = 0; input < table.inputs.size(); ++input) {
+    const InputSchema& schema = selection.inputs()[input];
+    const TableInput::Kind kind = schema.declared().kind();
+    if (kind != TableInput::DATE && kind != TableInput::DATE_PARTS) continue;
+    for (int i = 0; i < schema.positions_size(); ++i) {
+      const DateOrder saved = i < schema.date_orders_size() ? schema.date_orders(i) : UNKNOWN_ORDER;
+      table.inputs[input].dateOrders.push_back(dateOrderOf(table, table.inputs[input].positions[i],
+                                                           schema.declared().date_order(), saved));
+    }
+  }
+  if (const std::optional<int32_t> time = table.validationSplit.timePosition()) {
+    const HoldoutSchema& holdout = selection.schema().holdout();
+    table.validationSplit.dateOrder =
+        dateOrderOf(table, *time, holdout.declared().date_order(), holdout.date_order());
+  }
+}
+
 /// Whether a sample with no values is written as a blank line.
 bool emptySampleIsBlankLine(const TableLayout& layout) {
   if (!layout.isLibsvm()) return layout.width() == 1;
@@ -134,6 +169,7 @@ Table::Table(const std::string& path, const DataConfig& data, const ColumnSelect
 
   decimal = decimalOf(*this, source, selection.schema().dialect());
   validationSplit = ValidationSplit(source.held_out(), layout, selection.schema(), decimal);
+  chooseDateOrders(*this, selection);
   keepsEmptyRows = isForPrediction && validationSplit.isEmpty();
   keepsBlankLines = keepsEmptyRows && emptySampleIsBlankLine(layout);
 }

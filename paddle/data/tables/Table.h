@@ -18,6 +18,7 @@ struct Table {
     std::vector<int32_t> positions;
     bool isRequired = false;                    // A target without imputation.
     std::vector<std::string> namesLikeMissing;  // Normalized class names such as `NA`.
+    std::vector<DateOrder> dateOrders;          // For each column, if they hold dates.
   };
 
   TableLayout layout;

@@ -3,6 +3,7 @@
 #include <span>
 
 #include "paddle/base/Error.h"
+#include "paddle/data/tables/DateParsing.h"
 #include "paddle/data/tables/Table.h"
 
 namespace paddle {
@@ -25,9 +26,14 @@ class TableRow {
   int64_t number() const { return number_; }
   /// Its file and line, for a message.
   std::string location() const;
-  bool isHeldOut() const { return table_->validationSplit.includes(cells_, number_); }
+  bool isHeldOut() const;
+  /// The cell by which a holdout by time orders the row, as a number. Nothing if it is missing.
+  std::optional<double> time() const;
   bool lacksTarget() const;
   Decimal decimal() const { return table_->decimal; }
+  DateOrder dateOrder(size_t input, size_t index) const {
+    return table_->inputs[input].dateOrders[index];
+  }
   std::span<const std::string_view> cells() const { return cells_; }
   std::string_view cell(int32_t position) const { return cells_[position]; }
 
@@ -40,7 +46,8 @@ class TableRow {
     try {
       for (; index < positions.size(); ++index) visit(index, cells_[positions[index]]);
     } catch (const Error& error) {
-      failInCell(input, positions[index], error.what());
+      failInCell(fmt::format("slot '{}'", table_->inputs[input].layer), positions[index],
+                 error.what());
     }
   }
 
@@ -51,7 +58,8 @@ class TableRow {
   int64_t number_ = 0;
 
  private:
-  [[noreturn]] void failInCell(size_t input, int32_t position, std::string_view problem) const;
+  [[noreturn]] void failInCell(std::string_view reader, int32_t position,
+                               std::string_view problem) const;
 };
 
 }  // namespace paddle

@@ -14,6 +14,17 @@ namespace paddle {
 ValidationSplit::ValidationSplit(double fraction, const TableLayout& layout,
                                  const TableSchema& schema, Decimal decimal)
     : fraction_(fraction), hashesRowNumber_(schema.version1_rules()), decimal_(decimal) {
+  if (!isEmpty() && schema.has_holdout()) {
+    const Holdout& declared = schema.holdout().declared();
+    hashesRowNumber_ = false;
+    isByTime_ = declared.has_time();
+    isByGroup_ = !isByTime_;
+    firstTime_ = schema.holdout().first_time();
+    if (isByTime_) columns_.push_back({layout.positionOf(declared.time()), 0});
+    for (const TableColumn& group : declared.groups())
+      columns_.push_back({layout.positionOf(group), columns_.size()});
+    return;
+  }
   if (isEmpty() || hashesRowNumber_) return;
   const auto& trained = schema.dialect().header();
   for (const std::string& name : schema.holdout_columns()) {
@@ -58,6 +69,8 @@ uint64_t ValidationSplit::hashOf(std::string_view cell, uint64_t seed) const {
     if (isMissing(cell)) return 0;
     number = parseCellNumber(cell, decimal_).value_or(number);
   }
+  std::string buffer;
+  if (std::isnan(number) && isByGroup_ && isUtf8(cell)) cell = normalizeText(cell, buffer);
   if (std::isnan(number)) return XXH3_64bits_withSeed(cell.data(), cell.size(), seed);
   // Whole numbers may be ids or times, which differ in their last digits.
   if (number != std::trunc(number)) number = toFloat(number);

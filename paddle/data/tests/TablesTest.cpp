@@ -119,6 +119,7 @@ TEST_F(Tables, AClassFarDownALongFileIsFoundOrRefused) {
 
 TEST_F(Tables, CategoriesDifferByColumn) {
   declare("x", 1 << 30, "kind: CATEGORIES columns { name: 'a' } columns { name: 'b' }");
+  data.mutable_table()->mutable_inputs(0)->set_buckets(1 << 30);
   const HostTensor column = read("a,b\n12,12\n12.0,\n")[0];
   EXPECT_THAT(column.rowOffsets, ElementsAre(0, 2, 3));
   EXPECT_THAT(column.ids, ElementsAre(column.ids[2], testing::Ne(column.ids[0]), column.ids[0]));

@@ -16,10 +16,14 @@ Value ln(Value x) { return map(fn::Log{}, x); }
 
 Value times(float factor, Value x) { return map(fn::Linear{factor}, x); }
 
-/// −ln p[label]
+/// −ln p[label], times any weight of the label's class
 Value crossEntropyLayer(LayerContext& layer) {
   const Value p = layer.dense(kPrediction);
-  return addObjective(layer, crossEntropy(p, layer.labels(kLabel, p)), kWeight);
+  const Value labels = layer.labels(kLabel, p);
+  Value costs = crossEntropy(p, labels);
+  if (const auto& weights = layer.config().class_weights(); !weights.empty())
+    costs = costs * weightOfId(labels, {weights.begin(), weights.end()});
+  return addObjective(layer, costs, kWeight);
 }
 
 /// −ln p[label] + ln Z + α (ln Z)², where Z = Σ p

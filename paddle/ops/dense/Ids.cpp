@@ -1,5 +1,7 @@
 #include "paddle/ops/dense/Ids.h"
 
+#include <algorithm>
+
 #include "paddle/graph/OpContext.h"
 #include "paddle/kernels/Elementwise.h"
 #include "paddle/kernels/Reductions.h"
@@ -42,6 +44,22 @@ struct MaskRowsByIdOp : RowWiseOp {
   int32_t wanted;
 };
 
+struct WeightOfIdOp : Op {
+  explicit WeightOfIdOp(std::vector<float> byId) : weights(std::move(byId)) {}
+
+  void forward(OpContext& context) const override {
+    const HostTensor x = context.inputOnHost(0);
+    std::vector<float> rows(x.ids.size());
+    std::ranges::transform(x.ids, rows.begin(), [&](int32_t id) {
+      return id >= 0 && id < std::ssize(weights) ? weights[id] : 1;
+    });
+    context.writeFromHost(rows, storeIn(context.newOutput()));
+  }
+  bool isDifferentiable(int /*input*/) const override { return false; }
+
+  std::vector<float> weights;
+};
+
 struct WithIdsOp : PassThroughOp {
   bool isDifferentiable(int /*input*/) const override { return false; }
   bool hasInexactGradient(OpContext& /*context*/) const override { return true; }
@@ -62,6 +80,10 @@ Value equalsId(Value ids, int64_t wanted) {
 
 Value maskRowsById(Value ids, int32_t wanted, Value x) {
   return emit(MaskRowsByIdOp(wanted), {ids, x}, ids.type().dense(x.width()));
+}
+
+Value weightOfId(Value ids, std::vector<float> weights) {
+  return emit(WeightOfIdOp(std::move(weights)), {ids}, ids.type().dense(1));
 }
 
 Value withIds(Value x, Value ids) { return emit(WithIdsOp{}, {x, ids}, x.type()); }

@@ -12,6 +12,9 @@ Value equalsId(Value ids, int64_t wanted);
 /// x in the rows whose id is `wanted`, and 0 in the others.
 Value maskRowsById(Value ids, int32_t wanted, Value x);
 
+/// weights[id] for each row, or 1 for an id that is out of their range.
+Value weightOfId(Value ids, std::vector<float> weights);
+
 /// x with ids attached, for a layer such as crf_decoding that outputs both. It passes no gradient.
 Value withIds(Value x, Value ids);
 

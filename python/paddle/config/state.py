@@ -43,6 +43,7 @@ class ConfigState:
         self.arguments = arguments
         self.arguments_read: set[str] = set()
         self.imported_texts: dict[str, bytes] = {}  # By their names in a checkpoint.
+        self.table_schema: Message | None = None  # See table_sizes.py.
         self.usage_ratio = 1.0
         self.parameter_defaults: dict[str, Any] = {}
         self.unused_defaults: list[str] = []  # Those that no parameter has taken yet.

@@ -7,6 +7,7 @@ import numpy as np
 from onnx import TensorProto
 
 from paddle.config.state import Message
+from paddle.errors import UserError
 from paddle.export.builder import Builder
 from paddle.export.lowered import Array
 
@@ -30,6 +31,11 @@ def needs_float64(column: Message) -> bool:
 def encoded(onnx: Builder, column: Message, x: str) -> str:
     """Fills and standardizes the table's raw values, in which a missing one is NaN."""
     declared, is_float64 = column.declared, needs_float64(column)
+    if column.scalings:
+        raise UserError(
+            f"data layer '{declared.layer}' cannot be exported, since its dates, quantiles or "
+            "medians have no translation"
+        )
 
     def constant(numbers: object) -> str:
         return onnx.constant(np.array(numbers, np.float64 if is_float64 else np.float32))

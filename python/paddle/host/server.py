@@ -7,6 +7,7 @@ import socket
 import struct
 from typing import TYPE_CHECKING
 
+from paddle.config import table_sizes
 from paddle.config.arguments import parse_arguments
 from paddle.config.state import Message, current
 from paddle.errors import UserError
@@ -33,6 +34,7 @@ LENGTH = struct.Struct("Q")
 class Server:
     def __init__(self, connection: socket.socket) -> None:
         self.connection = connection
+        self.incoming = connection.makefile("rb")
         self.activity = ""
         self.test_random_state = randomness.IsolatedState("")
         self.initial_values = InitialValues()
@@ -44,10 +46,14 @@ class Server:
         self.providers: list[ProviderInstance] = []
         self.passes: dict[int, PassReader | ParallelPassReader] = {}
 
+    def receive(self) -> Message | None:
+        """None once the trainer has hung up."""
+        prefix = self.incoming.read(LENGTH.size)
+        return Request.FromString(self.incoming.read(*LENGTH.unpack(prefix))) if prefix else None
+
     def serve(self) -> None:
-        incoming = self.connection.makefile("rb")
-        while prefix := incoming.read(LENGTH.size):
-            request = Request.FromString(incoming.read(*LENGTH.unpack(prefix)))
+        table_sizes.ask_trainer = self.ask_for_schema
+        while (request := self.receive()) is not None:
             kind = request.WhichOneof("kind")
             try:
                 reply = getattr(self, kind)(getattr(request, kind))
@@ -60,6 +66,12 @@ class Server:
         message = reply.SerializeToString()
         self.connection.sendall(LENGTH.pack(len(message)))
         self.connection.sendall(message)
+
+    def ask_for_schema(self, config: Message) -> Message:
+        self.send(Reply(schema_wanted=config))
+        if (request := self.receive()) is None or not request.HasField("table_schema"):
+            raise UserError("the trainer could not read the table")
+        return request.table_schema
 
     def announce(self, activity: str) -> None:
         if activity != self.activity:

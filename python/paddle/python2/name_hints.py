@@ -35,7 +35,7 @@ NEW_BUILTINS = set(
 NEW_CONFIG_NAMES = set(
     """
     as_categories as_category as_class as_numbers as_sparse as_word_bag as_word_sequence
-    define_table_sources
+    as_classes as_date as_date_parts as_target define_table_sources data_layer_size
     attention_layer GeluActivation layer_norm_layer position_layer rms_norm_layer rotary_layer
     AdamWOptimizer gradient_layer SiluActivation transformer_decoder transformer_encoder
     as_tokens pretrained_layer token_type_layer vocabulary_size

@@ -2,6 +2,7 @@
 
 from paddle.config.layer import LayerBuilder, layer_type
 from paddle.config.no_effect import no_effect
+from paddle.config.table_sizes import size_from_columns
 
 from ...attrs import ExtraAttr
 from ...layer_output import LayerOutput
@@ -12,7 +13,7 @@ __all__ = ["data_layer"]
 
 def data_layer(
     name: str,
-    size: int,
+    size: int | None = None,
     depth: int | None = None,
     height: int | None = None,
     width: int | None = None,
@@ -22,7 +23,8 @@ def data_layer(
 
     Args:
         name: the name under which the data source gives it.
-        size: the width of a row. For ids, the number of possible values.
+        size: the width of a row. For ids, the number of possible values. Below
+            `define_table_sources` it may be left out, and then comes from the columns.
         depth, height, width: the shape of each channel, if a row is an image. Two positional
             numbers after `size` are the height and the width, as in v1's 0.10.
 
@@ -31,6 +33,8 @@ def data_layer(
     """
     if depth and bool(height) != bool(width):
         depth, height, width = None, depth, height or width
+    if size is None:
+        size = size_from_columns(name)
     device = device_only(layer_attr, name)
     layer = add_layer(
         name, "data", [], size=size, depth=depth, height=height, width=width, device=device

@@ -6,6 +6,7 @@ from typing import Any
 from paddle.config.inputs import Bias
 from paddle.config.layer import Inputs, LayerBuilder, layer_type
 from paddle.config.no_effect import no_effect
+from paddle.config.table_sizes import output_size
 from paddle.errors import ConfigError
 
 from ...activations import BaseActivation, LinearActivation, SigmoidActivation, TanhActivation
@@ -28,7 +29,7 @@ __all__ = ["embedding_layer", "fc_layer", "gated_unit_layer", "selective_fc_laye
 
 def fc_layer(
     input: Layers,
-    size: int,
+    size: int | None = None,
     act: BaseActivation | None = None,
     name: str | None = None,
     param_attr: ParamAttrs = None,
@@ -41,7 +42,8 @@ def fc_layer(
 
     Args:
         input: one layer or several, dense or sparse.
-        size: the width of the output.
+        size: the width of the output. The output layer for a table with one target may leave it
+            out, and then has that target's size.
         act: the activation; tanh by default.
         param_attr: one for all the weights, or a list with one for each.
         bias_attr: False for no bias, or a `ParamAttr`. By default it starts at 0.
@@ -57,7 +59,7 @@ def fc_layer(
         parents,
         act=act or TanhActivation(),
         layer_attr=layer_attr,
-        size=size,
+        size=output_size(name) if size is None else size,
         inputs=weighted_inputs(parents, param_attr),
         bias=make_bias(bias_attr, by_default=True),
     )
