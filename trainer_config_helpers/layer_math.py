@@ -69,6 +69,7 @@ LayerOutput.__add__ = LayerOutput.__radd__ = add
 LayerOutput.__sub__ = subtract
 LayerOutput.__rsub__ = subtract_from
 LayerOutput.__mul__ = LayerOutput.__rmul__ = multiply
+LayerOutput.__neg__ = lambda layer: multiply(layer, -1)
 
 
 class LayerFunction(Protocol):

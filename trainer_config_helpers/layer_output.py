@@ -37,6 +37,7 @@ class LayerOutput:
     __rsub__: ClassVar[Arithmetic]
     __mul__: ClassVar[Arithmetic]
     __rmul__: ClassVar[Arithmetic]
+    __neg__: ClassVar[Callable[["LayerOutput"], "LayerOutput"]]
 
     def __init__(
         self,
@@ -62,6 +63,8 @@ class LayerOutput:
         self.size: int = current().layer(name).size if size is None else size
         self.outputs = outputs or ["default"]
         self.reverse = reverse
+        self.config_state = current()
+        self.config_state.layer_outputs.append(self)
 
     @property
     def height(self) -> int:

@@ -10,11 +10,12 @@ namespace {
 /// layers are pinned at once.
 constexpr size_t kMaxPinnedLayers = 4;
 
-/// While this exists, parameters in host memory have the values in `other`, unless that is empty.
+/// While this exists, the parameters have the values in `other`, unless that is empty.
 class SwappedValues {
  public:
-  SwappedValues(const Parameters& parameters, std::vector<std::vector<float>>& other)
-      : parameters_(parameters), other_(other) {
+  SwappedValues(const Parameters& parameters, const Workers& workers,
+                std::vector<std::vector<float>>& other)
+      : parameters_(parameters), workers_(workers), other_(other) {
     swap();
   }
   ~SwappedValues() { swap(); }
@@ -23,11 +24,19 @@ class SwappedValues {
 
  private:
   void swap() {
-    for (size_t i = 0; i < other_.size(); ++i)
-      std::swap_ranges(other_[i].begin(), other_[i].end(), parameters_[i].buffer(PARAMETER_VALUE));
+    for (size_t i = 0; i < other_.size(); ++i) {
+      const Parameter& parameter = parameters_[i];
+      const std::vector<float> values = std::exchange(other_[i], parameter.values());
+      for (const Device* device : workers_.distinctDevices()) {
+        const Parameter& copy = parameter.device().isHost() ? parameter : parameter.on(*device);
+        copy.device().upload(values.data(), copy.buffer(PARAMETER_VALUE),
+                             values.size() * sizeof(float));
+      }
+    }
   }
 
   const Parameters& parameters_;
+  const Workers& workers_;
   std::vector<std::vector<float>>& other_;
 };
 
@@ -86,10 +95,21 @@ void Network::run(Feed feed, Mode mode, RandomKey key,
     fail("a GPU cannot be used after a fork; make the first machine in the child");
   last_.reset();
   if (expectsChanges_) prepareForParameterChanges(feed.batch);
-  const Compiled& compiled = compiledFor(feed.slots, mode);
-  if (feed.unchecked) compiled.validator(*feed.unchecked);
-  step(*compiled.machine);
-  last_ = Run{std::move(feed), mode, key, compiled.machine.get()};
+  validate(feed, mode);
+  GradientMachine& machine = machineFor(feed.slots, mode);
+  step(machine);
+  last_ = Run{std::move(feed), mode, key, &machine};
+}
+
+void Network::validate(Feed& feed, Mode mode) {
+  if (feed.unchecked) compiledFor(feed.slots, mode).validator(*feed.unchecked);
+  feed.unchecked = nullptr;
+}
+
+void Network::adopt(Feed feed, Mode mode, RandomKey key) {
+  last_ = Run{.feed = std::move(feed), .mode = mode, .key = key, .isAdopted = true};
+  expectsChanges_ = false;
+  savedValues_.clear();
 }
 
 void Network::forward(Feed feed, Mode mode, RandomKey key) {
@@ -100,7 +120,8 @@ void Network::forward(Feed feed, Mode mode, RandomKey key) {
 
 std::span<const Gradients> Network::backward() {
   if (lastRun().mode != Mode::kTrain) fail("backward needs a forward with PASS_TRAIN before it");
-  if (last_->hasRunBackward) recompute();  // A backward pass overwrites the forward pass's values.
+  // A backward pass overwrites the forward pass's values.
+  if (last_->hasRunBackward || !last_->machine) recompute();
   last_->hasRunBackward = true;
   last_->machine->backward();
   return last_->machine->gradients();
@@ -111,7 +132,10 @@ Network::Run& Network::lastRun() {
   return *last_;
 }
 
-GradientMachine& Network::lastMachine() { return *lastRun().machine; }
+GradientMachine& Network::lastMachine() {
+  if (!lastRun().machine) recomputeIfOutdated();
+  return *last_->machine;
+}
 
 const EvalResults& Network::lastResults() {
   recomputeIfOutdated();
@@ -130,25 +154,28 @@ void Network::recompute() {
 void Network::recomputeIfOutdated() {
   const Run& last = lastRun();
   if (last.machine == &machineFor(last.feed.slots, last.mode)) return;
-  const SwappedValues asInLastBatch(parameters_, savedValues_);
+  const SwappedValues asInLastBatch(parameters_, workers_, savedValues_);
   recompute();
 }
 
 void Network::expectParameterChanges() {
   if (std::exchange(expectsChanges_, true) || !last_) return;
   prepareForParameterChanges(last_->feed.batch);
-  recomputeIfOutdated();
+  if (savedValues_.empty()) recomputeIfOutdated();
 }
 
-// The first batch decides. On a GPU, a copy would make each batch wait for the device.
+// The first batch decides. On a GPU, a copy would make each batch wait for the device, so there it
+// is made only for an adopted batch, which seldom needs one.
 void Network::prepareForParameterChanges(const Batch& batch) {
-  if (savedValues_.empty() &&
-      !(workers_.device().isHost() && parametersAreSmallerThanOutputs(model_, batch)))
+  const bool mayCopy = workers_.device().isHost() || (last_ && last_->isAdopted);
+  if (savedValues_.empty() && !(mayCopy && parametersAreSmallerThanOutputs(model_, batch)))
     features_.pinsAllLayers = true;
   savedValues_.resize(features_.pinsAllLayers ? 0 : parameters_.size());
   for (size_t i = 0; i < savedValues_.size(); ++i) {
-    const float* values = parameters_[i].buffer(PARAMETER_VALUE);
-    savedValues_[i].assign(values, values + parameters_[i].size());
+    const Parameter& parameter = parameters_[i];
+    savedValues_[i].resize(parameter.size());
+    parameter.device().download(parameter.buffer(PARAMETER_VALUE), savedValues_[i].data(),
+                                parameter.size() * sizeof(float));
   }
 }
 
@@ -168,6 +195,7 @@ bool Network::isPinned(const std::string& name) const {
 }
 
 PinnedLayer Network::pinnedLayer(const std::string& name) {
+  if (!lastRun().machine && !isPinned(name)) features_.pinnedLayers.insert(name);
   if (lastMachine().ranInParts() && std::ranges::count(model_.output_layer_names(), name) == 0) {
     fail(
         "layer '{}' has no value, since under micro_batch_size a training batch keeps only the "

@@ -34,6 +34,12 @@ class Network {
   /// stay in the machine.
   void run(Feed feed, Mode mode, RandomKey key, const std::function<void(GradientMachine&)>& step);
 
+  /// Checks the samples now, which `forward` and `run` otherwise do.
+  void validate(Feed& feed, Mode mode);
+  /// Makes a batch that another network has just run the last one. It is recomputed only if it is
+  /// read. `expectParameterChanges` must then be called anew.
+  void adopt(Feed feed, Mode mode, RandomKey key);
+
   bool hasBatch() const { return last_.has_value(); }
   void releaseBatch() { last_.reset(); }
   /// The machine that ran the last batch.
@@ -70,9 +76,10 @@ class Network {
     Feed feed;
     Mode mode;
     RandomKey key;
-    GradientMachine* machine;
+    GradientMachine* machine = nullptr;  // Null for an adopted batch that has not been recomputed.
     EvalResults results;
     bool hasRunBackward = false;
+    bool isAdopted = false;
   };
 
   Compiled& compiledFor(const std::vector<TensorType>& slots, Mode mode);

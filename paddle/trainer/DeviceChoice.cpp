@@ -2,11 +2,21 @@
 
 #include <glog/logging.h>
 
+#include <mutex>
+
 #include "paddle/backend/gpu/Gpus.h"
 #include "paddle/base/Cores.h"
 
 namespace paddle {
 namespace {
+
+/// Logs only a change, since a program may make a machine for each prediction.
+void logChoice(const std::string& choice) {
+  static std::mutex mutex;
+  static std::string last;
+  const std::scoped_lock lock(mutex);
+  if (std::exchange(last, choice) != choice) LOG(INFO) << "Using " << choice;
+}
 
 std::unique_ptr<Workers> onGpus(const Options& options) {
   Gpus gpus =
@@ -17,7 +27,7 @@ std::unique_ptr<Workers> onGpus(const Options& options) {
                 .usesGraphs = options.compute.replaySteps,
                 .convolutionWorkspace = size_t{options.compute.convolutionWorkspaceMb} << 20,
                 .precision = options.compute.precision});
-  LOG(INFO) << "Using " << gpus.description;
+  logChoice(gpus.description);
   return std::make_unique<Workers>(
       std::move(gpus.devices), threadsToUse(options.compute.threads),
       cpuDevices(options.compute.parallelNn ? options.compute.trainerCount : 0,
@@ -49,8 +59,8 @@ std::unique_ptr<Workers> chooseWorkers(const Options& options) {
     }
   }
   const int threads = threadsToUse(options.compute.threads);
-  LOG(INFO) << "Using the CPU (" << instructionSet() << ") with " << threads
-            << (threads == 1 ? " thread" : " threads") << whyNoGpu;
+  logChoice(fmt::format("the CPU ({}) with {} thread{}{}", instructionSet(), threads,
+                        threads == 1 ? "" : "s", whyNoGpu));
   LOG_IF(WARNING, options.compute.parallelNn) << "--parallel_nn has no effect without a GPU";
   return std::make_unique<Workers>(
       cpuDevices(options.compute.trainerCount, options.compute.blas, options.compute.precision),

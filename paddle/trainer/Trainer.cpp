@@ -58,7 +58,9 @@ void Trainer::makeUpdater() {
     return std::accumulate(all.begin(), all.end(), 0.0);
   });
   const bool hasSparse = std::ranges::any_of(parameters, &Parameter::isSparse);
-  LOG(INFO) << "trainer mode: " << (hasSparse ? "SgdSparseCpuTraining" : "Normal");
+  // Without callbacks, all logging is the caller's.
+  LOG_IF(INFO, !callbacks_.empty())
+      << "trainer mode: " << (hasSparse ? "SgdSparseCpuTraining" : "Normal");
   warnOfBatchStatistics(session_.config());
   if (usesLocalSgd(config))
     localSgd_ = std::make_unique<LocalSgd>(session_.communicator(), config, parameters, *updater_);

@@ -91,6 +91,7 @@ COMMANDS: dict[str, tuple[Command, str]] = {
         in_module("paddle.export.command"),
         "write a model as ONNX, safetensors or a Hugging Face folder",
     ),
+    "convert": (in_module("paddle.commands.convert"), "turn a v2 tar into a checkpoint, or back"),
     "make_diagram": (
         in_module("paddle.utils.make_model_diagram"),
         "draw a config as a picture or a Graphviz file",
@@ -103,7 +104,7 @@ COMMANDS: dict[str, tuple[Command, str]] = {
 
 GROUPS = {
     "Train": ["new", "check", "train", "plot"],
-    "Use a model": ["predict", "generate", "export", "merge_model"],
+    "Use a model": ["predict", "generate", "export", "merge_model", "convert"],
     "Look at a config": ["dump_config", "make_diagram"],
 }
 

@@ -6,8 +6,15 @@ from typing import Any
 
 import numpy as np
 
-from paddle.host.packing import BadValue, ColumnPacker, items_of, refuse_lossy_scalars, shown
-from paddle.trainer.PyDataProvider2 import DataType, InputType
+from paddle.host.packing import (
+    PLAIN_IDS,
+    BadValue,
+    ColumnPacker,
+    items_of,
+    refuse_lossy_scalars,
+    shown,
+)
+from paddle.trainer.PyDataProvider2 import DataType, InputType, SequenceType
 from py_paddle.arguments import Arguments
 from py_paddle.arrays import Array, converted
 from py_paddle.errors import UnsupportError
@@ -18,6 +25,28 @@ class SlotPacker(ColumnPacker):
     """As for a provider, but a dense item may be an image, whose shape then counts."""
 
     shape: tuple[int, ...] | None = None
+    stacked: Array | None = None  # All rows, in place of `value_rows`.
+
+    def add_column(self, items: list[Any]) -> bool:
+        """Packs a whole batch of plain ids or arrays in one call. For any other it does nothing.
+
+        Returns whether it has packed them.
+        """
+        if self.type.seq_type != SequenceType.NO_SEQUENCE:
+            return False
+        types = set(map(type, items))
+        try:
+            if self.type.type == DataType.Index and types <= PLAIN_IDS:
+                self.ids.fromlist(items)
+                return True
+            if self.type.type == DataType.Dense and types == {np.ndarray}:
+                rows = np.array(items)
+                if rows.dtype.kind in "fiub":
+                    self.accept_shape(rows.shape[1:])
+                    self.stacked = np.ascontiguousarray(rows, np.float32)
+        except (OverflowError, TypeError, ValueError):
+            pass  # `add` will say which sample is at fault.
+        return self.stacked is not None
 
     def add_dense(self, row: Any) -> None:
         is_flat = type(row) is list and len(row) == self.type.dim and type(row[0]) in (float, int)
@@ -34,13 +63,15 @@ class SlotPacker(ColumnPacker):
             self.rows_in_sequences += len(rows)
 
     def add_dense_rows(self, rows: Array) -> None:
-        shape = rows.shape[1:]
+        self.accept_shape(rows.shape[1:])
+        self.value_rows.append(rows.tobytes())
+
+    def accept_shape(self, shape: tuple[int, ...]) -> None:
         if not 1 <= len(shape) <= 3 or (len(shape) == 1 and shape != (self.type.dim,)):
             raise BadValue(f"expected {self.type.dim} numbers or an image, but got shape {shape}")
         if self.shape not in (None, shape):
             raise BadValue(f"its shape is {shape}, but that of those before it is {self.shape}")
         self.shape = shape
-        self.value_rows.append(rows.tobytes())
 
     def to_slot(self) -> Slot:
         shape = self.shape or (self.type.dim,)
@@ -51,7 +82,7 @@ class SlotPacker(ColumnPacker):
             self.type.type,
             math.prod(shape),
             self.type.seq_type,
-            self.values,
+            self.values if self.stacked is None else self.stacked,
             self.ids,
             self.row_starts,
             self.sequence_starts,
@@ -68,6 +99,13 @@ def to_array(item: Any) -> Array:
     return np.atleast_1d(converted(item, np.float32))
 
 
+def is_plain_batch(samples: Iterable[Any], length: int) -> bool:
+    """Whether it is a list of lists or tuples, each of at least that length."""
+    if type(samples) is not list or not set(map(type, samples)) <= {list, tuple}:
+        return False
+    return min(map(len, samples), default=0) >= length
+
+
 class DataProviderConverter:
     """`input_types` are in the order of the model's inputs."""
 
@@ -77,23 +115,37 @@ class DataProviderConverter:
         ):
             raise TypeError(f"expected a list of input types, but got {shown(input_types)}")
         self.input_types = input_types
+        self._positions: Sequence[int] = range(len(input_types))  # Of each slot's item in a sample.
+        self._names: Sequence[object] = self._positions
+
+    def _expected(self) -> str:
+        return f"a list with an item for each of {self.input_types}"
 
     def convert(self, samples: Iterable[Any], argument: Arguments | None = None) -> Arguments:
         """A sample has an item for each slot, even if there is only one. Any more are ignored."""
         refuse_lossy_scalars()
         packers = [SlotPacker(input_type) for input_type in self.input_types]
+        slots = list(zip(packers, self._positions, self._names, strict=True))
+        length = max(self._positions, default=-1) + 1
+        if is_plain_batch(samples, length):
+            slots = [
+                (packer, position, name)
+                for packer, position, name in slots
+                if not packer.add_column([sample[position] for sample in samples])
+            ]
+            samples = samples if slots else ()
         for number, sample in enumerate(samples, 1):
-            if not isinstance(sample, list | tuple | np.ndarray) or len(sample) < len(packers):
+            is_array = isinstance(sample, np.ndarray) and sample.ndim > 0
+            if not (is_array or isinstance(sample, list | tuple)) or len(sample) < length:
                 raise ValueError(
-                    f"sample {number}: expected a list with an item for each of "
-                    f"{self.input_types}, but got {shown(sample)}"
+                    f"sample {number}: expected {self._expected()}, but got {shown(sample)}"
                 )
-            for position, packer in enumerate(packers):
+            for packer, position, name in slots:
                 try:
                     packer.add(sample[position])
                 except BadValue as problem:
                     raise ValueError(
-                        f"sample {number}, slot {position} ({packer.type}): {problem}"
+                        f"sample {number}, slot {name!r} ({packer.type}): {problem}"
                     ) from None
         batch = Arguments() if argument is None else argument
         batch._slots = [packer.to_slot() for packer in packers]

@@ -13,6 +13,7 @@ class Locked:
     """An object of `_native`, whose methods are called under a lock.
 
     With `fork_refusal` it cannot serve a forked child, which gets an error with that text.
+    `before_call`, if it is set, finishes work that has been put off.
     """
 
     def __init__(
@@ -20,6 +21,7 @@ class Locked:
     ) -> None:
         self.native = native
         self.lock: threading.RLock = sharing_with.lock if sharing_with else threading.RLock()
+        self.before_call: Callable[[], None] | None = None
         self._fork_refusal = fork_refusal
         self._is_usable = True
         ALL_LOCKED.add(self)
@@ -31,6 +33,8 @@ class Locked:
             if not self._is_usable:
                 raise RuntimeError(self._fork_refusal)
             with self.lock:
+                if self.before_call:
+                    self.before_call()
                 return method(*arguments)
 
         return call

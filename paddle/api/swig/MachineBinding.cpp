@@ -123,8 +123,14 @@ void MachineBinding::backward() {
 }
 
 void MachineBinding::evaluate(EvaluatorState& state) {
-  state.results_ += network_.lastResults();
-  evaluated_ = &network_.lastMachine();
+  const EvalResults& results = network_.lastResults();
+  evaluate(state, results, network_.lastMachine());
+}
+
+void MachineBinding::evaluate(EvaluatorState& state, const EvalResults& results,
+                              const GradientMachine& machine) {
+  state.results_ += results;
+  evaluated_ = &machine;
 }
 
 MetricValues MachineBinding::metrics(const EvaluatorState& state) const {

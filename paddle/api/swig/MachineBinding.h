@@ -69,6 +69,8 @@ class MachineBinding {
   void enableEvaluators() { network_.enableEvaluators(); }
   /// Adds the last batch to `state`.
   void evaluate(EvaluatorState& state);
+  /// Adds results that the caller has taken from `machine`, which must outlive this.
+  void evaluate(EvaluatorState& state, const EvalResults& results, const GradientMachine& machine);
   /// Empty until a batch has been added, like `report`.
   MetricValues metrics(const EvaluatorState& state) const;
   /// What follows "Eval:" in the log.

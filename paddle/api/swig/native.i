@@ -5,7 +5,9 @@
 %{
 #include "paddle/api/HostCall.h"
 #include "paddle/api/swig/Conversions.h"
+#include "paddle/api/swig/LooseParameters.h"
 #include "paddle/api/swig/Settings.h"
+#include "paddle/api/swig/SgdBinding.h"
 #include "paddle/api/swig/TrainerBinding.h"
 #include "paddle/api/swig/UpdaterBinding.h"
 #include "paddle/trainer/Version.h"
@@ -71,6 +73,8 @@ std::string configPath();
 std::string configArguments();
 bool hasInsertionOrder(const std::string& path);
 std::string versionText();
+std::vector<float> drawValues(std::span<const char> config);
+std::string savedParameterConfigs(const std::string& path);
 
 class EvaluatorState {
  public:
@@ -116,6 +120,29 @@ class UpdaterBinding {
   void update(MachineBinding& machine, int64_t batchSize, int pass);
   void finishPass();
   void catchUp();
+  void apply();
+  void restore();
+};
+
+class SgdBinding {
+ public:
+  SgdBinding(MachineBinding& machine, std::span<const char> config);
+
+  void start();
+  void feed(std::vector<InputSlot> slots);
+  double forwardBackward();
+  void update(bool keepsLayers);
+  void finishPass();
+  void stop();
+
+  std::vector<float> gradient(int parameter);
+  MetricValues batchMetrics() const;
+  MetricValues passMetrics() const;
+
+  void startTest();
+  double test(std::vector<InputSlot> slots);
+  MetricValues finishTest();
+
   void apply();
   void restore();
 };

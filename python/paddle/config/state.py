@@ -1,7 +1,8 @@
 """The config that is being built, and the names that every config file starts with."""
 
 from collections import Counter
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
@@ -52,6 +53,8 @@ class ConfigState:
         self.compact_func: Callable[[str], tuple[bool, str, bool]] | None = None
 
         self.layers: dict[str, Message] = {}  # By full name.
+        self.layer_outputs: list[Any] = []  # What the helpers have returned.
+        self.input_types: dict[str, Any] = {}  # By data layer, for paddle.v2.
         self.parameters: dict[str, Message] = {}
         self.source_lines: dict[str, str] = {}  # By layer.
         self.listing_lines: dict[str, str] = {}  # Where each input and output was declared.
@@ -107,3 +110,14 @@ def reset_state(arguments: dict[str, str]) -> ConfigState:
     global _current
     _current = ConfigState(arguments)
     return _current
+
+
+@contextmanager
+def separate_state() -> Iterator[ConfigState]:
+    """An empty config, after which the current one goes on."""
+    global _current
+    outer = _current
+    try:
+        yield reset_state({})
+    finally:
+        _current = outer

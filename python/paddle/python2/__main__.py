@@ -52,6 +52,7 @@ def main(arguments: list[str]) -> int:
         raise UserError(f"cannot read {path}: {error.strerror}") from None
 
     sys.modules["__main__"] = script
+    project.current().is_script = True
     try:
         loading.run(source, path, vars(script))
     except project.Undecided:

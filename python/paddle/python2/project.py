@@ -53,6 +53,7 @@ class Project:
         self.files: dict[str, File] = {}  # Those that have run, by real path.
         self.config_paths: list[str] = []  # Those of them that ran as part of the config.
         self.is_running_config = False
+        self.is_script = False  # Whether `paddle python` runs it.
         self.evidence: dict[int, str] = {}  # For each detected dialect, one file that has it.
         self.trial_dialect: int | None = None  # That in which an undecided config is being tried.
         self.differences: dict[str, str] = {}  # Those that the trial has hit, by line.
@@ -74,6 +75,9 @@ class Project:
         self.evidence = {
             detected: path for path, detected in reversed(dialects.items()) if detected
         }
+        if self.is_script and not self.evidence:  # paddle.v2 was released only for Python 2.
+            paths = [path for path, entry in self.scanner.entries.items() if entry.imports_v2]
+            self.evidence = {2: paths[0]} if paths else {}
 
     def detected_dialects(self) -> Collection[int]:
         return self.evidence or (self.outer.detected_dialects() if self.outer else ())

@@ -4,10 +4,11 @@ import ast
 import os
 import warnings
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
 from paddle.python2 import dialect, imports
-from paddle.python2.name_hints import NameHints, bound_names
+from paddle.python2.name_hints import NameHints, bound_names, imported_names
 from paddle.python2.parsing import parse_python2
 
 
@@ -18,6 +19,11 @@ class ScannedFile:
     syntax: int | None  # The dialect that its syntax shows.
     detected: int | None = None  # That, or else the one that its names imply.
     references: list[imports.Reference] = field(default_factory=list)
+
+    @cached_property
+    def imports_v2(self) -> bool:
+        names = (name for node in ast.walk(self.tree) for name in imported_names(node))
+        return any(name.split(".")[:2] == ["paddle", "v2"] for name in names)
 
 
 def read_syntax(source: bytes, path: str, is_config: bool) -> ScannedFile:
