@@ -16,7 +16,7 @@ settings(
     learning_rate=0.01,
     learning_method=AdamOptimizer(),
     learning_rate_schedule="discexp",
-    learning_rate_decay_a=0.7,
+    learning_rate_decay_a=0.88,
     learning_rate_decay_b=32_000,
 )
 
