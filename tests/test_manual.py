@@ -91,6 +91,37 @@ def test_the_guide_to_generation_trains_and_writes(tmp_path):
     assert "prompt,text,score\nthe dog, buries bones," in printed
 
 
+def write_flights(path):
+    rows = (
+        f"{d},{'UA' if d % 3 else 'AA'},{'yes' if d > 1000 else 'no'}\n" for d in range(0, 2000, 5)
+    )
+    path.write_text("distance,carrier,late\n" + "".join(rows))
+
+
+def test_the_guide_to_sweeps_ranks_and_scores(tmp_path):
+    write_flights(tmp_path / "flights.csv")
+    write_flights(tmp_path / "holdout.csv")
+    printed = follow("doc/how-to/compare-runs.md", tmp_path)
+    assert printed.count("runs/lr=1e-3,width=16") == 2
+    assert printed.split()[-2] == "classification_error_evaluator"
+    assert float(printed.split()[-1]) < 0.1
+    assert (tmp_path / "compare.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_the_guide_to_python_trains_and_predicts(tmp_path, monkeypatch, capsys):
+    text = (ROOT / "doc/how-to/use-from-python.md").read_text()
+    config, *examples = blocks(text, "python")
+    write_flights(tmp_path / "flights.csv")
+    (tmp_path / "config.py").write_text(config)
+    monkeypatch.chdir(tmp_path)
+    exec("".join(examples), names := {})
+    assert (names["predictions"]["class"] == names["frame"]["late"]).mean() > 0.9
+    assert names["frame"]["risk"].iloc[-1] > 0.9
+    assert names["curves"]["pass"].max() == 4
+    assert names["model"].history[-1]["pass"] == 5
+    assert capsys.readouterr().out.endswith(*blocks(text, "text"))
+
+
 class Surroundings(dict):
     """What a fragment of a config takes for granted: any name that it leaves open is a layer."""
 
@@ -216,7 +247,7 @@ def test_the_examples_of_py_paddle_predict_and_train(project):
         outputs(scores if predicts else classification_cost(scores, data_layer("label", 2)))
         """,
     )
-    predict, loop, trainer = blocks((ROOT / "doc/how-to/use-from-python.md").read_text(), "python")
+    predict, loop, trainer = blocks((ROOT / "doc/how-to/use-py-paddle.md").read_text(), "python")
     given = """\
         import numpy as np
         from paddle.trainer.config_parser import parse_config

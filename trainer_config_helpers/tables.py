@@ -11,6 +11,7 @@ from typing import Literal, get_args
 
 from paddle.config.data import Data, FileList, TestData, TrainData
 from paddle.config.fields import as_float, as_int, as_list, positive_int, set_fields
+from paddle.config.given_tables import replace_tables
 from paddle.config.no_effect import no_effect
 from paddle.config.state import Message
 from paddle.config.table_sizes import size_from_columns
@@ -550,14 +551,15 @@ def define_table_sources(
     pool_size: int = POOL_SIZE,
     cache: bool = False,
 ) -> None:
-    """Reads samples from CSV, TSV or LIBSVM files, which may be compressed.
+    """Reads samples from CSV, TSV or LIBSVM files, which may be compressed, or Parquet or Arrow.
 
     Args:
         train, test: a file, a pattern such as "part-*.csv", a Python list of these, or a list file
             whose name ends with ".list". One of the two may be None. `test` may also be the share
             of the training rows to hold out, or what `holdout` returns.
         columns: for each data layer, what `as_numbers`, `as_class` or their like returns.
-        format: a LIBSVM file has the columns "label", "qid", "features" and "comment".
+        format: a LIBSVM file has the columns "label", "qid", "features" and "comment". Parquet
+            and Arrow files are recognized by their content.
         header: whether a row names the columns. By default, yes if `columns` uses a name, or if the
             first row has words above numbers.
         separator, decimal: the characters between cells and before a fraction. By default they are
@@ -571,6 +573,7 @@ def define_table_sources(
     Example:
         define_table_sources("a.csv", 0.2, {"x": as_numbers(0, ..., 3), "y": as_class("kind")})
     """
+    train, test = replace_tables(train, test)
     if train is None and (test is None or isinstance(test, numbers.Real | TableSource)):
         raise ConfigError("define_table_sources needs files to train or test on")
     if format not in ("csv", "tsv", "libsvm"):

@@ -73,6 +73,7 @@ DEFINE_int32(test_pass, kDefault.testing.firstPass, "--job=test: the first saved
 DEFINE_int32(test_wait, 0, "--job=test: if not 0, wait for passes that are not saved yet");
 DEFINE_string(model_list, "", "--job=test: a file with a model folder on each line");
 DEFINE_string(predict_output_dir, "", "--job=test: write the outputs to this folder");
+DEFINE_bool(report, false, "--job=test: write the scores to stdout, as `paddle test` does");
 DEFINE_double(checkgrad_eps, kDefault.diagnostics.checkgradEps,
               "--job=checkgrad: the relative change of cost to try first");
 DEFINE_bool(prev_batch_state, false, "Carry recurrent state from each batch to the next");
@@ -88,10 +89,12 @@ DEFINE_bool(show_layer_stat, false, "Log statistics of each layer's output");
 DEFINE_bool(log_clipping, false, "Log each gradient that is clipped");
 DEFINE_bool(log_error_clipping, false, "Log each layer whose error is clipped");
 
-DEFINE_string(input, "",
-              "predict, generate: a file, a provider's entry or a .list; by default the test data");
-DEFINE_string(output, "", "predict, generate: the file to write; by default, stdout");
-DEFINE_string(format, "", "predict, generate: either csv or jsonl; by default, as --output ends");
+DEFINE_string(
+    input, "",
+    "predict, generate, test: a file, a provider's entry or a .list; by default the test data");
+DEFINE_string(output, "", "predict, generate, test: the file to write; by default, stdout");
+DEFINE_string(format, "",
+              "predict, generate, test: either csv or jsonl; by default, as --output ends");
 DEFINE_string(key, "",
               "predict, generate: a column, or an item of each sample, to copy to its record");
 DEFINE_int32(top_k, 1,
@@ -118,7 +121,7 @@ DEFINE_double(temperature, 1,
 DEFINE_double(top_p, 1, "generate: sample from the best tokens that make up this probability");
 DEFINE_int32(num_results, 1, "generate: how many samples, or results of the beam, for each prompt");
 
-DEFINE_string(model_dir, "", "predict, generate, merge_model: the checkpoint");
+DEFINE_string(model_dir, "", "predict, generate, test, merge_model: the checkpoint");
 DEFINE_string(config_file, "", "merge_model: its config; by default, the copy in the checkpoint");
 DEFINE_string(model_file, "", "merge_model: the file to write");
 DEFINE_string(
@@ -324,13 +327,25 @@ Options::Compute readComputeFlags() {
       .optimize = FLAGS_optimize};
 }
 
+Options::Testing::Report readReportFlags() {
+  using Report = Options::Testing::Report;
+  if (FLAGS_job != "test") {
+    if (FLAGS_report) fail("--report would do nothing in this job: it is for --job=test");
+    return Report::kNone;
+  }
+  if (FLAGS_output.empty() && FLAGS_format.empty())
+    return FLAGS_report ? Report::kTable : Report::kNone;
+  return readPredictionFlags().isJson ? Report::kJson : Report::kCsv;
+}
+
 Options::Testing readTestingFlags() {
   return {.period = atLeast(0, "test_period", FLAGS_test_period),
           .averagePeriod = atLeast(0, "average_test_period", FLAGS_average_test_period),
           .firstPass = FLAGS_test_pass,
           .wait = FLAGS_test_wait,
           .modelList = FLAGS_model_list,
-          .predictOutputDir = FLAGS_predict_output_dir};
+          .predictOutputDir = FLAGS_predict_output_dir,
+          .report = readReportFlags()};
 }
 
 Options::Saving readSavingFlags() {
@@ -350,7 +365,8 @@ Options::Logging readLoggingFlags() {
           .clipping = FLAGS_log_clipping,
           .errorClipping = FLAGS_log_error_clipping,
           .tensorboard = FLAGS_tensorboard,
-          .progressBar = FLAGS_progress_bar};
+          .progressBar = FLAGS_progress_bar,
+          .batchLines = !FLAGS_report || isFlagSet("log_period")};
 }
 
 Options readFlags() {
@@ -409,9 +425,8 @@ void checkFileFlags(Job job) {
        {Job::kPredict, Job::kGenerate, Job::kTest},
        "it is for predict, generate and --job=test"},
       {"output",
-       {Job::kPredict, Job::kGenerate},
-       "predict takes it; train takes --save_dir, a test --predict_output_dir, and merge_model "
-       "--model_file"},
+       {Job::kPredict, Job::kGenerate, Job::kTest},
+       "predict and test take it; train takes --save_dir, and merge_model --model_file"},
       {"model_file",
        {Job::kMergeModel, Job::kExportGraph, Job::kExportParameters},
        "it is what merge_model writes"},

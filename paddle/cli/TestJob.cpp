@@ -2,9 +2,12 @@
 
 #include "paddle/base/StagedFiles.h"
 #include "paddle/checkpoint/CheckpointFolders.h"
+#include "paddle/checkpoint/CheckpointLookup.h"
 #include "paddle/cli/Jobs.h"
 #include "paddle/cli/OutputChecks.h"
 #include "paddle/cli/Predictions.h"
+#include "paddle/cli/TestReport.h"
+#include "paddle/cli/predict/Destination.h"
 #include "paddle/data/FileList.h"
 #include "paddle/trainer/Tester.h"
 
@@ -34,7 +37,8 @@ void forEachModel(const Options& options, const StartingPoint& first,
   if (options.testing.firstPass < 0) {
     if (first.path) return visit(*first.path, 0);
     fail(
-        "--job=test needs a model: give --init_model_path, --model_list, or --test_pass for a pass "
+        "--job=test needs a model: give --model_dir or --init_model_path, --model_list, or "
+        "--test_pass for a pass "
         "saved in {}",
         options.saving.dir);
   }
@@ -105,7 +109,11 @@ void loadModel(const Path& path, Options flags, std::optional<TestSetup>& setup)
 }  // namespace
 
 void runTestJob(const Options& flags) {
+  std::optional<Destination> report;
+  if (flags.testing.report != Options::Testing::Report::kNone)
+    report.emplace(flags.prediction.output);
   std::optional<TestSetup> setup(flags);
+  if (report) requireReplaceable(report->path(), setup->session);
   const Options options = setup->session.options();
   const StartingPoint first = setup->session.start();
   std::optional<StagedFile> predictions;
@@ -121,6 +129,7 @@ void runTestJob(const Options& flags) {
     return predictions ? 0 : results.meanCost();
   };
 
+  std::vector<TestedModel> tested;
   forEachModel(options, first, [&](const Path& path, int number) {
     loadModel(path, flags, setup);
     Tester& tester = setup->tester;
@@ -129,14 +138,20 @@ void runTestJob(const Options& flags) {
         for (const auto& replica : tester.machine().outputs())
           predictions->file().write(predictionLines(replica));
       }
-      LOG_IF(INFO, isDue(batch, options.logging.period)) << fmt::format(
-          " Batch={} samples={} AvgCost={:g}", batch, results.samples, costOf(results));
+      LOG_IF(INFO, options.logging.batchLines && isDue(batch, options.logging.period))
+          << fmt::format(" Batch={} samples={} AvgCost={:g}", batch, results.samples,
+                         costOf(results));
     });
     if (total.samples == 0) fail("there are no test samples in {}", tester.loader().name());
     LOG(INFO) << fmt::format(" Pass={} samples={} AvgCost={:g} Eval: {}", number, total.samples,
                              costOf(total), tester.machine().report(total));
+    tested.push_back({is_directory(path) ? resolveCheckpoint(path) : path, total.samples,
+                      tester.machine().program().metrics(total)});
   });
   if (predictions) predictions->publish();
+  if (!report || !options.communicator.isRoot()) return;
+  report->write(testReport(tested, options.testing.report));
+  report->finish();
 }
 
 }  // namespace paddle

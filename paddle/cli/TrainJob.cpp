@@ -2,6 +2,7 @@
 
 #include <limits>
 
+#include "paddle/cli/Caller.h"
 #include "paddle/cli/Jobs.h"
 #include "paddle/cli/ModelSummary.h"
 #include "paddle/cli/ProgressBar.h"
@@ -76,6 +77,7 @@ void runTrainJob(Session& session) {
     LOG(INFO) << line;
   LOG_IF(INFO, options.resume && trainer.pass() >= trainer.endPass())
       << "All passes are done already";
+  tellCaller("save_dir", options.saving.dir);
   trainer.fit();
 }
 

@@ -5,6 +5,7 @@
 
 #include "paddle/base/Files.h"
 #include "paddle/base/Interrupt.h"
+#include "paddle/cli/Caller.h"
 #include "paddle/cli/ClusterFlags.h"
 #include "paddle/cli/Flags.h"
 #include "paddle/cli/Jobs.h"
@@ -40,7 +41,8 @@ void run(Options options) {
 }
 
 int exitWithError(const Error& error, Communicator communicator) {
-  communicator.finalizeWithError(error);
+  if (communicator.isLaunched() || !tellCaller("error", error.what()))
+    communicator.finalizeWithError(error);
   return 1;
 }
 
@@ -49,6 +51,7 @@ int exitWithError(const Error& error, Communicator communicator) {
 
 int main(int argc, char** argv) {
   paddle::reserveStandardStreams();
+  paddle::connectToCaller();
   if (!std::getenv("GLOG_logtostderr")) FLAGS_logtostderr = true;
   FLAGS_log_year_in_prefix = false;
   google::InitGoogleLogging(argv[0]);

@@ -17,9 +17,12 @@ std::string interpreter() {
 }  // namespace
 
 // A fixed hash seed keeps the order of sets, and so of vocabularies, the same from run to run.
-PythonHost::PythonHost(uint32_t seed)
-    : child_({interpreter(), "-P", "-m", "paddle.host"}, {"PYTHONHASHSEED=0"}),
-      receiver_(threadWithoutSignals([this] { receiveReplies(); })) {
+PythonHost::PythonHost(const std::string& module, std::string activity)
+    : child_({interpreter(), "-P", "-m", module}, {"PYTHONHASHSEED=0"}),
+      activity_(std::move(activity)),
+      receiver_(threadWithoutSignals([this] { receiveReplies(); })) {}
+
+PythonHost::PythonHost(uint32_t seed) : PythonHost("paddle.host", "starting") {
   host::Request request;
   request.set_seed_random(seed);
   ask(request);
@@ -57,6 +60,11 @@ host::Reply PythonHost::await(std::future<host::Reply> answer) {
 host::UserFiles PythonHost::userFiles() {
   const std::scoped_lock lock(mutex_);
   return userFiles_;
+}
+
+bool PythonHost::hasExited() {
+  const std::scoped_lock lock(mutex_);
+  return hasExited_;
 }
 
 void PythonHost::receiveReplies() {

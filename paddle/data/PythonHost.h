@@ -17,6 +17,8 @@ class PythonHost {
  public:
   /// Starts $PADDLE_PYTHON, or else python3. `seed` seeds its random generators.
   explicit PythonHost(uint32_t seed);
+  /// Starts another module that speaks the same protocol. `activity` is for the error if it dies.
+  PythonHost(const std::string& module, std::string activity);
   ~PythonHost();
 
   /// Sends a request without waiting for its reply. Several threads may ask at once.
@@ -28,6 +30,7 @@ class PythonHost {
 
   /// The user's Python files that have run, as of the last reply. It does not block.
   host::UserFiles userFiles();
+  bool hasExited();
 
  private:
   void receiveReplies();
@@ -38,7 +41,7 @@ class PythonHost {
   std::deque<std::promise<host::Reply>> pending_;
   host::UserFiles userFiles_;
   bool hasExited_ = false;
-  std::string activity_ = "starting";
+  std::string activity_;
   std::jthread receiver_;
 };
 

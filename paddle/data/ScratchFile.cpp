@@ -1,6 +1,7 @@
 #include "paddle/data/ScratchFile.h"
 
 #include <fcntl.h>
+#include <sys/mman.h>
 #include <sys/statvfs.h>
 #include <unistd.h>
 
@@ -21,6 +22,12 @@ std::string scratchFolder() {
 }  // namespace
 
 ScratchFile::ScratchFile() : folder_(scratchFolder()) {
+  if (std::getenv("PADDLE_FRAMES")) {
+    folder_ = "memory";
+    descriptor_ = ::memfd_create("shuffled samples", MFD_CLOEXEC);
+    if (descriptor_ < 0) failWith(errno);
+    return;
+  }
   std::string path = folder_ + "/paddle-XXXXXX";
   descriptor_ = ::mkostemp(path.data(), O_CLOEXEC);
   if (descriptor_ < 0) failWith(errno);

@@ -8,7 +8,8 @@
 namespace paddle {
 
 /// An unlinked temporary file, so it is private and disappears however the program ends. It is
-/// created in $TMPDIR, or else in /var/tmp, since /tmp is often in memory.
+/// created in $TMPDIR, or else in /var/tmp, since /tmp is often in memory. A job that has
+/// been handed data frames keeps it in memory, as they are.
 class ScratchFile {
  public:
   ScratchFile();

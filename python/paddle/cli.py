@@ -77,6 +77,9 @@ COMMANDS: dict[str, tuple[Command, str]] = {
     "check": (check, "check a config and its data, without training"),
     "plot": (in_module("paddle.commands.plot"), "draw the curves of one or several runs"),
     "train": (in_trainer(), "train or test a model"),
+    "sweep": (in_module("paddle.commands.sweep"), "train with each combination of some values"),
+    "compare": (in_module("paddle.commands.compare"), "rank runs, as a table or a plot"),
+    "test": (in_trainer("--job=test", "--report"), "score a model on labelled data"),
     "predict": (in_trainer("--job=predict"), "write a model's predictions as CSV or JSON Lines"),
     "generate": (in_trainer("--job=generate"), "continue texts with a Transformer decoder"),
     "dump_config": (
@@ -103,8 +106,8 @@ COMMANDS: dict[str, tuple[Command, str]] = {
 }
 
 GROUPS = {
-    "Train": ["new", "check", "train", "plot"],
-    "Use a model": ["predict", "generate", "export", "merge_model", "convert"],
+    "Train": ["new", "check", "train", "plot", "sweep", "compare"],
+    "Use a model": ["test", "predict", "generate", "export", "merge_model", "convert"],
     "Look at a config": ["dump_config", "make_diagram"],
 }
 

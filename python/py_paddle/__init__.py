@@ -1,4 +1,4 @@
-"""Prediction and hand-written training loops in Python. See doc/how-to/use-from-python.md."""
+"""Prediction and hand-written training loops in Python. See doc/how-to/use-py-paddle.md."""
 
 from paddle.system_libraries import complaint_about
 

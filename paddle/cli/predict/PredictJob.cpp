@@ -3,6 +3,7 @@
 #include <cmath>
 #include <set>
 
+#include "paddle/cli/Caller.h"
 #include "paddle/cli/Jobs.h"
 #include "paddle/cli/OutputChecks.h"
 #include "paddle/cli/predict/Destination.h"
@@ -92,6 +93,20 @@ RecordFormat recordFormatFor(const Session& session, const ModelConfig& wholeMod
   return format;
 }
 
+void describeToCaller(const RecordFormat& format) {
+  nlohmann::json columns = nlohmann::json::array();
+  nlohmann::json classes = nlohmann::json::object();
+  if (!format.keyName.empty())
+    columns.push_back({{"field", format.keyName}, {"names", std::vector{format.keyName}}});
+  for (const Field& field : format.fields) {
+    columns.push_back({{"field", field.name}, {"names", RecordFormat::columnsOf(field)}});
+    if (field.content == Field::kBestClasses || field.type.kind == TensorKind::kId)
+      classes[field.name] = field.units.classes;
+  }
+  tellCaller("columns", columns);
+  tellCaller("classes", classes);
+}
+
 std::string linesFor(const Batch& batch, const std::vector<std::vector<HostTensor>>& replicas,
                      const std::vector<OutputLayer>& outputLayers, const RecordFormat& format) {
   for (size_t output = 0; output < outputLayers.size(); ++output) {
@@ -131,6 +146,7 @@ void runPredictJob(const Options& options) {
   const RecordFormat format =
       recordFormatFor(session, wholeModel, outputLayers, machine->program());
 
+  describeToCaller(format);
   destination.write(format.header());
   const RandomKey key = session.random()["test"];
   loader.startPass(key["order"]);

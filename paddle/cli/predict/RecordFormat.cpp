@@ -71,14 +71,19 @@ std::string headingOf(const Field& field, int64_t i) {
 
 }  // namespace
 
+std::vector<std::string> RecordFormat::columnsOf(const Field& field) {
+  if (!hasColumns(field) || field.count == 1) return {field.name};
+  std::vector<std::string> names(field.count);
+  for (int64_t i = 0; i < field.count; ++i) names[i] = headingOf(field, i);
+  return names;
+}
+
 std::string RecordFormat::header() const {
   if (isJson) return "";
   std::vector<std::string> cells;
   if (!keyName.empty()) cells.push_back(csvText(keyName));
   for (const Field& field : fields) {
-    const int64_t count = hasColumns(field) ? field.count : 1;
-    for (int64_t i = 0; i < count; ++i)
-      cells.push_back(csvText(count == 1 ? field.name : headingOf(field, i)));
+    for (const std::string& name : columnsOf(field)) cells.push_back(csvText(name));
   }
   return fmt::format("{}\n", fmt::join(cells, ","));
 }

@@ -15,6 +15,8 @@ std::string csvText(std::string_view text);
 struct RecordFormat {
   /// Empty for JSON.
   std::string header() const;
+  /// The names of the CSV columns over which a field is spread.
+  static std::vector<std::string> columnsOf(const Field& field);
   /// `sample` counts within the `outputs`.
   std::string line(std::string_view key, const std::vector<HostTensor>& outputs,
                    int64_t sample) const;

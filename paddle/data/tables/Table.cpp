@@ -89,6 +89,10 @@ Decimal decimalOf(const Table& table, const TableSource& source, const CsvDialec
   const auto named = [](const std::string& mark) {
     return mark.empty() ? Decimal::kUnknown : mark == "," ? Decimal::kComma : Decimal::kPoint;
   };
+  if (table.layout.isArrow()) {  // Its floats come with a point, whatever other files have.
+    const bool hasPoint = source.decimal() == "." || detectTableDecimal(table) == Decimal::kPoint;
+    return hasPoint ? Decimal::kPoint : Decimal::kUnknown;
+  }
   if (source.has_decimal()) return named(source.decimal());
   if (const Decimal shown = detectTableDecimal(table); shown != Decimal::kUnknown) return shown;
   // A file that has changed to commas between its cells has changed its decimal mark too.
@@ -172,6 +176,14 @@ Table::Table(const std::string& path, const DataConfig& data, const ColumnSelect
   chooseDateOrders(*this, selection);
   keepsEmptyRows = isForPrediction && validationSplit.isEmpty();
   keepsBlankLines = keepsEmptyRows && emptySampleIsBlankLine(layout);
+}
+
+std::vector<int32_t> Table::usedPositions() const {
+  if (inputs.empty()) return {};
+  std::set<int32_t> used = validationSplit.positions();
+  for (const Input& input : inputs) used.insert(input.positions.begin(), input.positions.end());
+  if (keyPosition) used.insert(*keyPosition);
+  return {used.begin(), used.end()};
 }
 
 }  // namespace paddle

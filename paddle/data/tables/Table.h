@@ -12,6 +12,9 @@ struct Table {
   Table(const std::string& path, const DataConfig& data, const TableSchema& schema,
         std::span<const InputSchema> selected);
 
+  /// Those of the inputs, the key and the validation split, in ascending order.
+  std::vector<int32_t> usedPositions() const;
+
   struct Input {
     std::string layer;
     TableInput::Kind kind = TableInput::NUMBERS;

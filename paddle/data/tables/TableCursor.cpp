@@ -22,7 +22,7 @@ bool meansTotal(std::string_view cell) {
 
 bool TableCursor::next() {
   if (nextSample()) {
-    isCalledTotal_ = meansTotal(row_.front()) && !lacksTarget();
+    isCalledTotal_ = meansTotal(row_.front()) && !table_->layout.isArrow() && !lacksTarget();
     return true;
   }
   if (std::exchange(isCalledTotal_, false) && !table_->isForPrediction) rejectTotalsRow();
@@ -46,7 +46,9 @@ bool TableCursor::nextSample() {
   const SniffedDialect& dialect = table_->layout.dialect();
   while (dialect.width > 0 && nextRow()) {
     if (line_ < dialect.firstLine) continue;
-    if (areAllEmpty(row_)) {
+    if (table_->layout.isArrow()) {
+      // Every row is a sample, and has all its cells.
+    } else if (areAllEmpty(row_)) {
       if (!table_->keepsEmptyRows) continue;
       row_.assign(dialect.width + dialect.spareCells, {});
     } else {

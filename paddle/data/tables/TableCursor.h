@@ -8,7 +8,8 @@ namespace paddle {
 /// move.
 class TableCursor : public TableRow {
  public:
-  explicit TableCursor(const Table& table) : TableRow(table), rows_(table.layout.rows()) {}
+  explicit TableCursor(const Table& table)
+      : TableRow(table), rows_(table.layout.rows(table.usedPositions())) {}
 
   /// False at the end.
   bool next();

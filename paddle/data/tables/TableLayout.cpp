@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <numeric>
 #include <unordered_set>
 
 #include "paddle/base/Error.h"
@@ -17,23 +18,37 @@ TableLayout::TableLayout(std::string path, const TableSource& source,
     : file_{std::move(path), source.encoding()}, isLibsvm_(source.format() == TableSource::LIBSVM) {
   if (std::error_code absent; std::filesystem::is_other(file_.path, absent))
     fail("cannot read {}: a table is read more than once, so it cannot be a pipe", file_.path);
-  dialect_ = isLibsvm_ ? SniffedDialect{.header = {kLibsvmColumns.begin(), kLibsvmColumns.end()},
-                                        .width = kLibsvmColumns.size()}
-                       : sniffDialect(file_, source, selection);
 
   const TableSchema& schema = selection.schema();
   std::unordered_set<std::string_view> known(selection.names().begin(), selection.names().end());
   known.insert(schema.dialect().header().begin(), schema.dialect().header().end());
   for (const InputSchema& input : schema.inputs())
     known.insert(input.column_names().begin(), input.column_names().end());
+
+  if (isLibsvm_) {
+    dialect_ = {.header = {kLibsvmColumns.begin(), kLibsvmColumns.end()},
+                .width = kLibsvmColumns.size()};
+  } else if (ArrowTable::isAt(file_.path)) {
+    arrow_ = ArrowTable{.path = file_.path,
+                        .wanted = std::vector<std::string>(known.begin(), known.end())};
+    dialect_.header = arrow_->columnNames();
+    dialect_.width = static_cast<int32_t>(dialect_.header.size());
+  } else {
+    dialect_ = sniffDialect(file_, source, selection);
+  }
   for (const std::string& name : header()) {
     positions_.emplace(normalizeColumnName(name), static_cast<int32_t>(isKnownName_.size()));
     isKnownName_.push_back(known.contains(name));
   }
 }
 
-std::unique_ptr<RowReader> TableLayout::rows() const {
-  return isLibsvm_ ? openLibsvm(file_) : openCsv(file_, dialect_.format);
+std::unique_ptr<RowReader> TableLayout::rows(std::vector<int32_t> positions) const {
+  if (!arrow_) return isLibsvm_ ? openLibsvm(file_) : openCsv(file_, dialect_.format);
+  if (positions.empty()) {
+    positions.resize(width());
+    std::iota(positions.begin(), positions.end(), 0);
+  }
+  return arrow_->rows(width(), positions);
 }
 
 int32_t TableLayout::positionOf(const TableColumn& column) const {

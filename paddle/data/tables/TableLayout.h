@@ -3,6 +3,7 @@
 #include <unordered_map>
 #include <utility>
 
+#include "paddle/data/tables/ArrowTable.h"
 #include "paddle/data/tables/CsvSniffer.h"
 
 namespace paddle {
@@ -19,12 +20,15 @@ class TableLayout {
   /// The column names, including those of spare cells. Empty without a header.
   const std::vector<std::string>& header() const { return dialect_.header; }
   bool isLibsvm() const { return isLibsvm_; }
+  /// Whether it is Parquet, Arrow or a frame. Those have rows and no lines.
+  bool isArrow() const { return arrow_.has_value(); }
 
   /// Counts the spare cells as columns.
   void widen() { dialect_.width += std::exchange(dialect_.spareCells, 0); }
 
   /// A reader from the top of the file. The layout must outlive it and must not move.
-  std::unique_ptr<RowReader> rows() const;
+  /// Cells outside the ascending `positions`, if there are any, may be left empty.
+  std::unique_ptr<RowReader> rows(std::vector<int32_t> positions = {}) const;
 
   /// Fails if the column is missing or ambiguous.
   int32_t positionOf(const TableColumn& column) const;
@@ -36,6 +40,7 @@ class TableLayout {
  private:
   TextFile file_;
   bool isLibsvm_;
+  std::optional<ArrowTable> arrow_;
   SniffedDialect dialect_;
   std::unordered_multimap<std::string, int32_t> positions_;  // By `normalizeColumnName`.
   std::vector<bool> isKnownName_;

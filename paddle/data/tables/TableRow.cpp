@@ -42,7 +42,8 @@ bool TableRow::lacksTarget() const {
 }
 
 std::string TableRow::location() const {
-  return fmt::format("{}, line {}", table_->layout.path(), line_);
+  return fmt::format("{}, {} {}", table_->layout.path(), table_->layout.isArrow() ? "row" : "line",
+                     line_);
 }
 
 void TableRow::failInCell(std::string_view reader, int32_t position,

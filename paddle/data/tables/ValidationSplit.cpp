@@ -7,6 +7,7 @@
 
 #include "paddle/base/Error.h"
 #include "paddle/base/Random.h"
+#include "paddle/data/tables/DateParsing.h"
 #include "paddle/data/tables/TextNormalization.h"
 
 namespace paddle {
@@ -47,6 +48,12 @@ ValidationSplit::ValidationSplit(double fraction, const TableLayout& layout,
     columns_.push_back({position, static_cast<uint64_t>(position)});
 }
 
+std::set<int32_t> ValidationSplit::positions() const {
+  std::set<int32_t> read;
+  for (const auto& [position, seed] : columns_) read.insert(position);
+  return read;
+}
+
 bool ValidationSplit::mayHash(const std::string& name) {
   return !name.empty() && !name.starts_with("Unnamed: ") && isUtf8(name);
 }
@@ -60,7 +67,8 @@ bool ValidationSplit::includes(std::span<const std::string_view> cells, int64_t 
 }
 
 // Another program may write the same table with 2.50 for 2.5, or NA for an empty cell. Even the
-// last digit of a double may change, so a number counts as its float32.
+// last digit of a double may change, so a number counts as its float32. Programs also differ
+// in how they write a timestamp, so that counts as its time.
 uint64_t ValidationSplit::hashOf(std::string_view cell, uint64_t seed) const {
   if (cell.empty()) return 0;
   double number = parsePlainNumber(cell, decimal_);
@@ -69,6 +77,10 @@ uint64_t ValidationSplit::hashOf(std::string_view cell, uint64_t seed) const {
     if (isMissing(cell)) return 0;
     number = parseCellNumber(cell, decimal_).value_or(number);
   }
+  const bool isLikeIso = cell.size() >= 8 &&
+                         ((cell[4] == '-' && cell[7] == '-') || (cell[2] == ':' && cell[5] == ':'));
+  if (const auto date = isLikeIso ? parseDate(cell, UNKNOWN_ORDER) : std::nullopt)
+    return RandomKey(seed)["time"][std::bit_cast<uint64_t>(date->unixTime() + 0.0)].bits();
   std::string buffer;
   if (std::isnan(number) && isByGroup_ && isUtf8(cell)) cell = normalizeText(cell, buffer);
   if (std::isnan(number)) return XXH3_64bits_withSeed(cell.data(), cell.size(), seed);

@@ -26,6 +26,9 @@ class ValidationSplit {
   /// For the others: whether the row is held out. `number` is its number in the file, from 1.
   bool includes(std::span<const std::string_view> cells, int64_t number) const;
 
+  /// The columns that `includes` reads.
+  std::set<int32_t> positions() const;
+
   /// Whether a column with this name may be hashed. An unnamed one is usually a row index, which
   /// changes as rows are added.
   static bool mayHash(const std::string& name);

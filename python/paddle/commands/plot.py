@@ -2,6 +2,7 @@
 
 import io
 import math
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -85,7 +86,8 @@ def use_log_scale(axes: Any) -> None:
     axes.yaxis.set_minor_formatter(lambda y, _: f"{y:g}" if f"{y:e}"[0] in digits else "")
 
 
-def draw(runs: Runs, metrics: list[str], x: str, is_log: bool, output: Path) -> bytes:
+def picture(fill: Callable[[Any], None], inches: tuple[float, float], output: Path) -> bytes:
+    """A figure that `fill` draws on, in the format that the name of `output` asks for."""
     try:
         from matplotlib import rc_context
         from matplotlib.figure import Figure
@@ -94,21 +96,28 @@ def draw(runs: Runs, metrics: list[str], x: str, is_log: bool, output: Path) -> 
             "plotting needs Matplotlib: pip install matplotlib, or Debian's python3-matplotlib"
         ) from None
 
+    with rc_context(STYLE):
+        fill(figure := Figure(figsize=inches, layout="constrained"))
+        formats = figure.canvas.get_supported_filetypes()
+        if output.suffix[1:].lower() not in formats:
+            raise UserError(f"--output={output} must end in .png, .svg or .pdf")
+        figure.savefig(file := io.BytesIO(), format=output.suffix[1:], dpi=120)
+    return file.getvalue()
+
+
+def draw(runs: Runs, metrics: list[str], x: str, is_log: bool, output: Path) -> bytes:
     columns = min(len(metrics), MAX_COLUMNS)
     rows = math.ceil(len(metrics) / columns)
-    with rc_context(STYLE):
-        figure = Figure(figsize=(4.4 * columns, 3.1 * rows), layout="constrained")
+
+    def fill(figure: Any) -> None:
         for number, metric in enumerate(metrics, 1):
             axes = figure.add_subplot(rows, columns, number)
             draw_panel(axes, runs, metric, x)
             if is_log:
                 use_log_scale(axes)
         figure.axes[0].legend()
-        formats = figure.canvas.get_supported_filetypes()
-        if output.suffix[1:].lower() not in formats:
-            raise UserError(f"--output={output} must end in .png, .svg or .pdf")
-        figure.savefig(picture := io.BytesIO(), format=output.suffix[1:], dpi=120)
-    return picture.getvalue()
+
+    return picture(fill, (4.4 * columns, 3.1 * rows), output)
 
 
 def main(words: list[str]) -> int:
@@ -122,7 +131,7 @@ def main(words: list[str]) -> int:
 
     runs = {run: read_metrics(Path(run)) for run in arguments.runs}
     x = arguments.x or ("pass" if all(map(pass_lengths, runs.values())) else "step")
-    picture = draw(runs, chosen_metrics(runs, arguments.metric), x, arguments.log, arguments.output)
-    write_output(arguments.output, picture, [*runs, *(Path(run, FILE_NAME) for run in runs)])
+    drawn = draw(runs, chosen_metrics(runs, arguments.metric), x, arguments.log, arguments.output)
+    write_output(arguments.output, drawn, [*runs, *(Path(run, FILE_NAME) for run in runs)])
     print(f"Wrote {arguments.output}")
     return 0

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from paddle.config import table_sizes
 from paddle.config.arguments import parse_arguments
+from paddle.config.given_tables import require_tables_used
 from paddle.config.state import Message, current
 from paddle.errors import UserError
 from paddle.host import randomness, signals, terminal
@@ -120,6 +121,7 @@ class Server:
                 trains=request.trains,
                 lenient=request.lenient,
             )
+        require_tables_used(config)
         state = current()
         for layer in config.model_config.layers:
             layer.source_line = as_unicode(state.source_lines[layer.name])

@@ -1,0 +1,1 @@
+"""Parquet files, Arrow files and data frames, as tables for the trainer."""
