@@ -381,6 +381,7 @@ Options readFlags() {
                          {"checkgrad", Job::kCheckGrad},
                          {"export_graph", Job::kExportGraph},
                          {"export_parameters", Job::kExportParameters},
+                         {"schema", Job::kSchema},
                          {"merge_model", Job::kMergeModel}}),
       .config = FLAGS_config_file.empty() ? FLAGS_config : FLAGS_config_file,
       .configArgs = FLAGS_config_args,

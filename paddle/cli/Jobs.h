@@ -33,6 +33,10 @@ void runExportJob(const Options& options);
 /// Packs the config and a checkpoint's parameters into one file.
 void runMergeModelJob(const Options& options);
 
+/// For a config that leaves out a size, and runs outside the trainer: reads it from stdin as it is
+/// so far, and writes its TableSchema to stdout.
+void runSchemaJob();
+
 /// For the jobs that run a Trainer, which writes no predictions: warns of --predict_output_dir, or
 /// fails if the user may expect the predictions of the tests during training.
 void checkPredictOutputDir(const Session& session);

@@ -17,6 +17,7 @@ namespace {
 
 void run(Options options) {
   configureForTerminal(options);
+  if (options.job == Job::kSchema) return runSchemaJob();
   if (options.job == Job::kPredict) return runPredictJob(options);
   if (options.job == Job::kGenerate) return runGenerateJob(options);
   if (options.job == Job::kMergeModel) return runMergeModelJob(options);
@@ -36,6 +37,7 @@ void run(Options options) {
     case Job::kTest:
     case Job::kPredict:
     case Job::kGenerate:
+    case Job::kSchema:
     case Job::kMergeModel: break;
   }
 }

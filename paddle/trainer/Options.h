@@ -22,7 +22,8 @@ enum class Job {
   kColumnStatistics,
   kMergeModel,
   kExportGraph,
-  kExportParameters
+  kExportParameters,
+  kSchema
 };
 
 /// What to do about a parameter that has no file in the checkpoint being loaded.

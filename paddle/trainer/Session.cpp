@@ -99,6 +99,8 @@ Session::Session(Options options, TrainerConfig config, const Session* origin)
   }
   manifest_.set_insertion_order(checkpoint_ && checkpoint_->hasInsertionOrder());
   savedCode_.set_insertion_order(manifest_.insertion_order());
+  // Any schema was inferred without the checkpoint, whose own comes first.
+  if (checkpoint_ && checkpoint_->has(kSchemaFile)) config_.clear_table_schema();
   if (readsTables(config_)) resolveSchema();
 }
 

@@ -188,6 +188,35 @@ def test_a_table_feeds_a_translator_that_answers_in_text(project):
     assert [row["text"] for row in found] == ["Bonne nuit", "Oui !", "Merci, madame", "'=1 + 1"]
 
 
+SPELLER = """\
+from paddle.trainer_config_helpers import *
+define_table_sources("a.csv", None, {
+    "text": as_word_sequence("text", split="chars", start=True),
+    "next": as_word_sequence("text", split="chars", end=True),
+})
+settings(batch_size=4, learning_rate=0.02, learning_method=AdamOptimizer())
+states = transformer_decoder(embedding_layer(data_layer("text"), 16), num_layers=1, num_heads=2)
+label = data_layer("next")
+outputs(classification_cost(fc_layer(states, label.size, act=SoftmaxActivation()), label))
+"""
+
+
+def test_generate_reads_and_writes_the_saved_vocabulary(project):
+    project.write("a.csv", "n,text\n" + "1,Café au lit\n2,Thé noir\n" * 60)
+    project.write("config.py", SPELLER)
+    project.train()
+    for prompt, rest in [("Ca", "fé au lit"), ("Thé ", "noir")]:
+        done = project.run("generate", "--use_gpu=false", "--model_dir=out", f"--prompt={prompt}")
+        assert [row["text"] for row in csv.DictReader(done.stdout.splitlines())] == [rest], done
+
+
+def test_a_config_gets_its_sizes_outside_the_trainer_too(prices):
+    assert 'name: "cut"\n  type: "data"\n  size: 5' in prices.run("dump_config", "config.py").stdout
+    prices.edit('"carat", scale', '"carrot", scale')
+    done = prices.run("dump_config", "config.py")
+    assert (done.returncode, "a.csv has no column 'carrot'" in done.stderr) == (1, True)
+
+
 def decoder_with_two_vocabularies():
     both = {"a": as_word_sequence(0, start=True), "b": as_word_sequence(0, end=True, min_count=2)}
     define_table_sources("a", None, both)

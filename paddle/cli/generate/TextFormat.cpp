@@ -20,6 +20,14 @@ const PretrainedModel* pretrainedModelOf(const TrainerConfig& config, const std:
   return nullptr;
 }
 
+const InputSchema* savedWordsOf(const TrainerConfig& config, const std::string& layer) {
+  for (const InputSchema& input : config.table_schema().inputs()) {
+    const bool hasWords = input.declared().kind() == TableInput::WORD_SEQUENCE;
+    if (input.declared().layer() == layer && hasWords && !input.vocabulary().empty()) return &input;
+  }
+  return nullptr;
+}
+
 const std::string* tokenizerOf(const PretrainedModel* model) {
   if (!model) return nullptr;
   const auto file =
@@ -45,6 +53,8 @@ void TextFormat::openCodec(Session& session, const LayerConfig& output) {
     codec_ = vocabularyCodec(flags.vocabulary, sizes, flags.isDelimited);
   } else if (const std::string* json = tokenizerOf(model)) {
     codec_ = tokenizerCodec(session.python(), *json, model->source());
+  } else if (const InputSchema* words = savedWordsOf(session.config(), ids_.name())) {
+    codec_ = tableCodec(*words);
   } else {
     codec_ = numberCodec();
   }

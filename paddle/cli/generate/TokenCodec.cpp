@@ -7,6 +7,8 @@
 
 #include "paddle/base/Files.h"
 #include "paddle/base/Text.h"
+#include "paddle/data/tables/CellTokens.h"
+#include "paddle/data/tables/Vocabulary.h"
 
 namespace paddle {
 namespace {
@@ -107,6 +109,44 @@ class VocabularyCodec : public TokenCodec {
   size_t longest_ = 0;
 };
 
+class TableCodec : public TokenCodec {
+ public:
+  explicit TableCodec(const InputSchema& input) : input_(input), vocabulary_(input) {}
+
+  TokenIds encode(const std::string& text) const override {
+    std::string buffer;
+    std::vector<std::string_view> tokens;
+    splitText(text, input_.declared().split(), buffer, tokens);
+    TokenIds ids;
+    for (const std::string_view token : tokens) ids.push_back(vocabulary_.find(0, token));
+    return ids;
+  }
+
+  std::string decode(const TokenIds& prompt, const TokenIds& ids) const override {
+    const std::string text = textOfIds(input_, ids);
+    const bool isJoined = input_.declared().split() == TableInput::CHARS;
+    return isJoined || prompt.empty() || text.empty() ? text : " " + text;
+  }
+
+  int32_t idOf(const std::string& token) const override {
+    const int32_t id = vocabulary_.find(0, token);
+    if (input_.vocabulary(id) != token)
+      fail("the vocabulary of '{}' has no token '{}'", input_.declared().layer(), token);
+    return id;
+  }
+
+  SpecialTokens specialTokens() const override {
+    SpecialTokens special;
+    if (input_.declared().adds_start()) special.begin = kStartWord;
+    special.ends.push_back(kEndWord);
+    return special;
+  }
+
+ private:
+  InputSchema input_;
+  Vocabulary vocabulary_;
+};
+
 class TokenizerCodec : public TokenCodec {
  public:
   TokenizerCodec(PythonHost& python, const std::string& json, std::string source)
@@ -179,6 +219,10 @@ std::unique_ptr<TokenCodec> numberCodec() { return std::make_unique<NumberCodec>
 std::unique_ptr<TokenCodec> vocabularyCodec(const std::string& path, Range sizes,
                                             bool isDelimited) {
   return std::make_unique<VocabularyCodec>(path, sizes, isDelimited);
+}
+
+std::unique_ptr<TokenCodec> tableCodec(const InputSchema& input) {
+  return std::make_unique<TableCodec>(input);
 }
 
 std::unique_ptr<TokenCodec> tokenizerCodec(PythonHost& python, const std::string& json,

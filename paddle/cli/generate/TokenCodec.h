@@ -39,6 +39,9 @@ std::unique_ptr<TokenCodec> numberCodec();
 /// within `sizes`. If it `isDelimited`, a text has spaces between its tokens.
 std::unique_ptr<TokenCodec> vocabularyCodec(const std::string& path, Range sizes, bool isDelimited);
 
+/// The vocabulary that a table's `as_word_sequence` saved.
+std::unique_ptr<TokenCodec> tableCodec(const InputSchema& input);
+
 /// A Hugging Face tokenizer, which runs in the Python child. `json` is its tokenizer.json.
 std::unique_ptr<TokenCodec> tokenizerCodec(PythonHost& python, const std::string& json,
                                            const std::string& source);

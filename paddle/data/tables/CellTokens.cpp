@@ -5,23 +5,6 @@
 namespace paddle {
 namespace {
 
-void splitText(std::string_view text, TableInput::Split split, std::string& buffer,
-               std::vector<std::string_view>& tokens) {
-  if (split == TableInput::WORDS) return tokenizeWords(normalizeText(text, buffer), tokens);
-  requireUtf8(text);
-  tokens.clear();
-  for (text = trimBlanks(text); !text.empty();) {
-    if (split == TableInput::SPACES) {
-      tokens.push_back(takeFirstWord(text));
-      continue;
-    }
-    size_t length = 1;
-    while (length < text.size() && (text[length] & 0xC0) == 0x80) ++length;
-    tokens.push_back(text.substr(0, length));
-    text.remove_prefix(length);
-  }
-}
-
 std::string_view withoutEnclosing(std::string_view text, std::string_view pairs) {
   for (size_t i = 0; i < pairs.size() && text.size() >= 2; i += 2) {
     if (text.front() == pairs[i] && text.back() == pairs[i + 1])
@@ -42,6 +25,24 @@ int32_t tokenColumns(const InputSchema& schema) {
   const TableInput& declared = schema.declared();
   if (!hasCategories(declared)) return 1;
   return schema.positions_size() * std::max(declared.date_parts_size(), 1);
+}
+
+void splitText(std::string_view text, TableInput::Split split, std::string& buffer,
+               std::vector<std::string_view>& tokens) {
+  if (split == TableInput::WORDS) return tokenizeWords(normalizeText(text, buffer), tokens);
+  requireUtf8(text);
+  tokens.clear();
+  if (split == TableInput::SPACES) text = trimBlanks(text);
+  while (!text.empty()) {
+    if (split == TableInput::SPACES) {
+      tokens.push_back(takeFirstWord(text));
+      continue;
+    }
+    size_t length = 1;
+    while (length < text.size() && (text[length] & 0xC0) == 0x80) ++length;
+    tokens.push_back(text.substr(0, length));
+    text.remove_prefix(length);
+  }
 }
 
 void forEachToken(const TableInput& declared, const TableRow& row, size_t input,

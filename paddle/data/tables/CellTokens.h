@@ -28,6 +28,10 @@ bool hasCategories(const TableInput& declared);
 /// one of its own.
 int32_t tokenColumns(const InputSchema& schema);
 
+/// The tokens are views of `text` or of `buffer`.
+void splitText(std::string_view text, TableInput::Split split, std::string& buffer,
+               std::vector<std::string_view>& tokens);
+
 /// Calls `visit(column, token)` for each category, date part or word of an input.
 void forEachToken(const TableInput& declared, const TableRow& row, size_t input,
                   const std::function<void(int32_t, std::string_view)>& visit);

@@ -194,6 +194,11 @@ void inferStatistics(const DataConfig& data, std::vector<InputSchema>& inputs,
   }
   if (statistics.empty()) return;
   const auto isSettled = [](const auto& entry) { return entry.second->isSettled(); };
+  // Classes come from all rows, and hashing a wide row is slow.
+  const bool needsSplit = std::ranges::any_of(statistics, [&](const auto& entry) {
+    const TableInput& declared = inputs[entry.first].declared();
+    return !needsClasses(declared) || declared.balance();
+  });
   constexpr int64_t kRowsToChooseSpellings = 100'000;
   int64_t rows = 0;
   for (const std::string& path : listEntries(data)) {
@@ -203,7 +208,7 @@ void inferStatistics(const DataConfig& data, std::vector<InputSchema>& inputs,
       throwIfInterrupted();
       if (cursor.lacksTarget()) continue;
       const InputStatistics::RowFacts facts{
-          .isHeldOut = cursor.isHeldOut(),
+          .isHeldOut = needsSplit && cursor.isHeldOut(),
           .mayBeHeader = isHeaderUnknown && cursor.number() == 1 &&
                          std::ranges::none_of(cursor.cells(), isWrittenNumber)};
       for (const auto& [input, own] : statistics) own->add(cursor, input, facts);

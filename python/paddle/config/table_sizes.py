@@ -4,16 +4,44 @@ Only the trainer reads tables. So at the first such size the config waits, while
 the schema of all its inputs, or takes it from a checkpoint.
 """
 
+import os
+import sys
 from collections.abc import Callable
 
 from paddle.config.state import Message, current
 from paddle.errors import ConfigError, did_you_mean
+from paddle.installation import trainer_program
 from paddle.pretrained.model import Model
 from paddle.proto.Tables_pb2 import TableInput
 from paddle.proto.TrainerConfig_pb2 import TrainerConfig
 
-# From the config so far to a TableSchema. The trainer's Python child sets it.
-ask_trainer: Callable[[Message], Message] | None = None
+
+def run_trainer(config: Message) -> Message:
+    """Outside the trainer, as in `paddle dump_config`, starts one just for the schema."""
+    import subprocess  # It would slow the start of every job.
+
+    try:
+        done = subprocess.run(
+            [trainer_program(), "--job=schema"],
+            input=config.SerializeToString(),
+            capture_output=True,
+            env={**os.environ, "PADDLE_PYTHON": sys.executable},
+        )
+    except OSError as error:
+        raise ConfigError(
+            f"sizes come from a table only through the trainer, which cannot be started ({error}). "
+            "Give the sizes, or run this with `paddle python`"
+        ) from None
+    if done.returncode != 0:
+        raise ConfigError(done.stderr.decode(errors="replace").split("ERROR: ", 1)[-1].strip())
+    # The config keeps it, since with only the sizes a later inference might hash its words.
+    schema = current().config.table_schema
+    schema.ParseFromString(done.stdout)
+    return schema
+
+
+# From the config so far to its TableSchema. The trainer's Python child replaces it.
+ask_trainer: Callable[[Message], Message] = run_trainer
 
 
 def declared_inputs() -> dict[str, Message]:
@@ -40,11 +68,6 @@ def inferred(layer: str) -> Message | None:
     """The layer's `InputSchema`, with its classes or vocabulary."""
     state = current()
     if state.table_schema is None:
-        if ask_trainer is None:
-            raise ConfigError(
-                f"the size of '{layer}' comes from the table, which only the trainer reads. Give "
-                "it, or run the config with `paddle check` or `paddle train`"
-            )
         state.table_schema = ask_trainer(config_so_far())
     return next((each for each in state.table_schema.inputs if each.declared.layer == layer), None)
 
