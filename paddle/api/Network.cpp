@@ -40,13 +40,26 @@ class SwappedValues {
   std::vector<std::vector<float>>& other_;
 };
 
-/// Counts one row for each sample, so it underestimates the outputs of sequences.
+/// The rows of the slot that has the most.
+int64_t rowsOf(const Batch& batch) {
+  int64_t rows = 0;
+  for (const Sample& sample : batch.samples) {
+    int64_t most = 1;
+    for (const HostTensor& slot : sample.block->slots)
+      most = std::max(most, slot.rowsOf(sample.index).size());
+    rows += most;
+  }
+  return rows;
+}
+
+/// An estimate, which gives every layer that many rows.
 bool parametersAreSmallerThanOutputs(const ModelConfig& model, const Batch& batch) {
+  const int64_t rows = rowsOf(batch);
   uint64_t parameters = 0;
   uint64_t outputs = 0;
   for (const ParameterConfig& parameter : model.parameters()) parameters += parameter.size();
   for (const LayerConfig& layer : model.layers())
-    outputs += layer.type() == "data" ? 0 : layer.size() * batch.samples.size();
+    outputs += layer.type() == "data" ? 0 : layer.size() * rows;
   return parameters <= outputs;
 }
 

@@ -1,12 +1,14 @@
 """Turns samples into the `Arguments` of one batch."""
 
 import math
+import operator
 from collections.abc import Iterable, Sequence, Sized
 from typing import Any
 
 import numpy as np
 
 from paddle.host.packing import (
+    FLOAT32,
     PLAIN_IDS,
     BadValue,
     ColumnPacker,
@@ -20,12 +22,14 @@ from py_paddle.arrays import Array, converted
 from py_paddle.errors import UnsupportError
 from py_paddle.slot import Slot
 
+LAYOUT = operator.attrgetter("dtype", "shape", "strides")
+
 
 class SlotPacker(ColumnPacker):
     """As for a provider, but a dense item may be an image, whose shape then counts."""
 
     shape: tuple[int, ...] | None = None
-    stacked: Array | None = None  # All rows, in place of `value_rows`.
+    value_rows: list[Any]  # Here also the caller's own arrays, which are copied later.
 
     def add_column(self, items: list[Any]) -> bool:
         """Packs a whole batch of plain ids or arrays in one call. For any other it does nothing.
@@ -40,13 +44,20 @@ class SlotPacker(ColumnPacker):
                 self.ids.fromlist(items)
                 return True
             if self.type.type == DataType.Dense and types == {np.ndarray}:
-                rows = np.array(items)
-                if rows.dtype.kind in "fiub":
-                    self.accept_shape(rows.shape[1:])
-                    self.stacked = np.ascontiguousarray(rows, np.float32)
+                return self.add_arrays(items)
         except (OverflowError, TypeError, ValueError):
             pass  # `add` will say which sample is at fault.
-        return self.stacked is not None
+        return False
+
+    def add_arrays(self, arrays: list[Array]) -> bool:
+        first = arrays[0]
+        is_packed = first.dtype == FLOAT32 and first.flags.c_contiguous
+        if is_packed and len(set(map(LAYOUT, arrays))) == 1:
+            self.accept_shape(first.shape)
+            self.value_rows += arrays
+        elif (rows := np.array(arrays)).dtype.kind in "fiub":
+            self.add_dense_rows(np.asarray(rows, FLOAT32))
+        return bool(self.value_rows)
 
     def add_dense(self, row: Any) -> None:
         is_flat = type(row) is list and len(row) == self.type.dim and type(row[0]) in (float, int)
@@ -73,6 +84,18 @@ class SlotPacker(ColumnPacker):
             raise BadValue(f"its shape is {shape}, but that of those before it is {self.shape}")
         self.shape = shape
 
+    def as_input(self) -> tuple[Any, ...]:
+        """What `to_slot().as_input(...)` gives, without a copy of the values."""
+        shape = self.shape or (self.type.dim,)
+        return (
+            self.type.type,
+            0 if self.type.type == DataType.Index else math.prod(shape),
+            self.type.seq_type,
+            *(self.value_rows, self.ids, self.row_starts),
+            *(self.sequence_starts, self.sub_sequence_starts),
+            *(shape[-2:] if len(shape) > 1 else (0, 0)),
+        )
+
     def to_slot(self) -> Slot:
         shape = self.shape or (self.type.dim,)
         slot = Slot()
@@ -82,7 +105,7 @@ class SlotPacker(ColumnPacker):
             self.type.type,
             math.prod(shape),
             self.type.seq_type,
-            self.values if self.stacked is None else self.stacked,
+            self.values,
             self.ids,
             self.row_starts,
             self.sequence_starts,
@@ -109,6 +132,8 @@ def is_plain_batch(samples: Iterable[Any], length: int) -> bool:
 class DataProviderConverter:
     """`input_types` are in the order of the model's inputs."""
 
+    _packer = SlotPacker
+
     def __init__(self, input_types: Sequence[InputType]) -> None:
         if not isinstance(input_types, list | tuple) or not all(
             isinstance(input_type, InputType) for input_type in input_types
@@ -121,10 +146,9 @@ class DataProviderConverter:
     def _expected(self) -> str:
         return f"a list with an item for each of {self.input_types}"
 
-    def convert(self, samples: Iterable[Any], argument: Arguments | None = None) -> Arguments:
-        """A sample has an item for each slot, even if there is only one. Any more are ignored."""
+    def _pack(self, samples: Iterable[Any]) -> list[SlotPacker]:
         refuse_lossy_scalars()
-        packers = [SlotPacker(input_type) for input_type in self.input_types]
+        packers = [self._packer(input_type) for input_type in self.input_types]
         slots = list(zip(packers, self._positions, self._names, strict=True))
         length = max(self._positions, default=-1) + 1
         if is_plain_batch(samples, length):
@@ -147,8 +171,12 @@ class DataProviderConverter:
                     raise ValueError(
                         f"sample {number}, slot {name!r} ({packer.type}): {problem}"
                     ) from None
+        return packers
+
+    def convert(self, samples: Iterable[Any], argument: Arguments | None = None) -> Arguments:
+        """A sample has an item for each slot, even if there is only one. Any more are ignored."""
         batch = Arguments() if argument is None else argument
-        batch._slots = [packer.to_slot() for packer in packers]
+        batch._slots = [packer.to_slot() for packer in self._pack(samples)]
         return batch
 
     __call__ = convert

@@ -154,7 +154,7 @@ def test_imdb(root):
     for ids in words, {word.encode(): number for word, number in words.items()}:
         reader = dataset.imdb.train(ids)
         next(reader())[0].clear()
-        assert list(reader()) == expected
+        assert list(reader()) == list(reader) == expected
     assert list(dataset.imdb.test(words)()) == [([0], 0), ([1], 1)]
 
     tiny.imdb(

@@ -98,6 +98,21 @@ def test_each_event_sees_the_values_and_the_gradient_of_its_moment(any_reader):
     assert seen == [(1, 0, 0), *first, *second, (0, 0, 0)]
 
 
+def test_a_reader_sees_the_updates_so_far_and_its_error_follows_them(any_reader):
+    trainer, parameters = trainer_for(weight_times_x(), optimizer.Momentum(learning_rate=1))
+    seen = []
+
+    def reader():
+        for _ in range(3):
+            seen.append(*parameters["w"])
+            yield [([1],)]
+        raise OSError("no more")
+
+    with pytest.raises(OSError, match="no more"):
+        trainer.train(reader)
+    assert [*seen, *parameters["w"]] == [1, 0, -1, -2]
+
+
 def test_costs_and_metrics_are_those_of_the_batch_and_stay_so(any_reader):
     trainer, _ = trainer_for(classifier(), optimizer.Momentum(learning_rate=0))
     events = []
@@ -139,6 +154,24 @@ def test_any_layer_of_the_last_batch_can_be_read(any_reader, kind, rows):
 
     trainer.train(lambda: data, 2, handler)
     assert read
+
+
+def test_two_gpus_train_and_show_layers_as_the_cpu_does(any_reader, monkeypatch):
+    monkeypatch.setenv("PADDLE_GPU_BACKEND", "libpaddle_test_gpu.so")
+    monkeypatch.setenv("PADDLE_TEST_GPUS", "2")
+    cost, seen = classifier(), []
+    for use_gpu in (False, True):
+        paddle.init(use_gpu=use_gpu, trainer_count=2)
+        trainer, parameters = trainer_for(cost)
+        seen.append([])
+
+        def handler(each, parameters=parameters):
+            seen[-1] += [*parameters["table"], *parameters.get_grad("table")]
+            if isinstance(each, event.EndIteration):
+                seen[-1] += [*each.gm.getLayerOutputs("hidden")["hidden"]["value"].flat]
+
+        trainer.train(lambda: [batch * 10 for batch in batches()], 1, handler)
+    np.testing.assert_allclose(*seen, rtol=1e-3, atol=1e-4)
 
 
 def test_nothing_that_a_handler_does_changes_a_bit_of_training(any_reader):
@@ -298,6 +331,35 @@ def test_feeding_reorders_shares_and_ignores_items():
         assert infer(iter([sample]), feeding={"a": 1, "b": 1}).tolist() == [[2, 2]]
     with pytest.raises(KeyError, match="lacks the input 'b'"):
         infer([], feeding={"a": 0})
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        lambda rows: rows.astype(np.float32),
+        lambda rows: np.asfortranarray(rows, np.float32),
+        lambda rows: [rows[0].astype(np.float32), rows[1].astype(np.int32)],
+        lambda rows: [rows[0].astype(np.float32), np.repeat(rows[1], 2).astype(np.float32)[::2]],
+        lambda rows: rows.astype(">f4"),
+        lambda rows: rows.reshape(2, 2, 2),
+        lambda rows: [rows[0], rows[1].tolist()],
+    ],
+)
+def test_arrays_of_any_layout_are_fed_alike(form):
+    x = layer.data("x", types.dense_vector(4))
+    weight = paddle.attr.Param(initializer=lambda name: 10.0 ** np.arange(4))
+    total = layer.fc(x, 1, act=paddle.activation.Linear(), param_attr=weight, bias_attr=False)
+    trainer, parameters = trainer_for(layer.sum_cost(total))
+    batch = [(row,) for row in form(np.arange(1.0, 9).reshape(2, 4))]
+    assert trainer.test(lambda: [batch]).cost == (4321 + 8765) / 2
+    assert paddle.infer(total, parameters, batch).tolist() == [[4321], [8765]]
+
+
+def test_a_bare_number_is_a_vector_of_one():
+    one = layer.data("one", types.dense_vector(1))
+    steps = layer.data("steps", types.dense_vector_sequence(1))
+    trainer, _ = trainer_for([layer.sum_cost(one), layer.sum_cost(steps)])
+    assert trainer.test(lambda: [[(1, [2, 3]), (np.float32(4), [[6]])]]).cost == 8
 
 
 @pytest.mark.parametrize(

@@ -14,7 +14,7 @@ def fresh_config():
     reset_parser()
     paddle.init(use_gpu=False, trainer_count=1, seed=1, prev_batch_state=False)
     yield
-    paddle.init(trainer_count=1, seed=1, prev_batch_state=False)
+    paddle.init(use_gpu=False, trainer_count=1, seed=1, prev_batch_state=False)
 
 
 def classifier(drop_rate=0.0, **table):

@@ -31,20 +31,40 @@ struct Buffer {
   Py_buffer view{};
 };
 
-/// A conversion that returns false or null has set a Python exception.
+// A conversion that returns false or null has set a Python exception.
+
+/// Copies a buffer, or concatenates a list of them, so that a batch's rows are copied only once.
+inline bool gatherValues(PyObject* given, std::vector<float>& values) {
+  const bool isList = PyList_Check(given);
+  const Py_ssize_t count = isList ? PyList_GET_SIZE(given) : 1;
+  std::vector<Buffer> buffers(count);
+  size_t size = 0;
+  for (Py_ssize_t i = 0; i < count; ++i) {
+    PyObject* item = isList ? PyList_GET_ITEM(given, i) : given;
+    if (PyObject_GetBuffer(item, &buffers[i].view, PyBUF_SIMPLE) != 0) return false;
+    __builtin_prefetch(buffers[i].view.buf);
+    size += buffers[i].items<float>().size();
+  }
+  values.reserve(size);
+  for (const Buffer& buffer : buffers)
+    values.insert(values.end(), buffer.items<float>().begin(), buffer.items<float>().end());
+  return true;
+}
+
 inline bool fromPython(PyObject* tuple, InputSlot& slot) {
   HostTensor& column = slot.column;
   int kind = 0;
   int level = 0;
-  Buffer values, ids, rowOffsets, starts, subStarts;
-  if (!PyArg_ParseTuple(tuple, "iliy*y*y*y*y*ll", &kind, &column.type.width, &level, &values.view,
+  PyObject* values = nullptr;
+  Buffer ids, rowOffsets, starts, subStarts;
+  if (!PyArg_ParseTuple(tuple, "iliOy*y*y*y*ll", &kind, &column.type.width, &level, &values,
                         &ids.view, &rowOffsets.view, &starts.view, &subStarts.view,
                         &slot.frameHeight, &slot.frameWidth)) {
     return false;
   }
   column.type.kind = TensorKind(kind);
   column.type.level = SequenceLevel(level);
-  values.copyTo(column.values);
+  if (!gatherValues(values, column.values)) return false;
   ids.copyTo(column.ids);
   rowOffsets.copyTo(column.rowOffsets);
   starts.copyTo(column.sequences.starts);

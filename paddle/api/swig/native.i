@@ -38,9 +38,15 @@ startLogging();
   if (!fromPython($input, word)) SWIG_fail;
   $1 = &word;
 }
-%typemap(in) std::vector<std::string>, std::vector<InputSlot> {
+%typemap(in) std::vector<std::string> {
   if (!fromPython($input, $1)) SWIG_fail;
 }
+// As an rvalue, since SWIG copies an argument that is declared by value.
+%typemap(in) std::vector<InputSlot>&& (std::vector<InputSlot> given) {
+  if (!fromPython($input, given)) SWIG_fail;
+  $1 = &given;
+}
+%typemap(freearg) std::vector<InputSlot>&& ""
 %typemap(in) std::span<const char> (Buffer buffer), std::span<const float> (Buffer buffer) {
   if (PyObject_GetBuffer($input, &buffer.view, PyBUF_SIMPLE) != 0) SWIG_fail;
   $1 = buffer.items<decltype($1)::value_type>();
@@ -101,7 +107,7 @@ class MachineBinding {
   void upload(int parameter, int type, std::span<const float> values);
 
   void startPass(int pass);
-  void forward(std::vector<InputSlot> slots, bool isTraining);
+  void forward(std::vector<InputSlot>&& slots, bool isTraining);
   void backward();
   LayerOutput output(const std::string& layer, int topK);
   bool forgetState();
@@ -129,7 +135,7 @@ class SgdBinding {
   SgdBinding(MachineBinding& machine, std::span<const char> config);
 
   void start();
-  void feed(std::vector<InputSlot> slots);
+  void feed(std::vector<InputSlot>&& slots);
   double forwardBackward();
   void update(bool keepsLayers);
   void finishPass();
@@ -140,7 +146,7 @@ class SgdBinding {
   MetricValues passMetrics() const;
 
   void startTest();
-  double test(std::vector<InputSlot> slots);
+  double test(std::vector<InputSlot>&& slots);
   MetricValues finishTest();
 
   void apply();
@@ -157,12 +163,12 @@ class TrainerBinding {
   int passId() const;
   bool shouldStop() const;
 
-  void train(std::vector<InputSlot> slots, int64_t size);
+  void train(std::vector<InputSlot>&& slots, int64_t size);
   bool trainOnNext();
   bool forwardNext();
 
   void startTest();
-  void test(std::vector<InputSlot> slots, int64_t size);
+  void test(std::vector<InputSlot>&& slots, int64_t size);
   void finishTest();
 
   LayerOutput output(const std::string& layer, int topK);

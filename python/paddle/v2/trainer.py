@@ -41,7 +41,7 @@ def read_batches(reader: Reader, feeder: DataFeeder, what: str) -> Iterator[Batc
         if not isinstance(given, Iterable) or not (samples := list(given)):
             raise ValueError(f"{where}: expected a list of samples, but got {given!r}")
         with about_batch(where):
-            inputs = feeder.convert(samples)._as_inputs()
+            inputs = feeder._as_inputs(samples)
         yield Batch(inputs, len(samples), where)
 
 

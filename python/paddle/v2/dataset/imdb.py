@@ -44,6 +44,18 @@ def word_dict() -> dict[str, int]:
     return build_dict(re.compile(r"aclImdb/(train|test)/(pos|neg)/.*\.txt$"), 150)
 
 
+class IterableReader:
+    """Also iterable, since programs for some releases write `lambda: imdb.train(words)`."""
+
+    def __init__(self, reader: Reader) -> None:
+        self._reader = reader
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self._reader())
+
+    __call__ = __iter__
+
+
 def reader_of(part: str, word_idx: Mapping[Any, int]) -> Reader:
     path, ids = common.cached(URL, "imdb"), vocabulary.from_caller(word_idx)
     unknown = ids[vocabulary.UNKNOWN]
@@ -62,7 +74,7 @@ def reader_of(part: str, word_idx: Mapping[Any, int]) -> Reader:
                 (each.tolist(), label) for label, each in enumerate(pair) if each is not None
             )
 
-    return samples
+    return IterableReader(samples)
 
 
 def train(word_idx: Mapping[Any, int]) -> Reader:
