@@ -30,8 +30,8 @@ DataLoader::DataLoader(std::string name, std::unique_ptr<DatasetReader> reader,
       shuffles_(mode != LoaderMode::kTestJob &&
                 options_.shuffle.value_or(mode == LoaderMode::kTraining)),
       peers_(std::move(peers)) {
-  // A cache holds all samples anyway. An unbounded buffer shuffles its first pass like the others.
-  if (options_.cache) options_.poolSize = options_.minPoolSize = options_.memory = kUnlimited;
+  // A cache holds all samples anyway, so only a minPoolSize gives its first pass a window.
+  if (options_.cache) options_.poolSize = options_.memory = kUnlimited;
   options_.minPoolSize = std::min(options_.minPoolSize, options_.poolSize);
   const bool hasSize = options_.minPoolSize != kUnlimited;
   // An unbounded buffer mixes the entries without interleaving.
@@ -56,7 +56,9 @@ void DataLoader::restart(RandomKey key) {
 
   buckets_ = nullptr;
   readerIsDone_ = options_.hasGroups;
-  blocks_.start(interleaves_ ? std::optional(key["entries"].bits()) : std::nullopt, readerState_);
+  // A cache must not depend on which pass filled it, or a resumed run would differ.
+  const RandomKey entries = (options_.cache ? RandomKey() : key)["entries"];
+  blocks_.start(interleaves_ ? std::optional(entries.bits()) : std::nullopt, readerState_);
 }
 
 bool DataLoader::next(Batch& batch) {
@@ -89,8 +91,9 @@ void DataLoader::read(Batch& batch) {
 }
 
 void DataLoader::prepareBatch() {
+  const bool loadsAll = shufflesFully_ || (shuffles_ && options_.cache && !isFirstPass_);
   do {
-    if (!readerIsDone_) shufflesFully_ ? loadAll() : fillWindow(targetWindowSize());
+    if (!readerIsDone_) loadsAll ? loadAll() : fillWindow(targetWindowSize());
   } while (!hasSample() && startNextGroup());
 }
 
@@ -219,8 +222,8 @@ void DataLoader::logIfSlow(int64_t samples) {
   LOG(INFO) << "Still reading " << name_ << " to shuffle it: " << samples << " samples so far"
             << (options_.readsFiles || !shufflesFully_
                     ? ""
-                    : ". With a pool_size in @provider, and no cache, training starts before the "
-                      "provider ends");
+                    : ". With a min_pool_size in @provider, training starts before the provider "
+                      "ends");
 }
 
 }  // namespace paddle

@@ -44,6 +44,7 @@ LoaderOptions loaderOptionsFor(const DataConfig& data, const DatasetReader& read
   LoaderOptions options = reader.options();
   if (data.version1_order()) {
     options.spills = options.repeats = false;
+    if (options.cache) options.minPoolSize = LoaderOptions::kUnlimited;
     return options;
   }
   // A table whose pool_size was raised above the default has no memory limit.

@@ -101,7 +101,10 @@ void Trainer::startPass() {
 }
 
 bool Trainer::nextBatch(Batch& batch) {
-  if (!std::exchange(isReading_, true)) loader_->startPass(session_.random()["order"][pass_]);
+  if (!std::exchange(isReading_, true)) {
+    loader_->setPass(pass_);
+    loader_->startPass(session_.random()["order"][pass_]);
+  }
   return loader_->next(batch);
 }
 

@@ -132,6 +132,19 @@ def test_a_cached_provider_runs_in_the_first_pass_only(project):
     )
 
 
+def test_a_cached_provider_with_a_min_pool_size_starts_at_once_and_resumes_exactly(project):
+    project.edit("should_shuffle=False", "cache=CacheType.CACHE_PASS_IN_MEM, min_pool_size=0")
+    unbroken = project.trained("--save_dir=out")
+    project.train("--save_dir=broken", "--num_passes=1")
+    project.train("--save_dir=broken", "--resume")
+    assert project.saved("broken/pass-00001") == unbroken
+
+    project.edit("range(1, 13)", "range(1, 300)")
+    project.before_yield("raise ValueError('read too far')", only=("south", 299))
+    done = project.run(*project.train_arguments("--log_period=1"))
+    assert_mentions(done.stderr, "Batch=1 ", "read too far")
+
+
 def test_a_packed_block_is_freed_without_the_collector():
     packer = SamplePacker(["x"], [dense_vector_sequence(1)], by_name=False)
     packer.add([[[0.5]]])

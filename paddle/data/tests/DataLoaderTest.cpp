@@ -128,9 +128,23 @@ TEST(DataLoader, ACachedPassIsShuffledAfresh) {
   EXPECT_NE(rig.pass(0), rig.pass(1));
 }
 
+TEST(DataLoader, OnlyTheFirstPassOfACacheHasAWindow) {
+  const LoaderOptions options{.minPoolSize = 0, .cache = true};
+  Rig unbroken(options, ones(200), 4);
+  EXPECT_EQ(sorted({unbroken.pass(0).front()}), upTo(4));
+  Rig resumed(options, ones(200), 4);
+  for (Rig* rig : {&unbroken, &resumed}) {
+    rig->source->setPass(1);
+    EXPECT_EQ(rig->pass(1), Rig({}, ones(200), 4).pass(1));
+    EXPECT_EQ(rig->reader->starts, 1);
+  }
+}
+
 TEST(DataLoader, ReadsNoFurtherAheadThanItsPool) {
-  for (const LoaderOptions options :
-       {LoaderOptions{.shuffle = false}, {.poolSize = 10}, {.minPoolSize = 0}}) {
+  for (const LoaderOptions options : {LoaderOptions{.shuffle = false},
+                                      {.poolSize = 10},
+                                      {.minPoolSize = 0},
+                                      {.minPoolSize = 0, .cache = true}}) {
     Rig rig(options, ones(1000), 4);
     rig.source->startPass(RandomKey());
     Batch batch;
