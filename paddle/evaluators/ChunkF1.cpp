@@ -66,6 +66,12 @@ class ChunkF1 : public Evaluator {
     return {{location_.name, f1, MetricValue::kMaximize}};
   }
 
+  MetricValues figures(const MetricState& state) const override {
+    return {{"precision", fraction(state.sum(kCorrect), state.sum(kPredicted))},
+            {"recall", fraction(state.sum(kCorrect), state.sum(kTrue))},
+            {"F1-score", compute(state)[0].value}};
+  }
+
   std::string report(const MetricState& state) const override {
     return fmt::format("{} true_chunks={:.0f} result_chunks={:.0f} correct_chunks={:.0f}",
                        Evaluator::report(state), state.sum(kTrue), state.sum(kPredicted),

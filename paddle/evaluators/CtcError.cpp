@@ -71,6 +71,15 @@ class CtcError : public Evaluator {
         {location_.name, mean(state.sum(kEdits), state.sum(kSequences)), MetricValue::kMinimize}};
   }
 
+  MetricValues figures(const MetricState& state) const override {
+    const auto rate = [&](Sum sum) { return mean(state.sum(sum), state.sum(kSequences)); };
+    return {{"error", rate(kEdits)},
+            {"deletion_error", rate(kDeletions)},
+            {"insertion_error", rate(kInsertions)},
+            {"substitution_error", rate(kSubstitutions)},
+            {"sequence_error", rate(kWrong)}};
+  }
+
   std::string report(const MetricState& state) const override {
     const auto rate = [&](Sum sum) { return mean(state.sum(sum), state.sum(kSequences)); };
     return fmt::format(

@@ -10,7 +10,9 @@ std::unique_ptr<Evaluator> makeEvaluator(const EvaluatorConfig& config, Lowering
   EvaluatorContext context(lowering, config);
   const EvaluatorFunction* function = Registry<EvaluatorFunction>::find(config.type());
   if (!function) context.fail("unknown evaluator type '{}'", config.type());
-  return (*function)(context);
+  std::unique_ptr<Evaluator> evaluator = (*function)(context);
+  evaluator->configName = config.name();
+  return evaluator;
 }
 
 /// Sub-model 0 is the top level.

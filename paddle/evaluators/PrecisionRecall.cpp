@@ -98,6 +98,15 @@ class PrecisionRecall : public Evaluator {
     return all;
   }
 
+  /// v1 spelt it "recal". Without a positive label, the first three repeat the macro averages.
+  MetricValues figures(const MetricState& state) const override {
+    const MetricValues values = compute(state);
+    MetricValues all{
+        {"precision", values[0].value}, {"recal", values[1].value}, {"F1-score", values[2].value}};
+    if (positiveLabel_ < 0) all.insert(all.end(), values.begin(), values.end());
+    return all;
+  }
+
   std::string report(const MetricState& state) const override {
     const std::string text = Evaluator::report(state);
     return positiveLabel_ < 0 ? text : fmt::format("positive_label={} {}", positiveLabel_, text);

@@ -22,6 +22,7 @@ from py_paddle.constants import (
 )
 from py_paddle.errors import checked
 from py_paddle.generator import SequenceGenerator
+from py_paddle.layer_outputs import LayerOutputs
 from py_paddle.locking import Locked
 from py_paddle.parameter import Parameter
 from py_paddle.slot import Slot
@@ -60,13 +61,16 @@ class Evaluator:
         return dict(self._machine.metrics(self._state))
 
     def getNames(self) -> list[str]:
-        """The metrics' names, as in metrics.jsonl and for --monitor."""
+        """v1's names: an evaluator's own or, if it has several figures, NAME.FIGURE for each."""
         return list(self._metrics())
 
     def getValue(self, name: str) -> float:
-        if name not in (metrics := self._metrics()):
-            raise KeyError(f"there is no metric '{name}'; there are {list(metrics)}")
-        return metrics[name]
+        """Also takes a name of metrics.jsonl, and "recall" for v1's "recal"."""
+        metrics: dict[str, float] = dict(self._machine.loggedMetrics(self._state)) | self._metrics()
+        for spelling in (name, name[:-1] if name.endswith(".recall") else name):
+            if spelling in metrics:
+                return metrics[spelling]
+        raise KeyError(f"there is no metric '{name}'; there are {self.getNames()}")
 
 
 class GradientMachine:
@@ -170,11 +174,11 @@ class GradientMachine:
     def getLayerOutput(self, name: str) -> Arguments:
         return Arguments(slots_of(self._last_runner, [name]))
 
-    def getLayerOutputs(self, names: str | Iterable[str]) -> dict[str, Output]:
+    def getLayerOutputs(self, names: str | Iterable[str]) -> dict[str, LayerOutputs]:
         """The outputs of any layers in the last forward pass."""
         names = [names] if isinstance(names, str) else list(names)
         slots = slots_of(self._last_runner, names)
-        return {name: slot.as_dict() for name, slot in zip(names, slots, strict=True)}
+        return {name: LayerOutputs(slot.as_dict()) for name, slot in zip(names, slots, strict=True)}
 
     def makeEvaluator(self) -> Evaluator:
         self._native.enableEvaluators()

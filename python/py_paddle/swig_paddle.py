@@ -10,7 +10,8 @@ from py_paddle.flags import getTrainerCount, initPaddle, isGpuVersion, isUsingGp
 from py_paddle.generator import SequenceGenerator
 from py_paddle.machine import Evaluator, GradientMachine, UpdateCallback
 from py_paddle.matrix import Matrix
+from py_paddle.optimizer import ParameterOptimizer
 from py_paddle.parameter import Parameter
 from py_paddle.trainer import Trainer
-from py_paddle.updater import ParameterOptimizer, ParameterUpdater
+from py_paddle.updater import ParameterUpdater
 from py_paddle.vectors import IVector, Vector

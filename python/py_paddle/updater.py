@@ -1,12 +1,10 @@
 """The config's optimizer, for a hand-written loop."""
 
-from typing import NoReturn
-
 from paddle.config.state import Message
 from py_paddle import _native
 from py_paddle.configs import OptimizationConfig, serialized_part
 from py_paddle.constants import PASS_TRAIN
-from py_paddle.errors import UnsupportError, refuse_remote
+from py_paddle.errors import refuse_remote
 from py_paddle.locking import Locked
 from py_paddle.machine import GradientMachine
 from py_paddle.parameter import Parameter
@@ -79,9 +77,3 @@ class ParameterUpdater:
 
     def restore(self) -> None:
         self._updater.restore()
-
-
-class ParameterOptimizer:
-    @staticmethod
-    def create(config: Message) -> NoReturn:
-        raise UnsupportError("ParameterOptimizer is not built; use ParameterUpdater")

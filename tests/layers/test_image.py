@@ -54,6 +54,19 @@ def scaled_boxes(images, factor):
     return result
 
 
+def only_maxima(images):
+    """0 for all but the largest pixel of each 2 x 2 window."""
+    result = np.zeros_like(images)
+    for y, x in itertools.product(range(0, 3, 2), range(0, 5, 2)):
+        window = np.s_[..., y : y + 2, x : x + 2]
+        result[window] = images[window] * (
+            images[window] == images[window].max((2, 3), keepdims=True)
+        )
+    return result
+
+
+POOLED = "img_pool_layer(x, 2, None, 4, MaxWithMaskPooling(), 2)"
+TRIPLED = f"slope_intercept_layer({POOLED}, slope=3)"
 CHANNELS_LAST = IMAGES.transpose(0, 2, 3, 1)
 ONE_ROW_EACH = {
     "crop_layer(x, offset=[1, 2], shape=[-1, 4, 2, 3])": IMAGES[:, :, 1:, 2:],
@@ -63,6 +76,8 @@ ONE_ROW_EACH = {
     "maxout_layer(addto_layer(x, TanhActivation()), 4)": np.tanh(IMAGES).max(1),
     "bilinear_interp_layer(x, 3, 7)": resized(IMAGES, 7, 3),
     "bilinear_interp_layer(x, 1, 1)": IMAGES[:, :, 0, 0],
+    f"upsample_layer([{POOLED}] * 2, scale=2, pad_out_x=True, pad_out_y=True)": only_maxima(IMAGES),
+    f"upsample_layer([{TRIPLED}, {POOLED}], None, None, None, 5, 3)": 3 * only_maxima(IMAGES),
     "rotate_layer(x, 3, 5)": np.rot90(IMAGES, -1, (2, 3)),
     "switch_order_layer(x, reshape_axis=1, act=AbsActivation())": abs(CHANNELS_LAST),
     "spp_layer(x, pyramid_height=3)": pyramid(IMAGES, 3, np.max),
@@ -168,6 +183,27 @@ def test_a_box_must_lie_in_the_image(project, box, fact):
     assert_mentions(project.refusal(), "'masked'", fact)
 
 
+def test_an_encoder_and_decoder_with_unpooling_has_exact_gradients_on_any_device(project):
+    text = """
+        maps = img_separable_conv(x, 4, 2, 3, padding=1, depth_multiplier=2, act=TanhActivation())
+        pooled = img_pool_layer(maps, 2, stride=2, pool_type=MaxWithMaskPooling())
+        inner = img_conv_layer(pooled, 1, 2, act=TanhActivation())
+        wide = upsample_layer([inner, pooled], upsample_size=5, upsample_size_y=3, name='wide')
+        outputs(sum_cost(fc_layer(img_conv_layer(wide, 2, 1, act=TanhActivation()), 1)))
+    """
+    on_images(project, text)
+    project.check_gradients()
+    plain = parameters_after(project, "--optimize=false")
+    assert len(plain["___separable_conv_0___depthwise_conv.w0"]) == 4 * 2 * 3 * 3
+    assert len(plain["___separable_conv_0___pointwise_conv.w0"]) == 4 * 2 * 2
+    assert_same_parameters(plain, parameters_after(project, "--use_gpu"))
+
+    project.edit("upsample_size=5", "upsample_size=6")
+    assert_mentions(project.train("--python=2"), "'wide' is 6 wide", "upsample_size=5")
+    project.edit("upsample_size=6, upsample_size_y=3", "upsample_size=5, upsample_size_y=2")
+    assert_mentions(project.refusal(), "'wide'", "10 pixels are too few")
+
+
 def test_an_image_beyond_the_limit_is_refused(project):
     on_images(project, "outputs(sum_cost(bilinear_interp_layer(x, 9000, 9000, 'huge')))")
     assert_mentions(project.refusal(), "'huge'", "81000000 pixels", 2**26)
@@ -187,6 +223,9 @@ def layers_of(make, size=60, height=3, width=5):
         (lambda x: maxout_layer(x, 3), "divide its 4 channels"),
         (lambda x: maxout_layer(maxout_layer(x, 2), 2), "needs num_channels"),
         (lambda x: bilinear_interp_layer(x, 4), "out_size_y"),
+        (lambda x: upsample_layer([x, x], scale=2), "'x' must be an img_pool_layer"),
+        (lambda x: upsample_layer([x, img_pool_layer(x, 2, None, 4)], scale=2), "same size"),
+        (lambda x: upsample_layer([img_pool_layer(x, 2, None, 4)] * 2), "either a scale"),
         (lambda x: bilinear_interp_layer(x, 10**6, 10**6), "more than"),
         (lambda x: block_expand_layer(x, 2, 2), "stride_x"),
         (lambda x: block_expand_layer(x, 7, 2, 1, 1), "too large"),

@@ -108,6 +108,7 @@ def test_each_helper_that_v1_lacks_is_a_sign():
     with open(ROOT / "tests/conformance/config-names.tsv") as table:
         old = {row["name"] for row in csv.DictReader(table, delimiter="\t")}
     old |= {"define_py_data_sources", "HookAttribute", "huber_cost", "mse_cost", "reset_parser"}
+    old |= {"img_separable_conv", "upsample_layer"}  # From 2018, and so still Python 2.
     helpers = {name for name in trainer_config_helpers.__all__ if not name.startswith("parse_")}
     callables = {name for name in helpers if callable(getattr(trainer_config_helpers, name))}
     assert callables - old == name_hints.NEW_CONFIG_NAMES, (

@@ -76,6 +76,38 @@ def test_a_sign_of_python_3_keeps_its_meaning_unless_forced(sign):
     assert run(source, choice=2)["seen"] == (3, list, 3)
 
 
+FLOAT_INDICES = """
+import numpy as np
+table, two, half = np.arange(12).reshape(4, 3), np.sum([]) + 2, np.float32(0.5)
+class Holder(object):
+    rows = table
+    firsts = [table[k, 0] for k in table[0, :two] * 1.0]
+table[two, 0] = -1
+table[two:, 1.0] += 100
+counts = {}
+counts[2.0] = counts[two] = 1
+seen = (
+    table[two].tolist(), Holder.rows[two - 1:two + 1, -1.0].tolist(), Holder.firsts,
+    table[::two][half * 2][len(counts)], table[(lambda: (two, two))()], [type(k) for k in counts],
+)
+"""
+
+
+@pytest.mark.parametrize("dialect", [2, "auto"])
+def test_a_whole_valued_float_indexes_an_array(dialect):
+    assert run(FLOAT_INDICES, dialect)["seen"] == ([-1, 107, 8], [5, 8], [0, 3], 107, 8, [float])
+    for wrong, error in [
+        ("table[half]", IndexError),
+        ("table[:half] = 0", TypeError),
+        ("table[two * 2]", IndexError),
+        ("[1, 2, 3][two]", TypeError),
+    ]:
+        with pytest.raises(error):
+            run(FLOAT_INDICES + wrong, dialect)
+    with pytest.raises(TypeError):
+        run(FLOAT_INDICES, 3)
+
+
 def test_the_open_of_io_took_an_encoding_in_python_2_too():
     assert (
         run("from io import open\nlambda: open('a', encoding='gbk')\nn = xrange(7 / 2)")["n"].stop

@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from typing import Any
 
+from paddle.config.fields import positive_int
 from paddle.config.no_effect import no_effect
-from paddle.errors import ConfigError
+from paddle.errors import ConfigError, about
 
 from ..activations import BaseActivation, LinearActivation, ReluActivation, SoftmaxActivation
 from ..attrs import ExtraAttr, ParamAttr
@@ -13,7 +14,7 @@ from ..layers.add_layer import BiasAttr
 from ..layers.dense.elementwise import dropout_layer
 from ..layers.dense.linear import fc_layer
 from ..layers.image.convolution import img_conv_layer
-from ..layers.image.geometry import PerAxis
+from ..layers.image.geometry import PerAxis, input_channels
 from ..layers.image.norms import batch_norm_layer
 from ..layers.image.pooling import img_pool_layer
 from ..poolings import BasePoolingType
@@ -21,6 +22,7 @@ from ..poolings import BasePoolingType
 __all__ = [
     "img_conv_bn_pool",
     "img_conv_group",
+    "img_separable_conv",
     "simple_img_conv_pool",
     "small_vgg",
     "vgg_16_network",
@@ -48,6 +50,8 @@ def simple_img_conv_pool(
     pool_stride: int = 1,
     pool_padding: int = 0,
     pool_layer_attr: ExtraAttr | None = None,
+    *,
+    pool_start: int | None = None,
 ) -> LayerOutput:
     """An `img_conv_layer` NAME_conv, followed by an `img_pool_layer` NAME_pool.
 
@@ -76,7 +80,15 @@ def simple_img_conv_pool(
         layer_attr=conv_layer_attr,
     )
     return img_pool_layer(
-        maps, pool_size, f"{name}_pool", None, pool_type, pool_stride, pool_padding, pool_layer_attr
+        maps,
+        pool_size,
+        f"{name}_pool",
+        None,
+        pool_type,
+        pool_stride,
+        pool_padding,
+        pool_layer_attr,
+        start=pool_start,
     )
 
 
@@ -102,6 +114,8 @@ def img_conv_bn_pool(
     pool_stride: int = 1,
     pool_padding: int = 0,
     pool_layer_attr: ExtraAttr | None = None,
+    *,
+    pool_start: int | None = None,
 ) -> LayerOutput:
     """A linear convolution NAME_conv, a `batch_norm_layer` NAME_bn, and a pooling NAME_pool.
 
@@ -138,8 +152,64 @@ def img_conv_bn_pool(
         layer_attr=bn_layer_attr,
     )
     return img_pool_layer(
-        maps, pool_size, f"{name}_pool", None, pool_type, pool_stride, pool_padding, pool_layer_attr
+        maps,
+        pool_size,
+        f"{name}_pool",
+        None,
+        pool_type,
+        pool_stride,
+        pool_padding,
+        pool_layer_attr,
+        start=pool_start,
     )
+
+
+def img_separable_conv(
+    input: LayerOutput,
+    num_channels: int,
+    num_out_channels: int,
+    filter_size: PerAxis,
+    stride: PerAxis = 1,
+    padding: PerAxis = 0,
+    depth_multiplier: int = 1,
+    act: BaseActivation | None = None,
+    bias_attr: BiasAttr = None,
+    param_attr: ParamAttr | None = None,
+    shared_bias: bool = True,
+    layer_type: str | None = "exconv",
+    name: str | None = None,
+) -> LayerOutput:
+    """A linear depthwise convolution NAME_depthwise_conv, and a 1 x 1 one NAME_pointwise_conv.
+
+    Args:
+        num_channels, num_out_channels: the channels of the input and of the output.
+        filter_size, stride, padding, layer_type: for the depthwise convolution.
+        depth_multiplier: its number of filters for each channel.
+        act: for the 1 x 1 convolution; ReLU by default.
+        bias_attr, param_attr, shared_bias: for both.
+
+    Example:
+        img_separable_conv(input=maps, num_channels=32, num_out_channels=64, filter_size=3)
+    """
+    name = auto_name(name, "separable_conv")
+    with about(f"'{name}'"):
+        channels = positive_int(input_channels(input, num_channels), "num_channels")
+        filters = channels * positive_int(depth_multiplier, "depth_multiplier")
+    shared: Any = {"bias_attr": bias_attr, "param_attr": param_attr, "shared_biases": shared_bias}
+    maps = img_conv_layer(
+        input,
+        filter_size,
+        filters,
+        f"{name}_depthwise_conv",
+        channels,
+        LinearActivation(),
+        groups=channels,
+        stride=stride,
+        padding=padding,
+        layer_type=layer_type,
+        **shared,
+    )
+    return img_conv_layer(maps, 1, num_out_channels, f"{name}_pointwise_conv", act=act, **shared)
 
 
 def per_convolution(count: int, what: str, given: Any) -> list[Any]:

@@ -133,11 +133,27 @@ void MachineBinding::evaluate(EvaluatorState& state, const EvalResults& results,
   evaluated_ = &machine;
 }
 
-MetricValues MachineBinding::metrics(const EvaluatorState& state) const {
+MetricValues MachineBinding::loggedMetrics(const EvaluatorState& state) const {
   if (state.results_.metricStates.empty()) return {};
   MetricValues values = evaluated_->program().metrics(state.results_);
   values.erase(values.begin());  // The cost, which is no evaluator.
   return values;
+}
+
+MetricValues MachineBinding::metrics(const EvaluatorState& state) const {
+  MetricValues all;
+  std::map<std::string, int> uses;
+  for (size_t i = 0; i < state.results_.metricStates.size(); ++i) {
+    const Evaluator& evaluator = *evaluated_->program().evaluators[i];
+    const MetricValues own = evaluator.figures(state.results_.metricStates[i]);
+    for (const MetricValue& figure : own) {
+      std::string name = evaluator.configName;
+      if (own.size() > 1) name += "." + figure.name;
+      if (const int use = ++uses[name]; use > 1) name += fmt::format("#{}", use);
+      all.push_back({std::move(name), figure.value});
+    }
+  }
+  return all;
 }
 
 std::string MachineBinding::report(const EvaluatorState& state) const {

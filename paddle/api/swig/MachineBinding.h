@@ -71,8 +71,11 @@ class MachineBinding {
   void evaluate(EvaluatorState& state);
   /// Adds results that the caller has taken from `machine`, which must outlive this.
   void evaluate(EvaluatorState& state, const EvalResults& results, const GradientMachine& machine);
+  /// Under v1's names; see `Evaluator::figures`. A repeated name gets "#2", "#3", ...
   /// Empty until a batch has been added, like `report`.
   MetricValues metrics(const EvaluatorState& state) const;
+  /// Under the names of metrics.jsonl.
+  MetricValues loggedMetrics(const EvaluatorState& state) const;
   /// What follows "Eval:" in the log.
   std::string report(const EvaluatorState& state) const;
   void logSummaries(const EvaluatorState& state) const;

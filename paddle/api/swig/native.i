@@ -115,6 +115,7 @@ class MachineBinding {
   void enableEvaluators();
   void evaluate(EvaluatorState& state);
   MetricValues metrics(const EvaluatorState& state) const;
+  MetricValues loggedMetrics(const EvaluatorState& state) const;
   std::string report(const EvaluatorState& state) const;
   void logSummaries(const EvaluatorState& state) const;
 };

@@ -1,6 +1,7 @@
 #include "paddle/ops/image/Pooling.h"
 #include "paddle/layers/image/Geometry.h"
 #include "paddle/ops/dense/Shape.h"
+#include "paddle/ops/image/MaxUnpool.h"
 
 namespace paddle {
 namespace {
@@ -53,10 +54,39 @@ Value sppLayer(LayerContext& layer) {
   return concat(levels);
 }
 
+/// Input 1 is the max pooling to undo.
+Value upsampleLayer(LayerContext& layer) {
+  constexpr int64_t kMaxPixels = int64_t{1} << 24;  // The indices are floats.
+  const LayerConfig& pooling = layer.inputConfig(1);
+  const std::optional<Value> indices = maxPoolIndices(*layer.any(1).graph, pooling.name());
+  if (!indices || pooling.inputs_size() != 1 || !pooling.inputs(0).has_pool_conf())
+    layer.fail("its second input '{}' must be a max pooling", pooling.name());
+  const PoolConfig& config = pooling.inputs(0).pool_conf();
+  const PoolingShape shape{windowOf(layer, config, /*hasDepth=*/false), config.channels()};
+  const Window& window = shape.window;
+  if (indices->width() != window.outputPixels() * shape.channels || pooling.type() == "pool3d")
+    layer.fail("its second input '{}' must be a 2-D pooling", pooling.name());
+  if (window.inputPixels() > kMaxPixels) {
+    layer.fail("'{}' pools {} pixels in each channel; the limit is {}", pooling.name(),
+               window.inputPixels(), kMaxPixels);
+  }
+
+  const auto lastOf = [](const WindowAxis& axis) {
+    return std::min(axis.input, (axis.output - 1) * axis.stride - axis.padding + axis.size) - 1;
+  };
+  const int64_t pixels = static_cast<int64_t>(layer.config().size()) / shape.channels;
+  if (pixels < 1 || lastOf(window.y) * window.x.input + lastOf(window.x) >= pixels) {
+    layer.fail("its {} pixels are too few for the image of {} x {} that '{}' pools", pixels,
+               window.y.input, window.x.input, pooling.name());
+  }
+  return maxUnpool(layer.dense(0, indices->width()), *indices, shape, pixels);
+}
+
 const LayerTypes kImagePoolingTypes = {{"pool", poolLayer<false>},
                                        {"mkldnn_pool", poolLayer<false>},
                                        {"pool3d", poolLayer<true>},
-                                       {"spp", sppLayer}};
+                                       {"spp", sppLayer},
+                                       {"upsample", upsampleLayer}};
 
 }  // namespace
 }  // namespace paddle

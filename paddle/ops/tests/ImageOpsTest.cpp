@@ -2,6 +2,7 @@
 #include "paddle/ops/image/BatchNorm.h"
 #include "paddle/ops/image/Convolution.h"
 #include "paddle/ops/image/Lrn.h"
+#include "paddle/ops/image/MaxUnpool.h"
 #include "paddle/ops/image/Maxout.h"
 #include "paddle/ops/image/Nhwc.h"
 #include "paddle/ops/image/Pooling.h"
@@ -89,6 +90,23 @@ TEST_F(ImageOps, ATieGivesItsGradientToAllPixelsOrToTheFirst) {
   const RunResult outcome = run(mask);
   EXPECT_THAT(outcome.gradients, ElementsAre(ElementsAre(0, 1, 1), ElementsAre(0, 1, 0)));
   EXPECT_THAT(outcome.value.values, ElementsAre(1));
+}
+
+TEST_F(ImageOps, MaxUnpool) {
+  const Value pooled = pool(distinctInput(2, 24), {kStrided, 2});
+  const Value indices = *maxPoolIndices(graph, "");
+  checkGradients(maxUnpool(pooled * input(2, 8), indices, {kStrided, 2}, 14));
+}
+
+TEST_F(ImageOps, OfTwoPixelsThatAreUnpooledToOnePlaceTheLaterWins) {
+  const PoolingShape shape{{.x = {.input = 4, .output = 3, .size = 2}}};
+  pool(data({.type = {TensorKind::kDense, 4}, .values = {1, 5, 2, 3}}), shape);
+  const Value x = trained({.type = {TensorKind::kDense, 3}, .values = {10, 20, 30}});
+  const Value y = maxUnpool(x, *maxPoolIndices(graph, ""), shape, 4);
+  objective(rowSum(y), 1);
+  const RunResult outcome = run(y);
+  EXPECT_THAT(outcome.value.values, ElementsAre(0, 20, 0, 30));
+  EXPECT_THAT(outcome.gradients, ElementsAre(ElementsAre(0, 1, 1)));
 }
 
 // Both convolutions are large enough for Winograd's method.

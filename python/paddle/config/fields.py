@@ -92,3 +92,11 @@ def set_fields(message: Message, **values: Any) -> None:
                 setattr(message, name, to_field_type(value, fields[name]))
         except (TypeError, ValueError):
             raise ConfigError(f"{name} cannot be {value!r}") from None
+
+
+def either(**spellings: Any) -> Any:
+    """The value of an argument that has several names, or None. Only one may be given."""
+    given = {name: value for name, value in spellings.items() if value is not None}
+    if len(given) > 1:
+        raise ConfigError(f"{' and '.join(given)} are the same argument; give only one")
+    return next(iter(given.values()), None)

@@ -11,7 +11,7 @@ import sys
 from types import ModuleType
 from typing import Any
 
-from paddle.python2 import PREFIX, division, files, library, methods, statements
+from paddle.python2 import PREFIX, division, files, float_index, library, methods, statements
 from paddle.python2.strings import ESCAPED_BYTE, Binary, as_bytes, as_text
 
 EXACT = decimal.Context(prec=decimal.MAX_PREC, rounding=decimal.ROUND_HALF_UP)
@@ -117,6 +117,7 @@ HELPERS = {
     "bound_method": bound_method,
     "divide": division.divide,
     "divide_in_place": division.divide_in_place,
+    **float_index.HELPERS,
     "exception": statements.exception,
     "finish_class": statements.finish_class,
     "removed_attribute": methods.removed_attribute,

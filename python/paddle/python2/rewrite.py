@@ -4,6 +4,7 @@ import ast
 from typing import Any
 
 from paddle.python2 import PREFIX
+from paddle.python2.float_index import deciding_names
 from paddle.python2.methods import METHODS, REMOVED_ATTRIBUTES
 from paddle.python2.name_hints import bound_names
 
@@ -40,6 +41,10 @@ def callee_name(node: ast.Call) -> str | None:
 
 def is_literal(node: ast.expr, kind: type) -> bool:
     return isinstance(node, ast.Constant) and type(node.value) is kind
+
+
+def is_dotted_name(node: ast.expr) -> bool:
+    return is_dotted_name(node.value) if type(node) is ast.Attribute else type(node) is ast.Name
 
 
 def needs_only_text(method: ast.Attribute, arguments: list[ast.expr]) -> bool:
@@ -115,6 +120,22 @@ class Rewriter(ast.NodeTransformer):
             index, target.slice = bind_temporary("index", target.slice)
             old = ast.Subscript(owner, index, ast.Load())
         return ast.Assign([target], call("divide_in_place", old, node.value))
+
+    def on_subscript(self, node: ast.Subscript) -> ast.expr:
+        """Lets a float index an array. Testing the variables' types is faster than the call."""
+        names = deciding_names(node.slice, {"int", "len"} - self.own_names)
+        if names == set() or isinstance(node.ctx, ast.Del):
+            return node
+        owner, node.value = node.value, call("indexable", node.value)
+        if names and is_dotted_name(owner):
+            safe = ast.Name(PREFIX + "NEVER_FLOAT", ast.Load())
+            tests: list[ast.expr] = [
+                ast.Compare(call("exact_type", ast.Name(name, ast.Load())), [ast.In()], [safe])
+                for name in sorted(names)
+            ]
+            test = ast.BoolOp(ast.And(), tests) if len(tests) > 1 else tests[0]
+            node.value = ast.IfExp(test, owner, node.value)
+        return node
 
     def on_attribute(self, node: ast.Attribute) -> ast.expr:
         if not isinstance(node.ctx, ast.Load) or (

@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
 
+from paddle.config.fields import either
 from paddle.config.no_effect import note_problem
 from paddle.errors import did_you_mean
 from paddle.log import logger
@@ -60,8 +61,15 @@ def sparse_float_vector(dim: int, seq_type: int = SequenceType.NO_SEQUENCE) -> I
     return InputType(dim, seq_type, DataType.SparseValue)
 
 
-def integer_value(value_range: int, seq_type: int = SequenceType.NO_SEQUENCE) -> InputType:
-    """One id, such as a label or a word."""
+def integer_value(
+    value_range: int | None = None,
+    seq_type: int = SequenceType.NO_SEQUENCE,
+    *,
+    dim: int | None = None,
+) -> InputType:
+    """One id, such as a label or a word. Until v1's 0.9, `value_range` was called `dim`."""
+    if (value_range := either(value_range=value_range, dim=dim)) is None:
+        raise TypeError("integer_value needs value_range, the number of different ids")
     return InputType(value_range, seq_type, DataType.Index)
 
 
@@ -95,9 +103,9 @@ def sparse_float_vector_sub_sequence(dim: int) -> InputType:
     return sparse_float_vector(dim, SequenceType.SUB_SEQUENCE)
 
 
-def integer_value_sequence(value_range: int) -> InputType:
+def integer_value_sequence(value_range: int | None = None, *, dim: int | None = None) -> InputType:
     """A list of ids, such as the words of a sentence."""
-    return integer_value(value_range, SequenceType.SEQUENCE)
+    return integer_value(value_range, SequenceType.SEQUENCE, dim=dim)
 
 
 def integer_value_sub_sequence(dim: int) -> InputType:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from paddle.config.arguments import get_config_arg
-from paddle.config.fields import positive_int, set_fields
+from paddle.config.fields import either, positive_int, set_fields
 from paddle.config.inputs import Bias, Input
 from paddle.config.layer import Inputs, LayerBuilder, layer_type
 from paddle.config.state import Message, predefined
@@ -485,6 +485,8 @@ def conv_operator(
     stride_y: int | None = None,
     padding_y: int | None = None,
     trans: bool = False,
+    *,
+    num_channel: int | None = None,
 ) -> Term:
     """A convolution whose filters are the output of another layer, and differ for each sample.
 
@@ -492,6 +494,7 @@ def conv_operator(
         img: the images.
         filter: a row of filters for each image, laid out as the weight of `img_conv_layer`.
         filter_size*, num_filters, num_channels, stride*, padding*, trans: as for `img_conv_layer`.
+        num_channel: `num_channels`, as v1's 0.8 spelt it.
 
     Example:
         mixed_layer(input=conv_operator(img=image, filter=made, filter_size=3, num_filters=4))
@@ -500,7 +503,7 @@ def conv_operator(
         parents = as_layers([img, filter])
         filters = Conv(
             filter_size,
-            input_channels(img, num_channels),
+            input_channels(img, either(num_channels=num_channels, num_channel=num_channel)),
             padding,
             stride,
             filter_size_y=filter_size_y,

@@ -1,4 +1,4 @@
-"""Max, average and spatial pyramid pooling."""
+"""Max, average and spatial pyramid pooling, and max unpooling."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -6,12 +6,12 @@ from typing import Any
 from paddle.config.fields import positive_int, set_fields
 from paddle.config.inputs import Input
 from paddle.config.layer import Inputs, LayerBuilder, layer_type
-from paddle.config.no_effect import no_effect
+from paddle.config.no_effect import no_effect, note_problem
 from paddle.config.state import predefined
 from paddle.errors import ConfigError, about
 
 from ...attrs import ExtraAttr
-from ...layer_output import LayerOutput, auto_name
+from ...layer_output import LayerOutput, as_layers, auto_name
 from ...poolings import (
     AvgPooling,
     BasePoolingType,
@@ -21,6 +21,7 @@ from ...poolings import (
     MaxPooling,
     MaxWithMaskPooling,
 )
+from ..add_layer import add_layer
 from .geometry import (
     ImageShape,
     PerAxis,
@@ -36,7 +37,7 @@ from .geometry import (
     split_axes,
 )
 
-__all__ = ["img_pool3d_layer", "img_pool_layer", "spp_layer"]
+__all__ = ["img_pool3d_layer", "img_pool_layer", "spp_layer", "upsample_layer"]
 
 PLAIN = (MaxPooling, AvgPooling)
 FOR_IMAGES = (*PLAIN, MaxWithMaskPooling, CudnnMaxPooling, CudnnAvgPooling, CudnnAvgInclPadPooling)
@@ -125,6 +126,7 @@ def img_pool_layer(
     exclude_mode: bool | None = None,
     *,
     img_width: int | None = None,
+    start: int | None = None,
 ) -> LayerOutput:
     """2-D max or average pooling. Padding does not count as part of a window.
 
@@ -140,6 +142,7 @@ def img_pool_layer(
         exclude_mode: False makes an average divide by the size of the whole window, padding
             included.
         img_width: the input's width, as v1's 0.9 gave it.
+        start: from v1's 0.8. It must be 0 or None.
 
     Example:
         halved = img_pool_layer(input=maps, pool_size=2, stride=2)
@@ -152,6 +155,7 @@ def img_pool_layer(
             channels,
             pool_size,
             pool_size_y,
+            start,
             stride=stride,
             stride_y=stride_y,
             padding=padding,
@@ -365,4 +369,87 @@ def declare_spp(name: str, inputs: Inputs, **fields: Any) -> LayerBuilder:
     image.fill_config(conf.image_conf)
     set_fields(conf, pool_type=pyramid.pool_type, pyramid_height=pyramid.levels)
     ImageShape(image.channels, ((4**pyramid.levels - 1) // 3, 1)).set_as_output(layer)
+    return layer
+
+
+def upsample_layer(
+    input: Sequence[LayerOutput],
+    name: str | None = None,
+    scale: int | None = None,
+    scale_y: int | None = None,
+    upsample_size: int | None = None,
+    upsample_size_y: int | None = None,
+    pad_out_x: bool = False,
+    pad_out_y: bool = False,
+    layer_attr: ExtraAttr | None = None,
+) -> LayerOutput:
+    """Max unpooling: puts each pixel where a max pooling found its maximum, and 0 elsewhere.
+
+    The output should have the height and width of the pooling's input. If overlapping windows
+    found the same pixel, the last of them wins.
+
+    Args:
+        input: the images, and an `img_pool_layer` of the same shape with `MaxWithMaskPooling`.
+        scale: an input side of n gives an output side of n * scale.
+        upsample_size: the output's side, in place of `scale`.
+        scale_y, upsample_size_y: the value for y, if it differs.
+        pad_out_x, pad_out_y: True takes 1 off the scaled side, for a pooling of an odd side.
+
+    Example:
+        enlarged = upsample_layer(input=[maps, pooled], scale=2)
+    """
+    name = auto_name(name, "upsample")
+    layer = add_layer(
+        name,
+        "upsample",
+        as_layers(input),
+        layer_attr=layer_attr,
+        scale=(scale, scale_y),
+        sides=(upsample_size, upsample_size_y),
+        pad_out=(pad_out_x, pad_out_y),
+    )
+    layer.num_filters = layer.size // (layer.height * layer.width)
+    return layer
+
+
+@layer_type("upsample")
+def declare_upsample(
+    name: str,
+    inputs: Inputs,
+    scale: Sequence[int | None] = (2, 2),
+    sides: Sequence[int | None] = (None, None),
+    pad_out: Sequence[bool] = (False, False),
+    **fields: Any,
+) -> LayerBuilder:
+    """Each sequence has an entry for x and one for y."""
+    layer = LayerBuilder(name, "upsample", inputs, **fields)
+    layer.require_inputs(2)
+    pooling, conf = layer.input_layers[1], layer.config.inputs[0].upsample_conf
+    if pooling.type != "pool" or "max" not in pooling.inputs[0].pool_conf.pool_type:
+        layer.fail(f"its second input '{pooling.name}' must be an img_pool_layer of the maximum")
+    layer.require_equal_sizes()
+    window = pooling.inputs[0].pool_conf
+    image = ImageShape(window.channels, (window.output_x, window.output_y))
+    image.fill_config(conf.image_conf)
+    with about(f"layer '{name}'"):
+        if sides[0] is not None:
+            if any(scale) or any(pad_out):
+                no_effect("scale or pad_out", f"on layer '{name}', which has an upsample_size")
+            extents = checked_axes("upsample_size", sides, 1)
+            set_fields(conf, **per_axis("upsample_size", extents))
+        elif scale[0] is not None and sides[1] is None:
+            factors = checked_axes("scale", scale, 1)
+            scaled = zip(image.extents, factors, pad_out, strict=True)
+            extents = [side * factor - bool(pad) for side, factor, pad in scaled]
+            set_fields(conf, **per_axis("scale", factors))
+            set_fields(conf, pad_out_x=bool(pad_out[0]), pad_out_y=bool(pad_out[1]))
+        else:
+            raise ConfigError("it needs either a scale or an upsample_size")
+    if extents[0] != window.img_size:
+        note_problem(
+            f"layer '{name}' is {extents[0]} wide, but '{pooling.name}' pools a width of "
+            f"{window.img_size}, so its pixels land in other places; give "
+            f"upsample_size={window.img_size}, upsample_size_y={window.img_size_y}"
+        )
+    ImageShape(image.channels, tuple(extents)).set_as_output(layer)
     return layer

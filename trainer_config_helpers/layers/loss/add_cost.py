@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+from paddle.config.check_costs import COSTS_WITH_COEFF
 from paddle.config.inputs import Input
 from paddle.config.layer import Inputs, LayerBuilder, layer_type
 from paddle.errors import ConfigError
@@ -30,6 +31,22 @@ def add_cost(
     device = device_only(layer_attr, name)
     cost = add_layer(name, type, parents, inputs=inputs, device=device, **arguments)
     cost.size = 1
+    return cost
+
+
+def add_cost_of_type(
+    name: str,
+    type: str,
+    layers: Sequence[LayerOutput],
+    weight: LayerOutput | None,
+    layer_attr: ExtraAttr | None,
+    coeff: float,
+) -> LayerOutput:
+    """For `classification_cost` and `regression_cost`, whose type a config may choose."""
+    if type not in (types := sorted(COSTS_WITH_COEFF - {"crf", "rank-cost"})):
+        raise ConfigError(f"layer '{name}': cost must be one of {', '.join(types)}, not {type!r}")
+    cost = add_cost(name, type, layers, weight, layer_attr, coeff=coeff)
+    cost.layer_type = "cost"
     return cost
 
 

@@ -12,7 +12,13 @@ from ...activations import SigmoidActivation, SoftmaxActivation
 from ...attrs import ExtraAttr
 from ...evaluators import auc_evaluator, classification_error_evaluator, precision_recall_evaluator
 from ...layer_output import LayerOutput, auto_name
-from .add_cost import add_cost, declare_row_cost, require_data_layer, require_weight
+from .add_cost import (
+    add_cost,
+    add_cost_of_type,
+    declare_row_cost,
+    require_data_layer,
+    require_weight,
+)
 
 __all__ = [
     "classification_cost",
@@ -42,6 +48,7 @@ def classification_cost(
     coeff: float = 1.0,
     *,
     top_k: int | None = None,
+    cost: str = "multi-class-cross-entropy",
 ) -> LayerOutput:
     """The cross entropy of a softmax, -ln(input[label]), with an evaluator of the same layers.
 
@@ -53,16 +60,14 @@ def classification_cost(
             `precision_recall_evaluator`, or a list of them.
         coeff: scales the gradient, but not the reported cost.
         top_k: passed to `classification_error_evaluator`.
+        cost: the type of the cost layer, as v1's 0.8 let a config choose it.
 
     Example:
         cost = classification_cost(input=scores, label=data_layer(name="label", size=10))
     """
     name = auto_name(name, "cost")
-    cost = add_cost(
-        name, "multi-class-cross-entropy", [input, label], weight, layer_attr, coeff=coeff
-    )
-    cost.layer_type = "cost"
-    if not isinstance(input.activation, SoftmaxActivation):
+    layer = add_cost_of_type(name, cost, [input, label], weight, layer_attr, coeff)
+    if cost == "multi-class-cross-entropy" and not isinstance(input.activation, SoftmaxActivation):
         raise ConfigError(
             f"layer '{name}': its input '{input.name}' must have act=SoftmaxActivation()"
         )
@@ -77,7 +82,7 @@ def classification_cost(
             )
         extra = {"top_k": top_k} if declare is classification_error_evaluator else {}
         declare(name=declare.__name__, input=input, label=label, weight=weight, **extra)
-    return cost
+    return layer
 
 
 def cross_entropy(

@@ -4,7 +4,7 @@ from paddle.config.layer import Inputs, LayerBuilder, layer_type
 
 from ...attrs import ExtraAttr
 from ...layer_output import LayerOutput, auto_name
-from .add_cost import add_cost, declare_row_cost
+from .add_cost import add_cost, add_cost_of_type, declare_row_cost
 
 __all__ = [
     "huber_regression_cost",
@@ -34,13 +34,30 @@ def square_error_cost(
     Example:
         cost = square_error_cost(input=guess, label=data_layer(name="price", size=1))
     """
+    return regression_cost(input, label, weight, name, coeff, layer_attr)
+
+
+def regression_cost(
+    input: LayerOutput,
+    label: LayerOutput,
+    weight: LayerOutput | None = None,
+    name: str | None = None,
+    coeff: float = 1.0,
+    layer_attr: ExtraAttr | None = None,
+    *,
+    cost: str = "square_error",
+) -> LayerOutput:
+    """`square_error_cost` under its name in v1's 0.8 and 0.9.
+
+    Args:
+        label, weight, coeff: as for `square_error_cost`.
+        cost: the type of the cost layer, as v1's 0.8 let a config choose it.
+
+    Example:
+        cost = regression_cost(input=guess, label=price)
+    """
     name = auto_name(name, "square_error_cost")
-    cost = add_cost(name, "square_error", [input, label], weight, layer_attr, coeff=coeff)
-    cost.layer_type = "cost"
-    return cost
-
-
-regression_cost = square_error_cost
+    return add_cost_of_type(name, cost, [input, label], weight, layer_attr, coeff)
 
 
 def mse_cost(

@@ -9,7 +9,7 @@ from collections.abc import Callable
 from typing import Any
 
 from paddle.python2 import files as old_files
-from paddle.python2 import library, names, pickles
+from paddle.python2 import float_index, library, names, pickles
 from paddle.python2.containers.hashing import checksums
 from paddle.python2.methods import BLANKS, METHODS
 from paddle.python2.undecided import difference, files, lists, numbers, order, patterns, text
@@ -146,7 +146,7 @@ HELPERS = {
     "divide_for_int": numbers.divide_for_int,
     "divide_in_place": numbers.divide_in_place,
     "end_generator": difference.end_generator,
-    "exact_type": type,
+    **float_index.HELPERS,
     "Finished": difference.Finished,
     "removed_attribute": names.HELPERS["removed_attribute"],
     "is_undecided": True,

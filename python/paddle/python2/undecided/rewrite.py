@@ -173,7 +173,7 @@ class UndecidedRewriter(Rewriter):
     def on_subscript(self, node: ast.Subscript) -> ast.expr:
         if isinstance(node.value, ast.Name):  # So it may be evaluated twice.
             need_integers(getattr(node.slice, "elts", [node.slice]), node.value)
-        return node
+        return super().on_subscript(node)
 
     def on_compare(self, node: ast.Compare) -> ast.expr:
         """Hands `len(x) > 0`, `x[0] == "#"` and `x.find("#") < 0` to `tested` as functions of x."""
