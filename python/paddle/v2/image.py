@@ -44,7 +44,10 @@ def decode(data: bytes, is_color: bool, source: str) -> Array:
     except ImportError:
         raise UserError("images need Pillow: pip install pillow, or Debian's python3-pil") from None
     try:
-        image = ImageOps.exif_transpose(Image.open(io.BytesIO(data)))
+        image = Image.open(io.BytesIO(data))
+        if not is_color:
+            image.draft("L", None)  # A JPEG's own luminance, as OpenCV takes it.
+        image = ImageOps.exif_transpose(image)
         if image.mode.startswith("I"):  # 16 bits, which `convert` would clip.
             image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
         pixels = np.asarray(image.convert("RGB" if is_color else "L"))
