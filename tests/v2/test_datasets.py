@@ -9,6 +9,7 @@ import os
 import pickle
 import random
 import re
+import struct
 import threading
 import urllib.request
 
@@ -18,6 +19,7 @@ import tiny_datasets as tiny
 from conftest import assert_mentions
 
 from paddle.errors import UserError
+from paddle.proto.ParameterConfig_pb2 import ParameterConfig
 from paddle.v2 import dataset
 from paddle.v2.data_files import load_pickle
 from paddle.v2.dataset import common
@@ -222,6 +224,15 @@ def test_wmt14(root):
     )
     assert dataset.wmt14.get_dict(4, False)[1] == {"<s>": 0, "<e>": 1, "<unk>": 2, "one": 3}
     assert next(dataset.wmt14.test(7)())[0] == [0, 3, 1]
+
+
+def test_the_trained_models_are_read_from_their_tars(root):
+    config = ParameterConfig(name="w", size=2, dims=[2, 1]).SerializeToString()
+    members = {"w": struct.pack("<IIQ2f", 0, 4, 2, 1.5, -2), "w.protobuf": config}
+    packed = tiny.write_tar(root / "wmt14/wmt14_model.tar.gz", members).read_bytes()
+    tiny.write(root / "fit_a_line.tar/fit_a_line.tar", gzip.decompress(packed))
+    for module in dataset.uci_housing, dataset.wmt14:
+        assert module.model()["w"].tolist() == [[1.5], [-2]]
 
 
 def test_flowers(root):

@@ -1,6 +1,5 @@
 """Boston's house prices. A sample is (13 scaled features, an array of the price)."""
 
-import importlib
 from pathlib import Path
 from typing import Any
 
@@ -8,6 +7,7 @@ import numpy as np
 
 from paddle.v2.data_files import lines_of, reading
 from paddle.v2.dataset import common
+from paddle.v2.parameters import Parameters
 from paddle.v2.reader.decorator import Reader
 
 __all__ = ["fetch", "model", "test", "train"]
@@ -54,10 +54,10 @@ def test() -> Reader:
     return reader_of(is_test=True)
 
 
-def model() -> Any:
+def model() -> Parameters:
     """The book's trained linear regression."""
     with open(common.cached(URL_MODEL, "fit_a_line.tar", "uci_housing"), "rb") as file:
-        return importlib.import_module("paddle.v2.parameters").Parameters.from_tar(file)
+        return Parameters.from_tar(file)
 
 
 def fetch() -> None:

@@ -1,7 +1,6 @@
 """A subset of WMT14's French to English. A sample is (<s> source <e>, <s> target, target <e>)."""
 
 import functools
-import importlib
 import io
 from collections.abc import Iterator
 from pathlib import Path
@@ -11,6 +10,7 @@ from paddle.errors import UserError
 from paddle.v2.caller import Caller
 from paddle.v2.data_files import decompressed, lines_of, reading, tar_files, tar_members
 from paddle.v2.dataset import common, vocabulary
+from paddle.v2.parameters import Parameters
 from paddle.v2.reader.decorator import Reader, require_count
 
 __all__ = ["fetch", "gen", "get_dict", "model", "test", "train"]
@@ -72,12 +72,12 @@ def gen(dict_size: int) -> Reader:
     return reader_of("gen/gen", dict_size)
 
 
-def model() -> Any:
+def model() -> Parameters:
     """The book's trained translation model."""
     with reading(path := common.cached(URL_MODEL, "wmt14")):
         archive = io.BytesIO(decompressed(Path(path).read_bytes()))
     archive.name = path
-    return importlib.import_module("paddle.v2.parameters").Parameters.from_tar(archive)
+    return Parameters.from_tar(archive)
 
 
 def fetch() -> None:
