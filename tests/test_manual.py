@@ -43,7 +43,7 @@ def follow(page, folder, files_in="."):
     """Saves the page's Python blocks that begin with `# NAME.py`, and runs its shell blocks."""
     text = (ROOT / page).read_text()
     (folder / files_in).mkdir(exist_ok=True)
-    for block in blocks(text, "python"):
+    for block in blocks(text, "python") + blocks(text, "py"):
         if name := re.match(r"# (\w+\.py)\n", block):
             (folder / files_in / name[1]).write_text(block)
     done = subprocess.run(

@@ -6,6 +6,7 @@ from .attrs import *
 from .config_parser_utils import *
 from .data_sources import *
 from .evaluators import *
+from .images import *
 from .layers import *
 from .networks import *
 from .optimizers import *
@@ -13,7 +14,7 @@ from .poolings import *
 from .pretrained import *
 from .tables import *
 
-_HIDDEN = ("layer_output", "pretrained")  # Submodules that v1 lacks.
+_HIDDEN = ("images", "layer_output", "pretrained")  # Submodules that v1 lacks.
 
 # Fixed here, so that `import *` never exports the submodule `math` in place of Python's.
 __all__ = [name for name in globals() if not name.startswith("_") and name not in _HIDDEN]

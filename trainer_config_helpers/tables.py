@@ -27,6 +27,7 @@ __all__ = [
     "as_classes",
     "as_date",
     "as_date_parts",
+    "as_next_tokens",
     "as_numbers",
     "as_sparse",
     "as_target",
@@ -429,6 +430,24 @@ def as_tokens(*columns: Column, tokenizer: Source, max_length: int | None = None
         if length and length > (most := model.positions() or length):
             raise ConfigError(f"it takes at most {most} tokens, but max_length is {length}")
     set_fields(input, tokenizer=source, max_length=length)
+    return input
+
+
+def as_next_tokens(column: Column, *, tokenizer: Source, max_length: int | None = None) -> Message:
+    """A language model's label: for each id that `as_tokens` gives, the id after it.
+
+    After a text's last token comes the model's end token.
+
+    Args:
+        column, tokenizer, max_length: the same as for `as_tokens`.
+
+    Example:
+        as_next_tokens("story", tokenizer="distilbert/distilgpt2", max_length=128)
+    """
+    input = as_tokens(column, tokenizer=tokenizer, max_length=max_length)
+    if not (ends := Model(input.tokenizer).message.eos_ids):
+        raise ConfigError(f"model '{input.tokenizer}': its config.json has no eos_token_id")
+    input.last_next_token = ends[0]
     return input
 
 

@@ -28,6 +28,7 @@ void overrideInput(const std::string& input, DataConfig& data) {
   const bool isList = strcasecmp(Path(input).extension().c_str(), ".list") == 0;
   isList ? data.set_files(input) : data.add_file_entries(input);
   if (data.has_table()) data.mutable_table()->clear_held_out();
+  if (data.has_images()) data.mutable_images()->clear_held_out();
 }
 
 void FilesHash::update(const std::vector<std::string>& paths) {

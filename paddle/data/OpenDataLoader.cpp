@@ -67,7 +67,8 @@ DataLoader openDataLoader(const TrainerConfig& config, LoaderMode mode,
                             .allowsUnseenClass = !isTraining && data.has_table()};
   const std::vector<std::string> wholeList = validator.entries;
   const bool shardsSamples =
-      peers && shardFileList(validator.entries, *peers, isTraining ? "training" : "test");
+      peers && !data.has_images() &&
+      shardFileList(validator.entries, *peers, isTraining ? "training" : "test");
 
   const std::vector<double> constants(data.constant_slots().begin(), data.constant_slots().end());
   if (!constants.empty() && constants.size() >= validator.slotNames.size()) {
@@ -81,7 +82,8 @@ DataLoader openDataLoader(const TrainerConfig& config, LoaderMode mode,
   if (const int32_t part = config.opt_config().micro_batch_size(); part > 0 && !isTraining)
     batchSize = std::min(batchSize, part);
   std::unique_ptr<DatasetReader> reader;
-  if (data.type() == "py2") {
+  const bool readsInPython = data.type() == "py2" || data.has_images();
+  if (readsInPython) {
     host::OpenProvider provider;
     *provider.mutable_config() = data;
     provider.mutable_input_order()->Add(ownSlots.begin(), ownSlots.end());
@@ -89,6 +91,9 @@ DataLoader openDataLoader(const TrainerConfig& config, LoaderMode mode,
     provider.mutable_file_list()->Add(wholeList.begin(), wholeList.end());
     if (peers && !shardsSamples) provider.set_random_branch(peers->shard().index);
     provider.set_is_train(isTraining);
+    provider.set_threads(threads);
+    if (peers) provider.set_shard(peers->shard().index);
+    if (peers) provider.set_shards(peers->shard().count);
     reader = std::make_unique<ProviderReader>(python(), provider, batchSize);
   } else if (data.type() == "table") {
     reader = std::make_unique<TableReader>(data, config.table_schema(), validator.entries, ownSlots,
@@ -103,7 +108,7 @@ DataLoader openDataLoader(const TrainerConfig& config, LoaderMode mode,
     fail("data sources of type '{}' are not supported; use define_py_data_sources2 or SimpleData",
          data.type());
   }
-  if (threads > 1 && data.type() != "py2")  // A provider runs ahead in the Python child.
+  if (threads > 1 && !readsInPython)  // A provider runs ahead in the Python child.
     reader = std::make_unique<PrefetchingReader>(std::move(reader), threads);
   if (shardsSamples)
     reader = std::make_unique<ShardedReader>(std::move(reader), peers->shard(), batchSize);

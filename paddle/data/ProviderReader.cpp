@@ -1,5 +1,6 @@
 #include "paddle/data/ProviderReader.h"
 
+#include <algorithm>
 #include <cstring>
 
 namespace paddle {
@@ -18,13 +19,21 @@ std::vector<T> arrayFrom(const std::string& bytes) {
   return items;
 }
 
+std::vector<float> valuesOf(const host::Block::Column& column) {
+  if (!column.has_pixels()) return arrayFrom<float>(column.values());
+  std::vector<float> values(column.pixels().size());
+  std::ranges::transform(column.pixels(), values.begin(),
+                         [](unsigned char pixel) { return static_cast<float>(pixel) / 255; });
+  return values;
+}
+
 SampleBlock unpack(const host::Block& packed, const std::vector<TensorType>& slots) {
   SampleBlock block{.entries = arrayFrom<int32_t>(packed.entries()),
                     .numbers = arrayFrom<int32_t>(packed.numbers()),
                     .weights = arrayFrom<int32_t>(packed.weights())};
   for (const host::Block::Column& column : packed.columns()) {
     block.slots.push_back({.type = slots.at(block.slots.size()),
-                           .values = arrayFrom<float>(column.values()),
+                           .values = valuesOf(column),
                            .ids = arrayFrom<int32_t>(column.ids()),
                            .rowOffsets = arrayFrom<int32_t>(column.row_starts()),
                            .sequences = {arrayFrom<int32_t>(column.sequence_starts()),

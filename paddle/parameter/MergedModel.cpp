@@ -24,6 +24,14 @@ TrainerConfig forServing(const TrainerConfig& whole) {
   model.clear_evaluators();
   for (SubModelConfig& group : *model.mutable_sub_models()) group.clear_evaluator_names();
   for (LayerConfig& layer : *model.mutable_layers()) layer.clear_source_line();
+  // A pretrained model's source may be a folder, and its files may name others.
+  for (PretrainedModel& pretrained : *model.mutable_pretrained()) {
+    pretrained.clear_source();
+    pretrained.clear_files();
+  }
+  if (!config.has_table_schema()) return config;
+  for (InputSchema& input : *config.mutable_table_schema()->mutable_inputs())
+    input.mutable_declared()->clear_tokenizer();
   return config;
 }
 

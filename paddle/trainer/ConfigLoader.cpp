@@ -95,6 +95,8 @@ host::SavedCode ConfigLoader::savedCode() const {
   if (!saved_) return code;
   *code.mutable_files() = saved_->python_files();
   *code.mutable_pretrained() = saved_->config().model_config().pretrained();
+  if (use_ == StartingPoint::kInference)
+    *code.mutable_image_classes() = saved_->config().data_config().images().class_names();
   if (use_ == StartingPoint::kInference && checkpoint_->state())
     *code.mutable_opened_files() = saved_->opened_files();
   return code;

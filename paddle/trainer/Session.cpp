@@ -7,6 +7,7 @@
 #include "paddle/backend/gpu/GpuDevice.h"
 #include "paddle/checkpoint/CheckpointFolders.h"
 #include "paddle/data/FileList.h"
+#include "paddle/data/ImageSchema.h"
 #include "paddle/data/OpenDataLoader.h"
 #include "paddle/data/tables/SchemaFile.h"
 #include "paddle/data/tables/SchemaInference.h"
@@ -72,7 +73,7 @@ Session::Session(Options options, const std::function<void(TrainerConfig&)>& ada
   start_ = start;
   inheritResumedOptions();
   if (adapt) adapt(config_);
-  if (readsTables(config_)) resolveSchema();
+  if (readsTables(config_) || imageSourceOf(config_)) resolveSchema();
   if (!communicator().isSingleRank()) setUpRanks();
   const ModelConfig& model = config_.model_config();
   parameters_ = std::make_shared<Parameters>(
@@ -101,7 +102,7 @@ Session::Session(Options options, TrainerConfig config, const Session* origin)
   savedCode_.set_insertion_order(manifest_.insertion_order());
   // Any schema was inferred without the checkpoint, whose own comes first.
   if (checkpoint_ && checkpoint_->has(kSchemaFile)) config_.clear_table_schema();
-  if (readsTables(config_)) resolveSchema();
+  if (readsTables(config_) || imageSourceOf(config_)) resolveSchema();
 }
 
 PythonHost& Session::python() {
@@ -162,7 +163,7 @@ void Session::resolveSchema() {
   const std::optional<TableSchema> saved = savedSchema(checkpoint(), start_.use);
   // A config that left out a size has a schema already, which began as the saved one.
   if (saved && !config_.has_table_schema()) *config_.mutable_table_schema() = *saved;
-  inferSchema(config_);
+  readsTables(config_) ? inferSchema(config_) : inferImageSchema(config_);
   if (saved && start_.use != StartingPoint::kInitialValues)
     requireSameColumns(*saved, config_.table_schema(), checkpoint_->path() / kSchemaFile);
 }

@@ -2,6 +2,8 @@
 
 #include <glog/logging.h>
 
+#include <set>
+
 #include "paddle/checkpoint/CheckpointFolders.h"
 #include "paddle/checkpoint/ResumeFile.h"
 #include "paddle/distributed/DistributedDataParallel.h"
@@ -39,6 +41,25 @@ void setGlobalValues(Parameter& parameter, std::span<const float> values) {
   for (int64_t first = 0; first < parameter.size(); first += parameter.width())
     parameter.setValues(values.subspan(parameter.globalIndex(first), parameter.width()), first);
 }
+
+/// Without a checkpoint, only a pretrained model's weights are not random. A low-rank term adds 0.
+void requirePretrained(const ModelConfig& model) {
+  std::set<std::string> loaded;
+  std::set<std::string> lowRank;
+  for (const PretrainedModel& pretrained : model.pretrained()) {
+    for (const PretrainedModel::Network& network : pretrained.networks()) {
+      for (const PretrainedModel::Weight& weight : network.weights()) {
+        loaded.insert(weight.parameter());
+        lowRank.insert({weight.lora_a(), weight.lora_b()});
+      }
+    }
+  }
+  for (const ParameterConfig& parameter : model.parameters()) {
+    const std::string& name = parameter.name();
+    if (!(parameter.has_initializer() && loaded.contains(name)) && !lowRank.contains(name))
+      fail("parameter '{}' is not pretrained; give a checkpoint with --model_dir", name);
+  }
+}
 }  // namespace
 
 void Session::initializeParameters() {
@@ -49,6 +70,8 @@ void Session::initializeParameters() {
     if (start_.continuesRun() && !resumeState()) requireComplete(*start_.path);
     if (checkpoint_) return load(*checkpoint_);
     if (start_.path) return loadParameters(*start_.path);
+    if (options_.job == Job::kPredict || options_.job == Job::kGenerate)
+      requirePretrained(config_.model_config());
     randomizeParameters();
     if (options_.trains()) clearUnseenWeights(config_, parameters());
   });

@@ -55,8 +55,8 @@ class Part(NamedTuple):
     """One of several layers whose weights lie side by side in one tensor."""
 
     name: str
-    index: int
-    count: int
+    place: int
+    parts: int
 
 
 class Options(NamedTuple):
@@ -129,7 +129,7 @@ class Builder:
 
     def record(self, attr: ParamAttr, tensor: str, shape: Sequence[int], **fields: Any) -> None:
         """For export. A tensor has the name that the network's class in Transformers expects."""
-        has_base = self.options.head and not self.in_head
+        has_base = self.base and self.options.head and not self.in_head
         self.network.weights.add(
             parameter=attr.attr["parameter_name"],
             tensor=f"{self.base}.{tensor}" if has_base else tensor,
@@ -157,8 +157,8 @@ class Builder:
         names = [*self.spellings(tensor), *filter(None, [alias])]
         weights, is_optional = self.weights, self.is_new
         deviation = self.deviation() if len(shape) > 1 else 0
-        width = shape[-1] // (part.count if part else 1)
-        first = part.index * width if part else 0
+        width = shape[-1] // (part.parts if part else 1)
+        first = part.place * width if part else 0
 
         def initializer(_: str) -> Floats:
             with about(f"model '{weights.source}'"):
@@ -202,7 +202,7 @@ class Builder:
         part: Part | None = None,
     ) -> LayerOutput:
         """`by_input` says that the tensor has a row for each input, as GPT-2's do."""
-        columns = size * (part.count if part else 1)
+        columns = size * (part.parts if part else 1)
         shape = [x.size, columns] if by_input else [columns, x.size]
         inputs = [x]
         attrs = [self.loaded(f"{module}.weight", shape, is_transposed=not by_input, part=part)]

@@ -4,7 +4,6 @@ import math
 
 import numpy as np
 
-from paddle.config.state import current
 from paddle.pretrained.settings import Settings
 
 from ..activations import SoftmaxActivation
@@ -34,10 +33,7 @@ def decoder_head(
     if head == SEQUENCE_CLASSIFIER:
         return classifier(b, "score", last_seq(x, name=b.name("last_token")), has_bias=False)
     scores = b.token_scores("lm_head", x, words, is_tied)
-    layer = mixed_layer(input=scores, name=b.options.name, act=SoftmaxActivation())
-    ends = [id for id in b.model.message.eos_ids if id < layer.size]
-    current().layers[layer.full_name].end_ids.extend(ends)
-    return layer
+    return mixed_layer(input=scores, name=b.options.name, act=SoftmaxActivation())
 
 
 def gpt2(b: Builder, ids: LayerOutput, head: str | None) -> LayerOutput:

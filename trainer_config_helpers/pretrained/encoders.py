@@ -106,7 +106,7 @@ def positions(
 ) -> tuple[LayerOutput, ParamAttr]:
     first = b.model.first_position()
     rows = b.config.count("max_position_embeddings", least=first + 1)
-    steps = position_layer(ids, rows - first, first_position=first, name=b.name("positions"))
+    steps = position_layer(ids, rows, first_position=first, name=b.name("positions"))
     return steps, b.table("embeddings.position_embeddings", rows, width, is_fixed=is_fixed)
 
 

@@ -9,12 +9,19 @@ from .builder import Builder
 SEQUENCE_CLASSIFIER = "ForSequenceClassification"
 TOKEN_CLASSIFIER = "ForTokenClassification"
 MASKED_TOKENS = "ForMaskedLM"
+IMAGE_CLASSIFIER = "ForImageClassification"
+
+MAX_CLASSES = 2**20  # A config that claims more is refused by the shape of its tensor.
 
 
 def class_names(config: Settings) -> list[str]:
+    if config.get("architecture"):  # As timm writes it.
+        count, names = config.count("num_classes"), config.get("label_names")
+        is_complete = isinstance(names, list) and len(names) == count
+        return [*map(str, names if is_complete else range(min(count, MAX_CLASSES)))]
     labels = config.section("id2label")
     count = len(labels.values) or config.count("num_labels", 2)
-    return [str(labels.get(str(id), f"LABEL_{id}")) for id in range(count)]
+    return [str(labels.get(str(id), f"LABEL_{id}")) for id in range(min(count, MAX_CLASSES))]
 
 
 def classifier(b: Builder, module: str, x: LayerOutput, has_bias: bool = True) -> LayerOutput:

@@ -1,4 +1,4 @@
-"""Pretrained Transformers from the Hugging Face Hub or a folder."""
+"""Pretrained models from the Hugging Face Hub or a folder."""
 
 from collections.abc import Callable
 from typing import Any, NamedTuple
@@ -15,7 +15,8 @@ from ..layers.add_layer import param_kwargs
 from .builder import Builder, Options
 from .decoders import gpt2, llama
 from .encoders import bert, distilbert
-from .heads import MASKED_TOKENS, SEQUENCE_CLASSIFIER, TOKEN_CLASSIFIER
+from .heads import IMAGE_CLASSIFIER, MASKED_TOKENS, SEQUENCE_CLASSIFIER, TOKEN_CLASSIFIER
+from .resnet import timm_resnet, transformers_resnet
 
 
 class Family(NamedTuple):
@@ -23,6 +24,7 @@ class Family(NamedTuple):
     stem: str  # Of its classes in Transformers.
     base: str  # See Builder.
     next_token_head: str | None = None  # How the name of its language model's class ends.
+    takes_images: bool = False
 
 
 FAMILIES = {
@@ -32,7 +34,9 @@ FAMILIES = {
     "xlm-roberta": Family(bert, "XLMRoberta", "roberta"),
     "gpt2": Family(gpt2, "GPT2", "transformer", "LMHeadModel"),
     "llama": Family(llama, "Llama", "model", "ForCausalLM"),
+    "resnet": Family(transformers_resnet, "ResNet", "resnet", takes_images=True),
 }
+TIMM = Family(timm_resnet, "TimmWrapper", "", takes_images=True)
 
 
 def vocabulary_size(model: Source) -> int:
@@ -60,23 +64,24 @@ def pretrained_layer(
     name: str | None = None,
     param_attr: ParamAttr | None = None,
 ) -> LayerOutput:
-    """A pretrained BERT, DistilBERT, RoBERTa, XLM-R, GPT-2 or Llama: its last hidden states.
+    """A pretrained BERT, DistilBERT, RoBERTa, XLM-R, GPT-2, Llama or ResNet: its last states.
 
     It is made of ordinary layers, which are called NAME.MODULE after the modules of Hugging Face
-    Transformers. The last is called NAME.
+    Transformers. The last is called NAME. A ResNet's states are its last feature maps.
 
     Args:
-        input: a sequence of token ids, of the size `vocabulary_size(model)`.
+        input: a sequence of token ids, of the size `vocabulary_size(model)`. For a ResNet, an RGB
+            image of any height and width, with pixels from 0 to 1, which the layer normalizes.
         model: a Hugging Face name, or a folder with the same files.
-        trainable: False keeps the model's weights fixed.
-        drop_rate: replaces all of the model's own dropout rates.
+        trainable: False keeps the model's weights fixed, and the statistics of its batch norms.
+        drop_rate: replaces all of the model's own dropout rates. A ResNet has it before its head.
         lora_rank: keeps the model's weights fixed, and trains a term of this rank beside each
             linear layer of its blocks (LoRA).
         head: adds the model's own head. It gives the next token's probabilities for a decoder, each
             token's for a masked language model, and the classes' for a classifier. A classifier
             with one output gives its score.
-        num_classes: adds a new head that classifies the whole text, and always trains. It gives
-            probabilities, or for 1 a score.
+        num_classes: adds a new head that classifies the whole text or image, and always trains. It
+            gives probabilities, or for 1 a score.
         param_attr: for all the parameters that train; `sparse_update` is for the word embeddings.
             Layers whose `ParamAttr` has one name share their weights.
 
@@ -97,12 +102,15 @@ def pretrained_layer(
         found = Model(source)
         config = found.settings("config.json")
         family = family_of(config)
-        if ids.size != (size := found.vocabulary_size()):
+        if not family.takes_images and ids.size != (size := found.vocabulary_size()):
             raise ConfigError(
                 f"it has {size} tokens, but its input '{ids.name}' has size {ids.size}; give that "
                 "layer size=vocabulary_size(...)"
             )
-        kind = SEQUENCE_CLASSIFIER if classes else own_head(config, family) if head else None
+        if family.takes_images:
+            kind = IMAGE_CLASSIFIER if options.head else None
+        else:
+            kind = SEQUENCE_CLASSIFIER if classes else own_head(config, family) if head else None
         network = found.message.networks.add(
             input_layer=ids.full_name,
             architecture=family.stem + (kind or "Model"),
@@ -129,6 +137,8 @@ def shared_attributes(
 
 
 def family_of(config: Settings) -> Family:
+    if config.get("architecture") and config.get("model_type") is None:
+        return TIMM
     if (family := FAMILIES.get(str(config.get("model_type")))) is None:
         config.refuse("model_type", f"which is none of the families {', '.join(FAMILIES)}")
     if config.get("auto_map"):

@@ -70,24 +70,6 @@ void adaptForGeneration(const Options& options, TrainerConfig& config) {
   settings.set_batch_size(std::max(1, sequences / options.generation.search.width()));
 }
 
-/// Without a checkpoint, only a pretrained model has weights that are not random.
-void requireWeights(const Session& session) {
-  if (session.start().path) return;
-  const ModelConfig& model = session.config().model_config();
-  std::set<std::string> loaded;
-  for (const PretrainedModel& pretrained : model.pretrained()) {
-    for (const PretrainedModel::Network& network : pretrained.networks()) {
-      for (const PretrainedModel::Weight& weight : network.weights())
-        loaded.insert({weight.parameter(), weight.lora_a(), weight.lora_b()});
-    }
-  }
-  for (const ParameterConfig& parameter : model.parameters()) {
-    if (!loaded.contains(parameter.name()))
-      fail("parameter '{}' is not pretrained; give a checkpoint with --model_dir",
-           parameter.name());
-  }
-}
-
 /// Generates for batches of prompts, and writes a record for each result.
 class TextGenerator {
  public:
@@ -246,7 +228,6 @@ void runGenerateJob(const Options& options) {
   Session session(options, [&](TrainerConfig& config) { adaptForGeneration(options, config); });
   requireReplaceable(destination.path(), session);
   TextGenerator generator(session, destination);
-  requireWeights(session);
   session.initializeParameters();
   generator.run();
   destination.finish();

@@ -1,7 +1,6 @@
 #include <glog/logging.h>
 
 #include <cmath>
-#include <set>
 
 #include "paddle/cli/Caller.h"
 #include "paddle/cli/Jobs.h"
@@ -38,26 +37,6 @@ std::vector<std::string> pretrainedClasses(const ModelConfig& model, const std::
   return {};
 }
 
-/// Without a checkpoint, only a model that is pretrained throughout can predict.
-void requireTrainedParameters(const Session& session) {
-  if (session.start().path) return;
-  const ModelConfig& model = session.config().model_config();
-  std::set<std::string> loaded;
-  for (const PretrainedModel& pretrained : model.pretrained()) {
-    for (const PretrainedModel::Network& network : pretrained.networks()) {
-      for (const PretrainedModel::Weight& weight : network.weights())
-        loaded.insert(weight.parameter());
-    }
-  }
-  for (const ParameterConfig& parameter : model.parameters()) {
-    if (parameter.has_initializer() && loaded.contains(parameter.name())) continue;
-    fail(
-        "parameter '{}' must come from a checkpoint; usage: paddle predict --model_dir=FOLDER "
-        "[--input=FILE] [--output=FILE]",
-        parameter.name());
-  }
-}
-
 RecordFormat recordFormatFor(const Session& session, const ModelConfig& wholeModel,
                              const std::vector<OutputLayer>& outputLayers, const Program& program) {
   const Options::Prediction& prediction = session.options().prediction;
@@ -65,6 +44,7 @@ RecordFormat recordFormatFor(const Session& session, const ModelConfig& wholeMod
   TableSchema schema = session.config().table_schema();
   findTargets(wholeModel, schema);
   RecordFormat format{.isJson = prediction.isJson, .keyName = prediction.key};
+  if (session.config().test_data_config().has_images()) format.keyName = "file";
   for (int i = 0; i < std::ssize(outputLayers); ++i) {
     const TensorType type = program.plan.graph.values[program.outputs[i]].type;
     if (type.width == kVariableWidth)
@@ -137,7 +117,6 @@ void runPredictJob(const Options& options) {
     outputLayers = adaptConfig(options, config);
   });
   requireReplaceable(destination.path(), session);
-  requireTrainedParameters(session);
   session.initializeParameters();
   DataLoader loader = session.openDataLoader(LoaderMode::kTestJob);
   MachineOptions machineOptions = session.machineOptions(Mode::kTest);

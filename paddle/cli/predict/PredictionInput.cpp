@@ -8,6 +8,7 @@ namespace {
 
 void setKey(const std::string& key, DataConfig& data) {
   if (data.type() == "py2") return data.mutable_prediction()->set_key(key);
+  if (data.has_images()) fail("an image's record always names its file, so remove --key");
   if (!data.has_table()) fail("--key needs a table or a provider, not '{}' data", data.type());
   data.mutable_table()->set_key(key);
 }

@@ -11,7 +11,7 @@ const DataConfig& readPredictionInput(const Options::Prediction& prediction, Tra
 
 /// The other formats have all their slots in each sample.
 inline bool canOmitInputs(const DataConfig& data) {
-  return data.has_table() || data.type() == "py2";
+  return data.has_table() || data.has_images() || data.type() == "py2";
 }
 
 }  // namespace paddle

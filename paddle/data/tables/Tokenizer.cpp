@@ -35,6 +35,7 @@ Tokenizer::Tokenizer(const InputSchema& schema, const TokenizerSource& source)
   open.set_json(tokenizerJson(declared, source.model));
   open.set_source(declared.tokenizer());
   if (declared.max_length() > 0) open.set_max_length(declared.max_length());
+  if (declared.has_last_next_token()) open.set_last_next_token(declared.last_next_token());
   handle_ = python_.call(request).tokenizer();
 }
 

@@ -8,8 +8,9 @@ namespace {
 
 BatchNormSettings::Statistics statisticsOf(const LayerContext& layer) {
   using enum BatchNormSettings::Statistics;
-  if (layer.isTraining()) return kBatchAndUpdate;
   const LayerConfig& config = layer.config();
+  if (config.frozen_statistics()) return kMoving;
+  if (layer.isTraining()) return kBatchAndUpdate;
   return !config.has_use_global_stats() || config.use_global_stats() ? kMoving : kBatchOnly;
 }
 

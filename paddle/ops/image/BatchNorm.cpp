@@ -1,7 +1,5 @@
 #include "paddle/ops/image/BatchNorm.h"
 
-#include <glog/logging.h>
-
 #include "paddle/graph/OpContext.h"
 #include "paddle/kernels/BatchNorm.h"
 #include "paddle/kernels/Elementwise.h"
@@ -83,7 +81,6 @@ void BatchNormOp::forward(OpContext& context) const {
 }
 
 void BatchNormOp::backward(OpContext& context) const {
-  CHECK(settings.statistics != Statistics::kMoving) << context.location().describe();
   const int64_t channels = settings.channels;
   const ConstMatrix x = asPixelRows(context.matrix(kX), channels);
   const Matrix dy = asPixelRows(context.outputGradient(), channels);
@@ -110,6 +107,11 @@ void BatchNormOp::backward(OpContext& context) const {
   if (wants(kScale)) context.run(kernel::Unary{.x = dScale, .y = gradientOf(kScale)});
   if (wants(shift)) context.run(kernel::Unary{.x = dShift, .y = gradientOf(*shift)});
   if (!wants(kX)) return;
+  // Moving averages do not depend on x, which leaves out the terms that these sums give.
+  if (settings.statistics == Statistics::kMoving) {
+    for (const Matrix& sums : {dScale, dShift})
+      context.run(kernel::Fill{.value = 0, .y = storeIn(sums)});
+  }
   context.run(kernel::BatchNormGradient{x, by, context.input(kScale).values, dScale.data,
                                         dShift.data, dy, gradientOf(kX)});
 }

@@ -10,7 +10,7 @@ struct BatchNormSettings {
   enum class Statistics {
     kBatchAndUpdate,  // Those of the batch, which also update the moving averages.
     kBatchOnly,       // Those of the batch.
-    kMoving,          // The moving averages. There is then no backward pass.
+    kMoving,          // The moving averages.
   };
 
   int64_t channels = 1;

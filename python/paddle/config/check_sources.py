@@ -51,3 +51,4 @@ def check_sources(state: ConfigState) -> None:
     inputs = [*source.table.inputs, *state.config.test_data_config.table.inputs]
     check_balance(state, source.table.inputs)
     check_labels(state, {each.layer: each.kind in TABLE_IDS for each in inputs})
+    check_labels(state, {source.images.label_layer: True})

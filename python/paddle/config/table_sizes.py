@@ -73,6 +73,9 @@ def inferred(layer: str) -> Message | None:
 
 
 def size_from_columns(layer: str) -> int:
+    images = current().config.data_config.images
+    if layer == images.label_layer and images.class_names:
+        return len(images.class_names)
     declared = declared_inputs()
     if not declared:
         raise ConfigError(
@@ -103,6 +106,8 @@ def output_size(layer: str) -> int:
     targets = [input.layer for input in inputs if input.as_target] or [
         input.layer for input in inputs if input.kind in (TableInput.CLASS, TableInput.CLASSES)
     ]
+    if (images := current().config.data_config.images).class_names:
+        targets = [images.label_layer]
     if len(targets) != 1:
         raise ConfigError(
             f"layer '{layer}' needs a size. It may be left out only for the output of a table with "

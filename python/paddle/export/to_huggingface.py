@@ -44,28 +44,37 @@ def tensors_of(network: Message, parameters: dict[str, Array]) -> dict[str, Arra
     """With the low-rank terms added, and the parts of a split tensor joined."""
     parts: dict[str, list[Array]] = defaultdict(list)
     for weight in sorted(network.weights, key=lambda weight: int(weight.first_column)):
+        if not weight.tensor:
+            continue
         values = parameters[weight.parameter]
         if weight.lora_a:
             term = parameters[weight.lora_a] @ parameters[weight.lora_b]
             values = values + np.float32(weight.lora_scale) * term
         values = transposed(values) if weight.is_transposed else values
         parts[weight.tensor].append(values.reshape(*weight.shape[:-1], -1))
+        module, _, kind = weight.tensor.rpartition(".")
+        if kind == "running_var":  # PyTorch's batch norm has this too.
+            parts[f"{module}.num_batches_tracked"].append(np.zeros((), np.int64))
     return {name: np.hstack(each) if each[1:] else each[0] for name, each in parts.items()}
 
 
 def config_of(original: bytes, network: Message, target: Message | None) -> bytes:
     config = json.loads(original)
-    config["architectures"] = [network.architecture]
-    config |= {key: "float32" for key in ("dtype", "torch_dtype") if key in config}
     count = network.num_classes or len(network.class_names)
-    if network.num_classes:
-        for key in ("num_labels", "_num_labels", "problem_type"):
-            config.pop(key, None)
-    if count:
-        names = [*(target.classes if target and target.classes else network.class_names)][:count]
-        names += [f"LABEL_{id}" for id in range(len(names), count)]
-        config["id2label"] = dict(enumerate(names))
-        config["label2id"] = {name: id for id, name in enumerate(names)}
+    names = [*(target.classes if target and target.classes else network.class_names)][:count]
+    names += [f"LABEL_{id}" for id in range(len(names), count)]
+    if "model_type" not in config:  # As timm writes it.
+        config.pop("label_descriptions", None)
+        config |= {"num_classes": count, "label_names": names}
+    else:
+        config["architectures"] = [network.architecture]
+        config |= {key: "float32" for key in ("dtype", "torch_dtype") if key in config}
+        if network.num_classes:
+            for key in ("num_labels", "_num_labels", "problem_type"):
+                config.pop(key, None)
+        if count:
+            config["id2label"] = dict(enumerate(names))
+            config["label2id"] = {name: id for id, name in enumerate(names)}
     return f"{json.dumps(config, indent=2)}\n".encode()
 
 

@@ -7,7 +7,7 @@ import socket
 import struct
 from typing import TYPE_CHECKING
 
-from paddle.config import table_sizes
+from paddle.config import saved, table_sizes
 from paddle.config.arguments import parse_arguments
 from paddle.config.given_tables import require_tables_used
 from paddle.config.state import Message, current
@@ -26,6 +26,7 @@ from paddle.python2.strings import as_unicode
 from paddle.trainer.config_parser import parse_for_command
 
 if TYPE_CHECKING:
+    from paddle.host.images import ImageReader
     from paddle.host.workers import ParallelPassReader
 
 SOCKET_DESCRIPTOR = 3
@@ -46,6 +47,7 @@ class Server:
         self.reported_files: tuple[list[project.File], list[Message]] = ([], [])
         self.providers: list[ProviderInstance] = []
         self.passes: dict[int, PassReader | ParallelPassReader] = {}
+        self.image_readers: dict[int, ImageReader] = {}  # Their handles are negative.
 
     def receive(self) -> Message | None:
         """None once the trainer has hung up."""
@@ -105,6 +107,7 @@ class Server:
     def use_saved_code(self, request: Message) -> Message:
         self.saved_code = SavedCode(request)
         pretrained.use_saved(request.pretrained)
+        saved.image_classes[:] = request.image_classes
         return Reply()
 
     def run_config(self, request: Message) -> Message:
@@ -143,7 +146,25 @@ class Server:
         self.tokenizers.tokenize(request, reply.tokens)
         return reply
 
+    def detokenize(self, request: Message) -> Message:
+        return Reply(texts={"texts": self.tokenizers.detokenize(request)})
+
+    def find_token(self, request: Message) -> Message:
+        return Reply(token_id=self.tokenizers.find(request))
+
+    def open_images(self, request: Message) -> Message:
+        from paddle.host.images import ImageReader  # It needs Pillow.
+
+        self.announce("reading images")
+        handle = -1 - len(self.image_readers)
+        self.image_readers[handle] = ImageReader(request)
+        reply = Reply(provider=self.image_readers[handle].describe())
+        reply.provider.provider = handle
+        return reply
+
     def open_provider(self, request: Message) -> Message:
+        if request.config.HasField("images"):
+            return self.open_images(request)
         self.announce(f"starting the provider in {request.config.load_data_module}")
         with self.opened.watch():
             self.providers.append(ProviderInstance(request))
@@ -155,13 +176,16 @@ class Server:
         return reply
 
     def start_pass(self, request: Message) -> Message:
+        seed = request.interleave_seed if request.HasField("interleave_seed") else None
+        if images := self.image_readers.get(request.provider):
+            images.start(seed)
+            return Reply()
         provider = self.providers[request.provider]
         if request.random_state:
             with self.random_state_of(provider):
                 randomness.set_state(request.random_state)
         if provider.random_branch and provider.is_train:
             randomness.branch(provider.random_branch)
-        seed = request.interleave_seed if request.HasField("interleave_seed") else None
         reader: type[PassReader | ParallelPassReader] = PassReader
         if provider.workers > 1:
             from paddle.host import workers  # Importing multiprocessing would slow every start.
@@ -172,6 +196,10 @@ class Server:
 
     def read_block(self, request: Message) -> Message:
         reply = Reply()
+        if images := self.image_readers.get(request.provider):
+            if not images.read(request.samples, reply.block):
+                reply.block.final_random_state = ""
+            return reply
         reader = self.passes[request.provider]
         with self.random_state_of(reader.provider):
             if not reader.read(request.samples, reply.block):

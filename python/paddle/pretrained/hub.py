@@ -13,6 +13,7 @@ from paddle.pretrained.libraries import library
 SMALL_FILES = (
     "config.json",
     "generation_config.json",
+    "preprocessor_config.json",
     "tokenizer.json",
     "tokenizer_config.json",
     "special_tokens_map.json",
@@ -27,12 +28,12 @@ def is_local(source: str) -> bool:
 
 
 def download(source: str, names: Sequence[str], revision: str | None, shows_progress: bool) -> Path:
-    hub = library("huggingface_hub")
+    hub, utils = library("huggingface_hub"), library("huggingface_hub.utils")
     for client in ("httpx", "httpx2"):  # They log each request.
         logging.getLogger(client).setLevel(logging.WARNING)
-    hides = not (shows_progress and os.isatty(2)) and not hub.utils.are_progress_bars_disabled()
+    hides = not (shows_progress and os.isatty(2)) and not utils.are_progress_bars_disabled()
     if hides:
-        hub.utils.disable_progress_bars()
+        utils.disable_progress_bars()
     try:
         return Path(hub.snapshot_download(source, revision=revision, allow_patterns=list(names)))
     except Exception as error:  # Its HTTP client, and so its errors, change between releases.
@@ -42,7 +43,7 @@ def download(source: str, names: Sequence[str], revision: str | None, shows_prog
         ) from None
     finally:
         if hides:
-            hub.utils.enable_progress_bars()
+            utils.enable_progress_bars()
 
 
 @functools.cache

@@ -43,6 +43,19 @@ class Settings:
             self.refuse(key, "which must be a number above 0")
         return float(value)
 
+    def counts(self, key: str) -> list[int]:
+        values = self.get(key)
+        listed = values if isinstance(values, list) else []
+        if not listed or not all(type(x) is int and 0 < x < 2**31 for x in listed):
+            self.refuse(key, "which must be a list of whole numbers above 0")
+        return listed
+
+    def numbers(self, key: str, default: list[float]) -> list[float]:
+        values = self.get(key, default)
+        if not isinstance(values, list) or not all(type(x) in (int, float) for x in values):
+            self.refuse(key, "which must be a list of numbers")
+        return [*map(float, values)]
+
     def rate(self, key: str, default: float) -> float:
         value = self.get(key, default)
         if type(value) not in (int, float) or not 0 <= value < 1:

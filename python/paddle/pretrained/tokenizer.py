@@ -37,15 +37,17 @@ class Tokenizer:
         self.inner = load(definition)
         self.max_length = max_length
 
-    def encodings(self, texts: Sequence[Text]) -> Any:
+    def encodings(self, texts: Sequence[Text], spare: int = 0) -> Any:
+        """A text may have `spare` ids more than `max_length`."""
+        length = self.max_length + spare if self.max_length else None
         if hasattr(self.inner, "no_padding"):
             self.inner.no_padding()
             self.inner.no_truncation()
-            if self.max_length:
-                self.inner.enable_truncation(self.max_length)
+            if length:
+                self.inner.enable_truncation(length)
             options = {}
         else:
-            cut = library("tokenizers").Truncation(self.max_length) if self.max_length else None
+            cut = library("tokenizers").Truncation(length) if length else None
             options = {"padding": None, "truncation": cut}
         try:
             return self.inner.encode_batch(texts, **options)
@@ -55,9 +57,19 @@ class Tokenizer:
     def encode(self, texts: Sequence[Text]) -> list[list[int]]:
         return [encoding.ids for encoding in self.encodings(texts)]
 
+    def next_ids(self, texts: Sequence[Text], end: int) -> list[list[int]]:
+        """For each id that `encode` gives, the one after it. A text that is cut does not `end`."""
+        sequences = (encoding.ids for encoding in self.encodings(texts, spare=1))
+        return [[*ids, end][1:][: self.max_length or None] for ids in sequences]
+
     def decode(self, ids: Sequence[int]) -> str:
         """Leaves out the special tokens."""
         return str(self.inner.decode(ids))
+
+    def id_of(self, token: str) -> int:
+        """-1 if there is no such token."""
+        found = self.inner.token_to_id(token)
+        return -1 if found is None else int(found)
 
     def vocabulary_size(self) -> int:
         return int(max(self.inner.get_vocab().values(), default=0)) + 1

@@ -38,7 +38,7 @@ def e4m3_values() -> Floats:
     exponent, fraction = np.divmod(np.arange(128), 8)
     sizes = ((exponent > 0) + fraction / 8) * 2.0 ** (np.maximum(exponent, 1) - 7)
     sizes[-1] = np.nan
-    return np.concatenate([sizes, -sizes]).astype(np.float32)
+    return np.array([*sizes, *-sizes], np.float32)
 
 
 def as_float32(stored: NDArray[Any], type: str) -> Floats:
@@ -47,7 +47,7 @@ def as_float32(stored: NDArray[Any], type: str) -> Floats:
     if type == "F8_E5M2":
         return np.left_shift(stored, 8, dtype=np.uint16).view(np.float16).astype(np.float32)
     if type == "F8_E4M3":
-        return e4m3_values()[stored]
+        return np.asarray(e4m3_values()[stored], np.float32)
     with np.errstate(over="ignore"):
         return stored.astype(np.float32, copy=False)
 

@@ -38,7 +38,8 @@ NEW_CONFIG_NAMES = set(
     as_classes as_date as_date_parts as_target define_table_sources data_layer_size
     attention_layer GeluActivation layer_norm_layer position_layer rms_norm_layer rotary_layer
     AdamWOptimizer gradient_layer SiluActivation transformer_decoder transformer_encoder
-    as_tokens pretrained_layer token_type_layer vocabulary_size
+    define_image_sources
+    as_next_tokens as_tokens pretrained_layer token_type_layer vocabulary_size
     """.split()
 )
 NEW_MODULES = set(

@@ -1,0 +1,3 @@
+"""What a config takes from the checkpoint being loaded, in place of the training data."""
+
+image_classes: list[str] = []

@@ -1,0 +1,1 @@
+"""Folders of images: finding the files, and turning each into pixels."""
