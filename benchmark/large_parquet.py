@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """Trains on a Parquet file that is far larger than the memory it takes, and on the same as CSV.
 
-Every column is read. The memory is the sum of the peaks of the trainer and its two children.
-It needs pyarrow, and room for both files.
+Every column is read. No process may allocate more than 250 MB. The memory that is printed is the
+peak resident size of the trainer and of each child. It needs pyarrow, and room for both files.
 """
 
 import argparse
@@ -30,6 +30,7 @@ inputs = [data_layer(name="x", size=8), data_layer(name="document", size=64)]
 scores = fc_layer(input=inputs, size=2, act=SoftmaxActivation())
 outputs(classification_cost(input=scores, label=data_layer(name="label", size=2)))
 """
+MEMORY_ALLOWED = 250_000_000
 TEXT_BYTES = 1000
 ROW_BYTES = TEXT_BYTES + 8 * 8
 
@@ -78,13 +79,17 @@ def note_peaks(process: int, peaks: dict[int, float]) -> None:
         pass
 
 
-def train(paddle: str, folder: Path, file: str, pool: int = 100_000) -> tuple[list[float], dict]:
+def train(
+    paddle: str, folder: Path, file: str, pool: int = 100_000, is_limited: bool = False
+) -> tuple[list[float], dict]:
     """Returns each process's peak in MB, and the parameters."""
     (folder / "config.py").write_text(CONFIG)
     flags = ["--config=config.py", f"--config_args=file={file},pool={pool}", "--num_passes=1"]
     flags += ["--threads=1", "--use_gpu=false", "--minloglevel=1", "--dot_period=0"]
     peaks: dict[int, float] = {}
-    with subprocess.Popen([paddle, "train", *flags, "--save_dir=out"], cwd=folder) as process:
+    limit = ["prlimit", f"--data={MEMORY_ALLOWED}"] if is_limited else []
+    command = [*limit, paddle, "train", *flags, "--save_dir=out"]
+    with subprocess.Popen(command, cwd=folder) as process:
         while process.poll() is None:
             note_peaks(process.pid, peaks)
             time.sleep(0.02)
@@ -103,7 +108,7 @@ def main() -> None:
         folder, models = Path(name), []
         rows = write_tables(folder, options.megabytes, options.group_megabytes, with_csv=True)
         for file in ("t.parquet", "t.csv"):
-            peaks, parameters = train(options.paddle, folder, file)
+            peaks, parameters = train(options.paddle, folder, file, is_limited=True)
             models.append(parameters)
             size, each = (folder / file).stat().st_size / 1e6, " + ".join(f"{p:.0f}" for p in peaks)
             print(f"{file}: {rows} rows, {size:.0f} MB; memory {each} = {sum(peaks):.0f} MB")

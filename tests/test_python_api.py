@@ -108,8 +108,9 @@ def test_predictions_have_the_form_of_the_input(on_csv):
 
     scores = model.predict(as_table(frame), top_k=0)
     assert (type(scores), scores.column_names) == (pa.Table, ["value_False", "value_True"])
-    (row,) = model.predict([{"a": 9, "b": None, "kind": "=jet"}], key="kind")
+    (row,) = model.predict([{"a": 900, "b": None, "kind": "=jet"}], key="kind")
     assert (row["kind"], row["class"]) == ("=jet", True)
+    assert repr(row["score"]) == "1.0"
     assert model.predict(frame[:0]).shape == (0, 2)
 
 

@@ -64,6 +64,12 @@ def check(arguments: list[str]) -> int:
     return in_trainer("--job=check")(arguments)
 
 
+def score(arguments: list[str]) -> int:
+    if not arguments:
+        raise UserError("usage: paddle test --model_dir=FOLDER [--input=FILE] [--output=FILE]")
+    return in_trainer("--job=test", "--report")(arguments)
+
+
 def pserver(arguments: list[str]) -> int:
     raise UserError(
         "there are no parameter servers: the trainers exchange gradients over MPI. Start them all "
@@ -79,7 +85,7 @@ COMMANDS: dict[str, tuple[Command, str]] = {
     "train": (in_trainer(), "train or test a model"),
     "sweep": (in_module("paddle.commands.sweep"), "train with each combination of some values"),
     "compare": (in_module("paddle.commands.compare"), "rank runs, as a table or a plot"),
-    "test": (in_trainer("--job=test", "--report"), "score a model on labelled data"),
+    "test": (score, "score a model on labelled data"),
     "predict": (in_trainer("--job=predict"), "write a model's predictions as CSV or JSON Lines"),
     "generate": (in_trainer("--job=generate"), "continue texts with a Transformer decoder"),
     "dump_config": (

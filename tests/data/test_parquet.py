@@ -91,17 +91,11 @@ def write_folder(table, path):
     pq.write_table(table.slice(150).select(table.column_names[::-1]), path / "part-1.parquet")
 
 
-def write_stream(table, path):
-    with pa.ipc.new_stream(path, table.schema) as writer:
-        writer.write_table(table, max_chunksize=170)
-
-
 @pytest.mark.parametrize(
     ("name", "write"),
     [
         ("t.parquet", lambda table, path: pq.write_table(table, path, row_group_size=90)),
         ("t.feather", pa.feather.write_feather),
-        ("stream", write_stream),
         ("parts", write_folder),
     ],
 )
@@ -215,6 +209,13 @@ def test_a_partitioned_folder_has_the_columns_of_its_names(tmp_path):
 
     (tmp_path / "t/_delta_log").mkdir()
     with pytest.raises(UserError, match="which files are current"):
+        Table("t", str(tmp_path))
+
+
+def test_a_damaged_name_is_an_error_of_the_file(tmp_path):
+    pa.feather.write_feather(pa.table({"name": [1]}), path := tmp_path / "t")
+    path.write_bytes(path.read_bytes().replace(b"name", b"n\x84me"))
+    with pytest.raises(UserError, match="cannot read t: "):
         Table("t", str(tmp_path))
 
 

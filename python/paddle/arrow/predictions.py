@@ -35,6 +35,8 @@ def columns_of(json_lines: bytes, facts: dict[str, Any]) -> dict[str, list[Any]]
             values = [r[field] if len(names) == 1 else r[field][index] for r in records]
             if typed:
                 values = [typed.get(v, v) if isinstance(v, str) else v for v in values]
+            elif field not in facts["classes"]:  # JSON has 1 for 1.0.
+                values = [float(v) if isinstance(v, int) else v for v in values]
             columns[name] = values
     return columns
 

@@ -70,7 +70,7 @@ class Table:
         first = self.parts[0]
         with reading(first.name):
             schema = open_file(first.path).schema
-        self.stored_names = names = schema.names
+            self.stored_names = names = schema.names
         self.columns = [Column(n, i) for i, n in enumerate(names) if not UNNAMED_INDEX.fullmatch(n)]
         self.columns += [Column(key) for key in first.partition if key not in names]
 

@@ -138,6 +138,7 @@ def as_picture(runs: Runs, order: Order, output: Path) -> bytes:
                 curves.plot(run.scores.pass_number + 1, order.score(run), "o", color=color)
         scores.set_yticks(range(len(runs)), map(printable, runs))
         scores.set(xlabel=order.metric, ylim=(len(runs) - 0.5, -0.5))
+        scores.locator_params(axis="x", nbins=5)
         curves.set(xlabel="passes", ylabel=order.metric)
         curves.locator_params(axis="x", integer=True)
 
