@@ -75,4 +75,4 @@ predict = paddle.layer.crf_decoding(size=TAGS, input=features,
 sample = sentences(3, 1)().next()
 ids = paddle.infer(output_layer=predict, parameters=parameters, input=[sample[0:2]], field='id')
 assert [tag for tag in ids] == sample[2]
-print 'figure', result.metrics['error']
+print 'figure', result.metrics['error'] + 1 - result.metrics['chunks.F1-score']
