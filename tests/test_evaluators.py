@@ -1,10 +1,12 @@
 """Evaluators at their edges, and what becomes of a result that is undefined."""
 
+import functools
 import json
 import re
 import shutil
 from pathlib import Path
 
+import numpy as np
 import pytest
 from conftest import progress_lines
 from tiny_models import ANY_COST, column, model
@@ -131,3 +133,80 @@ def test_records_resume_to_the_figures_of_an_unbroken_run(project):
     shutil.rmtree(project.folder / "out/pass-00000")
     assert figures(project.train(*flags, "--resume")) == unbroken[2:]
     assert figures(project.train("--num_passes=1", "--save_dir=once")) == unbroken[-1:]
+
+
+def test_the_errors_of_a_regression(project):
+    body = """
+        regression_evaluator(x, y)
+        regression_evaluator(x, y, name='weighted', weight=w)
+        regression_evaluator(w, flat, name='flat')"""
+    x, y = np.random.default_rng(1).integers(-9, 9, (2, 7, 2)) + 1000
+    w = np.array([1, 0, 2, 1, 3, 1, 0.5])
+    pairs = {name: ("dense_vector(2)", rows.tolist()) for name, rows in {"x": x, "y": y}.items()}
+    body = ANY_COST.replace("input=x", "input=w") + body
+    model(project, body, 3, **pairs, w=column(w.tolist()), flat=column([0.1] * 7))
+    project.train("--num_passes=1")
+    found = last_metrics(project)
+    for prefix, weights in {"": np.ones(7), "weighted.": w}.items():
+        mean = functools.partial(np.average, axis=0, weights=weights)
+        r2 = 1 - mean((x - y) ** 2) / mean((y - mean(y)) ** 2)
+        assert [found[prefix + name] for name in ("rmse", "mae", "r2")] == pytest.approx(
+            [mean((x - y) ** 2).mean() ** 0.5, mean(abs(x - y)).mean(), r2.mean()]
+        )
+    assert found["flat.r2"] is None
+
+
+def test_the_auc_by_group_spans_batches_and_resumes(project):
+    draw = np.random.default_rng(1)
+    scores, labels, groups = (draw.integers(0, high, 90) for high in (9, 2, 6))
+    labels[groups == 0] = 1
+    body = """
+        auc_evaluator(x, label, name='auc', group=user)
+        auc_evaluator(x, label, name='pure', group=label)"""
+    slots = {"label": ids(labels.tolist()), "user": ids(groups.tolist(), 6)}
+    model(project, ANY_COST + body, x=column(scores.tolist()), **slots)
+
+    def auc(group):
+        positive, negative = (scores[(groups == group) & (labels == side)] for side in (1, 0))
+        return (np.sign(positive[:, None] - negative).mean() + 1) / 2
+
+    expected = np.average([auc(group) for group in range(1, 6)], weights=np.bincount(groups)[1:])
+    flags = ["--num_passes=1", "--log_period=2"]
+    unbroken = figures(project.train(*flags, "--saving_period_by_batches=12"))
+    assert last_metrics(project) == {"auc": pytest.approx(expected), "pure": None}
+    assert float(unbroken[-2][0]) == pytest.approx(expected, abs=1e-5)
+    shutil.rmtree(project.folder / "out/pass-00000")
+    assert figures(project.train(*flags, "--resume"))[-4:] == unbroken[-4:]
+
+
+def test_an_evaluator_gets_the_data_layers_that_only_it_reads(project):
+    group = "auc_evaluator(x, data_layer('is_odd', 2), name='auc', group=data_layer('half', 2))"
+    project.edit("outputs(", f"{group}\noutputs(")
+    project.edit("TYPES = {", "TYPES = {'is_odd': integer_value(2), 'half': integer_value(2), ")
+    project.before_yield("x[2] = number; sample |= {'is_odd': number % 2, 'half': number // 7}")
+    project.train("--num_passes=1")
+    assert last_metrics(project)["auc"] == pytest.approx(1 / 3)
+
+
+def test_calibration_of_two_classes_and_of_more(project):
+    body = """
+        calibration_evaluator(x, label, num_bins=2)
+        calibration_evaluator(three, label, name='top', num_bins=2)
+        calibration_evaluator(x, label, name='weighted', weight=x, num_bins=1)
+        calibration_evaluator(2 * x, label, name='logits')"""
+    three = [[0.4, 0.3, 0.3], [0.2, 0.35, 0.45], [0.1, 0.9, 0], [0.7, 0.3, 0]]
+    slots = {"label": ids([0, 1, 1, 0]), "three": ("dense_vector(3)", three)}
+    model(project, ANY_COST + body, 3, x=column([0.1, 0.3, 0.6, 1]), **slots)
+    project.train("--num_passes=1")
+    assert last_metrics(project) == pytest.approx(
+        {
+            "ece": (0.6 + 0.6) / 4,
+            "calibration": 1,
+            "top.ece": (0.15 + 0.4) / 4,
+            "top.calibration": 2.45 / 3,
+            "weighted.ece": (1.46 - 0.9) / 2,
+            "weighted.calibration": 1.46 / 0.9,
+            "logits.ece": None,
+            "logits.calibration": None,
+        }
+    )

@@ -117,3 +117,43 @@ def test_what_cannot_be_judged_is_refused(project, test_list, flags, facts):
     script_the_level(project)
     project.edit('"test.list"', test_list)
     assert_mentions(project.refusal(*flags), *facts)
+
+
+STATED = 'run_settings(num_passes=8, monitor="level:min", patience=2, keep_last=1, save_dir="own")'
+
+
+@pytest.mark.parametrize(
+    "flags, expected",
+    [
+        ([], "best pass-00005"),
+        (["--min_delta=1", "--keep_last=2"], "best pass-00002 pass-00003"),
+        (["--monitor=level:max", "--nokeep_best"], "pass-00002"),
+        (["--patience=0", "--save_only_one"], "best pass-00007"),
+        (["--num_passes=2", "--keep_last=0"], "best pass-00000 pass-00001"),
+    ],
+)
+def test_a_config_can_state_the_run_and_flags_win(project, flags, expected):
+    script_the_level(project)
+    project.edit("outputs(", f"{STATED}\noutputs(")
+    done = project.run("train", "--config=config.py", *flags)
+    assert done.returncode == 0, done.stderr
+    assert folders(project, "own") == expected.split()
+
+
+def test_a_run_that_its_config_states_resumes(project):
+    project.edit(
+        "outputs(", "run_settings(num_passes=4, saving_period=3, save_dir='own')\noutputs("
+    )
+    project.train("--num_passes=4")
+    assert folders(project) == ["pass-00000", "pass-00003"]
+    for flag in ("--num_passes=2", "--resume"):
+        assert project.run("train", "--config=config.py", flag).returncode == 0
+    assert project.saved("own/pass-00003") == project.saved("out/pass-00003")
+
+
+@pytest.mark.parametrize(
+    "setting", ["num_passes=0", "patience=-1", "min_delta=-1", "saving_period=0", "save_dir=3"]
+)
+def test_a_run_setting_out_of_range_is_refused(project, setting):
+    project.edit("outputs(", f"run_settings({setting})\noutputs(")
+    assert_mentions(project.refusal(), "config.py", setting.partition("=")[0])

@@ -6,13 +6,15 @@ An evaluator is logged beside the cost, and has no gradient. Its helper returns 
 from collections.abc import Sequence
 from typing import Any
 
-from paddle.config.model import Evaluator
+from paddle.config.model import Evaluator, Inputs
+from paddle.config.state import current
 from paddle.errors import ConfigError
 
-from .layer_output import LayerOutput, Layers, as_layers, auto_name
+from .layer_output import LayerOutput, Layers, as_layers, auto_name, upstream_data_layers
 
 __all__ = [
     "auc_evaluator",
+    "calibration_evaluator",
     "chunk_evaluator",
     "classification_error_evaluator",
     "classification_error_printer_evaluator",
@@ -25,6 +27,7 @@ __all__ = [
     "maxid_printer_evaluator",
     "pnpair_evaluator",
     "precision_recall_evaluator",
+    "regression_evaluator",
     "seqtext_printer_evaluator",
     "sum_evaluator",
     "value_printer_evaluator",
@@ -137,6 +140,8 @@ def auc_evaluator(
     label: LayerOutput,
     name: str | None = None,
     weight: LayerOutput | None = None,
+    *,
+    group: LayerOutput | None = None,
 ) -> None:
     """The area under the ROC curve (AUC).
 
@@ -146,11 +151,81 @@ def auc_evaluator(
         input: its last column is the score, of any size.
         label: an id or a number, which is 0 for a negative row.
         weight: a layer of size 1 that weights each row.
+        group: ids, such as users. The result is then the mean of each group's AUC, weighted by its
+            rows (GAUC). Groups with a single class, and rows with the id -1, are left out.
 
     Example:
         auc_evaluator(input=probabilities, label=clicked)
     """
-    evaluator_base(input, "last-column-auc", label, weight, auto_name(name, "auc_evaluator"))
+    name = auto_name(name, "auc_evaluator")
+    if group is None:
+        evaluator_base(input, "last-column-auc", label, weight, name)
+    else:
+        evaluator_base([*as_layers(input), label, group], "group-auc", None, weight, name)
+        feed_data_layers(label, group, weight)
+
+
+def feed_data_layers(*layers: LayerOutput | None) -> None:
+    """Makes inputs of the data layers behind these, even if no output depends on them."""
+    model = current().model
+    needed = dict.fromkeys(upstream_data_layers([layer for layer in layers if layer is not None]))
+    current().last_steps.append(
+        lambda: Inputs(*[name for name in needed if name not in model.input_layer_names])
+    )
+
+
+def calibration_evaluator(
+    input: LayerOutput,
+    label: LayerOutput,
+    name: str | None = None,
+    weight: LayerOutput | None = None,
+    num_bins: int | None = None,
+) -> None:
+    """Whether predicted probabilities can be taken at their word.
+
+    With one or two columns, the event is a positive label, and the last column its probability.
+    With more, the event is that the likeliest class is right. `ece`, the expected calibration
+    error, sorts the rows into bins by that probability, and is the mean gap between a bin's
+    probability and its rate of events. `calibration` is the number of predicted events divided by
+    that of actual ones, which should be 1.
+
+    Args:
+        input: probabilities.
+        label: an id. With one or two columns it may be a number, which is 0 for a negative row.
+        name: if it is given, the metrics are called NAME.ece and NAME.calibration.
+        weight: a layer of size 1 that weights each row.
+        num_bins: of equal width; 15 by default.
+
+    Example:
+        calibration_evaluator(input=probabilities, label=clicked)
+    """
+    layers = as_layers([layer for layer in (input, label, weight) if layer is not None])
+    name = auto_name(name, "calibration_evaluator")
+    Evaluator(name, "calibration", [layer.name for layer in layers], num_bins=num_bins)
+    feed_data_layers(label, weight)
+
+
+def regression_evaluator(
+    input: LayerOutput,
+    label: LayerOutput,
+    name: str | None = None,
+    weight: LayerOutput | None = None,
+) -> None:
+    """The root mean squared error `rmse`, the mean absolute error `mae`, and R squared, `r2`.
+
+    For a table's standardized target they are in the table's own units. With several columns, the
+    errors are over all elements, and `r2` is the mean of the columns'.
+
+    Args:
+        label: the targets, of the input's size.
+        name: if it is given, the metrics are called NAME.rmse, NAME.mae and NAME.r2.
+        weight: a layer of size 1 that weights each row.
+
+    Example:
+        regression_evaluator(input=guess, label=price)
+    """
+    evaluator_base(input, "regression", label, weight, auto_name(name, "regression_evaluator"))
+    feed_data_layers(label, weight)
 
 
 def pnpair_evaluator(

@@ -1,6 +1,7 @@
 """The result of a layer helper."""
 
-from collections.abc import Callable, Sequence
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, ClassVar
 
 from paddle.config.fields import as_list
@@ -92,6 +93,24 @@ def as_layers(given: Any) -> list[LayerOutput]:
         if not isinstance(layer, LayerOutput):
             raise ConfigError(f"expected a layer, as a helper returns it, but got {layer!r}")
     return layers
+
+
+def upstream_data_layers(layers: list[LayerOutput]) -> Iterator[str]:
+    """The data layers that these depend on: depth first, left to right, and without recursion.
+
+    v1 never followed `indirect_parents`, so they come last and leave its order as it was.
+    """
+    seen = set()
+    stack = layers[::-1]
+    deferred: deque[LayerOutput] = deque()
+    while stack or deferred:
+        layer = stack.pop() if stack else deferred.popleft()
+        if id(layer) not in seen:
+            seen.add(id(layer))
+            stack += layer.parents[::-1]
+            deferred += layer.indirect_parents
+            if layer.layer_type == "data":
+                yield layer.name
 
 
 def auto_name(name: str | None, prefix: str) -> str:

@@ -369,6 +369,14 @@ Options::Logging readLoggingFlags() {
           .batchLines = !FLAGS_report || isFlagSet("log_period")};
 }
 
+std::set<std::string> givenFlags() {
+  std::set<std::string> names;
+  for (const gflags::CommandLineFlagInfo& flag : allFlags()) {
+    if (!flag.is_default) names.insert(flag.name);
+  }
+  return names;
+}
+
 Options readFlags() {
   return {
       .job = oneOf<Job>("job", FLAGS_job,
@@ -399,6 +407,7 @@ Options readFlags() {
                             {"rand", IfMissing::kRandomize},
                             {"zero", IfMissing::kZero}}),
       .seed = isFlagSet("seed") ? std::optional(static_cast<uint32_t>(FLAGS_seed)) : std::nullopt,
+      .givenFlags = givenFlags(),
       .trainerId = atLeast(0, "trainer_id", FLAGS_trainer_id),
       .compute = readComputeFlags(),
       .testing = readTestingFlags(),

@@ -1,4 +1,5 @@
 #include <cmath>
+#include <map>
 
 #include "paddle/evaluators/Evaluator.h"
 #include "paddle/evaluators/PairCounter.h"
@@ -85,10 +86,8 @@ class Auc : public Evaluator {
         accumulator.state().add(kNans, 1);
         continue;
       }
-      const bool isPositive =
-          std::trunc(labels[i]) != 0 && labels[i] != static_cast<float>(kUnseenClass);
       accumulator.state().record<AucIndex>(
-          {AucIndex::codeOf(sortKey(scores[i]), isPositive), weights[i]});
+          {AucIndex::codeOf(sortKey(scores[i]), isPositiveLabel(labels[i])), weights[i]});
     }
   }
 
@@ -103,6 +102,107 @@ class Auc : public Evaluator {
   std::string name_;
   ValueId scores_ = 0;
   ValueId labels_ = 0;
+  std::optional<ValueId> weights_;
+};
+
+/// A record is a group, the sortKey of a score, 1 for a positive or else 0, and a weight.
+class GroupAucIndex : public RecordIndex {
+ public:
+  void add(std::span<const double> records) override {
+    constexpr size_t kFields = 4;
+    std::map<int32_t, std::vector<PairCounter::Row>> byGroup;
+    for (size_t i = 0; i + kFields <= records.size(); i += kFields) {
+      byGroup[static_cast<int32_t>(records[i])].push_back(
+          {.label = static_cast<int32_t>(records[i + 2]),
+           .score = static_cast<uint32_t>(records[i + 1]),
+           .weight = records[i + 3]});
+    }
+    for (auto& [id, rows] : byGroup) {
+      Group& group = groups_[id];
+      addToMean(group, -1);
+      for (const PairCounter::Row& row : rows) group.weight += row.weight;
+      group.pairs.add(std::move(rows));
+      addToMean(group, 1);
+    }
+  }
+
+  void appendTo(std::vector<double>& records) const override {
+    for (const auto& [id, group] : groups_) {
+      group.pairs.forEachRow([&, own = static_cast<double>(id)](const PairCounter::Row& row) {
+        records.insert(records.end(), {own, static_cast<double>(row.score),
+                                       static_cast<double>(row.label), row.weight});
+      });
+    }
+  }
+
+  double meanArea() const {
+    return mean(static_cast<double>(areas_), static_cast<double>(weights_));
+  }
+
+ private:
+  struct Group {
+    PairCounter pairs{PairCounter::PairWeight::kProduct};
+    double weight = 0;
+  };
+
+  /// The mean is kept up to date, so that a log line does not visit every group.
+  void addToMean(const Group& group, long double sign) {
+    const double area = areaUnderCurve(group.pairs);
+    if (std::isnan(area)) return;
+    areas_ += sign * group.weight * area;
+    weights_ += sign * group.weight;
+  }
+
+  std::map<int32_t, Group> groups_;
+  long double areas_ = 0;
+  long double weights_ = 0;
+};
+
+/// GAUC (Zhu et al., 2017): the mean of each group's AUC, weighted by its rows. A group with only
+/// one class is left out, and so is a row without a group.
+class GroupAuc : public Evaluator {
+ public:
+  explicit GroupAuc(const EvaluatorContext& evaluator) : name_(evaluator.config().name()) {
+    const Value scores = lastColumn(evaluator, 0);
+    const Value labels = numericLabel(evaluator, 1);
+    const Value groups = evaluator.ids(2);
+    requireSameRows({scores, labels, groups});
+    scores_ = pin(scores);
+    labels_ = pin(labels);
+    groups_ = pin(groups);
+    weights_ = pinWeights(evaluator.weights(3), scores);
+  }
+
+  HostInputs hostInputs() const override { return {scores_, labels_, groups_, weights_}; }
+
+  void update(MetricAccumulator& accumulator) const override {
+    const std::vector<float> scores = accumulator.onHost(scores_).values;
+    const std::vector<float> labels = accumulator.onHost(labels_).values;
+    const std::vector<int32_t> groups = accumulator.onHost(groups_).ids;
+    const std::vector<float> weights = accumulator.weightsOnHost(weights_, std::ssize(scores));
+    for (size_t i = 0; i < scores.size(); ++i) {
+      if (std::isnan(scores[i])) {
+        accumulator.state().add(kNans, 1);
+      } else if (groups[i] >= 0) {
+        accumulator.state().record<GroupAucIndex>(
+            {static_cast<double>(groups[i]), static_cast<double>(sortKey(scores[i])),
+             isPositiveLabel(labels[i]) ? 1. : 0., weights[i]});
+      }
+    }
+  }
+
+  MetricValues compute(const MetricState& state) const override {
+    const double area = state.sum(kNans) > 0 ? kUndefined : state.index<GroupAucIndex>().meanArea();
+    return {{name_, area, MetricValue::kMaximize}};
+  }
+
+ private:
+  enum Sum { kNans };
+
+  std::string name_;
+  ValueId scores_ = 0;
+  ValueId labels_ = 0;
+  ValueId groups_ = 0;
   std::optional<ValueId> weights_;
 };
 
@@ -162,6 +262,7 @@ class RankAuc : public Evaluator {
 
 const EvaluatorTypes kAucTypes = {{"last-column-auc", construct<Auc>},
                                   {"auc-validation", construct<Validation<Auc>>},
+                                  {"group-auc", construct<GroupAuc>},
                                   {"rankauc", construct<RankAuc>}};
 
 }  // namespace

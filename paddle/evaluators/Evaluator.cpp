@@ -1,5 +1,7 @@
 #include "paddle/evaluators/Evaluator.h"
 
+#include <cmath>
+
 #include "paddle/layers/recurrent/Group.h"
 #include "paddle/ops/dense/Checks.h"
 
@@ -34,6 +36,14 @@ std::string Evaluator::report(const MetricState& state) const {
 
 std::optional<Value> EvaluatorContext::weights(int i) const {
   return i < inputCount() ? std::optional(dense(i, 1)) : std::nullopt;
+}
+
+std::string EvaluatorContext::metricPrefix() const {
+  return config_.name().starts_with("__") ? "" : config_.name() + ".";
+}
+
+bool isPositiveLabel(float label) {
+  return std::trunc(label) != 0 && label != static_cast<float>(kUnseenClass);
 }
 
 std::optional<ValueId> pinWeights(std::optional<Value> weights, Value rows) {

@@ -55,6 +55,8 @@ class EvaluatorContext : public InputReader {
 
   /// Input i as a weight for each row, if there is such an input.
   std::optional<Value> weights(int i) const;
+  /// What goes before the names of its metrics: `NAME.`, or nothing if the config gave no name.
+  std::string metricPrefix() const;
 
  private:
   const EvaluatorConfig& config_;
@@ -68,6 +70,9 @@ inline ValueId pin(Value value) {
 
 /// Pins the optional weights, and checks in each batch that they have as many rows as `rows`.
 std::optional<ValueId> pinWeights(std::optional<Value> weights, Value rows);
+
+/// For the binary metrics. A class that training did not see is a negative.
+bool isPositiveLabel(float label);
 
 using EvaluatorFunction = std::unique_ptr<Evaluator> (*)(EvaluatorContext&);
 using EvaluatorTypes = Registry<EvaluatorFunction>::Entries;

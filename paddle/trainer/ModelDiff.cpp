@@ -67,6 +67,7 @@ std::map<std::string, EvaluatorConfig> comparableEvaluators(const ModelConfig& m
   std::map<std::string, EvaluatorConfig> evaluators;
   for (EvaluatorConfig evaluator : model.evaluators()) {
     evaluator.clear_result_file();
+    evaluator.clear_target_scales();
     evaluators[fmt::format("{} (number {})", evaluator.name(), evaluators.size() + 1)] = evaluator;
   }
   return evaluators;

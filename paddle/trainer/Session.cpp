@@ -17,6 +17,7 @@
 #include "paddle/distributed/LocalSgd.h"
 #include "paddle/distributed/Sharding.h"
 #include "paddle/trainer/DeviceChoice.h"
+#include "paddle/trainer/RunSettings.h"
 
 namespace paddle {
 namespace {
@@ -71,6 +72,7 @@ Session::Session(Options options, const std::function<void(TrainerConfig&)>& ada
   }
   loader->requireTrainedNetwork(config_.model_config());
   start_ = start;
+  if (options_.trains()) applyRunSettings(config_.run_settings(), options_);
   inheritResumedOptions();
   if (adapt) adapt(config_);
   if (readsTables(config_) || imageSourceOf(config_)) resolveSchema();
@@ -92,6 +94,7 @@ Session::Session(Options options, TrainerConfig config, const Session* origin)
   google::protobuf::TextFormat::PrintToString(config_, &configText_);
   *manifest_.mutable_config() = config_;
   resolvePaths();
+  if (options_.trains()) applyRunSettings(config_.run_settings(), options_);
   openCheckpoint(chooseStartingPoint(options_));
   if (start_.use == StartingPoint::kResume) {
     inheritResumedOptions();

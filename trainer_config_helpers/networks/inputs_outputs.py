@@ -1,13 +1,12 @@
 """The network's inputs and outputs."""
 
-from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from paddle.config.fields import as_list
 from paddle.config.model import HasInputsSet, Inputs, Outputs
 
-from ..layer_output import LayerOutput, as_layers
+from ..layer_output import LayerOutput, as_layers, upstream_data_layers
 
 __all__ = ["inputs", "outputs"]
 
@@ -23,24 +22,6 @@ def inputs(layers: Any, *args: LayerOutput | str) -> None:
     """
     given = [*as_list(layers), *args]
     Inputs(*(item if isinstance(item, str) else as_layers(item)[0].name for item in given))
-
-
-def upstream_data_layers(layers: list[LayerOutput]) -> Iterator[str]:
-    """The data layers that these depend on: depth first, left to right, and without recursion.
-
-    v1 never followed `indirect_parents`, so they come last and leave its order as it was.
-    """
-    seen = set()
-    stack = layers[::-1]
-    deferred: deque[LayerOutput] = deque()
-    while stack or deferred:
-        layer = stack.pop() if stack else deferred.popleft()
-        if id(layer) not in seen:
-            seen.add(id(layer))
-            stack += layer.parents[::-1]
-            deferred += layer.indirect_parents
-            if layer.layer_type == "data":
-                yield layer.name
 
 
 def outputs(layers: LayerOutput | Sequence[LayerOutput], *args: LayerOutput) -> None:

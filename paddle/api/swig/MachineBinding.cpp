@@ -13,6 +13,7 @@ namespace {
 Options sessionOptions() {
   Options chosen = options();
   chosen.numPasses = -1;
+  chosen.givenFlags.insert("num_passes");
   return chosen;
 }
 

@@ -40,7 +40,8 @@ const std::map<std::string, CostType> kCostTypes = {
     {"hsigmoid", {kAfterFeatures}},
     {"nce", {kAfterFeatures}}};
 
-const NameSet kEvaluatorsOfUnseen = {"classification_error", "precision_recall", "last-column-auc"};
+const NameSet kEvaluatorsOfUnseen = {"classification_error", "precision_recall", "last-column-auc",
+                                     "group-auc", "calibration"};
 
 const std::map<std::string, TableInput::Kind> kEvaluatedKinds = {
     {"classification_error", TableInput::CLASS}, {"regression", TableInput::NUMBERS}};

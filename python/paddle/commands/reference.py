@@ -35,7 +35,7 @@ PAGES = {
     "detection.md": Page("Detection layers", "layers.detection"),
     "networks.md": Page("Networks", "networks.inputs_outputs networks"),
     "pretrained.md": Page("Pretrained models", "pretrained"),
-    "optimizers.md": Page("Optimizers", "optimizers"),
+    "optimizers.md": Page("Optimizers and the run", "optimizers run"),
     "evaluators.md": Page("Evaluators", "evaluators"),
     "data-sources.md": Page("Data sources", "data_sources tables images"),
     "attributes.md": Page("Attributes, activations and poolings", "attrs activations poolings"),

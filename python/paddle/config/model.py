@@ -29,6 +29,7 @@ EVALUATORS_THAT_READ = {
     "background_id": ("detection_map",),
     "evaluate_difficult": ("detection_map",),
     "ap_type": ("detection_map",),
+    "num_bins": ("calibration",),
 }
 
 
