@@ -710,7 +710,7 @@ def test_a_trainer_runs_micro_batches_and_keeps_the_outputs_of_all(project):
             trainer.trainOneDataBatch(len(batch), convert(batch))
         costs.append(trainer.getForwardOutput()[0]["value"].copy())
         if setting:
-            with pytest.raises(UserError, match=r"'hidden'.*micro_batch_size"):
+            with pytest.raises(RuntimeError, match=r"'hidden'.*micro_batch_size"):
                 trainer.getLayerOutput("hidden")
         trainer.finishTrain()
         del trainer

@@ -170,7 +170,7 @@ def test_inputs_are_found_behind_a_very_deep_network():
             "SoftmaxActivation(), layer_attr=ExtraAttr(drop_rate=0.5))",
             ["'scores'", "softmax"],
         ),
-        ("size=6", "size=6, act=BaseActivation('gelu', False)", ["'hidden'", "gelu"]),
+        ("size=6", "size=6, act=BaseActivation('mish', False)", ["'hidden'", "mish"]),
         (
             "outputs(",
             "square_error_cost(x, data_layer('spare', 3))\noutputs(",
