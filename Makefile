@@ -8,7 +8,7 @@ JOBS ?= $(shell nproc)
 
 CONFIGURE = cmake -S . -G Ninja -DPython_EXECUTABLE=$(PYTHON) --log-level=WARNING
 
-.PHONY: all extras demo mpi generated test test-all emulate stops bundle reference \
+.PHONY: all extras demo mpi generated test test-all emulate stops bundle wheel reference \
         sanitize asan-build asan tsan fuzz lint format clean packages configure
 
 all: configure
@@ -52,6 +52,10 @@ stops: all
 bundle: configure
 	cmake --build $(BUILD) -j $(JOBS)
 	tools/bundle $(BUILD)
+
+# A wheel that needs only Python and pip, in $(BUILD)/wheel.
+wheel: all
+	tools/wheel $(PYTHON) $(BUILD)
 
 # Regenerates the reference of the helpers from their docstrings.
 reference: configure

@@ -77,7 +77,7 @@ def venv(tmp_path_factory):
     environment = {**os.environ, "PYTHONPATH": ""}
     pip = [folder / "venv/bin/pip", "--disable-pip-version-check"]
     succeed(PYTHON, "-m", "venv", folder / "venv", env=environment)
-    prebuilt = ["cmake.source-dir=tests/prebuilt", f"cmake.define.BUILD={BUILD}"]
+    prebuilt = ["cmake.source-dir=cmake/prebuilt", f"cmake.define.BUILD={BUILD}"]
     options = [f"--wheel-dir={folder}", *(f"--config-settings={each}" for each in prebuilt)]
     succeed(*pip, "wheel", "--no-deps", *options, ROOT, env=environment)
     (wheel,) = folder.glob("*.whl")

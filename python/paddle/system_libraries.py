@@ -21,6 +21,8 @@ def output_of(*command: str | Path) -> str:
 
 def libraries_of(*binaries: str | Path) -> dict[str, bool]:
     """Each library's name, and whether it is found."""
+    if not shutil.which("ldd"):
+        return {}
     lines = re.findall(r"(\S+) => (.*)", output_of("ldd", *binaries))
     return {name: place != "not found" for name, place in lines}
 

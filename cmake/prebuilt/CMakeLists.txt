@@ -1,5 +1,5 @@
-# Stands in for the project when a test makes a wheel: it installs the finished build in BUILD, and
-# so compiles nothing.
+# Stands in for the project when a wheel is made of a finished build: it installs the one in BUILD,
+# and so compiles nothing.
 cmake_minimum_required(VERSION 3.25)
 project(prebuilt NONE)
 install(CODE "unset(CMAKE_INSTALL_CONFIG_NAME)" ALL_COMPONENTS)  # That build has its own type.
