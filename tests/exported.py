@@ -7,6 +7,7 @@ import onnx
 import onnxruntime
 
 TOLERANCE = 1e-4
+PARTS = (".lengths", ".sub_lengths", ".values")
 
 
 def padded(lists, filler, dtype):
@@ -42,11 +43,15 @@ class Exported:
         self.session = onnxruntime.InferenceSession(path, options)
         self.inputs = {port.name: port for port in self.session.get_inputs()}
         self.outputs = [port.name for port in self.session.get_outputs()]
-        self.layers = [name for name in self.outputs if not name.endswith(".lengths")]
+        self.layers = [name for name in self.outputs if not name.endswith(PARTS)]
 
     def input(self, name, samples):
-        layer = name.removesuffix(".lengths").removesuffix(".values")
+        layer = name.rpartition(".")[0] if name.endswith(PARTS) else name
         items = [sample[layer] for sample in samples]
+        if name.endswith(".sub_lengths"):
+            return padded([[*map(len, item)] for item in items], -1, np.int64)
+        if f"{layer}.sub_lengths" in self.inputs:
+            items = [[step for sub in item for step in sub] for item in items]
         if name.endswith(".lengths"):
             return np.array([len(item) for item in items])
         if f"{layer}.values" in self.inputs:
@@ -57,11 +62,22 @@ class Exported:
 
     def run(self, samples):
         """For each layer, its value in each sample. Samples are dicts, as a provider's are."""
-        feed = {name: self.input(name, samples) for name in self.inputs}
+        return self.unpadded({name: self.input(name, samples) for name in self.inputs})
+
+    def unpadded(self, feed):
+        """A nested sequence comes as a list of arrays, and a sparse vector as pairs."""
         results = dict(zip(self.outputs, self.session.run(None, feed), strict=True))
         for layer in self.layers:
+            ys = results[layer]
+            if (values := results.pop(f"{layer}.values", None)) is not None:
+                ys = [row[row[:, 0] >= 0] for row in np.stack([ys, values], axis=-1)]
             if (lengths := results.pop(f"{layer}.lengths", None)) is not None:
-                results[layer] = [y[:n] for y, n in zip(results[layer], lengths, strict=True)]
+                ys = [y[:n] for y, n in zip(ys, lengths, strict=True)]
+            if (lengths := results.pop(f"{layer}.sub_lengths", None)) is not None:
+                ys = [
+                    np.split(y, n[n >= 0].cumsum())[:-1] for y, n in zip(ys, lengths, strict=True)
+                ]
+            results[layer] = ys
         return results
 
     def check(self, samples, predictions):
@@ -72,6 +88,14 @@ class Exported:
             results = self.run(samples[batch])
             for record, *values in zip(records[batch], *results.values(), strict=True):
                 for layer, got, wanted in zip(results, values, record.values(), strict=True):
-                    np.testing.assert_allclose(
-                        np.ravel(got), np.ravel(wanted), 0, TOLERANCE, False, f"layer {layer}"
-                    )
+                    assert_same(got, wanted, layer)
+
+
+def assert_same(got, wanted, layer):
+    if isinstance(got, list):
+        for ours, theirs in zip(got, wanted, strict=True):
+            assert_same(ours, theirs, layer)
+    else:
+        np.testing.assert_allclose(
+            np.ravel(got), np.ravel(wanted), 0, TOLERANCE, False, f"layer {layer}"
+        )

@@ -11,6 +11,7 @@ import pytest
 import safetensors.numpy
 from conftest import assert_mentions
 from exported import Exported
+from onnxruntime.capi.onnxruntime_pybind11_state import InvalidArgument
 
 ROOT = Path(__file__).parent.parent
 MANUAL = ROOT / "doc/how-to/export.md"
@@ -155,6 +156,30 @@ def test_pooling_in_three_dimensions(project):
     assert "MaxPool" in checked_operators(project, body, pictures(2 * 3 * 4 * 5), sides)
 
 
+SENTENCES = [[[1, 8], [], [3, 3, 0]], [[2]], [[7], [4, 5, 6, 1]]]
+
+
+def test_nested_sequences_restart_attention_and_take_empty_parts(project):
+    body = """
+        vectors = embedding_layer(x, 4)
+        mixed = attention_layer(rotary_layer(vectors, num_heads=2), vectors, vectors, num_heads=2)
+        weights = fc_layer(mixed, 1, SequenceSoftmaxActivation())
+        step = lambda words: recurrent_layer(words, reverse=True)
+        y = recurrent_group(step, scaling_layer(mixed, weights), reverse=True)
+    """
+    checked_operators(project, body, ("integer_value_sub_sequence(9)", SENTENCES))
+
+
+def test_a_position_outside_its_sequence_fails_the_run(project):
+    body = """
+        one = slope_intercept_layer(last_seq(embedding_layer(x, 1)), slope=0, intercept=1)
+        y = seq_slice_layer(embedding_layer(x, 2), starts=one, ends=None, name="tail")
+    """
+    train_model(project, body, ("integer_value_sequence(9)", [[1, 2]]), sides="")
+    with pytest.raises(InvalidArgument, match="layer 'tail': a position is outside"):
+        Exported(export(project)).run([{"x": [1, 2]}, {"x": [1]}])
+
+
 def test_a_layer_cannot_take_the_name_of_an_inputs_lengths(project):
     train_model(project, "y = last_seq(embedding_layer(x, 2), name='x.lengths')", WORDS, sides="")
     assert_mentions(refusal(project), "two", "'x.lengths'")
@@ -166,13 +191,15 @@ def test_computed_filters_are_refused(project):
     assert_mentions(refusal(project), "'y'", "its weights are computed")
 
 
-def test_the_example_of_the_manual(project, monkeypatch):
+def test_the_examples_of_the_manual(project, monkeypatch):
     project.edit('"word", size=50), size=5)', '"word", size=50), size=5)\nword = last_seq(word)')
     project.edit("integer_value(50)", "integer_value_sequence(50)")
     project.edit("rng.randrange(50)", "[number, label]")
-    project.train()
-    export(project)
+    project.train("--save_dir=output/model")
     monkeypatch.chdir(project.folder)
+    for command in re.findall(r"^    paddle (export .*output/model .*)", MANUAL.read_text(), re.M):
+        assert project.run(*command.split()).returncode == 0
+    assert "_scores.w0" in safetensors.numpy.load_file("model.safetensors")
     names = {}
     exec(re.search(r"```python\n(.*?)```", MANUAL.read_text(), re.DOTALL).group(1), names)
     assert names["scores"].sum(axis=1) == pytest.approx([1, 1])

@@ -6,9 +6,10 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 from conftest import PADDLE
-from exported import Exported
+from exported import TOLERANCE, Exported
 from proto_files import write_proto_data
 
 from paddle.cli import trainer_command, trainer_environment
@@ -29,26 +30,17 @@ REFUSED = {
         group/beam_cost_one_choice group/beam_cost_three_choices group/cost_inside
         image/multibox_loss image/multibox_loss_two_maps
     """,
-    "nested sequences": """
-        cost/per_step_nested group/generate_nested group/nested_groups group/nested_mixed_levels
-        group/nested_steps group/nested_unequal_inputs sequence/expand_nested
-        sequence/first_and_last_nested sequence/kmax_positions_nested sequence/nested_runs_through
-        sequence/pool_nested_to_row sequence/pool_nested_to_sequence sequence/slice_nested
-        sequence/sub_nested_seq
-    """,
-    "it has no translation": """
-        dense/sampling_id dense/selective_fc dense/selective_fc_generation
-        dense/selective_fc_inputs group/generate_beam group/generate_best_only
-        group/generate_extra_output group/generate_fewer_results group/generate_greedy
-        image/detection_output image/priorbox image/roi_pool image/roi_pool_many
-        image/scale_sub_region sequence/kmax_positions sequence/mdlstm sequence/pool_max_index
-        sequence/slice_both_ends sequence/slice_one_end sequence/sub_seq
-    """,
-    "a memory that is a sequence": "group/sequence_memory",
+    "it has no translation": "dense/sampling_id image/detection_output sequence/mdlstm",
+    "whose length is not that of an input": "group/generate_nested",
     "use_global_stats=False": "image/batch_norm_global_stats_false",
     "depends on the batch": "dense/trans dense/trans_forward",
-    "pooling with a stride": "sequence/first_and_last_stride sequence/pool_stride",
 }
+# `paddle predict` does not show these, whose rows are not samples or whose width may vary.
+WITHOUT_RECORDS = """
+    dense/selective_fc dense/selective_fc_inputs image/priorbox image/roi_pool_many
+    sequence/kmax_positions_nested sequence/slice_both_ends
+""".split()
+COUNTING_IN_THE_BATCH = ["image/roi_pool", "sequence/pool_max_index"]
 REASONS = {case: reason for reason, cases in REFUSED.items() for case in cases.split()}
 
 PROTO_SLOTS = {
@@ -64,7 +56,7 @@ def distinct_models():
     cases = {}
     for path in sorted(CONFORMANCE.glob("cases/*/*.json")):
         case = json.loads(path.read_text())
-        if case["runs"]:
+        if case["runs"] and "config" in case:  # The others were not recorded from v1.
             model = case["config"]["model_config"]
             key = json.dumps([model["layers"], model["output_layer_names"], case["slots"]])
             cases.setdefault(key, f"{path.parent.name}/{path.stem}")
@@ -106,10 +98,24 @@ def prepare_input(case, config, kinds):
     return "test.json", case["test"]
 
 
+def assert_gives_the_rows_of_a_test(exported, config, source, samples):
+    (layer,) = config.model_config.output_layer_names[:] = exported.layers
+    Path("rows.pbtxt").write_text(str(config))
+    flags = ["--job=test", "--config=rows.pbtxt", "--init_model_path=init", f"--input={source}"]
+    subprocess.check_call(
+        trainer_command([*flags, "--predict_output_dir=rows"]), env=trainer_environment()
+    )
+    got = exported.run(samples)[layer]
+    wanted = np.loadtxt(Path("rows/rank-00000").read_text().replace(";", "").splitlines(), ndmin=2)
+    np.testing.assert_allclose(got, wanted, 0, TOLERANCE)
+
+
 @pytest.mark.parametrize("name", distinct_models())
 def test_a_recorded_model(tmp_path, monkeypatch, capfd, name):
     """Starting Python takes longer than all else, so this process does what it can itself."""
     case = json.loads((CONFORMANCE / f"cases/{name}.json").read_text())
+    if name in WITHOUT_RECORDS or name in COUNTING_IN_THE_BATCH:
+        del case["test"][case["config"]["opt_config"]["batch_size"] :]
     replay.lay_out(CONFORMANCE / f"cases/{name}.py", case, tmp_path)
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("PADDLE_TRAINER", f"{PADDLE}_trainer")
@@ -130,6 +136,9 @@ def test_a_recorded_model(tmp_path, monkeypatch, capfd, name):
         assert (status, REASONS[name] in log) == (1, True), log
         return
     assert status == 0, log.splitlines()[-1]
+    exported = Exported("m.onnx")
+    if name in WITHOUT_RECORDS:
+        return assert_gives_the_rows_of_a_test(exported, config, source, samples)
     flags = [*model, f"--input={source}", "--job=predict", "--format=jsonl", "--top_k=0"]
     predictions = subprocess.check_output(trainer_command(flags), env=trainer_environment())
-    Exported("m.onnx").check(samples, predictions)
+    exported.check(samples, predictions)

@@ -1,12 +1,13 @@
 """Attributes of parameters and of layers."""
 
+import os
 from collections.abc import Callable, Sequence
 from typing import Any
 
 from paddle.config.fields import as_float, as_list
 from paddle.config.inputs import Bias
 from paddle.config.no_effect import no_effect
-from paddle.config.parameters import ParameterHook
+from paddle.config.parameters import InitialFile, ParameterHook
 from paddle.config.state import Message
 from paddle.errors import ConfigError
 
@@ -59,6 +60,9 @@ class ParameterAttribute:
         update_hooks: a `HookAttr`, or a list of them.
         initializer: a function from the parameter's name to an array of its starting values. It is
             not called if the parameter is loaded.
+        initial_file: a file of starting values: a NumPy `.npy` array, or the text file of word2vec,
+            GloVe or fastText, whose words are matched with the vocabulary of a table's column. It
+            is not read if the parameter is loaded.
 
     Example:
         embedding_layer(input=word, size=64, param_attr=ParamAttr(name="words", sparse_update=True))
@@ -80,6 +84,7 @@ class ParameterAttribute:
         sparse_update: bool = False,
         update_hooks: HookAttribute | Sequence[HookAttribute] | None = None,
         initializer: Callable[[str], Any] | None = None,
+        initial_file: str | os.PathLike[str] | None = None,
     ) -> None:
         self.attr = initialization(initial_mean, initial_std, initial_min, initial_max)
         rates = [
@@ -101,16 +106,24 @@ class ParameterAttribute:
             self.attr |= {"sparse_update": True, "sparse_remote_update": True}
         if update_hooks:
             self.attr["update_hooks"] = as_list(update_hooks)
-        if initializer is not None:
+        if initializer is not None and initial_file is not None:
+            raise ConfigError("give initializer or initial_file, not both")
+        start = initializer if initial_file is None else file_at(initial_file)
+        if start is not None:
             if "initial_smart" not in self.attr:
-                no_effect(
-                    "a distribution to draw from", "beside an initializer", "remove initial_*"
-                )
-            self.attr["initializer"] = initializer
+                reason = "beside an initializer" if initial_file is None else "beside initial_file"
+                no_effect("a distribution to draw from", reason, "remove initial_*")
+            self.attr["initializer"] = start
 
     @staticmethod
     def to_bias(bias_attr: object) -> Bias | bool:
         return Bias(**bias_attr.attr) if isinstance(bias_attr, ParameterAttribute) else False
+
+
+def file_at(path: object) -> InitialFile:
+    if not isinstance(path, str | os.PathLike):
+        raise ConfigError(f"initial_file must be a file's name, not {type(path).__name__}")
+    return InitialFile(os.path.expanduser(os.fsdecode(path)))
 
 
 def initialization(

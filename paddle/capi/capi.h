@@ -47,7 +47,7 @@ paddle_error paddle_init_thread(void);
  * The functions that return a handle return null if there is no room. */
 
 paddle_matrix paddle_matrix_create(uint64_t height, uint64_t width, bool gpu);
-/* Compressed rows, to be derefNonEmpty by paddle_matrix_sparse_copy_from. */
+/* Compressed rows, to be filled by paddle_matrix_sparse_copy_from. */
 paddle_matrix paddle_matrix_create_sparse(uint64_t height, uint64_t width, uint64_t nnz,
                                           bool binary, bool gpu);
 /* An empty handle, to receive an output. */
@@ -114,6 +114,10 @@ paddle_error paddle_gradient_machine_create_for_inference(paddle_gradient_machin
 /* From the bytes of a merged model, which may be freed afterwards. */
 paddle_error paddle_gradient_machine_create_for_inference_with_parameters(
     paddle_gradient_machine* machine, const void* merged, uint64_t size);
+/* From a checkpoint, a save_dir, a tar file of either, or a merged model. `layers` names the
+ * outputs, separated by commas. If it is null, they are the predictions that the costs judge. */
+paddle_error paddle_gradient_machine_create_from_path(paddle_gradient_machine* machine,
+                                                      const char* path, const char* layers);
 /* One that uses the parameters of `origin`, matched by position, and can run at the same time.
  * With a null `config` it has the same model too. Either may be destroyed first. */
 paddle_error paddle_gradient_machine_create_shared_param(paddle_gradient_machine origin,
@@ -131,6 +135,15 @@ paddle_error paddle_gradient_machine_randomize_param(paddle_gradient_machine mac
 paddle_error paddle_gradient_machine_forward(paddle_gradient_machine machine,
                                              paddle_arguments inputs, paddle_arguments outputs,
                                              bool is_train);
+/* The same for a model that was trained on a table, with a sample for each row of the text. That is
+ * read as `paddle predict` reads a file. In place of a cost it gives the prediction that the cost
+ * judges, in the table's units. */
+paddle_error paddle_gradient_machine_forward_csv(paddle_gradient_machine machine, const char* text,
+                                                 uint64_t size, paddle_arguments outputs);
+/* The class or word that an id stands for in that slot of those outputs. It lives as long as the
+ * machine. */
+paddle_error paddle_gradient_machine_get_class_name(paddle_gradient_machine machine, uint64_t slot,
+                                                    uint64_t id, const char** name);
 /* Appends a slot with what any layer gave in the last forward. */
 paddle_error paddle_gradient_machine_get_layer_output(paddle_gradient_machine machine,
                                                       const char* layer,

@@ -197,11 +197,13 @@ std::optional<TableSchema> Checkpoint::schema() const {
   return parseSchema(read(kSchemaFile), path_ / kSchemaFile);
 }
 
-std::vector<Parameter*> Checkpoint::load(Parameters& parameters) const {
+std::vector<Parameter*> Checkpoint::load(Parameters& parameters,
+                                         const std::function<bool(const Parameter&)>& skips) const {
   SizeLimits files;
   std::map<std::string, Parameter*> owners;
   std::vector<Parameter*> missing;
   for (Parameter& parameter : parameters) {
+    if (skips && skips(parameter)) continue;
     const std::string name = fileNameOf(parameter);
     if (contains(name)) {
       files[name] = maxFileSize(parameter);

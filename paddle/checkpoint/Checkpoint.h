@@ -36,8 +36,10 @@ class Checkpoint {
   std::optional<Manifest> manifest() const;
   std::optional<TableSchema> schema() const;
 
-  /// Loads each parameter that has a file here, and returns the others.
-  std::vector<Parameter*> load(Parameters& parameters) const;
+  /// Loads each parameter that has a file here, and returns the others. It leaves alone those that
+  /// `skips` names.
+  std::vector<Parameter*> load(Parameters& parameters,
+                               const std::function<bool(const Parameter&)>& skips = nullptr) const;
 
  private:
   /// File names, each with the most bytes that a valid file can have.

@@ -51,10 +51,11 @@ void checkAgainstMpi(const Options& options, Communicator communicator) {
 /// The flags that must be equal on all ranks: those of Flags.cpp that do not describe one machine.
 std::vector<std::string> commonFlags() {
   const std::set<std::string> perMachine = {
-      "trainer_id", "local",           "trainer_count",
-      "threads",    "gpu_id",          "allow_only_one_model_on_one_gpu",
-      "blas",       "config",          "config_args",
-      "save_dir",   "init_model_path", "predict_output_dir"};
+      "trainer_id",   "local",           "trainer_count",
+      "threads",      "gpu_id",          "allow_only_one_model_on_one_gpu",
+      "blas",         "config",          "config_args",
+      "save_dir",     "init_model_path", "predict_output_dir",
+      "continue_from"};
   std::vector<gflags::CommandLineFlagInfo> flags;
   gflags::GetAllFlags(&flags);
   std::vector<std::string> facts;

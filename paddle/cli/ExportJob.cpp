@@ -1,9 +1,11 @@
 #include <fmt/ranges.h>
+#include <utf8proc.h>
 
 #include "paddle/base/StagedFiles.h"
 #include "paddle/base/Text.h"
 #include "paddle/cli/GraphMessage.h"
 #include "paddle/cli/Jobs.h"
+#include "paddle/data/tables/TextNormalization.h"
 #include "paddle/machine/InferenceModel.h"
 #include "paddle/passes/Passes.h"
 
@@ -95,6 +97,32 @@ exported::Graph inferenceGraph(Session& session, const ModelConfig& model) {
   return graph;
 }
 
+/// Puts each character between two digits, which nothing composes with, to see what becomes of it.
+exported::Characters describeCharacters() {
+  constexpr int32_t kEndOfScripts = 0x32400;
+  constexpr Range kTagsAndSelectors{0xE0000, 0xE1000};
+  exported::Characters characters;
+  characters.mutable_roles()->resize(kEndOfScripts);
+  std::vector<std::string_view> words;
+  for (const Range range : {Range{0, 0xD800}, Range{0xE000, kEndOfScripts}, kTagsAndSelectors}) {
+    for (auto code = static_cast<int32_t>(range.begin); code < range.end; ++code) {
+      std::array<utf8proc_uint8_t, 4> bytes{};
+      const std::string letter(bytes.begin(),
+                               bytes.begin() + utf8proc_encode_char(code, bytes.data()));
+      const std::string text = '0' + letter + '0';
+      const std::string normal = normalizeText(text);
+      if (normal != text)
+        (*characters.mutable_normalized())[code] = normal.substr(1, normal.size() - 2);
+      if (code >= kEndOfScripts) continue;
+      tokenizeWords(text, words);
+      (*characters.mutable_roles())[code] = static_cast<char>(words.size() == 2   ? 0
+                                                              : words.size() == 1 ? 1
+                                                                                  : 2);
+    }
+  }
+  return characters;
+}
+
 /// Whether the model reads these columns, or predicts them.
 bool isInputOrTarget(const ModelConfig& model, const InputSchema& input) {
   return std::ranges::count(model.input_layer_names(), input.declared().layer()) > 0 ||
@@ -111,6 +139,7 @@ void runExportJob(const Options& options) {
   Session session(options, [&](TrainerConfig& config) {
     if (!hasGraph && options.layers.empty()) return;
     needed = inferenceModel(config.model_config(), options.layers);
+    keepBestResults(*needed);
     *config.mutable_model_config()->mutable_parameters() = needed->parameters();
   });
 
@@ -119,6 +148,8 @@ void runExportJob(const Options& options) {
   for (const InputSchema& input : session.config().table_schema().inputs()) {
     if (!needed || isInputOrTarget(*needed, input)) *model.add_columns() = input;
   }
+  model.mutable_schema()->set_version1_rules(session.config().table_schema().version1_rules());
+  if (options.exporting.rawInputs) *model.mutable_characters() = describeCharacters();
   if (!hasGraph) *model.mutable_pretrained() = session.config().model_config().pretrained();
   for (const Path& path : session.inputFiles()) model.add_input_files(path.string());
   session.initializeParameters();

@@ -11,6 +11,7 @@
 #include "paddle/base/Files.h"
 #include "paddle/base/Text.h"
 #include "paddle/cli/Help.h"
+#include "paddle/cli/predict/RecordFormat.h"
 #include "paddle/trainer/Version.h"
 
 namespace {
@@ -26,6 +27,8 @@ DEFINE_int32(num_passes, kDefault.numPasses,
              "How many passes to train; for a test, the pass to stop before");
 DEFINE_int32(start_pass, 0, "The first pass's number; above 0, go on from the pass before it");
 DEFINE_bool(resume, false, "Go on from the newest checkpoint in save_dir, if there is one");
+DEFINE_string(continue_from, "",
+              "Begin a new run with the parameters and the optimizer of this earlier one");
 DEFINE_string(init_model_path, "", "A folder, or a v2 tar file, to load the parameters from");
 DEFINE_string(load_missing_parameter_strategy, "fail",
               "If a parameter has no file: fail, rand or zero");
@@ -123,6 +126,7 @@ DEFINE_int32(num_results, 1, "generate: how many samples, or results of the beam
 
 DEFINE_string(model_dir, "", "predict, generate, test, merge_model: the checkpoint");
 DEFINE_string(config_file, "", "merge_model: its config; by default, the copy in the checkpoint");
+DEFINE_bool(raw_inputs, false, "export: take the columns of a table as they are");
 DEFINE_string(model_file, "", "merge_model: the file to write");
 DEFINE_string(
     layer, "",
@@ -401,6 +405,7 @@ Options readFlags() {
       .startPass = atLeast(0, "start_pass", FLAGS_start_pass),
       .resume = FLAGS_resume,
       .initModelPath = FLAGS_model_dir.empty() ? FLAGS_init_model_path : FLAGS_model_dir,
+      .continueFrom = FLAGS_continue_from,
       .ifMissing =
           oneOf<IfMissing>("load_missing_parameter_strategy", FLAGS_load_missing_parameter_strategy,
                            {{"fail", IfMissing::kFail},
@@ -419,9 +424,14 @@ Options readFlags() {
                       .feedData = FLAGS_feed_data},
       .prediction = readPredictionFlags(),
       .generation = readGenerationFlags(),
-      .exporting = {.modelFile = FLAGS_model_file, .inputTypes = itemsOf(FLAGS_input_types)},
+      .exporting = {.modelFile = FLAGS_model_file,
+                    .inputTypes = itemsOf(FLAGS_input_types),
+                    .rawInputs = FLAGS_raw_inputs},
   };
 }
+
+/// Whether --input names the table to train on.
+bool inputIsForTraining() { return !FLAGS_continue_from.empty() || FLAGS_resume; }
 
 /// Fails for a file flag that this job ignores, since it would succeed without touching the file.
 void checkFileFlags(Job job) {
@@ -433,7 +443,7 @@ void checkFileFlags(Job job) {
   const std::vector<Use> uses = {
       {"input",
        {Job::kPredict, Job::kGenerate, Job::kTest},
-       "it is for predict, generate and --job=test"},
+       "it is for predict, generate, --job=test and --continue_from"},
       {"output",
        {Job::kPredict, Job::kGenerate, Job::kTest},
        "predict and test take it; train takes --save_dir, and merge_model --model_file"},
@@ -445,6 +455,7 @@ void checkFileFlags(Job job) {
        "it is for --job=test; predict takes --output"}};
   for (const auto& [flag, jobs, hint] : uses) {
     const std::string value = gflags::GetCommandLineFlagInfoOrDie(flag).current_value;
+    if (flag == std::string_view("input") && inputIsForTraining()) continue;
     if (!value.empty() && std::ranges::count(jobs, job) == 0)
       fail("--{}={} would do nothing in this job: {}", flag, value, hint);
   }
@@ -469,6 +480,14 @@ void checkCombination(const Options& options) {
          options.diagnostics.checkgradEps);
   if (options.saving.keepLast > 0 && options.saving.onlyOne)
     fail("give either --keep_last or --save_only_one");
+  if (options.exporting.rawInputs && options.job != Job::kExportGraph)
+    fail("--raw_inputs would do nothing in this job: it is for `paddle export --format=onnx`");
+  if (!options.continueFrom.empty() && !options.trains())
+    fail("--continue_from would do nothing in this job: it is for training");
+  if (!options.continueFrom.empty() && (!options.initModelPath.empty() || options.startPass > 0))
+    fail(
+        "--continue_from says where the run starts, so it takes no --init_model_path or "
+        "--start_pass");
   if (options.resume && options.job != Job::kTrain) fail("--resume works only with --job=train");
   if (options.job == Job::kPredict && options.initModelPath.empty() && options.config.empty())
     fail("usage: paddle predict --model_dir=FOLDER [--input=FILE] [--output=FILE]");
@@ -506,6 +525,9 @@ Options parseFlags(int argc, char** argv) {
   checkCombination(options);
   // Only the Python child, which inherits this, has a use for it.
   if (isFlagSet("python")) setenv("PADDLE_PYTHON_DIALECT", FLAGS_python.c_str(), /*overwrite=*/1);
+  if (inputIsForTraining() && !FLAGS_input.empty())
+    setenv("PADDLE_TABLES", fmt::format(R"({{"train": {}}})", jsonText(FLAGS_input)).c_str(),
+           /*overwrite=*/1);
   return options;
 }
 

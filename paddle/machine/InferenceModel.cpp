@@ -191,6 +191,12 @@ ModelConfig inferenceModel(ModelConfig model, std::vector<std::string> layers) {
   return model;
 }
 
+void keepBestResults(ModelConfig& model) {
+  for (SubModelConfig& group : *model.mutable_sub_models()) {
+    if (group.has_generator()) group.mutable_generator()->set_num_results_per_sample(1);
+  }
+}
+
 std::set<std::string> layersBehindOutputs(const ModelConfig& model) {
   const auto& outputs = model.output_layer_names();
   return reachableFrom({outputs.begin(), outputs.end()}, dependencies(model));

@@ -19,4 +19,7 @@ ModelConfig inferenceModel(ModelConfig model, std::vector<std::string> layers);
 /// The outputs, and all layers that they are computed from.
 std::set<std::string> layersBehindOutputs(const ModelConfig& model);
 
+/// Has each beam search give its best result, and not an n-best list.
+void keepBestResults(ModelConfig& model);
+
 }  // namespace paddle

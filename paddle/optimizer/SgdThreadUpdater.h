@@ -61,6 +61,8 @@ class SgdThreadUpdater {
   /// Resumes from a snapshot, reading its arrays from `file`. If it was made for other parameters
   /// or another optimizer, this returns false and changes nothing.
   bool resume(const UpdaterState& saved, File& file);
+  /// Starts the schedule and the average anew. Momentum and adaptive rates stay.
+  void restart(const OptimizationConfig& config);
   /// Replaces the arrays of all parameters but the sparse ones.
   void readDenseArrays(File& file);
 

@@ -89,6 +89,23 @@ void SgdThreadUpdater::readDenseArrays(File& file) {
   }
 }
 
+void SgdThreadUpdater::restart(const OptimizationConfig& config) {
+  catchUp();
+  samples_ = batch_.numberInPass = 0;
+  window_ = AverageWindow(config);
+  for (const ParameterOptimizer* optimizer : optimizers_) {
+    const Parameter& parameter = optimizer->parameter();
+    for (const ParameterType type : {PARAMETER_SUM1, PARAMETER_SUM2, PARAMETER_SUM3}) {
+      if (!parameter.buffer(type)) continue;
+      forEachChunk({0, parameter.size()}, [&](Range chunk) {
+        const std::vector<float> zeros(chunk.size());
+        parameter.device().upload(zeros.data(), parameter.buffer(type) + chunk.begin,
+                                  zeros.size() * sizeof(float));
+      });
+    }
+  }
+}
+
 bool SgdThreadUpdater::resume(const UpdaterState& saved, File& file) {
   if (layoutOf(saved, false) != layoutOf(snapshot(), false)) return false;
   for (const ParameterType type : {PARAMETER_SUM2, PARAMETER_SUM3}) {

@@ -19,6 +19,8 @@ TrainerConfig forServing(const TrainerConfig& whole) {
   if (whole.has_table_schema()) {
     config.mutable_table_schema()->set_version(whole.table_schema().version());
     *config.mutable_table_schema()->mutable_inputs() = whole.table_schema().inputs();
+    *config.mutable_table_schema()->mutable_dialect() = whole.table_schema().dialect();
+    config.mutable_table_schema()->set_version1_rules(whole.table_schema().version1_rules());
   }
   ModelConfig& model = *config.mutable_model_config() = whole.model_config();
   model.clear_evaluators();
@@ -82,8 +84,24 @@ void verifyMerged(const MergedModelFields& fields, std::string_view head, std::s
 
 }  // namespace
 
+TableSource tableFormatOf(const TrainerConfig& config) {
+  const DataConfig& test = config.test_data_config();
+  const TableSource& source = (test.has_table() ? test : config.data_config()).table();
+  TableSource format;
+  format.set_format(source.format());
+  for (const TableInput& input : source.inputs())
+    *format.add_inputs()->mutable_columns() = input.columns();
+  if (source.has_header()) format.set_header(source.header());
+  if (source.has_separator()) format.set_separator(source.separator());
+  if (source.has_decimal()) format.set_decimal(source.decimal());
+  if (source.has_encoding()) format.set_encoding(source.encoding());
+  return format;
+}
+
 void writeMergedModel(File& file, const TrainerConfig& config, const Parameters& parameters) {
-  const std::string served = forServing(config).SerializeAsString();
+  MergedModelFields fields;
+  if (config.has_table_schema()) *fields.mutable_table_format() = tableFormatOf(config);
+  const std::string served = forServing(config).SerializeAsString() + fields.SerializeAsString();
   // The checksum precedes the values and a pipe cannot seek, so a dry run computes it.
   File dryRun = File::append("/dev/null");
   writeWithChecksum(dryRun, served, parameters, 0);
@@ -116,7 +134,12 @@ std::optional<MergedModel> openMergedModel(std::span<const char> bytes) {
   const std::span rest = bytes.subspan(head.size());
   const std::string_view values(rest.data(), bytesOfParameters(*model, rest.size()));
   if (fields.has_version() || fields.has_checksum()) verifyMerged(fields, head, values);
-  MergedModel merged{std::move(*model), File::inMemory(kMergedName, bytes)};
+  MergedModel merged{.values = File::inMemory(kMergedName, bytes)};
+  if (!merged.config.ParsePartialFromArray(config.data(), static_cast<int>(config.size())))
+    merged.config.Clear();
+  *merged.config.mutable_model_config() = std::move(*model);
+  if (fields.has_table_format())
+    *merged.config.mutable_test_data_config()->mutable_table() = fields.table_format();
   merged.values.skip(head.size());
   return merged;
 }

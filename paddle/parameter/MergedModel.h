@@ -10,6 +10,9 @@
 
 namespace paddle {
 
+/// How the config reads a table for prediction, apart from which files and rows.
+TableSource tableFormatOf(const TrainerConfig& config);
+
 /// Writes only the parts of the config that inference needs, so nothing about data sources or
 /// files.
 void writeMergedModel(File& file, const TrainerConfig& config, const Parameters& parameters);
@@ -18,8 +21,8 @@ void writeMergedModel(File& file, const TrainerConfig& config, const Parameters&
 std::optional<ModelConfig> parseModelConfig(std::span<const char> bytes);
 
 struct MergedModel {
-  ModelConfig model;
-  File values;  // Positioned at the first parameter.
+  TrainerConfig config;  // The model, and the schema and format of its table if it has one.
+  File values;           // Positioned at the first parameter.
 };
 
 /// Nothing if the bytes, which must outlive the result, are no merged model. Refuses one that is

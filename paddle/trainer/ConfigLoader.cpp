@@ -7,6 +7,7 @@
 
 #include "paddle/base/Text.h"
 #include "paddle/checkpoint/CheckpointFolders.h"
+#include "paddle/data/tables/SchemaGrowth.h"
 #include "paddle/data/tables/SchemaInference.h"
 #include "paddle/trainer/ModelDiff.h"
 
@@ -139,7 +140,11 @@ TrainerConfig ConfigLoader::run(const std::function<PythonHost&()>& python) cons
     TrainerConfig& soFar = *reply.mutable_schema_wanted();
     if (!schema) schema = savedSchema(checkpoint_, use_);
     if (schema) *soFar.mutable_table_schema() = *schema;
+    const auto saved =
+        use_ == StartingPoint::kContinueFrom ? savedSchema(checkpoint_, use_) : std::nullopt;
+    if (saved) resizeSchema(*saved, soFar);
     inferSchemaForSizes(soFar);
+    if (saved) growSchema(*saved, soFar);
     schema = *request.mutable_table_schema() = soFar.table_schema();
     reply = python().call(request);
   }
@@ -162,7 +167,8 @@ void ConfigLoader::prepareProviders(const std::function<PythonHost&()>& python) 
 std::optional<TableSchema> savedSchema(const Checkpoint* checkpoint, StartingPoint::Use use) {
   std::optional<TableSchema> schema = checkpoint ? checkpoint->schema() : std::nullopt;
   // A new run holds out the latest of its own rows.
-  if (schema && use == StartingPoint::kInitialValues) schema->clear_holdout();
+  if (schema && (use == StartingPoint::kInitialValues || use == StartingPoint::kContinueFrom))
+    schema->clear_holdout();
   return schema;
 }
 

@@ -10,7 +10,9 @@
 #include "paddle/data/ImageSchema.h"
 #include "paddle/data/OpenDataLoader.h"
 #include "paddle/data/tables/SchemaFile.h"
+#include "paddle/data/tables/SchemaGrowth.h"
 #include "paddle/data/tables/SchemaInference.h"
+#include "paddle/data/tables/Targets.h"
 #include "paddle/distributed/ConfigFingerprint.h"
 #include "paddle/distributed/DistributedDataParallel.h"
 #include "paddle/distributed/DistributedSampler.h"
@@ -165,10 +167,18 @@ void Session::inheritResumedOptions() {
 void Session::resolveSchema() {
   const std::optional<TableSchema> saved = savedSchema(checkpoint(), start_.use);
   // A config that left out a size has a schema already, which began as the saved one.
-  if (saved && !config_.has_table_schema()) *config_.mutable_table_schema() = *saved;
+  const bool hasSchema = config_.has_table_schema();
+  if (saved && !hasSchema) *config_.mutable_table_schema() = *saved;
+  const bool grows = saved && start_.use == StartingPoint::kContinueFrom;
+  if (grows) resizeSchema(*saved, config_);
   readsTables(config_) ? inferSchema(config_) : inferImageSchema(config_);
-  if (saved && start_.use != StartingPoint::kInitialValues)
+  if (grows) {
+    if (!hasSchema) growSchema(*saved, config_);
+    applyTargets(config_.table_schema(), *config_.mutable_model_config());
+    requireSameMeaning(*saved, config_.table_schema(), checkpoint_->path() / kSchemaFile);
+  } else if (saved && start_.use != StartingPoint::kInitialValues) {
     requireSameColumns(*saved, config_.table_schema(), checkpoint_->path() / kSchemaFile);
+  }
 }
 
 /// Checks that all ranks have the same model, and gives each its own result files.

@@ -83,6 +83,7 @@ class Session {
   void setUpRanks();
   void initialize(Parameter& parameter);
   void load(const Checkpoint& checkpoint);
+  void loadToContinue();
   void fillMissing(Parameter& parameter, const Path& folder);
 
   Options options_;

@@ -10,6 +10,7 @@
 #include "paddle/kernels/Elementwise.h"
 #include "paddle/parameter/Initialization.h"
 #include "paddle/parameter/ParameterFile.h"
+#include "paddle/trainer/Continuation.h"
 #include "paddle/trainer/Session.h"
 #include "paddle/trainer/UnseenWeights.h"
 
@@ -18,17 +19,20 @@ namespace {
 
 /// Calls the parameter's initializer function in the Python child, which has run the config.
 std::vector<float> callPythonInitializer(PythonHost& python, uint32_t seed,
-                                         const ParameterConfig& config) {
+                                         const ParameterConfig& config,
+                                         const TrainerConfig& whole) {
   host::Request request;
   host::ReadInitialValues& read = *request.mutable_read_initial_values();
   *read.mutable_parameter() = config;
   read.set_seed(seed);
+  for (const InputSchema* column : columnsBehind(config, whole)) *read.add_columns() = *column;
 
   std::vector<float> values(config.size());
   forEachChunk({0, std::ssize(values)}, [&](Range chunk) {
     read.set_first(chunk.begin);
     read.set_count(chunk.size());
     const host::Reply reply = python.call(request);
+    read.clear_columns();
     CHECK_EQ(reply.values().size(), chunk.size() * sizeof(float));
     std::ranges::copy(reply.values(), reinterpret_cast<char*>(&values[chunk.begin]));
   });
@@ -68,6 +72,7 @@ void Session::initializeParameters() {
                                                     : "no checkpoint in save_dir to go on from"});
   communicator().runOnAllRanks([&] {
     if (start_.continuesRun() && !resumeState()) requireComplete(*start_.path);
+    if (start_.use == StartingPoint::kContinueFrom) return loadToContinue();
     if (checkpoint_) return load(*checkpoint_);
     if (start_.path) return loadParameters(*start_.path);
     if (options_.job == Job::kPredict || options_.job == Job::kGenerate)
@@ -81,8 +86,8 @@ void Session::initializeParameters() {
 void Session::initialize(Parameter& parameter) {
   const ParameterConfig& own = parameter.config();
   if (!own.has_initializer()) return randomize(parameter, random(), *workers_);
-  setGlobalValues(parameter,
-                  initializer_ ? initializer_(own) : callPythonInitializer(python(), seed_, own));
+  setGlobalValues(parameter, initializer_ ? initializer_(own)
+                                          : callPythonInitializer(python(), seed_, own, config_));
 }
 
 void Session::randomizeParameters() {
@@ -107,6 +112,20 @@ void Session::load(const Checkpoint& checkpoint) {
   LOG(INFO) << "Loading parameters from " << checkpoint.path().string();
   for (Parameter* parameter : checkpoint.load(parameters()))
     fillMissing(*parameter, checkpoint.path());
+}
+
+void Session::loadToContinue() {
+  if (!checkpoint_) fail("--continue_from={} does not exist", options_.continueFrom);
+  const Continuation continuation(*checkpoint_, config_);
+  LOG(INFO) << "Loading parameters from " << checkpoint_->path().string();
+  const auto hasGrown = [&](const Parameter& each) { return continuation.hasGrown(each); };
+  for (Parameter* parameter : checkpoint_->load(parameters(), hasGrown))
+    fillMissing(*parameter, checkpoint_->path());
+  for (Parameter& parameter : parameters()) {
+    if (!hasGrown(parameter)) continue;
+    initialize(parameter);
+    continuation.loadGrown(parameter);
+  }
 }
 
 void Session::fillMissing(Parameter& parameter, const Path& folder) {

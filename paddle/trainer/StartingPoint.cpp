@@ -25,16 +25,34 @@ std::optional<Path> firstModel(const Options& options) {
   return std::nullopt;
 }
 
+/// Otherwise --resume could not tell the earlier run's checkpoints from those of the new one.
+void requireOtherSaveDir(const Options& options) {
+  if (options.continueFrom.empty()) return;
+  std::error_code absent;
+  const Path source = std::filesystem::canonical(options.continueFrom, absent);
+  if (!equivalent(source, options.saving.dir, absent) &&
+      !equivalent(source.parent_path(), options.saving.dir, absent))
+    return;
+  fail(
+      "--continue_from={} is in this run's save_dir, so it is unclear which run --resume means. To "
+      "resume the one that is there now, "
+      "leave out --continue_from; to begin a new one, leave out --resume",
+      options.continueFrom);
+}
+
 }  // namespace
 
 StartingPoint chooseStartingPoint(const Options& options) {
   if (!options.trains()) return {firstModel(options), StartingPoint::kInference};
   if (options.resume) {
     if (const auto newest = newestCheckpoint(options.saving.dir, options.startPass)) {
+      requireOtherSaveDir(options);
       const bool endsPass = newest->kind == PassFolder::kEndOfPass;
       return {newest->path, StartingPoint::kResume, newest->pass + (endsPass ? 1 : 0)};
     }
   }
+  if (!options.continueFrom.empty())
+    return {options.continueFrom, StartingPoint::kContinueFrom, options.startPass};
   if (!options.initModelPath.empty())
     return {options.initModelPath, StartingPoint::kInitialValues, options.startPass};
   if (options.startPass == 0) return {};

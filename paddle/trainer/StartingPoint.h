@@ -9,12 +9,13 @@ namespace paddle {
 struct StartingPoint {
   enum Use {
     kInitialValues,  // A new run starts from these values.
+    kContinueFrom,   // --continue_from: so does this one, and from the optimizer's state too.
     kStartPass,      // --start_pass: the run continues, perhaps with another config.
     kResume,         // --resume: the run continues unchanged.
     kInference       // The model is used as it was trained.
   };
 
-  /// Whether the optimizer's state and the run's counters are loaded too.
+  /// Whether it is the same run, so that its counters are loaded too.
   bool continuesRun() const { return use == kStartPass || use == kResume; }
 
   std::optional<Path> path;  // Unset: random values. It may be a save_dir, and need not exist.
@@ -22,8 +23,8 @@ struct StartingPoint {
   int pass = 0;
 };
 
-/// Training tries --resume, --init_model_path and --start_pass, in that order. A test of several
-/// models starts from the first.
+/// Training tries --resume, --continue_from, --init_model_path and --start_pass, in that order. A
+/// test of several models starts from the first.
 StartingPoint chooseStartingPoint(const Options& options);
 
 }  // namespace paddle

@@ -7,6 +7,7 @@
 
 #include "paddle/base/Interrupt.h"
 #include "paddle/ops/sequence/CarriedState.h"
+#include "paddle/trainer/Continuation.h"
 #include "paddle/trainer/Divergence.h"
 
 namespace paddle {
@@ -37,6 +38,10 @@ Trainer::Trainer(Session& session, Callbacks callbacks)
   session.initializeParameters();
   makeUpdater();
   if (session.start().continuesRun()) loadState(*session.checkpoint());
+  if (session.start().use == StartingPoint::kContinueFrom) {
+    Continuation(*session.checkpoint(), session.config()).resume(*updater_, session.parameters());
+    if (localSgd_) localSgd_->resumeCenter();
+  }
 }
 
 Trainer::Trainer(Session& session, Callbacks callbacks, CallerOwnsModel)

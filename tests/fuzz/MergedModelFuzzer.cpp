@@ -10,7 +10,7 @@ void readFuzzed(const Path& path) {
   const std::string bytes = readFile(path);
   std::optional<MergedModel> merged = openMergedModel(bytes);
   if (!merged) return;
-  for (const ParameterConfig& config : merged->model.parameters()) {
+  for (const ParameterConfig& config : merged->config.model_config().parameters()) {
     Parameter parameter(config, device);
     readValues(merged->values, parameter);
   }

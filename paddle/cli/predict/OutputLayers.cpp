@@ -48,9 +48,7 @@ std::vector<OutputLayer> selectOutputLayers(std::vector<std::string> layers, Mod
   outside.reserve(layers.size());
   for (const std::string& name : layers) outside.push_back(addOutLinks(name, model));
   ModelConfig kept = inferenceModel(model, outside);
-  for (SubModelConfig& group : *kept.mutable_sub_models()) {
-    if (group.has_generator()) group.mutable_generator()->set_num_results_per_sample(1);
-  }
+  keepBestResults(kept);
   if (layers.empty())
     layers.assign(kept.output_layer_names().begin(), kept.output_layer_names().end());
 

@@ -45,6 +45,20 @@ class PlainStream : public ByteStream {
   std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_;
 };
 
+class MemoryStream : public ByteStream {
+ public:
+  explicit MemoryStream(std::string_view bytes) : rest_(bytes) {}
+
+  size_t read(std::span<char> bytes) override {
+    const size_t count = rest_.copy(bytes.data(), bytes.size());
+    rest_.remove_prefix(count);
+    return count;
+  }
+
+ private:
+  std::string_view rest_;
+};
+
 /// A stream with lookahead.
 class BufferedStream : public ByteStream {
  public:
@@ -258,7 +272,8 @@ std::unique_ptr<ByteStream> openUnpacked(const std::string& path) {
 }  // namespace
 
 std::unique_ptr<ByteStream> openText(const TextFile& file) {
-  std::unique_ptr<ByteStream> stream = openUnpacked(file.path);
+  std::unique_ptr<ByteStream> stream =
+      file.bytes ? std::make_unique<MemoryStream>(*file.bytes) : openUnpacked(file.path);
   if (file.encoding.empty()) return stream;
   return std::make_unique<DecodedStream>(file, std::move(stream));
 }

@@ -2,15 +2,18 @@
 
 #include <algorithm>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 
 namespace paddle {
 
 /// A file to read as text.
 struct TextFile {
   std::string path;
-  std::string encoding;  // An iconv name. Empty for UTF-8.
+  std::string encoding;                   // An iconv name. Empty for UTF-8.
+  std::optional<std::string_view> bytes;  // If it is in memory. The path is then only for messages.
 };
 
 /// A read size that doubles up to a limit. It starts small, since many files are opened only for

@@ -205,7 +205,7 @@ class TokenStatistics : public InputStatistics {
   void logCollisions(const InputSchema& input) const {
     std::unordered_map<int32_t, int64_t> byBucket;
     int64_t categories = 0;
-    tokens_.forEach([&](int32_t column, const std::string& name) {
+    tokens_.forEach([&](int32_t column, const std::string& name, int64_t /*count*/) {
       if (name == kMissingCategory) return;
       ++byBucket[bucketOfHash(hashOfText(name, column), input.size())];
       ++categories;

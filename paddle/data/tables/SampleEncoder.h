@@ -17,7 +17,9 @@ class SampleEncoder {
 
   std::vector<TensorType> types() const;
   /// Opens a file, which needs only the columns that these slots read.
-  Table open(const std::string& path) const { return {path, data_, schema_, inputs_}; }
+  Table open(const std::string& path, std::optional<std::string_view> bytes = std::nullopt) const {
+    return {path, data_, schema_, inputs_, bytes};
+  }
 
   /// Appends the row to each slot. False if the row is skipped, which never happens in
   /// prediction.

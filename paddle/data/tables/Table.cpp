@@ -145,11 +145,12 @@ bool emptySampleIsBlankLine(const TableLayout& layout) {
 }  // namespace
 
 Table::Table(const std::string& path, const DataConfig& data, const TableSchema& schema,
-             std::span<const InputSchema> selected)
-    : Table(path, data, ColumnSelection(selected, schema)) {}
+             std::span<const InputSchema> selected, std::optional<std::string_view> bytes)
+    : Table(path, data, ColumnSelection(selected, schema), bytes) {}
 
-Table::Table(const std::string& path, const DataConfig& data, const ColumnSelection& selection)
-    : layout(path, data.table(), selection), isForPrediction(data.has_prediction()) {
+Table::Table(const std::string& path, const DataConfig& data, const ColumnSelection& selection,
+             std::optional<std::string_view> bytes)
+    : layout(path, data.table(), selection, bytes), isForPrediction(data.has_prediction()) {
   if (layout.width() == 0) return;
   const TableSource& source = data.table();
   for (const InputSchema& input : selection.inputs())

@@ -8,9 +8,10 @@ namespace paddle {
 /// One table file, with each input's columns resolved to positions. TableCursor iterates over it.
 struct Table {
   /// Fails if the file lacks a column of `selected`. The columns of the schema's other inputs, such
-  /// as the label in prediction, may be absent.
+  /// as the label in prediction, may be absent. With `bytes`, the table is that text.
   Table(const std::string& path, const DataConfig& data, const TableSchema& schema,
-        std::span<const InputSchema> selected);
+        std::span<const InputSchema> selected,
+        std::optional<std::string_view> bytes = std::nullopt);
 
   /// Those of the inputs, the key and the validation split, in ascending order.
   std::vector<int32_t> usedPositions() const;
@@ -36,7 +37,8 @@ struct Table {
   bool keepsBlankLines = false;  // As rows, unless they end the file.
 
  private:
-  Table(const std::string& path, const DataConfig& data, const ColumnSelection& selection);
+  Table(const std::string& path, const DataConfig& data, const ColumnSelection& selection,
+        std::optional<std::string_view> bytes);
 };
 
 }  // namespace paddle

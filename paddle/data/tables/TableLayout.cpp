@@ -14,9 +14,10 @@
 namespace paddle {
 
 TableLayout::TableLayout(std::string path, const TableSource& source,
-                         const ColumnSelection& selection)
-    : file_{std::move(path), source.encoding()}, isLibsvm_(source.format() == TableSource::LIBSVM) {
-  if (std::error_code absent; std::filesystem::is_other(file_.path, absent))
+                         const ColumnSelection& selection, std::optional<std::string_view> bytes)
+    : file_{std::move(path), source.encoding(), bytes},
+      isLibsvm_(source.format() == TableSource::LIBSVM) {
+  if (std::error_code absent; !bytes && std::filesystem::is_other(file_.path, absent))
     fail("cannot read {}: a table is read more than once, so it cannot be a pipe", file_.path);
 
   const TableSchema& schema = selection.schema();
@@ -28,7 +29,7 @@ TableLayout::TableLayout(std::string path, const TableSource& source,
   if (isLibsvm_) {
     dialect_ = {.header = {kLibsvmColumns.begin(), kLibsvmColumns.end()},
                 .width = kLibsvmColumns.size()};
-  } else if (ArrowTable::isAt(file_.path)) {
+  } else if (!bytes && ArrowTable::isAt(file_.path)) {
     arrow_ = ArrowTable{.path = file_.path,
                         .wanted = std::vector<std::string>(known.begin(), known.end())};
     dialect_.header = arrow_->columnNames();

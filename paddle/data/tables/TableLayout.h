@@ -11,7 +11,9 @@ namespace paddle {
 /// The layout of one table file: its dialect, and the names and positions of its columns.
 class TableLayout {
  public:
-  TableLayout(std::string path, const TableSource& source, const ColumnSelection& selection);
+  /// With `bytes`, the table is that text and `path` only names it.
+  TableLayout(std::string path, const TableSource& source, const ColumnSelection& selection,
+              std::optional<std::string_view> bytes = std::nullopt);
 
   const std::string& path() const { return file_.path; }
   const SniffedDialect& dialect() const { return dialect_; }

@@ -67,9 +67,9 @@ void VocabularyBuilder::forgetRarerHalf() {
 }
 
 void VocabularyBuilder::forEach(
-    const std::function<void(int32_t, const std::string&)>& visit) const {
+    const std::function<void(int32_t, const std::string&, int64_t)>& visit) const {
   for (int32_t column = 0; column < std::ssize(counts_); ++column) {
-    for (const auto& [token, count] : counts_[column]) visit(column, token);
+    for (const auto& [token, count] : counts_[column]) visit(column, token, count);
   }
 }
 

@@ -23,6 +23,9 @@ class Vocabulary {
     const auto found = ids_[column].find(token);
     return found == ids_[column].end() ? unknownIds_[column] : found->second;
   }
+  bool contains(int32_t column, std::string_view token) const {
+    return ids_[column].contains(token);
+  }
 
  private:
   std::vector<ByText<int32_t>> ids_;
@@ -41,7 +44,8 @@ class VocabularyBuilder {
   void add(int32_t column, std::string_view token);
   /// How many distinct tokens it holds.
   int64_t size() const { return size_; }
-  void forEach(const std::function<void(int32_t, const std::string&)>& visit) const;
+  /// Calls `visit(column, token, count)`.
+  void forEach(const std::function<void(int32_t, const std::string&, int64_t)>& visit) const;
 
   /// Sets the vocabulary: the commonest tokens that reach `min_count` and fit the size, if there is
   /// one.

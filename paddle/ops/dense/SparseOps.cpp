@@ -64,6 +64,8 @@ struct SampledMatmulOp : Op {
     context.run(kernel::CsrToDense{.x = x.sparse(), .y = rows});
     return rows;
   }
+
+  OpAttributes attributes() const override { return {"sampled_matmul"}; }
 };
 
 struct SparseSoftmaxOp : Op {
@@ -74,6 +76,8 @@ struct SparseSoftmaxOp : Op {
                                 .y = context.newOutput(0, pattern.nnz, 1, nullptr)});
   }
   bool isDifferentiable(int /*input*/) const override { return false; }
+
+  OpAttributes attributes() const override { return {"sparse_softmax"}; }
 };
 
 struct SparseRowSumOp : Op {
@@ -112,6 +116,8 @@ struct EntriesAsDenseOp : ViewOp, StartsVariableWidth {
                               .values = context.input(kPerEntry).values,
                               .sequences = pattern.sequences};
   }
+
+  OpAttributes attributes() const override { return {"entries_as_dense"}; }
 };
 
 struct ToSparseOp : ViewOp {
@@ -120,6 +126,8 @@ struct ToSparseOp : ViewOp {
     y.type.kind = TensorKind::kSparseFloat;
     y.values = context.input(kPerEntry).values;
   }
+
+  OpAttributes attributes() const override { return {"to_sparse"}; }
 };
 
 struct ToDenseOp : RowWiseOp {

@@ -31,6 +31,8 @@ struct TopKOp : Op {
   }
   bool isDifferentiable(int /*input*/) const override { return false; }
 
+  OpAttributes attributes() const override { return {"top_k"}; }
+
   int64_t count;
 };
 

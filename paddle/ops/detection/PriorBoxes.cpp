@@ -11,6 +11,8 @@ struct ConstantRowOp : Op {
     context.writeFromHost(row, storeIn(context.newOutput(0, 1, std::ssize(row), nullptr)));
   }
 
+  OpAttributes attributes() const override { return {"constant_row", {{"row", row}}}; }
+
   std::vector<float> row;
 };
 

@@ -69,6 +69,13 @@ struct RoiPoolOp : Op {
     return {start, std::max(std::round(last * scale) - start + 1, 1.F) / static_cast<float>(count)};
   }
 
+  OpAttributes attributes() const override {
+    return {"roi_pool",
+            {{"image", std::vector{shapes.channels, shapes.height, shapes.width}},
+             {"bins", std::vector{shapes.pooledHeight, shapes.pooledWidth}},
+             {"scale", scale}}};
+  }
+
   kernel::RegionShapes shapes;
   float scale;
 };

@@ -130,6 +130,12 @@ struct ScaleSubRegionOp : RowWiseOp {
     }
   }
 
+  OpAttributes attributes() const override {
+    return {
+        "scale_sub_region",
+        {{"image", std::vector{image.channels, image.height, image.width}}, {"factor", factor}}};
+  }
+
   ImageShape image;
   float factor;
 };

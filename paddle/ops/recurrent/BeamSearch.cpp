@@ -216,6 +216,15 @@ void BeamSearchOp::forward(OpContext& context) const {
   context.state<BeamSearchState>(*this, context).run(context);
 }
 
+OpAttributes BeamSearchOp::attributes() const {
+  if (settings.resultCount > 1 || settings.library) return {};
+  return {"beam_search",
+          {{"width", settings.width},
+           {"max_length", settings.maxLength},
+           {"end_id", settings.endId},
+           {"uses_logs", settings.useLogProbabilities}}};
+}
+
 bool isNBestList(Value ids) {
   return std::ranges::any_of(ids.graph->nodes, [&](const Node& node) {
     const auto* search = node.as<BeamSearchOp>();

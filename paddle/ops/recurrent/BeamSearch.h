@@ -17,6 +17,7 @@ struct BeamSearchOp : LoopOp {
   void forward(OpContext& context) const override;
   bool isDifferentiable(int /*input*/) const override { return false; }
   std::shared_ptr<LoopOp> clone() const override { return std::make_shared<BeamSearchOp>(*this); }
+  OpAttributes attributes() const override;
 
   BeamSearchSettings settings;
 };

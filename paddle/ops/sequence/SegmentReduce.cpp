@@ -39,6 +39,14 @@ TensorType pooledType(Value x, const SegmentSpec& segments) {
           isSequence ? SequenceLevel::kSequence : SequenceLevel::kRow};
 }
 
+OpAttributes reductionAttributes(const SegmentSpec& segments, const char* reduction) {
+  return {"segment_reduce",
+          {{"reduction", reduction},
+           {"window", segments.window},
+           {"align_to_end", segments.alignToEnd},
+           {"are_sub_sequences", segments.areSubSequences}}};
+}
+
 struct SegmentReduceOp : WeightedGatherOp {
   SegmentReduceOp(SegmentSpec spec, Reduction kind) : segments(spec), reduction(kind) {}
 
@@ -62,8 +70,7 @@ struct SegmentReduceOp : WeightedGatherOp {
 
   OpAttributes attributes() const override {
     constexpr std::array kNames{"sum", "mean", "sum_over_sqrt", "first", "last"};
-    return {"segment_reduce",
-            {{"reduction", kNames[static_cast<int>(reduction)]}, {"window", segments.window}}};
+    return reductionAttributes(segments, kNames[static_cast<int>(reduction)]);
   }
 
   SegmentSpec segments;
@@ -103,8 +110,7 @@ struct SegmentMaxOp : Op {
   bool givesSparseGradient() const override { return true; }
 
   OpAttributes attributes() const override {
-    if (outputsIndices) return {};
-    return {"segment_reduce", {{"reduction", "max"}, {"window", segments.window}}};
+    return reductionAttributes(segments, outputsIndices ? "argmax" : "max");
   }
 
   SegmentSpec segments;
@@ -130,7 +136,9 @@ struct ExpandOp : WeightedGatherOp {
     }
   }
   std::optional<int> offsetsFromInput() const override { return kLike; }
-  OpAttributes attributes() const override { return {"expand_rows"}; }
+  OpAttributes attributes() const override {
+    return {"expand_rows", {{"over_sub_sequences", overSubSequences}}};
+  }
 
   bool overSubSequences;
 };

@@ -88,6 +88,8 @@ struct NarrowSequencesOp : WeightedGatherOp {
       gather.endSequence();
     }
   }
+
+  OpAttributes attributes() const override { return {"narrow_sequences"}; }
 };
 
 struct TruncateToFirstStepOp : WeightedGatherOp {
@@ -136,6 +138,10 @@ struct SliceSequencesOp : WeightedGatherOp {
     }
   }
 
+  OpAttributes attributes() const override {
+    return {"slice_sequences", {{"has_firsts", hasFirsts}, {"has_lasts", hasLasts}}};
+  }
+
   bool hasFirsts;
   bool hasLasts;
 };
@@ -157,6 +163,8 @@ struct SelectSubSequencesOp : WeightedGatherOp {
       gather.endSequence();
     }
   }
+
+  OpAttributes attributes() const override { return {"select_sub_sequences"}; }
 };
 
 TensorType plainSequenceOf(int64_t width) {

@@ -1,4 +1,4 @@
-"""The tables that `paddle.train` gives in place of those that the config names."""
+"""The tables that `paddle.train` or --input gives in place of those that the config names."""
 
 import json
 import os
@@ -22,6 +22,6 @@ def require_tables_used(config: Any) -> None:
     has_tables = config.data_config.HasField("table") or config.test_data_config.HasField("table")
     if VARIABLE in os.environ and not has_tables:
         raise ConfigError(
-            "paddle.train was given train= or test=, but the config does not call "
-            "define_table_sources, which says how to read a table"
+            "a table was given, by --input or by paddle.train's train= or test=, but the config "
+            "does not call define_table_sources, which says how to read a table"
         )

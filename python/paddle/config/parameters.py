@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from paddle.config.fields import as_list, bind_arguments, positive_int, set_fields
 from paddle.config.no_effect import no_effect
@@ -13,8 +13,15 @@ from paddle.tracebacks import user_line
 
 Dims = Sequence[int] | int  # A number is the size of a parameter that has no dims.
 
+
+class InitialFile(NamedTuple):
+    """Stands for an initializer that reads this file."""
+
+    path: str
+
+
 # Each with its parameter's name. `ParameterConfig.initializer` is an index into this list.
-INITIALIZERS: list[tuple[str, Callable[[str], Any]]] = []
+INITIALIZERS: list[tuple[str, Callable[[str], Any] | InitialFile]] = []
 
 ATTRIBUTES = [*ParameterConfig.DESCRIPTOR.fields_by_name, "parameter_name"]
 
@@ -183,7 +190,7 @@ def Parameter(
     given = bind_arguments(PARAMETER_ORDER, more, attributes, [*ATTRIBUTES, "nnz"])
     fields = {**INITIAL_DEFAULTS, **state.parameter_defaults, **given}
     if (initializer := fields.pop("initializer", None)) is not None:
-        if not callable(initializer):
+        if not callable(initializer) and not isinstance(initializer, InitialFile):
             raise ConfigError(
                 f"parameter '{name}': initializer must be a function from its name to its values, "
                 f"not {type(initializer).__name__}"

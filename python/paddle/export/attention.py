@@ -6,7 +6,7 @@ import numpy as np
 from onnx import TensorProto
 
 from paddle.export.builder import Builder
-from paddle.export.sequence import LOWEST
+from paddle.export.functions import LOWEST
 from paddle.export.tensor import Op, Tensor, padded_with, step_mask, step_numbers, translation
 
 

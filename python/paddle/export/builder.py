@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
-from onnx import helper, numpy_helper
+from onnx import TensorProto, helper, numpy_helper
 
 from paddle.config.state import Message
 from paddle.errors import UserError
@@ -20,7 +20,9 @@ Operand = str | Array | int | float | Sequence[int]
 class Builder:
     """`onnx.Add(x, 1.0)` appends that operator, and returns the name of its output."""
 
-    def __init__(self, reserved: Iterable[str] = ()) -> None:
+    def __init__(self, reserved: Iterable[str] = (), opset: int = 17) -> None:
+        self.opset = opset
+        self.domains: set[str] = set()  # Of the operators beyond the standard ones.
         self.nodes: list[Message] = []  # Of the graph, or of the loop body that is being built.
         self.constants: dict[str, Array] = {}
         self.layer = ""  # The layer that new nodes belong to.
@@ -34,6 +36,13 @@ class Builder:
     def add(
         self, operator: str, inputs: Iterable[Operand], output_count: int, **attributes: Any
     ) -> list[str]:
+        # Translations are written for opset 17. These two have changed since.
+        if self.opset > 17 and operator.startswith("Reduce") and "axes" in attributes:
+            inputs = [*inputs, attributes.pop("axes")]
+        if self.opset > 17 and operator == "Split":
+            attributes["num_outputs"] = output_count
+        if "domain" in attributes:
+            self.domains.add(attributes["domain"])
         outputs = [self.new_name(operator) for _ in range(output_count)]
         names = [self.name_of(operand) for operand in inputs]
         self.nodes.append(
@@ -80,6 +89,16 @@ class Builder:
         return helper.make_graph(nodes, "model", inputs, outputs, initializers)
 
     # ---- Shorthands
+
+    def checked(self, x: str, is_wrong: str, problem: str) -> str:
+        """The integers x. If any element of `is_wrong` is true, the run fails instead.
+
+        ONNX has no assertion. So a Gather goes out of range, and the runtime reports its name.
+        """
+        count = self.ReduceSum(self.Cast(is_wrong, to=TensorProto.INT64), keepdims=0)
+        zero = self.Gather([0], count)
+        self.nodes[-1].name = f"{problem} ({zero})"
+        return self.Add(x, zero)
 
     def dim(self, x: Operand, axis: int) -> str:
         """The size of an axis of x, as a 1-D tensor of one element."""

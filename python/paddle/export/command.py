@@ -36,7 +36,14 @@ def parse(arguments: list[str]) -> argparse.Namespace:
     parser.add_argument("--output", required=True, type=Path, help="the file or folder to write")
     for flag, text in TRAINER_FLAGS.items():
         parser.add_argument(f"--{flag}", default="", help=text)
+    parser.add_argument(
+        "--raw_inputs", action="store_true", help="take a table's columns as they are"
+    )
     options = parser.parse(arguments)
+    if options.raw_inputs and options.format != "onnx":
+        raise UserError(f"--raw_inputs has no effect on --format={options.format}; remove it")
+    if options.raw_inputs and options.input_types:
+        raise UserError("give either --raw_inputs or --input_types")
     if options.input_types and options.format != "onnx":
         raise UserError(f"--input_types has no effect on --format={options.format}; remove it")
     if options.format == "huggingface":
@@ -58,6 +65,7 @@ def lower(options: argparse.Namespace, descriptor: int) -> int:
     """Has the trainer write its half to an open file. Returns its status."""
     flags = [f"--{flag}={getattr(options, flag)}" for flag in ("init_model_path", *TRAINER_FLAGS)]
     flags += [f"--job={JOBS[options.format]}", "--use_gpu=false"]
+    flags += ["--raw_inputs"] if options.raw_inputs else []
     words = trainer_command([*flags, f"--model_file=/dev/fd/{descriptor}"])
     try:
         # What a config prints must not land in --output=/dev/stdout.

@@ -1,21 +1,23 @@
 """Translates the ops of paddle/ops/dense. The last axis of a tensor holds one row."""
 
+import dataclasses
 import functools
 
 import numpy as np
 from onnx import TensorProto, numpy_helper
 
 from paddle.export.builder import Builder, Operand
-from paddle.export.functions import apply, softmax_along
+from paddle.export.functions import LOWEST, apply, softmax_along
 from paddle.export.image import from_nchw
 from paddle.export.lowered import Function
-from paddle.export.tensor import NO_ID, Affine, Kind, Op, Tensor, step_mask, translation
+from paddle.export.segments import count_true, gather_steps, packed_rows
+from paddle.export.tensor import NO_ID, VARIABLE_WIDTH, Affine, Kind, Op, Tensor, translation
 
 
 @translation
 def identity(op: Op, x: Tensor, *others: Tensor) -> Tensor:
     """An op that only changes the gradient, checks a batch or logs it."""
-    return x
+    return dataclasses.replace(x, width=op.width) if x.width == VARIABLE_WIDTH else x
 
 
 @translation
@@ -125,6 +127,45 @@ def sparse_row_sum(op: Op, per_entry: Tensor, pattern: Tensor) -> Tensor:
 
 
 @translation
+def sampled_matmul(op: Op, x: Tensor, weight: Tensor, pattern: Tensor) -> Tensor:
+    """As from `entries_as_rows`, the pattern's entries become the steps of a sequence."""
+    if pattern.lengths:
+        op.refuse("its selection is a sequence")
+    onnx = op.onnx
+    rows = onnx.Gather(weight.name, pattern.name)
+    if x.kind == Kind.DENSE:
+        y = onnx.MatMul(rows, onnx.Unsqueeze(x.name, [2]))
+    else:
+        columns = gather_steps(onnx, onnx.Transpose(rows, perm=[0, 2, 1]), x.name)
+        y = onnx.Unsqueeze(weighted_entries(onnx, x, columns), [2])
+    return Tensor(y, 1, lengths=onnx.Expand(onnx.dim(pattern.name, 1), onnx.dim(pattern.name, 0)))
+
+
+@translation
+def sparse_softmax(op: Op, per_entry: Tensor, pattern: Tensor) -> Tensor:
+    onnx = op.onnx
+    is_padding = onnx.Unsqueeze(onnx.Equal(pattern.name, NO_ID), [2])
+    y = softmax_along(onnx, onnx.Where(is_padding, LOWEST, per_entry.name), 1)
+    return op.result(y, per_entry)
+
+
+@translation
+def entries_as_dense(op: Op, per_entry: Tensor, pattern: Tensor) -> Tensor:
+    onnx = op.onnx
+    counts = count_true(onnx, onnx.GreaterOrEqual(pattern.name, 0), 1)
+    most = onnx.ReduceMax(counts)
+    width = op.checked(most, onnx.Less(counts, most), "all rows must select as many columns")
+    return Tensor(onnx.Slice(onnx.Squeeze(per_entry.name, [2]), [0], width, [1]), VARIABLE_WIDTH)
+
+
+@translation
+def to_sparse(op: Op, per_entry: Tensor, pattern: Tensor) -> Tensor:
+    onnx = op.onnx
+    values = onnx.Where(onnx.Equal(pattern.name, NO_ID), 0.0, onnx.Squeeze(per_entry.name, [2]))
+    return Tensor(pattern.name, op.width, Kind.SPARSE_FLOAT, entry_values=values)
+
+
+@translation
 def softmax(op: Op, x: Tensor) -> Tensor:
     return op.result(softmax_along(op.onnx, x.name, x.row_axes))
 
@@ -217,10 +258,7 @@ def broadcast_rows(op: Op, x: Tensor, like: Tensor) -> Tensor:
 
 @translation
 def reshape(op: Op, x: Tensor) -> Tensor:
-    onnx, rows = op.onnx, x.name
-    if x.lengths:
-        mask = onnx.Reshape(step_mask(onnx, x), [-1])
-        rows = onnx.Compress(onnx.Reshape(rows, [-1, x.width]), mask, axis=0)
+    onnx, rows = op.onnx, packed_rows(op.onnx, x)
     if not x.is_constant:
         onnx.keeps_batch_size = False
     return Tensor(

@@ -3,8 +3,12 @@
 import math
 from collections.abc import Callable
 
+import numpy as np
+
 from paddle.export.builder import Builder
 from paddle.export.lowered import Function
+
+LOWEST = float(np.finfo(np.float32).min)
 
 
 def sigmoid(onnx: Builder, x: str) -> str:

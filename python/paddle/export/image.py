@@ -4,6 +4,7 @@ The trainer's image ops are NHWC and ONNX's are NCHW. Each result also has an Nc
 the next image op reads, so the layout conversions between the two are unused and get dropped.
 """
 
+import functools
 import math
 from collections.abc import Sequence
 
@@ -199,6 +200,22 @@ def resample(
         onnx.Mul(onnx.Gather(padded, sources, axis=2), coefficients), [3], keepdims=0
     )
     return from_nchw(op, NchwImages(y, shape, channels_last=True))
+
+
+@translation
+def scale_sub_region(op: Op, x: Tensor, boxes: Tensor, image: list[int], factor: float) -> Tensor:
+    if x.lengths:
+        op.refuse("its images are the steps of a sequence")
+    onnx, nchw = op.onnx, as_nchw(op, x, image[0], image[1:], last=True)
+    ends = onnx.add("Split", [onnx.Reshape(boxes.name, [0, 6, 1, 1])], 6, axis=1)
+    covers = [
+        onnx.And(onnx.LessOrEqual(first, places + 1.0), onnx.GreaterOrEqual(last, places + 1.0))
+        for first, last, places in zip(
+            ends[::2], ends[1::2], np.indices(image, sparse=True), strict=True
+        )
+    ]
+    factors = onnx.Where(functools.reduce(onnx.And, covers), factor, 1.0)
+    return from_nchw(op, nchw._replace(name=onnx.Mul(nchw.name, factors)))
 
 
 @translation

@@ -32,6 +32,9 @@ class LoweredModel:
     columns: dict[str, Message]  # For a table, the `InputSchema` of each data layer.
     input_files: list[str]  # What the trainer has read, which the output must not replace.
     pretrained: list[Message]
+    schema: Message  # Of a table, without its inputs.
+    characters: Message
+    has_raw_inputs: bool
 
     @classmethod
     def read(cls, file: BinaryIO) -> Self:
@@ -43,7 +46,16 @@ class LoweredModel:
             parameters[config.name] = values.reshape(list(config.dims) if has_shape else -1)
         columns = {column.declared.layer: column for column in model.columns}
         input_files = [*map(os.fsdecode, model.input_files)]
-        return cls(model.graph, parameters, columns, input_files, [*model.pretrained])
+        return cls(
+            model.graph,
+            parameters,
+            columns,
+            input_files,
+            [*model.pretrained],
+            model.schema,
+            model.characters,
+            model.HasField("characters"),
+        )
 
     def target_of(self, layer: str) -> Message | None:
         """The columns whose classes or numbers a layer predicts."""
@@ -53,6 +65,7 @@ class LoweredModel:
 def names_of(layer: str, column: Message) -> dict[str, str]:
     """Metadata that says what a layer's ids or elements stand for, as JSON lists."""
     names = {"classes": column.classes} if column.classes else {"columns": column.column_names}
+    names |= {"vocabulary": column.vocabulary, "vocabulary_columns": column.vocabulary_columns}
     return {
         f"{layer}.{kind}": json.dumps(list(listed), ensure_ascii=False)
         for kind, listed in names.items()

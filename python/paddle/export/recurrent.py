@@ -1,6 +1,5 @@
 """Translates paddle/ops/recurrent: LSTM and GRU to ONNX's operators, other loops to a Scan."""
 
-import dataclasses
 from collections.abc import Callable
 
 import numpy as np
@@ -11,7 +10,8 @@ from paddle.export.builder import Builder
 from paddle.export.dense import full
 from paddle.export.functions import apply, softmax_along
 from paddle.export.lowered import Array, Function
-from paddle.export.tensor import Affine, Kind, Op, Tensor, translation
+from paddle.export.segments import cut, innermost, joined, segment_counts, split_batch, with_parts
+from paddle.export.tensor import Affine, Kind, Op, Tensor, step_mask, translation
 
 CELL_FUNCTIONS = {"identity": "Affine", "sigmoid": "Sigmoid", "tanh": "Tanh", "relu": "Relu"}
 
@@ -19,51 +19,74 @@ StepResults = tuple[list[Tensor], list[Tensor]]  # Its outputs, and the next ste
 Step = Callable[[list[Tensor], list[Tensor]], StepResults]  # Takes inputs and memories.
 
 
-def step_declarations(rows: list[Tensor]) -> list[Message]:
+def step_declarations(values: list[Tensor], with_lengths: bool) -> list[Message]:
     ports = []
-    for x in rows:
-        shape = [None] if x.kind == Kind.ID else [None, None]
+    for x in values:
+        shape = [None] * (x.row_axes + (x.kind != Kind.ID))
         for name, type in zip(x.parts, (x.element_type, TensorProto.FLOAT), strict=False):
             ports.append(helper.make_tensor_value_info(name, type, shape))
+        if x.lengths and with_lengths:
+            ports.append(helper.make_tensor_value_info(x.lengths, TensorProto.INT64, [None]))
     return ports
+
+
+def scanned_parts(onnx: Builder, x: Tensor) -> list[str]:
+    """Tensors with the steps on axis 1. A nested sequence's last has each step's lengths."""
+    if not x.sub_lengths:
+        return x.parts
+    subs = cut(onnx, x, innermost(onnx, x))
+    return [split_batch(onnx, part, x.sub_lengths) for part in [*subs.parts, subs.lengths]]
 
 
 def scan(
     onnx: Builder, sequences: list[Tensor], boots: list[Tensor], step: Step, reverse: bool
 ) -> list[Tensor]:
-    """Builds a Scan. Padding comes last in either direction, so it never affects a real step."""
-    lengths = sequences[0].lengths
+    """Builds a Scan. Padding comes last in either direction, so it never affects a real step.
+
+    A step of a nested sequence is a sub-sequence. A memory that is a sequence keeps its lengths.
+    """
+    first = sequences[0]
+    lengths = segment_counts(onnx, first.sub_lengths) if first.sub_lengths else first.lengths
 
     def in_order(x: str) -> str:
         return onnx.ReverseSequence(x, lengths, batch_axis=0, time_axis=1) if reverse else x
 
-    def port_like(x: Tensor) -> Tensor:
-        values = x.entry_values and onnx.new_name("step")
-        return Tensor(onnx.new_name("step"), x.width, x.kind, entry_values=values)
+    def port_like(x: Tensor, lengths: str) -> Tensor:
+        return with_parts(x, [onnx.new_name("step") for _ in x.parts], lengths)
 
-    scanned = [in_order(part) for x in sequences for part in x.parts]
-    inputs, memories = [port_like(x) for x in sequences], [port_like(x) for x in boots]
+    scanned = [in_order(part) for x in sequences for part in scanned_parts(onnx, x)]
+    inputs = [port_like(x, x.sub_lengths and onnx.new_name("step")) for x in sequences]
+    memories = [port_like(x, x.lengths) for x in boots]
     outer_nodes, onnx.nodes = onnx.nodes, []
     outputs, next_memories = step(inputs, memories)
     # Each result of the body needs a name of its own, which the body itself makes.
-    results = [dataclasses.replace(y, name=onnx.Identity(y.name)) for y in next_memories + outputs]
-    ports = step_declarations(results)
+    next_memories, outputs = (
+        [with_parts(y, [onnx.Identity(y.name)], y.lengths and onnx.Identity(y.lengths)) for y in ys]
+        for ys in (next_memories, outputs)
+    )
+    ports = step_declarations(next_memories, False) + step_declarations(outputs, True)
     nodes, _ = onnx.reachable_nodes(ports)
     onnx.nodes = outer_nodes
 
-    gathered = onnx.add(
+    in_ports = step_declarations(memories, False) + step_declarations(inputs, True)
+    results = onnx.add(
         "Scan",
         [*(boot.name for boot in boots), *scanned],
-        len(results),
-        body=helper.make_graph(nodes, "step", step_declarations(memories + inputs), ports),
+        len(ports),
+        body=helper.make_graph(nodes, "step", in_ports, ports),
         num_scan_inputs=len(scanned),
         scan_input_axes=[1] * len(scanned),
-        scan_output_axes=[1] * len(outputs),
+        scan_output_axes=[1] * (len(ports) - len(boots)),
     )
-    return [
-        Tensor(in_order(name), y.width, y.kind, lengths)
-        for name, y in zip(gathered[len(boots) :], outputs, strict=True)
-    ]
+    gathered = map(in_order, results[len(boots) :])
+
+    def across_steps(y: Tensor) -> Tensor:
+        steps = Tensor(next(gathered), y.width, y.kind, lengths)
+        if not y.lengths:
+            return steps
+        return joined(onnx, y, steps.name, onnx.Where(step_mask(onnx, steps), next(gathered), -1))
+
+    return [across_steps(y) for y in outputs]
 
 
 def scan_from_zeros(op: Op, x: Tensor, cell: Callable[[str, str], str], reverse: bool) -> Tensor:
@@ -74,7 +97,7 @@ def scan_from_zeros(op: Op, x: Tensor, cell: Callable[[str, str], str], reverse:
         return [h], [h]
 
     zeros = Tensor(full(op.onnx, x, 1, [op.width], np.float32(0)), op.width)
-    return scan(op.onnx, [x], [zeros], step, reverse)[0]
+    return scan(op.onnx, [with_parts(x, x.parts, x.lengths)], [zeros], step, reverse)[0]
 
 
 @translation
@@ -84,13 +107,17 @@ def recurrent_group(op: Op, *inputs: Tensor, reverse: bool) -> list[Tensor]:
     stepped = [port.value for port in ports if port.is_stepped]
     sources = {port.value: port.source for port in ports if port.HasField("source")}
     wanted = [port.value for port in op.node.step.outputs]
-    if any(outside[memory].lengths for memory in sources):
-        op.refuse("a memory that is a sequence has no translation")
 
     def step(rows: list[Tensor], memories: list[Tensor]) -> StepResults:
         given = outside | dict(zip([*stepped, *sources], rows + memories, strict=True))
         results = op.run_step(given, [*wanted, *sources.values()])
-        return results[: len(wanted)], results[len(wanted) :]
+        outputs, remembered = results[: len(wanted)], results[len(wanted) :]
+        # A Scan's tensors have one shape in all steps.
+        if {y.lengths for y in outputs} - {"", *(x.lengths for x in given.values())}:
+            op.refuse("its step returns a sequence whose length is not that of an input")
+        if [y.lengths for y in remembered] != [x.lengths for x in memories]:
+            op.refuse("it has a memory whose length may change")
+        return outputs, remembered
 
     sequences, boots = [outside[x] for x in stepped], [outside[x] for x in sources]
     return scan(op.onnx, sequences, boots, step, reverse)
@@ -125,7 +152,8 @@ def viterbi_decode(op: Op, x: Tensor, weights: Tensor) -> Tensor:
         tag = onnx.ArgMax(onnx.Add(best[0].name, leaving[0].name), axis=1, keepdims=0)
         return [Tensor(tag, tags, Kind.ID)], [Tensor(onnx.Gather(transitions.T, tag), tags)]
 
-    scores = scan(onnx, [x], [for_each_sample(start)], advance, reverse=False)
+    steps = with_parts(x, x.parts, x.lengths)
+    scores = scan(onnx, [steps], [for_each_sample(start)], advance, reverse=False)
     return scan(onnx, scores, [for_each_sample(end)], choose, reverse=True)[0]
 
 

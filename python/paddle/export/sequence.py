@@ -6,26 +6,29 @@ import numpy as np
 from onnx import TensorProto
 
 from paddle.export.builder import Builder
-from paddle.export.functions import softmax_along
+from paddle.export.functions import LOWEST, softmax_along
+from paddle.export.segments import (
+    cut,
+    gather_steps,
+    innermost,
+    row_of_segments,
+    segment_counts,
+    segment_of_steps,
+    split_batch,
+    steps_up_to,
+    windows,
+)
 from paddle.export.tensor import Op, Tensor, padded_with, step_numbers, translation
 
-LOWEST = float(np.finfo(np.float32).min)
 
-
-def gather_steps(onnx: Builder, x: str, indices: str) -> str:
-    """Step indices[i, j] of sequence i, with the index clamped to the time axis."""
-    within = onnx.Max(onnx.Min(indices, onnx.Sub(onnx.dim(x, 1), 1)), 0)
-    return onnx.GatherND(x, onnx.Unsqueeze(within, [-1]), batch_dims=1)
-
-
-@translation
-def segment_reduce(op: Op, x: Tensor, reduction: str, window: int) -> Tensor:
-    if window > 0:
-        op.refuse("pooling with a stride has no translation")
-    onnx = op.onnx
+def reduced(onnx: Builder, x: Tensor, reduction: str) -> str:
+    """A row for each sequence."""
     lengths = onnx.Unsqueeze(x.lengths, [1])
     if reduction == "max":
         y = onnx.ReduceMax(padded_with(onnx, x, LOWEST), axes=[1], keepdims=0)
+    elif reduction == "argmax":  # Counted from the start of the batch.
+        steps = onnx.ArgMax(padded_with(onnx, x, LOWEST), axis=1, keepdims=0)
+        y = onnx.Cast(onnx.Add(steps, onnx.CumSum(lengths, 0, exclusive=1)), to=TensorProto.FLOAT)
     elif reduction == "first":
         y = onnx.Gather(x.name, 0, axis=1)
     elif reduction == "last":
@@ -35,7 +38,19 @@ def segment_reduce(op: Op, x: Tensor, reduction: str, window: int) -> Tensor:
         count = onnx.Cast(lengths, to=TensorProto.FLOAT)
         if reduction != "sum":
             y = onnx.Div(y, count if reduction == "mean" else onnx.Sqrt(count))
-    return Tensor(onnx.Where(onnx.Greater(lengths, 0), y, 0.0), op.width)
+    return onnx.Where(onnx.Greater(lengths, 0), y, 0.0)
+
+
+@translation
+def segment_reduce(
+    op: Op, x: Tensor, reduction: str, window: int, align_to_end: bool, are_sub_sequences: bool
+) -> Tensor:
+    onnx = op.onnx
+    if not are_sub_sequences and window <= 0:
+        return Tensor(reduced(onnx, x, reduction), op.width)
+    segments = innermost(onnx, x) if are_sub_sequences else windows(onnx, x, window, align_to_end)
+    y = split_batch(onnx, reduced(onnx, cut(onnx, x, segments), reduction), segments.sizes)
+    return Tensor(y, op.width, lengths=segment_counts(onnx, segments.sizes))
 
 
 @translation
@@ -53,17 +68,15 @@ def token_types(op: Op, ids: Tensor, separator: int | None = None) -> Tensor:
 
 
 @translation
-def expand_rows(op: Op, x: Tensor, like: Tensor) -> Tensor:
+def expand_rows(op: Op, x: Tensor, like: Tensor, over_sub_sequences: bool) -> Tensor:
     onnx = op.onnx
+    if over_sub_sequences:
+        subs = segment_of_steps(onnx, like.sub_lengths, step_numbers(onnx, like))
+        return op.result(gather_steps(onnx, row_of_segments(onnx, x, like.sub_lengths), subs), like)
     shape = onnx.Concat(onnx.Shape(like.name, end=2), [1], axis=0)
     # A sequence may stand in for a row if it has one step.
     row = onnx.Slice(x.name, [0], [1], [1]) if x.lengths else onnx.Unsqueeze(x.name, [1])
     return op.result(onnx.Expand(row, shape), like)
-
-
-def steps_up_to(onnx: Builder, lengths: str) -> str:
-    """[1, time]: the step numbers of the longest sequence."""
-    return onnx.Unsqueeze(onnx.Range(0, onnx.Max(onnx.ReduceMax(lengths, keepdims=0), 1), 1), [0])
 
 
 @translation

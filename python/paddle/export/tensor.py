@@ -14,6 +14,7 @@ from paddle.export.builder import Builder
 from paddle.export.lowered import Array
 
 NO_ID = -1
+VARIABLE_WIDTH = -1
 
 
 class Kind(IntEnum):
@@ -44,7 +45,8 @@ class Tensor:
     """A value of the graph as a padded ONNX tensor.
 
     Its axes are batch, time if it is a sequence, and columns or sparse entries unless it is ids.
-    Steps past a sequence's length may hold anything, NaN included.
+    Steps past a sequence's length may hold anything, NaN included. A nested sequence has the steps
+    of all its sub-sequences on the one time axis, so most ops treat it as any other sequence.
     """
 
     name: str
@@ -53,6 +55,7 @@ class Tensor:
     lengths: str = ""  # Set for a sequence.
     entry_values: str = ""  # Set for sparse floats, whose `name` has the indices.
     is_constant: bool = False  # It depends on parameters alone, and has no batch axis.
+    sub_lengths: str = ""  # Set for a nested sequence: [batch, sub-sequence], padded with −1.
 
     # Other forms of the same value, which a translation may use instead of `name`.
     array: Array | None = field(default=None, compare=False)
@@ -89,6 +92,9 @@ class Op:
             f"{self.node.origin} cannot be exported to ONNX: {reason}. "
             "--layer can end the model before it"
         )
+
+    def checked(self, x: str, is_wrong: str, problem: str) -> str:
+        return self.onnx.checked(x, is_wrong, f"layer '{self.node.layer}': {problem}")
 
     def result(self, name: str, *operands: Tensor, **forms: Any) -> Tensor:
         """The op's output, with the batch and lengths of `operands`; by default, of all inputs."""

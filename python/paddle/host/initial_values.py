@@ -19,7 +19,7 @@ class InitialValues:
             # A resumed run calls no initializer, and its provider must draw the same numbers.
             with randomness.IsolatedState(randomness.get_state()):
                 randomness.seed(request.seed ^ zlib.crc32(request.parameter.name.encode()))
-                self.values = initial_values(request.parameter)
+                self.values = initial_values(request.parameter, request.columns)
         end = request.first + request.count
         piece = self.values[request.first : end].tobytes()
         if end >= self.values.size:

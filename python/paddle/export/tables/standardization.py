@@ -1,13 +1,9 @@
-"""Adds a table's missing-value filling and standardization to a model, and their inverse.
-
-The trainer does the same in paddle/data/tables.
-"""
+"""Adds a table's missing-value filling and standardization to a model, and their inverse."""
 
 import numpy as np
 from onnx import TensorProto
 
 from paddle.config.state import Message
-from paddle.errors import UserError
 from paddle.export.builder import Builder
 from paddle.export.lowered import Array
 
@@ -22,6 +18,8 @@ def scales_of(column: Message) -> Array:
 
 
 def needs_float64(column: Message) -> bool:
+    if column.scalings:  # Quantiles may be closer together than two float32 numbers.
+        return True
     if not column.declared.standardize:
         return False
     rounding = np.abs(column.means) * np.finfo(np.float32).eps / 2
@@ -31,11 +29,6 @@ def needs_float64(column: Message) -> bool:
 def encoded(onnx: Builder, column: Message, x: str) -> str:
     """Fills and standardizes the table's raw values, in which a missing one is NaN."""
     declared, is_float64 = column.declared, needs_float64(column)
-    if column.scalings:
-        raise UserError(
-            f"data layer '{declared.layer}' cannot be exported, since its dates, quantiles or "
-            "medians have no translation"
-        )
 
     def constant(numbers: object) -> str:
         return onnx.constant(np.array(numbers, np.float64 if is_float64 else np.float32))

@@ -1,0 +1,1 @@
+"""The encoding of a table's columns in ONNX, which the trainer does in paddle/data/tables."""
