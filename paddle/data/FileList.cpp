@@ -1,5 +1,6 @@
 #include "paddle/data/FileList.h"
 
+#include <glob.h>
 #include <strings.h>
 #include <sys/stat.h>
 #include <xxhash.h>
@@ -29,6 +30,15 @@ void overrideInput(const std::string& input, DataConfig& data) {
   isList ? data.set_files(input) : data.add_file_entries(input);
   if (data.has_table()) data.mutable_table()->clear_held_out();
   if (data.has_images()) data.mutable_images()->clear_held_out();
+}
+
+std::vector<std::string> matchingPaths(const std::string& pattern) {
+  glob_t found{};
+  std::vector<std::string> paths;
+  if (::glob(pattern.c_str(), GLOB_NOESCAPE, nullptr, &found) == 0)
+    paths.assign(found.gl_pathv, found.gl_pathv + found.gl_pathc);
+  ::globfree(&found);
+  return paths;
 }
 
 void FilesHash::update(const std::vector<std::string>& paths) {

@@ -15,6 +15,9 @@ std::vector<std::string> listEntries(const DataConfig& data);
 /// list file whose name ends with `.list`.
 void overrideInput(const std::string& input, DataConfig& data);
 
+/// The paths that a shell pattern matches.
+std::vector<std::string> matchingPaths(const std::string& pattern);
+
 /// A hash of the contents of the listed files.
 class FilesHash {
  public:

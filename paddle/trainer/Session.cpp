@@ -215,7 +215,11 @@ std::vector<Path> Session::inputFiles() const {
       paths.emplace_back(data->files());
       // A job that does not read this data may run without its file list.
       if (data->has_files() && !std::filesystem::is_regular_file(data->files())) continue;
-      for (const std::string& entry : listEntries(*data)) paths.emplace_back(entry);
+      for (const std::string& entry : listEntries(*data)) {
+        paths.emplace_back(entry);
+        if (!data->has_images()) continue;
+        for (const std::string& match : matchingPaths(entry)) paths.emplace_back(match);
+      }
     }
     for (const EvaluatorConfig& evaluator : config->model_config().evaluators())
       paths.emplace_back(evaluator.dict_file());

@@ -14,7 +14,7 @@ from paddle import trainer_config_helpers as h
 from paddle.errors import UserError
 from paddle.host.images import ImageReader
 from paddle.images.decoding import BrokenImage
-from paddle.images.folders import classes_in
+from paddle.images.folders import classes_in, split_position
 from paddle.images.transforms import pixels_of
 from paddle.proto.DataConfig_pb2 import ImageSource
 from paddle.proto.Host_pb2 import Block, OpenProvider
@@ -140,6 +140,12 @@ def test_an_image_stays_on_its_side_of_the_split_and_its_copies_too(tmp_path):
     assert (side(False), side(True)) == (train, test)
 
 
+def test_the_hash_of_the_split_never_changes(tmp_path):
+    """A resumed run would otherwise test on images that it has trained on."""
+    (tmp_path / "file").write_bytes(bytes(range(251)) * 100)
+    assert split_position(str(tmp_path / "file")) == 0.49183029611594975
+
+
 def test_each_pass_has_a_new_order_and_each_rank_its_own_images(tmp_path):
     def order(seed, **shard):
         reader, block = reader_of(tmp_path, **shard), Block()
@@ -229,3 +235,8 @@ def test_a_checkpoint_alone_names_the_class_of_each_file(trained, tmp_path):
     (tmp_path / "new/empty.jpg").touch()
     done = project.run("predict", "--model_dir=model", "--input=new/*.jpg")
     assert done.returncode == 1 and "new/empty.jpg cannot be read" in done.stderr
+
+
+def test_predictions_do_not_replace_an_image_that_a_pattern_matches(trained):
+    flags = ["--model_dir=out", "--input=photos/blue/1*.png", "--output=photos/blue/1.png"]
+    assert "would replace" in trained.run("predict", *flags).stderr

@@ -120,6 +120,15 @@ def test_a_checkpoint_predicts_alone_and_keeps_the_heads_order_of_classes(tuned)
     assert [tiny.CLASSES[id] for id in np.argmax(tuned.scores, axis=1)] == ["pos", "neg"]
 
 
+def test_a_stored_checkpoint_predicts_as_it_did(project):
+    stored = ROOT / "tests/fixtures/pretrained_2"
+    found = records(
+        project, f"--model_dir={stored}/checkpoint.tar.gz", f"--input={stored}/texts.csv"
+    )
+    wanted = [0.791715, 0.794051]
+    assert found == [{"class": "neg", "score": pytest.approx(x, abs=1e-5)} for x in wanted]
+
+
 def test_a_run_resumes_bit_for_bit_without_the_models_folder(tuned):
     shutil.copytree(tuned.folder / "out/pass-00009", tuned.folder / "again/pass-00009")
     tuned.train("--num_passes=12", "--save_dir=again", "--resume", "--threads=1")
