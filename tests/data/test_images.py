@@ -238,5 +238,6 @@ def test_a_checkpoint_alone_names_the_class_of_each_file(trained, tmp_path):
 
 
 def test_predictions_do_not_replace_an_image_that_a_pattern_matches(trained):
-    flags = ["--model_dir=out", "--input=photos/blue/1*.png", "--output=photos/blue/1.png"]
+    saved(trained.folder / "other/a.png", NOISE)
+    flags = ["--model_dir=out", "--input=other/*.png", "--output=other/a.png"]
     assert "would replace" in trained.run("predict", *flags).stderr
