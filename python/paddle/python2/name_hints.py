@@ -35,7 +35,7 @@ NEW_BUILTINS = set(
 NEW_CONFIG_NAMES = set(
     """
     as_categories as_category as_class as_numbers as_sparse as_word_bag as_word_sequence
-    as_classes as_date as_date_parts as_target define_table_sources data_layer_size
+    as_classes as_date as_date_parts as_target define_table_sources data_layer_size holdout
     attention_layer GeluActivation layer_norm_layer position_layer rms_norm_layer rotary_layer
     AdamWOptimizer gradient_layer SiluActivation transformer_decoder transformer_encoder
     define_image_sources
