@@ -16,6 +16,8 @@ from test_transformers import IMPORTS, RECORDED, output_of, records
 
 from paddle import trainer_config_helpers as h
 from paddle.errors import UserError
+from paddle.pretrained import hub
+from paddle.pretrained.model import fetch_files
 from paddle.trainer.config_parser import parse_config
 
 IMAGE = f'data_layer("image", {tiny.PIXELS.size}, height={tiny.HEIGHT}, width={tiny.WIDTH})'
@@ -120,6 +122,49 @@ def test_the_guide_to_images_runs_and_its_model_exports(project):
     output_of(project, "export", model, "--format=onnx", "--output=model.onnx")
     sample = {"image": np.repeat([1, 0, 0.2], 224 * 224).tolist()}
     Exported(folder / "model.onnx").check([sample], json.dumps({"value": record["value"]}))
+
+
+def test_an_export_asks_for_images_of_the_size_that_it_was_trained_on(project):
+    tiny.write_model(project.folder / "basic", "basic")
+    write_for_timm(project.folder / "timm")
+    write_photos(project.folder / "photos", 1)
+    project.write(
+        "config.py",
+        f"""{IMPORTS}
+from paddle.trainer_config_helpers.pretrained.resnet import TIMM_SHAPES, Shape
+TIMM_SHAPES["tiny"] = Shape({tiny.DEPTHS}, False, widths={tiny.WIDTHS}, stem_width={tiny.STEM})
+define_image_sources("photos", None)
+settings(batch_size=2, learning_rate=0.01)
+image, label = data_layer("image", 3 * 16 * 24, height=16, width=24), data_layer("label")
+outputs([classification_cost(pretrained_layer(image, model, name=model, num_classes=2), label)
+         for model in ("basic", "timm")])
+""",
+    )
+    project.train("--num_passes=1")
+
+    def exported(model, file):
+        flags = ["--model_dir=out", f"--layer={model}", f"--output=tuned/{model}"]
+        output_of(project, "export", "--format=huggingface", *flags)
+        return json.loads((project.folder / "tuned" / model / file).read_text())
+
+    (project.folder / "tuned").mkdir()
+    timm = exported("timm", "config.json")["pretrained_cfg"]
+    assert (timm["input_size"], timm["crop_pct"], timm["mean"]) == ([3, 16, 24], 1, tiny.MEAN)
+    basic = exported("basic", "preprocessor_config.json")
+    assert (basic["size"], basic["crop_pct"]) == ({"shortest_edge": 16}, 1)
+    assert basic["image_mean"] == tiny.MEAN
+
+
+def test_the_hub_is_not_asked_for_a_resnets_vocabulary(tmp_path, monkeypatch):
+    def download(source, names, *_, **__):
+        asked.extend(names)
+        return tiny.write_model(tmp_path, "basic")
+
+    asked = []
+    monkeypatch.setattr(hub, "download", download)
+    monkeypatch.setattr(hub, "snapshot_of", hub.snapshot_of.__wrapped__)
+    assert "config.json" in fetch_files("owner/resnet")
+    assert "vocab.txt" not in asked
 
 
 @pytest.mark.parametrize(

@@ -61,10 +61,10 @@ def require_library(format: str) -> None:
         raise UserError(f"--format={format} needs `pip install {name}` ({error})") from None
 
 
-def lower(options: argparse.Namespace, descriptor: int) -> int:
+def lower(options: argparse.Namespace, job: str, descriptor: int) -> int:
     """Has the trainer write its half to an open file. Returns its status."""
     flags = [f"--{flag}={getattr(options, flag)}" for flag in ("init_model_path", *TRAINER_FLAGS)]
-    flags += [f"--job={JOBS[options.format]}", "--use_gpu=false"]
+    flags += [f"--job={job}", "--use_gpu=false"]
     flags += ["--raw_inputs"] if options.raw_inputs else []
     words = trainer_command([*flags, f"--model_file=/dev/fd/{descriptor}"])
     try:
@@ -77,18 +77,27 @@ def lower(options: argparse.Namespace, descriptor: int) -> int:
     return status
 
 
+def lowered_by(job: str, options: argparse.Namespace) -> LoweredModel | int:
+    """The model, or the status with which the trainer failed."""
+    # A file without a name, so that the weights are never left lying around.
+    with open(os.memfd_create("lowered"), "rb") as lowered:
+        return lower(options, job, lowered.fileno()) or LoweredModel.read(lowered)
+
+
 @command
 def main(arguments: list[str]) -> int:
     options = parse(arguments)
     require_replaceable(options.output, [options.config, options.init_model_path])
     require_library(options.format)
     writer = importlib.import_module(f"paddle.export.to_{options.format}")
-    # A file without a name, so that the weights are never left lying around.
-    with open(os.memfd_create("lowered"), "rb") as lowered:
-        if status := lower(options, lowered.fileno()):
-            return status
-        model = LoweredModel.read(lowered)
+    if isinstance(model := lowered_by(JOBS[options.format], options), int):
+        return model
     if options.format == "huggingface":
+        if layer := writer.image_network(model):  # Only the graph has the size of its images.
+            options.layer = layer
+            if isinstance(with_graph := lowered_by(JOBS["onnx"], options), int):
+                return with_graph
+            model.graph = with_graph.graph
         write_folder(options.output, writer.files(model))
     else:
         write_output(options.output, writer.serialized(model), model.input_files)

@@ -58,7 +58,27 @@ def tensors_of(network: Message, parameters: dict[str, Array]) -> dict[str, Arra
     return {name: np.hstack(each) if each[1:] else each[0] for name, each in parts.items()}
 
 
-def config_of(original: bytes, network: Message, target: Message | None) -> bytes:
+def image_network(model: LoweredModel) -> str | None:
+    """The name of the pretrained layer, if it has convolutions."""
+    _, network = chosen_network(model)
+    return network.output_layer if any(len(w.shape) == 4 for w in network.weights) else None
+
+
+def image_shape(model: LoweredModel, network: Message) -> list[int]:
+    """The height and width that its first convolution reads. Empty if it has none."""
+    for node in model.graph.nodes:
+        if node.layer.startswith(f"{network.output_layer}."):
+            for setting in node.settings:
+                if setting.HasField("window"):
+                    return [axis.input for axis in setting.window.items[-2:]]
+    return []
+
+
+def as_json(settings: object) -> bytes:
+    return f"{json.dumps(settings, indent=2)}\n".encode()
+
+
+def config_of(original: bytes, network: Message, target: Message | None, shape: list[int]) -> bytes:
     config = json.loads(original)
     count = network.num_classes or len(network.class_names)
     names = [*(target.classes if target and target.classes else network.class_names)][:count]
@@ -66,6 +86,9 @@ def config_of(original: bytes, network: Message, target: Message | None) -> byte
     if "model_type" not in config:  # As timm writes it.
         config.pop("label_descriptions", None)
         config |= {"num_classes": count, "label_names": names}
+        replaced = ("test_input_size", "test_crop_pct", "pool_size", "num_classes")
+        pixels = {k: v for k, v in config.get("pretrained_cfg", {}).items() if k not in replaced}
+        config["pretrained_cfg"] = pixels | {"input_size": [3, *shape], "crop_pct": 1.0}
     else:
         config["architectures"] = [network.architecture]
         config |= {key: "float32" for key in ("dtype", "torch_dtype") if key in config}
@@ -75,14 +98,18 @@ def config_of(original: bytes, network: Message, target: Message | None) -> byte
         if count:
             config["id2label"] = dict(enumerate(names))
             config["label2id"] = {name: id for id, name in enumerate(names)}
-    return f"{json.dumps(config, indent=2)}\n".encode()
+    return as_json(config)
 
 
 def files(model: LoweredModel) -> dict[str, bytes]:
     source, network = chosen_network(model)
     made = {file.name: file.content for file in source.files if file.name in SMALL_FILES}
     target = model.target_of(network.output_layer)
-    made["config.json"] = config_of(made["config.json"], network, target)
+    shape = image_shape(model, network)
+    made["config.json"] = config_of(made["config.json"], network, target, shape)
+    if shape and (original := made.get("preprocessor_config.json")):
+        sizes = {"size": {"shortest_edge": min(shape)}, "crop_pct": 1.0}
+        made["preprocessor_config.json"] = as_json(json.loads(original) | sizes)
     tensors = tensors_of(network, model.parameters)
     made[SINGLE_FILE] = safetensors.numpy.save(tensors, {"format": "pt"})
     own = parameters_of(network)

@@ -41,7 +41,8 @@ def fetch_files(source: str) -> dict[str, bytes]:
     folder = hub.folder_with(source)
     read = {name: hub.read_if_present(folder / name) for name in hub.SMALL_FILES}
     files = {name: content for name, content in read.items() if content is not None}
-    if "tokenizer.json" not in files:
+    reads_text = "config.json" not in files or b'"vocab_size"' in files["config.json"]
+    if reads_text and "tokenizer.json" not in files:
         names = ["vocab.txt", "added_tokens.json"]
         vocabulary, added = (hub.read_if_present(hub.folder_with(source, names) / n) for n in names)
         if vocabulary is not None and (made := wordpiece.tokenizer_json(vocabulary, added, files)):
