@@ -191,6 +191,16 @@ def test_a_mistake_in_the_config_is_named(tmp_path, folder, options, size, fact)
         parse_config(config, "")
 
 
+@pytest.mark.parametrize("layer, fact", [("image", "3 times"), ("y", "image= or label=")])
+def test_a_data_layer_without_a_size_is_told_what_it_needs(tmp_path, layer, fact):
+    def config():
+        h.define_image_sources(tmp_path, None, names=["a", "b"])
+        h.data_layer(layer)
+
+    with pytest.raises(UserError, match=fact):
+        parse_config(config, "")
+
+
 @pytest.fixture(scope="module")
 def trained(tmp_path_factory):
     project = Project(tmp_path_factory.mktemp("images"))
@@ -212,6 +222,17 @@ def test_threads_and_resuming_change_no_bit(trained):
     shutil.copytree(trained.folder / "out/pass-00000-001", trained.folder / "again/pass-00000-001")
     trained.train("--threads=1", "--save_dir=again", "--resume")
     assert trained.saved("again/pass-00001") == trained.saved()
+
+
+def test_a_run_resumes_after_a_broken_image_is_deleted(trained, tmp_path):
+    project = Project(tmp_path)
+    project.write("config.py", CONFIG)
+    shutil.copytree(trained.folder / "out/pass-00000-001", tmp_path / "out/pass-00000-001")
+    shutil.copytree(trained.folder / "photos", tmp_path / "photos")
+    (tmp_path / "photos/red/cut.png").unlink()
+    (tmp_path / "photos/blue/0 (lost).png").symlink_to("absent")
+    project.train("--resume")
+    assert project.saved() == trained.saved()
 
 
 def test_a_checkpoint_alone_names_the_class_of_each_file(trained, tmp_path):

@@ -76,6 +76,16 @@ def size_from_columns(layer: str) -> int:
     images = current().config.data_config.images
     if layer == images.label_layer and images.class_names:
         return len(images.class_names)
+    if layer == images.image_layer:
+        raise ConfigError(
+            f"data layer '{layer}' needs a height, a width, and a size of 3 times their product, "
+            "or for grey images just their product"
+        )
+    if images.image_layer and layer != images.label_layer:
+        raise ConfigError(
+            f"define_image_sources does not give data layer '{layer}'; name it there with image= "
+            "or label="
+        )
     declared = declared_inputs()
     if not declared:
         raise ConfigError(

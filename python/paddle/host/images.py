@@ -1,5 +1,6 @@
 """Reads folders of images for the trainer, to which it looks like a provider."""
 
+import hashlib
 import os
 from collections import deque
 from concurrent.futures import ThreadPoolExecutor
@@ -35,7 +36,8 @@ def shown(path: str) -> str:
 class ImageReader:
     """It shuffles the list of files, so no more than a few blocks of pixels are ever in memory.
 
-    An image's augmentation depends only on the pass's seed and the image's number.
+    An image's augmentation depends only on the pass's seed and its path, and so does its place in
+    the order. So deleting a file that is skipped changes nothing for the others.
     """
 
     def __init__(self, request: Message) -> None:
@@ -100,12 +102,15 @@ class ImageReader:
         """Only training has a seed."""
         self.seed, order = seed, self.samples[self.shard]
         if seed is not None:
-            random = Random(seed)
-            order = sorted(order, key=lambda _: random.random())
+            order = sorted(order, key=self.seed_of)
         self.waiting = deque(order)
 
+    def seed_of(self, sample: Sample) -> bytes:
+        path = sample.path.removeprefix(self.entries[sample.entry]).lstrip("/")
+        return hashlib.sha256(os.fsencode(f"{self.seed} {sample.entry} {path}")).digest()
+
     def load(self, sample: Sample) -> bytes | BrokenImage:
-        random = None if self.seed is None else Random(self.seed << 32 | sample.number)
+        random = None if self.seed is None else Random(self.seed_of(sample))
         try:
             return pixels_of(sample.path, self.source, random)
         except BrokenImage as reason:
