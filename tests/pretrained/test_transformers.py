@@ -239,6 +239,38 @@ def test_a_missing_or_damaged_file_is_refused_by_name(tmp_path):
     assert "no config.json" in refusal(tmp_path)
 
 
+def classifier_of(folder, text=None, **options):
+    def config():
+        columns = {"text": text() if text else h.as_tokens("text", tokenizer=folder)}
+        h.define_table_sources("reviews.csv", None, columns | {"label": h.as_class("label")})
+        h.settings(batch_size=1)
+        scores = h.pretrained_layer(h.data_layer("text", tiny.SIZE), folder, **options)
+        h.outputs(h.classification_cost(scores, h.data_layer("label", 3)))
+
+    return parse_config(config, "")
+
+
+@pytest.mark.parametrize("count", [None, 1, 2])
+def test_a_head_that_does_not_fit_the_label_is_refused(tmp_path, count):
+    with pytest.raises(UserError, match="num_classes=3"):
+        classifier_of(tiny.write_model(tmp_path, BERT), num_classes=count)
+
+
+def test_ids_that_mean_other_tokens_to_the_model_are_refused(tmp_path):
+    folder, other = (tiny.write_model(tmp_path / name, BERT) for name in ("model", "other"))
+
+    def tokens():
+        return h.as_tokens("text", tokenizer=other)
+
+    classifier_of(folder, tokens, head=True)
+    words = (other / "vocab.txt").read_text().splitlines()
+    (other / "vocab.txt").write_text("\n".join(words[1:] + words[:1]))
+    for text in (tokens, lambda: h.as_word_sequence("text")):
+        with pytest.raises(UserError) as caught:
+            classifier_of(folder, text, head=True)
+        assert_mentions(str(caught.value), "as_tokens", f"tokenizer={str(folder)!r}")
+
+
 def test_drop_rate_replaces_every_rate(tmp_path):
     folder = tiny.write_model(tmp_path, BERT)
     for given, rates in [(None, {"0.1"}), (0.25, {"0.25"}), (0, set())]:
@@ -297,11 +329,12 @@ def test_the_guide_to_fine_tuning_runs(tmp_path):
     bert, gpt2 = dict.fromkeys(re.findall(r'MODEL = "(.*)"', (ROOT / guide).read_text()))
     for name, architecture in [(bert, "BertForMaskedLM"), (gpt2, "GPT2LMHeadModel")]:
         tiny.write_model(tmp_path / name, architecture)
-    rows = (f"{number},the {word} cat,{word}\n" for number in range(30) for word in ("good", "bad"))
+    words = ["bad", "dog", "good"]
+    rows = (f"{number},the {word} cat,{word}\n" for number in range(20) for word in words)
     (tmp_path / "train.csv").write_text("id,review,verdict\n" + "".join(rows))
     (tmp_path / "new.csv").write_text("review\nthe dog\n")
     follow(guide, tmp_path)
     config = json.loads((tmp_path / "tuned/config.json").read_text())
-    assert (config["architectures"], config["id2label"]) == ([BERT], {"0": "bad", "1": "good"})
+    assert (config["architectures"], [*config["id2label"].values()]) == ([BERT], words)
     vector = json.loads((tmp_path / "vectors.jsonl").read_text())["value"]
     assert np.linalg.norm(vector) == pytest.approx(1)

@@ -5,9 +5,13 @@ from typing import Any, NamedTuple
 
 from paddle.config.fields import as_float, as_int, positive_int
 from paddle.config.no_effect import no_effect
+from paddle.config.state import Message
+from paddle.config.table_sizes import declared_inputs
 from paddle.errors import ConfigError, about
 from paddle.pretrained.model import Model, Source, source_name
 from paddle.pretrained.settings import Settings
+from paddle.pretrained.tokenizer import Tokenizer
+from paddle.proto.Tables_pb2 import TableInput
 
 from ..attrs import ParamAttr
 from ..layer_output import LayerOutput, as_layers, auto_name
@@ -102,14 +106,10 @@ def pretrained_layer(
         found = Model(source)
         config = found.settings("config.json")
         family = family_of(config)
-        if not family.takes_images and ids.size != (size := found.vocabulary_size()):
-            raise ConfigError(
-                f"it has {size} tokens, but its input '{ids.name}' has size {ids.size}; give that "
-                "layer size=vocabulary_size(...)"
-            )
         if family.takes_images:
             kind = IMAGE_CLASSIFIER if options.head else None
         else:
+            check_ids(ids, found)
             kind = SEQUENCE_CLASSIFIER if classes else own_head(config, family) if head else None
         network = found.message.networks.add(
             input_layer=ids.full_name,
@@ -119,6 +119,28 @@ def pretrained_layer(
         layer = family.build(Builder(found, config, network, options, family.base), ids, kind)
         network.output_layer = layer.full_name
         return layer
+
+
+def check_ids(ids: LayerOutput, model: Model) -> None:
+    """Ids from another vocabulary would train without an error, but mean nothing to the model."""
+    column = declared_inputs().get(ids.name)
+    if column and (column.kind == TableInput.WORD_SEQUENCE or has_other_tokens(column, model)):
+        raise ConfigError(
+            f"its input '{ids.name}' has the ids of another vocabulary; map it with "
+            f"as_tokens(..., tokenizer={model.source!r})"
+        )
+    if ids.size != (size := model.vocabulary_size()):
+        raise ConfigError(
+            f"it has {size} tokens, but its input '{ids.name}' has size {ids.size}; give that "
+            "layer size=vocabulary_size(...)"
+        )
+
+
+def has_other_tokens(column: Message, model: Model) -> bool:
+    if column.kind != TableInput.TOKENS or "tokenizer.json" not in model.files:
+        return False
+    given, own = (each.file("tokenizer.json") for each in (Model(column.tokenizer), model))
+    return given != own and not Tokenizer(given).agrees_with(Tokenizer(own))
 
 
 def shared_attributes(

@@ -74,6 +74,11 @@ class Tokenizer:
     def vocabulary_size(self) -> int:
         return int(max(self.inner.get_vocab().values(), default=0)) + 1
 
+    def agrees_with(self, other: "Tokenizer") -> bool:
+        """Whether most tokens have the same ids in both. Either may have added or renamed some."""
+        ours, theirs = self.inner.get_vocab(), other.inner.get_vocab()
+        return 2 * len(ours.items() & theirs.items()) > min(len(ours), len(theirs))
+
     def special_tokens(self, is_pair: bool) -> int:
         """How many it adds to a text or a pair."""
         return len(self.encode([("", "") if is_pair else ""])[0])

@@ -6,6 +6,7 @@ from typing import Any
 from paddle.config.fields import as_list
 from paddle.config.layer import LAYER_TYPES, Inputs, LayerBuilder, layer_type, warn
 from paddle.config.no_effect import no_effect
+from paddle.config.state import current
 from paddle.errors import ConfigError
 
 from ...activations import SigmoidActivation, SoftmaxActivation
@@ -38,6 +39,18 @@ def is_other_evaluator(helper: EvaluatorHelper) -> bool:
     return helper not in fitting and helper.__module__ == classification_error_evaluator.__module__
 
 
+def check_pretrained_head(input: LayerOutput, label: LayerOutput) -> None:
+    networks = [each for model in current().model.pretrained for each in model.networks]
+    network = next((each for each in networks if each.output_layer == input.full_name), None)
+    if network is None:
+        return
+    advice = f"give it num_classes={label.size}, the size of '{label.name}'"
+    if not network.num_classes and not isinstance(input.activation, SoftmaxActivation):
+        raise ConfigError(f"pretrained layer '{input.name}' has no softmax head; {advice}")
+    if 0 < network.num_classes < label.size:
+        raise ConfigError(f"pretrained layer '{input.name}' has too few classes; {advice}")
+
+
 def classification_cost(
     input: LayerOutput,
     label: LayerOutput,
@@ -67,6 +80,8 @@ def classification_cost(
     """
     name = auto_name(name, "cost")
     layer = add_cost_of_type(name, cost, [input, label], weight, layer_attr, coeff)
+    if cost == "multi-class-cross-entropy":
+        check_pretrained_head(input, label)
     if cost == "multi-class-cross-entropy" and not isinstance(input.activation, SoftmaxActivation):
         raise ConfigError(
             f"layer '{name}': its input '{input.name}' must have act=SoftmaxActivation()"
