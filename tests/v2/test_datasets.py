@@ -255,6 +255,14 @@ def test_mq2007(root):
     assert lists[1][1].shape == (4, 46) and lists[1][1][:, 1].tolist() == [1, 3, 2, 0]
 
 
+def test_mq2007_gives_each_querys_best_document(root):
+    tiny.mq2007(root)
+    points = dataset.mq2007.test(format="pointwise", shuffle=False)
+    assert [(relevance, features[1]) for relevance, features in points] == [(2, 1), (1, 6)]
+    rows = dataset.mq2007.test(format="plain_txt", shuffle=False)
+    assert [(*numbers, features[1]) for *numbers, features in rows] == [(0, 2, 1), (2, 1, 6)]
+
+
 def test_samples_are_split_over_files_and_shared_among_trainers(tmp_path):
     common.split(lambda: range(10), 4, str(tmp_path / "%02d.part"))
     shares = [list(common.cluster_files_reader(f"{tmp_path}/*.part", 2, n)()) for n in (0, 1)]

@@ -20,8 +20,10 @@ URL = (
 MD5 = "7be1640ae95c6408dab0ae7207bdc706"
 
 FEATURES = 46
+FORMATS = ("listwise", "pairwise", "plain_txt", "pointwise")
 
 Document = tuple[int, Any]  # Its relevance and its features.
+Query = tuple[int, list[Document]]  # Its id, and its documents with the best first.
 
 
 def find(name: str) -> Path:
@@ -35,7 +37,7 @@ def find(name: str) -> Path:
     )
 
 
-def parse(line: bytes, fill_missing: float) -> tuple[str, Document]:
+def parse(line: bytes, fill_missing: float) -> tuple[int, Document]:
     """A line such as "2 qid:10 1:0.03 2:0.5 #comment"."""
     relevance, query, *pairs = line.decode().split()
     features = np.full(FEATURES, float(fill_missing))
@@ -44,36 +46,37 @@ def parse(line: bytes, fill_missing: float) -> tuple[str, Document]:
         if not 1 <= int(number) <= FEATURES:
             raise ValueError(f"it has feature {number}, and there are {FEATURES}")
         features[int(number) - 1] = float(value)
-    return query, (int(relevance), features)
+    return int(query.removeprefix("qid:")), (int(relevance), features)
 
 
-def read_queries(path: Path, fill_missing: float) -> list[list[Document]]:
-    """Each query's documents, best first."""
-    queries: dict[str, list[Document]] = {}
+def read_queries(path: Path, fill_missing: float) -> list[Query]:
+    queries: dict[int, list[Document]] = {}
     for number, line in enumerate(lines_of(path.read_bytes()), 1):
         if data := line.partition(b"#")[0].strip():
             with reading(f"line {number} of {path}"):
                 query, document = parse(data, fill_missing)
             queries.setdefault(query, []).append(document)
-    return [sorted(each, key=lambda document: -document[0]) for each in queries.values()]
+    return [(query, sorted(found, key=lambda each: -each[0])) for query, found in queries.items()]
 
 
-def samples_of(queries: list[list[Document]], format: str) -> Iterator[tuple[Any, ...]]:
-    for documents in queries:
+def samples_of(queries: list[Query], format: str) -> Iterator[tuple[Any, ...]]:
+    for query, documents in queries:
         if documents[0][0] <= 0:  # None is relevant.
             continue
         if format == "listwise":
             relevances, features = zip(*documents, strict=True)
             yield np.array(relevances).reshape(-1, 1), np.array(features)
-            continue
-        for better, worse in itertools.combinations(documents, 2):
-            if better[0] > worse[0]:
-                yield np.array([1]), better[1].copy(), worse[1].copy()
+        elif format == "pairwise":
+            for better, worse in itertools.combinations(documents, 2):
+                if better[0] > worse[0]:
+                    yield np.array([1]), better[1].copy(), worse[1].copy()
+        else:  # Only the best document, as in v2.
+            yield documents[0] if format == "pointwise" else (query, *documents[0])
 
 
 def read(name: str, format: str, shuffle: bool, fill_missing: float) -> Iterator[tuple[Any, ...]]:
-    if format not in ("pairwise", "listwise"):
-        raise ValueError(f"format must be 'pairwise' or 'listwise', and not {format!r}")
+    if format not in FORMATS:
+        raise ValueError(f"format must be one of {FORMATS}, and not {format!r}")
     queries = read_queries(find(name), fill_missing)
     if shuffle:
         Caller().shuffle(queries)
