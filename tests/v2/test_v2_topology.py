@@ -127,6 +127,36 @@ def test_a_group_keeps_only_what_its_wanted_output_needs():
     assert paddle.infer(count, parameters, [([[0, 0]] * 2,)]).tolist() == [[2, 3], [3, 4]]
 
 
+def test_a_step_gets_an_input_that_is_no_layer_as_it_is():
+    rows = layer.data("rows", types.dense_vector_sequence(1))
+    scaled = layer.recurrent_group(
+        lambda name, row, slope: layer.slope_intercept(row, name, slope), ["scaled", rows, 3]
+    )
+    found = paddle.infer(scaled, paddle.parameters.create(scaled), [([[1], [2]],)])
+    assert (scaled.name, found.tolist()) == ("scaled", [[3], [6]])
+
+    def step(size, word, start):
+        return layer.fc([word, start], size, act=paddle.activation.Softmax(), name="next")
+
+    inputs = [5, layer.GeneratedInput(5, "table", 2), layer.StaticInput(dense("start"))]
+    best = layer.beam_search(step, inputs, bos_id=0, eos_id=1, beam_size=2, name="search")
+    assert Topology(best).get_layer_proto("next@search").size == 5
+    with pytest.raises(ConfigError, match="no layer outside a StaticInput"):
+        layer.beam_search(step, [rows, *inputs[1:]], bos_id=0, eos_id=1, beam_size=2)
+    with pytest.raises(ConfigError, match="needs a layer among its inputs"):
+        layer.recurrent_group(lambda size, start: layer.fc(start, size), inputs[::2])
+
+
+@pytest.mark.parametrize("size", [-1, 2])
+def test_layers_can_be_built_after_a_group_has_failed(size):
+    rows = layer.data("rows", types.dense_vector_sequence(1))
+    with pytest.raises(ConfigError, match="size must be|misspelt"):
+        layer.recurrent_group(lambda row: layer.fc([row, layer.memory("misspelt", 2)], size), rows)
+    doubled = layer.recurrent_group(lambda row: row * 2, rows)
+    found = paddle.infer(doubled, paddle.parameters.create(doubled), [([[1], [2]],)])
+    assert found.tolist() == [[2], [4]]
+
+
 @pytest.mark.parametrize("given", [None, "x", [], [3], [[]]])
 def test_only_layers_make_a_topology(given):
     with pytest.raises(ValueError, match="expected a layer"):
@@ -188,3 +218,11 @@ def test_a_damaged_or_foreign_pickle_is_refused_by_name(tmp_path):
         with path.open("rb") as file, pytest.raises(ValueError, match=r"net\.pkl"):
             paddle.inference.Inference(parameters, fileobj=file)
     assert not (tmp_path / "made").exists()
+
+
+def test_a_pickle_whose_type_does_not_fit_its_layer_is_refused_by_name(tmp_path):
+    parameters = paddle.parameters.create(classifier())
+    path = tmp_path / "net.pkl"
+    path.write_bytes(pickled(layer.get_layer("scores")).replace(b"dimI9\n", b"dimI8\n"))
+    with path.open("rb") as file, pytest.raises(ValueError, match=r"net\.pkl.*'word'.* 8.* 9"):
+        paddle.inference.Inference(parameters, fileobj=file)

@@ -90,4 +90,11 @@ def read_topology(file: File) -> tuple[Message, DataTypes]:
         raise ValueError(f"{name_of(file)} holds an incomplete network")
     if names != inputs:
         raise ValueError(f"{name_of(file)} has types for {names}, but its inputs are {inputs}")
+    sizes = {layer.name: layer.size for layer in model.layers}
+    for name, each in data_types:
+        if each.dim != sizes.get(name):
+            raise ValueError(
+                f"{name_of(file)} gives input '{name}' a type of size {each.dim}, "
+                f"but its layer has {sizes.get(name)}"
+            )
     return model, data_types

@@ -11,7 +11,7 @@ from ...attrs import ParamAttr
 from ...layer_output import LayerOutput, Layers, as_layers, auto_name
 from ..dense.ids import eos_layer, maxid_layer
 from ..dense.linear import embedding_layer
-from .group import StaticInput, memory, recurrent_group
+from .group import memory, recurrent_group
 
 __all__ = ["BaseGeneratedInput", "GeneratedInput", "beam_search"]
 
@@ -67,7 +67,7 @@ class GeneratedInput(BaseGeneratedInput):
 
 def beam_search(
     step: Callable[..., Layers],
-    input: BaseGeneratedInput | Sequence[BaseGeneratedInput | StaticInput],
+    input: BaseGeneratedInput | Sequence[object],
     bos_id: int,
     eos_id: int,
     beam_size: int,
@@ -80,7 +80,7 @@ def beam_search(
     Args:
         step: as for `recurrent_group`. It returns the next word's probabilities, or a list with
             those first; the other layers are then gathered along each result.
-        input: one `GeneratedInput`, and any number of `StaticInput`s.
+        input: one `GeneratedInput`, and any number of `StaticInput`s and values that are no layers.
         bos_id: the beginning-of-sequence word, which the first step gets.
         eos_id: the end-of-sequence word. It is part of the result.
         beam_size: how many hypotheses stay alive. With 1 the search is greedy.
@@ -93,23 +93,21 @@ def beam_search(
         best = beam_search(decode, [StaticInput(encoded), words], bos_id=0, eos_id=1, beam_size=4)
     """
     name, items = auto_name(name, "beam_search"), as_list(input)
-    statics = [item for item in items if isinstance(item, StaticInput)]
-    others = [item for item in items if not isinstance(item, StaticInput)]
-    if len(others) != 1 or not isinstance(generated := others[0], BaseGeneratedInput):
+    varying = [item for item in items if isinstance(item, BaseGeneratedInput | LayerOutput)]
+    if len(varying) != 1 or not isinstance(generated := varying[0], BaseGeneratedInput):
         raise ConfigError(
-            f"beam_search '{name}' takes one GeneratedInput, and every other input must be a "
-            "StaticInput"
+            f"beam_search '{name}' takes one GeneratedInput, and no layer outside a StaticInput"
         )
+    at = next(at for at, item in enumerate(items) if item is generated)
     generated.bos_id, generated.eos_id = bos_id, eos_id
     results = beam_size if num_results_per_sample is None else num_results_per_sample
     eos_name = f"__{name}_eos_layer__"
 
     def generating_step(*arguments: LayerOutput) -> list[LayerOutput]:
         set_generator(Generator(max_length, eos_name, results, beam_size))
-        at = items.index(generated)
         word = generated.before_real_step()
         outputs = as_list(generated.after_real_step(step(*arguments[:at], word, *arguments[at:])))
         eos_layer(input=outputs[0], eos_id=eos_id, name=eos_name)
         return outputs
 
-    return recurrent_group(generating_step, statics, name=name)
+    return recurrent_group(generating_step, items[:at] + items[at + 1 :], name=name)

@@ -108,7 +108,7 @@ def SubsequenceInput(input: LayerOutput) -> LayerOutput:
     return input
 
 
-def as_step_input(item: LayerOutput | StaticInput) -> LayerOutput:
+def as_step_input(item: object) -> object:
     if not isinstance(item, StaticInput):
         return item
     static = memory(name=None, size=item.input.size, boot_layer=item.input)
@@ -118,7 +118,7 @@ def as_step_input(item: LayerOutput | StaticInput) -> LayerOutput:
 
 def recurrent_group(
     step: Callable[..., Layers],
-    input: LayerOutput | StaticInput | Sequence[LayerOutput | StaticInput],
+    input: LayerOutput | StaticInput | Sequence[object],
     reverse: bool = False,
     name: str | None = None,
     targetInlink: LayerOutput | None = None,
@@ -133,7 +133,8 @@ def recurrent_group(
     Args:
         step: called once, with an argument for each input. `memory` links it to the previous step.
         input: step t sees row t of a sequence, sub-sequence t of a nested one, and all of a
-            `StaticInput`. The sequences must agree on each sample's length.
+            `StaticInput`. The sequences must agree on each sample's length. Any other item, such
+            as a size, reaches `step` as it is.
         reverse: go from each sample's last step to its first. Outputs stay in the input's order.
         targetInlink, is_generating: ignored.
 
@@ -144,22 +145,26 @@ def recurrent_group(
         states = recurrent_group(step=step, input=words)
     """
     name, items = auto_name(name, "recurrent_group"), as_list(input)
-    sequences = as_layers([item for item in items if not isinstance(item, StaticInput)])
+    sequences = [item for item in items if isinstance(item, LayerOutput)]
     if not callable(step):
         raise ConfigError(f"group '{name}': step must be a function, not {step!r}")
     model_type("recurrent_nn")
+    depth = len(current().scopes)
     RecurrentLayerGroupWithoutOutLinksBegin(name, [layer.name for layer in sequences], reverse)
     scope = current().scope
     scope.outer_layers += sequences
 
-    returned = step(*map(as_step_input, items))
-    with about(f"what the step of group '{name}' returns"):
-        results = as_layers(returned)
-    if not sequences and not scope.model.HasField("generator"):
-        raise ConfigError(f"group '{name}' needs an input that is not a StaticInput")
-    for result in results:
-        RecurrentLayerGroupSetOutLink(result.name)
-    RecurrentLayerGroupEnd(name)
+    try:
+        returned = step(*map(as_step_input, items))
+        with about(f"what the step of group '{name}' returns"):
+            results = as_layers(returned)
+        if not sequences and not scope.model.HasField("generator"):
+            raise ConfigError(f"group '{name}' needs a layer among its inputs to step through")
+        for result in results:
+            RecurrentLayerGroupSetOutLink(result.name)
+        RecurrentLayerGroupEnd(name)
+    finally:  # A notebook or a paddle.v2 program may go on after an error.
+        del current().scopes[depth:]
 
     for result in results:
         result.full_name = current().full_name(result.name)
