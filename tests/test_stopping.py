@@ -157,3 +157,18 @@ def test_a_run_that_its_config_states_resumes(project):
 def test_a_run_setting_out_of_range_is_refused(project, setting):
     project.edit("outputs(", f"run_settings({setting})\noutputs(")
     assert_mentions(project.refusal(), "config.py", setting.partition("=")[0])
+
+
+@pytest.mark.parametrize(
+    "ending, status", [("pass", 0), ("os.kill(os.getppid(), 15)", 143), ("1 / 0", 1)]
+)
+def test_the_best_of_quick_unsaved_passes_is_there_however_the_run_ends(project, ending, status):
+    script_the_level(project)
+    flags = ["--num_passes=6", "--monitor=level:min"]
+    project.train(*flags, "--save_dir=every")
+    (project.folder / "passes").unlink()
+    project.before_yield(f"now == 5 and exec({ending!r})", only=("west", 1))
+    done = project.run(*project.train_arguments(*flags, "--saving_period=100"))
+    assert done.returncode == status, done.stderr
+    assert project.saved("out/best") == project.saved("every/pass-00003")
+    assert not [name for name in folders(project) if name.startswith(".")]

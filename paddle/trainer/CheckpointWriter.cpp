@@ -47,7 +47,7 @@ void recordChecksum(const std::string& name, uint64_t checksum, ResumeState& sta
 }
 
 /// The copy gives others no more access than `original` does.
-void writeCopy(const Path& copy, std::string_view text, const Path& original) {
+void writeCopy(const Path& copy, std::string_view text, const Path& original, bool syncs) {
   createFolder(copy.parent_path());
   File file = File::create(copy);
   std::error_code ignored;
@@ -55,7 +55,7 @@ void writeCopy(const Path& copy, std::string_view text, const Path& original) {
   permissions(copy, lacking & (fs::perms::group_all | fs::perms::others_all),
               fs::perm_options::remove, ignored);
   file.write(text);
-  file.sync();
+  syncs ? file.sync() : file.flush();
 }
 
 /// A checkpoint that is overwritten keeps any other files that the user has put in it.
@@ -148,7 +148,7 @@ void CheckpointWriter::restoreEarlierRuns() {
 }
 
 /// Writes all files except the parameter files and the resume file.
-void CheckpointWriter::writeMetadata(const Path& folder, ResumeState& state) const {
+void CheckpointWriter::writeMetadata(const Path& folder, ResumeState& state, bool syncs) const {
   Manifest manifest = session_.manifest();
   const Path config = session_.options().config;
   struct Copy {
@@ -168,7 +168,7 @@ void CheckpointWriter::writeMetadata(const Path& folder, ResumeState& state) con
        pretrainedFiles(*manifest.mutable_config()->mutable_model_config()))
     files[name] = {file->content()};
   for (const auto& [name, copy] : files) {
-    writeCopy(folder / name, copy.text, copy.original);
+    writeCopy(folder / name, copy.text, copy.original, syncs);
     recordChecksum(name, checksumOf(copy.text), state);
   }
   if (!session_.config().has_table_schema()) return;
@@ -178,11 +178,11 @@ void CheckpointWriter::writeMetadata(const Path& folder, ResumeState& state) con
 
 // The resume file comes before the parameters' files, because averaging catches up sparse rows
 // and so changes the state. Its header is written again once their checksums are known.
-void CheckpointWriter::write(const Path& folder, SgdThreadUpdater& updater, ResumeState state,
-                             LocalSgd* localSgd) {
+std::unique_ptr<StagedFolder> CheckpointWriter::stage(const Path& folder, SgdThreadUpdater& updater,
+                                                      ResumeState state, LocalSgd* localSgd,
+                                                      bool syncs) {
   const Communicator communicator = session_.communicator();
-  std::optional<StagedFolder> staged;
-  if (communicator.isRoot()) staged.emplace(folder);
+  auto staged = communicator.isRoot() ? std::make_unique<StagedFolder>(folder) : nullptr;
   const Path inside = staged ? staged->path() : Path();
 
   state.set_run_started(runStarted_);
@@ -192,7 +192,7 @@ void CheckpointWriter::write(const Path& folder, SgdThreadUpdater& updater, Resu
   *state.mutable_updater() = updater.snapshot();
   Parameters& parameters = session_.parameters();
   for (const Parameter& parameter : parameters) recordChecksum(fileNameOf(parameter), 0, state);
-  if (staged) writeMetadata(inside, state);
+  if (staged) writeMetadata(inside, state, syncs);
   state.set_arrays_checksum(0);
   state.set_arrays_checksum(
       writeResumeFile({communicator, inside / kResumeFile}, state, updater, localSgd));
@@ -202,16 +202,56 @@ void CheckpointWriter::write(const Path& folder, SgdThreadUpdater& updater, Resu
   for (int i = 0; i < std::ssize(parameters); ++i) {
     CollectiveFile file(communicator, inside / fileNameOf(parameters[i]));
     file.writeValues(parameters[i]);
-    file.sync();
-    if (file.onRoot()) state.mutable_files(i)->set_checksum(file.onRoot()->checksum());
+    if (syncs) file.sync();
+    if (!file.onRoot()) continue;
+    file.onRoot()->flush();
+    state.mutable_files(i)->set_checksum(file.onRoot()->checksum());
   }
-  if (!staged) return;
+  if (!staged) return nullptr;
   File resumeFile = File::update(inside / kResumeFile);
   writeResumeHeader(resumeFile, state);
-  resumeFile.sync();
-  keepOtherFiles(folder, inside);
+  syncs ? resumeFile.sync() : resumeFile.flush();
+  return staged;
+}
+
+void CheckpointWriter::write(const Path& folder, SgdThreadUpdater& updater, ResumeState state,
+                             LocalSgd* localSgd) {
+  const auto staged = stage(folder, updater, std::move(state), localSgd, /*syncs=*/true);
+  if (!staged) return;
+  publishBest();  // This checkpoint records it as the best.
+  keepOtherFiles(folder, staged->path());
   staged->publish();
   if (PassFolder::parse(folder)) removeOlder(folder);
+}
+
+void CheckpointWriter::writeBest(SgdThreadUpdater& updater, ResumeState state, LocalSgd* localSgd,
+                                 bool mayWait) {
+  const Path folder = bestFolder(session_.options().saving.dir);
+  const bool waits = mayWait && Clock::now() < bestIsDue_;
+  auto staged = stage(folder, updater, std::move(state), localSgd, /*syncs=*/!waits);
+  if (waits || !staged) {
+    waitingBest_ = std::move(staged);
+    return;
+  }
+  waitingBest_.reset();
+  keepOtherFiles(folder, staged->path());
+  staged->publish();
+  bestIsDue_ = Clock::now() + kLongestWait;
+}
+
+void CheckpointWriter::publishBestIfDue() {
+  if (waitingBest_ && Clock::now() >= bestIsDue_) publishBest();
+}
+
+void CheckpointWriter::publishBest() {
+  const std::unique_ptr<StagedFolder> staged = std::move(waitingBest_);
+  if (!staged) return;
+  for (const auto& entry : fs::recursive_directory_iterator(staged->path())) {
+    if (entry.is_regular_file()) File::update(entry.path()).sync();
+  }
+  keepOtherFiles(bestFolder(session_.options().saving.dir), staged->path());
+  staged->publish();
+  bestIsDue_ = Clock::now() + kLongestWait;
 }
 
 void CheckpointWriter::removeOlder(const Path& folder) const {

@@ -32,6 +32,7 @@ void ModelCheckpoint::onTrainStart(Trainer& trainer) {
 
 // As in v1, the save follows the first batch beyond each multiple of the period.
 void ModelCheckpoint::onBatchEnd(Trainer& trainer, const BatchEnd& /*end*/) {
+  if (writer_) writer_->publishBestIfDue();
   const Options::Saving& options = trainer.options().saving;
   const int64_t period = options.periodByBatches;
   if (period == 0 || trainer.batch() <= period * (savesInPass_ + 1)) return;
@@ -49,8 +50,9 @@ void ModelCheckpoint::onTestStart(Trainer& trainer) {
 // is logged, since v1's scripts expect the line after a test to name the pass's own folder.
 void ModelCheckpoint::onTestEnd(Trainer& trainer, const TestEnd& end) {
   const Options& options = trainer.options();
-  if (end.endsPass && options.stopping.keepBest && earlyStopping_->hasImproved())
-    write(trainer, bestFolder(options.saving.dir));
+  if (!end.endsPass || !options.stopping.keepBest || !earlyStopping_->hasImproved()) return;
+  const bool savesPass = isDue(trainer.pass() - 1, options.saving.period) || trainer.isFinished();
+  writer_->writeBest(trainer.updater(), trainer.saveState(), trainer.localSgd(), !savesPass);
 }
 
 void ModelCheckpoint::onPassEnd(Trainer& trainer, const PassEnd& end) {
@@ -63,9 +65,11 @@ void ModelCheckpoint::onPassEnd(Trainer& trainer, const PassEnd& end) {
 // A caller that steps the loop may end it after any pass.
 void ModelCheckpoint::onTrainEnd(Trainer& trainer) {
   if (trainer.batch() == 0 && hasUnsavedSteps(trainer)) saveFinishedPass(trainer);
+  if (writer_) writer_->publishBest();
 }
 
 void ModelCheckpoint::onInterrupt(Trainer& trainer) {
+  if (writer_) writer_->publishBest();
   if (hasUnsavedSteps(trainer))
     save(trainer, stoppedFolder(trainer.options().saving.dir, trainer.pass()));
   LOG(WARNING) << "Stopped in pass " << trainer.pass() << " after " << trainer.batch()
@@ -73,6 +77,7 @@ void ModelCheckpoint::onInterrupt(Trainer& trainer) {
 }
 
 void ModelCheckpoint::onError(Trainer& trainer, const Error& error) {
+  if (writer_) writer_->publishBest();
   if (std::exchange(isTestingUnsavedPass_, false)) {
     // Bad test data must not cost the pass that has just been trained. Saving takes all ranks.
     savesInPass_ = 0;
@@ -100,12 +105,8 @@ void ModelCheckpoint::saveFinishedPass(Trainer& trainer) {
 void ModelCheckpoint::save(Trainer& trainer, const Path& folder) {
   trainer.requireFinite();
   LOG(INFO) << "Saving parameters to " << folder.string();
-  write(trainer, folder);
-  savedSteps_ = trainer.steps();
-}
-
-void ModelCheckpoint::write(Trainer& trainer, const Path& folder) {
   writer_->write(folder, trainer.updater(), trainer.saveState(), trainer.localSgd());
+  savedSteps_ = trainer.steps();
 }
 
 }  // namespace paddle

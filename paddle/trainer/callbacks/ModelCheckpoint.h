@@ -37,7 +37,6 @@ class ModelCheckpoint : public Callback {
   bool hasUnsavedSteps(const Trainer& trainer) const;
   void saveFinishedPass(Trainer& trainer);
   void save(Trainer& trainer, const Path& folder);
-  void write(Trainer& trainer, const Path& folder);
 
   PeriodicTest& test_;
   const EarlyStopping* earlyStopping_;
