@@ -58,6 +58,7 @@ class LayerOutput:
         self.parents: list[LayerOutput] = [] if parents is None else as_list(parents)
         # Other layers that it needs. `outputs` lists their data layers last.
         self.indirect_parents: list[LayerOutput] = []
+        self.members: list[LayerOutput] = []  # If it is the mean of an ensemble.
         self.activation = activation
         self.num_filters = num_filters
         self.img_norm_type = img_norm_type

@@ -391,6 +391,7 @@ Options readFlags() {
                          {"time", Job::kTime},
                          {"check", Job::kCheck},
                          {"checkgrad", Job::kCheckGrad},
+                         {"column_statistics", Job::kColumnStatistics},
                          {"export_graph", Job::kExportGraph},
                          {"export_parameters", Job::kExportParameters},
                          {"schema", Job::kSchema},

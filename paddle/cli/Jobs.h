@@ -30,6 +30,10 @@ void runCheckGradJob(Session& session);
 /// The first half of `paddle export`: writes a file that proto/ExportedGraph.proto describes.
 void runExportJob(const Options& options);
 
+/// The first half of `paddle new --from`. It reads a DataConfig from stdin, and writes that table's
+/// TableStatistics to stdout. --key names the label.
+void runColumnStatisticsJob(const Options& options);
+
 /// Packs the config and a checkpoint's parameters into one file.
 void runMergeModelJob(const Options& options);
 

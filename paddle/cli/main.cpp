@@ -21,6 +21,7 @@ void run(Options options) {
   if (options.job == Job::kPredict) return runPredictJob(options);
   if (options.job == Job::kGenerate) return runGenerateJob(options);
   if (options.job == Job::kMergeModel) return runMergeModelJob(options);
+  if (options.job == Job::kColumnStatistics) return runColumnStatisticsJob(options);
   if (options.job == Job::kTest) return runTestJob(options);
   if (options.job == Job::kExportGraph || options.job == Job::kExportParameters)
     return runExportJob(options);

@@ -79,7 +79,10 @@ def pserver(arguments: list[str]) -> int:
 
 
 COMMANDS: dict[str, tuple[Command, str]] = {
-    "new": (in_module("paddle.commands.new"), "write a small project to start from"),
+    "new": (
+        in_module("paddle.commands.new"),
+        "write a config for a table, or a small example project",
+    ),
     "check": (check, "check a config and its data, without training"),
     "plot": (in_module("paddle.commands.plot"), "draw the curves of one or several runs"),
     "train": (in_trainer(), "train or test a model"),

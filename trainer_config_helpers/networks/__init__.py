@@ -8,6 +8,7 @@ from .image import *
 from .inputs_outputs import *
 from .recurrent import *
 from .sequence import *
+from .tabular import *
 from .transformer import *
 
 __all__ = [k for k, v in globals().items() if not k.startswith("_") and not inspect.ismodule(v)]

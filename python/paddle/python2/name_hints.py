@@ -40,7 +40,7 @@ NEW_CONFIG_NAMES = set(
     AdamWOptimizer gradient_layer SiluActivation transformer_decoder transformer_encoder
     define_image_sources
     as_next_tokens as_tokens pretrained_layer token_type_layer vocabulary_size
-    calibration_evaluator regression_evaluator run_settings
+    calibration_evaluator ensemble_cost regression_evaluator run_settings tabular_network
     """.split()
 )
 NEW_MODULES = set(
