@@ -253,20 +253,19 @@ void run(const kernel::Attention& k, StreamContext& context) {
 }
 
 template <>
-void run(const kernel::AttentionGradient& work, StreamContext& context) {
-  const kernel::Attention& k = work.forward;
-  const int64_t heads = k.heads;
-  const int64_t width = k.headWidth();
-  launchForEachByWarp(k.y.rows * heads, context, [=] __device__(int64_t i, Lane lane) {
-    const float* y = work.forward.y.row(i / heads) + i % heads * width;
-    const float* dy = work.dy.row(i / heads) + i % heads * width;
+void run(const kernel::AttentionGradient& k, StreamContext& context) {
+  const int64_t heads = k.forward.heads;
+  const int64_t width = k.forward.headWidth();
+  launchForEachByWarp(k.dy.rows * heads, context, [=] __device__(int64_t i, Lane lane) {
+    const float* y = k.forward.y.row(i / heads) + i % heads * width;
+    const float* dy = k.dy.row(i / heads) + i % heads * width;
     const float dot = lane.sum(width, [&](int64_t c) { return y[c] * dy[c]; });
-    if (lane.index == 0) work.rowDots.row(i / heads)[i % heads] = dot;
+    if (lane.index == 0) k.rowDots.row(i / heads)[i % heads] = dot;
   });
-  attention::launchJobs(attention::queryGradientKernel, attention::jobCount(k, heads), work,
+  attention::launchJobs(attention::queryGradientKernel, attention::jobCount(k.forward, heads), k,
                         context);
-  attention::launchJobs(attention::keyGradientKernel, attention::jobCount(k, k.keyHeads()), work,
-                        context);
+  attention::launchJobs(attention::keyGradientKernel,
+                        attention::jobCount(k.forward, k.forward.keyHeads()), k, context);
 }
 
 }  // namespace paddle::cuda

@@ -89,7 +89,7 @@ std::vector<std::string_view> splitLabels(std::string_view cell, const TableInpu
 bool parseIndicator(std::string_view cell) {
   std::optional<double> number = parseCellNumber(cell, Decimal::kUnknown);
   if (!number) number = parseCellNumber(cell, Decimal::kComma);
-  if (number == 0 || number == 1) return number == 1;
+  if (number && (*number == 0 || *number == 1)) return *number == 1;
   const std::string word = normalizeText(cell);
   if (word == "yes" || word == "y") return true;
   if (word == "no" || word == "n" || isMissing(cell)) return false;

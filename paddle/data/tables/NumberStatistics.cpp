@@ -69,7 +69,7 @@ ColumnScaling QuantileSample::fitScaling(const TableInput& declared) {
   if (declared.scale() == TableInput::QUANTILE) {
     constexpr int kIntervals = 128;
     for (const double x : distinctQuantiles(kIntervals)) {
-      const auto [first, end] = std::ranges::equal_range(values_, x);
+      const auto [first, end] = std::equal_range(values_.begin(), values_.end(), x);
       const auto midRank =
           static_cast<double>(first - values_.begin() + (end - values_.begin())) / 2;
       scaling.add_quantiles(x);

@@ -14,7 +14,9 @@ struct AttentionOps : OpTest {
   /// The composed form, and its gradients for dy = 1 + y, in double and with whole rows of scores.
   static std::array<std::vector<double>, 4> composed(const std::array<HostTensor, 3>& inputs,
                                                      const AttentionSettings& settings) {
-    const auto& [q, k, v] = inputs;
+    const HostTensor& q = inputs[0];
+    const HostTensor& k = inputs[1];
+    const HostTensor& v = inputs[2];
     const int64_t d = q.type.width / settings.heads;
     const double scale = 1 / std::sqrt(d);
     std::vector<double> y(q.values.size());

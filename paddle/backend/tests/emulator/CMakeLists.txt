@@ -7,6 +7,7 @@ set_source_files_properties(${kernels} PROPERTIES
   INCLUDE_DIRECTORIES ${CMAKE_CURRENT_SOURCE_DIR}/include COMPILE_OPTIONS -Wno-unknown-pragmas)
 
 add_library(paddle_emulator MODULE ${sources} ${kernels})
+paddle_join_sources(paddle_emulator ${sources})
 target_compile_options(paddle_emulator PRIVATE -O1)
 target_link_libraries(paddle_emulator PRIVATE paddle_cuda_host Boost::context PkgConfig::openblas)
 target_link_options(paddle_emulator PRIVATE LINKER:--no-undefined,-Bsymbolic)

@@ -117,6 +117,7 @@ ncclResult_t ncclGroupEnd() {
   trace(first[0].root == kAllReduce ? "allreduce" : "broadcast");
   for (size_t i = 0; i < first.size(); ++i) {
     std::vector<Call> calls;
+    calls.reserve(byRank.size());
     for (const auto& [rank, own] : byRank) calls.push_back(own.at(i));
     enqueueCollective(calls);
   }
