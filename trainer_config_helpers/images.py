@@ -8,12 +8,19 @@ from typing import Literal
 from paddle.config import saved
 from paddle.config.data import Data, FileList, TestData, TrainData
 from paddle.config.fields import as_float, as_list, set_fields
-from paddle.config.no_effect import no_effect
+from paddle.config.no_effect import no_effect, quote_names
 from paddle.config.state import Message, current
 from paddle.errors import ConfigError, about
+from paddle.log import logger
 from paddle.proto.DataConfig_pb2 import ImageSource
 
 __all__ = ["define_image_sources"]
+
+CLASS_COSTS = (
+    "multi-class-cross-entropy",
+    "multi_class_cross_entropy_with_selfnorm",
+    "multi_binary_label_cross_entropy",
+)
 
 
 def define_image_sources(
@@ -106,11 +113,16 @@ def folders_of(given: FileList | None) -> list[str]:
 
 def class_names(names: Iterable[str] | None, folders: list[str]) -> list[str]:
     if names is None:
-        if saved.image_classes or not folders:
+        if not folders or (saved.image_classes and not saved.trains):
             return saved.image_classes
         from paddle.images.folders import classes_in  # Only here does a config need Pillow.
 
-        if len(found := classes_in(folders)) < 2:
+        found = classes_in(folders)
+        if known := {*saved.image_classes}:
+            if new := [name for name in found if name not in known]:
+                logger.info("Classes that the checkpoint lacks: %d, %s", len(new), quote_names(new))
+            return saved.image_classes + new
+        if len(found) < 2:
             has = f"only in its subfolder '{found[0]}'" if found else "in none"
             raise ConfigError(
                 f"{', '.join(folders)} needs a subfolder of images for each class, but has images "
@@ -155,3 +167,21 @@ def check_classes(layer: Message, data: Message) -> None:
         raise ConfigError("without training images, define_image_sources needs the classes' names=")
     if layer.size < count:
         raise ConfigError(f"it has size {layer.size}, but there are {count} classes")
+    for name in layers_that_predict(layer.name):
+        if (size := current().layers[name].size) > count:
+            raise ConfigError(
+                f"layer '{name}' predicts it with {size} outputs, but there are {count} classes, "
+                f"so some predictions would have no name. Give that layer size={count}, or "
+                f"num_classes={count} if it is a pretrained_layer"
+            )
+
+
+def layers_that_predict(label: str) -> list[str]:
+    model = current().model
+    pairs = [
+        [input.input_layer_name for input in layer.inputs]
+        for layer in model.layers
+        if layer.type in CLASS_COSTS
+    ]
+    pairs += [each.input_layers for each in model.evaluators if each.type == "classification_error"]
+    return [names[0] for names in pairs if names[1:2] == [label]]

@@ -177,6 +177,12 @@ void appendChecked(const std::vector<std::string>& words, int depth,
     std::string word = words[i] == "-h" ? "--help" : words[i];
     if (depth > 0 && word.starts_with('#')) continue;
     const size_t dashes = word.find_first_not_of('-');
+    if (dashes == 0 && !flags.empty() && flags.back().starts_with("--input=")) {
+      fail(
+          "'{}' is not a flag, and --input takes one value. If the shell has expanded a pattern of "
+          "images, put it in quotes. Other files can be named in a .list file",
+          word);
+    }
     if (dashes == 0 || dashes == std::string::npos)
       fail("'{}' is not a flag; flags look like --name=value", word);
     const gflags::CommandLineFlagInfo flag = findFlag(word.substr(dashes, word.find('=') - dashes));

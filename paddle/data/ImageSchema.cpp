@@ -32,4 +32,9 @@ void inferImageSchema(TrainerConfig& config) {
   findTargets(model, *config.mutable_table_schema());
 }
 
+std::vector<std::string> imageClassesIn(const TableSchema& schema) {
+  if (schema.inputs_size() != 1) return {};
+  return {schema.inputs(0).classes().begin(), schema.inputs(0).classes().end()};
+}
+
 }  // namespace paddle

@@ -11,4 +11,7 @@ const ImageSource* imageSourceOf(const TrainerConfig& config);
 /// exports name the classes. A model without that label keeps the schema that it has.
 void inferImageSchema(TrainerConfig& config);
 
+/// The classes in a schema that `inferImageSchema` wrote. Empty for a table's schema.
+std::vector<std::string> imageClassesIn(const TableSchema& schema);
+
 }  // namespace paddle

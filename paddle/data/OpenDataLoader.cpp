@@ -11,6 +11,7 @@
 #include "paddle/data/ProviderReader.h"
 #include "paddle/data/ReaderWrappers.h"
 #include "paddle/data/SimpleReader.h"
+#include "paddle/data/tables/SchemaGrowth.h"
 #include "paddle/data/tables/TableReader.h"
 
 namespace paddle {
@@ -62,9 +63,10 @@ DataLoader openDataLoader(const TrainerConfig& config, LoaderMode mode,
   const bool isTraining = mode == LoaderMode::kTraining;
   const DataConfig& data = isTraining ? config.data_config() : config.test_data_config();
   const auto& inputs = config.model_config().input_layer_names();
-  SampleValidator validator{.entries = listEntries(data),
-                            .slotNames = {inputs.begin(), inputs.end()},
-                            .allowsUnseenClass = !isTraining && data.has_table()};
+  SampleValidator validator{
+      .entries = listEntries(data),
+      .slotNames = {inputs.begin(), inputs.end()},
+      .allowsUnseenClass = !isTraining && (data.has_table() || data.has_images())};
   const std::vector<std::string> wholeList = validator.entries;
   const bool shardsSamples =
       peers && !data.has_images() &&
@@ -86,6 +88,11 @@ DataLoader openDataLoader(const TrainerConfig& config, LoaderMode mode,
   if (readsInPython) {
     host::OpenProvider provider;
     *provider.mutable_config() = data;
+    if (data.has_images()) {
+      const InputSchema* label = findInput(config.table_schema(), data.images().label_layer());
+      if (label && label->scores_unseen())
+        provider.mutable_config()->set_load_data_args("scores_unseen");
+    }
     provider.mutable_input_order()->Add(ownSlots.begin(), ownSlots.end());
     provider.mutable_entries()->Add(validator.entries.begin(), validator.entries.end());
     provider.mutable_file_list()->Add(wholeList.begin(), wholeList.end());

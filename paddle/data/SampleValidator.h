@@ -13,7 +13,7 @@ struct SampleValidator {
   std::vector<std::string> entries;
   std::vector<std::string> slotNames;
   std::vector<std::vector<IdLimit>> idLimits;  // For each slot. May be left empty.
-  bool allowsUnseenClass = false;  // Accept kUnseenClass, which only a test table produces.
+  bool allowsUnseenClass = false;              // Accept kUnseenClass, which only test data has.
 
   void operator()(const SampleBlock& block) const;
 };

@@ -7,6 +7,7 @@
 
 #include "paddle/base/Text.h"
 #include "paddle/checkpoint/CheckpointFolders.h"
+#include "paddle/data/ImageSchema.h"
 #include "paddle/data/tables/SchemaGrowth.h"
 #include "paddle/data/tables/SchemaInference.h"
 #include "paddle/trainer/ModelDiff.h"
@@ -93,11 +94,15 @@ host::SavedCode ConfigLoader::savedCode() const {
   code.set_insertion_order(manifest_.insertion_order());
   code.set_may_be_from_v1(checkpoint_ && !saved_ && !isVersion1_);
   code.set_uses_compiled_config(canUseCompiled());
-  if (!saved_) return code;
+  if (!saved_) {
+    if (const auto schema = checkpoint_ ? checkpoint_->schema() : std::nullopt) {
+      for (const std::string& name : imageClassesIn(*schema)) code.add_image_classes(name);
+    }
+    return code;
+  }
   *code.mutable_files() = saved_->python_files();
   *code.mutable_pretrained() = saved_->config().model_config().pretrained();
-  if (use_ == StartingPoint::kInference)
-    *code.mutable_image_classes() = saved_->config().data_config().images().class_names();
+  *code.mutable_image_classes() = saved_->config().data_config().images().class_names();
   if (use_ == StartingPoint::kInference && checkpoint_->state())
     *code.mutable_opened_files() = saved_->opened_files();
   return code;

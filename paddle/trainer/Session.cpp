@@ -38,6 +38,29 @@ uint32_t seedFor(const Options& options, StartingPoint::Use use, const ResumeSta
   return static_cast<uint32_t>(std::chrono::system_clock::now().time_since_epoch().count()) | 1;
 }
 
+/// The config puts new classes of images after the saved ones. Only --continue_from grows the
+/// parameters to match.
+void requireNoNewImageClass(const host::SavedCode& saved, const TrainerConfig& config,
+                            const StartingPoint& start) {
+  const auto& known = saved.image_classes();
+  const auto& names = config.data_config().images().class_names();
+  if (start.use == StartingPoint::kContinueFrom || start.use == StartingPoint::kInference ||
+      !start.path || known.empty() || names.size() <= known.size() ||
+      !std::equal(known.begin(), known.end(), names.begin()))
+    return;
+  const bool isNewRun = start.use == StartingPoint::kInitialValues;
+  fail(
+      "the training images have the class '{1}', which {0} was not trained with. To add it, give "
+      "--continue_from={0} in place of {2}. If its folder was only renamed, give it the old name "
+      "again{3}",
+      start.path->string(), names[known.size()],
+      isNewRun                              ? "--init_model_path"
+      : start.use == StartingPoint::kResume ? "--resume"
+                                            : "--start_pass",
+      isNewRun ? ". To give the ids other classes, list those in define_image_sources' names="
+               : "");
+}
+
 /// NCCL needs a GPU for each rank that no other rank has.
 DistributedDataParallel::Backend allReduceBackend(const Options& options,
                                                   const OptimizationConfig& config,
@@ -72,6 +95,7 @@ Session::Session(Options options, const std::function<void(TrainerConfig&)>& ada
     openCheckpoint(start);
     loadConfig(loader.emplace(options_, checkpoint(), start_));
   }
+  requireNoNewImageClass(savedCode_, config_, start);
   loader->requireTrainedNetwork(config_.model_config());
   start_ = start;
   if (options_.trains()) applyRunSettings(config_.run_settings(), options_);

@@ -1,5 +1,6 @@
 """define_image_sources: folders as people have them, and runs that repeat."""
 
+import json
 import os
 import shutil
 from random import Random
@@ -175,6 +176,7 @@ def test_many_broken_images_stop_training(tmp_path):
         ("set", {}, 3, "set/train"),
         ("set/train/red", {}, 3, "a subfolder of images for each class"),
         ("set/train", {}, 2, "3 classes"),
+        ("set/train", {}, 5, "5 outputs, but there are 3 classes"),
         ("set/train", {"image": "pixels"}, 3, "image="),
         ("set/train", {"random_crop": True}, 3, "random_crop"),
     ],
@@ -251,7 +253,7 @@ def test_a_checkpoint_alone_names_the_class_of_each_file(trained, tmp_path):
     (tmp_path / "new/blue").rename(tmp_path / "new/violet")
     project.write("config.py", CONFIG)
     log = project.train("--job=test", "--init_model_path=model", "--input=new")
-    assert_mentions(log, "samples=2", "classification_error_evaluator=0", "violet")
+    assert_mentions(log, "samples=3", "classification_error_evaluator=0.333", "violet")
 
     (tmp_path / "new/empty.jpg").touch()
     done = project.run("predict", "--model_dir=model", "--input=new/*.jpg")
@@ -262,3 +264,67 @@ def test_predictions_do_not_replace_an_image_that_a_pattern_matches(trained):
     saved(trained.folder / "other/a.png", NOISE)
     flags = ["--model_dir=out", "--input=other/*.png", "--output=other/a.png"]
     assert "would replace" in trained.run("predict", *flags).stderr
+
+
+def test_a_new_class_is_refused_where_the_cost_cannot_score_it(tmp_path):
+    project = Project(tmp_path)
+    write_photos(tmp_path / "photos", 1)
+    (write_photos(tmp_path / "new", 1) / "blue").rename(tmp_path / "new/violet")
+    config = CONFIG.replace("0.2", '"new"').replace("classification_cost(scores", "hsigmoid(image")
+    project.write("config.py", config)
+    assert_mentions(project.refusal(), "'violet'", "cannot score")
+
+
+def test_a_damaged_image_gets_an_empty_record(trained):
+    (write_photos(trained.folder / "mixed", 1) / "cut.jpg").touch()
+    flags = ["predict", "--model_dir=out", "--input=mixed"]
+    done = trained.run(*flags)
+    assert done.returncode == 0 and "mixed/cut.jpg cannot be read" in done.stderr
+    lines = done.stdout.splitlines()
+    assert len(lines) == 5 and lines[2] == "mixed/cut.jpg,,"
+    assert lines[4].startswith("mixed/red/0.png,red,")
+    lines = trained.run(*flags, "--format=jsonl", "--top_k=2").stdout.splitlines()
+    nulls = [None, None]
+    assert json.loads(lines[1]) == {"file": "mixed/cut.jpg", "class": nulls, "score": nulls}
+
+
+def test_a_pattern_that_the_shell_has_expanded_is_named(trained):
+    done = trained.run("predict", "--model_dir=out", "--input", "a.jpg", "b.jpg")
+    assert done.returncode == 1
+    assert_mentions(done.stderr, "--input", "'b.jpg'", "quotes")
+
+
+@pytest.fixture
+def copied(trained, tmp_path):
+    project = Project(tmp_path)
+    project.write("config.py", CONFIG)
+    shutil.copytree(trained.folder / "out/pass-00001", tmp_path / "out/pass-00001")
+    write_photos(tmp_path / "photos")
+    return project
+
+
+def classes_of(checkpoint):
+    return json.loads((checkpoint / "columns.json").read_text())["inputs"][0]["classes"]
+
+
+@pytest.mark.parametrize("has_state", [True, False])
+def test_initial_values_keep_their_class_ids(copied, has_state):
+    photos, flags = copied.folder / "photos", ["--init_model_path=out", "--save_dir=next"]
+    if not has_state:
+        (copied.folder / "out/pass-00001/resume.state").unlink()
+    (photos / "blue").rename(photos / "violet")
+    assert_mentions(copied.refusal(*flags), "'violet'", "--continue_from", "names=")
+    shutil.rmtree(photos / "violet")
+    copied.train(*flags)
+    assert classes_of(copied.folder / "next/pass-00001") == [*COLORS]
+
+
+def test_a_run_continues_with_a_new_class_as_resume_advises(copied):
+    for number in range(20):
+        saved(copied.folder / f"photos/black/{number}.png", np.full_like(NOISE, number))
+    advice = "--continue_from=out/pass-00001"
+    assert_mentions(copied.refusal("--resume", "--num_passes=3"), "'black'", advice)
+    copied.train(advice, "--num_passes=6")
+    assert classes_of(copied.folder / "out/pass-00005") == [*COLORS, "black"]
+    log = copied.train("--resume", "--num_passes=7")
+    assert "classification_error_evaluator=0" in log.rpartition("Test samples")[2].split()

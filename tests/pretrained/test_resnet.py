@@ -185,3 +185,26 @@ def test_what_is_not_built_is_refused_by_name(tmp_path, changes, channels, optio
     with pytest.raises(UserError) as caught:
         parse_config(config, "")
     assert_mentions(str(caught.value), tmp_path, fact)
+
+
+def test_a_new_head_grows_for_a_new_class_of_images(project):
+    tiny.write_model(project.folder / "model", "basic")
+    photos = project.folder / "photos"
+    write_photos(photos, 1)
+    project.write(
+        "config.py",
+        f"""{IMPORTS}
+classes = define_image_sources("photos", None)
+settings(batch_size=2, learning_rate=0)
+scores = pretrained_layer({IMAGE}, "model", num_classes=len(classes))
+outputs(classification_cost(scores, data_layer("label")))
+""",
+    )
+    project.train("--num_passes=1")
+    shutil.copytree(next(photos.iterdir()), photos / "added")
+    project.train("--num_passes=1", "--continue_from=out", "--save_dir=next")
+    before, after = (
+        records(project, f"--model_dir={run}", "--input=photos", "--top_k=9")[0]["class"]
+        for run in ("out", "next")
+    )
+    assert sorted(after) == sorted([*before, "added"])

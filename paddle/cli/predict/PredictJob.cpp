@@ -88,7 +88,8 @@ void describeToCaller(const RecordFormat& format) {
 }
 
 std::string linesFor(const Batch& batch, const std::vector<std::vector<HostTensor>>& replicas,
-                     const std::vector<OutputLayer>& outputLayers, const RecordFormat& format) {
+                     const std::vector<OutputLayer>& outputLayers, const RecordFormat& format,
+                     bool readsImages) {
   for (size_t output = 0; output < outputLayers.size(); ++output) {
     int64_t count = 0;
     for (const std::vector<HostTensor>& replica : replicas) count += samplesIn(replica[output]);
@@ -99,8 +100,12 @@ std::string linesFor(const Batch& batch, const std::vector<std::vector<HostTenso
   std::string lines;
   auto sample = batch.samples.begin();
   for (const std::vector<HostTensor>& replica : replicas) {
-    for (int64_t i = 0; i < samplesIn(replica.front()); ++i, ++sample)
-      lines += format.line(format.keyName.empty() ? "" : keyOf(*sample), replica, i);
+    for (int64_t i = 0; i < samplesIn(replica.front()); ++i, ++sample) {
+      // The reader of images gives the number 0 to one that it cannot read.
+      lines += readsImages && sample->block->numbers[sample->index] == 0
+                   ? format.emptyLine(keyOf(*sample))
+                   : format.line(format.keyName.empty() ? "" : keyOf(*sample), replica, i);
+    }
   }
   return lines;
 }
@@ -129,6 +134,7 @@ void runPredictJob(const Options& options) {
   destination.write(format.header());
   const RandomKey key = session.random()["test"];
   loader.startPass(key["order"]);
+  const bool readsImages = session.config().test_data_config().has_images();
   int64_t samples = 0;
   Batch batch;
   for (int64_t number = 1; loader.next(batch); ++number) {
@@ -137,7 +143,7 @@ void runPredictJob(const Options& options) {
            machine->firstNonFiniteLayer(batch, key[number]), samples + 1,
            samples + batch.samples.size(), loader.name());
     }
-    destination.write(linesFor(batch, machine->outputs(), outputLayers, format));
+    destination.write(linesFor(batch, machine->outputs(), outputLayers, format, readsImages));
     samples += std::ssize(batch.samples);
   }
   LOG_IF(WARNING, samples == 0) << "There are no samples in " << loader.name();

@@ -110,4 +110,19 @@ std::string RecordFormat::line(std::string_view key, const std::vector<HostTenso
   return fmt::format("{}{}{}\n", isJson ? "{" : "", fmt::join(items, ","), isJson ? "}" : "");
 }
 
+std::string RecordFormat::emptyLine(std::string_view key) const {
+  std::string text = isJson ? '{' + jsonText(keyName) + ':' + jsonText(key) : csvText(key);
+  for (const Field& field : fields) {
+    const auto count = std::ssize(columnsOf(field));
+    if (isJson) {
+      const auto null = [](int64_t) { return std::string("null"); };
+      text +=
+          ',' + jsonText(field.name) + ':' + (count == 1 ? null(0) : jsonList({0, count}, null));
+    } else {
+      text.append(count, ',');
+    }
+  }
+  return text + (isJson ? "}\n" : "\n");
+}
+
 }  // namespace paddle

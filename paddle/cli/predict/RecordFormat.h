@@ -20,6 +20,8 @@ struct RecordFormat {
   /// `sample` counts within the `outputs`.
   std::string line(std::string_view key, const std::vector<HostTensor>& outputs,
                    int64_t sample) const;
+  /// For a sample that has no prediction: empty cells, or nulls in JSON.
+  std::string emptyLine(std::string_view key) const;
 
   bool isJson = false;
   std::string keyName;  // Empty if there is no key.

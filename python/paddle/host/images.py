@@ -20,13 +20,14 @@ from paddle.trainer.PyDataProvider2 import DataType
 
 MIN_BLOCK = 32  # So that small batches too are decoded on several cores.
 MAX_WARNINGS = 20
+UNSEEN_CLASS = -(2**31)  # kUnseenClass in the trainer.
 
 
 class Sample(NamedTuple):
     path: str
     label: int
     entry: int
-    number: int  # From 1, among all entries.
+    number: int  # From 1, among all entries. In a prediction, 0 marks an unreadable image.
 
 
 def shown(path: str) -> str:
@@ -43,8 +44,10 @@ class ImageReader:
     def __init__(self, request: Message) -> None:
         config = request.config
         self.source: Message = config.images
+        self.image_size: int = self.source.channels * self.source.height * self.source.width
         self.layers: list[str] = [*request.input_order]
         self.predicts: bool = config.HasField("prediction")
+        self.scores_unseen: bool = config.load_data_args == "scores_unseen"
         self.shard = slice(request.shard, None, request.shards)
         self.entries = [*map(os.fsdecode, request.entries)]
         self.pool = ThreadPoolExecutor(request.threads)
@@ -58,9 +61,7 @@ class ImageReader:
         info, source = ProviderInfo(pool_size=1, min_pool_size=1), self.source
         for layer in self.layers:
             if layer == source.image_layer:
-                info.slots.add(
-                    kind=DataType.Dense, dim=source.channels * source.height * source.width
-                )
+                info.slots.add(kind=DataType.Dense, dim=self.image_size)
             else:
                 info.slots.add(kind=DataType.Index, dim=len(source.class_names))
         return info
@@ -70,6 +71,7 @@ class ImageReader:
         has_labels = self.source.label_layer in self.layers
         samples: list[Sample] = []
         skipped: dict[str, list[str]] = {}
+        unseen: dict[str, str] = {}  # The class of each such file.
         for index, entry in enumerate(self.entries):
             for path, name, is_image in files_of(entry):
                 if not is_image:
@@ -78,12 +80,15 @@ class ImageReader:
                     samples.append(Sample(path, ids.get(name or "", 0), index, len(samples) + 1))
                 elif name and is_train:
                     raise UserError(f"{shown(path)}: its class '{name}' is not among the names=")
+                elif name:
+                    samples.append(Sample(path, UNSEEN_CLASS, index, len(samples) + 1))
+                    unseen[path] = name
                 else:
                     skipped.setdefault("Images outside the classes' folders", []).append(path)
         for what, paths in skipped.items():
             logger.warning("%s are skipped: %d, such as %s", what, len(paths), shown(paths[0]))
         where = f"{', '.join(map(shown, self.entries)):.200}"
-        if not samples:
+        if all(sample.label == UNSEEN_CLASS for sample in samples):
             raise UserError(f"there are no images in {'a class folder of ' * has_labels}{where}")
         if share := self.source.held_out:
             places = map(split_position, (sample.path for sample in samples))
@@ -94,9 +99,23 @@ class ImageReader:
                     f"{'test' if is_test else 'train'} on; give another share"
                 )
             samples = kept
+        if paths := [sample.path for sample in samples if sample.label == UNSEEN_CLASS]:
+            self.report_unseen(paths, unseen[paths[0]])
         if not self.predicts:
             logger.info("%d images to %s on", len(samples), "train" if is_train else "test")
         return samples
+
+    def report_unseen(self, paths: list[str], name: str) -> None:
+        if not self.scores_unseen:
+            raise UserError(
+                f"{shown(paths[0])}: training did not have its class '{shown(name)}', and the "
+                "model's costs or evaluators cannot score such a class. Move that folder away"
+            )
+        logger.warning(
+            "Images of classes that training did not have count as errors: %d, such as %s",
+            len(paths),
+            shown(paths[0]),
+        )
 
     def start(self, seed: int | None) -> None:
         """Only training has a seed."""
@@ -118,14 +137,15 @@ class ImageReader:
 
     def report(self, path: str, reason: BrokenImage) -> None:
         problem = f"{shown(path)} cannot be read: {reason}"
-        if self.predicts:
-            raise UserError(problem)
         if path in self.broken:
             return
         self.broken.add(path)
+        if self.predicts and len(self.broken) == len(self.samples):
+            raise UserError(problem + ". Nor can any other image" * (len(self.broken) > 1))
         if len(self.broken) <= MAX_WARNINGS:
-            logger.warning("%s. It is skipped", problem)
-        if len(self.broken) > max(len(self.samples[self.shard]) // 10, 3):
+            outcome = "Its record is empty" if self.predicts else "It is skipped"
+            logger.warning("%s. %s", problem, outcome)
+        if not self.predicts and len(self.broken) > max(len(self.samples[self.shard]) // 10, 3):
             raise UserError(
                 f"{problem}. That makes over a tenth of the images; convert or remove them"
             )
@@ -140,6 +160,9 @@ class ImageReader:
             for sample, image in zip(taken, self.pool.map(self.load, taken), strict=True):
                 if isinstance(image, BrokenImage):
                     self.report(sample.path, image)
+                    if self.predicts:  # Grey pixels keep its place in the batch.
+                        samples.append(sample._replace(number=0))
+                        images.append(b"\x80" * self.image_size)
                 else:
                     samples.append(sample)
                     images.append(image)

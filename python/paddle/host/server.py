@@ -115,6 +115,7 @@ class Server:
             os.fsdecode, (request.path, request.flag_args, request.user_args, request.typed_args)
         )
         self.announce(f"running {path}")
+        saved.trains = request.trains
         typed_names = parse_arguments(typed_args).keys() - parse_arguments(flag_args).keys()
         with self.opened.watch():
             config = parse_for_command(
