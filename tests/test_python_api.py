@@ -61,6 +61,20 @@ def here(project, monkeypatch):
     return project
 
 
+def test_a_model_continues_on_a_frame_with_its_own_config(on_csv, here):
+    earlier = paddle.load(on_csv.folder / "out")
+    paddle.train(train=flights(90), continue_from=earlier, save_dir="out", **FLAGS)
+    flights(90).to_csv("more.csv", index=False)
+    here.train(f"--continue_from={earlier.checkpoint}", "--input=more.csv", "--save_dir=wanted")
+    assert here.saved() == here.saved("wanted/pass-00001")
+
+
+def test_a_dict_of_single_values_is_refused_with_advice():
+    for row in ({"a": 1.5, "kind": "jet"}, {"kind": "jet"}):
+        with pytest.raises(paddle.UserError, match=r"a single value.*in a list"):
+            as_table(row)
+
+
 def test_a_frame_trains_as_its_csv_does(on_csv, here, capsys):
     model = paddle.train("config.py", train=flights(), save_dir="out", **FLAGS)
     assert here.saved() == on_csv.saved()

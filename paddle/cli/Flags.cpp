@@ -217,6 +217,12 @@ int atLeast(int least, const char* flag, int value) {
 }
 
 Options::Prediction readPredictionFlags() {
+  for (const char* ending : {".parquet", ".arrow", ".feather", ".xlsx"}) {
+    if (FLAGS_format.empty() && FLAGS_output.ends_with(ending)) {
+      fail("--output={} would be a CSV file; end its name in .csv or .jsonl, or give --format",
+           FLAGS_output);
+    }
+  }
   const bool hasTopK = isFlagSet("top_k");
   return {.input = FLAGS_input,
           .output = FLAGS_output,

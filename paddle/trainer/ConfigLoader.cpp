@@ -41,8 +41,10 @@ std::string mergeArguments(const std::string& saved, const std::string& given) {
 std::string configNameIn(const Checkpoint* checkpoint) {
   if (!checkpoint) fail("there is no config: give --config=FILE");
   if (!checkpoint->has(kConfigNameFile)) {
-    fail("there is no config: give it as a flag, since {} does not exist",
-         (checkpoint->path() / kConfigNameFile).string());
+    fail(
+        "there is no config, since {} does not exist. Name a checkpoint or the save_dir that holds "
+        "it, or give --config=FILE",
+        (checkpoint->path() / kConfigNameFile).string());
   }
   return std::string(trimmed(checkpoint->read(kConfigNameFile)));
 }

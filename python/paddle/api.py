@@ -32,6 +32,8 @@ QUIET = {"minloglevel": 1, "progress_bar": False, "dot_period": 0}  # Leaves the
 def flag_text(name: str, value: Any) -> str:
     if isinstance(value, bool):
         return str(value).lower()
+    if isinstance(value, Model):
+        return os.fspath(value.checkpoint)
     if isinstance(value, list | tuple):
         return ",".join(flag_text(name, item) for item in value)
     if not isinstance(value, Mapping):
@@ -220,7 +222,7 @@ def load(path: AnyPath) -> Model:
 
 
 def train(
-    config: AnyPath,
+    config: AnyPath | None = None,
     train: Any = None,
     test: Any = None,
     *,
@@ -233,7 +235,7 @@ def train(
     An interruption saves the run, and then raises KeyboardInterrupt. Bad input raises UserError.
 
     Args:
-        config: the config's file.
+        config: the config's file. With continue_from=, by default the one in that model.
         train, test: frames or files, in place of those that the config gives define_table_sources.
             `test` may also be the share of the training rows to hold out.
         config_args: the values for the config's get_config_arg.

@@ -10,6 +10,7 @@ import pyarrow.csv
 import pyarrow.parquet
 import pytest
 from conftest import assert_mentions
+from exported import Exported
 
 from paddle.metrics import read_metrics
 
@@ -117,6 +118,80 @@ def test_a_regression_is_reported_in_the_units_of_the_table(project):
     assert rmse / 2 < min(record.metrics["rmse"] for record in tests) < rmse * 2
 
 
+def test_the_config_exports_with_raw_inputs_and_agrees_with_predict(project):
+    columns = {name: cells for name, cells in orders().items() if name}
+    columns["day"] = ["/".join(reversed(day.split("-"))) for day in columns["day"]]
+    columns["day"][-1] = "01/02/2024"
+    columns['the "size"\n(cm)'] = columns.pop("size")
+    write_table(project, columns)
+    new(project)
+    records = train_and_predict(project, "--top_k=0")
+    flags = ["--format=onnx", "--raw_inputs", "--model_dir=output/model", "--output=model.onnx"]
+    succeed(project, "export", *flags)
+    session = Exported(project.folder / "model.onnx").session
+    feed = {}
+    for port in session.get_inputs():
+        cells = [str(cell) for cell in columns[port.name]]
+        if port.type == "tensor(double)":
+            cells = [float({"NA": "nan", "True": 1, "False": 0}.get(cell, cell)) for cell in cells]
+        feed[port.name] = np.array(cells)
+    wanted = [[float(record["value_big"]), float(record["value_small"])] for record in records]
+    np.testing.assert_allclose(session.run(["scores"], feed)[0], wanted, atol=1e-5)
+
+
+def notes_on(project, **columns):
+    write_table(project, {"x": [0.5, 1.5] * 28, "y": ["a", "b"] * 28} | columns)
+    return re.findall("Note: .*", succeed(project, "new", "job", "--from=t.csv", "--label=y"))
+
+
+DAYS = [f"{day}.0{month}.2024" for month in (1, 2) for day in range(1, 29)]
+
+
+def test_dates_with_points_get_no_note(project):
+    assert not notes_on(project, day=DAYS)
+
+
+@pytest.mark.parametrize(
+    "cells, facts",
+    [
+        ([*DAYS[:2], "soon", *DAYS[3:]], ["not dates", '"soon" (t.csv, line 4)', "left out"]),
+        (["soon", *DAYS[1:28]] * 2, ["not dates", '"soon" (t.csv, line 2)', "as categories"]),
+        ([*DAYS[1:], 0], ["not dates", "numbers"]),
+        ([f"1.{200 + row},50\xa0€" for row in range(56)], ["not numbers", "Remove the € sign"]),
+        ([f"${row},200" for row in range(56)], ["left out", "Remove the $ sign"]),
+    ],
+)
+def test_a_note_tells_what_spoils_a_column_and_what_becomes_of_it(project, cells, facts):
+    (note,) = notes_on(project, odd=cells)
+    assert_mentions(note, '"odd"', *facts)
+
+
+def test_a_note_tells_how_to_merge_classes_that_differ_in_case(project):
+    (note,) = notes_on(project, y=["Yes", "No", "Yes", "No", "yes", "No", "Yes", "NO"] * 7)
+    assert_mentions(note, '"Yes" and "yes"', advice := 'data_layer("label", size=2)')
+    config = project.folder / "job/config.py"
+    config.write_text(config.read_text().replace('data_layer("label")', advice))
+    assert list(train_and_predict(project, "--top_k=0")[0]) == ["value_No", "value_Yes"]
+
+
+def test_slips_after_training_are_named(project):
+    write_table(project, {"Row ID": range(60), "x": [0.5, 1.5] * 30, "y": ["a", "b"] * 30})
+    write_table(project, {"x": ["12%"]}, name="percent.csv")
+    new(project)
+    from_outside = project.run("train", "--config=job/config.py")
+    assert_mentions(from_outside.stderr, "../t.csv", "working directory", project.folder)
+    assert train_and_predict(project, "--key=row id")[7]["row id"] == "7"
+    for flags, facts in [
+        (["--model_dir=output"], ["checkpoint", "save_dir", "--config"]),
+        (["--model_dir=output/model", "--output=p.parquet"], ["p.parquet", "CSV", "--format"]),
+        (["--model_dir=output/model", "--input=../percent.csv"], ["'12%'", "remove the % sign"]),
+    ]:
+        done = project.run("predict", *flags)
+        assert done.returncode == 1
+        assert_mentions(done.stderr.partition("ERROR: ")[2], *facts)
+    assert not (project.folder / "p.parquet").exists()
+
+
 def test_odd_names_and_cells_stay_text(project):
     draw = random.Random(1)
     names = [
@@ -181,6 +256,7 @@ def test_the_task_follows_from_the_label(project, name, cells, flags, call):
         ({"y": ["a"] * 50}, ["--label=y"], ['"y"', "same in every row"]),
         ({"y": ["NA"] * 50}, ["--label=y"], ["no row with a label"]),
         ({"y": [*range(49), "1O"]}, ["--label=y"], ['"1O" (t.csv, line 51)']),
+        ({"y": [f"{row}%" for row in range(50)]}, ["--label=y"], ['"0%"', "Remove the % sign"]),
         ({"y": [f"n{row}" for row in range(50)]}, ["--label=y"], ["only once"]),
         ({"x": [1] * 50}, ["--label=y"], ["nothing to learn"]),
         ({"x": [f"1,{200 + row}" for row in range(50)]}, ["--label=y"], ['"x"', "--decimal"]),

@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <cerrno>
 #include <cstring>
+#include <filesystem>
 #include <utility>
 
 #include "paddle/base/Error.h"
@@ -27,11 +28,19 @@ constexpr std::string_view kGzipMagic = "\x1F\x8B";
       path);
 }
 
+[[noreturn]] void failToOpen(const std::string& path, int error) {
+  if (error != ENOENT || path.starts_with('/'))
+    fail("cannot read {}: {}", path, std::strerror(error));
+  std::error_code ignored;
+  fail("cannot read {}: {}. A relative path starts from the working directory, {}", path,
+       std::strerror(error), std::filesystem::current_path(ignored).string());
+}
+
 class PlainStream : public ByteStream {
  public:
   explicit PlainStream(std::string path)
       : path_(std::move(path)), file_(std::fopen(path_.c_str(), "rbe"), std::fclose) {
-    if (!file_) fail("cannot read {}: {}", path_, std::strerror(errno));
+    if (!file_) failToOpen(path_, errno);
   }
 
   size_t read(std::span<char> bytes) override {

@@ -19,6 +19,7 @@ constexpr size_t kMaxDistinctRows = 100'000;
 constexpr size_t kMaxValues = 2'000'000;  // Shared among the columns.
 constexpr size_t kMaxValuesOfColumn = 100'000;
 constexpr size_t kMinValuesOfColumn = 100;
+constexpr int64_t kTextsBeforeDates = 100;
 constexpr size_t kMaxExamples = 100;
 constexpr size_t kLongestExample = 60;  // In bytes.
 
@@ -73,12 +74,14 @@ class ColumnCounter {
 
   void addText(std::string_view cell, const TableRow& row) {
     requireUtf8(cell);
-    if (!column_.has_first_text()) {
+    // Once texts are well ahead, it does not matter whether other cells are dates.
+    const bool isText = column_.texts() > column_.dates() + kTextsBeforeDates || !isDate(cell);
+    // A text that is no date is the better example.
+    if (!column_.has_first_text() || (isText && column_.texts() == 0)) {
       column_.set_first_text(abridged(cell));
       column_.set_first_text_location(row.location());
     }
-    // After one text that is no date, it does not matter whether others are.
-    if (column_.texts() > 0 || !isDate(cell)) return column_.set_texts(column_.texts() + 1);
+    if (isText) return column_.set_texts(column_.texts() + 1);
     column_.set_dates(column_.dates() + 1);
     if (cell.find(':') != std::string_view::npos)
       column_.set_dates_with_time(column_.dates_with_time() + 1);

@@ -64,8 +64,13 @@ std::optional<double> parseFormattedNumber(std::string_view cell, Decimal decima
 }
 
 [[noreturn]] void failNoNumber(std::string_view cell, Decimal decimal) {
-  if (!parseCellNumber(cell, Decimal::kPoint) && !parseCellNumber(cell, Decimal::kComma))
+  if (!parseCellNumber(cell, Decimal::kPoint) && !parseCellNumber(cell, Decimal::kComma)) {
+    for (const std::string_view sign : {"%", "$", "€", "£", "¥"}) {
+      if (cell.find(sign) != std::string_view::npos && std::ranges::any_of(cell, isDigit))
+        fail("expected a number, but got '{:.40}'; remove the {} sign", cell, sign);
+    }
     fail("expected a number, but got '{:.40}'", cell);
+  }
   if (decimal == Decimal::kUnknown) {
     fail(
         "the file's first rows do not show what the comma in '{:.40}' means; give decimal=\",\" or "

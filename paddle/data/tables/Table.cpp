@@ -55,11 +55,27 @@ Table::Input locate(const InputSchema& input, const TableLayout& layout,
   return located;
 }
 
-int32_t positionOfKey(const std::string& key, const TableLayout& layout) {
+/// The training file's spelling of a name, if exactly one of its columns matches.
+std::string spellingInTraining(const std::string& name, const ColumnSelection& selection) {
+  const auto& header = selection.schema().dialect().header();
+  const auto matches = [wanted = normalizeColumnName(name)](const std::string& heading) {
+    return normalizeColumnName(heading) == wanted;
+  };
+  return std::ranges::count_if(header, matches) == 1 ? *std::ranges::find_if(header, matches)
+                                                     : name;
+}
+
+int32_t positionOfKey(const std::string& key, const TableLayout& layout,
+                      const ColumnSelection& selection) {
   const std::optional<int32_t> position = parsed<int32_t>(key);
   TableColumn column;
-  const bool isPosition = position && layout.findColumns(key).empty();
-  isPosition ? column.set_position(*position) : column.set_name(key);
+  if (!layout.findColumns(key).empty()) {
+    column.set_name(key);
+  } else if (position) {
+    column.set_position(*position);
+  } else {
+    column.set_name(spellingInTraining(key, selection));
+  }
   return layout.positionOf(column);
 }
 
@@ -155,7 +171,7 @@ Table::Table(const std::string& path, const DataConfig& data, const ColumnSelect
   const TableSource& source = data.table();
   for (const InputSchema& input : selection.inputs())
     inputs.push_back(locate(input, layout, selection));
-  if (source.has_key()) keyPosition = positionOfKey(source.key(), layout);
+  if (source.has_key()) keyPosition = positionOfKey(source.key(), layout, selection);
 
   // Under a header a row may end early, and its remaining cells are empty. Not so with merged
   // separators or row names, where the missing cell need not be the last.

@@ -2,6 +2,7 @@
 
 import fcntl
 import json
+import numbers
 import os
 import re
 from collections.abc import Mapping
@@ -59,6 +60,12 @@ def as_table(frame: Frame) -> Any:
         frame = {
             name: [row.get(name) for row in frame] for name in {n: 0 for r in frame for n in r}
         }
+    for name, cells in frame.items() if isinstance(frame, dict) else ():
+        if cells is None or isinstance(cells, str | bytes | numbers.Number):
+            raise UserError(
+                f"the dict has a single value for {name!r}, and not a column. If it is one row, "
+                "put it in a list"
+            )
     if kind != "Series" and (isinstance(frame, dict) or hasattr(frame, "__arrow_c_stream__")):
         try:
             return pa.table(frame)

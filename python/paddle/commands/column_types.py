@@ -3,7 +3,7 @@
 import enum
 import os
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 
 from paddle.config.state import Message
@@ -39,7 +39,7 @@ class Column:
     type: Type
     reason: str
     statistics: Message
-    is_doubtful: bool = False  # The user should be told.
+    note: str = ""  # What the user should be told.
 
 
 def literal(value: object) -> str:
@@ -65,16 +65,52 @@ def is_whole(column: Message) -> bool:
     return is_numeric(column) and column.whole_numbers == column.numbers
 
 
+def is_meant_as_dates(column: Message) -> bool:
+    """Whether it is dates, but perhaps for some cells."""
+    return bool(column.dates > 4 * (column.texts + column.numbers))
+
+
 def is_meant_as_numbers(column: Message) -> bool:
     """Whether it is numbers but for some cells, or numbers with a unit or a currency."""
-    has_unit = re.fullmatch(r"[-+]?[$€£¥]? ?\d[\d.,]* ?[%$€£¥]?", column.first_text)
+    has_unit = re.fullmatch(r"[-+]?[$€£¥]?\s?-?\d[\d.,\s]*[%$€£¥]?", column.first_text)
     is_mostly = column.numbers > 4 * (column.texts + column.dates)
-    return column.distinct > 20 and bool(is_mostly or (has_unit and not column.numbers))
+    is_meant = is_mostly or (has_unit and not column.numbers and not is_meant_as_dates(column))
+    return column.distinct > 20 and bool(is_meant)
 
 
 def first_text(column: Message) -> str:
     return (
         f"{literal(column.first_text)} ({literal(os.fsdecode(column.first_text_location))[1:-1]})"
+    )
+
+
+def remedy(column: Message) -> str:
+    sign = re.search(r"[%$€£¥]", column.first_text)
+    return f"Remove the {sign[0]} sign from its cells" if sign else "Mend such cells"
+
+
+def misreading(column: Message) -> str:
+    """Why a column that looks like numbers or dates is not read as such, or else nothing."""
+    if is_meant_as_dates(column) and (column.texts or column.numbers):
+        cause = first_text(column) if column.texts else "the numbers among them"
+        return f"texts and not dates, because of {cause}"
+    if is_meant_as_numbers(column) and not is_numeric(column):
+        return f"texts and not numbers, because of {first_text(column)}"
+    return ""
+
+
+def note_on_spellings(label: Message) -> str:
+    """Such classes are not merged unasked, since they may be meant, as letters are."""
+    spellings = defaultdict(list)
+    for text in dict.fromkeys(value.text for value in label.commonest):
+        spellings[text.casefold()].append(text)
+    alike = [texts for texts in spellings.values() if len(texts) > 1]
+    if not alike:
+        return ""
+    size = label.distinct - sum(len(texts) - 1 for texts in alike)
+    return (
+        f"{literal(alike[0][0])} and {literal(alike[0][1])} count as different classes. To ignore "
+        f'letter case, write data_layer("label", size={size}) in the config'
     )
 
 
@@ -161,7 +197,7 @@ def label_type(label: Message, name: str, task: str | None) -> tuple[Type, str]:
         task == "regression" or (not task and is_meant_as_numbers(label))
     ):
         raise UserError(
-            f"the label {name} has {first_text(label)}, which is no number. Mend such cells, or if "
+            f"the label {name} has {first_text(label)}, which is no number. {remedy(label)}, or if "
             "its values are classes, give --task=classification"
         )
     if not task and is_numeric(label):
@@ -192,24 +228,28 @@ def choose_types(table: Message, task: str | None, dialect: dict[str, object]) -
         reference = column.name if column.name and uses[column.name] == 1 else position
         if "decimal" not in dialect:
             require_known_decimal(column, literal(reference))
-        is_doubtful = False
+        note = ""
         if position == table.label:
             type, reason = label_type(column, literal(reference), task)
+            note = note_on_spellings(column) if type is Type.CLASS else ""
         elif dialect.get("format") == "libsvm":
             is_features = column.name == "features"
             type = Type.SPARSE if is_features else Type.LEFT_OUT
             reason = "pairs of an index and a value" if is_features else "no features"
-        elif is_doubtful := holds_lists(column):
+        elif holds_lists(column):
             type, reason = Type.LEFT_OUT, 'lists, whose items as_numbers can read as "NAME[0]"'
+            note = reason
         elif table.has_header and not (position or column.name) and is_unique(column):
             type, reason = Type.LEFT_OUT, UNIQUE_IDS  # As pandas and R write them.
         elif len(table.columns) == 2 and is_numeric_id(column) and not is_called_id(column):
             type, reason = Type.NUMBER, range_of(column)  # It is all that there is.
         else:
             type, reason = feature_type(column)
-            if is_doubtful := not is_numeric(column) and is_meant_as_numbers(column):
-                reason = f"texts and not numbers, because of {first_text(column)}"
+            if cause := misreading(column):
+                fate = type.value if type is Type.LEFT_OUT else f"read as {type.value}"
+                reason = cause
+                note = f"{cause}, so it is {fate}. {remedy(column)}, and run `paddle new` again"
             elif column.missing and type is not Type.LEFT_OUT:
                 reason += f"; {column.missing:,} missing"
-        columns.append(Column(reference, position, type, reason, column, is_doubtful))
+        columns.append(Column(reference, position, type, reason, column, note))
     return columns

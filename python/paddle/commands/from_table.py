@@ -56,7 +56,7 @@ def summary(table: Message, columns: list[Column]) -> str:
     statistics = label.statistics
     if statistics.whole_numbers == statistics.counted and 2 < statistics.distinct <= 100:
         lines[-1] += f" If that is wrong, give --task={other}."
-    lines += [f"Note: {literal(c.reference)}: {c.reason}." for c in columns if c.is_doubtful]
+    lines += [f"Note: {literal(c.reference)}: {c.note}." for c in columns if c.note]
     return "\n".join(lines)
 
 
