@@ -206,7 +206,8 @@ class TestGpu : public Gpu {
     for (size_t at = 0; at + sizeof(char*) <= sizeof(T); at += sizeof(char*)) {
       char* word = nullptr;
       std::memcpy(&word, reinterpret_cast<char*>(&item) + at, sizeof(word));
-      if (reinterpret_cast<uintptr_t>(word) < kHugePage ||
+      // A float looks like an address in the heap of a program such as Python, which lies low.
+      if (reinterpret_cast<uintptr_t>(word) <= UINT32_MAX ||
           (word >= base_ && word < base_ + kAddressSpace))
         continue;
       unsigned char resident = 0;
