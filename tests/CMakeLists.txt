@@ -15,7 +15,7 @@ paddle_test(recorded_on_two_gpus GPUS 2 COMMAND ${replay_runs} ${on_two_gpus} ${
 # The recorded runs under other flags. `make test` replays a sample, and `make test-all` all of them.
 function(replay_variant name)
   paddle_test(${name} LABELS slow ${ARGN})
-  paddle_test(${name}_sample LABELS sample ${ARGN} --every 5)
+  paddle_test(${name}_sample LABELS sample ${ARGN} --every 11)
 endfunction()
 
 replay_variant(recorded_unoptimized COMMAND ${replay_runs} --flags=--optimize=false)

@@ -3,6 +3,7 @@
 from . import layer_math as layer_math
 from .activations import *
 from .attrs import *
+from .columns import *
 from .config_parser_utils import *
 from .data_sources import *
 from .evaluators import *

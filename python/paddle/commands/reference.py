@@ -37,7 +37,7 @@ PAGES = {
     "pretrained.md": Page("Pretrained models", "pretrained"),
     "optimizers.md": Page("Optimizers and the run", "optimizers run"),
     "evaluators.md": Page("Evaluators", "evaluators"),
-    "data-sources.md": Page("Data sources", "data_sources tables images"),
+    "data-sources.md": Page("Data sources", "data_sources tables columns images"),
     "attributes.md": Page("Attributes, activations and poolings", "attrs activations poolings"),
     "utilities.md": Page(
         "Utilities", "layer_output layers.type_names default_decorators config_parser_utils"
