@@ -16,7 +16,7 @@ from .pretrained import *
 from .run import *
 from .tables import *
 
-_HIDDEN = ("images", "layer_output", "pretrained", "run")  # Submodules that v1 lacks.
+_HIDDEN = ("columns", "images", "layer_output", "pretrained", "run")  # Submodules that v1 lacks.
 
 # Fixed here, so that `import *` never exports the submodule `math` in place of Python's.
 __all__ = [name for name in globals() if not name.startswith("_") and name not in _HIDDEN]
