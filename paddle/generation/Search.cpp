@@ -13,7 +13,7 @@ namespace {
 class PromptSearch {
  public:
   /// A continuation that has not ended.
-  struct Hypothesis : Continuation {
+  struct Hypothesis : Completion {
     int32_t row = 0;     // In the decoder's probabilities.
     int32_t result = 0;  // For a sample, which of the prompt's it is.
   };
@@ -32,7 +32,7 @@ class PromptSearch {
   }
 
   std::vector<Hypothesis> live;
-  std::vector<Continuation> results;
+  std::vector<Completion> results;
 
  private:
   struct Candidate {
@@ -60,7 +60,7 @@ class PromptSearch {
   double penalized(double score, int64_t length) const {
     return score / std::pow(static_cast<double>(length), options_.lengthPenalty);
   }
-  double rankOf(const Continuation& result) const {
+  double rankOf(const Completion& result) const {
     return penalized(result.score, std::ssize(result.ids));
   }
 
@@ -105,7 +105,7 @@ class PromptSearch {
     live = std::move(next);
 
     std::ranges::stable_sort(results, std::greater{},
-                             [&](const Continuation& result) { return rankOf(result); });
+                             [&](const Completion& result) { return rankOf(result); });
     if (std::ssize(results) < options_.numResults) return;
     results.resize(options_.numResults);
     // A score only falls, and the longest result has the mildest penalty.
@@ -121,9 +121,9 @@ class PromptSearch {
 
 }  // namespace
 
-std::vector<std::vector<Continuation>> generate(Decoder& decoder, const PromptBatch& batch,
-                                                const SearchOptions& options,
-                                                const TokenIds& endIds, RandomKey key) {
+std::vector<std::vector<Completion>> generate(Decoder& decoder, const PromptBatch& batch,
+                                              const SearchOptions& options, const TokenIds& endIds,
+                                              RandomKey key) {
   std::vector<PromptSearch> searches;
   for (int32_t i = 0; i < std::ssize(batch.prompts); ++i) {
     // The model does not read the last token.
@@ -150,7 +150,7 @@ std::vector<std::vector<Continuation>> generate(Decoder& decoder, const PromptBa
     probabilities = decoder.extend(extensions);
   }
 
-  std::vector<std::vector<Continuation>> results;
+  std::vector<std::vector<Completion>> results;
   results.reserve(searches.size());
   for (PromptSearch& search : searches) results.push_back(std::move(search.results));
   return results;

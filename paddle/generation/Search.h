@@ -5,7 +5,7 @@
 
 namespace paddle {
 
-struct Continuation {
+struct Completion {
   TokenIds ids;      // Without the prompt, and with the end token if it came.
   double score = 0;  // The natural logarithm of their probability under the model.
 };
@@ -19,8 +19,8 @@ struct PromptBatch {
 /// Greedy search, beam search or sampling. A continuation ends with one of `endIds`, after
 /// `maxTokens`, or when the model can read no more. Returns those of each prompt; a beam's come
 /// best first.
-std::vector<std::vector<Continuation>> generate(Decoder& decoder, const PromptBatch& batch,
-                                                const SearchOptions& options,
-                                                const TokenIds& endIds, RandomKey key);
+std::vector<std::vector<Completion>> generate(Decoder& decoder, const PromptBatch& batch,
+                                              const SearchOptions& options, const TokenIds& endIds,
+                                              RandomKey key);
 
 }  // namespace paddle

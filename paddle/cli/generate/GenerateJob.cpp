@@ -181,19 +181,19 @@ class TextGenerator {
 
   void runOn(PromptBatch& batch, const std::vector<Label>& labels) {
     batch.firstPrompt = std::exchange(done_, done_ + std::ssize(labels));
-    std::vector<std::vector<Continuation>> results;
+    std::vector<std::vector<Completion>> results;
     session_.workers().run([&](Device& /*device*/, Partition /*worker*/) {
       results =
           generate(*decoder_, batch, flags_.search, text_->endIds(), session_.random()["generate"]);
     });
     for (size_t i = 0; i < results.size(); ++i) {
-      for (const Continuation& result : results[i])
+      for (const Completion& result : results[i])
         destination_.write(recordOf(labels[i], text_->textOf(batch.prompts[i], result), result));
     }
   }
 
   std::string recordOf(const Label& label, const std::string& text,
-                       const Continuation& result) const {
+                       const Completion& result) const {
     const bool isJson = session_.options().prediction.isJson;
     std::string fields;
     const auto add = [&](std::string_view name, const std::string& value) {

@@ -104,7 +104,7 @@ TokenIds TextFormat::promptOf(TokenIds ids) const {
   return ids;
 }
 
-std::string TextFormat::textOf(const TokenIds& prompt, const Continuation& continuation) const {
+std::string TextFormat::textOf(const TokenIds& prompt, const Completion& continuation) const {
   TokenIds ids = continuation.ids;
   if (std::ranges::count(special_.ends, ids.back()) > 0) ids.pop_back();
   return codec_->decode(shown(prompt), ids);

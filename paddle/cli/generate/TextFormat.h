@@ -23,7 +23,7 @@ class TextFormat {
   /// Without the begin token.
   std::string textOf(const TokenIds& prompt) const { return codec_->decode({}, shown(prompt)); }
   /// Without the end token.
-  std::string textOf(const TokenIds& prompt, const Continuation& continuation) const;
+  std::string textOf(const TokenIds& prompt, const Completion& continuation) const;
 
  private:
   void openCodec(Session& session, const LayerConfig& output);
